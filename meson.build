@@ -1,0 +1,47 @@
+project('buildoff', 'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+helper_folder = get_option('libexecdir') / 'buildoff'
+up_from_bindir = ''
+foreach part : get_option('bindir').split('/')
+  up_from_bindir += '../'
+endforeach
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
+  '-DVERSION="@0@"'.format(meson.project_version()),
+  '-DHELPER_FOLDER_FROM_BINDIR="@0@"'.format(up_from_bindir + helper_folder),
+  cc.get_supported_arguments(
+    '-Wconversion', '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes',
+    '-Wundef', '-Wvla', '-Wno-sign-conversion', '-Wno-unused-parameter'),
+  language: 'c')
+
+dependencies = [cc.find_library('m')]
+foreach name : ['glib-2.0', 'yaml-0.1', 'jansson', 'gsl', 'libelf']
+  dependencies += dependency(name, include_type: 'system')
+endforeach
+
+subdir('src')
+includes = include_directories('src')
+
+# The helper stays small even in a sanitizer build: its size shows in what it measures.
+executable('buildoff-helper', helper_sources,
+  include_directories: includes,
+  override_options: ['b_sanitize=none'],
+  install: true,
+  install_dir: helper_folder)
+configure_file(input: 'src/helper/profile_runtime.c', output: 'profile_runtime.c', copy: true,
+  install_dir: helper_folder)
+
+library = declare_dependency(
+  link_with: static_library('core', library_sources,
+    include_directories: includes, dependencies: dependencies),
+  include_directories: includes,
+  dependencies: dependencies)
+executable('buildoff', cli_sources, dependencies: library, install: true)

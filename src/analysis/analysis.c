@@ -1,0 +1,263 @@
+#include "analysis/analysis.h"
+
+#include "analysis/curves.h"
+#include "analysis/notes.h"
+#include "stats/stopping.h"
+
+#include <math.h>
+
+const char *const verdict_names[] = {"unclear", "same", "better", "worse"};
+
+Pair comparison_pair(const Comparison *comparison)
+{
+    return (Pair){comparison->cell, comparison->baseline->column, comparison->variant->column};
+}
+
+double comparison_gain(const Comparison *comparison)
+{
+    return log(comparison->ratio.ratio) * (comparison->cell->higher_is_better ? 1 : -1);
+}
+
+const Comparison *finding_comparison(const Finding *finding, const char *variant,
+                                     const char *baseline)
+{
+    EACH (const Comparison, comparison, finding->comparisons)
+        if (g_str_equal(comparison->variant->name, variant) &&
+            (!baseline || g_str_equal(comparison->baseline->name, baseline)))
+            return comparison;
+    return NULL;
+}
+
+static Summary summarize_rows(const Cell *cell, const Column *column, Role role)
+{
+    g_autofree double *values = g_new(double, column->values->len + 1);
+    size_t count = 0;
+    for (guint i = 0; i < column->values->len; i++)
+        if ((!cell->rows || ROW(cell, i).role == role) && !isnan(VALUE(column, i)))
+            values[count++] = VALUE(column, i);
+    return summarize(values, count);
+}
+
+static Summary summarize_column(const Cell *cell, const Column *column)
+{
+    if (column->count)
+        return (Summary){column->count, column->mean, column->sd, NAN, NAN};
+    Summary plain =
+        cell->design == DESIGN_LOCKSTEP ? summarize_rows(cell, column, ROLE_CHECK) : (Summary){0};
+    return plain.n ? plain : summarize_rows(cell, column, ROLE_MEASURE);
+}
+
+static void level_measurements(const Finding *finding)
+{
+    const Measurement *first = AT(finding->measurements, 0);
+    g_autofree double *shares = g_new(double, finding->measurements->len);
+    double level = 0;
+    EACH (const Measurement, measurement, finding->measurements) {
+        shares[measurement_index] =
+            pair_estimate((Pair){finding->cell, first->column, measurement->column}, ROLE_MEASURE)
+                .trimmed.value;
+        level += (log(measurement->summary.mean) - shares[measurement_index]) /
+                 finding->measurements->len;
+    }
+    for (guint i = 0; isfinite(level) && i < finding->measurements->len; i++)
+        ((Measurement *)AT(finding->measurements, i))->level = exp(level + shares[i]);
+}
+
+static void add_comparison(const Analysis *analysis, Finding *finding, const Measurement *baseline,
+                           const Measurement *variant)
+{
+    const Cell *cell = finding->cell;
+    const VariantResult *result = find_named(analysis->variants, variant->name);
+    Comparison *comparison = arena_make(analysis->arena, Comparison);
+    *comparison = (Comparison){.cell = cell,
+                               .baseline = baseline,
+                               .variant = variant,
+                               .luck = {NAN, NAN, NAN, 0},
+                               .seconds_to_settle = NAN,
+                               .trained = strings_have(result->trained_on, cell->workload)};
+    if (cell->rows) {
+        comparison->paired = pair_estimate(comparison_pair(comparison), ROLE_MEASURE);
+        comparison->ratio = stopping_ratio(comparison->paired.trimmed, cell->sequential);
+        comparison->luck = pair_layout_luck(comparison_pair(comparison));
+    } else {
+        comparison->paired = (PairedEstimate){
+            .rounds = (int)MIN(baseline->summary.n, variant->summary.n), .layouts = 1};
+        comparison->ratio = ratio_of_means(baseline->summary, variant->summary, CONFIDENCE);
+    }
+    comparison->p_adjusted = comparison->ratio.p;
+    if (comparison->paired.rounds)
+        g_ptr_array_add(finding->comparisons, comparison);
+}
+
+static void add_finding(Analysis *analysis, const Cell *cell, const Question *question)
+{
+    Arena *arena = analysis->arena;
+    Finding *finding = arena_make(arena, Finding);
+    *finding = (Finding){cell, arena_list(arena), arena_list(arena)};
+    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    EACH (VariantResult, variant, analysis->variants) {
+        const Column *column = variant->error ? NULL : find_named(cell->columns, variant->name);
+        Summary summary = column ? summarize_column(cell, column) : (Summary){0};
+        if (!summary.n)
+            continue;
+        Measurement *measurement = arena_make(arena, Measurement);
+        *measurement = (Measurement){variant->name, column, summary, summary.mean};
+        g_ptr_array_add(finding->measurements, measurement);
+        g_ptr_array_add(present, variant);
+    }
+    if (!present->len)
+        return;
+    if (cell->design == DESIGN_LOCKSTEP)
+        level_measurements(finding);
+    EACH (const VariantResult, variant, present)
+        EACH (const VariantResult, other, present)
+            if (question_compares(question, present, variant, other))
+                add_comparison(analysis, finding, AT(finding->measurements, other_index),
+                               AT(finding->measurements, variant_index));
+    g_ptr_array_add(cell->secondary ? analysis->secondary : analysis->findings, finding);
+}
+
+static Verdict decide(const Comparison *comparison, double margin)
+{
+    Ratio ratio = comparison->ratio;
+    if (ratio.low >= 1 - margin && ratio.high <= 1 + margin)
+        return VERDICT_SAME;
+    if (!(ratio.low > 1 || ratio.high < 1) || !(comparison->p_adjusted < SIGNIFICANCE))
+        return VERDICT_UNCLEAR;
+    return (ratio.ratio > 1) == comparison->cell->higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
+}
+
+static GPtrArray *comparisons_of(const GPtrArray *findings)
+{
+    GPtrArray *all = g_ptr_array_new();
+    EACH (const Finding, finding, findings)
+        g_ptr_array_extend(all, finding->comparisons, NULL, NULL);
+    return all;
+}
+
+static void give_verdicts(const Analysis *analysis)
+{
+    const Settings *settings = &analysis->dataset->settings;
+    g_autoptr(GPtrArray) primary = comparisons_of(analysis->findings),
+                         secondary = comparisons_of(analysis->secondary);
+    g_autofree double *p = g_new(double, primary->len + 1),
+                      *adjusted = g_new(double, primary->len + 1);
+    /* Each earlier verdict on the same question was one more chance of a false one. */
+    EACH (const Comparison, comparison, primary)
+        p[comparison_index] = comparison->ratio.p * comparison->cell->verdicts;
+    holm_adjust(p, adjusted, primary->len);
+    EACH (Comparison, comparison, primary) {
+        comparison->p_adjusted = adjusted[comparison_index];
+        comparison->verdict = decide(comparison, settings->margin);
+        const Series *series = comparison->cell->series;
+        if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p)) {
+            double growth = stopping_growth_needed(comparison->paired.trimmed,
+                                                   (Goal){settings->precision, settings->margin},
+                                                   (int)primary->len);
+            comparison->seconds_to_settle = series->seconds * fmax(growth - 1, 0.5);
+        }
+    }
+    EACH (Comparison, comparison, secondary)
+        comparison->verdict = decide(comparison, settings->margin);
+}
+
+/* The workloads share layouts, so their errors may move together. Averaging the ends of their
+ * intervals is right even then. */
+static void add_overall(Analysis *analysis, const GPtrArray *findings, const Comparison *first)
+{
+    Overall overall = {.variant = first->variant->name,
+                       .baseline = first->baseline->name,
+                       .higher_is_better = true,
+                       .worst = first};
+    EACH (const Finding, finding, findings)
+        overall.higher_is_better &= finding->cell->higher_is_better;
+    Ratio sum = {0};
+    EACH (const Finding, finding, findings) {
+        const Comparison *comparison =
+            finding_comparison(finding, overall.variant, overall.baseline);
+        if (!comparison || !isfinite(comparison_gain(comparison)))
+            continue;
+        bool flipped = finding->cell->higher_is_better != overall.higher_is_better;
+        sum.ratio += log(comparison->ratio.ratio) * (flipped ? -1 : 1);
+        sum.low += flipped ? -log(comparison->ratio.high) : log(comparison->ratio.low);
+        sum.high += flipped ? -log(comparison->ratio.low) : log(comparison->ratio.high);
+        if (!overall.count++ || comparison_gain(comparison) < comparison_gain(overall.worst))
+            overall.worst = comparison;
+    }
+    overall.mean = (Ratio){exp(sum.ratio / overall.count), exp(sum.low / overall.count),
+                           exp(sum.high / overall.count), NAN};
+    if (overall.count > 1)
+        g_ptr_array_add(analysis->overalls,
+                        arena_keep(analysis->arena, g_memdup2(&overall, sizeof overall), g_free));
+}
+
+static void add_overalls(Analysis *analysis)
+{
+    g_autoptr(GPtrArray) single = g_ptr_array_new();
+    EACH (Finding, finding, analysis->findings)
+        if (!curves_hold(analysis->curves, finding))
+            g_ptr_array_add(single, finding);
+    g_autoptr(GPtrArray) comparisons = comparisons_of(single);
+    g_autoptr(GHashTable) done = table_new();
+    EACH (const Comparison, comparison, comparisons)
+        if (g_hash_table_insert(
+                done,
+                g_strconcat(comparison->variant->name, "\n", comparison->baseline->name, NULL),
+                NULL))
+            add_overall(analysis, single, comparison);
+}
+
+Analysis *analyse(Dataset *dataset, const Question *question)
+{
+    Arena *arena = dataset->arena;
+    Analysis *analysis = arena_make(arena, Analysis);
+    *analysis =
+        (Analysis){.arena = arena,
+                   .dataset = dataset,
+                   .variants = arena_take_list(arena, question_select(question, dataset->variants)),
+                   .findings = arena_list(arena),
+                   .secondary = arena_list(arena),
+                   .curves = arena_list(arena),
+                   .overalls = arena_list(arena),
+                   .notes = arena_list(arena)};
+    const VariantResult *baseline = question_baseline(question, analysis->variants);
+    const char *asked = question->baseline ? question->baseline
+                        : analysis->variants->len
+                            ? ((VariantResult *)AT(analysis->variants, 0))->name
+                            : "";
+    analysis->baseline = baseline ? baseline->name : asked;
+    if (!g_str_equal(analysis->baseline, asked))
+        notes_add(arena, analysis->notes, "baseline-failed",
+                  "The baseline %s failed, so the others are compared with %s.", asked,
+                  analysis->baseline);
+    EACH (const Cell, cell, dataset->cells)
+        if (question_wants_workload(question, cell->workload))
+            add_finding(analysis, cell, question);
+    give_verdicts(analysis);
+    curves_add(analysis);
+    add_overalls(analysis);
+    notes_on_builds(analysis);
+    notes_on_runs(analysis);
+    notes_on_verdicts(analysis);
+    g_ptr_array_extend(analysis->notes, dataset->notes, NULL, NULL);
+    return analysis;
+}
+
+bool analysis_has_failure(const Analysis *analysis)
+{
+    EACH (const VariantResult, variant, analysis->variants)
+        if (variant->error)
+            return true;
+    return false;
+}
+
+const Comparison *analysis_find_regression(const Analysis *analysis, double limit)
+{
+    g_autoptr(GPtrArray) comparisons = comparisons_of(analysis->findings);
+    EACH (const Comparison, comparison, comparisons)
+        if (comparison->p_adjusted < SIGNIFICANCE &&
+            (comparison->cell->higher_is_better ? comparison->ratio.high < 1 - limit
+                                                : comparison->ratio.low > 1 + limit))
+            return comparison;
+    return NULL;
+}

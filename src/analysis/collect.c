@@ -1,0 +1,102 @@
+#include "analysis/collect.h"
+
+#include <math.h>
+
+enum { OWN_METRIC = -1 };
+
+static bool is_usable(const Series *series, const Round *round)
+{
+    return round->role == ROLE_CHECK ? series->design == DESIGN_LOCKSTEP
+                                     : round->role != ROLE_PROBE && round->design == series->design;
+}
+
+static Cell *add_cell(Dataset *dataset, const Series *series, int extra)
+{
+    bool own = extra == OWN_METRIC;
+    Cell *cell = dataset_add_cell(dataset, series->workload, series->params,
+                                  own ? series->metric : extra_info[extra].name,
+                                  own ? series->unit : extra_info[extra].unit);
+    cell->higher_is_better = own && series->higher_is_better;
+    cell->secondary = !own;
+    cell->design = series->design == DESIGN_LOCKSTEP ? DESIGN_LOCKSTEP : DESIGN_INTERLEAVED;
+    cell->series = series;
+    cell->sequential = series->sequential || (dataset->settings.rounds == AUTOMATIC &&
+                                              series->counted != series->counted_at_verdict);
+    cell->verdicts = MAX(1, series->verdicts);
+    cell->rows = arena_array(dataset->arena, sizeof(Row));
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    EACH (const char, name, series->variants)
+        g_ptr_array_add(columns, cell_column(dataset, cell, name));
+    if (cell->columns->len != columns->len) /* a damaged record names a variant twice */
+        return cell;
+
+    for (guint i = 0; i < series->rounds->len; i++) {
+        const Round *round = ROUND(series, i);
+        if (!is_usable(series, round))
+            continue;
+        g_array_append_val(cell->rows, ((Row){round->role, round->layout}));
+        EACH (Column, column, columns) {
+            const Sample *sample = series_sample(series, round, (int)column_index);
+            double value = !sample ? (double)NAN : own ? sample->value : sample->extras[extra];
+            g_array_append_val(column->values, value);
+        }
+    }
+    return cell;
+}
+
+Cell *dataset_add_series(Dataset *dataset, const Series *series)
+{
+    return add_cell(dataset, series, OWN_METRIC);
+}
+
+char *series_failure(const Series *series, int position)
+{
+    const Sample *culprit = NULL;
+    bool any_valid = false;
+    for (guint i = 0; i < series->rounds->len; i++) {
+        const Round *round = ROUND(series, i);
+        const Sample *sample = series_sample(series, round, position);
+        if (sample && (sample->status == RUN_WRONG_OUTPUT || series_counts(series, round))) {
+            any_valid |= sample->status == RUN_OK;
+            if (sample->status != RUN_OK && (!culprit || culprit->status != RUN_WRONG_OUTPUT))
+                culprit = sample;
+        }
+    }
+    if (!culprit || (any_valid && culprit->status != RUN_WRONG_OUTPUT))
+        return NULL;
+    g_autofree char *label = params_label(series->workload, series->params);
+    return g_strdup_printf("%s: %s", label, culprit->problem);
+}
+
+static bool has_extra(const Series *series, int extra)
+{
+    for (guint i = 0; i < series->samples->len; i++)
+        if (SAMPLE(series, i)->extras[extra] > 0)
+            return true;
+    return false;
+}
+
+Dataset *dataset_from_session(const Session *session)
+{
+    Dataset *dataset = dataset_new();
+    Arena *arena = dataset->arena;
+    dataset->session = session;
+    dataset->host = session->machine.host;
+    dataset->settings = session->settings;
+    g_ptr_array_extend(dataset->notes, session->notes, NULL, NULL);
+    EACH (const VariantResult, variant, session->variants)
+        g_ptr_array_add(dataset->variants,
+                        arena_keep(arena, g_memdup2(variant, sizeof *variant), g_free));
+    EACH (const Series, series, session->series) {
+        EACH (const char, name, series->variants) {
+            VariantResult *variant = find_named(dataset->variants, name);
+            if (variant && !variant->error)
+                variant->error = arena_take_text(arena, series_failure(series, (int)name_index));
+        }
+        dataset_add_series(dataset, series);
+        for (int extra = 0; extra < EXTRA_COUNT; extra++)
+            if (extra_info[extra].reported && has_extra(series, extra))
+                add_cell(dataset, series, extra);
+    }
+    return dataset;
+}

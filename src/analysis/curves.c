@@ -1,0 +1,115 @@
+#include "analysis/curves.h"
+
+#include "base/units.h"
+
+const char *curve_value(const Curve *curve, const Finding *finding)
+{
+    const Param *param = find_named(finding->cell->params, curve->parameter);
+    return param->value;
+}
+
+bool curves_hold(const GPtrArray *curves, const Finding *finding)
+{
+    EACH (const Curve, curve, curves)
+        if (g_ptr_array_find(curve->findings, finding, NULL))
+            return true;
+    return false;
+}
+
+const Finding *curve_peak(const Curve *curve, const char *variant)
+{
+    const Finding *peak = NULL;
+    double best = 0;
+    EACH (const Finding, finding, curve->findings) {
+        const Measurement *measurement = find_named(finding->measurements, variant);
+        if (measurement &&
+            (!peak || (finding->cell->higher_is_better ? measurement->level > best
+                                                       : measurement->level < best))) {
+            peak = finding;
+            best = measurement->level;
+        }
+    }
+    return peak;
+}
+
+static int compare_along(const void *a, const void *b, void *curve)
+{
+    double left = g_ascii_strtod(curve_value(curve, *(Finding *const *)a), NULL),
+           right = g_ascii_strtod(curve_value(curve, *(Finding *const *)b), NULL);
+    return (left > right) - (left < right);
+}
+
+static void add_to_curve(Arena *arena, GPtrArray *curves, GHashTable *by_key, Finding *finding,
+                         const Param *along)
+{
+    g_autoptr(GPtrArray) fixed = g_ptr_array_copy(finding->cell->params, NULL, NULL);
+    g_ptr_array_remove(fixed, (void *)along);
+    g_autofree char *title = params_label(finding->cell->workload, fixed);
+    g_autofree char *key = g_strconcat(along->name, "\n", title, NULL);
+    Curve *curve = g_hash_table_lookup(by_key, key);
+    if (!curve) {
+        curve = arena_make(arena, Curve);
+        *curve = (Curve){arena_text(arena, key), arena_text(arena, title), along->name, true,
+                         arena_list(arena)};
+        g_hash_table_insert(by_key, (void *)curve->key, curve);
+        g_ptr_array_add(curves, curve);
+    }
+    double number = 0;
+    curve->numeric &= parse_decimal(along->value, &number);
+    g_ptr_array_add(curve->findings, finding);
+}
+
+static void note_crossovers(Analysis *analysis, const Curve *curve)
+{
+    g_autoptr(GHashTable) decided = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH (Finding, finding, curve->findings) {
+        EACH (const Comparison, now, finding->comparisons) {
+            if (now->verdict != VERDICT_BETTER && now->verdict != VERDICT_WORSE)
+                continue;
+            const char *variant = now->variant->name, *baseline = now->baseline->name;
+            char *pair = g_strconcat(variant, "\n", baseline, NULL);
+            const Finding *earlier = g_hash_table_lookup(decided, pair);
+            const Comparison *then =
+                earlier ? finding_comparison(earlier, variant, baseline) : NULL;
+            g_hash_table_replace(decided, pair, finding);
+            if (then && then->verdict != now->verdict)
+                notes_add(analysis->arena, analysis->notes, "crossover",
+                          "On %s the winner changes between %s=%s and %s=%s: %s is %s than %s at "
+                          "the first (%s) and %s at the second (%s).",
+                          curve->title, curve->parameter, curve_value(curve, earlier),
+                          curve->parameter, curve_value(curve, finding), variant,
+                          verdict_names[then->verdict], baseline,
+                          format_change(then->ratio.ratio).text, verdict_names[now->verdict],
+                          format_change(now->ratio.ratio).text);
+        }
+    }
+}
+
+static const char *workload_of(const Curve *curve)
+{
+    return ((const Finding *)AT(curve->findings, 0))->cell->workload;
+}
+
+void curves_add(Analysis *analysis)
+{
+    g_autoptr(GPtrArray) curves = g_ptr_array_new();
+    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal),
+                          longest = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (Finding, finding, analysis->findings)
+        EACH (const Param, param, finding->cell->params)
+            add_to_curve(analysis->arena, curves, by_key, finding, param);
+    EACH (Curve, curve, curves) {
+        if (curve->numeric)
+            g_ptr_array_sort_with_data(curve->findings, compare_along, curve);
+        note_crossovers(analysis, curve);
+        const Curve *rival = g_hash_table_lookup(longest, workload_of(curve));
+        if (curve->findings->len > 1 && (!rival || 2 * curve->findings->len + curve->numeric >
+                                                       2 * rival->findings->len + rival->numeric))
+            g_hash_table_insert(longest, (void *)workload_of(curve), curve);
+    }
+    EACH (Curve, curve, curves) {
+        const Curve *chosen = g_hash_table_lookup(longest, workload_of(curve));
+        if (chosen && g_str_equal(chosen->parameter, curve->parameter))
+            g_ptr_array_add(analysis->curves, curve);
+    }
+}

@@ -1,0 +1,55 @@
+#include "analysis/notes.h"
+
+#include "base/files.h"
+
+/* The files that are the same in both. */
+static GPtrArray *equal_files(const VariantResult *variant, const VariantResult *other)
+{
+    GPtrArray *equal = strings_new();
+    g_autoptr(GPtrArray) files = table_sorted_keys(variant->binaries);
+    EACH (const char, file, files)
+        if (g_strcmp0(g_hash_table_lookup(variant->binaries, file),
+                      g_hash_table_lookup(other->binaries, file)) == 0)
+            strings_add(equal, path_name(file));
+    return equal;
+}
+
+static bool have_same_code(const VariantResult *variant, const VariantResult *other)
+{
+    g_autoptr(GPtrArray) equal = equal_files(variant, other);
+    return equal->len && equal->len == g_hash_table_size(variant->binaries) &&
+           equal->len == g_hash_table_size(other->binaries);
+}
+
+const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant)
+{
+    EACH (const VariantResult, other, analysis->variants) {
+        if (other == variant)
+            break;
+        if (have_same_code(variant, other))
+            return other->name;
+    }
+    return NULL;
+}
+
+void notes_on_builds(Analysis *analysis)
+{
+    EACH (const VariantResult, variant, analysis->variants) {
+        const char *twin = analysis_same_code_as(analysis, variant);
+        const VariantResult *against =
+            variant->against ? find_named(analysis->variants, variant->against) : NULL;
+        const VariantResult *other =
+            against ? against : find_named(analysis->variants, analysis->baseline);
+        g_autoptr(GPtrArray) equal =
+            other && other != variant ? equal_files(variant, other) : strings_new();
+        g_autofree char *list = strings_join(equal, ", ");
+        if (twin)
+            notes_add(analysis->arena, analysis->notes, "identical-code",
+                      "%s has the same code as %s, so it serves as a control.", variant->name,
+                      twin);
+        else if (equal->len && !have_same_code(variant, other))
+            notes_add(analysis->arena, analysis->notes, "identical-code",
+                      "%s leaves the code of %s the same as in %s.", variant->name, list,
+                      other->name);
+    }
+}

@@ -1,0 +1,119 @@
+#include "analysis/notes.h"
+
+#include "base/units.h"
+
+#include <math.h>
+
+#define DISAGREEMENT_SIGNIFICANCE 0.01
+#define LONGEST_USEFUL_WAIT (48 * 3600.0)
+
+typedef struct {
+    const char *kind, *lead, *advice;
+    /* What to say of the comparison beside its name, or NULL if the note does not apply. */
+    char *(*detail)(const Analysis *analysis, const Comparison *comparison);
+} VerdictNote;
+
+static char *untrained_regression(const Analysis *analysis, const Comparison *comparison)
+{
+    const VariantResult *variant = find_named(analysis->variants, comparison->variant->name);
+    bool applies =
+        variant->trained_on->len && !comparison->trained && comparison->verdict == VERDICT_WORSE;
+    return applies ? g_strdup(format_change(comparison->ratio.ratio).text) : NULL;
+}
+
+static char *within_layout_luck(const Analysis *analysis, const Comparison *comparison)
+{
+    double reach = 2 * comparison->luck.between_sd;
+    bool decided = comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
+    return decided && comparison->luck.p < SIGNIFICANCE && fabs(comparison_gain(comparison)) < reach
+               ? g_strdup_printf("%s, against up to %.1f%%",
+                                 format_change(comparison->ratio.ratio).text, 100 * reach)
+               : NULL;
+}
+
+static char *checks_disagree(const Analysis *analysis, const Comparison *comparison)
+{
+    Pair pair = comparison_pair(comparison);
+    if (comparison->cell->design != DESIGN_LOCKSTEP ||
+        !pair_checks_disagree(pair, DISAGREEMENT_SIGNIFICANCE))
+        return NULL;
+    return g_strdup_printf("%s plain, %s sliced",
+                           format_change(exp(pair_estimate(pair, ROLE_CHECK).trimmed.value)).text,
+                           format_change(comparison->ratio.ratio).text);
+}
+
+/* Rare slow runs on one side move the mean, and one-sided they are no mere noise. */
+static char *mean_disagrees(const Analysis *analysis, const Comparison *comparison)
+{
+    if (!comparison->cell->rows)
+        return NULL;
+    PairedEstimate paired = comparison->paired;
+    double gap = fabs(paired.mean.value - paired.trimmed.value);
+    bool applies = gap > fmax(0.02, 2 * estimate_half_width(paired.trimmed, CONFIDENCE)) &&
+                   gap > 0.9 * paired.mean.error && gap > fabs(paired.trimmed.value) / 4;
+    return applies ? g_strdup_printf("%s, not %s", format_change(exp(paired.mean.value)).text,
+                                     format_change(comparison->ratio.ratio).text)
+                   : NULL;
+}
+
+static char *time_to_settle(const Analysis *analysis, const Comparison *comparison)
+{
+    if (isnan(comparison->seconds_to_settle))
+        return NULL;
+    return g_strdup(comparison->seconds_to_settle < LONGEST_USEFUL_WAIT
+                        ? format_duration(comparison->seconds_to_settle).text
+                        : "days");
+}
+
+static const VerdictNote verdict_notes[] = {
+    {"untrained-regression", "PGO made workloads worse that it was not trained on",
+     "Train on them too if they matter.", untrained_regression},
+    {"lockstep-disagrees", "The plain rounds contradict lockstep",
+     "Measure again with --design interleaved.", checks_disagree},
+    {"layout-luck", "These differences are within what relinking alone does",
+     "They hold on average, but any one link may not show them.", within_layout_luck},
+    {"outliers",
+     "The estimate leaves out the most extreme rounds, and with them the mean tells another story",
+     "", mean_disagrees},
+    {"unclear", "Settling what is unclear would take roughly this much more measuring",
+     "Raise --budget or --rounds, or lower --precision; the samples so far are kept.",
+     time_to_settle},
+};
+
+static void add_verdict_note(Analysis *analysis, const VerdictNote *note)
+{
+    g_autoptr(GPtrArray) cases = strings_new();
+    EACH (const Finding, finding, analysis->findings) {
+        EACH (const Comparison, comparison, finding->comparisons) {
+            g_autofree char *detail = note->detail(analysis, comparison);
+            bool usual = g_str_equal(comparison->baseline->name, analysis->baseline);
+            if (detail)
+                strings_addf(cases, "%s%s%s on %s (%s)", comparison->variant->name,
+                             usual ? "" : " against ", usual ? "" : comparison->baseline->name,
+                             finding->cell->label, detail);
+        }
+    }
+    bool stored = analysis->dataset->session && analysis->dataset->session->study_text;
+    note_cases(analysis, note->kind, note->lead, cases,
+               stored || note->detail != time_to_settle
+                   ? note->advice
+                   : "Raise --budget or --rounds, or lower --precision.");
+}
+
+void notes_on_verdicts(Analysis *analysis)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(verdict_notes); i++)
+        add_verdict_note(analysis, &verdict_notes[i]);
+    g_autoptr(GPtrArray) repeated = strings_new(), single = strings_new();
+    EACH (const Finding, finding, analysis->findings) {
+        if (finding->cell->verdicts > 1 && finding->comparisons->len)
+            strings_addf(repeated, "%s (%d times)", finding->cell->label, finding->cell->verdicts);
+        EACH (const Comparison, comparison, finding->comparisons)
+            if (isnan(comparison->ratio.p))
+                strings_include(single, finding->cell->label);
+    }
+    note_cases(analysis, "repeated", "The same builds have been judged before", repeated,
+               "Each try could have been a fluke, so p is multiplied by their number.");
+    note_cases(analysis, "one-sample",
+               "One value a cell says nothing of the noise, and allows no verdict", single, "");
+}

@@ -1,0 +1,75 @@
+#include "base/digest.h"
+
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FINGERPRINTED_FILE = 64 << 20 };
+
+GChecksum *digest_new(void)
+{
+    return g_checksum_new(G_CHECKSUM_SHA256);
+}
+
+void digest_text(GChecksum *digest, const char *text)
+{
+    g_checksum_update(digest, (const guchar *)(text ? "+" : "-"), 1);
+    if (text)
+        g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+void digest_number(GChecksum *digest, double number)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    digest_text(digest, g_ascii_dtostr(text, sizeof text, number));
+}
+
+void digest_strings(GChecksum *digest, const GPtrArray *strings)
+{
+    for (guint i = 0; strings && i < strings->len; i++)
+        digest_text(digest, AT(strings, i));
+    digest_text(digest, NULL);
+}
+
+void digest_table(GChecksum *digest, GHashTable *table)
+{
+    g_autoptr(GPtrArray) keys = table_sorted_keys(table);
+    digest_strings(digest, keys);
+    EACH (const char, key, keys)
+        digest_text(digest, g_hash_table_lookup(table, key));
+}
+
+bool digest_file(GChecksum *digest, const char *path, GError **error)
+{
+    g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
+    guchar buffer[65536];
+    ssize_t got = -1;
+    double size = 0;
+    for (; fd >= 0 && (got = read(fd, buffer, sizeof buffer)) > 0; size += (double)got)
+        g_checksum_update(digest, buffer, got);
+    digest_number(digest, size);
+    return got == 0 || fail_errno(error, "cannot read %s", path);
+}
+
+char *digest_key(GChecksum *digest)
+{
+    return g_strndup(g_checksum_get_string(digest), KEY_LENGTH);
+}
+
+char *fingerprint_of(const char *path)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    struct stat status;
+    if (is_folder(path)) {
+        g_autoptr(GPtrArray) names = folder_list(path);
+        digest_strings(digest, names);
+    } else if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        digest_number(digest, (double)status.st_size);
+        if (status.st_size > LARGEST_FINGERPRINTED_FILE || !digest_file(digest, path, NULL))
+            digest_number(digest,
+                          (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9);
+    }
+    return digest_key(digest);
+}

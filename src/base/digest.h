@@ -1,0 +1,19 @@
+/* SHA-256 digests, as the keys of builds and of measurements. */
+#pragma once
+
+#include "base/base.h"
+
+GChecksum *digest_new(void);
+/* Texts are kept apart from each other, and NULL differs from "". */
+void digest_text(GChecksum *digest, const char *text);
+void digest_number(GChecksum *digest, double number);
+void digest_strings(GChecksum *digest, const GPtrArray *strings);
+void digest_table(GChecksum *digest, GHashTable *table);
+bool digest_file(GChecksum *digest, const char *path, GError **error);
+
+enum { KEY_LENGTH = 12 };
+char *digest_key(GChecksum *digest);
+
+/* Changes when a file's content does, or a folder's list of names. Very large files are judged
+ * by their size and time. Never fails: what is missing has a fingerprint too. */
+char *fingerprint_of(const char *path);

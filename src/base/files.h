@@ -1,0 +1,50 @@
+/* Files and folders, with errors that name the path. */
+#pragma once
+
+#include "base/base.h"
+
+#include <sys/types.h>
+
+/* A descriptor for g_auto, which must start as -1 or as the result of open. */
+typedef int Descriptor;
+void descriptor_close(Descriptor *fd);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
+
+#define path_join(...) g_build_filename(__VA_ARGS__, NULL)
+
+/* With links resolved as far as the path exists. `base` may be NULL for the current folder. */
+char *path_resolve(const char *path, const char *base);
+/* The part of `path` below `folder`, "" for the folder itself, or NULL. */
+const char *path_inside(const char *path, const char *folder);
+const char *path_name(const char *path);
+/* Relative to the current folder where it lies inside, for messages. */
+char *path_for_people(const char *path);
+bool path_exists(const char *path);
+bool is_folder(const char *path);
+bool is_file(const char *path);
+
+/* Reads a file, a pipe, or "-" for standard input. Refuses more than `limit` bytes. */
+GString *file_read(const char *path, size_t limit, GError **error);
+/* A small file's content, or NULL. */
+char *file_text(const char *path);
+/* The NUL-ended records of a file; none if it is missing. */
+GPtrArray *file_records(const char *path);
+/* Up to `size` bytes from `offset`, which counts from the end when negative. Returns how many. */
+size_t file_peek(const char *path, off_t offset, char *buffer, size_t size);
+bool fd_write(int fd, const void *data, size_t size);
+/* Replaces the file in one step. `size` may be -1 for a string. */
+bool file_write(const char *path, const char *data, gssize size, GError **error);
+/* Keeps the mode and the time of modification, and makes the copy writable by its owner. */
+bool file_copy(const char *from, const char *to, GError **error);
+
+bool folder_make(const char *path, GError **error);
+/* Leaves an empty folder, whatever was there. */
+bool folder_reset(const char *path, GError **error);
+/* Sorted names; none if the folder cannot be read. */
+GPtrArray *folder_list(const char *path);
+/* The paths of everything but folders below `path`, relative to it and sorted. */
+GPtrArray *tree_list(const char *path);
+/* Never follows links. A missing path is no error. */
+bool tree_remove(const char *path, GError **error);
+/* Bytes on disk, counting hard links once. */
+int64_t tree_size(const char *path);

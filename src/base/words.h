@@ -1,0 +1,15 @@
+/* The part of the shell's language that needs no shell: words, quotes, variables and integer
+ * $((...)). A variable's value is never split or globbed. */
+#pragma once
+
+#include "base/base.h"
+
+/* Whether `command` uses anything more, and so must go to sh -c. */
+bool words_need_shell(const char *command);
+/* Splits `text` with the table `variables`. An unknown variable is an error. */
+GPtrArray *words_split(const char *text, GHashTable *variables, GError **error);
+/* Replaces variables and $((...)), and leaves all else as it is. */
+char *words_substitute(const char *text, GHashTable *variables, GError **error);
+/* Whether `text`, which may be NULL, might read the variable `name`. */
+bool words_mention(const char *text, const char *name);
+bool is_variable_name(const char *text);

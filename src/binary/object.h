@@ -1,0 +1,13 @@
+/* Object files and archives of them. */
+#pragma once
+
+#include "base/base.h"
+
+/* Whether a file that starts with these bytes was made by a compiler, linker, ar or libtool. */
+bool object_is_build_product(const char *start, size_t size);
+
+/* The source files that an object says it was compiled from. `member` picks from an archive. */
+GPtrArray *object_source_names(const char *path, const char *member);
+
+/* Whether it holds intermediate code for LTO, and no object without. */
+bool object_is_all_lto(const char *path);

@@ -1,0 +1,204 @@
+#include "build/build.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "build/shim_folder.h"
+#include "process/tool.h"
+
+#include <sys/stat.h>
+
+#define DONE_FILE "done.json"
+#define LOG_FILE "build.log"
+/* 2020-01-01, so that __DATE__ and __TIME__ do not make equal code differ. */
+#define FIXED_EPOCH "1577836800"
+
+GPtrArray *build_events(const Recipe *recipe, LogEvent event)
+{
+    g_autofree char *path = recipe_path(recipe, BUILD_EVENTS);
+    g_autoptr(GPtrArray) records = file_records(path);
+    GPtrArray *texts = strings_new();
+    EACH (const char, record, records)
+        if (record[0] == (char)event)
+            strings_add(texts, record + 1);
+    return texts;
+}
+
+char *build_left_out_hint(const Recipe *recipe, const char *problem)
+{
+    EACH (const char, product, recipe->source->listing.products) {
+        g_autofree char *path = path_join(recipe->folder, BUILD_TREE, product);
+        g_autofree char *name = g_regex_escape_string(path_name(product), -1);
+        g_autofree char *pattern = g_strdup_printf("(?<![\\w.-])%s(?![\\w.-])", name);
+        if (!path_exists(path) && g_regex_match_simple(pattern, problem, G_REGEX_RAW, 0))
+            return g_strdup_printf("\n%s in the source folder is compiled code that may be stale, "
+                                   "so it was left out of the copy, and the build "
+                                   "did not make it again. Clean the folder, or list the file "
+                                   "under 'keep' if it is an input.",
+                                   product);
+    }
+    return g_strdup("");
+}
+
+/* The runtime saves the counts of programs that end by _exit or by a signal. */
+static bool add_profile_runtime(const Recipe *recipe, StageFlags *flags, GError **error)
+{
+    g_autofree char *source = helper_file("profile_runtime.c", error);
+    g_autofree char *object = recipe_path(recipe, "profile_runtime.o");
+    if (!source)
+        return false;
+    g_autoptr(Command) command =
+        command_new(recipe->toolchain->cc, "-c", "-O1", "-fPIC", "-w", source, "-o", object, NULL);
+    EACH (const char, flag, recipe->flags)
+        if (g_str_has_prefix(flag, "-m") && !g_str_equal(flag, "-mllvm"))
+            strings_add(command->arguments, flag);
+    strings_add(flags->link, "-Xlinker");
+    strings_add(flags->link, object);
+    strings_add(
+        flags->link,
+        "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=sigaction,--wrap=signal,--wrap=__sysv_signal");
+    /* A library must outlive dlclose, since other modules hold its dump function. */
+    strings_add(flags->shared_link, "-Wl,-z,nodelete");
+    return tool_read(command, NULL, NULL, error);
+}
+
+static bool choose_flags(const Recipe *recipe, Stage stage, StageFlags *flags, GError **error)
+{
+    const Toolchain *toolchain = recipe->toolchain;
+    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
+    strings_addf(flags->compile, "-fmacro-prefix-map=%s/" BUILD_TREE "=.", recipe->folder);
+    Lto lto = recipe->variant->lto;
+    if (lto == LTO_OFF)
+        strings_add(flags->compile, "-fno-lto");
+    else if (lto != LTO_UNSET && !toolchain->family->add_lto(toolchain, lto, flags, error))
+        return false;
+    if (stage == STAGE_WITH_PROFILE)
+        toolchain->family->add_profile_use(profile, flags);
+    if (stage != STAGE_INSTRUMENTED)
+        return true;
+    toolchain->family->add_instrumentation(toolchain, profile, flags);
+    return add_profile_runtime(recipe, flags, error);
+}
+
+static GHashTable *build_environment(const Recipe *recipe)
+{
+    /* Left by a make that started buildoff, whose job server is not passed on. */
+    static const char *const inherited[] = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES",
+                                            "DESTDIR"};
+    GHashTable *environment = environment_copy(recipe->environment);
+    for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++)
+        if (!g_hash_table_contains(recipe->variant->env, inherited[i]))
+            g_hash_table_remove(environment, inherited[i]);
+    table_set(environment, "CCACHE_DISABLE", "1");
+    table_set(environment, "GIT_CEILING_DIRECTORIES", recipe->folder);
+    if (!g_hash_table_contains(environment, "SOURCE_DATE_EPOCH"))
+        table_set(environment, "SOURCE_DATE_EPOCH", FIXED_EPOCH);
+    return environment;
+}
+
+static bool run_step(const Recipe *recipe, const char *what, const char *script,
+                     const StageFlags *flags, GError **error)
+{
+    g_autoptr(GHashTable) environment = build_environment(recipe);
+    if (!shim_install(recipe, flags, environment, error))
+        return false;
+    g_autofree char *tree = recipe_path(recipe, BUILD_TREE), *log = recipe_path(recipe, LOG_FILE);
+    g_autoptr(Command) command = command_shell(script, environment, tree);
+    g_autoptr(GError) problem = NULL;
+    if (tool_run_logged(command, what, log, &problem))
+        return true;
+    g_autoptr(GPtrArray) refusals = build_events(recipe, LOG_REFUSAL);
+    if (is_interruption(problem))
+        return pass_on(error, &problem);
+    g_autofree char *hint = build_left_out_hint(recipe, problem->message);
+    return refusals->len ? fail(error, "%s", (const char *)AT(refusals, 0))
+                         : fail(error, "%s%s", problem->message, hint);
+}
+
+static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **error)
+{
+    g_autofree char *done = recipe_path(recipe, DONE_FILE);
+    if (!tree_remove(done, error))
+        return false;
+    g_autoptr(GPtrArray) names = folder_list(recipe->folder);
+    EACH (const char, name, names) {
+        g_autofree char *path = recipe_path(recipe, name);
+        if ((stage != STAGE_WITH_PROFILE || !g_str_equal(name, BUILD_PROFILE)) &&
+            !tree_remove(path, error))
+            return false;
+    }
+    g_autofree char *links = recipe_path(recipe, BUILD_LINKS),
+                    *prefix = recipe_path(recipe, BUILD_PREFIX);
+    return folder_make(links, error) && folder_make(prefix, error);
+}
+
+static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)
+{
+    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
+    if (stage == STAGE_INSTRUMENTED) /* tools that ran during the build have written to it */
+        return folder_reset(profile, error) &&
+               (chmod(profile, 0777) == 0 || fail_errno(error, "cannot open up %s", profile));
+    g_autoptr(GPtrArray) evidence = build_events(recipe, LOG_EVIDENCE);
+    return stage == STAGE_PLAIN || evidence->len ||
+           fail(error, "the profile was written, but the compiler applied none of it; does the "
+                       "build use other paths or flags each time?");
+}
+
+bool build_stage(const Recipe *recipe, Stage stage, GError **error)
+{
+    const Study *study = recipe->workshop->study;
+    g_autoptr(Arena) arena = arena_new();
+    StageFlags flags = {
+        arena_take_list(arena, strings_new()), arena_take_list(arena, strings_new()),
+        arena_take_list(arena, strings_new()), arena_take_list(arena, strings_new()), NULL};
+    g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
+    return clear_earlier_stage(recipe, stage, error) &&
+           choose_flags(recipe, stage, &flags, error) &&
+           source_copy(recipe->source, recipe->variant->patches, tree, error) &&
+           (!study->configure || run_step(recipe, "configure", study->configure, NULL, error)) &&
+           run_step(recipe, stage == STAGE_INSTRUMENTED ? "the instrumented build" : "the build",
+                    study->build, &flags, error) &&
+           finish_stage(recipe, stage, error);
+}
+
+bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error)
+{
+    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
+    *counts = (ProfileCounts){0};
+    return recipe->toolchain->family->read_profile(recipe->toolchain, profile, counts, error) &&
+           (counts->executed > 0 ||
+            fail(error, "training left no counts in the profile: the workload ran none of this "
+                        "variant's code, or it was killed with SIGKILL"));
+}
+
+bool build_mark_done(const Recipe *recipe, ProfileCounts counts, GHashTable *inputs, GError **error)
+{
+    g_autoptr(json_t) record = json_pack(
+        "{so si si so}", "variant", json_text(recipe->variant->name), "functions", counts.functions,
+        "executed", counts.executed, "training_inputs", json_table(inputs));
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append_to(text, record, JSON_INDENT(2));
+    g_autofree char *path = recipe_path(recipe, DONE_FILE);
+    return file_write(path, text->str, -1, error);
+}
+
+bool build_is_done(const Recipe *recipe, ProfileCounts *counts)
+{
+    static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX, BUILD_LINKS};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *part = recipe_path(recipe, parts[i]);
+        if (!is_folder(part))
+            return false;
+    }
+    g_autofree char *path = recipe_path(recipe, DONE_FILE);
+    g_autoptr(json_t) record = json_load_file(path, 0, NULL);
+    g_autoptr(GHashTable) inputs = json_get_table(record, "training_inputs");
+    g_autoptr(GPtrArray) files = table_sorted_keys(inputs);
+    EACH (const char, file, files) {
+        g_autofree char *fingerprint = fingerprint_of(file);
+        if (!g_str_equal(fingerprint, g_hash_table_lookup(inputs, file)))
+            return false;
+    }
+    *counts =
+        (ProfileCounts){json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)};
+    return record;
+}

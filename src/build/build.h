@@ -1,0 +1,23 @@
+/* Carrying out a recipe, and remembering that it is done. */
+#pragma once
+
+#include "build/recipe.h"
+#include "helper/protocol.h"
+
+typedef enum { STAGE_PLAIN, STAGE_INSTRUMENTED, STAGE_WITH_PROFILE } Stage;
+
+/* Builds a fresh copy of the source. Every stage uses the same path, since profiles depend on it.
+ * The instrumented stage leaves an empty profile folder that any user can write to. */
+bool build_stage(const Recipe *recipe, Stage stage, GError **error);
+/* Fails unless training left counts. */
+bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error);
+
+/* `inputs` holds the fingerprints of the files that training read. */
+bool build_mark_done(const Recipe *recipe, ProfileCounts counts, GHashTable *inputs,
+                     GError **error);
+bool build_is_done(const Recipe *recipe, ProfileCounts *counts);
+
+/* The texts that the shim logged as `event`. */
+GPtrArray *build_events(const Recipe *recipe, LogEvent event);
+/* A hint to add to `problem` if it may come from object code left out of the copy; else "". */
+char *build_left_out_hint(const Recipe *recipe, const char *problem);

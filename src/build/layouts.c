@@ -1,0 +1,150 @@
+#include "build/layouts.h"
+
+#include "base/files.h"
+#include "build/layout_script.h"
+#include "build/relink.h"
+#include "helper/protocol.h"
+#include "stats/order.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Mirrors the build's folder, with a hard link to each file that is swapped. */
+#define ORIGINALS "originals"
+#define LEAST_MOVED_SHARE 0.5
+
+enum { MOVE_ATTEMPTS = 4 };
+
+struct Layouts {
+    Arena *arena;
+    const Recipe *recipe;
+    GPtrArray *files, *relinks;
+    double seconds;
+};
+
+static char *original_of(const Recipe *recipe, const char *path)
+{
+    return path_join(recipe->folder, ORIGINALS, path_inside(path, recipe->folder));
+}
+
+void layouts_restore(const Recipe *recipe)
+{
+    g_autofree char *originals = recipe_path(recipe, ORIGINALS);
+    g_autoptr(GPtrArray) files = tree_list(originals);
+    EACH (const char, file, files) {
+        g_autofree char *from = path_join(originals, file), *to = recipe_path(recipe, file);
+        rename(from, to);
+    }
+    tree_remove(originals, NULL);
+}
+
+static bool has_deliberate_order(const Layouts *layouts, const Relink *relink)
+{
+    bool deliberate = layouts->recipe->variant->pgo->len > 0 || relink->link->lto;
+    EACH (const char, argument, relink->arguments)
+        deliberate |= strstr(argument, "ordering-file") || strstr(argument, "sort-section");
+    EACH (const char, flag, layouts->recipe->flags)
+        deliberate |= g_regex_match_simple("^-f(auto-profile|profile-.*use)", flag, G_REGEX_RAW, 0);
+    return deliberate;
+}
+
+/* Leaves the result in the link's folder. */
+static char *make_layout(const Layouts *layouts, const Relink *relink, uint32_t seed, int number,
+                         const char *map, GError **error)
+{
+    g_autofree char *purpose =
+        g_strconcat(layouts->recipe->variant->name, "/", path_name(relink->link->name), NULL);
+    g_autoptr(GRand) random = random_stream(seed, purpose, number);
+    g_autofree char *text =
+        layout_script(relink->map, random, has_deliberate_order(layouts, relink));
+    g_autofree char *script = path_join(relink->link->folder, "layout.ld"),
+                    *output = path_join(relink->link->folder, "layout");
+    return tree_remove(script, error) && file_write(script, text, -1, error) &&
+                   relink_run(relink, script, output, map, error)
+               ? g_steal_pointer(&output)
+               : NULL;
+}
+
+static bool check_that_code_moves(const Layouts *layouts, const Relink *relink, GError **error)
+{
+    /* Two layouts are compared, since any script at all shifts what it fails to match. */
+    g_autofree char *map_path = path_join(relink->link->folder, "layout.map");
+    g_autoptr(LinkMap) first = NULL;
+    for (int attempt = 0; attempt < MOVE_ATTEMPTS; attempt++) {
+        g_autofree char *output = make_layout(layouts, relink, 0, attempt, map_path, error);
+        if (!output)
+            return false;
+        g_autoptr(LinkMap) map = link_map_read(map_path);
+        if (first && layout_moved_share(first, map) >= LEAST_MOVED_SHARE)
+            return true;
+        if (!first)
+            first = g_steal_pointer(&map);
+    }
+    return fail(error, "relinking does not move the hot code of %s", path_name(relink->link->name));
+}
+
+static bool install(const Layouts *layouts, const OwnFile *file, const char *relinked,
+                    GError **error)
+{
+    g_autofree char *original = original_of(layouts->recipe, file->path),
+                    *folder = g_path_get_dirname(original);
+    g_autofree char *linked = path_join(file->link->folder, LINK_OUTPUT),
+                    *incoming = g_strconcat(relinked, ".new", NULL);
+    struct stat status;
+    if (!folder_make(folder, error))
+        return false;
+    if ((!path_exists(original) && link(file->path, original) != 0) || stat(original, &status) != 0)
+        return fail_errno(error, "cannot set %s aside", file->path);
+    return file_copy(relinked, incoming, error) &&
+           code_copy_search_path(linked, original, incoming, error) &&
+           ((chmod(incoming, status.st_mode) == 0 && rename(incoming, file->path) == 0) ||
+            fail_errno(error, "cannot replace %s", file->path));
+}
+
+bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
+{
+    double started = seconds_now();
+    EACH (const Relink, relink, layouts->relinks) {
+        g_autofree char *relinked = make_layout(layouts, relink, seed, number, NULL, error);
+        if (!relinked)
+            return false;
+        EACH (const OwnFile, file, layouts->files)
+            if (file->link == relink->link && !install(layouts, file, relinked, error))
+                return false;
+    }
+    layouts->seconds = seconds_now() - started;
+    return true;
+}
+
+Layouts *layouts_new(const Recipe *recipe, const GPtrArray *files, GError **error)
+{
+    Arena *arena = arena_new();
+    g_autoptr(Layouts) layouts = arena_make(arena, Layouts);
+    *layouts = (Layouts){arena, recipe, arena_list(arena), arena_list(arena), 0};
+    g_autoptr(GPtrArray) links = g_ptr_array_new();
+    EACH (OwnFile, file, files) {
+        g_ptr_array_add(layouts->files, file);
+        if (g_ptr_array_find(links, file->link, NULL))
+            continue;
+        g_ptr_array_add(links, file->link);
+        Relink *relink = relink_prepare(arena, recipe, file->link, error);
+        if (!relink || !check_that_code_moves(layouts, relink, error))
+            return NULL;
+        g_ptr_array_add(layouts->relinks, relink);
+    }
+    return layouts_apply(layouts, 0, 0, error) ? g_steal_pointer(&layouts) : NULL;
+}
+
+void layouts_free(Layouts *layouts)
+{
+    if (!layouts)
+        return;
+    layouts_restore(layouts->recipe);
+    arena_free(layouts->arena);
+}
+
+double layouts_seconds(const Layouts *layouts)
+{
+    return layouts->seconds;
+}

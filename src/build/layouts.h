@@ -1,0 +1,20 @@
+/* Swaps a build's programs and libraries, in place, for relinks of them with other code layouts. */
+#pragma once
+
+#include "build/proof.h"
+
+typedef struct Layouts Layouts;
+
+/* Fails, with the reason, unless all of `files` (OwnFile) can be relinked and their code moves. */
+Layouts *layouts_new(const Recipe *recipe, const GPtrArray *files, GError **error);
+/* Puts the originals back. */
+void layouts_free(Layouts *layouts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layouts, layouts_free)
+
+/* The same `seed` and `number` always give the same layout. */
+bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error);
+/* How long one layout takes to make. */
+double layouts_seconds(const Layouts *layouts);
+
+/* Puts back the originals that a killed buildoff left aside. */
+void layouts_restore(const Recipe *recipe);

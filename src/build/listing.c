@@ -1,0 +1,150 @@
+#include "build/listing.h"
+
+#include "base/files.h"
+#include "binary/object.h"
+#include "process/tool.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PEEK_BYTES = 512 };
+
+typedef struct {
+    const Study *study;
+    const char *root;
+    const GPtrArray *excluded;
+    GHashTable *ignored;
+    Listing listing;
+} Walk;
+
+bool study_keeps(const Study *study, const char *relative)
+{
+    EACH (const char, pattern, study->keep) {
+        g_autofree char *bare = g_canonicalize_filename(pattern, "/");
+        if (fnmatch(bare + 1, relative, FNM_LEADING_DIR) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool may_hold_kept(const Study *study, const char *folder)
+{
+    EACH (const char, pattern, study->keep)
+        if (path_inside(pattern, folder))
+            return true;
+    return false;
+}
+
+/* A source folder that is itself ignored, as a download often is, is no part of the repository. */
+static void note_ignored(Walk *walk, const char *relative)
+{
+    g_autofree char *folder = path_join(walk->root, relative);
+    g_autofree char *ignored_itself =
+        tool_line(command_new("git", "-C", folder, "check-ignore", folder, NULL));
+    g_autoptr(Command) command =
+        command_new("git", "-C", folder, "ls-files", "-z", "--others", "--ignored",
+                    "--exclude-standard", "--directory", NULL);
+    g_autoptr(GString) names = ignored_itself ? NULL : tool_output(command, NULL);
+    for (size_t at = 0; names && at < names->len; at += strlen(names->str + at) + 1) {
+        char *path = path_join(relative, names->str + at);
+        if (g_str_has_suffix(path, "/"))
+            path[strlen(path) - 1] = '\0';
+        g_hash_table_insert(walk->ignored, path, NULL);
+    }
+}
+
+static bool holds(const char *folder, const char *name)
+{
+    g_autofree char *path = path_join(folder, name);
+    return path_exists(path);
+}
+
+/* CMake's and Meson's folders hold the absolute path of the user's source, and its compiler. */
+static bool is_build_folder(const char *path)
+{
+    return (holds(path, "CMakeCache.txt") && !holds(path, "CMakeLists.txt")) ||
+           holds(path, "meson-private") || g_str_equal(path_name(path), "CMakeFiles");
+}
+
+static bool is_work_folder(const char *path)
+{
+    g_autofree char *results = path_join(path, "results.jsonl");
+    char start[PEEK_BYTES];
+    return g_str_equal(path_name(path), ".buildoff") ||
+           memmem(start, file_peek(results, 0, start, sizeof start), "\"buildoff-results\"", 18);
+}
+
+/* Saving a report beside the source must not make it a new source. */
+static bool is_own_output(const char *path, const struct stat *status, const char *start,
+                          size_t size)
+{
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        struct stat stream;
+        if (fstat(fd, &stream) == 0 && stream.st_ino == status->st_ino &&
+            stream.st_dev == status->st_dev)
+            return true;
+    }
+    char end[PEEK_BYTES];
+    g_autofree char *head = g_strndup(start, size);
+    g_autofree char *tail = g_strndup(end, file_peek(path, -PEEK_BYTES, end, sizeof end));
+    static GRegex *opening, *closing;
+    if (!opening) {
+        opening =
+            g_regex_new("\\A(\\{\\s*\"format\": \"buildoff-report\"|host,workload,|buildoff: )",
+                        G_REGEX_RAW, 0, NULL);
+        closing = g_regex_new("^(<footer>)?Reported by buildoff \\d",
+                              G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    }
+    return g_regex_match(opening, head, 0, NULL) || g_regex_match(closing, tail, 0, NULL);
+}
+
+static void visit_file(Walk *walk, const char *relative, const char *path,
+                       const struct stat *status)
+{
+    char start[PEEK_BYTES];
+    size_t size = file_peek(path, 0, start, sizeof start);
+    bool kept = study_keeps(walk->study, relative);
+    if (!kept &&
+        (object_is_build_product(start, size) || g_str_equal(path_name(path), "CMakeCache.txt")))
+        strings_add(walk->listing.products, relative);
+    else if (kept || !is_own_output(path, status, start, size))
+        strings_add(walk->listing.entries, relative);
+}
+
+static void visit_folder(Walk *walk, const char *folder, bool use_git, bool only_kept)
+{
+    g_autofree char *absolute = path_join(walk->root, folder);
+    if (use_git && (!*folder || holds(absolute, ".git")))
+        note_ignored(walk, folder);
+    g_autoptr(GPtrArray) names = folder_list(absolute);
+    EACH (const char, name, names) {
+        g_autofree char *relative = path_join(folder, name), *path = path_join(absolute, name);
+        bool ignored = (only_kept || g_hash_table_contains(walk->ignored, relative)) &&
+                       !study_keeps(walk->study, relative);
+        struct stat status;
+        if (g_str_equal(name, ".git") || strings_have(walk->excluded, path) ||
+            lstat(path, &status) != 0 || (ignored && !may_hold_kept(walk->study, relative)))
+            continue;
+        if (S_ISDIR(status.st_mode) && !is_work_folder(path) && !is_build_folder(path)) {
+            strings_addf(walk->listing.entries, "%s/", relative);
+            visit_folder(walk, relative, use_git, ignored);
+        } else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) {
+            visit_file(walk, relative, path, &status);
+        }
+    }
+}
+
+Listing listing_make(const Study *study, const char *root, const GPtrArray *excluded, bool use_git)
+{
+    g_autoptr(GHashTable) ignored = table_new();
+    Walk walk = {study, root, excluded, ignored, {strings_new(), strings_new()}};
+    visit_folder(&walk, "", use_git, false);
+    return walk.listing;
+}
+
+void listing_clear(Listing *listing)
+{
+    g_clear_pointer(&listing->entries, g_ptr_array_unref);
+    g_clear_pointer(&listing->products, g_ptr_array_unref);
+}

@@ -1,0 +1,17 @@
+/* Which files of a folder are source: not what git ignores, and not what an earlier build left. */
+#pragma once
+
+#include "model/study.h"
+
+typedef struct {
+    GPtrArray *entries;  /* relative and sorted; a folder ends with a slash */
+    GPtrArray *products; /* object code that was left out */
+} Listing;
+
+/* `excluded` holds absolute paths. Git is asked only if `use_git`. */
+Listing listing_make(const Study *study, const char *root, const GPtrArray *excluded, bool use_git);
+void listing_clear(Listing *listing);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
+
+/* Whether the study's `keep` names this path, or a folder above it. */
+bool study_keeps(const Study *study, const char *relative);

@@ -1,0 +1,37 @@
+/* Shows that the code which a workload ran is what its variant claims to be. */
+#pragma once
+
+#include "binary/code.h"
+#include "build/recipe.h"
+#include "process/trace.h"
+
+/* One link that went through the shim. */
+typedef struct {
+    const char *folder; /* holds the LINK_* files */
+    const char *name;   /* where its result was written */
+    Code *code;         /* NULL until it is needed */
+    bool lto;
+} Link;
+
+/* A file that a workload ran: the result of a link, or a copy of it. */
+typedef struct {
+    const char *path;
+    Link *link;
+} OwnFile;
+
+typedef struct {
+    Arena *arena;
+    const Recipe *recipe;
+    GPtrArray *links;
+    GHashTable *compiled; /* the names of the sources that the shim compiled */
+    GPtrArray *files;     /* of OwnFile, over all workloads so far */
+} Proof;
+
+Proof *proof_new(const Recipe *recipe);
+void proof_free(Proof *proof);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
+
+/* Checks the code that one workload loaded. Returns its OwnFiles, which the proof owns. */
+GPtrArray *proof_add_workload(Proof *proof, const Trace *trace, GError **error);
+/* After the last workload: fails if LTO did not do as the variant asked. */
+bool proof_check_lto(const Proof *proof, bool *ran, GError **error);

@@ -1,0 +1,265 @@
+#include "build/recipe.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/words.h"
+#include "process/command.h"
+
+/* Raise this when builds made by an earlier version can no longer be used. */
+#define BUILD_FORMAT "1"
+
+static const char *const build_variables[] = {"CFLAGS",
+                                              "CXXFLAGS",
+                                              "CPPFLAGS",
+                                              "LDFLAGS",
+                                              "LDLIBS",
+                                              "LIBS",
+                                              "CPATH",
+                                              "C_INCLUDE_PATH",
+                                              "CPLUS_INCLUDE_PATH",
+                                              "LIBRARY_PATH",
+                                              "LD_RUN_PATH",
+                                              "PKG_CONFIG_PATH",
+                                              "CMAKE_BUILD_TYPE",
+                                              "CMAKE_PREFIX_PATH",
+                                              "SOURCE_DATE_EPOCH",
+                                              NULL};
+
+Workshop *workshop_new(const Study *study, const char *work, const char *output)
+{
+    Arena *arena = arena_new();
+    Workshop *workshop = arena_make(arena, Workshop);
+    *workshop = (Workshop){
+        .arena = arena,
+        .study = study,
+        .work = arena_text(arena, work),
+        .excluded = arena_take_list(arena, strings_new()),
+        .sources = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
+        .toolchains = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
+    };
+    strings_add(workshop->excluded, work);
+    strings_add(workshop->excluded, study->path);
+    if (output)
+        g_ptr_array_add(workshop->excluded, path_resolve(output, NULL));
+    EACH (const Variant, variant, study->variants)
+        strings_add_all(workshop->excluded, variant->patches);
+    return workshop;
+}
+
+void workshop_free(Workshop *workshop)
+{
+    if (workshop)
+        arena_free(workshop->arena);
+}
+
+static const Source *get_source(Workshop *workshop, const char *ref, GError **error)
+{
+    const char *name = ref ? ref : "";
+    Source *source = g_hash_table_lookup(workshop->sources, name);
+    if (!source &&
+        (source = source_take(workshop->study, workshop->work, ref, workshop->excluded, error)))
+        g_hash_table_insert(workshop->sources, (void *)name,
+                            arena_keep(workshop->arena, source, (GDestroyNotify)source_free));
+    return source;
+}
+
+static const Toolchain *get_toolchain(Workshop *workshop, const char *cc, const char *cxx,
+                                      GError **error)
+{
+    const char *name = arena_printf(workshop->arena, "%s\n%s", cc, cxx ? cxx : "");
+    Toolchain *toolchain = g_hash_table_lookup(workshop->toolchains, name);
+    if (!toolchain && (toolchain = toolchain_find(cc, cxx, workshop->study->folder, error)))
+        g_hash_table_insert(workshop->toolchains, (void *)name,
+                            arena_keep(workshop->arena, toolchain, (GDestroyNotify)toolchain_free));
+    return toolchain;
+}
+
+/* The C compiler that goes with a C++ one, as clang-19 does with clang++-19. */
+static const char *cc_for(Arena *arena, const char *cxx)
+{
+    GString *cc = g_string_new(cxx);
+    if (!g_string_replace(cc, "clang++", "clang", 1) && !g_string_replace(cc, "g++", "gcc", 1))
+        g_string_assign(cc, "cc");
+    return arena_take_text(arena, g_string_free(cc, false));
+}
+
+/* The nearest place that names either compiler decides both. */
+static bool choose_toolchain(Workshop *workshop, Recipe *recipe, GError **error)
+{
+    const Variant *variant = recipe->variant;
+    const char *const choices[][2] = {
+        {variant->cc, variant->cxx},
+        {g_hash_table_lookup(variant->env, "CC"), g_hash_table_lookup(variant->env, "CXX")},
+        {workshop->study->cc, workshop->study->cxx},
+        {g_getenv("CC"), g_getenv("CXX")},
+    };
+    const char *cc = "cc", *cxx = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(choices) && !recipe->compiler_chosen; i++) {
+        bool has_cc = choices[i][0] && *choices[i][0];
+        cxx = choices[i][1] && *choices[i][1] ? choices[i][1] : NULL;
+        if ((recipe->compiler_chosen = has_cc || cxx))
+            cc = has_cc ? choices[i][0] : cc_for(workshop->arena, cxx);
+    }
+    return (recipe->toolchain = get_toolchain(workshop, cc, cxx, error));
+}
+
+/* A build also depends on the variables and the files of the user's that its commands name. */
+static void digest_command(GChecksum *digest, const Workshop *workshop, const char *text)
+{
+    digest_text(digest, text);
+    if (!text)
+        return;
+    g_autoptr(GPtrArray) names = strings_new();
+    g_auto(GStrv) inherited = g_listenv();
+    for (char **name = inherited; *name; name++)
+        if (is_variable_name(*name) && words_mention(text, *name) &&
+            !g_strv_contains(reserved_variables, *name) && !g_str_equal(*name, "PWD"))
+            strings_addf(names, "%s=%s", *name, g_getenv(*name));
+    strings_sort(names);
+    digest_strings(digest, names);
+    if (strstr(text, "BASELINE_"))
+        digest_text(digest, workshop->baseline_folder);
+
+    g_autoptr(GRegex) reference = g_regex_new(
+        "(?|\"\\$\\{?STUDY\\b\\}?(/[^\"$*?]*)\"|\\$\\{?STUDY\\b\\}?\"?([^\\s\"';&|<>()$*?:,]*))", 0,
+        0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(reference, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int start = 0;
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+        if (g_regex_match_simple("(>|\\btee( -a)?) *\"?$",
+                                 arena_take_text(workshop->arena, g_strndup(text, (size_t)start)),
+                                 0, 0))
+            continue; /* it is written, not read */
+        g_autofree char *tail = g_match_info_fetch(match, 1),
+                        *named = g_strconcat(workshop->study->folder, tail, NULL);
+        g_autofree char *path = path_resolve(named, NULL);
+        digest_as_source(digest, workshop->study, path, workshop->excluded);
+    }
+}
+
+static void digest_training(GChecksum *digest, const Workshop *workshop, const Variant *variant)
+{
+    EACH (const char, name, variant->pgo) {
+        const Workload *workload = find_named(workshop->study->workloads, name);
+        digest_text(digest, workload->definition);
+        EACH (const Sweep, sweep, workload->sweeps) {
+            digest_text(digest, sweep->name);
+            digest_strings(digest, sweep->values);
+        }
+    }
+}
+
+static char *make_key(const Recipe *recipe, GError **error)
+{
+    const Workshop *workshop = recipe->workshop;
+    const Variant *variant = recipe->variant;
+    g_autoptr(GChecksum) digest = digest_new();
+    /* Builds embed their own path, and so cannot be moved or shared. */
+    const char *const texts[] = {BUILD_FORMAT, workshop->work, variant->name, recipe->source->hash,
+                                 recipe->toolchain->identity};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        digest_text(digest, texts[i]);
+    const char *const commands[] = {workshop->study->configure, workshop->study->build,
+                                    variant->flags, variant->ldflags};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        digest_command(digest, workshop, commands[i]);
+    g_autoptr(GPtrArray) names = table_sorted_keys(variant->env);
+    digest_strings(digest, names);
+    EACH (const char, name, names)
+        digest_command(digest, workshop, g_hash_table_lookup(variant->env, name));
+    for (const char *const *name = build_variables; *name; name++)
+        digest_text(digest, g_getenv(*name));
+    digest_number(digest, variant->lto);
+    digest_number(digest, recipe->compiler_chosen);
+    digest_training(digest, workshop, variant);
+    EACH (const char, patch, variant->patches)
+        if (!digest_file(digest, patch, error))
+            return NULL;
+    return digest_key(digest);
+}
+
+static bool make_environment(Workshop *workshop, Recipe *recipe, GError **error)
+{
+    Arena *arena = workshop->arena;
+    GHashTable *environment = recipe->environment = arena_take_table(arena, environment_inherit());
+    const char *const variables[][2] = {
+        {"BUILD", arena_printf(arena, "%s/" BUILD_TREE, recipe->folder)},
+        {"PREFIX", arena_printf(arena, "%s/" BUILD_PREFIX, recipe->folder)},
+        {"BASELINE_BUILD", arena_printf(arena, "%s/" BUILD_TREE, workshop->baseline_folder)},
+        {"BASELINE_PREFIX", arena_printf(arena, "%s/" BUILD_PREFIX, workshop->baseline_folder)},
+        {"STUDY", workshop->study->folder},
+        {"JOBS", arena_printf(arena, "%u", g_get_num_processors())},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        table_set(environment, variables[i][0], variables[i][1]);
+    profile_undivert(environment);
+
+    g_autoptr(GHashTable) before = environment_copy(environment);
+    g_autoptr(GPtrArray) names = table_sorted_keys(recipe->variant->env);
+    EACH (const char, name, names) {
+        if (!g_hash_table_contains(before, name))
+            table_set(before, name, ""); /* as in LD_LIBRARY_PATH: $PREFIX/lib:$LD_LIBRARY_PATH */
+        char *value =
+            words_substitute(g_hash_table_lookup(recipe->variant->env, name), before, error);
+        if (!value) {
+            g_prefix_error(error, "env %s: ", name);
+            return false;
+        }
+        g_hash_table_replace(environment, g_strdup(name), value);
+    }
+    return true;
+}
+
+static GPtrArray *split_flags(const Recipe *recipe, const char *text, GError **error)
+{
+    return arena_take_list(recipe->workshop->arena,
+                           words_split(text ? text : "", recipe->environment, error));
+}
+
+const Recipe *recipe_make(Workshop *workshop, const Variant *variant, GError **error)
+{
+    Arena *arena = workshop->arena;
+    Recipe *recipe = arena_make(arena, Recipe);
+    *recipe = (Recipe){.workshop = workshop, .variant = variant};
+    bool resolved = choose_toolchain(workshop, recipe, error) &&
+                    (recipe->source = get_source(workshop, variant->ref, error)) &&
+                    (recipe->key = arena_take_text(arena, make_key(recipe, error)));
+    recipe->folder =
+        arena_printf(arena, "%s/builds/%s", workshop->work, resolved ? recipe->key : "failed");
+    if (!workshop->baseline_folder)
+        workshop->baseline_folder = recipe->folder;
+    return resolved && make_environment(workshop, recipe, error) &&
+                   (recipe->flags = split_flags(recipe, variant->flags, error)) &&
+                   (recipe->ldflags = split_flags(recipe, variant->ldflags, error))
+               ? recipe
+               : NULL;
+}
+
+char *recipe_path(const Recipe *recipe, const char *name)
+{
+    return path_join(recipe->folder, name);
+}
+
+char *recipe_describe(const Recipe *recipe)
+{
+    static const char *const lto_names[] = {
+        [LTO_FULL] = "LTO", [LTO_THIN] = "ThinLTO", [LTO_OFF] = "LTO off"};
+    const Variant *variant = recipe->variant;
+    g_autoptr(GPtrArray) parts = strings_new();
+    if (recipe->flags->len)
+        strings_add(parts, variant->flags);
+    if (recipe->ldflags->len)
+        strings_addf(parts, "linked with %s", variant->ldflags);
+    if (variant->lto != LTO_UNSET)
+        strings_add(parts, lto_names[variant->lto]);
+    if (variant->ref)
+        strings_addf(parts, "at %s", variant->ref);
+    EACH (const char, patch, variant->patches)
+        strings_add(parts, path_name(patch));
+    g_autoptr(GPtrArray) names = table_sorted_keys(variant->env);
+    EACH (const char, name, names)
+        strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(variant->env, name));
+    return strings_join(parts, ", ");
+}

@@ -1,0 +1,45 @@
+/* A variant with everything resolved. Its key names the folder where it is built. */
+#pragma once
+
+#include "build/source.h"
+#include "toolchain/toolchain.h"
+
+/* What the recipes of one study share. It owns them. */
+typedef struct {
+    Arena *arena;
+    const Study *study;
+    const char *work;
+    GPtrArray *excluded; /* absolute paths that are no part of the source */
+    GHashTable *sources, *toolchains;
+    const char *baseline_folder; /* of the study's first variant, whose recipe must come first */
+} Workshop;
+
+typedef struct {
+    const Workshop *workshop;
+    const Variant *variant;
+    const Source *source;
+    const Toolchain *toolchain;
+    bool compiler_chosen; /* by the study, and so overriding whichever the build names */
+    const char *key;
+    const char *folder;
+    GHashTable *environment; /* for its workloads; builds add the shim */
+    GPtrArray *flags, *ldflags;
+} Recipe;
+
+/* `output` is a report that will be written, or NULL. */
+Workshop *workshop_new(const Study *study, const char *work, const char *output);
+void workshop_free(Workshop *workshop);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workshop, workshop_free)
+
+const Recipe *recipe_make(Workshop *workshop, const Variant *variant, GError **error);
+
+#define BUILD_TREE "tree"
+#define BUILD_PREFIX "prefix"
+#define BUILD_PROFILE "profile"
+#define BUILD_DATA "data"
+#define BUILD_LINKS "links"
+#define BUILD_EVENTS "events"
+/* A path in the recipe's folder. */
+char *recipe_path(const Recipe *recipe, const char *name);
+/* All that sets it apart, as in "-O3, LTO, fix.patch". */
+char *recipe_describe(const Recipe *recipe);

@@ -1,0 +1,18 @@
+/* Repeating a recorded link, without repeating LTO. */
+#pragma once
+
+#include "binary/link_map.h"
+#include "build/proof.h"
+
+typedef struct {
+    const Link *link;
+    const char *folder;   /* where the link ran */
+    GPtrArray *arguments; /* the linker and its inputs, with no output */
+    LinkMap *map;         /* of the plain repeat */
+} Relink;
+
+/* Fails unless the repeat gives the very code of the original. `arena` owns the result. */
+Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GError **error);
+/* `script` and `map` may be NULL. */
+bool relink_run(const Relink *relink, const char *script, const char *output, const char *map,
+                GError **error);

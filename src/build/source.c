@@ -1,0 +1,193 @@
+#include "build/source.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "build/unpack.h"
+#include "process/interrupt.h"
+#include "process/tool.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* A link within the source must stay within the copy, and one that leaves it must still arrive. */
+static char *link_target(const char *root, const char *entry)
+{
+    g_autofree char *path = path_join(root, entry), *folder = g_path_get_dirname(path);
+    g_autofree char *written = g_file_read_link(path, NULL);
+    if (!written)
+        return NULL;
+    g_autofree char *absolute = g_canonicalize_filename(written, folder);
+    const char *inside = path_inside(absolute, root);
+    if (!inside)
+        return g_steal_pointer(&absolute);
+    if (!g_path_is_absolute(written) && !g_str_has_prefix(written, "../"))
+        return g_steal_pointer(&written);
+    GString *relative = g_string_new("./");
+    for (const char *slash = entry; (slash = strchr(slash + 1, '/'));)
+        g_string_append(relative, "../");
+    return g_string_free(g_string_append(relative, inside), false);
+}
+
+static bool digest_entries(GChecksum *digest, const char *root, const Listing *listing,
+                           GError **error)
+{
+    EACH (const char, entry, listing->entries) {
+        if (g_str_has_suffix(entry, "/"))
+            continue;
+        g_autofree char *path = path_join(root, entry), *target = link_target(root, entry);
+        digest_text(digest, entry);
+        digest_text(digest, target);
+        digest_number(digest, !target && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE));
+        if (target && g_path_is_absolute(target) && is_folder(target)) {
+            g_autoptr(GPtrArray) files = tree_list(target);
+            EACH (const char, file, files) {
+                g_autofree char *outside = path_join(target, file),
+                                *fingerprint = fingerprint_of(outside);
+                digest_text(digest, fingerprint);
+            }
+        } else if (!interrupt_check(error) ||
+                   ((!target || (g_path_is_absolute(target) && is_file(path))) &&
+                    !digest_file(digest, path, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void digest_as_source(GChecksum *digest, const Study *study, const char *path,
+                      const GPtrArray *excluded)
+{
+    if (is_folder(path)) {
+        g_auto(Listing) listing = listing_make(study, path, excluded, false);
+        digest_entries(digest, path, &listing, NULL);
+    } else {
+        g_autofree char *fingerprint = fingerprint_of(path);
+        digest_text(digest, fingerprint);
+    }
+}
+
+static bool copy_entries(const char *root, const Listing *listing, const char *target,
+                         GError **error)
+{
+    if (!folder_reset(target, error))
+        return false;
+    EACH (const char, entry, listing->entries) {
+        g_autofree char *from = path_join(root, entry), *to = path_join(target, entry);
+        bool folder = g_str_has_suffix(entry, "/");
+        g_autofree char *link = folder ? NULL : link_target(root, entry);
+        if (link && symlink(link, to) != 0)
+            return fail_errno(error, "cannot write %s", to);
+        if (!interrupt_check(error) ||
+            (!link && !(folder ? folder_make(to, error) : file_copy(from, to, error))))
+            return false;
+    }
+    return true;
+}
+
+static char *hash_entries(const char *root, const Listing *listing, GError **error)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    return digest_entries(digest, root, listing, error) ? digest_key(digest) : NULL;
+}
+
+/* The snapshot is named after what was really copied, in case a file changed meanwhile. */
+static bool make_snapshot(Source *source, const char *root, const char *sources, GError **error)
+{
+    g_autofree char *incoming = path_join(sources, "incoming");
+    if (!copy_entries(root, &source->listing, incoming, error))
+        return false;
+    replace_text(&source->hash, hash_entries(incoming, &source->listing, error));
+    if (!source->hash)
+        return false;
+    replace_text(&source->snapshot, path_join(sources, source->hash));
+    return tree_remove(source->snapshot, error) &&
+           (rename(incoming, source->snapshot) == 0 ||
+            fail_errno(error, "cannot make %s", source->snapshot));
+}
+
+static char *unpack(const Study *study, const char *ref, const char *target, GError **error)
+{
+    if (!ref && is_folder(study->source))
+        return g_strdup(study->source);
+    if (!folder_reset(target, error))
+        return NULL;
+    if (ref)
+        return unpack_revision(study->source, ref, target, error) ? g_strdup(target) : NULL;
+    return unpack_tarball(study->source, target, error);
+}
+
+static bool snapshot_is_whole(const Source *source)
+{
+    EACH (const char, entry, source->listing.entries) {
+        g_autofree char *path = path_join(source->snapshot, entry);
+        if (!path_exists(path))
+            return false;
+    }
+    return is_folder(source->snapshot);
+}
+
+Source *source_take(const Study *study, const char *work, const char *ref,
+                    const GPtrArray *excluded, GError **error)
+{
+    g_autofree char *sources = path_join(work, "sources"),
+                    *unpacked = path_join(sources, "unpacked");
+    g_autofree char *root = unpack(study, ref, unpacked, error);
+    if (!root)
+        return NULL;
+    g_autoptr(GPtrArray) left_out = strings_new();
+    EACH (const char, path, excluded) {
+        const char *relative = path_inside(path, study->source);
+        if (relative)
+            g_ptr_array_add(left_out, path_join(root, relative));
+    }
+    g_autoptr(Source) source = g_new0(Source, 1);
+    source->listing = listing_make(study, root, left_out, g_str_equal(root, study->source));
+    if (!(source->hash = hash_entries(root, &source->listing, error)))
+        return NULL;
+    source->snapshot = path_join(sources, source->hash);
+    bool ready = snapshot_is_whole(source) || make_snapshot(source, root, sources, error);
+    return ready && tree_remove(unpacked, error) ? g_steal_pointer(&source) : NULL;
+}
+
+void source_free(Source *source)
+{
+    if (!source)
+        return;
+    listing_clear(&source->listing);
+    g_free(source->hash);
+    g_free(source->snapshot);
+    g_free(source);
+}
+
+static bool run_patch(const char *patch, const char *strip, bool dry, const char *target,
+                      GError **error)
+{
+    g_autoptr(Command) command =
+        command_new("patch", strip, "--forward", "--batch", "--no-backup-if-mismatch", "--input",
+                    patch, dry ? "--dry-run" : NULL, NULL);
+    replace_text(&command->folder, g_strdup(target));
+    return tool_read(command, NULL, NULL, error);
+}
+
+static bool apply_patch(const char *patch, const char *target, GError **error)
+{
+    char first = 0;
+    if (file_peek(patch, 0, &first, 1) == 0)
+        return fail(error, "the patch %s is empty", path_name(patch));
+    bool bare_paths =
+        !run_patch(patch, "-p1", true, target, NULL) && run_patch(patch, "-p0", true, target, NULL);
+    if (run_patch(patch, bare_paths ? "-p0" : "-p1", false, target, error))
+        return true;
+    g_prefix_error(error, "%s does not apply: ", path_name(patch));
+    return false;
+}
+
+bool source_copy(const Source *source, const GPtrArray *patches, const char *target, GError **error)
+{
+    if (!copy_entries(source->snapshot, &source->listing, target, error))
+        return false;
+    EACH (const char, patch, patches)
+        if (!apply_patch(patch, target, error))
+            return false;
+    return true;
+}

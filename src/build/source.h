@@ -1,0 +1,23 @@
+/* A snapshot of the source in the work folder, so that edits during a run change nothing. */
+#pragma once
+
+#include "build/listing.h"
+
+typedef struct {
+    char *hash;
+    char *snapshot;
+    Listing listing;
+} Source;
+
+/* The study's source at `ref`, or as it is now for NULL. `excluded` holds absolute paths. */
+Source *source_take(const Study *study, const char *work, const char *ref,
+                    const GPtrArray *excluded, GError **error);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* Replaces `target` with a copy, and applies `patches` in order. */
+bool source_copy(const Source *source, const GPtrArray *patches, const char *target,
+                 GError **error);
+/* Adds a file, or what would count as source in a folder. */
+void digest_as_source(GChecksum *digest, const Study *study, const char *path,
+                      const GPtrArray *excluded);

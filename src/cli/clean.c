@@ -1,0 +1,33 @@
+#include "cli/commands.h"
+
+#include "base/files.h"
+#include "base/progress.h"
+#include "store/store.h"
+
+Status command_clean(Options *options, GError **error)
+{
+    static const char *const parts[] = {"builds", "sources"};
+    if (options->arguments->len > (options->study ? 0 : 1)) {
+        fail(error, "clean takes one study");
+        return STATUS_USAGE;
+    }
+    options->study = options->arguments->len ? AT(options->arguments, 0) : options->study;
+    const char *work = options_work_path(options);
+    g_autofree char *results = path_join(work, STORE_FILE), *shown = path_for_people(work);
+    if (!path_exists(results)) {
+        progress(PROGRESS_STEP, "nothing to clean: %s is no work folder of buildoff's", shown);
+        return STATUS_DONE;
+    }
+    g_autoptr(Store) lock = store_open(work, error);
+    if (!lock)
+        return STATUS_USAGE;
+    int64_t before = tree_size(work);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *part = path_join(work, parts[i]);
+        if (!tree_remove(part, error))
+            return STATUS_USAGE;
+    }
+    progress(PROGRESS_STEP, "freed %s; the results stay in %s",
+             format_bytes((double)(before - tree_size(work))).text, shown);
+    return STATUS_DONE;
+}

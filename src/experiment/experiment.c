@@ -1,0 +1,188 @@
+#include "experiment/experiment.h"
+
+#include "base/files.h"
+#include "base/progress.h"
+#include "base/units.h"
+#include "experiment/building.h"
+#include "experiment/machine.h"
+#include "experiment/own_code.h"
+#include "experiment/relinking.h"
+#include "experiment/resuming.h"
+#include "experiment/schedule.h"
+#include "experiment/slicing_safety.h"
+#include "experiment/warmup.h"
+#include "process/interrupt.h"
+
+#include <sys/resource.h>
+
+enum { DESCRIPTORS_FOR_COPIES = 8 * MAX_COPIES };
+
+void entrant_leave_stations(Entrant *entrant)
+{
+    g_autoptr(GPtrArray) folders = strings_new();
+    EACH (const Station, station, entrant->stations)
+        if (station->data)
+            strings_add(folders, station->data);
+    g_ptr_array_set_size(entrant->stations, 0);
+    EACH (const char, folder, folders)
+        tree_remove(folder, NULL);
+}
+
+bool entrant_fail(Experiment *experiment, Entrant *entrant, const char *context, GError **problem,
+                  GError **error)
+{
+    if (!interrupt_check(error))
+        return false;
+    const char *message =
+        arena_printf(experiment->store->results->arena, "%s%s%s", context ? context : "",
+                     context ? ": " : "", (*problem)->message);
+    entrant->result->error = message;
+    progress(PROGRESS_WARNING, "%s failed: %s", entrant->name, message);
+    store_put_variant(experiment->store, entrant->result);
+    return true;
+}
+
+static void begin_session(Experiment *experiment)
+{
+    const Plan *plan = experiment->plan;
+    const Study *study = plan->study;
+    Arena *kept = experiment->store->results->arena;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    EACH (const Variant, variant, study->variants) {
+        VariantResult *result = variant_result_new(kept, variant->name);
+        result->against = arena_text(kept, variant->against);
+        g_ptr_array_add(all, result);
+    }
+    g_autoptr(GPtrArray) selected = question_select(plan->question, all);
+    if (AT(selected, 0) != AT(all, 0) && study->text && strstr(study->text, "BASELINE_"))
+        g_ptr_array_insert(selected, 0, AT(all, 0));
+
+    Session *session = results_add_session(experiment->store->results);
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    session->version = VERSION;
+    session->started = arena_take_text(kept, g_date_time_format(now, "%FT%TZ"));
+    session->study_name = study->path ? arena_text(kept, path_name(study->path)) : NULL;
+    session->study_text = arena_text(kept, study->text);
+    session->machine = machine_describe(kept);
+    session->settings = plan->settings;
+    session->settings.seed = experiment->seed;
+    g_ptr_array_extend(session->variants, selected, NULL, NULL);
+    store_begin_session(experiment->store, session);
+}
+
+static void add_entrant(Experiment *experiment, VariantResult *result)
+{
+    Arena *arena = experiment->arena;
+    const Study *study = experiment->plan->study;
+    Entrant *entrant = arena_make(arena, Entrant);
+    *entrant = (Entrant){.name = result->name,
+                         .result = result,
+                         .stations = arena_take_list(arena, stations_new()),
+                         .setups = trace_in(arena),
+                         .site = {.variant = find_named(study->variants, result->name),
+                                  .environment = arena_take_table(arena, environment_inherit()),
+                                  .folder = study->folder}};
+    g_autoptr(GPtrArray) names = table_sorted_keys(entrant->site.variant->env);
+    EACH (const char, name, names)
+        table_set(entrant->site.environment, name,
+                  g_hash_table_lookup(entrant->site.variant->env, name));
+    g_ptr_array_add(experiment->entrants, entrant);
+}
+
+static bool build_entrants(Experiment *experiment, GError **error)
+{
+    const Variant *first = AT(experiment->plan->study->variants, 0);
+    progress(PROGRESS_STATUS, "reading the source");
+    if (!find_named(experiment->entrants, first->name))
+        recipe_make(experiment->workshop, first, NULL);
+    /* All recipes come first, so that edits made during the builds reach no variant. */
+    EACH (Entrant, entrant, experiment->entrants) {
+        g_autoptr(GError) problem = NULL;
+        entrant->recipe = recipe_make(experiment->workshop, entrant->site.variant, &problem);
+        if (!entrant->recipe && !entrant_fail(experiment, entrant, NULL, &problem, error))
+            return false;
+    }
+    EACH (Entrant, entrant, experiment->entrants) {
+        g_autoptr(GError) problem = NULL;
+        if (entrant->recipe && !entrant_build(experiment, entrant, &problem) &&
+            !entrant_fail(experiment, entrant, NULL, &problem, error))
+            return false;
+    }
+    return true;
+}
+
+static bool warm_up(Experiment *experiment, GError **error)
+{
+    const Plan *plan = experiment->plan;
+    EACH (const Workload, workload, plan->study->workloads)
+        if (workload->measure != NO && question_wants_workload(plan->question, workload->name) &&
+            !warm_up_workload(experiment, workload, error))
+            return false;
+    g_autofree char *contested = setups_conflict(experiment);
+    if (contested)
+        return fail(error,
+                    "the commands take turns, so their setups must not overwrite each other, as "
+                    "they do with %s; use other names, or --prepare",
+                    contested);
+    return !experiment->workshop || own_code_conclude(experiment, error);
+}
+
+static bool carry_out(Experiment *experiment, GError **error)
+{
+    begin_session(experiment);
+    EACH (VariantResult, result, experiment->store->session->variants)
+        add_entrant(experiment, result);
+    if (!(experiment->launcher = launcher_new(error)) ||
+        (experiment->workshop && !build_entrants(experiment, error)) ||
+        !warm_up(experiment, error) || !relinking_prepare(experiment, error))
+        return false;
+    EACH (const Entrant, entrant, experiment->entrants)
+        store_put_variant(experiment->store, entrant->result);
+    contests_join_series(experiment);
+    if (!schedule_measure(experiment, error))
+        return false;
+    EACH (const Entrant, entrant, experiment->entrants)
+        EACH (const Station, station, entrant->stations)
+            if (station->server_was_killed)
+                store_add_note(
+                    experiment->store, "server-killed",
+                    "The server of %s did not stop in time, and was killed; check its 'stop'.",
+                    station->workload->name);
+    return store_check(experiment->store, error);
+}
+
+/* Only where it is needed, since the workloads inherit the limit. */
+static void allow_many_copies(const Study *study)
+{
+    struct rlimit limit;
+    EACH (const Workload, workload, study->workloads) {
+        if (workload->copies && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+            limit.rlim_cur = MAX(limit.rlim_cur, MIN(limit.rlim_max, DESCRIPTORS_FOR_COPIES));
+            setrlimit(RLIMIT_NOFILE, &limit);
+        }
+    }
+}
+
+bool experiment_run(const Plan *plan, Store *store, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workshop) workshop =
+        plan->work ? workshop_new(plan->study, plan->work, plan->output) : NULL;
+    Experiment experiment = {.arena = arena,
+                             .plan = plan,
+                             .store = store,
+                             .workshop = workshop,
+                             .entrants = arena_list(arena),
+                             .contests = arena_list(arena),
+                             .seed = plan->settings.seed >= 0
+                                         ? (uint32_t)plan->settings.seed
+                                         : (uint32_t)g_random_int_range(0, 1000000000)};
+    allow_many_copies(plan->study);
+    bool done = carry_out(&experiment, error);
+    launcher_free(experiment.launcher);
+    EACH (Entrant, entrant, experiment.entrants) {
+        entrant_leave_stations(entrant);
+        layouts_free(entrant->layouts);
+    }
+    return done;
+}

@@ -1,0 +1,9 @@
+/* What the warm-up showed of each entrant's own programs and libraries. */
+#pragma once
+
+#include "experiment/state.h"
+
+/* Completes the proofs, and fills in each result's code size and hashes. */
+bool own_code_conclude(Experiment *experiment, GError **error);
+/* The OwnFiles that no other entrant runs, as all run a client in $BASELINE_PREFIX. */
+GPtrArray *own_code_unshared(const Experiment *experiment, const Entrant *entrant);

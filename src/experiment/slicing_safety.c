@@ -1,0 +1,97 @@
+#include "experiment/slicing_safety.h"
+
+#include "base/files.h"
+#include "experiment/warmup.h"
+
+static bool is_own_stream(const char *path)
+{
+    static const char *const streams[] = {"/dev/null",   "/dev/zero", "/dev/tty",  "/dev/stdout",
+                                          "/dev/stderr", "/dev/fd",   "/proc/self"};
+    for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
+        if (path_inside(path, streams[i]))
+            return true;
+    return false;
+}
+
+/* A file that `writer` writes and `other` uses. */
+static char *find_shared_file(const Trace *writer, const Trace *other)
+{
+    g_autoptr(GPtrArray) written = table_sorted_keys(writer->written);
+    EACH (const char, path, written)
+        if (!is_own_stream(path) && !is_folder(path) &&
+            (g_hash_table_contains(other->written, path) ||
+             g_hash_table_contains(other->read, path) || g_hash_table_contains(other->code, path)))
+            return path_for_people(path);
+    return NULL;
+}
+
+static Trace *files_of(const Seat *seat)
+{
+    Trace *trace = seat_trace(seat);
+    if (seat->runner->run->input)
+        table_set(trace->read, seat->runner->run->input, NULL);
+    return trace;
+}
+
+bool seat_writes_nothing(const Seat *seat)
+{
+    g_autoptr(Trace) trace = files_of(seat);
+    g_autofree char *path = find_shared_file(trace, trace);
+    return !path;
+}
+
+char *setups_conflict(const Experiment *experiment)
+{
+    EACH (const Entrant, entrant, experiment->entrants) {
+        EACH (const Entrant, other, experiment->entrants) {
+            bool differ = g_strcmp0(entrant->site.variant->commands.setup,
+                                    other->site.variant->commands.setup) != 0;
+            char *path = differ && other->site.variant->commands.setup
+                             ? find_shared_file(entrant->setups, other->setups)
+                             : NULL;
+            if (path)
+                return path;
+        }
+    }
+    return NULL;
+}
+
+const char *slicing_impossible(const Contest *contest)
+{
+    const Workload *workload = contest->workload;
+    const Seat *first = AT(contest->seats, 0);
+    return workload->server                       ? "it has a server"
+           : workload->metric.kind != METRIC_TIME ? "its metric is not the time of a run"
+           : first->runner->copies > 1            ? "it runs several copies at once"
+           : contest->seats->len < 2              ? "there is nothing to compare"
+                                                  : NULL;
+}
+
+static const char *behaviour_objection(const Seat *seat)
+{
+    const Trace *run = seat->watch.run;
+    return !seat->watched || run->refused || run->incomplete ? "what it does could not be watched"
+           : run->threads                                    ? "it uses threads"
+           : run->sleeps                                     ? "it sleeps, or waits for the disk"
+           : run->sockets || seat->watch.prepare->sockets    ? "it uses sockets"
+           : run->escapes ? "it chooses its own CPUs or process group"
+                          : NULL;
+}
+
+char *slicing_objection(const Contest *contest)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+    EACH (const Seat, seat, contest->seats) {
+        if (behaviour_objection(seat))
+            return g_strdup(behaviour_objection(seat));
+        g_ptr_array_add(traces, files_of(seat));
+    }
+    EACH (const Trace, writer, traces) {
+        EACH (const Trace, other, traces) {
+            g_autofree char *path = writer != other ? find_shared_file(writer, other) : NULL;
+            if (path)
+                return g_strdup_printf("the variants share the file %s", path);
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,59 @@
+/* What the steps of an experiment share. For this folder only. */
+#pragma once
+
+#include "build/layouts.h"
+#include "experiment/experiment.h"
+#include "measure/runner.h"
+
+/* A variant that takes part. */
+typedef struct {
+    const char *name;
+    VariantResult *result; /* its `error` takes it out */
+    const Recipe *recipe;  /* NULL for a ready-made command */
+    Site site;
+    GPtrArray *stations;
+    Trace *setups;
+    Proof *proof;
+    Layouts *layouts; /* NULL while it has only one */
+    int layout;       /* the one in place */
+} Entrant;
+
+/* An entrant in a contest. */
+typedef struct {
+    Entrant *entrant;
+    Runner *runner;
+    Watch watch;
+    bool watched; /* whether a watched run succeeded */
+    Sample warmup;
+    GPtrArray *own;  /* the OwnFiles that it ran */
+    double expected; /* seconds for a run under lockstep */
+    int bad_streak;
+} Seat;
+
+/* One workload with one combination of parameters. */
+typedef struct {
+    const Workload *workload;
+    Params *params;
+    const char *label;
+    GPtrArray *seats; /* once there is a series, in the order of its variants */
+    Series *series;
+    bool done;
+} Contest;
+
+typedef struct {
+    Arena *arena;
+    const Plan *plan;
+    Store *store;
+    Launcher *launcher;
+    Workshop *workshop;
+    GPtrArray *entrants, *contests;
+    uint32_t seed;
+    int layout;           /* for the rounds under way; 0 for the builds as they are */
+    double charged_until; /* all time since then goes to the next round */
+} Experiment;
+
+/* Takes the entrant out because of `*problem`. Fails instead if buildoff has been interrupted. */
+bool entrant_fail(Experiment *experiment, Entrant *entrant, const char *context, GError **problem,
+                  GError **error);
+/* Stops its servers and removes its $DATA. */
+void entrant_leave_stations(Entrant *entrant);

@@ -1,0 +1,144 @@
+#include "experiment/warmup.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/progress.h"
+#include "build/build.h"
+
+#include <math.h>
+
+#define LEAST_TIMEOUT_SECONDS 60.0
+#define TIMEOUT_FACTOR 20.0
+
+/* The last try is not watched, since sudo and leak checkers fail under ptrace. */
+enum { WATCHED_TRIES = 2, TRIES = 3, TRIES_THAT_TIME_OUT = 2 };
+
+bool seat_set_up(Arena *arena, Seat *seat, const Workload *workload, const Params *params,
+                 const OutputRules *rules, GError **error)
+{
+    Entrant *entrant = seat->entrant;
+    Station *station =
+        station_for(entrant->stations, &entrant->site, workload, params, entrant->setups, error);
+    seat->watch = watch_new(arena);
+    return station && (seat->runner = runner_new(arena, station, params, rules, error));
+}
+
+bool seat_first_run(Experiment *experiment, Seat *seat, const Contest *contest, GError **error)
+{
+    const Entrant *entrant = seat->entrant;
+    g_autofree char *first_problem = NULL;
+    for (int try = 0, timeouts = 0; try < TRIES && timeouts < TRIES_THAT_TIME_OUT; try++) {
+        seat->watched = try < WATCHED_TRIES;
+        if (!runner_run(seat->runner, experiment->launcher, seat->watched ? &seat->watch : NULL,
+                        &seat->warmup, error))
+            return false;
+        if (contest)
+            store_add_warmup(experiment->store, contest->workload->name, contest->params,
+                             entrant->name, &seat->warmup);
+        if (seat->warmup.status == RUN_OK) {
+            if (first_problem && contest)
+                store_add_note(experiment->store, "failed-runs",
+                               "A warm-up run of %s on %s gave no result: %s", entrant->name,
+                               contest->label, first_problem);
+            return true;
+        }
+        timeouts += seat->warmup.status == RUN_TIMED_OUT;
+        if (!first_problem)
+            first_problem = g_strdup(seat->warmup.problem);
+    }
+    g_autofree char *hint =
+        entrant->recipe ? build_left_out_hint(entrant->recipe, seat->warmup.problem) : g_strdup("");
+    return fail(error, "%s%s", seat->warmup.problem, hint);
+}
+
+Trace *seat_trace(const Seat *seat)
+{
+    Trace *all = trace_new();
+    trace_merge(all, seat->watch.run);
+    trace_merge(all, seat->watch.prepare);
+    trace_merge(all, seat->watch.server);
+    return all;
+}
+
+void seat_collect_inputs(const Experiment *experiment, const Seat *seat, GHashTable *inputs)
+{
+    g_autoptr(Trace) all = seat_trace(seat);
+    trace_merge(all, seat->entrant->setups);
+    if (seat->runner->run->input)
+        table_set(all->read, seat->runner->run->input, NULL);
+    trace_collect_inputs(all, experiment->plan->work, experiment->plan->study->folder, inputs);
+}
+
+void contest_check_output(const Contest *contest, const Seat *seat, Sample *sample)
+{
+    const Seat *first = contest->seats->len ? AT(contest->seats, 0) : seat;
+    if (contest->workload->same_output == YES && sample->status == RUN_OK &&
+        sample->output_hash != first->warmup.output_hash)
+        sample_spoil(sample, RUN_WRONG_OUTPUT,
+                     seat == first
+                         ? "its output changes from run to run, in spite of 'same_output'"
+                         : "its output differs from the baseline's, in spite of 'same_output'");
+}
+
+static bool prove(Seat *seat, GError **error)
+{
+    g_autoptr(Trace) ran = trace_new();
+    trace_merge(ran, seat->watch.run);
+    trace_merge(ran, seat->watch.server);
+    return !seat->entrant->proof ||
+           (seat->own = proof_add_workload(seat->entrant->proof, ran, error));
+}
+
+static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *seat,
+                         const OutputRules *rules, GError **error)
+{
+    if (!seat_set_up(experiment->arena, seat, contest->workload, contest->params, rules, error) ||
+        !seat_first_run(experiment, seat, contest, error) || !prove(seat, error))
+        return false;
+    if (contest->workload->timeout <= 0)
+        seat->runner->timeout =
+            fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * seat->warmup.extras[EXTRA_WALL_TIME]);
+    Sample checked = seat->warmup;
+    contest_check_output(contest, seat, &checked);
+    if (checked.status != RUN_OK)
+        return fail(error, "%s", checked.problem);
+    for (int i = 1; i < experiment->plan->settings.warmup; i++)
+        if (!runner_run(seat->runner, experiment->launcher, NULL, &checked, error))
+            return false;
+    if (seat->runner->results_in_output > 1)
+        store_add_note(experiment->store, "several-results",
+                       "A run of %s prints several results, and %s.", contest->workload->name,
+                       rules->generator ? "they count as one test over all of their requests"
+                                        : "the last one counts");
+    return station_stop_server(seat->runner->station, NULL, error);
+}
+
+bool warm_up_workload(Experiment *experiment, const Workload *workload, GError **error)
+{
+    Arena *arena = experiment->arena;
+    const OutputRules *rules = output_rules_new(arena, workload);
+    GPtrArray *combinations = params_combine(experiment->store->results->arena, workload->sweeps);
+    EACH (Params, params, combinations) {
+        Contest *contest = arena_make(arena, Contest);
+        *contest = (Contest){.workload = workload,
+                             .params = params,
+                             .label = arena_take_text(arena, params_label(workload->name, params)),
+                             .seats = arena_list(arena)};
+        g_ptr_array_add(experiment->contests, contest);
+        progress(PROGRESS_STATUS, "warming up %s", contest->label);
+        EACH (Entrant, entrant, experiment->entrants) {
+            if (entrant->result->error)
+                continue;
+            Seat *seat = arena_make(arena, Seat);
+            seat->entrant = entrant;
+            g_autoptr(GError) problem = NULL;
+            if (warm_up_seat(experiment, contest, seat, rules, &problem))
+                g_ptr_array_add(contest->seats, seat);
+            else if (!entrant_fail(experiment, entrant,
+                                   entrant->recipe || params->len ? contest->label : NULL, &problem,
+                                   error))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,141 @@
+#include "helper/invocation.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_RESPONSE_DEPTH = 16 };
+
+static const char *const options_with_value[] = {
+    "-o",           "-x",        "-I",          "-L",
+    "-l",           "-D",        "-U",          "-B",
+    "-T",           "-u",        "-z",          "-e",
+    "-MF",          "-MT",       "-MQ",         "-MJ",
+    "-include",     "-imacros",  "-isystem",    "-iquote",
+    "-idirafter",   "-isysroot", "-iprefix",    "-iwithprefix",
+    "-include-pch", "-Xlinker",  "-Xassembler", "-Xpreprocessor",
+    "-Xclang",      "-mllvm",    "-target",     "--param",
+    "--sysroot",    "-aux-info", "-dumpbase",   "-dumpbase-ext",
+    "-dumpdir",     "-rpath",    NULL};
+static const char *const source_suffixes[] = {".c",   ".cc", ".cpp", ".cxx",  ".c++", ".cp", ".C",
+                                              ".CPP", ".i",  ".ii",  ".cppm", ".s",   ".S",  NULL};
+static const char *const header_suffixes[] = {".h", ".hh", ".hpp", ".hxx", NULL};
+static const char *const probe_folders[] = {"/CMakeFiles/CMakeTmp", "/CMakeFiles/CMakeScratch",
+                                            "/CompilerIdC", "/meson-private", NULL};
+
+static bool is_one_of(const char *text, const char *const *choices)
+{
+    for (; *choices; choices++)
+        if (strcmp(text, *choices) == 0)
+            return true;
+    return false;
+}
+
+static bool has_extension(const char *path, const char *const *suffixes)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && is_one_of(dot, suffixes);
+}
+
+/* Splits in place, by gcc's rules for quotes and backslashes. */
+static List split_words(char *text)
+{
+    List words = {.items = allocate(1, sizeof(char *))};
+    for (char *in = text; *in;) {
+        if (isspace((unsigned char)*in)) {
+            in++;
+            continue;
+        }
+        char *out = in, quote = '\0';
+        list_add(&words, out);
+        for (; *in && (quote || !isspace((unsigned char)*in)); in++) {
+            if (*in == '\\' && in[1])
+                *out++ = *++in;
+            else if (*in == quote)
+                quote = '\0';
+            else if (!quote && (*in == '"' || *in == '\''))
+                quote = *in;
+            else
+                *out++ = *in;
+        }
+        if (*in)
+            in++;
+        *out = '\0';
+    }
+    return words;
+}
+
+static void expand(const char *const *arguments, List *list, int depth)
+{
+    for (; *arguments; arguments++) {
+        bool names_file = **arguments == '@' && depth < MAX_RESPONSE_DEPTH;
+        char *content = names_file ? read_file(*arguments + 1, NULL) : NULL;
+        if (content)
+            expand(split_words(content).items, list, depth + 1);
+        else
+            list_add(list, *arguments);
+    }
+}
+
+void expand_response_files(const char *const *arguments, List *list)
+{
+    expand(arguments, list, 0);
+}
+
+static bool is_probe_path(const char *path)
+{
+    for (const char *const *folder = probe_folders; *folder; folder++)
+        if (strstr(path, *folder))
+            return true;
+    const char *name = base_name(path);
+    return strcmp(path, "/dev/null") == 0 || has_prefix(name, "conftest") ||
+           has_prefix(name, "libconftest") || has_prefix(name, "cmTC_");
+}
+
+static void read_input(Invocation *call, const char *input, const char *language)
+{
+    call->has_input = true;
+    call->probe |= is_probe_path(input);
+    if (language ? strstr(language, "header") != NULL : has_extension(input, header_suffixes))
+        return;
+    if (language || has_extension(input, source_suffixes))
+        list_add(&call->sources, input);
+    call->links = true;
+}
+
+Invocation invocation_parse(const char *const *arguments)
+{
+    List words = {0};
+    expand_response_files(arguments, &words);
+
+    Invocation call = {0};
+    const char *language = NULL;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (word[0] != '-' || !word[1]) {
+            read_input(&call, word, language);
+            continue;
+        }
+        const char *value = word + 2;
+        if (is_one_of(word, options_with_value) && i + 1 < words.count)
+            value = words.items[++i];
+        if (word[1] == 'o')
+            call.output = value;
+        else if (word[1] == 'x')
+            language = strcmp(value, "none") == 0 ? NULL : value;
+        else if (call.output && (word[1] == 'l' || has_prefix(word, "-Wl,")))
+            call.has_input = call.links = true; /* as in: cc -o x.so -Wl,--whole-archive,x.a */
+    }
+
+    call.generates_code = !list_has(&words, "-E") && !list_has(&words, "-M") &&
+                          !list_has(&words, "-MM") && !list_has(&words, "-fsyntax-only") &&
+                          !list_has(&words, "-###");
+    call.links &= call.generates_code && !list_has(&words, "-c") && !list_has(&words, "-S");
+    call.shared = list_has(&words, "-shared");
+    call.partial = list_has(&words, "-r") || list_has(&words, "-Wl,-r");
+    char folder[PATH_MAX];
+    call.probe |= (call.output && is_probe_path(call.output)) ||
+                  (getcwd(folder, sizeof folder) && is_probe_path(folder));
+    return call;
+}

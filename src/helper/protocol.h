@@ -1,0 +1,123 @@
+/* What buildoff and its libc-only helper agree on. The two are always built together. */
+#pragma once
+
+#include <stdint.h>
+
+/* ---- The launcher: `buildoff-helper launch`, with a stream socket as standard input. ---- */
+
+typedef enum {
+    REQUEST_RUN, /* `jobs` JobRequests follow; as many JobResults come back when all have ended */
+    REQUEST_SIGNAL, /* send `signal` to the running jobs, or to the daemons that they left */
+} RequestKind;
+
+typedef enum {
+    STRAYS_KILL, /* processes that outlive their job are reported and killed */
+    STRAYS_KEEP, /* they live until the launcher ends */
+    STRAYS_WAIT, /* they are part of the job, which ends with the last of them */
+} StrayPolicy;
+
+typedef struct {
+    int32_t kind;
+    int32_t signal;
+    int32_t jobs;
+    int32_t strays;
+    int32_t lockstep;   /* one job runs at a time, for its `slice_ns` */
+    int32_t counters;   /* read hardware counters where the kernel has them */
+    int64_t timeout_ns; /* 0 for none */
+} Request;
+
+enum { JOB_STDIN, JOB_STDOUT, JOB_STDERR, JOB_TRACE, JOB_FD_COUNT };
+enum { CPU_MASK_WORDS = 16 };
+
+/* Sent with its descriptors, then `string_bytes` of NUL-ended strings: the folder, the program,
+ * `argc` arguments and `envc` variables. */
+typedef struct {
+    int32_t argc;
+    int32_t envc;
+    int32_t string_bytes;
+    int32_t traced; /* JOB_TRACE is sent too */
+    int32_t uid;    /* negative to stay the same user */
+    int32_t gid;
+    int64_t slice_ns;
+    int64_t expected_ns;           /* under lockstep, jobs advance by equal shares of this */
+    uint64_t cpus[CPU_MASK_WORDS]; /* all zero to run anywhere */
+} JobRequest;
+
+enum { COUNTER_INSTRUCTIONS, COUNTER_CYCLES, COUNTER_BRANCH_MISSES, COUNTER_COUNT };
+
+typedef enum { START_OK, START_FORK, START_PIN, START_USER, START_FOLDER, START_EXEC } StartStep;
+
+typedef struct {
+    int32_t failed_step; /* a StartStep, explained by `start_errno` */
+    int32_t start_errno;
+    int32_t wait_status;
+    int32_t timed_out;
+    int32_t left_strays;
+    int32_t trace_refused;
+    int64_t started_ns; /* on CLOCK_MONOTONIC */
+    int64_t ended_ns;
+    int64_t wall_ns; /* under lockstep, the sum of the job's own slices */
+    int64_t user_ns;
+    int64_t system_ns;
+    int64_t queued_ns; /* how long its first process waited for a CPU; 0 unless it is alone */
+    int64_t peak_bytes;
+    int64_t context_switches;
+    int64_t counters[COUNTER_COUNT]; /* negative where unavailable */
+} JobResult;
+
+/* A trace is a series of NUL-ended records: one of these letters, then a path or nothing. */
+typedef enum {
+    TRACE_CODE = 'X', /* executed, or mapped as code */
+    TRACE_READ = 'R',
+    TRACE_WRITE = 'W',
+    TRACE_SOCKET = 'N',
+    TRACE_THREAD = 'T',
+    TRACE_SLEEP = 'S',  /* slept, set a timer or waited for the disk */
+    TRACE_ESCAPE = 'G', /* left its process group, or chose its own CPUs */
+    TRACE_OVERFLOW = 'O',
+} TraceEvent;
+
+/* ---- The shim: the helper under a tool's name, in a folder that holds SHIM_RULES. ---- */
+
+#define SHIM_RULES "rules"
+/* Linker names live in this subfolder, so that only the compiler driver finds them. */
+#define SHIM_LINKERS "linkers"
+
+/* The rules are NUL-ended records: one of these letters, then a value. */
+typedef enum {
+    RULE_COMPILER = 'c',      /* NAME=PATH */
+    RULE_TOOL = 't',          /* NAME=PATH, run as it is */
+    RULE_LINKER = 'd',        /* NAME=PATH */
+    RULE_REFUSE = 'r',        /* NAME=MESSAGE; probes still reach the real NAME */
+    RULE_FLAG = 'f',          /* for every call with an input, probes too */
+    RULE_LINK_FLAG = 'l',     /* for every link, probes too */
+    RULE_REAL_COMPILE = 'C',  /* for compiles that are no probes */
+    RULE_REAL_LINK = 'L',     /* for links that are no probes */
+    RULE_SHARED_LINK = 'S',   /* for those of them that make a shared library */
+    RULE_EVIDENCE = 'E',      /* a compile flag; SHIM_EVIDENCE_PATH in it becomes a pipe */
+    RULE_EVIDENCE_TEXT = 'e', /* what comes down that pipe when a profile was applied */
+    RULE_LOG = 'o',           /* the file of LogEvents */
+    RULE_COMMANDS = 'm',      /* the file of whole command lines, for people */
+    RULE_LINKS = 'k',         /* the folder that gets one subfolder for each link */
+    RULE_OWN = 'w',           /* the variant's folder, where outputs are always allowed */
+    RULE_PROTECTED = 'x',     /* the user's source folder, where they are not */
+} RuleKind;
+
+#define SHIM_EVIDENCE_PATH "@EVIDENCE@"
+
+/* The log is NUL-ended records too. */
+typedef enum {
+    LOG_SOURCE = 's',   /* a file compiled with all of the variant's flags */
+    LOG_EVIDENCE = 'e', /* a file that was compiled with counts from the profile */
+    LOG_REFUSAL = 'r',
+} LogEvent;
+
+/* In a link's folder. */
+#define LINK_OUTPUT "output" /* a hard link to the result, or a copy */
+#define LINK_NAME "name"     /* the result's absolute path */
+#define LINK_FOLDER "folder" /* where the link ran */
+#define LINK_MAP "map"
+#define LINK_COMMAND "command"  /* NUL-ended: the real linker, then arguments naming kept inputs */
+#define LINK_LTO_OBJECT "lto.o" /* LLVM numbers further ones: lto.o1, lto.o2 */
+#define LINK_TEMP "tmp"         /* the compiler's temporary files, gcc's LTO objects among them */
+#define LINK_FOLDER_VARIABLE "BUILDOFF_LINK"

@@ -1,0 +1,33 @@
+/* The few conveniences that the helper needs beyond libc. All of them exit when memory runs out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A growing, NULL-ended list that borrows its strings. */
+typedef struct {
+    const char **items;
+    size_t count;
+} List;
+
+void list_add(List *list, const char *item);
+bool list_has(const List *list, const char *item);
+
+_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void *allocate(size_t count, size_t size);
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+bool has_prefix(const char *text, const char *prefix);
+bool has_suffix(const char *text, const char *suffix);
+const char *base_name(const char *path);
+
+/* Returns the NUL-ended content, or NULL. `size` may be NULL. */
+char *read_file(const char *path, size_t *size);
+bool write_all(int fd, const void *data, size_t size);
+/* Appends in one write, so that parallel compiles do not mix their records. */
+void append_to_file(const char *path, const void *data, size_t size);
+
+int64_t now_ns(void);

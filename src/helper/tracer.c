@@ -1,0 +1,221 @@
+#include "helper/tracer.h"
+
+#include "helper/protocol.h"
+#include "helper/support.h"
+
+#include <endian.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NONE = -1, SEEN_SLOTS = 1 << 16 };
+
+typedef struct {
+    unsigned number;
+    TraceEvent event;
+    int folder, path, flags; /* which argument holds each, or NONE */
+} WatchedCall;
+
+static const WatchedCall watched_calls[] = {
+    {SYS_openat, TRACE_READ, 0, 1, 2},
+    {SYS_mkdirat, TRACE_WRITE, 0, 1, NONE},
+    {SYS_unlinkat, TRACE_WRITE, 0, 1, NONE},
+    {SYS_renameat2, TRACE_WRITE, 2, 3, NONE},
+    {SYS_linkat, TRACE_WRITE, 2, 3, NONE},
+    {SYS_symlinkat, TRACE_WRITE, 1, 2, NONE},
+    {SYS_truncate, TRACE_WRITE, NONE, 0, NONE},
+#ifdef SYS_renameat
+    {SYS_renameat, TRACE_WRITE, 2, 3, NONE},
+#endif
+#ifdef SYS_open /* newer architectures have only the calls above */
+    {SYS_open, TRACE_READ, NONE, 0, 1},
+    {SYS_creat, TRACE_WRITE, NONE, 0, NONE},
+    {SYS_mkdir, TRACE_WRITE, NONE, 0, NONE},
+    {SYS_rmdir, TRACE_WRITE, NONE, 0, NONE},
+    {SYS_unlink, TRACE_WRITE, NONE, 0, NONE},
+    {SYS_rename, TRACE_WRITE, NONE, 1, NONE},
+    {SYS_link, TRACE_WRITE, NONE, 1, NONE},
+    {SYS_symlink, TRACE_WRITE, NONE, 1, NONE},
+    {SYS_alarm, TRACE_SLEEP, NONE, NONE, NONE},
+#endif
+    {SYS_bind, TRACE_SOCKET, NONE, NONE, NONE},
+    {SYS_connect, TRACE_SOCKET, NONE, NONE, NONE},
+    {SYS_nanosleep, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_clock_nanosleep, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_setitimer, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_timer_settime, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_timerfd_settime, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_fsync, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_fdatasync, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_flock, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_setsid, TRACE_ESCAPE, NONE, NONE, NONE},
+    {SYS_setpgid, TRACE_ESCAPE, NONE, NONE, NONE},
+    {SYS_sched_setaffinity, TRACE_ESCAPE, NONE, NONE, NONE},
+};
+
+static int output = -1;
+static uint64_t *seen; /* hashes of the records written, so that each is written once */
+static size_t seen_count;
+
+void tracer_set_output(int fd)
+{
+    if (output >= 0)
+        close(output);
+    /* Mapped afresh and not kept, since children inherit the launcher's peak memory. */
+    if (seen)
+        munmap(seen, SEEN_SLOTS * sizeof *seen);
+    output = fd;
+    seen_count = 0;
+    seen = fd < 0 ? NULL
+                  : mmap(NULL, SEEN_SLOTS * sizeof *seen, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (seen == MAP_FAILED)
+        die("out of memory");
+}
+
+static void record(TraceEvent event, const char *path)
+{
+    if (output < 0)
+        return;
+    if (seen_count > SEEN_SLOTS / 2 && (event == TRACE_READ || event == TRACE_WRITE)) {
+        event = TRACE_OVERFLOW;
+        path = "";
+    }
+    uint64_t hash = (uint64_t)event;
+    for (const char *c = path; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001b3);
+    hash |= UINT64_C(1) << 63;
+    size_t slot = hash % SEEN_SLOTS;
+    for (; seen[slot]; slot = (slot + 1) % SEEN_SLOTS)
+        if (seen[slot] == hash)
+            return;
+    if (seen_count + 1 < SEEN_SLOTS) {
+        seen[slot] = hash;
+        seen_count++;
+    }
+    dprintf(output, "%c%s%c", event, path, '\0');
+}
+
+bool tracer_attach(pid_t pid)
+{
+    long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
+                   PTRACE_O_TRACEEXEC | PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL;
+    return ptrace(PTRACE_SEIZE, pid, NULL, options) == 0;
+}
+
+bool tracer_filter_self(void)
+{
+    const unsigned protection_low_word =
+        offsetof(struct seccomp_data, args[2]) + (BYTE_ORDER == BIG_ENDIAN ? 4 : 0);
+    struct sock_filter code[2 * COUNT_OF(watched_calls) + 6], *next = code;
+    *next++ =
+        (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
+    for (unsigned i = 0; i < COUNT_OF(watched_calls); i++) {
+        *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, watched_calls[i].number, 0, 1);
+        *next++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_TRACE | i);
+    }
+    *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_mmap, 0, 3);
+    *next++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, protection_low_word);
+    *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JSET, PROT_EXEC, 0, 1);
+    *next++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_TRACE | COUNT_OF(watched_calls));
+    *next++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
+    struct sock_fprog program = {.len = (unsigned short)(next - code), .filter = code};
+    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0 ||
+           (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+}
+
+/* Reads /proc/PID/`name`, or the link of descriptor `fd` when `name` is NULL. */
+static bool read_process_link(pid_t pid, const char *name, int fd, char target[PATH_MAX])
+{
+    char link[64];
+    if (name)
+        snprintf(link, sizeof link, "/proc/%d/%s", pid, name);
+    else
+        snprintf(link, sizeof link, "/proc/%d/fd/%d", pid, fd);
+    ssize_t length = readlink(link, target, PATH_MAX - 1);
+    target[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+/* Reads as much as is mapped, and ends it with NUL. */
+static void read_memory(pid_t pid, uint64_t address, void *buffer, size_t size)
+{
+    size_t in_page = 4096 - address % 4096, wanted = size - 1;
+    size_t first = in_page < wanted ? in_page : wanted;
+    struct iovec local = {buffer, wanted};
+    struct iovec remote[] = {{(void *)address, first}, {(void *)(address + first), wanted - first}};
+    ssize_t got = process_vm_readv(pid, &local, 1, remote, COUNT_OF(remote), 0);
+    ((char *)buffer)[got > 0 ? got : 0] = '\0';
+}
+
+static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *arguments)
+{
+    char path[PATH_MAX], folder[PATH_MAX] = "", whole[2 * PATH_MAX];
+    read_memory(pid, arguments[call->path], path, sizeof path);
+    int at = call->folder == NONE ? AT_FDCWD : (int)arguments[call->folder];
+    if (!path[0] ||
+        (path[0] != '/' && !read_process_link(pid, at == AT_FDCWD ? "cwd" : NULL, at, folder)))
+        return;
+    snprintf(whole, sizeof whole, "%s%s%s", folder, folder[0] ? "/" : "", path);
+    bool writes = call->flags != NONE && (arguments[call->flags] & (O_WRONLY | O_RDWR | O_CREAT));
+    record(writes ? TRACE_WRITE : call->event, whole);
+}
+
+/* libc tries the name service cache on every user lookup, which makes no program a client. */
+static bool is_name_service(pid_t pid, uint64_t socket_address)
+{
+    struct sockaddr_un address = {0};
+    read_memory(pid, socket_address, &address, sizeof address);
+    return address.sun_family == AF_UNIX && strstr(address.sun_path, "/nscd/");
+}
+
+static void record_call(pid_t pid)
+{
+    struct __ptrace_syscall_info info = {0};
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof info, &info) <= 0)
+        return;
+    const uint64_t *arguments = (const uint64_t *)info.seccomp.args;
+    if (info.seccomp.ret_data >= COUNT_OF(watched_calls)) {
+        char path[PATH_MAX];
+        if (read_process_link(pid, NULL, (int)arguments[4], path))
+            record(TRACE_CODE, path);
+        return;
+    }
+    const WatchedCall *call = &watched_calls[info.seccomp.ret_data];
+    if (call->path != NONE)
+        record_path(pid, call, arguments);
+    else if (call->event != TRACE_SOCKET || !is_name_service(pid, arguments[1]))
+        record(call->event, "");
+}
+
+void tracer_resume(pid_t pid, int wait_status)
+{
+    int event = wait_status >> 16, stop_signal = WSTOPSIG(wait_status);
+    char path[PATH_MAX];
+    if (event == PTRACE_EVENT_STOP && stop_signal != SIGTRAP) {
+        ptrace(PTRACE_LISTEN, pid, NULL, NULL);
+        return;
+    }
+    if (event == PTRACE_EVENT_SECCOMP)
+        record_call(pid);
+    else if (event == PTRACE_EVENT_CLONE)
+        record(TRACE_THREAD, "");
+    else if (event == PTRACE_EVENT_EXEC && read_process_link(pid, "exe", 0, path))
+        record(TRACE_CODE, path);
+    ptrace(PTRACE_CONT, pid, NULL, (long)(event ? 0 : stop_signal));
+}

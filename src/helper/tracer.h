@@ -1,0 +1,15 @@
+/* Watches an untimed run through ptrace: which code it loads, and what it reads, writes and waits
+ * for. A seccomp filter stops it only at the calls that matter. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Sends TraceEvents to `fd` from now on, and closes the one before. -1 discards them. */
+void tracer_set_output(int fd);
+/* In the launcher, before the child goes on. */
+bool tracer_attach(pid_t pid);
+/* In the attached child, just before exec. */
+bool tracer_filter_self(void);
+/* Records why `pid` stopped, and lets it go on. */
+void tracer_resume(pid_t pid, int wait_status);

@@ -1,0 +1,12 @@
+#include "loadgen/loadgen.h"
+
+const LoadGenerator sysbench_generator = {
+    .name = "sysbench",
+    .metric = "events",
+    .unit = "events/s",
+    .patterns[LOAD_RATE] = "^ *(?|transactions: +\\d+ +\\((\\S+) per sec|events per second: "
+                           "+(\\S+)|Total operations: +\\d+ +\\( *(\\S+) per second)",
+    .patterns[LOAD_LATENCY] = "^ +avg: +([\\d.,]+)",
+    .patterns[LOAD_OPERATIONS] = "^ +total number of events: +(\\d+)",
+    .patterns[LOAD_FAILURE] = "^FATAL: |^ +(ignored errors|reconnects): +[1-9]",
+};

@@ -1,0 +1,43 @@
+/* Runs one variant's workload with one combination of parameters, and makes a Sample of it. */
+#pragma once
+
+#include "measure/reading.h"
+#include "measure/station.h"
+#include "model/sample.h"
+
+typedef struct {
+    Station *station;
+    const Params *params;
+    const OutputRules *rules;
+    Command *run, *prepare;
+    int port; /* that those two were made for */
+    int64_t copies, operations;
+    double timeout;
+    int results_in_output; /* the most that one run printed */
+    char *problem;         /* the last sample borrows this */
+} Runner;
+
+/* What a watched run did. Its server starts and stops with it. */
+typedef struct {
+    Trace *run, *prepare, *server;
+} Watch;
+
+/* `arena` owns the result. */
+Runner *runner_new(Arena *arena, Station *station, const Params *params, const OutputRules *rules,
+                   GError **error);
+Watch watch_new(Arena *arena);
+
+/* These fail only if buildoff cannot go on: a bad run is a sample too. `watch` may be NULL. */
+bool runner_run(Runner *runner, Launcher *launcher, const Watch *watch, Sample *sample,
+                GError **error);
+/* Starts a kept server that is down, and gives it one untimed run. */
+bool runner_warm_server(Runner *runner, Launcher *launcher, GError **error);
+
+typedef struct {
+    Runner *runner;
+    double slice, expected; /* seconds */
+    Sample sample;
+} Lane;
+
+/* Runs all at once on one CPU, a slice at a time, starting in the order given. */
+bool runners_run_in_lockstep(Lane *lanes, int count, Launcher *launcher, GError **error);

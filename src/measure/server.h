@@ -1,0 +1,31 @@
+/* One start of a server, until all of its processes are gone. */
+#pragma once
+
+#include "model/study.h"
+#include "process/launcher.h"
+
+typedef struct Server Server;
+
+/* Only `ready` and `stop` may be NULL, and `port` 0, where the spec has no use for them. */
+typedef struct {
+    const ServerSpec *spec;
+    Command *start, *ready, *stop; /* the server takes these */
+    int port;
+    const char *log;
+    Trace *trace; /* may be NULL; filled when the server has ended */
+} ServerPlan;
+
+/* Returns once the server is ready. */
+Server *server_start(ServerPlan plan, GError **error);
+/* Fails, quoting its log, if the server has ended. */
+bool server_check(Server *server, GError **error);
+/* Stops it in its own way, and with SIGKILL after the time limit, which sets `killed`. Fails if
+ * it crashed, or did not end by itself where it should. */
+bool server_stop(Server *server, bool *killed, GError **error);
+/* Valid after server_stop. */
+const JobResult *server_result(const Server *server);
+/* A process that all of the server's descend from. */
+int server_ancestor(const Server *server);
+/* Kills what still runs. */
+void server_free(Server *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)

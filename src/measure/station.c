@@ -1,0 +1,234 @@
+#include "measure/station.h"
+
+#include "base/files.h"
+#include "base/units.h"
+#include "base/words.h"
+#include "measure/ports.h"
+#include "process/tool.h"
+#include "toolchain/toolchain.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LONGEST_SCRIPT = 65536 };
+
+static void station_free(void *thing)
+{
+    Station *station = thing;
+    server_free(station->server);
+    launcher_free(station->keeper);
+    arena_free(station->arena);
+}
+
+GPtrArray *stations_new(void)
+{
+    return g_ptr_array_new_with_free_func(station_free);
+}
+
+/* Whether `command`, or a script that it names, reads the parameter. */
+static bool reads_parameter(const Site *site, const char *command, const char *name)
+{
+    if (!command)
+        return false;
+    g_autofree char *braced = g_strdup_printf("{%s}", name);
+    g_auto(GStrv) words = g_strsplit_set(command, " \n;&|", -1);
+    bool reads = words_mention(command, name) || strstr(command, braced);
+    for (char **word = words; *word && !reads; word++) {
+        g_autoptr(GPtrArray) expanded = words_split(*word, site->environment, NULL);
+        g_autofree char *path =
+            expanded && expanded->len == 1 ? path_resolve(AT(expanded, 0), site->folder) : NULL;
+        g_autoptr(GString) script =
+            path && is_file(path) ? file_read(path, LONGEST_SCRIPT, NULL) : NULL;
+        g_autofree char *quoted =
+            g_strdup_printf("[\"']%s[\"']", name); /* as in os.environ["scale"] */
+        reads =
+            script && g_utf8_validate_len(script->str, script->len, NULL) &&
+            (words_mention(script->str, name) || g_regex_match_simple(quoted, script->str, 0, 0));
+    }
+    return reads;
+}
+
+static Params *params_of_station(const Station *station, const Params *params)
+{
+    const ServerSpec *server =
+        station->workload->server ? station->workload->server : &(ServerSpec){0};
+    const char *const commands[] = {station->commands.setup, server->start, server->ready_port,
+                                    server->ready_command, server->stop_command};
+    Params *own = arena_list(station->arena);
+    EACH (const Param, param, params) {
+        bool read = false;
+        for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+            read = read || reads_parameter(station->site, commands[i], param->name);
+        if (read)
+            params_add(station->arena, own, param->name, param->value);
+    }
+    return own;
+}
+
+static GHashTable *environment_with(const Station *station, const Params *params)
+{
+    GHashTable *environment = environment_copy(station->environment);
+    params_export(params ? params : station->params, environment);
+    return environment;
+}
+
+Command *station_command(const Station *station, const char *text, const Params *params,
+                         Purpose purpose, GError **error)
+{
+    const Site *site = station->site;
+    const Workload *workload = station->workload;
+    g_autoptr(GHashTable) environment = environment_with(station, params);
+    if (site->training && purpose == FOR_CHORE) {
+        g_autofree char *discarded = path_join(site->data, "discarded-profile");
+        if (folder_make(discarded, NULL))
+            chmod(discarded, 0777);
+        profile_divert(environment, discarded);
+    }
+    g_autofree char *filled = site->variant->commands.run
+                                  ? params_paste(text, params ? params : station->params)
+                                  : g_strdup(text);
+    g_autoptr(Command) command = purpose == FOR_CHORE
+                                     ? command_shell(filled, environment, site->folder)
+                                     : command_parse(filled, environment, site->folder, error);
+    const char *cpus = purpose == FOR_RUN      ? workload->pin_run
+                       : purpose == FOR_SERVER ? workload->pin_server
+                                               : NULL;
+    bool ready = command && command_set_user(command, workload->user, error) &&
+                 (!cpus || cpus_parse(cpus, command->cpus, error));
+    return ready ? g_steal_pointer(&command) : NULL;
+}
+
+char *station_substitute(const Station *station, const char *text, const Params *params,
+                         GError **error)
+{
+    g_autoptr(GHashTable) environment = environment_with(station, params);
+    return words_substitute(text, environment, error);
+}
+
+bool station_count(const Station *station, const char *text, const Params *params, int64_t most,
+                   int64_t *count, GError **error)
+{
+    g_autofree char *digits = station_substitute(station, text, params, error);
+    return digits && parse_integer(digits, 1, most, count, error);
+}
+
+static void choose_port(Station *station)
+{
+    station->port = port_choose();
+    g_hash_table_replace(station->environment, g_strdup("PORT"),
+                         g_strdup_printf("%d", station->port));
+}
+
+static bool make_data_folder(Station *station, guint number, GError **error)
+{
+    station->data = arena_printf(station->arena, "%s/%u", station->site->data, number);
+    table_set(station->environment, "DATA", station->data);
+    choose_port(station);
+    g_autoptr(Command) owner = station_command(station, "true", NULL, FOR_CHORE, error);
+    return owner && folder_reset(station->data, error) &&
+           (owner->uid < 0 || chown(station->data, (uid_t)owner->uid, (gid_t)owner->gid) == 0 ||
+            fail_errno(error, "cannot hand over %s", station->data));
+}
+
+static bool run_setup(Station *station, Trace *trace, GError **error)
+{
+    g_autoptr(Command) command =
+        station_command(station, station->commands.setup, NULL, FOR_CHORE, error);
+    const char *log =
+        station->data ? arena_printf(station->arena, "%s-setup.log", station->data) : NULL;
+    g_auto(Descriptor) fd =
+        log ? open(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)
+            : memfd_create("setup", MFD_CLOEXEC);
+    if (!command || (fd < 0 && !fail_errno(error, "cannot write the log of the setup")))
+        return false;
+    /* sudo cannot gain its rights while it is watched. */
+    Launch launch = {.command = command,
+                     .log = fd,
+                     .trace = strstr(station->commands.setup, "sudo") ? NULL : trace};
+    Batch batch = {.launches = &launch, .count = 1, .strays = STRAYS_KEEP};
+    if (!(station->keeper = launcher_new(error)) || !launcher_run(station->keeper, &batch, error))
+        return false;
+    g_autofree char *failure = launch_failure(&launch);
+    if (!failure)
+        return true;
+    char end[4096];
+    size_t size = file_peek(arena_printf(station->arena, "/proc/self/fd/%d", fd),
+                            -(off_t)sizeof end, end, sizeof end);
+    g_autofree char *quoted = log ? quote_log(failure, log) : quote_output(failure, end, size);
+    return fail(error, "the setup %s", quoted);
+}
+
+Station *station_for(GPtrArray *stations, const Site *site, const Workload *workload,
+                     const Params *params, Trace *trace, GError **error)
+{
+    Arena *arena = arena_new();
+    Station *station = arena_make(arena, Station);
+    *station = (Station){
+        .arena = arena,
+        .site = site,
+        .workload = workload,
+        .commands = site->variant->commands.run ? site->variant->commands : workload->commands,
+        .environment = arena_take_table(arena, environment_copy(site->environment))};
+    station->params = params_of_station(station, params);
+    station->key = arena_take_text(arena, params_label(workload->name, station->params));
+    Station *known = find_named(stations, station->key);
+    if (known) {
+        station_free(station);
+        return known;
+    }
+    g_ptr_array_add(stations, station);
+    bool ready = (!site->data || make_data_folder(station, stations->len, error)) &&
+                 (!station->commands.setup || run_setup(station, trace, error));
+    return ready ? station : NULL;
+}
+
+static bool start_server(Station *station, Trace *trace, GError **error)
+{
+    const ServerSpec *spec = station->workload->server;
+    int64_t port = 0;
+    if (spec->ready_port &&
+        !station_count(station, spec->ready_port, NULL, UINT16_MAX, &port, error))
+        return false;
+    ServerPlan plan = {.spec = spec,
+                       .port = (int)port,
+                       .trace = trace,
+                       .log = arena_printf(station->arena, "%s-server.log", station->data),
+                       .start = station_command(station, spec->start, NULL, FOR_SERVER, error)};
+    if (!plan.start)
+        return false;
+    plan.ready = spec->ready_command
+                     ? station_command(station, spec->ready_command, NULL, FOR_CHORE, NULL)
+                     : NULL;
+    plan.stop = spec->stop_command
+                    ? station_command(station, spec->stop_command, NULL, FOR_CHORE, NULL)
+                    : NULL;
+    return (station->server = server_start(plan, error));
+}
+
+/* The port stays as long as it can, since the setup may have written it into a file. */
+bool station_start_server(Station *station, Trace *trace, GError **error)
+{
+    if (!station->changes_port) {
+        g_autoptr(GError) problem = NULL;
+        bool was_free = port_is_free(station->port);
+        if (start_server(station, trace, &problem))
+            return true;
+        if (was_free || is_interruption(problem))
+            return pass_on(error, &problem);
+        station->changes_port = true;
+    }
+    choose_port(station);
+    return start_server(station, trace, error);
+}
+
+bool station_stop_server(Station *station, JobResult *result, GError **error)
+{
+    g_autoptr(Server) server = g_steal_pointer(&station->server);
+    bool killed = false, stopped = !server || server_stop(server, &killed, error);
+    station->server_was_killed |= killed;
+    if (server && result)
+        *result = *server_result(server);
+    return stopped;
+}

@@ -1,0 +1,51 @@
+/* Where one variant meets one workload: its $DATA, its $PORT, its setup and its server. */
+#pragma once
+
+#include "measure/server.h"
+
+/* What a variant brings to its workloads. */
+typedef struct {
+    const Variant *variant;
+    GHashTable *environment;
+    const char *folder; /* where commands run */
+    const char *data;   /* holds every station's $DATA and logs; NULL to write no files */
+    bool training;      /* counts from setup and prepare stay out of the profile */
+} Site;
+
+typedef struct {
+    const char *key; /* equal for stations that can be shared */
+    Arena *arena;
+    const Site *site;
+    const Workload *workload;
+    Commands commands;
+    Params *params; /* those that the setup or the server reads */
+    GHashTable *environment;
+    const char *data;
+    int port;
+    bool changes_port; /* its server cannot bind a port that it has just used */
+    Launcher *keeper;  /* holds what the setup left running */
+    Server *server;    /* NULL while none runs */
+    bool server_was_killed;
+} Station;
+
+/* The station in `stations`, a list that owns them, that suits `params`. A new one is set up, and
+ * the setup watched with `trace` if that is not NULL. */
+Station *station_for(GPtrArray *stations, const Site *site, const Workload *workload,
+                     const Params *params, Trace *trace, GError **error);
+GPtrArray *stations_new(void);
+
+typedef enum { FOR_RUN, FOR_SERVER, FOR_CHORE } Purpose;
+
+/* `params` may be NULL for the station's own. */
+Command *station_command(const Station *station, const char *text, const Params *params,
+                         Purpose purpose, GError **error);
+/* A value such as `copies`, with its variables replaced. */
+char *station_substitute(const Station *station, const char *text, const Params *params,
+                         GError **error);
+bool station_count(const Station *station, const char *text, const Params *params, int64_t most,
+                   int64_t *count, GError **error);
+
+/* May change `port`. */
+bool station_start_server(Station *station, Trace *trace, GError **error);
+/* Does nothing if none runs. `result` may be NULL. */
+bool station_stop_server(Station *station, JobResult *result, GError **error);

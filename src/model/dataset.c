@@ -1,0 +1,51 @@
+#include "model/dataset.h"
+
+Dataset *dataset_new(void)
+{
+    Arena *arena = arena_new();
+    Dataset *dataset = arena_make(arena, Dataset);
+    *dataset = (Dataset){.arena = arena,
+                         .host = g_get_host_name(),
+                         .settings = settings_default(),
+                         .variants = arena_list(arena),
+                         .cells = arena_list(arena),
+                         .notes = arena_list(arena)};
+    return dataset;
+}
+
+void dataset_free(Dataset *dataset)
+{
+    if (dataset)
+        arena_free(dataset->arena);
+}
+
+Cell *dataset_add_cell(Dataset *dataset, const char *workload, Params *params, const char *metric,
+                       const char *unit)
+{
+    Arena *arena = dataset->arena;
+    Cell *cell = arena_make(arena, Cell);
+    *cell = (Cell){
+        .workload = arena_text(arena, workload),
+        .params = params,
+        .label = arena_take_text(arena, params_label(workload, params)),
+        .metric = arena_text(arena, metric),
+        .unit = arena_text(arena, unit),
+        .design = DESIGN_UNPAIRED,
+        .columns = arena_list(arena),
+        .verdicts = 1,
+    };
+    g_ptr_array_add(dataset->cells, cell);
+    return cell;
+}
+
+Column *cell_column(Dataset *dataset, Cell *cell, const char *variant)
+{
+    Column *column = find_named(cell->columns, variant);
+    if (!column) {
+        column = arena_make(dataset->arena, Column);
+        column->variant = arena_text(dataset->arena, variant);
+        column->values = arena_array(dataset->arena, sizeof(double));
+        g_ptr_array_add(cell->columns, column);
+    }
+    return column;
+}

@@ -1,0 +1,54 @@
+/* Numbers ready to be compared, whether buildoff measured them or someone else did. */
+#pragma once
+
+#include "model/results.h"
+
+typedef struct {
+    Role role;
+    int layout;
+} Row;
+
+typedef struct {
+    const char *variant;
+    GArray *values;  /* doubles in run order; in a paired cell one a row, NaN for a bad run */
+    double mean, sd; /* with `count`, for data that came as a summary and has no values */
+    size_t count;
+} Column;
+
+/* One metric of one workload with one combination of parameters. */
+typedef struct {
+    const char *workload;
+    Params *params;
+    const char *label; /* the two above, for people */
+    const char *metric, *unit;
+    bool higher_is_better;
+    bool secondary;
+    Design design;
+    GArray *rows; /* NULL if unpaired */
+    GPtrArray *columns;
+    const Series *series; /* NULL for imported numbers */
+    int verdicts;         /* how often this question has been answered, this time included */
+    bool sequential;
+} Cell;
+
+typedef struct {
+    Arena *arena;
+    const Session *session; /* NULL for imported numbers */
+    const char *host;
+    Settings settings;
+    GPtrArray *variants, *cells, *notes;
+} Dataset;
+
+Dataset *dataset_new(void);
+void dataset_free(Dataset *dataset);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
+
+/* An unpaired cell. `params` is borrowed. */
+Cell *dataset_add_cell(Dataset *dataset, const char *workload, Params *params, const char *metric,
+                       const char *unit);
+/* Makes the column if it is new. */
+Column *cell_column(Dataset *dataset, Cell *cell, const char *variant);
+
+#define VALUE(column, index) g_array_index((column)->values, double, index)
+#define ROW(cell, index) g_array_index((cell)->rows, Row, index)
+#define DOUBLES(array) ((double *)(void *)(array)->data)

@@ -1,0 +1,33 @@
+/* Parameters of a workload, and their combinations. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/json.h"
+
+enum { MAX_COMBINATIONS = 10000 };
+
+typedef struct {
+    const char *name;
+    GPtrArray *values;
+} Sweep;
+
+typedef struct {
+    const char *name, *value;
+} Param;
+
+/* A list of Param, in the user's order. */
+typedef GPtrArray Params;
+
+void params_add(Arena *arena, Params *params, const char *name, const char *value);
+/* Every combination of a list of Sweep, the last varying fastest. No sweeps give one, empty. */
+GPtrArray *params_combine(Arena *arena, const GPtrArray *sweeps);
+void params_export(const Params *params, GHashTable *environment);
+/* "select (clients=4, scale=10)" */
+char *params_label(const char *workload, const Params *params);
+/* Replaces each {name} in `text`, as `buildoff time` does. */
+char *params_paste(const char *text, const Params *params);
+json_t *params_to_json(const Params *params);
+Params *params_from_json(Arena *arena, json_t *object);
+
+/* The variables that buildoff sets, which no parameter may be named after. NULL-ended. */
+extern const char *const reserved_variables[];

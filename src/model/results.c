@@ -1,0 +1,131 @@
+#include "model/results.h"
+
+#include <math.h>
+
+const char *const role_names[] = {"measure", "check", "repeat", "probe", NULL};
+
+Results *results_new(void)
+{
+    Arena *arena = arena_new();
+    Results *results = arena_make(arena, Results);
+    *results = (Results){arena, arena_list(arena), arena_list(arena)};
+    return results;
+}
+
+void results_free(Results *results)
+{
+    if (results)
+        arena_free(results->arena);
+}
+
+Session *results_add_session(Results *results)
+{
+    Arena *arena = results->arena;
+    Session *session = arena_make(arena, Session);
+    *session = (Session){.settings = settings_default(),
+                         .variants = arena_list(arena),
+                         .series = arena_list(arena),
+                         .notes = arena_list(arena)};
+    g_ptr_array_add(results->sessions, session);
+    return session;
+}
+
+Series *results_add_series(Results *results)
+{
+    Series *series = arena_make(results->arena, Series);
+    series->rounds = arena_array(results->arena, sizeof(Round));
+    series->samples = arena_array(results->arena, sizeof(Sample));
+    g_ptr_array_add(results->series, series);
+    return series;
+}
+
+void results_inherit_verdicts(const Results *results, Series *series)
+{
+    EACH (const Series, earlier, results->series)
+        if (g_str_equal(earlier->key, series->key))
+            series->verdicts = MAX(series->verdicts, earlier->verdicts);
+}
+
+Series *results_find_series(const Results *results, const char *key)
+{
+    Series *newest = NULL;
+    EACH (Series, series, results->series)
+        if (g_str_equal(series->key, key))
+            newest = series;
+    return newest;
+}
+
+const Session *results_last_session(const Results *results)
+{
+    const Session *newest = NULL;
+    EACH (const Session, session, results->sessions) {
+        guint failed = 0;
+        EACH (const VariantResult, variant, session->variants)
+            failed += variant->error != NULL;
+        if (session->series->len || (failed && failed == session->variants->len))
+            newest = session;
+    }
+    return newest;
+}
+
+VariantResult *variant_result_new(Arena *arena, const char *name)
+{
+    VariantResult *variant = arena_make(arena, VariantResult);
+    *variant = (VariantResult){.name = arena_text(arena, name),
+                               .binaries = arena_take_table(arena, table_new()),
+                               .text_bytes = NAN,
+                               .trained_on = arena_list(arena)};
+    return variant;
+}
+
+void notes_add(Arena *arena, GPtrArray *notes, const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_take_text(arena, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    EACH (const Note, earlier, notes)
+        if (g_str_equal(earlier->message, message))
+            return;
+    Note *note = arena_make(arena, Note);
+    *note = (Note){arena_text(arena, kind), message};
+    g_ptr_array_add(notes, note);
+}
+
+bool series_counts(const Series *series, const Round *round)
+{
+    return round->role == ROLE_MEASURE && round->design == series->design;
+}
+
+void series_add_round(Series *series, Round round)
+{
+    round.first_sample = series->samples->len - round.samples;
+    g_array_append_val(series->rounds, round);
+    series->counted += series_counts(series, &round);
+    series->seconds += round.seconds;
+}
+
+void series_set_design(Series *series, Design design, const char *reason, double slice)
+{
+    series->design = design;
+    series->design_reason = reason;
+    series->slice = slice;
+    series->counted = 0;
+    for (guint i = 0; i < series->rounds->len; i++)
+        series->counted += series_counts(series, ROUND(series, i));
+}
+
+void series_note_verdict(Series *series, bool sequential)
+{
+    series->verdicts++;
+    series->counted_at_verdict = series->counted;
+    series->sequential |= sequential;
+}
+
+const Sample *series_sample(const Series *series, const Round *round, int position)
+{
+    for (guint i = 0; i < round->samples; i++)
+        if (SAMPLE(series, round->first_sample + i)->variant == position)
+            return SAMPLE(series, round->first_sample + i);
+    return NULL;
+}

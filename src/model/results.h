@@ -1,0 +1,110 @@
+/* What the store holds. A session is one command; a series is one workload and combination of
+ * parameters on one set of builds, and goes on across sessions. */
+#pragma once
+
+#include "model/params.h"
+#include "model/sample.h"
+#include "model/settings.h"
+
+typedef struct {
+    const char *name;
+    const char *against;
+    const char *error; /* NULL unless it failed */
+    const char *compiler, *flags;
+    GHashTable *binaries; /* the code hash of each file of its own that the workloads ran */
+    double text_bytes;    /* NaN without any */
+    bool lto;
+    int pgo_functions, pgo_executed; /* 0 without PGO */
+    GPtrArray *trained_on;
+} VariantResult;
+
+typedef struct {
+    const char *kind, *message;
+} Note;
+
+typedef struct {
+    const char *host, *cpu, *system;
+    int cpus;
+} Machine;
+
+typedef enum {
+    ROLE_MEASURE,
+    ROLE_CHECK,  /* a plain round under lockstep */
+    ROLE_REPEAT, /* a layout measured again, to tell its luck from noise */
+    ROLE_PROBE,
+} Role;
+extern const char *const role_names[];
+
+/* Every variant run once. */
+typedef struct {
+    Role role;
+    Design design;
+    int layout;
+    double seconds; /* all that it cost, relinking included */
+    guint first_sample, samples;
+} Round;
+
+typedef struct {
+    const char *id;
+    const char *key; /* equal for series that ask the same question */
+    const char *workload;
+    Params *params;
+    const char *metric, *unit;
+    bool higher_is_better;
+    GPtrArray *variants;
+    GPtrArray *relinked; /* those of them whose layout changes */
+    uint32_t seed;
+    const char *conditions; /* such as pinning, for the report; may be NULL */
+
+    Design design; /* DESIGN_AUTO until it is chosen */
+    const char *design_reason;
+    double slice;
+    GArray *rounds, *samples; /* samples of a round that was cut short belong to none */
+    int next_number;          /* for the next round; never reused, even after a kill */
+    int counted;              /* rounds that count toward `rounds` under the present design */
+    double seconds;
+    int verdicts; /* how often measuring ended, each time on more data, in all series of its key */
+    int counted_at_verdict;
+    bool sequential; /* whether the data ever decided when to stop */
+} Series;
+
+typedef struct {
+    const char *version, *started, *study_name, *study_text;
+    Machine machine;
+    Settings settings;
+    GPtrArray *variants, *series, *notes;
+} Session;
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *sessions, *series;
+} Results;
+
+Results *results_new(void);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+Session *results_add_session(Results *results);
+Series *results_add_series(Results *results);
+/* Call once its key is set: earlier verdicts on the same question count against it. */
+void results_inherit_verdicts(const Results *results, Series *series);
+/* The newest series with `key`, or NULL. */
+Series *results_find_series(const Results *results, const char *key);
+/* The newest session that measured or failed, or NULL. */
+const Session *results_last_session(const Results *results);
+
+VariantResult *variant_result_new(Arena *arena, const char *name);
+/* Adds nothing if `notes` has the same message. */
+void notes_add(Arena *arena, GPtrArray *notes, const char *kind, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+#define ROUND(series, index) (&g_array_index((series)->rounds, Round, index))
+#define SAMPLE(series, index) (&g_array_index((series)->samples, Sample, index))
+
+bool series_counts(const Series *series, const Round *round);
+/* Closes a round over the last `round.samples` samples. */
+void series_add_round(Series *series, Round round);
+void series_set_design(Series *series, Design design, const char *reason, double slice);
+void series_note_verdict(Series *series, bool sequential);
+/* The sample of the variant at `position` in `round`, or NULL. */
+const Sample *series_sample(const Series *series, const Round *round, int position);

@@ -1,0 +1,89 @@
+#include "model/settings.h"
+
+#include "base/units.h"
+
+#include <math.h>
+
+enum { DEFAULT_BUDGET = 600, MAX_COUNT = 1000000 };
+
+const char *const design_names[] = {"auto", "lockstep", "interleaved", "unpaired", NULL};
+
+static bool parse_count(const char *text, int *count, GError **error)
+{
+    int64_t number = AUTOMATIC;
+    if (!g_str_equal(text, "auto") && !parse_integer(text, 1, MAX_COUNT, &number, NULL))
+        return fail(error, "expected auto or a number from 1 to %d, not '%s'", MAX_COUNT, text);
+    *count = (int)number;
+    return true;
+}
+
+static bool parse_rounds(Settings *settings, const char *text, GError **error)
+{
+    return parse_count(text, &settings->rounds, error);
+}
+
+static bool parse_layouts(Settings *settings, const char *text, GError **error)
+{
+    return parse_count(text, &settings->layouts, error);
+}
+
+static bool parse_warmup(Settings *settings, const char *text, GError **error)
+{
+    int64_t number = 0;
+    bool valid = parse_integer(text, 0, MAX_COUNT, &number, error);
+    settings->warmup = (int)number;
+    return valid;
+}
+
+static bool parse_precision(Settings *settings, const char *text, GError **error)
+{
+    return parse_percentage(text, &settings->precision, error);
+}
+
+static bool parse_margin(Settings *settings, const char *text, GError **error)
+{
+    return parse_percentage(text, &settings->margin, error);
+}
+
+static bool parse_budget(Settings *settings, const char *text, GError **error)
+{
+    return parse_duration(text, &settings->budget, error);
+}
+
+static bool parse_design(Settings *settings, const char *text, GError **error)
+{
+    int design = index_of(design_names, text);
+    if (design < 0 || design == DESIGN_UNPAIRED)
+        return fail(error, "expected auto, lockstep or interleaved, not '%s'", text);
+    settings->design = (Design)design;
+    return true;
+}
+
+static bool parse_seed(Settings *settings, const char *text, GError **error)
+{
+    return parse_integer(text, 0, UINT32_MAX, &settings->seed, error);
+}
+
+const SettingKey setting_keys[] = {
+    {"rounds", "N", "Run exactly N rounds (default: auto)", parse_rounds},
+    {"precision", "P%", "Stop once intervals are this narrow (0.5%)", parse_precision},
+    {"margin", "P%", "Call a smaller difference 'same' (1%)", parse_margin},
+    {"budget", "TIME", "Limit the measuring time (10m)", parse_budget},
+    {"layouts", "N", "Use N code layouts (auto: a new one a round)", parse_layouts},
+    {"design", "D", "auto, lockstep or interleaved", parse_design},
+    {"seed", "N", "Fix the order of runs and the layouts", parse_seed},
+    {"warmup", "N", "Untimed runs before measuring (1, at least)", parse_warmup},
+    {0},
+};
+
+Settings settings_default(void)
+{
+    return (Settings){.warmup = 1, .precision = 0.005, .margin = 0.01, .seed = -1};
+}
+
+double settings_budget(const Settings *settings)
+{
+    if (settings->budget > 0)
+        return settings->budget;
+    return settings->rounds == AUTOMATIC ? DEFAULT_BUDGET : (double)INFINITY;
+}

@@ -1,0 +1,31 @@
+/* How to measure: the study's `measure:` section, and the options that override it. */
+#pragma once
+
+#include "base/base.h"
+
+typedef enum { DESIGN_AUTO, DESIGN_LOCKSTEP, DESIGN_INTERLEAVED, DESIGN_UNPAIRED } Design;
+extern const char *const design_names[];
+
+enum { AUTOMATIC = 0 };
+
+typedef struct {
+    int rounds;  /* or AUTOMATIC */
+    int layouts; /* or AUTOMATIC */
+    int warmup;
+    double precision, margin; /* fractions */
+    double budget;            /* seconds; 0 when it was not given */
+    Design design;
+    int64_t seed; /* negative when it was not given */
+} Settings;
+
+typedef struct {
+    const char *name, *placeholder, *help;
+    bool (*parse)(Settings *settings, const char *text, GError **error);
+} SettingKey;
+
+/* Ends with a row of NULLs. */
+extern const SettingKey setting_keys[];
+
+Settings settings_default(void);
+/* In seconds. A fixed number of rounds has no limit unless one is given. */
+double settings_budget(const Settings *settings);

@@ -1,0 +1,73 @@
+/* The validated input. Paths are absolute, and what the user left out is NULL or zero. */
+#pragma once
+
+#include "model/params.h"
+#include "model/settings.h"
+
+enum { MAX_COPIES = 1024 };
+
+typedef enum { UNSET, YES, NO } Choice;
+typedef enum { LTO_UNSET, LTO_FULL, LTO_OFF, LTO_THIN } Lto;
+
+/* What a workload runs. */
+typedef struct {
+    const char *run, *setup, *prepare;
+} Commands;
+
+typedef struct {
+    const char *name;
+    const char *flags, *ldflags, *cc, *cxx, *ref, *against;
+    Lto lto;
+    GPtrArray *pgo, *bolt; /* the names of the workloads to train on; empty for none */
+    GPtrArray *patches;
+    GHashTable *env;
+    Commands commands; /* for `buildoff time`, whose variants are commands */
+} Variant;
+
+typedef enum { METRIC_TIME, METRIC_MATCH, METRIC_OPERATIONS, METRIC_GENERATOR } MetricKind;
+
+typedef struct {
+    MetricKind kind;
+    const char *name, *unit, *match, *operations;
+    Choice higher_is_better;
+} Metric;
+
+typedef enum { STOP_BY_SIGNAL, STOP_BY_COMMAND, STOP_BY_ITSELF } StopKind;
+
+typedef struct {
+    const char *start;
+    const char *ready_port, *ready_log, *ready_command; /* exactly one */
+    StopKind stop;
+    int stop_signal;
+    const char *stop_command;
+    bool for_each_run;
+    double timeout; /* for starting, and again for stopping */
+} ServerSpec;
+
+typedef struct {
+    const char *name;
+    Commands commands;
+    const char *copies, *expect, *reject, *user, *input, *pin_run, *pin_server;
+    GPtrArray *sweeps;
+    Metric metric;
+    Choice same_output, measure;
+    ServerSpec *server;
+    double timeout;
+    const char *definition; /* a digest of all the above but `measure` */
+} Workload;
+
+typedef struct {
+    Arena *arena;
+    const char *path, *folder, *text; /* only `folder` without a study file */
+    const char *source, *configure, *build, *cc, *cxx;
+    GPtrArray *keep; /* patterns of object code in the source that is input, not a stale product */
+    GPtrArray *variants, *workloads;
+    Settings settings;
+} Study;
+
+Study *study_new(void);
+void study_free(Study *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
+
+Variant *study_add_variant(Study *study, const char *name);
+Workload *study_add_workload(Study *study, const char *name);

@@ -1,0 +1,37 @@
+/* What to run, where, and as whom. */
+#pragma once
+
+#include "base/base.h"
+#include "helper/protocol.h"
+
+typedef struct {
+    GPtrArray *arguments;
+    GHashTable *environment;
+    char *folder;
+    char *input;  /* a file for standard input; NULL for none */
+    int uid, gid; /* negative to stay the same user */
+    uint64_t cpus[CPU_MASK_WORDS];
+    GByteArray *packed; /* the launcher's form, made at the first run; change nothing after that */
+} Command;
+
+/* A copy of buildoff's own variables. */
+GHashTable *environment_inherit(void);
+GHashTable *environment_copy(GHashTable *environment);
+
+/* The arguments end with NULL. Runs in the current folder, in the C locale. */
+Command *command_new(const char *program, ...) G_GNUC_NULL_TERMINATED;
+/* A command that a user wrote: run directly where that is possible, else by sh -c. */
+Command *command_parse(const char *text, GHashTable *environment, const char *folder,
+                       GError **error);
+Command *command_shell(const char *text, GHashTable *environment, const char *folder);
+void command_free(Command *command);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
+
+/* Takes effect only when buildoff runs as root. `user` may be NULL. */
+bool command_set_user(Command *command, const char *user, GError **error);
+const GByteArray *command_pack(Command *command);
+
+/* Reads a list such as "0,2-3". */
+bool cpus_parse(const char *list, uint64_t cpus[CPU_MASK_WORDS], GError **error);
+/* The path of a file that is installed beside the helper. */
+char *helper_file(const char *name, GError **error);

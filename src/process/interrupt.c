@@ -1,0 +1,54 @@
+#include "process/interrupt.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+
+static volatile sig_atomic_t received, resumes;
+static int wakeup = -1;
+
+static void note_signal(int number)
+{
+    int saved = errno;
+    if (number == SIGCONT) {
+        resumes++;
+    } else {
+        received = number;
+        eventfd_write(wakeup, 1);
+    }
+    errno = saved;
+}
+
+void interrupt_install(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCONT};
+    wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        struct sigaction old, action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+        sigaction(numbers[i], NULL, &old);
+        if (numbers[i] != SIGHUP || old.sa_handler != SIG_IGN) /* nohup */
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+int interrupt_fd(void)
+{
+    return wakeup;
+}
+
+bool interrupt_check(GError **error)
+{
+    if (received)
+        g_set_error_literal(error, BUILDOFF_ERROR, ERROR_INTERRUPTED, "interrupted");
+    return !received;
+}
+
+int interrupt_signal(void)
+{
+    return received;
+}
+
+int interrupt_resume_count(void)
+{
+    return resumes;
+}

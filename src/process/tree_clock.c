@@ -1,0 +1,128 @@
+#include "process/tree_clock.h"
+
+#include "base/files.h"
+
+#include <linux/perf_event.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Of /proc/PID/stat, counted from the state. */
+enum {
+    FIELD_PARENT = 1,
+    FIELD_CHILD_USER = 13,
+    FIELD_CHILD_SYSTEM = 14,
+    FIELD_IGNORED_SIGNALS = 30
+};
+
+typedef struct {
+    int pid, parent;
+    double reaped_seconds;
+    bool forgets_children; /* with SIGCHLD ignored, the kernel adds their time to no one's */
+} Process;
+
+static bool read_process(const char *name, Process *process)
+{
+    g_autofree char *path = path_join("/proc", name, "stat");
+    char text[1024] = "";
+    const char *name_end = g_ascii_isdigit(*name) && file_peek(path, 0, text, sizeof text - 1)
+                               ? strrchr(text, ')')
+                               : NULL;
+    g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", -1);
+    if (g_strv_length(fields) <= FIELD_IGNORED_SIGNALS)
+        return false;
+    *process = (Process){
+        .pid = (int)strtol(name, NULL, 10),
+        .parent = (int)strtol(fields[FIELD_PARENT], NULL, 10),
+        .reaped_seconds =
+            (strtod(fields[FIELD_CHILD_USER], NULL) + strtod(fields[FIELD_CHILD_SYSTEM], NULL)) /
+            (double)sysconf(_SC_CLK_TCK),
+        .forgets_children = strtoull(fields[FIELD_IGNORED_SIGNALS], NULL, 10) >> (SIGCHLD - 1) & 1,
+    };
+    return true;
+}
+
+/* The root comes first. */
+static GPtrArray *read_tree(int root)
+{
+    g_autoptr(GPtrArray) names = folder_list("/proc");
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Process));
+    GPtrArray *tree = g_ptr_array_new_with_free_func(g_free);
+    EACH (const char, name, names) {
+        Process process;
+        if (!read_process(name, &process))
+            continue;
+        if (process.pid == root)
+            g_ptr_array_add(tree, g_memdup2(&process, sizeof process));
+        else
+            g_array_append_val(all, process);
+    }
+    EACH (const Process, member, tree)
+        for (guint i = 0; i < all->len; i++)
+            if (g_array_index(all, Process, i).parent == member->pid)
+                g_ptr_array_add(tree, g_memdup2(&g_array_index(all, Process, i), sizeof(Process)));
+    return tree;
+}
+
+static double seconds_used(const GPtrArray *tree)
+{
+    double seconds = 0;
+    EACH (const Process, process, tree) {
+        clockid_t clock = 0;
+        struct timespec used;
+        seconds += process->reaped_seconds;
+        if (process_index && clock_getcpuclockid(process->pid, &clock) == 0 &&
+            clock_gettime(clock, &used) == 0)
+            seconds += (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    }
+    return seconds;
+}
+
+static void count_threads_of(const Process *process, GArray *counters)
+{
+    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+                                         .size = sizeof attributes,
+                                         .config = PERF_COUNT_SW_TASK_CLOCK,
+                                         .inherit = 1,
+                                         .exclude_kernel = 1};
+    g_autofree char *folder = g_strdup_printf("/proc/%d/task", process->pid);
+    g_autoptr(GPtrArray) threads = folder_list(folder);
+    EACH (const char, thread, threads) {
+        int fd = (int)syscall(SYS_perf_event_open, &attributes, strtol(thread, NULL, 10), -1, -1,
+                              PERF_FLAG_FD_CLOEXEC);
+        if (fd >= 0)
+            g_array_append_val(counters, fd);
+    }
+}
+
+TreeClock tree_clock_start(int root)
+{
+    g_autoptr(GPtrArray) tree = read_tree(root);
+    TreeClock clock = {root, seconds_used(tree), NULL};
+    EACH (const Process, process, tree)
+        if (process->forgets_children && !clock.counters)
+            clock.counters = g_array_new(false, false, sizeof(int));
+    for (guint i = 1; clock.counters && i < tree->len; i++)
+        count_threads_of(AT(tree, i), clock.counters);
+    return clock;
+}
+
+double tree_clock_stop(TreeClock *clock)
+{
+    if (!clock->counters) {
+        g_autoptr(GPtrArray) tree = read_tree(clock->root);
+        return fmax(0, seconds_used(tree) - clock->start);
+    }
+    double seconds = clock->counters->len ? 0 : (double)NAN;
+    for (guint i = 0; i < clock->counters->len; i++) {
+        g_auto(Descriptor) fd = g_array_index(clock->counters, int, i);
+        uint64_t nanoseconds = 0;
+        seconds += read(fd, &nanoseconds, sizeof nanoseconds) > 0 ? (double)nanoseconds / 1e9
+                                                                  : (double)NAN;
+    }
+    g_clear_pointer(&clock->counters, g_array_unref);
+    return seconds;
+}

@@ -1,0 +1,79 @@
+#include "report/compose.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+enum { WIDEST_NAME = 22 };
+
+static void compose_legend(Report *report)
+{
+    EACH (const VariantResult, variant, report->analysis->variants)
+        report->short_names |=
+            text_width(arena_take_text(report->arena, text_printable(variant->name, -1))) >
+            WIDEST_NAME;
+    for (guint i = 0; report->short_names && i < report->analysis->variants->len; i++) {
+        const VariantResult *variant = AT(report->analysis->variants, i);
+        report_add(report, BLOCK_NOTE, "%s is %s", report_name(report, variant->name),
+                   variant->name);
+    }
+}
+
+static void compose_builds(Report *report)
+{
+    const Analysis *analysis = report->analysis;
+    const VariantResult *baseline = find_named(analysis->variants, analysis->baseline);
+    if (!baseline || isnan(baseline->text_bytes))
+        return;
+    report_add(report, BLOCK_HEADING, "Builds");
+    Block *table = report_add_table(report);
+    table_add_heading(report, table, "variant", ALIGN_LEFT);
+    table_add_heading(report, table, "code size", ALIGN_RIGHT);
+    table_add_heading(report, table, "change", ALIGN_RIGHT);
+    table_add_heading(report, table, "proved", ALIGN_LEFT);
+    EACH (const VariantResult, variant, analysis->variants) {
+        if (variant->error || isnan(variant->text_bytes))
+            continue;
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s", report_name(report, variant->name));
+        table_add(report, table, TONE_PLAIN, "%s",
+                  format_value(variant->text_bytes, baseline->text_bytes, "B").text);
+        table_add(report, table, TONE_PLAIN, "%s",
+                  variant == baseline
+                      ? ""
+                      : format_change(variant->text_bytes / baseline->text_bytes).text);
+        const char *pgo = arena_printf(report->arena, "PGO (%d of %d functions ran)",
+                                       variant->pgo_executed, variant->pgo_functions);
+        table_add(report, table, TONE_PLAIN, "%s%s%s", variant->lto ? "LTO" : "",
+                  variant->lto && variant->pgo_functions ? ", " : "",
+                  variant->pgo_functions ? pgo : "");
+    }
+}
+
+static void compose_notes(Report *report)
+{
+    const Analysis *analysis = report->analysis;
+    if (analysis_has_failure(analysis))
+        report_add(report, BLOCK_HEADING, "Failures");
+    EACH (const VariantResult, variant, analysis->variants)
+        if (variant->error)
+            report_add(report, BLOCK_NOTE, "%s failed: %s", variant->name, variant->error);
+    if (analysis->notes->len)
+        report_add(report, BLOCK_HEADING, "Notes");
+    EACH (const Note, note, analysis->notes)
+        report_add(report, BLOCK_NOTE, "%s", note->message);
+}
+
+Report *report_compose(const Analysis *analysis)
+{
+    Report *report = arena_make(analysis->arena, Report);
+    *report = (Report){
+        .arena = analysis->arena, .analysis = analysis, .blocks = arena_list(analysis->arena)};
+    compose_answer(report);
+    compose_legend(report);
+    compose_results(report);
+    compose_builds(report);
+    compose_notes(report);
+    compose_method(report);
+    return report;
+}

@@ -1,0 +1,115 @@
+#include "report/compose.h"
+
+#include "base/text.h"
+
+static void add_variant(Report *report, const VariantResult *variant)
+{
+    g_autofree char *training = strings_join(variant->trained_on, ", ");
+    const char *flags = variant->flags ? variant->flags : "";
+    if (variant->compiler)
+        report_add(report, BLOCK_NOTE, "%s: %s%s%s%s%s", variant->name, variant->compiler,
+                   *flags ? ", " : "", flags, *training ? ", PGO on " : "", training);
+}
+
+static char *describe_design(const Cell *cell)
+{
+    const Series *series = cell->series;
+    if (!series)
+        return g_strdup(
+            cell->rows
+                ? "Paired by row; the estimate is the 20% trimmed mean of the log ratios"
+                : "Unpaired; Welch's test, and Fieller's interval for the ratio of the means");
+    g_autofree char *design =
+        cell->design == DESIGN_LOCKSTEP
+            ? g_strdup_printf("Lockstep in slices of %g ms", 1000 * series->slice)
+            : g_strdup("Interleaved");
+    return g_strdup_printf("%s, since %s%s%s", design,
+                           series->design_reason ? series->design_reason : "no design was chosen",
+                           series->conditions ? "; " : "",
+                           series->conditions ? series->conditions : "");
+}
+
+typedef struct {
+    const char *design;
+    GPtrArray *workloads;
+    int least[2], most[2]; /* rounds and layouts */
+} Method;
+
+static const char *describe_range(Report *report, const Method *method, int which, const char *noun)
+{
+    int least = method->least[which], most = method->most[which];
+    return least == most ? arena_printf(report->arena, "%d %s%s", most, noun, plural(most))
+                         : arena_printf(report->arena, "%d to %d %ss", least, most, noun);
+}
+
+static void count_rounds(Method *method, const Finding *finding)
+{
+    EACH (const Comparison, comparison, finding->comparisons) {
+        const int counts[] = {comparison->paired.rounds, comparison->paired.layouts};
+        for (int i = 0; i < 2; i++) {
+            method->least[i] = MIN(method->least[i], counts[i]);
+            method->most[i] = MAX(method->most[i], counts[i]);
+        }
+    }
+}
+
+static void add_designs(Report *report)
+{
+    g_autoptr(GPtrArray) methods = g_ptr_array_new_with_free_func(g_free);
+    EACH (const Finding, finding, report->analysis->findings) {
+        if (!finding->comparisons->len)
+            continue;
+        const char *design = arena_take_text(report->arena, describe_design(finding->cell));
+        Method *method = find_named(methods, design);
+        if (!method) {
+            method = g_memdup2(&(Method){design,
+                                         arena_take_list(report->arena, strings_new()),
+                                         {INT_MAX, INT_MAX},
+                                         {0, 0}},
+                               sizeof *method);
+            g_ptr_array_add(methods, method);
+        }
+        strings_include(method->workloads, finding->cell->workload);
+        count_rounds(method, finding);
+    }
+    EACH (const Method, method, methods) {
+        g_autofree char *names = strings_join(method->workloads, ", ");
+        report_add(report, BLOCK_NOTE, "%s%s%s. %s on %s.", methods->len > 1 ? names : "",
+                   methods->len > 1 ? ": " : "", method->design,
+                   describe_range(report, method, 0,
+                                  report->analysis->dataset->session ? "round" : "value"),
+                   describe_range(report, method, 1, "code layout"));
+    }
+}
+
+static bool has_question_marks(const Report *report)
+{
+    EACH (const Block, block, report->blocks)
+        for (guint i = 1; block->rows && i < block->rows->len; i++)
+            EACH (const Item, item, (GPtrArray *)AT(block->rows, i))
+                if (g_str_has_suffix(item->text, "%?"))
+                    return true;
+    return false;
+}
+
+void compose_method(Report *report)
+{
+    const Analysis *analysis = report->analysis;
+    const Session *session = analysis->dataset->session;
+    report_add(report, BLOCK_HEADING, "Method");
+    if (session)
+        report_add(report, BLOCK_NOTE, "%s: %s, %d CPU%s, %s", session->machine.host,
+                   session->machine.cpu, session->machine.cpus, plural(session->machine.cpus),
+                   session->machine.system);
+    EACH (const VariantResult, variant, analysis->variants)
+        add_variant(report, variant);
+    add_designs(report);
+    if (analysis->variants->len > 1)
+        report_add(report, BLOCK_NOTE,
+                   "Verdicts allow for the number of comparisons. 'same' means within %g%%%s.",
+                   100 * analysis->dataset->settings.margin,
+                   has_question_marks(report) ? "; '?' means unclear" : "");
+    const Finding *first = analysis->findings->len ? AT(analysis->findings, 0) : NULL;
+    if (session && first)
+        report_add(report, BLOCK_NOTE, "Seed %u, %s", first->cell->series->seed, session->started);
+}

@@ -1,0 +1,356 @@
+#include "report/compose.h"
+
+#include "analysis/curves.h"
+#include "base/text.h"
+
+#include <math.h>
+
+#define NOTABLE_MEMORY_CHANGE 0.05
+
+enum { BAR_WIDTH = 9 };
+
+/* What the comparison tables of one report share. */
+typedef struct {
+    bool several_baselines, any_training;
+} Columns;
+
+static double bar_reach(const GPtrArray *findings)
+{
+    double reach = 0.01;
+    EACH (const Finding, finding, findings)
+        EACH (const Comparison, comparison, finding->comparisons)
+            reach = fmax(reach, fmax(fabs(comparison->ratio.ratio - 1),
+                                     fmin(fmax(fabs(comparison->ratio.low - 1),
+                                               fabs(comparison->ratio.high - 1)),
+                                          2 * fabs(comparison->ratio.ratio - 1) + 0.05)));
+    return reach;
+}
+
+static int bar_position(double ratio, double reach)
+{
+    return (int)lround((CLAMP((ratio - 1) / reach, -1, 1) + 1) * (BAR_WIDTH - 1) / 2);
+}
+
+/* As in " -o-|    ", where | is no change. */
+static Label draw_bar(Ratio ratio, double reach)
+{
+    Label bar = {""};
+    memset(bar.text, ' ', BAR_WIDTH);
+    if (isfinite(ratio.low) && isfinite(ratio.high) && isfinite(reach))
+        for (int i = bar_position(ratio.low, reach); i <= bar_position(ratio.high, reach); i++)
+            bar.text[i] = '-';
+    bar.text[BAR_WIDTH / 2] = '|';
+    if (isfinite(ratio.ratio) && isfinite(reach))
+        bar.text[bar_position(ratio.ratio, reach)] = 'o';
+    return bar;
+}
+
+static Label format_level(const Finding *finding, const Measurement *measurement, bool with_unit)
+{
+    const Measurement *first = AT(finding->measurements, 0);
+    const char *unit = finding->cell->unit;
+    bool scaled = g_str_equal(unit, "s") || g_str_equal(unit, "B");
+    return format_value(measurement->level,
+                        fmin(fabs(first->level), 100 * fabs(measurement->level)),
+                        with_unit || scaled ? unit : "");
+}
+
+static void add_comparison_headings(Report *report, Block *table, Columns columns)
+{
+    if (columns.several_baselines)
+        table_add_heading(report, table, "against", ALIGN_LEFT);
+    table_add_heading(report, table, "change", ALIGN_RIGHT);
+    table_add_heading(report, table, "95% interval", ALIGN_RIGHT);
+    table_add_heading(report, table, "", ALIGN_BAR);
+    table_add_heading(report, table, "verdict", ALIGN_LEFT);
+    if (columns.any_training)
+        table_add_heading(report, table, "trained", ALIGN_LEFT);
+}
+
+/* `comparison` is NULL for a baseline. */
+static void add_comparison_items(Report *report, Block *table, Columns columns,
+                                 const Finding *finding, const char *name,
+                                 const Comparison *comparison, double reach)
+{
+    const VariantResult *variant = find_named(report->analysis->variants, name);
+    Tone tone = comparison ? verdict_tone(comparison->verdict) : TONE_FAINT;
+    if (columns.several_baselines)
+        table_add(report, table, TONE_PLAIN, "%s",
+                  comparison ? report_name(report, comparison->baseline->name) : "");
+    table_add(report, table, tone, "%s",
+              comparison && isfinite(comparison->ratio.ratio)
+                  ? format_change(comparison->ratio.ratio).text
+                  : "");
+    table_add(report, table, TONE_PLAIN, "%s",
+              comparison ? format_interval(comparison->ratio).text : "");
+    table_add(report, table, tone, "%s", comparison ? draw_bar(comparison->ratio, reach).text : "");
+    table_add(report, table, tone, "%s", comparison ? verdict_word(comparison) : "");
+    if (columns.any_training)
+        table_add(report, table, TONE_PLAIN, "%s",
+                  !variant->trained_on->len                                    ? ""
+                  : strings_have(variant->trained_on, finding->cell->workload) ? "yes"
+                                                                               : "no");
+}
+
+static void add_layout_luck(Report *report, const GPtrArray *findings)
+{
+    double variance = 0, repeats = 0, least_p = 1, tests = 0;
+    EACH (const Finding, finding, findings) {
+        EACH (const Comparison, comparison, finding->comparisons) {
+            if (!comparison->luck.repeats)
+                continue;
+            variance += pow(comparison->luck.between_sd, 2) * comparison->luck.repeats;
+            repeats += comparison->luck.repeats;
+            least_p = fmin(least_p, comparison->luck.p);
+            tests++;
+        }
+    }
+    if (tests > 0 && least_p * tests < SIGNIFICANCE)
+        report_add(report, BLOCK_TEXT,
+                   "Layout luck: relinking alone moves a change by about %.1f%% (one SD).",
+                   100 * sqrt(variance / repeats));
+    else if (tests > 0)
+        report_add(report, BLOCK_TEXT, "Layout luck: too small to tell from the noise of a round.");
+}
+
+static void add_heading(Report *report, const char *label, const Cell *cell)
+{
+    g_autofree char *metric = describe_metric(cell);
+    report_add(report, BLOCK_HEADING, "%s: %s", label, metric);
+}
+
+static void add_summary_table(Report *report, const Finding *finding)
+{
+    static const char *const headings[] = {"mean", "SD", "least", "most", "runs"};
+    Block *table = report_add_table(report);
+    table_add_heading(report, table, "variant", ALIGN_LEFT);
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+        table_add_heading(report, table, headings[i], ALIGN_RIGHT);
+    EACH (const Measurement, measurement, finding->measurements) {
+        Summary summary = measurement->summary;
+        const double values[] = {summary.mean, summary.sd, summary.min, summary.max};
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s", report_name(report, measurement->name));
+        for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+            table_add(report, table, TONE_PLAIN, "%s",
+                      isnan(values[i])
+                          ? ""
+                          : format_value(values[i], summary.mean, finding->cell->unit).text);
+        table_add(report, table, TONE_PLAIN, "%zu", summary.n);
+    }
+}
+
+static void add_finding(Report *report, Finding *finding, Columns columns)
+{
+    add_heading(report, finding->cell->label, finding->cell);
+    if (!finding->comparisons->len) {
+        add_summary_table(report, finding);
+        return;
+    }
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, finding);
+    double reach = bar_reach(alone);
+    Block *table = report_add_table(report);
+    table_add_heading(report, table, "variant", ALIGN_LEFT);
+    table_add_heading(report, table, "value", ALIGN_RIGHT);
+    add_comparison_headings(report, table, columns);
+    EACH (const Measurement, measurement, finding->measurements) {
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+        EACH (Comparison, comparison, finding->comparisons)
+            if (comparison->variant == measurement)
+                g_ptr_array_add(own, comparison);
+        for (guint i = 0; i < MAX(own->len, 1); i++) {
+            table_start_row(report, table);
+            table_add(report, table, TONE_PLAIN, "%s", report_name(report, measurement->name));
+            table_add(report, table, TONE_PLAIN, "%s",
+                      format_level(finding, measurement, true).text);
+            add_comparison_items(report, table, columns, finding, measurement->name,
+                                 own->len ? AT(own, i) : NULL, reach);
+        }
+    }
+    add_layout_luck(report, alone);
+}
+
+/* A table with a column for each variant that works. */
+static Block *start_grid(Report *report, const char *corner, const GPtrArray *variants)
+{
+    Block *table = report_add_table(report);
+    table_add_heading(report, table, corner, ALIGN_LEFT);
+    EACH (const VariantResult, variant, variants)
+        table_add_heading(report, table, report_name(report, variant->name), ALIGN_RIGHT);
+    return table;
+}
+
+static void add_grid_row(Report *report, Block *table, const char *label, const Finding *finding,
+                         const GPtrArray *variants, bool with_values)
+{
+    table_start_row(report, table);
+    table_add(report, table, TONE_PLAIN, "%s", label);
+    EACH (const VariantResult, variant, variants) {
+        const Measurement *measurement = find_named(finding->measurements, variant->name);
+        const Comparison *comparison = finding_comparison(finding, variant->name, NULL);
+        bool valued = measurement && (with_values || !comparison);
+        table_add(report, table, comparison ? verdict_tone(comparison->verdict) : TONE_PLAIN,
+                  "%s%s%s%s", valued ? format_level(finding, measurement, false).text : "",
+                  valued && comparison ? " " : "",
+                  comparison ? format_change(comparison->ratio.ratio).text : "",
+                  !comparison                              ? ""
+                  : comparison->verdict == VERDICT_UNCLEAR ? "?"
+                                                           : " ");
+    }
+}
+
+static void add_peaks(Report *report, Block *table, const Curve *curve, const GPtrArray *variants)
+{
+    table_start_row(report, table);
+    table_add(report, table, TONE_PLAIN, "peak");
+    EACH (const VariantResult, variant, variants) {
+        const Finding *peak = curve_peak(curve, variant->name);
+        table_add(
+            report, table, TONE_PLAIN, "%s%s%s",
+            peak ? format_level(peak, find_named(peak->measurements, variant->name), false).text
+                 : "",
+            peak ? " at " : "", peak ? curve_value(curve, peak) : "");
+    }
+}
+
+static void add_curve(Report *report, const Curve *curve, const GPtrArray *variants,
+                      Columns columns)
+{
+    const Cell *first = ((const Finding *)AT(curve->findings, 0))->cell;
+    add_heading(report,
+                *first->unit && !g_str_equal(first->unit, "s")
+                    ? arena_printf(report->arena, "%s, in %s", curve->title, first->unit)
+                    : curve->title,
+                first);
+    Block *table = start_grid(report, curve->parameter, variants);
+    bool any_interval = false;
+    EACH (const Finding, finding, curve->findings) {
+        add_grid_row(report, table, curve_value(curve, finding), finding, variants, true);
+        EACH (const Comparison, comparison, finding->comparisons)
+            any_interval |= isfinite(comparison->ratio.low);
+    }
+    add_peaks(report, table, curve, variants);
+    if (!any_interval)
+        return;
+    table = report_add_table(report);
+    table_add_heading(report, table, "variant", ALIGN_LEFT);
+    table_add_heading(report, table, curve->parameter, ALIGN_RIGHT);
+    add_comparison_headings(report, table, columns);
+    double reach = bar_reach(curve->findings);
+    EACH (const VariantResult, variant, variants) {
+        EACH (const Finding, finding, curve->findings) {
+            EACH (const Comparison, comparison, finding->comparisons) {
+                if (comparison->variant->name != variant->name)
+                    continue;
+                table_start_row(report, table);
+                table_add(report, table, TONE_PLAIN, "%s", report_name(report, variant->name));
+                table_add(report, table, TONE_PLAIN, "%s", curve_value(curve, finding));
+                add_comparison_items(report, table, columns, finding, variant->name, comparison,
+                                     reach);
+            }
+        }
+    }
+    add_layout_luck(report, curve->findings);
+}
+
+static void add_overalls(Report *report, Columns columns)
+{
+    const GPtrArray *overalls = report->analysis->overalls;
+    if (!overalls->len)
+        return;
+    const Overall *first = AT(overalls, 0);
+    report_add(report, BLOCK_HEADING, "Geometric mean of %d workloads: %s is better", first->count,
+               first->higher_is_better ? "higher" : "lower");
+    Block *table = report_add_table(report);
+    table_add_heading(report, table, "variant", ALIGN_LEFT);
+    if (columns.several_baselines)
+        table_add_heading(report, table, "against", ALIGN_LEFT);
+    table_add_heading(report, table, "change", ALIGN_RIGHT);
+    table_add_heading(report, table, "95% interval", ALIGN_RIGHT);
+    table_add_heading(report, table, "worst case", ALIGN_LEFT);
+    EACH (const Overall, overall, overalls) {
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s", report_name(report, overall->variant));
+        if (columns.several_baselines)
+            table_add(report, table, TONE_PLAIN, "%s", report_name(report, overall->baseline));
+        table_add(report, table, TONE_PLAIN, "%s", format_change(overall->mean.ratio).text);
+        table_add(report, table, TONE_PLAIN, "%s", format_interval(overall->mean).text);
+        table_add(report, table, verdict_tone(overall->worst->verdict), "%s on %s",
+                  format_change(overall->worst->ratio.ratio).text, overall->worst->cell->label);
+    }
+}
+
+static void add_carry_over(Report *report, const GPtrArray *variants)
+{
+    g_autoptr(GPtrArray) trained = g_ptr_array_new(), trainings = strings_new(),
+                         distinct = strings_new();
+    EACH (VariantResult, variant, variants) {
+        if (!variant->trained_on->len)
+            continue;
+        g_ptr_array_add(trained, variant);
+        g_ptr_array_add(trainings, strings_join(variant->trained_on, ", "));
+        strings_include(distinct, AT(trainings, trainings->len - 1));
+    }
+    if (distinct->len < 2)
+        return;
+    report_add(report, BLOCK_HEADING, "Does PGO carry over? Training against test workload");
+    Block *table = start_grid(report, "variant", trained);
+    table_start_row(report, table);
+    table_add(report, table, TONE_FAINT, "trained on");
+    EACH (const char, training, trainings)
+        table_add(report, table, TONE_FAINT, "%s", training);
+    EACH (const Finding, finding, report->analysis->findings)
+        add_grid_row(report, table, finding->cell->label, finding, trained, false);
+}
+
+static bool is_worth_showing(const Finding *finding, Extra extra)
+{
+    bool shown = extra != EXTRA_PEAK_MEMORY || !finding->comparisons->len;
+    EACH (const Comparison, comparison, finding->comparisons)
+        shown |= comparison->verdict >= VERDICT_BETTER &&
+                 fabs(comparison_gain(comparison)) > NOTABLE_MEMORY_CHANGE &&
+                 comparison->baseline->level > 1e7;
+    return shown && g_str_equal(finding->cell->metric, extra_info[extra].name);
+}
+
+static void add_secondary(Report *report, Extra extra, const char *title, const GPtrArray *variants)
+{
+    Block *table = NULL;
+    EACH (const Finding, finding, report->analysis->secondary) {
+        if (!is_worth_showing(finding, extra))
+            continue;
+        if (!table) {
+            report_add(report, BLOCK_HEADING, "%s", title);
+            table = start_grid(report, "workload", variants);
+        }
+        add_grid_row(report, table, finding->cell->label, finding, variants, false);
+    }
+}
+
+void compose_results(Report *report)
+{
+    const Analysis *analysis = report->analysis;
+    g_autoptr(GPtrArray) working = g_ptr_array_new();
+    Columns columns = {0};
+    EACH (VariantResult, variant, analysis->variants) {
+        if (!variant->error)
+            g_ptr_array_add(working, variant);
+        columns.any_training |= !variant->error && variant->trained_on->len;
+    }
+    EACH (const Finding, finding, analysis->findings)
+        EACH (const Comparison, comparison, finding->comparisons)
+            columns.several_baselines |=
+                !g_str_equal(comparison->baseline->name, analysis->baseline);
+    EACH (const Curve, curve, analysis->curves)
+        add_curve(report, curve, working, columns);
+    EACH (Finding, finding, analysis->findings)
+        if (!curves_hold(analysis->curves, finding))
+            add_finding(report, finding, columns);
+    add_overalls(report, columns);
+    add_carry_over(report, working);
+    add_secondary(report, EXTRA_SERVER_CPU_PER_OPERATION,
+                  "The server's CPU time for each operation", working);
+    add_secondary(report, EXTRA_LATENCY, "Latency", working);
+    add_secondary(report, EXTRA_PEAK_MEMORY, "Peak memory", working);
+}

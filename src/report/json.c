@@ -1,0 +1,152 @@
+#include "report/formats.h"
+
+#include "analysis/curves.h"
+
+#include <math.h>
+
+static json_t *variant_to_json(const Analysis *analysis, const VariantResult *variant)
+{
+    bool has_pgo = variant->pgo_functions > 0;
+    return json_pack("{so so ss so so so sb so so so so}", "name", json_text(variant->name), "host",
+                     json_text(analysis->dataset->host), "status", variant->error ? "failed" : "ok",
+                     "error", json_text(variant->error), "same_code_as",
+                     json_text(analysis_same_code_as(analysis, variant)), "text_bytes",
+                     isnan(variant->text_bytes) ? json_null()
+                                                : json_integer((json_int_t)variant->text_bytes),
+                     "lto", variant->lto, "pgo",
+                     has_pgo ? json_pack("{si si}", "functions", variant->pgo_functions, "executed",
+                                         variant->pgo_executed)
+                             : json_null(),
+                     "trained_on", json_strings(variant->trained_on), "compiler",
+                     json_text(variant->compiler), "flags", json_text(variant->flags));
+}
+
+static json_t *cell_to_json(const Analysis *analysis, const Cell *cell)
+{
+    return json_pack("{so so so so so}", "host", json_text(analysis->dataset->host), "workload",
+                     json_text(cell->workload), "params", params_to_json(cell->params), "metric",
+                     json_text(cell->metric), "unit", json_text(cell->unit));
+}
+
+static json_t *measurement_to_json(const Analysis *analysis, const Cell *cell,
+                                   const Measurement *measurement)
+{
+    json_t *object = cell_to_json(analysis, cell);
+    Summary summary = measurement->summary;
+    json_object_update_new(object,
+                           json_pack("{so so so so so sI}", "variant", json_text(measurement->name),
+                                     "value", json_number(summary.mean), "sd",
+                                     json_number(summary.sd), "min", json_number(summary.min),
+                                     "max", json_number(summary.max), "n", (json_int_t)summary.n));
+    return object;
+}
+
+static json_t *comparison_to_json(const Analysis *analysis, const Comparison *comparison)
+{
+    const Cell *cell = comparison->cell;
+    json_t *object = cell_to_json(analysis, cell);
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"better", json_text(cell->higher_is_better ? "higher" : "lower")},
+        {"baseline", json_text(comparison->baseline->name)},
+        {"variant", json_text(comparison->variant->name)},
+        {"baseline_value", json_number(comparison->baseline->summary.mean)},
+        {"value", json_number(comparison->variant->summary.mean)},
+        {"ratio", json_number(comparison->ratio.ratio)},
+        {"low", json_number(comparison->ratio.low)},
+        {"high", json_number(comparison->ratio.high)},
+        {"confidence", json_number(CONFIDENCE)},
+        {"p", json_number(comparison->ratio.p)},
+        {"p_adjusted", json_number(comparison->p_adjusted)},
+        {"n", json_integer(comparison->paired.rounds)},
+        {"layouts", json_integer(comparison->paired.layouts)},
+        {"layout_sd", json_number(comparison->luck.between_sd)},
+        {"design", json_text(design_names[cell->design])},
+        {"design_reason", json_text(cell->series ? cell->series->design_reason : NULL)},
+        {"trained", json_boolean(comparison->trained)},
+        {"verdict", json_text(verdict_names[comparison->verdict])},
+        {"seconds_to_settle", json_number(comparison->seconds_to_settle)},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        json_set(object, members[i].key, members[i].value);
+    return object;
+}
+
+static json_t *comparisons_to_json(const Analysis *analysis, const GPtrArray *findings)
+{
+    json_t *list = json_array();
+    EACH (const Finding, finding, findings)
+        EACH (const Comparison, comparison, finding->comparisons)
+            json_append(list, comparison_to_json(analysis, comparison));
+    return list;
+}
+
+static json_t *peaks_to_json(const Analysis *analysis)
+{
+    json_t *list = json_array();
+    EACH (const Curve, curve, analysis->curves) {
+        EACH (const VariantResult, variant, analysis->variants) {
+            const Finding *peak = curve_peak(curve, variant->name);
+            if (peak)
+                json_append(list,
+                            measurement_to_json(analysis, peak->cell,
+                                                find_named(peak->measurements, variant->name)));
+        }
+    }
+    return list;
+}
+
+static json_t *overalls_to_json(const Analysis *analysis)
+{
+    json_t *list = json_array();
+    EACH (const Overall, overall, analysis->overalls)
+        json_append(
+            list, json_pack("{so so ss so so so si s{so so}}", "baseline",
+                            json_text(overall->baseline), "variant", json_text(overall->variant),
+                            "better", overall->higher_is_better ? "higher" : "lower", "ratio",
+                            json_number(overall->mean.ratio), "low", json_number(overall->mean.low),
+                            "high", json_number(overall->mean.high), "workloads", overall->count,
+                            "worst", "workload", json_text(overall->worst->cell->workload), "ratio",
+                            json_number(overall->worst->ratio.ratio)));
+    return list;
+}
+
+static json_t *method_to_json(const Analysis *analysis)
+{
+    const Session *session = analysis->dataset->session;
+    json_t *method =
+        json_pack("{ss sf}", "buildoff", VERSION, "margin", analysis->dataset->settings.margin);
+    if (!session)
+        return method;
+    const Series *first = session->series->len ? AT(session->series, 0) : NULL;
+    json_object_update_new(
+        method, json_pack("{so so so si sI}", "started", json_text(session->started), "cpu",
+                          json_text(session->machine.cpu), "system",
+                          json_text(session->machine.system), "cpus", session->machine.cpus, "seed",
+                          (json_int_t)(first ? first->seed : session->settings.seed)));
+    return method;
+}
+
+void render_json(const Report *report, GString *out)
+{
+    const Analysis *analysis = report->analysis;
+    json_t *variants = json_array(), *measurements = json_array(), *notes = json_array();
+    EACH (const VariantResult, variant, analysis->variants)
+        json_append(variants, variant_to_json(analysis, variant));
+    EACH (const Finding, finding, analysis->findings)
+        EACH (const Measurement, measurement, finding->measurements)
+            json_append(measurements, measurement_to_json(analysis, finding->cell, measurement));
+    EACH (const Note, note, analysis->notes)
+        json_append(notes, json_pack("{so so}", "kind", json_text(note->kind), "message",
+                                     json_text(note->message)));
+    g_autoptr(json_t) root = json_pack(
+        "{ss si so so so so so so so so so so}", "format", "buildoff-report", "version", 1,
+        "answer", json_text(((const Block *)AT(report->blocks, 0))->text), "baseline",
+        json_text(analysis->baseline), "variants", variants, "measurements", measurements,
+        "comparisons", comparisons_to_json(analysis, analysis->findings), "secondary",
+        comparisons_to_json(analysis, analysis->secondary), "peaks", peaks_to_json(analysis),
+        "overall", overalls_to_json(analysis), "notes", notes, "method", method_to_json(analysis));
+    json_append_to(out, root, JSON_INDENT(2));
+}

@@ -1,0 +1,99 @@
+#include "report/report.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+static Block *add_block(Report *report, BlockKind kind)
+{
+    Block *block = arena_make(report->arena, Block);
+    block->kind = kind;
+    g_ptr_array_add(report->blocks, block);
+    return block;
+}
+
+static const char *printable(Report *report, bool one_line, const char *format, va_list arguments)
+    G_GNUC_PRINTF(3, 0);
+
+static const char *printable(Report *report, bool one_line, const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    return arena_take_text(report->arena,
+                           text_printable(one_line ? g_strdelimit(text, "\n", ' ') : text, -1));
+}
+
+void report_add(Report *report, BlockKind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_block(report, kind)->text = printable(report, kind != BLOCK_NOTE, format, arguments);
+    va_end(arguments);
+}
+
+Block *report_add_table(Report *report)
+{
+    Block *table = add_block(report, BLOCK_TABLE);
+    table->rows = arena_list(report->arena);
+    table_start_row(report, table);
+    return table;
+}
+
+void table_start_row(Report *report, Block *table)
+{
+    g_ptr_array_add(table->rows, arena_list(report->arena));
+}
+
+void table_add(Report *report, Block *table, Tone tone, const char *format, ...)
+{
+    Item *item = arena_make(report->arena, Item);
+    va_list arguments;
+    va_start(arguments, format);
+    *item = (Item){printable(report, true, format, arguments), tone, ALIGN_LEFT};
+    va_end(arguments);
+    g_ptr_array_add(AT(table->rows, table->rows->len - 1), item);
+}
+
+void table_add_heading(Report *report, Block *table, const char *text, Align align)
+{
+    table_add(report, table, TONE_FAINT, "%s", text);
+    const GPtrArray *headings = AT(table->rows, 0);
+    ((Item *)AT(headings, headings->len - 1))->align = align;
+}
+
+const char *report_name(const Report *report, const char *variant)
+{
+    for (guint i = 0; report->short_names && i < report->analysis->variants->len; i++)
+        if (g_str_equal(((const VariantResult *)AT(report->analysis->variants, i))->name, variant))
+            return arena_printf(report->arena, "#%u", i + 1);
+    return variant;
+}
+
+const char *verdict_word(const Comparison *comparison)
+{
+    static const char *const speed_words[] = {"unclear", "same", "faster", "slower"};
+    const Cell *cell = comparison->cell;
+    g_autofree char *numerator = g_strndup(cell->unit, strcspn(cell->unit, "/"));
+    bool speed = cell->higher_is_better ? unit_is_rate(cell->unit) : unit_seconds(numerator) > 0;
+    return (speed ? speed_words : verdict_names)[comparison->verdict];
+}
+
+Tone verdict_tone(Verdict verdict)
+{
+    return verdict == VERDICT_BETTER ? TONE_GOOD : verdict == VERDICT_WORSE ? TONE_BAD : TONE_PLAIN;
+}
+
+Label format_interval(Ratio ratio)
+{
+    Label label = {""};
+    if (isfinite(ratio.low) && isfinite(ratio.high))
+        g_snprintf(label.text, sizeof label.text, "%s to %s", format_change(ratio.low).text,
+                   format_change(ratio.high).text);
+    return label;
+}
+
+char *describe_metric(const Cell *cell)
+{
+    return g_strdelimit(g_strdup_printf("%s, %s is better", cell->metric,
+                                        cell->higher_is_better ? "higher" : "lower"),
+                        "_", ' ');
+}

@@ -1,0 +1,55 @@
+/* An analysis laid out for people, in no format yet. Its texts are printable, and never markup. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "base/units.h"
+
+typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_FAINT } Tone;
+typedef enum { ALIGN_LEFT, ALIGN_RIGHT, ALIGN_BAR } Align;
+
+typedef struct {
+    const char *text; /* for an interval bar, its picture in ASCII */
+    Tone tone;
+    Align align; /* only a heading's counts */
+} Item;
+
+typedef enum {
+    BLOCK_ANSWER,
+    BLOCK_HEADING,
+    BLOCK_TEXT,
+    BLOCK_NOTE, /* its later lines may quote a program, after "| " */
+    BLOCK_TABLE,
+} BlockKind;
+
+typedef struct {
+    BlockKind kind;
+    const char *text;
+    GPtrArray *rows; /* lists of Item, all as long as the first, which holds the headings */
+} Block;
+
+typedef struct {
+    Arena *arena;
+    const Analysis *analysis;
+    GPtrArray *blocks;
+    bool short_names; /* variants go by number, since their names would not fit in a table */
+    bool colour;
+} Report;
+
+#define REPORT_SIGNATURE "Reported by buildoff " VERSION
+
+void report_add(Report *report, BlockKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Block *report_add_table(Report *report);
+void table_add_heading(Report *report, Block *table, const char *text, Align align);
+void table_start_row(Report *report, Block *table);
+void table_add(Report *report, Block *table, Tone tone, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+/* The variant's name for tables. */
+const char *report_name(const Report *report, const char *variant);
+
+/* "faster" and "slower" where the metric is a time or a rate. */
+const char *verdict_word(const Comparison *comparison);
+Tone verdict_tone(Verdict verdict);
+/* "-24.9% to -23.1%", or "" if there is none. */
+Label format_interval(Ratio ratio);
+/* "time, lower is better" */
+char *describe_metric(const Cell *cell);

@@ -1,0 +1,39 @@
+/* Estimates and their uncertainty. What cannot be known is NaN. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    size_t n;
+    double mean, sd, min, max;
+} Summary;
+
+typedef struct {
+    double value;
+    double error; /* its standard error */
+    double df;
+} Estimate;
+
+typedef struct {
+    double ratio, low, high;
+    double p; /* two-sided, against a ratio of 1 */
+} Ratio;
+
+Summary summarize(const double *values, size_t n);
+double median(const double *values, size_t n);
+
+Estimate estimate_mean(const double *values, size_t n);
+/* The mean without the lowest and highest fifth, with Yuen's standard error. */
+Estimate estimate_trimmed(const double *values, size_t n);
+double estimate_half_width(Estimate estimate, double confidence);
+/* Two-sided, against a value of 0. */
+double estimate_p(Estimate estimate);
+
+/* From an estimate of the ratio's logarithm. */
+Ratio ratio_from_log(Estimate estimate, double confidence);
+/* For unpaired data: Welch's test, and Fieller's interval for the ratio of the means. */
+Ratio ratio_of_means(Summary baseline, Summary variant, double confidence);
+
+/* Holm's correction. A NaN stays one, and does not count as a comparison. */
+void holm_adjust(const double *p, double *adjusted, size_t n);

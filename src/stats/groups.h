@@ -1,0 +1,21 @@
+/* Values that come in groups, as rounds that share a code layout do. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    int group;
+    double value;
+} Grouped;
+
+typedef struct {
+    double between_sd; /* of the groups' true means */
+    double within_sd;
+    double p;    /* against there being no difference between groups */
+    int repeats; /* the degrees of freedom within groups */
+} Spread;
+
+/* Sorts `values`, writes each group's mean, and returns the number of groups. */
+size_t group_means(Grouped *values, size_t n, double *means);
+/* A one-way analysis of variance. Sorts `values`. NaN without repeats. */
+Spread group_spread(Grouped *values, size_t n);

@@ -1,0 +1,163 @@
+#include "store/records.h"
+
+#include <math.h>
+
+static const char *text_or(Arena *arena, const json_t *record, const char *key,
+                           const char *fallback)
+{
+    return arena_take_text(arena, json_dup_text(record, key, fallback));
+}
+
+static double number_or(const json_t *record, const char *key, double fallback)
+{
+    double number = json_get_number(record, key);
+    return number >= 0 ? number : fallback;
+}
+
+static uint32_t seed_of(const json_t *record)
+{
+    return (uint32_t)json_integer_value(json_object_get(record, "seed"));
+}
+
+json_t *session_to_record(const Session *session)
+{
+    const Machine *machine = &session->machine;
+    const Settings *settings = &session->settings;
+    g_autoptr(GPtrArray) names = names_of(session->variants);
+    return json_pack(
+        "{ss ss ss so so s{so so so si} s{si si sf sf sf ss sI} so}", "record", "session",
+        "buildoff", session->version, "started", session->started, "study_name",
+        json_text(session->study_name), "study", json_text(session->study_text), "machine", "host",
+        json_text(machine->host), "cpu", json_text(machine->cpu), "system",
+        json_text(machine->system), "cpus", machine->cpus, "measure", "rounds", settings->rounds,
+        "layouts", settings->layouts, "precision", settings->precision, "margin", settings->margin,
+        "budget", settings->budget, "design", design_names[settings->design], "seed",
+        (json_int_t)settings->seed, "variants", json_strings(names));
+}
+
+void session_from_record(Arena *arena, json_t *record, Session *session)
+{
+    const json_t *machine = json_object_get(record, "machine"),
+                 *measure = json_object_get(record, "measure");
+    session->version = text_or(arena, record, "buildoff", "");
+    session->started = text_or(arena, record, "started", "");
+    session->study_name = text_or(arena, record, "study_name", NULL);
+    session->study_text = text_or(arena, record, "study", NULL);
+    session->machine =
+        (Machine){text_or(arena, machine, "host", ""), text_or(arena, machine, "cpu", ""),
+                  text_or(arena, machine, "system", ""), json_get_int(machine, "cpus", 0)};
+    Settings *settings = &session->settings;
+    settings->rounds = json_get_int(measure, "rounds", AUTOMATIC);
+    settings->layouts = json_get_int(measure, "layouts", AUTOMATIC);
+    settings->precision = number_or(measure, "precision", settings->precision);
+    settings->margin = number_or(measure, "margin", settings->margin);
+    settings->budget = number_or(measure, "budget", 0);
+    settings->design = (Design)MAX(0, index_of(design_names, json_get_text(measure, "design")));
+    settings->seed = seed_of(measure);
+    g_autoptr(GPtrArray) names = json_get_strings(record, "variants");
+    EACH (const char, name, names)
+        g_ptr_array_add(session->variants, variant_result_new(arena, name));
+}
+
+json_t *variant_to_record(const VariantResult *variant)
+{
+    return json_pack("{ss so so so so so so so sb si si so}", "record", "variant", "name",
+                     json_text(variant->name), "against", json_text(variant->against), "error",
+                     json_text(variant->error), "compiler", json_text(variant->compiler), "flags",
+                     json_text(variant->flags), "binaries", json_table(variant->binaries),
+                     "text_bytes", json_number(variant->text_bytes), "lto", variant->lto,
+                     "pgo_functions", variant->pgo_functions, "pgo_executed", variant->pgo_executed,
+                     "trained_on", json_strings(variant->trained_on));
+}
+
+void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
+{
+    variant->against = text_or(arena, record, "against", NULL);
+    variant->error = text_or(arena, record, "error", NULL);
+    variant->compiler = text_or(arena, record, "compiler", NULL);
+    variant->flags = text_or(arena, record, "flags", NULL);
+    variant->binaries = arena_take_table(arena, json_get_table(record, "binaries"));
+    double text_bytes = json_get_number(record, "text_bytes");
+    variant->text_bytes = text_bytes >= 0 && text_bytes < 1e15 ? text_bytes : (double)NAN;
+    variant->lto = json_get_bool(record, "lto");
+    variant->pgo_functions = json_get_int(record, "pgo_functions", 0);
+    variant->pgo_executed = json_get_int(record, "pgo_executed", 0);
+    variant->trained_on = arena_take_list(arena, json_get_strings(record, "trained_on"));
+}
+
+json_t *series_to_record(const Series *series)
+{
+    return json_pack("{ss ss ss so so so so ss so so sI so}", "record", "series", "series",
+                     series->id, "key", series->key, "workload", json_text(series->workload),
+                     "params", params_to_json(series->params), "metric", json_text(series->metric),
+                     "unit", json_text(series->unit), "better",
+                     series->higher_is_better ? "higher" : "lower", "variants",
+                     json_strings(series->variants), "relinked", json_strings(series->relinked),
+                     "seed", (json_int_t)series->seed, "conditions", json_text(series->conditions));
+}
+
+void series_from_record(Arena *arena, json_t *record, Series *series)
+{
+    series->id = text_or(arena, record, "series", "");
+    series->key = text_or(arena, record, "key", "");
+    series->workload = text_or(arena, record, "workload", "");
+    series->params = params_from_json(arena, json_object_get(record, "params"));
+    series->metric = text_or(arena, record, "metric", "");
+    series->unit = text_or(arena, record, "unit", "");
+    series->higher_is_better = g_strcmp0(json_get_text(record, "better"), "higher") == 0;
+    series->variants = arena_take_list(arena, json_get_strings(record, "variants"));
+    series->relinked = arena_take_list(arena, json_get_strings(record, "relinked"));
+    series->seed = seed_of(record);
+    series->conditions = text_or(arena, record, "conditions", NULL);
+}
+
+void sample_to_record(const Sample *sample, json_t *record)
+{
+    json_set(record, "status", json_text(run_status_names[sample->status]));
+    if (sample->status != RUN_OK) {
+        json_set(record, "problem", json_text(sample->problem));
+        return;
+    }
+    json_set(record, "value", json_number(sample->value));
+    for (int i = 0; i < EXTRA_COUNT; i++)
+        if (!isnan(sample->extras[i]))
+            json_set(record, extra_info[i].name, json_number(sample->extras[i]));
+    json_set(record, "output", json_sprintf("%016" G_GINT64_MODIFIER "x", sample->output_hash));
+}
+
+bool sample_from_record(Arena *arena, json_t *record, Sample *sample)
+{
+    int status = index_of(run_status_names, json_get_text(record, "status"));
+    *sample = sample_blank();
+    if (status > RUN_OK)
+        sample_spoil(sample, (RunStatus)status, text_or(arena, record, "problem", "failed"));
+    if (status != RUN_OK)
+        return status > RUN_OK;
+    sample->value = json_get_number(record, "value");
+    for (int i = 0; i < EXTRA_COUNT; i++)
+        sample->extras[i] = json_get_number(record, extra_info[i].name);
+    const char *output = json_get_text(record, "output");
+    sample->output_hash = output ? g_ascii_strtoull(output, NULL, 16) : 0;
+    return sample->value > 0;
+}
+
+void round_to_record(const Round *round, json_t *record)
+{
+    json_set(record, "role", json_text(role_names[round->role]));
+    json_set(record, "design", json_text(design_names[round->design]));
+    json_set(record, "layout", json_integer(round->layout));
+    json_set(record, "seconds", json_number(round->seconds));
+}
+
+bool round_from_record(json_t *record, Round *round)
+{
+    int role = index_of(role_names, json_get_text(record, "role"));
+    int design = index_of(design_names, json_get_text(record, "design"));
+    if (role < 0 || design < 0)
+        return false;
+    *round = (Round){.role = (Role)role,
+                     .design = (Design)design,
+                     .layout = json_get_int(record, "layout", 0),
+                     .seconds = number_or(record, "seconds", 0)};
+    return true;
+}

@@ -1,0 +1,44 @@
+/* The append-only results file. Each call changes the Results in memory and writes one line, so
+ * a kill loses at most the run that was under way. docs/results.md describes the records. */
+#pragma once
+
+#include "model/results.h"
+
+#define STORE_FILE "results.jsonl"
+#define STORE_FORMAT "buildoff-results"
+enum { STORE_VERSION = 1 };
+
+typedef struct {
+    Results *results;
+    Session *session; /* after store_begin_session */
+    char *path;       /* NULL if nothing is written */
+    int fd;
+    GError *failure; /* the first write that failed; nothing is written after it */
+} Store;
+
+/* Makes the work folder and locks it against a second buildoff. NULL gives a store in memory. */
+Store *store_open(const char *work, GError **error);
+void store_free(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
+
+/* False once a write has failed. */
+bool store_check(const Store *store, GError **error);
+
+/* These record things that the caller has made in, or added to, `store->results`. */
+void store_begin_session(Store *store, Session *session);
+void store_put_variant(Store *store, const VariantResult *variant);
+void store_put_series(Store *store, const Series *series);
+
+void store_add_note(Store *store, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Makes `series` part of this session's report. */
+void store_use_series(Store *store, Series *series);
+void store_set_design(Store *store, Series *series, Design design, const char *reason,
+                      double slice);
+void store_add_warmup(Store *store, const char *workload, const Params *params, const char *variant,
+                      const Sample *sample);
+/* A round is its samples, in the order that they ran, and then store_end_round. */
+void store_add_sample(Store *store, Series *series, const Sample *sample);
+void store_end_round(Store *store, Series *series, Round round);
+/* Leaves the samples so far out of any round. */
+void store_abandon_round(Series *series);
+void store_note_verdict(Store *store, Series *series, bool sequential);

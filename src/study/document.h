@@ -1,0 +1,32 @@
+/* A YAML file as a tree of texts that know their place. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum { NODE_NOTHING, NODE_TEXT, NODE_LIST, NODE_MAP } NodeKind;
+
+typedef struct {
+    NodeKind kind;
+    const char *text;
+    GPtrArray *items; /* of Node in a list, of Entry in a map, else empty */
+    const char *file;
+    int line, column;
+    size_t weight; /* how many nodes it stands for, with aliases spelled out */
+} Node;
+
+typedef struct {
+    const char *name;
+    const Node *key, *value;
+} Entry;
+
+/* Refuses repeated keys, cycles, and nesting or aliases beyond the limits. */
+const Node *document_parse(Arena *arena, const char *file, const char *text, GError **error);
+
+/* The value of `name` in a map, or NULL. */
+const Node *node_get(const Node *map, const char *name);
+/* Fails with "file:line:column: " in front. */
+bool node_fail(const Node *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Puts the place of `node` in front of `error`, and returns false. */
+bool node_blame(const Node *node, GError **error);
+/* Ignores places, and the order of keys. */
+void node_digest(const Node *node, GChecksum *digest);

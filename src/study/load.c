@@ -1,0 +1,153 @@
+#include "study/load.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "study/variable_check.h"
+#include "study/variant_keys.h"
+#include "study/workload_keys.h"
+
+enum { MAX_STUDY_BYTES = 1 << 20, MAX_ENTRIES = 1000 };
+
+static const char default_variants[] = "{default: {}, O3: {flags: -O3}, lto: {lto: true}, "
+                                       "pgo: {pgo: true}, lto+pgo: {lto: true, pgo: true}}";
+
+static bool read_settings(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    if (!expect_map(node, "measure", error))
+        return false;
+    g_autoptr(GPtrArray) names = strings_new();
+    for (const SettingKey *key = setting_keys; key->name; key++)
+        strings_add(names, key->name);
+    EACH (const Entry, entry, node->items) {
+        const char *text = NULL;
+        if (!expect_name(entry->key, names, "key", error) ||
+            !read_text(reader, entry->value, &text, error))
+            return false;
+        for (const SettingKey *key = setting_keys; key->name; key++)
+            if (g_str_equal(key->name, entry->name) && !key->parse(place, text, error))
+                return node_blame(entry->value, error);
+    }
+    return true;
+}
+
+static const Field study_fields[] = {
+    {"source", read_path, offsetof(Study, source)},
+    {"configure", read_text, offsetof(Study, configure)},
+    {"build", read_text, offsetof(Study, build)},
+    {"cc", read_text, offsetof(Study, cc)},
+    {"cxx", read_text, offsetof(Study, cxx)},
+    {"keep", read_texts, offsetof(Study, keep)},
+    {"measure", read_settings, offsetof(Study, settings)},
+    {"variants", NULL, 0},
+    {"workloads", NULL, 0},
+    {0},
+};
+
+/* `entry` with the keys that it inherits through `like`. */
+static Entry *inherit(Arena *arena, const Node *section, const Entry *entry, const char *what,
+                      GError **error)
+{
+    static const char *const never_inherited[] = {"against", "measure", NULL};
+    if (!expect_map(entry->value, arena_printf(arena, "the %s '%s'", what, entry->name), error))
+        return NULL;
+    Node *keys = arena_make(arena, Node);
+    *keys = *entry->value;
+    keys->kind = NODE_MAP;
+    keys->items = arena_take_list(arena, g_ptr_array_copy(entry->value->items, NULL, NULL));
+
+    guint steps = 0;
+    for (const Node *like = node_get(entry->value, "like"); like; steps++) {
+        const Node *parent = node_get(section, like->text);
+        if (!parent) {
+            expect_name(like, arena_take_list(arena, names_of(section->items)), what, error);
+            return NULL;
+        }
+        if (steps >= section->items->len) {
+            node_fail(node_get(entry->value, "like"), error,
+                      "'like' goes round in a cycle from '%s'", entry->name);
+            return NULL;
+        }
+        for (guint i = 0; parent->kind == NODE_MAP && i < parent->items->len; i++) {
+            Entry *key = AT(parent->items, i);
+            if (!node_get(keys, key->name) && !g_strv_contains(never_inherited, key->name))
+                g_ptr_array_add(keys->items, key);
+        }
+        like = node_get(parent, "like");
+    }
+    Entry *resolved = arena_make(arena, Entry);
+    *resolved = (Entry){entry->name, entry->key, keys};
+    return resolved;
+}
+
+static GPtrArray *resolve_section(Arena *arena, const Node *section, const char *what,
+                                  GError **error)
+{
+    if (!expect_map(section, arena_printf(arena, "%ss", what), error))
+        return NULL;
+    if (!section->items->len || section->items->len > MAX_ENTRIES) {
+        node_fail(section, error, "there must be at least one %s, and at most %d", what,
+                  MAX_ENTRIES);
+        return NULL;
+    }
+    GPtrArray *entries = arena_list(arena);
+    EACH (const Entry, entry, section->items) {
+        Entry *resolved = inherit(arena, section, entry, what, error);
+        if (!resolved)
+            return NULL;
+        g_ptr_array_add(entries, resolved);
+    }
+    return entries;
+}
+
+static bool read_study(Reader *reader, Arena *scratch, const Node *root, GError **error)
+{
+    Study *study = reader->study;
+    if (!read_fields(reader, root, study_fields, "the study", study, error))
+        return false;
+    const Node *variant_section = node_get(root, "variants"),
+               *workload_section = node_get(root, "workloads");
+    if (!workload_section)
+        return node_fail(root, error,
+                         "the study needs 'workloads', with at least one command to run");
+    if (!variant_section || variant_section->kind == NODE_NOTHING)
+        variant_section = document_parse(scratch, root->file, default_variants, NULL);
+    GPtrArray *variants = resolve_section(scratch, variant_section, "variant", error);
+    GPtrArray *workloads =
+        variants ? resolve_section(scratch, workload_section, "workload", error) : NULL;
+    if (!workloads)
+        return false;
+
+    reader->variant_names = arena_take_list(study->arena, names_of(variants));
+    reader->workload_names = arena_take_list(study->arena, names_of(workloads));
+    EACH (const Entry, entry, variants)
+        if (!read_variant(reader, entry, error))
+            return false;
+    bool measures = false;
+    EACH (const Entry, entry, workloads) {
+        if (!read_workload(reader, entry, error))
+            return false;
+        measures |= ((const Workload *)AT(study->workloads, entry_index))->measure != NO;
+    }
+    if (!study->build)
+        return node_fail(root, error,
+                         "the study needs 'build', the command that builds the program");
+    if (!measures)
+        return node_fail(workload_section, error,
+                         "every workload has 'measure: false', so there is nothing to measure");
+    return check_variables(study, variants, workloads, error);
+}
+
+Study *study_load(const char *path, const GPtrArray *generators, GError **error)
+{
+    g_autoptr(Study) study = study_new();
+    g_autoptr(Arena) scratch = arena_new();
+    study->text = arena_take_text(study->arena, text_read(path, MAX_STUDY_BYTES, error));
+    const Node *root = study->text ? document_parse(scratch, path, study->text, error) : NULL;
+    if (!root)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(path);
+    study->source = study->folder = arena_take_text(study->arena, path_resolve(folder, NULL));
+    study->path = arena_take_text(study->arena, path_join(study->folder, path_name(path)));
+    Reader reader = {.study = study, .generators = generators};
+    return read_study(&reader, scratch, root, error) ? g_steal_pointer(&study) : NULL;
+}

@@ -1,0 +1,7 @@
+/* From a study file to a Study. */
+#pragma once
+
+#include "model/study.h"
+
+/* Errors start with "file:line:column: ". `generators` names the load generators. */
+Study *study_load(const char *path, const GPtrArray *generators, GError **error);

@@ -1,0 +1,87 @@
+#include "study/variable_check.h"
+
+#include "base/units.h"
+#include "base/words.h"
+#include "process/command.h"
+
+static GHashTable *stand_in_variables(bool for_workload)
+{
+    GHashTable *variables = environment_inherit();
+    for (const char *const *name = reserved_variables; *name; name++)
+        if (for_workload || (!g_str_equal(*name, "DATA") && !g_str_equal(*name, "PORT")))
+            table_set(variables, *name, "1");
+    return variables;
+}
+
+static void add_variant_variables(const Variant *variant, GHashTable *variables)
+{
+    g_autoptr(GPtrArray) names = table_sorted_keys(variant->env);
+    EACH (const char, name, names)
+        table_set(variables, name, "1");
+}
+
+static bool check_words(const Node *node, GHashTable *variables, GError **error)
+{
+    if (!node || node->kind != NODE_TEXT)
+        return true;
+    g_autoptr(GPtrArray) words = words_split(node->text, variables, error);
+    return words || node_blame(node, error);
+}
+
+static bool check_command(const Node *node, GHashTable *variables, GError **error)
+{
+    return (node && node->text && words_need_shell(node->text)) ||
+           check_words(node, variables, error);
+}
+
+static bool check_count(const Node *node, GHashTable *variables, int64_t most, GError **error)
+{
+    if (!node || node->kind != NODE_TEXT)
+        return true;
+    g_autofree char *text = words_substitute(node->text, variables, error);
+    int64_t count = 0;
+    return (text && parse_integer(text, 1, most, &count, error)) || node_blame(node, error);
+}
+
+static bool check_variant(const Variant *variant, const Node *keys, GError **error)
+{
+    g_autoptr(GHashTable) variables = stand_in_variables(false);
+    add_variant_variables(variant, variables);
+    return check_words(node_get(keys, "flags"), variables, error) &&
+           check_words(node_get(keys, "ldflags"), variables, error);
+}
+
+static bool check_workload(const Study *study, const Workload *workload, const Node *keys,
+                           GError **error)
+{
+    g_autoptr(GHashTable) variables = stand_in_variables(true);
+    EACH (const Variant, variant, study->variants)
+        add_variant_variables(variant, variables);
+    g_autoptr(Arena) arena = arena_new();
+    const Node *server = node_get(keys, "server");
+    GPtrArray *combinations = params_combine(arena, workload->sweeps);
+    EACH (const Params, params, combinations) {
+        params_export(params, variables);
+        if (!check_command(node_get(keys, "run"), variables, error) ||
+            !check_command(node_get(server, "start"), variables, error) ||
+            !check_count(node_get(node_get(server, "ready"), "port"), variables, UINT16_MAX,
+                         error) ||
+            !check_count(node_get(keys, "copies"), variables, MAX_COPIES, error) ||
+            !check_count(node_get(node_get(keys, "metric"), "operations"), variables, INT64_MAX,
+                         error))
+            return false;
+    }
+    return true;
+}
+
+bool check_variables(const Study *study, const GPtrArray *variants, const GPtrArray *workloads,
+                     GError **error)
+{
+    EACH (const Entry, entry, variants)
+        if (!check_variant(AT(study->variants, entry_index), entry->value, error))
+            return false;
+    EACH (const Entry, entry, workloads)
+        if (!check_workload(study, AT(study->workloads, entry_index), entry->value, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,8 @@
+/* Finds mistyped variables and broken quotes before anything is built. */
+#pragma once
+
+#include "study/fields.h"
+
+/* The lists hold the Entry of each of the study's variants and workloads. */
+bool check_variables(const Study *study, const GPtrArray *variants, const GPtrArray *workloads,
+                     GError **error);

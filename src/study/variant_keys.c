@@ -1,0 +1,91 @@
+#include "study/variant_keys.h"
+
+#include "base/words.h"
+
+static bool read_lto(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    Choice choice = node_choice(node);
+    if (choice == YES || g_strcmp0(node->text, "full") == 0)
+        *(Lto *)place = LTO_FULL;
+    else if (choice == NO)
+        *(Lto *)place = LTO_OFF;
+    else if (g_strcmp0(node->text, "thin") == 0)
+        *(Lto *)place = LTO_THIN;
+    else
+        return node_fail(node, error, "lto must be true, thin or false");
+    return true;
+}
+
+static bool read_training(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    GPtrArray *names = *(GPtrArray **)place;
+    if (node_choice(node) == YES)
+        g_ptr_array_extend(names, (GPtrArray *)reader->workload_names, NULL, NULL);
+    if (node_choice(node) != UNSET)
+        return true;
+    GPtrArray *items = node_texts(reader, node, error);
+    if (!items)
+        return false;
+    EACH (const Node, item, items) {
+        if (!expect_name(item, reader->workload_names, "workload", error))
+            return false;
+        if (!strings_have(names, item->text))
+            g_ptr_array_add(names, (void *)arena_text(reader->study->arena, item->text));
+    }
+    return names->len ||
+           node_fail(node, error, "name at least one workload to train on, or say false");
+}
+
+static bool read_environment(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    if (!expect_map(node, "env", error))
+        return false;
+    EACH (const Entry, entry, node->items) {
+        if (!is_variable_name(entry->name) || g_strv_contains(reserved_variables, entry->name))
+            return node_fail(
+                entry->key, error,
+                "'%s' cannot be set here: it is buildoff's own variable, or no valid name",
+                entry->name);
+        if (!entry->value->text)
+            return node_fail(entry->value, error, "the value of %s must be one string",
+                             entry->name);
+        table_set(*(GHashTable **)place, entry->name, entry->value->text);
+    }
+    return true;
+}
+
+static bool read_against(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    return expect_name(node, reader->variant_names, "variant", error) &&
+           read_text(reader, node, place, error);
+}
+
+static const Field variant_fields[] = {
+    {"flags", read_words, offsetof(Variant, flags)},
+    {"ldflags", read_words, offsetof(Variant, ldflags)},
+    {"cc", read_text, offsetof(Variant, cc)},
+    {"cxx", read_text, offsetof(Variant, cxx)},
+    {"lto", read_lto, offsetof(Variant, lto)},
+    {"pgo", read_training, offsetof(Variant, pgo)},
+    {"bolt", read_training, offsetof(Variant, bolt)},
+    {"ref", read_text, offsetof(Variant, ref)},
+    {"patches", read_files, offsetof(Variant, patches)},
+    {"env", read_environment, offsetof(Variant, env)},
+    {"against", read_against, offsetof(Variant, against)},
+    {"like", NULL, 0},
+    {0},
+};
+
+bool read_variant(const Reader *reader, const Entry *entry, GError **error)
+{
+    Variant *variant = study_add_variant(reader->study, entry->name);
+    if (!read_fields(reader, entry->value, variant_fields, "a variant", variant, error))
+        return false;
+    if (g_strcmp0(variant->against, variant->name) == 0)
+        return node_fail(node_get(entry->value, "against"), error,
+                         "a variant cannot be compared against itself");
+    if (variant->bolt->len)
+        return node_fail(node_get(entry->value, "bolt"), error,
+                         "this version of buildoff cannot apply BOLT");
+    return true;
+}

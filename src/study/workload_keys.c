@@ -1,0 +1,238 @@
+#include "study/workload_keys.h"
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/words.h"
+
+#include <signal.h>
+
+static bool read_sweep(const Reader *reader, const Entry *entry, Sweep *sweep, GError **error)
+{
+    Arena *arena = reader->study->arena;
+    if (!is_variable_name(entry->name) || g_strv_contains(reserved_variables, entry->name))
+        return node_fail(entry->key, error,
+                         "'%s' cannot name a parameter: use letters, digits and _, and none of "
+                         "buildoff's own variables",
+                         entry->name);
+    *sweep = (Sweep){arena_text(arena, entry->name), arena_list(arena)};
+    GPtrArray *items = node_texts(reader, entry->value, error);
+    if (!items)
+        return false;
+    if (!items->len || entry->value->kind == NODE_NOTHING)
+        return node_fail(entry->value, error, "the parameter '%s' has no values", entry->name);
+    g_autoptr(GHashTable) seen = table_new();
+    EACH (const Node, item, items) {
+        if (!g_hash_table_insert(seen, g_strdup(item->text), NULL))
+            return node_fail(item, error, "the value '%s' is listed twice", item->text);
+        g_ptr_array_add(sweep->values, (void *)arena_text(arena, item->text));
+    }
+    return true;
+}
+
+static bool read_params(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    if (!expect_map(node, "params", error))
+        return false;
+    uint64_t combinations = 1;
+    EACH (const Entry, entry, node->items) {
+        Sweep *sweep = arena_make(reader->study->arena, Sweep);
+        if (!read_sweep(reader, entry, sweep, error))
+            return false;
+        g_ptr_array_add(*(GPtrArray **)place, sweep);
+        combinations *= sweep->values->len;
+        if (combinations > MAX_COMBINATIONS)
+            return node_fail(entry->key, error,
+                             "more than the limit of %d combinations of parameters",
+                             MAX_COMBINATIONS);
+    }
+    return true;
+}
+
+static bool read_better(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    static const char *const directions[] = {"higher", "lower", NULL};
+    int index = index_of(directions, node->text);
+    *(Choice *)place = index == 0 ? YES : NO;
+    return index >= 0 || node_fail(node, error, "better must be higher or lower");
+}
+
+static bool read_match(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    if (!read_pattern(reader, node, place, error))
+        return false;
+    g_autoptr(GRegex) regex = regex_compile(node->text, NULL);
+    int groups = g_regex_get_capture_count(regex);
+    return groups == 1 ||
+           node_fail(node, error,
+                     "the pattern needs exactly one capture group, around the number, and has %d",
+                     groups);
+}
+
+static const Field metric_fields[] = {
+    {"match", read_match, offsetof(Metric, match)},
+    {"operations", read_text, offsetof(Metric, operations)},
+    {"name", read_text, offsetof(Metric, name)},
+    {"unit", read_words, offsetof(Metric, unit)},
+    {"better", read_better, offsetof(Metric, higher_is_better)},
+    {0},
+};
+
+static bool read_named_metric(const Reader *reader, const Node *node, Metric *metric,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) names = strings_new();
+    strings_add(names, "time");
+    strings_add_all(names, reader->generators);
+    if (!expect_name(node, names, "metric", error))
+        return false;
+    if (!g_str_equal(node->text, "time"))
+        *metric = (Metric){.kind = METRIC_GENERATOR, .higher_is_better = YES};
+    return read_text(reader, node, &metric->name, error);
+}
+
+static bool read_metric(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    Metric *metric = place;
+    if (node->kind != NODE_MAP)
+        return read_named_metric(reader, node, metric, error);
+    *metric = (Metric){0};
+    if (!read_fields(reader, node, metric_fields, "a metric", metric, error))
+        return false;
+    if (!metric->match == !metric->operations)
+        return node_fail(node, error, "a metric needs either 'match' or 'operations'");
+    metric->kind = metric->match ? METRIC_MATCH : METRIC_OPERATIONS;
+    if (!metric->unit)
+        metric->unit = metric->match ? "" : "op/s";
+    if (!metric->name)
+        metric->name = metric->match ? "value" : "operations";
+    if (metric->higher_is_better == UNSET && (metric->operations || unit_is_rate(metric->unit)))
+        metric->higher_is_better = YES;
+    return true;
+}
+
+static const Field ready_fields[] = {
+    {"port", read_text, offsetof(ServerSpec, ready_port)},
+    {"log", read_pattern, offsetof(ServerSpec, ready_log)},
+    {"command", read_text, offsetof(ServerSpec, ready_command)},
+    {0},
+};
+
+static bool read_ready(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    const ServerSpec *server = place;
+    return read_fields(reader, node, ready_fields, "ready", place, error) &&
+           (!!server->ready_port + !!server->ready_log + !!server->ready_command == 1 ||
+            node_fail(node, error, "ready needs exactly one of port, log and command"));
+}
+
+static bool read_stop(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    ServerSpec *server = place;
+    const char *text = NULL;
+    if (!read_text(reader, node, &text, error))
+        return false;
+    bool prefixed = g_ascii_strncasecmp(text, "SIG", 3) == 0;
+    for (int number = 1; number < SIGRTMIN; number++) {
+        const char *name = sigabbrev_np(number);
+        if (name && (prefixed ? g_ascii_strcasecmp(text + 3, name) : strcmp(text, name)) == 0) {
+            server->stop_signal = number;
+            return true;
+        }
+    }
+    if (g_regex_match_simple("^SIG[A-Z0-9]*$", text, 0, 0))
+        return node_fail(node, error, "there is no signal %s", text);
+    server->stop = g_str_equal(text, "itself") ? STOP_BY_ITSELF : STOP_BY_COMMAND;
+    server->stop_command = server->stop == STOP_BY_COMMAND ? text : NULL;
+    return true;
+}
+
+static bool read_lifetime(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    static const char *const lifetimes[] = {"kept", "run", NULL};
+    int index = index_of(lifetimes, node->text);
+    *(bool *)place = index == 1;
+    return index >= 0 || node_fail(node, error, "lifetime must be kept or run");
+}
+
+static const Field server_fields[] = {
+    {"start", read_text, offsetof(ServerSpec, start)},
+    {"ready", read_ready, 0},
+    {"stop", read_stop, 0},
+    {"lifetime", read_lifetime, offsetof(ServerSpec, for_each_run)},
+    {"timeout", read_duration, offsetof(ServerSpec, timeout)},
+    {0},
+};
+
+static bool read_server(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    ServerSpec *server = *(ServerSpec **)place = arena_make(reader->study->arena, ServerSpec);
+    server->stop_signal = SIGTERM;
+    if (!read_fields(reader, node, server_fields, "a server", server, error))
+        return false;
+    if (!server->ready_port && !server->ready_log && !server->ready_command)
+        server->ready_port = "$PORT";
+    server->for_each_run |= server->stop == STOP_BY_ITSELF;
+    return server->start ||
+           node_fail(node, error, "a server needs 'start', the command that runs it");
+}
+
+static const Field pin_fields[] = {
+    {"run", read_cpus, offsetof(Workload, pin_run)},
+    {"server", read_cpus, offsetof(Workload, pin_server)},
+    {0},
+};
+
+static bool read_pin(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    return read_fields(reader, node, pin_fields, "pin", place, error);
+}
+
+static bool read_input(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    bool varies = node->text && strchr(node->text, '$');
+    return (varies ? read_text : read_path)(reader, node, place, error);
+}
+
+static const Field workload_fields[] = {
+    {"run", read_text, offsetof(Workload, commands.run)},
+    {"setup", read_text, offsetof(Workload, commands.setup)},
+    {"prepare", read_text, offsetof(Workload, commands.prepare)},
+    {"copies", read_text, offsetof(Workload, copies)},
+    {"params", read_params, offsetof(Workload, sweeps)},
+    {"metric", read_metric, offsetof(Workload, metric)},
+    {"expect", read_pattern, offsetof(Workload, expect)},
+    {"reject", read_pattern, offsetof(Workload, reject)},
+    {"same_output", read_choice, offsetof(Workload, same_output)},
+    {"server", read_server, offsetof(Workload, server)},
+    {"pin", read_pin, 0},
+    {"user", read_text, offsetof(Workload, user)},
+    {"timeout", read_duration, offsetof(Workload, timeout)},
+    {"input", read_input, offsetof(Workload, input)},
+    {"measure", read_choice, offsetof(Workload, measure)},
+    {"like", NULL, 0},
+    {0},
+};
+
+bool read_workload(const Reader *reader, const Entry *entry, GError **error)
+{
+    Workload *workload = study_add_workload(reader->study, entry->name);
+    if (!read_fields(reader, entry->value, workload_fields, "a workload", workload, error))
+        return false;
+    if (!workload->commands.run)
+        return node_fail(entry->key, error, "the workload '%s' needs 'run', the command to measure",
+                         entry->name);
+
+    /* Parameter values are left out, so that adding one keeps the samples of the others. */
+    static const char *const unhashed[] = {"measure", "like", "params", NULL};
+    g_autoptr(GChecksum) digest = digest_new();
+    for (const Field *field = workload_fields; field->name; field++) {
+        const Node *value = node_get(entry->value, field->name);
+        if (value && !g_strv_contains(unhashed, field->name)) {
+            digest_text(digest, field->name);
+            node_digest(value, digest);
+        }
+    }
+    workload->definition = arena_take_text(reader->study->arena, digest_key(digest));
+    return true;
+}

@@ -1,0 +1,108 @@
+#include "toolchain/toolchain.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "process/tool.h"
+
+#define MERGED_PROFILE "merged.profdata"
+
+enum { FIRST_WITH_ATOMIC_OPTION = 17 };
+
+static char *find_tool(const Toolchain *toolchain, const char *name)
+{
+    /* The unversioned name may lead to another release, which cannot read this one's files. */
+    g_autofree char *real = path_resolve(toolchain->cc, NULL);
+    g_autofree char *beside =
+        g_strdup_printf("%.*sllvm-%s", (int)(path_name(real) - real), real, name);
+    g_autofree char *versioned = g_strdup_printf("llvm-%s-%d", name, toolchain->major);
+    char *found = find_real_program(versioned);
+    if (!found && is_file(beside))
+        return g_steal_pointer(&beside);
+    return found ? found : toolchain_program(toolchain, path_name(beside));
+}
+
+static bool has_gnu_linker_plugin(const Toolchain *toolchain)
+{
+    g_autofree char *resources = tool_line(command_new(toolchain->cc, "-print-resource-dir", NULL));
+    g_autofree char *plugin = resources ? path_join(resources, "..", "..", "LLVMgold.so") : NULL;
+    return plugin && is_file(plugin);
+}
+
+static bool add_lto(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error)
+{
+    strings_add(flags->compile, lto == LTO_THIN ? "-flto=thin" : "-flto=full");
+    /* The linker stays the same where it can, so that LTO is the only difference. */
+    if (!has_gnu_linker_plugin(toolchain))
+        strings_add(flags->link, "-fuse-ld=lld");
+    return true;
+}
+
+static void add_pairs(GPtrArray *flags, const char *option, const char *words)
+{
+    g_auto(GStrv) values = g_strsplit(words, " ", -1);
+    for (char **value = values; *value; value++) {
+        strings_add(flags, option);
+        strings_add(flags, *value);
+    }
+}
+
+static void add_instrumentation(const Toolchain *toolchain, const char *profile, StageFlags *flags)
+{
+    strings_addf(flags->compile, "-fprofile-generate=%s", profile);
+    strings_add(flags->compile, "-fprofile-update=prefer-atomic");
+    if (toolchain->major < FIRST_WITH_ATOMIC_OPTION)
+        add_pairs(flags->compile, "-mllvm", "-instrprof-atomic-counter-update-all");
+}
+
+static int count_after(const char *label, const char *summary)
+{
+    g_autofree char *pattern = g_strdup_printf("^%s[^:]*: (\\d+)", label);
+    g_autofree char *digits = regex_first(pattern, summary);
+    return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
+}
+
+static bool read_profile(const Toolchain *toolchain, const char *profile, ProfileCounts *counts,
+                         GError **error)
+{
+    g_autofree char *profdata = find_tool(toolchain, "profdata");
+    if (!profdata)
+        return fail(error, "llvm-profdata for %s was not found; install llvm-%d", toolchain->name,
+                    toolchain->major);
+    g_autoptr(GPtrArray) files = tree_list(profile);
+    if (!files->len)
+        return true;
+    g_autofree char *merged = path_join(profile, MERGED_PROFILE);
+    g_autoptr(Command) merge = command_new(profdata, "merge", "-o", MERGED_PROFILE, ".", NULL);
+    replace_text(&merge->folder, g_strdup(profile));
+    g_autoptr(Command) show = command_new(profdata, "show", "--value-cutoff=1", merged, NULL);
+    g_autoptr(GString) summary =
+        tool_read(merge, NULL, NULL, error) ? tool_output(show, error) : NULL;
+    if (!summary)
+        return false;
+    counts->functions = count_after("Total functions", summary->str);
+    counts->executed = count_after("Number of functions with maximum count \\(>=", summary->str);
+    return true;
+}
+
+static void add_profile_use(const char *profile, StageFlags *flags)
+{
+    strings_addf(flags->compile, "-fprofile-use=%s/" MERGED_PROFILE, profile);
+    strings_add(flags->compile, "-Wno-error=backend-plugin");
+    /* A remark for each branch that was given counts. -Xclang keeps all this from the linker. */
+    add_pairs(flags->evidence, "-Xclang",
+              "-mllvm -pgo-emit-branch-prob -opt-record-passes pgo-instrumentation "
+              "-opt-record-file " SHIM_EVIDENCE_PATH);
+    flags->evidence_text = "(total count :";
+}
+
+const Family clang_family = {
+    .cc = "clang",
+    .cxx = "clang++",
+    .macro = "__clang__",
+    .version_macros = "__clang_major__ __clang_minor__ __clang_patchlevel__",
+    .find_tool = find_tool,
+    .add_lto = add_lto,
+    .add_instrumentation = add_instrumentation,
+    .read_profile = read_profile,
+    .add_profile_use = add_profile_use,
+};

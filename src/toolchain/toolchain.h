@@ -1,0 +1,56 @@
+/* A compiler, and all that differs between families of compilers. */
+#pragma once
+
+#include "model/study.h"
+
+typedef struct Family Family;
+
+typedef struct {
+    const Family *family;
+    char *cc, *cxx; /* absolute; `cxx` is NULL if there is none */
+    char *name;     /* as in "gcc 12.2.0" */
+    char *target;
+    int major;
+    char *identity; /* changes when the compiler is replaced */
+} Toolchain;
+
+typedef struct {
+    int functions, executed;
+} ProfileCounts;
+
+typedef struct {
+    GPtrArray *compile, *link, *shared_link;
+    GPtrArray *evidence; /* flags that send a log of the profile's use to SHIM_EVIDENCE_PATH */
+    const char *evidence_text; /* what that log says when counts were applied */
+} StageFlags;
+
+struct Family {
+    const char *cc, *cxx; /* the usual names */
+    const char *macro;    /* predefined by this family, and by none before it in the table */
+    const char *version_macros;
+    /* A companion program such as "ar", that matches the compiler's version; or NULL. */
+    char *(*find_tool)(const Toolchain *toolchain, const char *name);
+    bool (*add_lto)(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error);
+    void (*add_instrumentation)(const Toolchain *toolchain, const char *profile, StageFlags *flags);
+    /* Readies the files that training left in the folder `profile`, and counts what ran. */
+    bool (*read_profile)(const Toolchain *toolchain, const char *profile, ProfileCounts *counts,
+                         GError **error);
+    void (*add_profile_use)(const char *profile, StageFlags *flags);
+};
+
+extern const Family gcc_family, clang_family;
+
+/* `cc` and `cxx` are names or paths relative to `folder`; `cxx` may be NULL to follow `cc`. */
+Toolchain *toolchain_find(const char *cc, const char *cxx, const char *folder, GError **error);
+void toolchain_free(Toolchain *toolchain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
+
+/* The program that the compiler itself would run for `name`, or NULL. */
+char *toolchain_program(const Toolchain *toolchain, const char *name);
+/* Searches PATH, passing over ccache's stand-ins. */
+char *find_real_program(const char *name);
+
+/* Makes instrumented programs write their counts to `folder` and not to the profile. */
+void profile_divert(GHashTable *environment, const char *folder);
+/* Undoes that, and any such setting of the user's. */
+void profile_undivert(GHashTable *environment);
