@@ -1,5 +1,6 @@
 # Made by scripts/list-sources.
 helper_sources = files(
+  'helper/activity.c',
   'helper/children.c',
   'helper/counters.c',
   'helper/invocation.c',

@@ -8,7 +8,7 @@
 #include <math.h>
 
 #define SLICE_SECONDS (g_getenv("SLICE") ? g_ascii_strtod(g_getenv("SLICE"), NULL) : 0.025)
-#define SHORT_SLICE_SECONDS 0.008
+#define SHORT_SLICE_SECONDS (g_getenv("SHORT") ? g_ascii_strtod(g_getenv("SHORT"), NULL) : 0.008)
 #define SHORTEST_RUN_SECONDS 0.06
 #define TOLERATED_SLOWDOWN 0.01
 /* CPU time over the time that a run could have had one CPU. */
@@ -31,7 +31,8 @@ static Evidence gather_evidence(const Contest *contest, int position)
 {
     const Series *series = contest->series;
     const Seat *seat = AT(contest->seats, position);
-    Evidence evidence = {.least_plain_cpu = INFINITY};
+    /* Idling in the watched run may have been a cold cache, which later runs can show. */
+    Evidence evidence = {.busiest = seat->watch.run->idles ? 0 : 1, .least_plain_cpu = INFINITY};
     for (guint i = 0; i < series->rounds->len; i++) {
         const Sample *sample = series_sample(series, ROUND(series, i), position);
         if (!sample)

@@ -72,6 +72,7 @@ static const char *behaviour_objection(const Seat *seat)
     const Trace *run = seat->watch.run;
     return !seat->watched || run->refused || run->incomplete ? "what it does could not be watched"
            : run->threads                                    ? "it uses threads"
+           : run->parallel                                   ? "it uses several CPUs at once"
            : run->sleeps                                     ? "it sleeps, or waits for the disk"
            : run->sockets || seat->watch.prepare->sockets    ? "it uses sockets"
            : run->escapes ? "it chooses its own CPUs or process group"

@@ -49,7 +49,7 @@ bool job_receive(Job *job, int socket)
     return true;
 }
 
-static bool pin_self(const uint64_t mask[CPU_MASK_WORDS])
+bool pin_self(const uint64_t mask[CPU_MASK_WORDS])
 {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);

@@ -33,3 +33,6 @@ void job_read_queue_time(Job *job);
 void job_add_usage(Job *job, const struct rusage *usage);
 void job_end(Job *job, int wait_status, int64_t when);
 void job_clear(Job *job);
+
+/* An empty mask changes nothing. */
+bool pin_self(const uint64_t mask[CPU_MASK_WORDS]);

@@ -1,11 +1,13 @@
 #include "helper/launcher.h"
 
+#include "helper/activity.h"
 #include "helper/children.h"
 #include "helper/job.h"
 #include "helper/support.h"
 #include "helper/tracer.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -131,8 +133,12 @@ static void run_together(Launcher *launcher)
     for (int i = 0; i < request->jobs; i++)
         start(launcher, &launcher->jobs[i]);
     int64_t deadline = request->timeout_ns ? now_ns() + request->timeout_ns : NEVER;
-    while (!all_ended(launcher) && now_ns() < deadline)
-        wait_for_event(launcher, deadline);
+    int64_t next_sample = launcher->jobs[0].request.traced ? 0 : NEVER;
+    for (int64_t now; !all_ended(launcher) && (now = now_ns()) < deadline;) {
+        if (now >= next_sample)
+            next_sample = now + activity_sample();
+        wait_for_event(launcher, next_sample < deadline ? next_sample : deadline);
+    }
     for (int i = 0; i < request->jobs; i++)
         if (!launcher->jobs[i].ended)
             time_out(launcher, &launcher->jobs[i]);
@@ -177,6 +183,11 @@ static Job *furthest_behind(Launcher *launcher)
  * share on average, and a drift in speed favours none. */
 static void run_in_lockstep(Launcher *launcher)
 {
+    /* On the jobs' own CPU, one has surely stopped before the next goes on, and the CPU never
+     * falls idle between them. */
+    cpu_set_t usual;
+    sched_getaffinity(0, sizeof usual, &usual);
+    pin_self(launcher->jobs[0].request.cpus);
     int count = launcher->request.jobs;
     for (int i = 0; i < count; i++) {
         Job *job = &launcher->jobs[i];
@@ -184,6 +195,7 @@ static void run_in_lockstep(Launcher *launcher)
     }
     for (Job *job; (job = furthest_behind(launcher));)
         run_slice(launcher, job, job->request.slice_ns);
+    sched_setaffinity(0, sizeof usual, &usual);
 }
 
 /* A server's workers and daemons are asked to stop as they lose their parents. */
@@ -233,7 +245,7 @@ static void run_batch(Launcher *launcher)
     else
         run_together(launcher);
     settle_strays(launcher);
-    tracer_set_output(-1);
+    tracer_finish();
     for (int i = 0; i < count; i++) {
         if (send(SOCKET, &launcher->jobs[i].result, sizeof(JobResult), MSG_NOSIGNAL) < 0)
             shut_down();

@@ -72,8 +72,10 @@ typedef enum {
     TRACE_WRITE = 'W',
     TRACE_SOCKET = 'N',
     TRACE_THREAD = 'T',
-    TRACE_SLEEP = 'S',  /* slept, set a timer or waited for the disk */
-    TRACE_ESCAPE = 'G', /* left its process group, or chose its own CPUs */
+    TRACE_SLEEP = 'S',    /* slept, set a timer or waited for the disk */
+    TRACE_ESCAPE = 'G',   /* left its process group, or chose its own CPUs */
+    TRACE_PARALLEL = 'P', /* several of its processes wanted a CPU at once */
+    TRACE_IDLE = 'I',     /* at times none did */
     TRACE_OVERFLOW = 'O',
 } TraceEvent;
 

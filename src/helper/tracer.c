@@ -1,5 +1,6 @@
 #include "helper/tracer.h"
 
+#include "helper/activity.h"
 #include "helper/protocol.h"
 #include "helper/support.h"
 
@@ -110,6 +111,16 @@ static void record(TraceEvent event, const char *path)
     dprintf(output, "%c%s%c", event, path, '\0');
 }
 
+void tracer_finish(void)
+{
+    if (activity_was_parallel())
+        record(TRACE_PARALLEL, "");
+    if (activity_was_idle())
+        record(TRACE_IDLE, "");
+    activity_reset();
+    tracer_set_output(-1);
+}
+
 bool tracer_attach(pid_t pid)
 {
     long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
@@ -207,6 +218,7 @@ void tracer_resume(pid_t pid, int wait_status)
 {
     int event = wait_status >> 16, stop_signal = WSTOPSIG(wait_status);
     char path[PATH_MAX];
+    activity_add_process(pid);
     if (event == PTRACE_EVENT_STOP && stop_signal != SIGTRAP) {
         ptrace(PTRACE_LISTEN, pid, NULL, NULL);
         return;

@@ -13,3 +13,5 @@ bool tracer_attach(pid_t pid);
 bool tracer_filter_self(void);
 /* Records why `pid` stopped, and lets it go on. */
 void tracer_resume(pid_t pid, int wait_status);
+/* Adds what is known only at the end of a run, and closes the output. */
+void tracer_finish(void);

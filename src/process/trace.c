@@ -57,6 +57,8 @@ void trace_read(Trace *trace, int fd)
         trace->threads |= event == TRACE_THREAD;
         trace->sleeps |= event == TRACE_SLEEP;
         trace->escapes |= event == TRACE_ESCAPE;
+        trace->parallel |= event == TRACE_PARALLEL;
+        trace->idles |= event == TRACE_IDLE;
         trace->incomplete |= event == TRACE_OVERFLOW;
     }
 }
@@ -75,6 +77,8 @@ void trace_merge(Trace *trace, const Trace *more)
     trace->threads |= more->threads;
     trace->sleeps |= more->sleeps;
     trace->escapes |= more->escapes;
+    trace->parallel |= more->parallel;
+    trace->idles |= more->idles;
     trace->incomplete |= more->incomplete;
     trace->refused |= more->refused;
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     GHashTable *code, *read, *written; /* sets of resolved paths */
-    bool sockets, threads, sleeps, escapes;
+    bool sockets, threads, sleeps, escapes, parallel, idles;
     bool incomplete; /* too many files to list */
     bool refused;    /* the system does not permit ptrace or seccomp */
 } Trace;

@@ -1,0 +1,33 @@
+# Meson does the work; this file holds the commands that people type.
+PREFIX = /usr/local
+BUILD = build
+PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n auto
+
+.PHONY: all demo test sanitize lint install clean
+
+all:
+	@scripts/install-packages build
+	@test -f $(BUILD)/build.ninja || meson setup $(BUILD) $(MESON_OPTIONS)
+	@ninja -C $(BUILD)
+
+demo: all
+	$(BUILD)/buildoff run examples/demo
+
+test: all
+	@scripts/install-packages test
+	meson test -C $(BUILD) --print-errorlogs
+	BUILDOFF=$(abspath $(BUILD))/buildoff $(PYTEST) tests/e2e $(PYTEST_OPTIONS)
+
+sanitize:
+	$(MAKE) test BUILD=build-sanitize MESON_OPTIONS='-Db_sanitize=address,undefined -Dwerror=true'
+
+lint: all
+	@scripts/install-packages lint
+	scripts/lint $(BUILD)
+
+install: all
+	meson configure $(BUILD) --prefix "$$(realpath -m -- '$(PREFIX)')" >/dev/null
+	meson install -C $(BUILD)
+
+clean:
+	rm -rf build build-sanitize

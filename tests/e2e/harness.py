@@ -1,0 +1,156 @@
+"""Small real projects, and the real buildoff run on them."""
+import json
+import os
+import subprocess
+import textwrap
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/data"
+PROGRAMS = ROOT / "tests/programs"
+BUILDOFF = os.environ.get("BUILDOFF", str(ROOT / "build/buildoff"))
+ENVIRONMENT = {
+    **{k: v for k, v in os.environ.items() if k not in ("CC", "CXX", "CFLAGS", "LDFLAGS")},
+    "G_DEBUG": "fatal-criticals",
+    "G_SLICE": "always-malloc",
+    "ASAN_OPTIONS": "exitcode=99",
+    "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99",
+}
+
+# Prints "cost N", where N is set when it is compiled, so that no test depends on timing.
+MAIN_C = r"""
+    #include <stdio.h>
+    int work(int);
+    int main(int argc, char **argv) { printf("cost %d\n", work(argc)); return 0; }
+"""
+WORK_C = """
+    #ifndef COST
+    #define COST 100
+    #endif
+    int never(int n) { return n > 5 ? n * n : n - 1; }
+    int work(int n) {
+        volatile int sum = 0;
+        for (int i = 0; i < 1000 * n; i++) if (i % 3) sum += i;
+        return sum < 0 ? never(sum) : COST;
+    }
+"""
+MAKEFILE = """
+    CC = gcc
+    CFLAGS = -O2
+    prog: main.o libwork.a ; $(CC) -o $@ main.o libwork.a
+    libwork.a: work.o ; ar rc $@ $^ && ranlib $@
+"""
+COST = {"match": r"cost (\S+)", "unit": "ms"}
+
+
+class Result:
+    def __init__(self, process):
+        self.status, self.out, self.err = process.returncode, process.stdout, process.stderr
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    def variant(self, name):
+        return next(v for v in self.json["variants"] if v["name"] == name)
+
+    def comparison(self, variant=None, section="comparisons", **wanted):
+        found = [c for c in self.json[section]
+                 if variant in (None, c["variant"]) and all(c[k] == v for k, v in wanted.items())]
+        assert len(found) == 1, self.out
+        return found[0]
+
+    def value(self, variant):
+        return next(m["value"] for m in self.json["measurements"] if m["variant"] == variant)
+
+    def notes(self, kind):
+        return " ".join(n["message"] for n in self.json["notes"] if n["kind"] == kind)
+
+    @property
+    def built(self):
+        return [line.split(": ")[1] for line in self.err.splitlines() if ": built in" in line]
+
+
+class Project:
+    def __init__(self, path):
+        self.path = path
+        path.mkdir(exist_ok=True)
+
+    def write(self, files):
+        for name, text in files.items():
+            path = self.path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(textwrap.dedent(text).lstrip("\n"))
+            if path.read_text().startswith("#!"):
+                path.chmod(0o755)
+        return self
+
+    def with_c_program(self):
+        return self.write({"main.c": MAIN_C, "work.c": WORK_C, "Makefile": MAKEFILE})
+
+    def study(self, variants=None, workload=None, **keys):
+        """JSON is YAML too."""
+        study = {"build": "make", "variants": variants or {"a": {}},
+                 "workloads": {"w": workload or {"run": "./prog", "metric": COST}},
+                 "measure": {"rounds": 2, "layouts": 1}, **keys}
+        (self.path / "buildoff.yaml").write_text(json.dumps(study, indent=1))
+        return self
+
+    def script_study(self, workload, costs=(100, 80), **keys):
+        """Nothing is compiled: variants a, b and so on differ by $V and $COST."""
+        variants = {name: {"env": {"V": name, "COST": str(cost)}}
+                    for name, cost in zip("abcdefgh", costs)}
+        return self.study(variants, workload, build="true", **keys)
+
+    def buildoff(self, *arguments, status=0, env=None, **options):
+        result = Result(subprocess.run(
+            [BUILDOFF, *map(str, arguments)], cwd=self.path, env={**ENVIRONMENT, **(env or {})},
+            capture_output=True, text=True, timeout=300, **options))
+        assert result.status == status, result.err + result.out[:1000]
+        return result
+
+    def run(self, *arguments, **options):
+        return self.buildoff("run", "--format", "json", *arguments, **options)
+
+    def time(self, *arguments, **options):
+        return self.buildoff("time", "--format", "json", *arguments, **options)
+
+    def start(self, *arguments):
+        return subprocess.Popen([BUILDOFF, *map(str, arguments)], cwd=self.path, env=ENVIRONMENT,
+                                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def shell(self, command):
+        return subprocess.run(command, shell=True, check=True, cwd=self.path, env=ENVIRONMENT,
+                              capture_output=True, text=True).stdout
+
+    def commit(self):
+        self.shell("git init -q && git add -A && "
+                   "git -c user.name=test -c user.email=test@example.invalid commit -qm test")
+
+    @property
+    def store(self):
+        return self.path / ".buildoff/results.jsonl"
+
+    def records(self, kind):
+        lines = self.store.read_text().split("\n")[:-1] if self.store.exists() else []
+        records = [json.loads(line) for line in lines if line.endswith("}")]
+        return [r for r in records if r["record"] == kind]
+
+    def processes(self):
+        """The living processes that work in this project's folder."""
+        found = []
+        for entry in Path("/proc").glob("[0-9]*"):
+            try:
+                if os.readlink(entry / "cwd").startswith(str(self.path)):
+                    found.append(int(entry.name))
+            except OSError:
+                pass
+        return found
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.01)

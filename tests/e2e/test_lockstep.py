@@ -1,0 +1,72 @@
+"""Which programs are sliced, and that the others keep their true ratio."""
+import signal
+from pathlib import Path
+
+import pytest
+
+from harness import wait_until
+
+
+@pytest.mark.parametrize("template", ["{busy} cpu {ms}", "{busy} cpu {ms}; {busy} cpu {ms}; true"])
+def test_computing_programs_and_their_children_are_sliced(project, busy, template):
+    commands = [template.format(busy=busy, ms=ms) for ms in (100, 150, 200)]
+    result = project.time(*commands, "--rounds", 5)
+    for comparison, truth in zip(result.json["comparisons"], (1.5, 2)):
+        assert comparison["design"] == "lockstep", comparison["design_reason"]
+        assert comparison["n"] == 5 and comparison["ratio"] == pytest.approx(truth, rel=0.15)
+
+
+@pytest.mark.parametrize("template, reason", [
+    ("sleep 0.{ms}", "sleeps"),
+    ("{busy} poll {ms}", "waiting"),
+    ("{busy} threads {ms}", "threads"),
+    ("{busy} fork {ms}", "several CPUs"),
+    ("{busy} cpu {ms}; echo {ms} >shared", "share the file shared"),
+    ("setsid -w {busy} cpu {ms}", "process group"),
+    ("{busy} cpu {ms}; ab http://127.0.0.1:1/; true", "sockets"),
+    ("{busy} cpu {ms}; nproc", "printed something else"),
+])
+def test_other_programs_are_interleaved(project, busy, template, reason):
+    if "nproc" in template and project.shell("nproc") == "1\n":
+        pytest.skip("with one CPU, pinning changes nothing")
+    commands = [template.format(busy=busy, ms=ms) for ms in (100, 300)]
+    comparison = project.time(*commands, "--rounds", 3).comparison()
+    assert comparison["design"] == "interleaved" and reason in comparison["design_reason"]
+    assert comparison["n"] == 3 and comparison["ratio"] > 1.2
+
+
+def test_a_program_that_runs_for_a_fixed_time_gets_its_true_ratio(project, busy):
+    comparison = project.time(f"{busy} clock 200", f"{busy} clock 300", "--rounds", 5).comparison()
+    assert comparison["design"] == "interleaved"
+    assert comparison["ratio"] == pytest.approx(1.5, rel=0.1)
+
+
+def test_lockstep_is_not_forced_on_a_program_that_sleeps(project):
+    result = project.time("sleep 0.1", "sleep 0.2", "--rounds", 2, "--design", "lockstep")
+    assert result.comparison()["design"] == "interleaved" and "sleeps" in result.notes("design")
+
+
+def test_absolute_times_come_from_the_plain_rounds(project, busy):
+    result = project.script_study({"run": f"{busy} cpu $COST"}, costs=(100, 120)).run("--rounds", 8)
+    plain = {r["round"] for r in project.records("round") if r["role"] == "check"}
+    times = [s["wall_time"] for s in project.records("sample")
+             if s["round"] in plain and s["variant"] == "a"]
+    assert result.comparison()["n"] == 8 and len(times) >= 3
+    assert result.value("a") == pytest.approx(sum(times) / len(times))
+
+
+def is_stopped(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("T")
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_is_left_stopped(project, busy, how):
+    command = f"{busy} cpu 200; true"
+    process = project.start("time", command, command, "--rounds", 200)
+    wait_until(lambda: any(is_stopped(pid) for pid in project.processes()))
+    process.send_signal(how)
+    assert process.wait() == -how
+    wait_until(lambda: not project.processes(), seconds=10)

@@ -1,0 +1,92 @@
+"""Nothing stored is lost, whatever happens to buildoff."""
+import shutil
+import signal
+
+import pytest
+
+from harness import COST, DATA, wait_until
+
+SLOW = {"run": "./prog && sleep 0.05", "metric": COST}
+TWO = {"a": {}, "b": {"flags": "-DCOST=80"}}
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_same_command_resumes(project, how):
+    project.with_c_program().study(TWO, SLOW, measure={"rounds": 12})
+    process = project.start("run")
+    wait_until(lambda: len(project.records("round")) >= 2)
+    process.send_signal(how)
+    assert process.wait() == -how
+    wait_until(lambda: not project.processes())
+    before = project.store.read_bytes()
+    result = project.run()
+    assert result.built == [] and project.store.read_bytes().startswith(before)
+    assert (result.comparison()["n"], result.comparison()["layouts"]) == (12, 12)
+    assert len(project.records("series")) == 1
+
+
+def test_a_build_that_was_killed_is_not_taken_for_finished(project):
+    marker = project.path.parent / "marker"
+    project.with_c_program().study(
+        TWO, build=f"make; if [ ! -e {marker} ]; then touch {marker}; sleep 60; fi")
+    process = project.start("run")
+    wait_until(marker.exists)
+    process.kill()
+    process.wait()
+    wait_until(lambda: not project.processes())
+    assert project.run().built == ["a", "b"]
+
+
+def test_a_second_buildoff_is_refused(project):
+    project.script_study({"run": "sleep 60"})
+    first = project.start("run")
+    wait_until(lambda: project.records("session"))
+    assert "another buildoff" in project.run(status=2).err
+    assert "another buildoff" in project.buildoff("clean", status=2).err
+    first.terminate()
+    first.wait()
+
+
+def test_a_round_that_was_suspended_is_run_again(project):
+    project.script_study({"run": "sleep 0.1"}, measure={"rounds": 6})
+    process = project.start("run")
+    wait_until(lambda: project.records("round"))
+    process.send_signal(signal.SIGSTOP)
+    process.send_signal(signal.SIGCONT)
+    assert process.wait() == 0 and len(project.records("round")) == 6
+
+
+def test_a_damaged_line_costs_only_itself(project):
+    project.script_study({"run": "echo cost $COST", "metric": COST}).run("--rounds", 5)
+    lines = project.store.read_text().splitlines()
+    damaged = next(i for i, line in enumerate(lines) if '"record":"sample"' in line)
+    lines[damaged] = lines[damaged][:30]
+    project.store.write_text("\n".join(lines) + '\n{"record":"sam')
+    result = project.buildoff("report", "--format", "json")
+    assert f"results.jsonl:{damaged + 1}: skipped" in result.err and result.comparison()["n"] == 4
+    assert project.run("--rounds", 6).comparison()["n"] == 5
+
+
+def test_the_store_says_how_the_samples_were_made(project):
+    project.with_c_program().study(TWO).run("--seed", 5)
+    session = project.records("session")[0]
+    assert session["study"] == (project.path / "buildoff.yaml").read_text()
+    assert session["measure"]["seed"] == 5 and session["machine"]["cpus"] > 0
+    assert project.records("variant")[0]["compiler"].startswith(("gcc", "clang"))
+    assert {"wall_time", "cpu_time", "peak_memory", "context_switches"} <= set(
+        project.records("sample")[0])
+
+
+def test_a_store_of_format_1_opens_whole(project):
+    shutil.copy(DATA / "stores/version-1.jsonl", project.path / "results.jsonl")
+    result = project.buildoff("report", "results.jsonl", "--format", "json")
+    comparison = result.comparison("lto+pgo")
+    assert result.err == "" and result.variant("lto+pgo")["pgo"]["executed"] > 0
+    assert (comparison["n"], comparison["layouts"], comparison["design"]) == (6, 6, "lockstep")
+    assert comparison["ratio"] == pytest.approx(0.488032677923804)
+
+
+def test_a_store_from_a_newer_buildoff_is_refused_and_left_alone(project):
+    text = '{"record":"header","format":"buildoff-results","version":99}\n'
+    project.script_study({"run": "true"}).write({".buildoff/results.jsonl": text})
+    assert "newer buildoff" in project.run(status=2).err and project.store.read_text() == text

@@ -1,0 +1,43 @@
+"""Results along a parameter, and PGO on workloads that it was not trained on."""
+from harness import COST
+
+RATE = {"match": r"cost (\S+)", "unit": "tx/s"}
+COUNT = 'echo >>"$DATA/$clients"; n=$(wc -l <"$DATA/$clients"); '
+
+
+def sweep(project, rates):
+    """`rates` gives shell arithmetic for b at each count; a peaks at 4 clients."""
+    cases = "".join(f"b{clients}) r=$(({rate}));; " for clients, rate in rates.items())
+    return project.script_study({
+        "params": {"clients": list(rates)}, "metric": RATE,
+        "run": COUNT + f"case $V$clients in {cases} a4) r=150;; *) r=100;; esac; echo cost $r"},
+        measure={"rounds": 8})
+
+
+def test_a_crossover_is_placed_between_significant_values(project):
+    result = sweep(project, {16: 80, 1: 120, 4: 170, 8: "90 + n % 2 * 20"}).run()
+    assert "between clients=4 and clients=16" in result.notes("crossover")
+    assert [(p["params"], p["value"]) for p in result.json["peaks"]] == [
+        ({"clients": "4"}, 150), ({"clients": "4"}, 170)]
+    assert result.json["overall"] == []
+    text = " ".join(project.buildoff("report").out.split())
+    assert "clients a b 1 100.0 120.0 +20.0% 4 150.0" in text and "peak 150.0 at 4" in text
+
+
+def test_an_unclear_side_makes_no_crossover(project):
+    assert not sweep(project, {1: 120, 2: "80 + n % 2 * 30"}).run().notes("crossover")
+
+
+def test_results_that_move_in_steps_are_a_warning(project):
+    assert "b on w" in sweep(project, {1: "40000 + n % 2 * 20000 + n"}).run().notes("steps")
+
+
+def test_training_is_tabled_against_test_workloads(project):
+    project.with_c_program().study(
+        {"a": {}, "on-x": {"pgo": ["x"], "flags": "-DCOST=120"}, "on-z": {"pgo": ["z"]}},
+        workloads={"x": {"run": "./prog", "metric": COST}, "y": {"like": "x"},
+                   "z": {"like": "x", "measure": False}})
+    result = project.run()
+    assert [c["trained"] for c in result.json["comparisons"]] == [True, False, False, False]
+    assert ": on-x on y (+20.0%)." in result.notes("untrained-regression")
+    assert "on-x on-z trained on x z" in " ".join(project.buildoff("report").out.split())

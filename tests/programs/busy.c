@@ -1,0 +1,57 @@
+/* usage: busy MODE MILLISECONDS
+ * Takes that long, in one of the ways that decide whether a program may be sliced. */
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static double milliseconds;
+
+static double now(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static void spin(clockid_t clock)
+{
+    for (double end = now(clock) + milliseconds; now(clock) < end;)
+        for (volatile int i = 0; i < 10000; i++)
+            continue;
+}
+
+static void *compute(void *unused)
+{
+    spin(CLOCK_THREAD_CPUTIME_ID);
+    return unused;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 2;
+    const char *mode = argv[1];
+    milliseconds = strtod(argv[2], NULL);
+    pthread_t thread;
+    if (strcmp(mode, "clock") == 0) {
+        spin(CLOCK_MONOTONIC);
+    } else if (strcmp(mode, "poll") == 0) {
+        poll(NULL, 0, (int)milliseconds);
+    } else if (strcmp(mode, "threads") == 0) {
+        pthread_create(&thread, NULL, compute, NULL);
+        compute(NULL);
+        pthread_join(thread, NULL);
+    } else if (strcmp(mode, "fork") == 0) {
+        pid_t child = fork();
+        compute(NULL);
+        waitpid(child, NULL, 0);
+    } else {
+        compute(NULL);
+    }
+    return 0;
+}
