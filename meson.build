@@ -45,3 +45,5 @@ library = declare_dependency(
   include_directories: includes,
   dependencies: dependencies)
 executable('buildoff', cli_sources, dependencies: library, install: true)
+
+subdir('tests/unit')

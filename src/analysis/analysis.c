@@ -101,7 +101,11 @@ static void add_finding(Analysis *analysis, const Cell *cell, const Question *qu
         if (!summary.n)
             continue;
         Measurement *measurement = arena_make(arena, Measurement);
-        *measurement = (Measurement){variant->name, column, summary, summary.mean};
+        *measurement = (Measurement){
+            variant->name, column, summary, summary.mean,
+            estimate_half_width((Estimate){summary.mean, summary.sd / sqrt((double)summary.n),
+                                           (double)summary.n - 1},
+                                CONFIDENCE)};
         g_ptr_array_add(finding->measurements, measurement);
         g_ptr_array_add(present, variant);
     }

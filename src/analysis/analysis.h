@@ -17,6 +17,7 @@ typedef struct {
     /* The value to show beside the changes. Lockstep has few plain runs, so there it is their
      * common level, shared out by the sliced rounds. Elsewhere it is the mean. */
     double level;
+    double half_width; /* of the mean's 95% interval */
 } Measurement;
 
 typedef struct {

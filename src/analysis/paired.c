@@ -29,19 +29,32 @@ static GArray *log_ratios(Pair pair, Role role, Role other_role)
 
 #define GROUPED(array) ((Grouped *)(void *)(array)->data)
 
-PairedEstimate pair_estimate(Pair pair, Role role)
+static GArray *reduce_to_units(Pair pair, GArray *ratios, int *layouts)
 {
-    g_autoptr(GArray) ratios = log_ratios(pair, role, role);
-    g_autofree double *units = g_new(double, ratios->len + 1);
+    GArray *units = g_array_set_size(g_array_new(false, false, sizeof(double)), ratios->len);
     int relinked = is_relinked(pair.cell, pair.variant) +
                    is_relinked(pair.cell, pair.baseline ? pair.baseline : pair.variant);
-    size_t layouts = relinked ? group_means(GROUPED(ratios), ratios->len, units) : 1,
-           count = layouts;
-    if (layouts == 1)
-        for (count = 0; count < ratios->len; count++)
-            units[count] = GROUPED(ratios)[count].value;
-    return (PairedEstimate){estimate_trimmed(units, count), estimate_mean(units, count),
-                            (int)ratios->len, relinked == 2 ? (int)layouts : 1, (int)count};
+    guint groups = relinked ? (guint)group_means(GROUPED(ratios), ratios->len, DOUBLES(units)) : 1;
+    *layouts = relinked == 2 ? (int)groups : 1;
+    for (guint i = 0; groups == 1 && i < ratios->len; i++)
+        DOUBLES(units)[i] = GROUPED(ratios)[i].value;
+    return groups == 1 ? units : g_array_set_size(units, groups);
+}
+
+GArray *pair_units(Pair pair, Role role)
+{
+    g_autoptr(GArray) ratios = log_ratios(pair, role, role);
+    return reduce_to_units(pair, ratios, &(int){0});
+}
+
+PairedEstimate pair_estimate(Pair pair, Role role)
+{
+    int layouts = 0;
+    g_autoptr(GArray) ratios = log_ratios(pair, role, role),
+                      units = reduce_to_units(pair, ratios, &layouts);
+    return (PairedEstimate){estimate_trimmed(DOUBLES(units), units->len),
+                            estimate_mean(DOUBLES(units), units->len), (int)ratios->len, layouts,
+                            (int)units->len};
 }
 
 static void clip_outliers(GArray *ratios)

@@ -18,6 +18,8 @@ typedef struct {
     int units;   /* independent values: layouts where there are several, else rounds */
 } PairedEstimate;
 
+/* The independent log ratios: one a layout where there are several, else one a round. */
+GArray *pair_units(Pair pair, Role role);
 PairedEstimate pair_estimate(Pair pair, Role role);
 /* How much relinking alone moves the log ratio. NaN where that is not known. */
 Spread pair_layout_luck(Pair pair);

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/overhead.h"
 #include "build/shim_folder.h"
 #include "process/tool.h"
 
@@ -53,9 +54,9 @@ static bool add_profile_runtime(const Recipe *recipe, StageFlags *flags, GError 
             strings_add(command->arguments, flag);
     strings_add(flags->link, "-Xlinker");
     strings_add(flags->link, object);
-    strings_add(
-        flags->link,
-        "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=sigaction,--wrap=signal,--wrap=__sysv_signal");
+    strings_add(flags->shared_link, "-Wl,--wrap=exit");
+    strings_add(flags->link, "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit");
+    strings_add(flags->link, "-Wl,--wrap=sigaction,--wrap=signal,--wrap=__sysv_signal");
     /* A library must outlive dlclose, since other modules hold its dump function. */
     strings_add(flags->shared_link, "-Wl,-z,nodelete");
     return tool_read(command, NULL, NULL, error);
@@ -116,6 +117,7 @@ static bool run_step(const Recipe *recipe, const char *what, const char *script,
 
 static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **error)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     g_autofree char *done = recipe_path(recipe, DONE_FILE);
     if (!tree_remove(done, error))
         return false;
@@ -162,6 +164,7 @@ bool build_stage(const Recipe *recipe, Stage stage, GError **error)
 
 bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
     *counts = (ProfileCounts){0};
     return recipe->toolchain->family->read_profile(recipe->toolchain, profile, counts, error) &&

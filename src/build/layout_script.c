@@ -22,6 +22,16 @@ static char *pattern_of(const InputSection *section)
                            section->member ? section->member : "", section->name);
 }
 
+/* GNU ld would load a member of a thin archive a second time if the script named it exactly. */
+static char *script_pattern_of(const LinkMap *map, const InputSection *section)
+{
+    if (section->member || !map->loaded->len || strings_have(map->loaded, section->file))
+        return pattern_of(section);
+    int last = (int)strlen(section->file) - 1;
+    return g_strdup_printf("\"%.*s[%c]\"(\"%s\")", last, section->file, section->file[last],
+                           section->name);
+}
+
 static GPtrArray *project_sections(const LinkMap *map)
 {
     GPtrArray *sections = g_ptr_array_new();
@@ -73,7 +83,7 @@ char *layout_script(const LinkMap *map, GRand *random, bool keep_order)
             /* Small sections seldom get a gap, so that dense code stays dense. */
             bool spaced = (uint64_t)g_rand_int_range(random, 0, BYTES_PER_GAP) <
                           section->size * (i == first ? 8 : 1);
-            g_autofree char *pattern = pattern_of(section);
+            g_autofree char *pattern = script_pattern_of(map, section);
             g_string_append_printf(
                 script, "    . += %d; %s\n",
                 spaced ? STEP * g_rand_int_range(random, 0, CACHE_LINE / STEP) : 0, pattern);

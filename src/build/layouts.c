@@ -1,6 +1,7 @@
 #include "build/layouts.h"
 
 #include "base/files.h"
+#include "base/overhead.h"
 #include "build/layout_script.h"
 #include "build/relink.h"
 #include "helper/protocol.h"
@@ -104,6 +105,7 @@ static bool install(const Layouts *layouts, const OwnFile *file, const char *rel
 
 bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     double started = seconds_now();
     EACH (const Relink, relink, layouts->relinks) {
         g_autofree char *relinked = make_layout(layouts, relink, seed, number, NULL, error);
@@ -119,6 +121,7 @@ bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
 
 Layouts *layouts_new(const Recipe *recipe, const GPtrArray *files, GError **error)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     Arena *arena = arena_new();
     g_autoptr(Layouts) layouts = arena_make(arena, Layouts);
     *layouts = (Layouts){arena, recipe, arena_list(arena), arena_list(arena), 0};

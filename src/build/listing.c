@@ -91,7 +91,8 @@ static bool is_own_output(const char *path, const struct stat *status, const cha
     static GRegex *opening, *closing;
     if (!opening) {
         opening =
-            g_regex_new("\\A(\\{\\s*\"format\": \"buildoff-report\"|host,workload,|buildoff: )",
+            g_regex_new("\\A(\\{\\s*\"format\": \"buildoff-report\"|host,workload,|buildoff: |"
+                        "\\{\\s*\"[^\"]*/.*\": \\{\\s*\"\\w+\": \\{\\s*\"value\")",
                         G_REGEX_RAW, 0, NULL);
         closing = g_regex_new("^(<footer>)?Reported by buildoff \\d",
                               G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);

@@ -1,6 +1,7 @@
 #include "build/proof.h"
 
 #include "base/files.h"
+#include "base/overhead.h"
 #include "binary/link_map.h"
 #include "binary/object.h"
 #include "build/build.h"
@@ -16,6 +17,7 @@ static const char *link_text(Arena *arena, const char *folder, const char *name)
 
 Proof *proof_new(const Recipe *recipe)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     Arena *arena = arena_new();
     Proof *proof = arena_make(arena, Proof);
     *proof = (Proof){arena, recipe, arena_list(arena), arena_take_table(arena, table_new()),
@@ -209,6 +211,7 @@ static void fail_without_own_code(const Proof *proof, const Trace *trace, GError
 
 GPtrArray *proof_add_workload(Proof *proof, const Trace *trace, GError **error)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     GPtrArray *own = arena_list(proof->arena);
     g_autoptr(GPtrArray) loaded = table_sorted_keys(trace->code);
     EACH (const char, path, loaded)

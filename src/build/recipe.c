@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/overhead.h"
 #include "base/words.h"
 #include "process/command.h"
 
@@ -220,6 +221,7 @@ static GPtrArray *split_flags(const Recipe *recipe, const char *text, GError **e
 
 const Recipe *recipe_make(Workshop *workshop, const Variant *variant, GError **error)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     Arena *arena = workshop->arena;
     Recipe *recipe = arena_make(arena, Recipe);
     *recipe = (Recipe){.workshop = workshop, .variant = variant};

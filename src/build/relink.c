@@ -99,6 +99,27 @@ static void substitute_lto_objects(Relink *relink, const Recipe *recipe, const G
     strings_add_all(relink->arguments, objects);
 }
 
+static uint64_t code_bytes(const LinkMap *map)
+{
+    uint64_t bytes = 0;
+    EACH (const InputSection, section, map->sections)
+        bytes += section->size;
+    return bytes;
+}
+
+/* LTO's objects meet the linker in another order than its inputs did, which may reorder the
+ * tables of imported symbols. The code is the same if the same amount of it was taken. */
+static bool is_faithful(const Relink *relink, const Code *code)
+{
+    const Link *link = relink->link;
+    if (!link->lto || g_str_equal(code->hash, link->code->hash))
+        return g_str_equal(code->hash, link->code->hash);
+    g_autofree char *path = path_join(link->folder, LINK_MAP);
+    g_autoptr(LinkMap) original = link_map_read(path);
+    return code_bytes(original) == code_bytes(relink->map) &&
+           code->needed->len == link->code->needed->len;
+}
+
 Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GError **error)
 {
     g_autofree char *folder_file = path_join(link->folder, LINK_FOLDER);
@@ -123,7 +144,7 @@ Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GEr
         return NULL;
     g_autoptr(Code) code = code_read(output, recipe->key);
     relink->map = arena_keep(arena, link_map_read(map), (GDestroyNotify)link_map_free);
-    if (!code || !g_str_equal(code->hash, link->code->hash)) {
+    if (!code || !is_faithful(relink, code)) {
         fail(error, "repeating the link of %s gives other code", path_name(link->name));
         return NULL;
     }

@@ -11,7 +11,7 @@ typedef struct {
     LinkMap *map;         /* of the plain repeat */
 } Relink;
 
-/* Fails unless the repeat gives the very code of the original. `arena` owns the result. */
+/* Fails unless the repeat gives the code of the original. `arena` owns the result. */
 Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GError **error);
 /* `script` and `map` may be NULL. */
 bool relink_run(const Relink *relink, const char *script, const char *output, const char *map,

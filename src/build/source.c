@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/overhead.h"
 #include "build/unpack.h"
 #include "process/interrupt.h"
 #include "process/tool.h"
@@ -184,6 +185,7 @@ static bool apply_patch(const char *patch, const char *target, GError **error)
 
 bool source_copy(const Source *source, const GPtrArray *patches, const char *target, GError **error)
 {
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     if (!copy_entries(source->snapshot, &source->listing, target, error))
         return false;
     EACH (const char, patch, patches)

@@ -8,6 +8,7 @@ typedef enum { STATUS_DONE, STATUS_GATE, STATUS_USAGE, STATUS_VARIANT_FAILED } S
 
 Status command_run(Options *options, GError **error);
 Status command_time(Options *options, GError **error);
+Status command_stats(Options *options, GError **error);
 Status command_report(Options *options, GError **error);
 Status command_clean(Options *options, GError **error);
 

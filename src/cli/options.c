@@ -24,7 +24,8 @@ static const Option fixed_options[] = {
     {"study", 0, OPTIONS_WORK, TEXT, IN(study), "FILE", "The study (default: " DEFAULT_STUDY ")"},
     {"work", 0, OPTIONS_WORK, TEXT, IN(work), "DIR",
      "Builds, logs and results (.buildoff beside the study)"},
-    {"format", 0, OPTIONS_REPORT, TEXT, IN(format_name), "F", "text or json"},
+    {"format", 0, OPTIONS_REPORT, TEXT, IN(format_name), "F",
+     "text, markdown, html, json, csv, gobench or bmf"},
     {"output", 'o', OPTIONS_REPORT, TEXT, IN(output), "FILE", "Write the report to FILE"},
     {"baseline", 0, OPTIONS_REPORT, TEXT, IN(question.baseline), "V",
      "Compare with V, and not with the first variant"},
@@ -53,6 +54,18 @@ static const Option fixed_options[] = {
     {"parameter-step-size", 'D', OPTIONS_TIME, TEXT, IN(step), "STEP", "The step of a scan (1)"},
     {"no-shell", 'N', OPTIONS_TIME, FLAG, IN(no_shell), "",
      NULL}, /* a shell is used only where the command needs one */
+    {"better", 0, OPTIONS_STATS, TEXT, IN(better), "WAY",
+     "higher or lower (from the unit, else lower)"},
+    {"by", 0, OPTIONS_STATS, LIST, IN(by), "COLUMN",
+     "A column that is a parameter; may be repeated"},
+    {"value", 0, OPTIONS_STATS, TEXT, IN(value), "COLUMN",
+     "The column to compare, where several could be"},
+    {"paired", 0, OPTIONS_STATS, FLAG, IN(paired), "",
+     "The values in a row were measured together"},
+    {"separator", 0, OPTIONS_STATS, TEXT, IN(separator), "S",
+     "comma, semicolon, tab, bar, space or none"},
+    {"decimal", 0, OPTIONS_STATS, TEXT, IN(decimal), "MARK",
+     "point or comma, for numbers such as 1,234"},
     {"help", 'h', ~0, FLAG, IN(help), "", "Show this help"},
 };
 

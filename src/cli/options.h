@@ -32,6 +32,9 @@ typedef struct {
     const char *input, *timeout, *step;
     GPtrArray *scans; /* name, first, last, and so on */
     bool no_shell;
+    const char *better, *value, *separator, *decimal;
+    GPtrArray *by;
+    bool paired;
 } Options;
 
 bool options_parse(Options *options, Arena *arena, int groups, char **argv, GError **error);

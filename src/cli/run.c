@@ -2,6 +2,7 @@
 
 #include "analysis/collect.h"
 #include "base/files.h"
+#include "base/overhead.h"
 #include "base/progress.h"
 #include "experiment/experiment.h"
 #include "loadgen/loadgen.h"
@@ -61,8 +62,12 @@ Status command_run(Options *options, GError **error)
                  .settings = options_settings(options, study->settings),
                  .question = &options->question,
                  .fresh = options->fresh};
+    double started = seconds_now();
     if (!experiment_run(&plan, store, error))
         return STATUS_USAGE;
+    progress(PROGRESS_STEP, "took %s, with %s for copying, hashing, proving and relinking",
+             format_duration(seconds_now() - started).text,
+             format_duration(overhead_seconds()).text);
     g_autofree char *shown = path_for_people(work);
     progress(PROGRESS_STEP, "%s uses %s of disk; 'buildoff clean' frees all but the results", shown,
              format_bytes((double)tree_size(work)).text);

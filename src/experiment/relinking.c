@@ -5,10 +5,6 @@
 #include "experiment/warmup.h"
 #include "process/interrupt.h"
 
-#define ONE_LAYOUT_MEANING                                                                         \
-    "Where the linker happens to put code can be worth a few percent, so a difference that small " \
-    "may be luck that another link would not repeat."
-
 enum { TRIES = 2 };
 
 /* Programs can depend on their layout, as by checking their own bytes. */

@@ -6,11 +6,15 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#pragma weak dlsym
 
 #define HIDDEN __attribute__((visibility("hidden")))
 #define DUMP_SIGNAL (SIGRTMAX - 3)
@@ -26,12 +30,13 @@ void __gcov_dump(void);
 #define dump_this_module __gcov_dump
 #endif
 
-_Noreturn void __real__exit(int status);
 int __real_sigaction(int number, const struct sigaction *action, struct sigaction *old);
 Handler __real_signal(int number, Handler handler);
 Handler __real___sysv_signal(int number, Handler handler);
 HIDDEN void __wrap__exit(int status);
 HIDDEN void __wrap__Exit(int status);
+HIDDEN void __wrap_quick_exit(int status);
+HIDDEN void __wrap_exit(int status);
 HIDDEN int __wrap_sigaction(int number, const struct sigaction *action, struct sigaction *old);
 HIDDEN Handler __wrap_signal(int number, Handler handler);
 HIDDEN Handler __wrap___sysv_signal(int number, Handler handler);
@@ -94,10 +99,30 @@ static Handler disguise(Handler handler)
     return handler == dump_and_die ? SIG_DFL : handler;
 }
 
+/* By name, since builds such as libpq's fail if a library imports any kind of exit. */
+static void leave_through(const char *name, int status)
+{
+    void (*leave)(int) = name && dlsym ? (void (*)(int))dlsym(RTLD_DEFAULT, name) : NULL;
+    if (leave)
+        leave(status);
+    syscall(SYS_exit_group, status);
+}
+
+void __wrap_exit(int status)
+{
+    leave_through("exit", status);
+}
+
+void __wrap_quick_exit(int status)
+{
+    dump_all();
+    leave_through("quick_exit", status);
+}
+
 void __wrap__exit(int status)
 {
     dump_all();
-    __real__exit(status);
+    leave_through(NULL, status);
 }
 
 void __wrap__Exit(int status)
@@ -138,7 +163,7 @@ __attribute__((constructor)) static void install(void)
 {
     take_ownership();
     pthread_atfork(NULL, NULL, take_ownership);
-    at_quick_exit(dump_all);
+
     earlier_module = current_handler(DUMP_SIGNAL);
     __real_signal(DUMP_SIGNAL, dump_chain);
     for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++) {

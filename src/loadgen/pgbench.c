@@ -4,6 +4,8 @@ const LoadGenerator pgbench_generator = {
     .name = "pgbench",
     .metric = "tps",
     .unit = "tx/s",
+    .test = "^transaction type: (.+)",
+    .clients = "^number of clients: (\\d+)",
     /* Before version 14 it printed two rates, "including" and "excluding" connections. */
     .patterns[LOAD_RATE] =
         "^tps = (\\S+) \\((?:without initial|excluding connections|including reconnection)",

@@ -5,6 +5,9 @@ const LoadGenerator redis_generator = {
     .name = "redis-benchmark",
     .metric = "requests",
     .unit = "req/s",
+    .test =
+        "(?|====== (.+) ======|^ *+(?!throughput)([^:]+): [\\d.]+ requests per|^\"(.*?)\",\"\\d)",
+    .clients = "(\\d+) parallel clients",
     .patterns[LOAD_RATE] = "(?|(\\S+) requests per second|^\".*?\",\"([\\d.]+|inf)\")",
     .patterns[LOAD_LATENCY] = "(?|^ +avg +min +p50.*\\s+([\\d.]+)|per second, "
                               "p50=([\\d.]+)|^\".*?\",\"[\\d.]+\",\"([\\d.]+)\")",

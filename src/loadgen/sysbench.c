@@ -4,6 +4,7 @@ const LoadGenerator sysbench_generator = {
     .name = "sysbench",
     .metric = "events",
     .unit = "events/s",
+    .clients = "^Number of threads: (\\d+)",
     .patterns[LOAD_RATE] = "^ *(?|transactions: +\\d+ +\\((\\S+) per sec|events per second: "
                            "+(\\S+)|Total operations: +\\d+ +\\( *(\\S+) per second)",
     .patterns[LOAD_LATENCY] = "^ +avg: +([\\d.,]+)",

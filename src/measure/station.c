@@ -213,6 +213,10 @@ bool station_start_server(Station *station, Trace *trace, GError **error)
     if (!station->changes_port) {
         g_autoptr(GError) problem = NULL;
         bool was_free = port_is_free(station->port);
+        if (!was_free && !station->commands.setup) {
+            choose_port(station);
+            was_free = true;
+        }
         if (start_server(station, trace, &problem))
             return true;
         if (was_free || is_interruption(problem))

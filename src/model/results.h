@@ -22,6 +22,10 @@ typedef struct {
     const char *kind, *message;
 } Note;
 
+#define ONE_LAYOUT_MEANING                                                                         \
+    "Where the linker happens to put code can be worth a few percent, so a difference that small " \
+    "may be luck that another link would not repeat."
+
 typedef struct {
     const char *host, *cpu, *system;
     int cpus;

@@ -74,6 +74,7 @@ Report *report_compose(const Analysis *analysis)
     compose_results(report);
     compose_builds(report);
     compose_notes(report);
+    compose_plots(report);
     compose_method(report);
     return report;
 }

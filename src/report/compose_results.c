@@ -169,6 +169,7 @@ static void add_finding(Report *report, Finding *finding, Columns columns)
         }
     }
     add_layout_luck(report, alone);
+    plot_changes(report, finding);
 }
 
 /* A table with a column for each variant that works. */
@@ -231,6 +232,7 @@ static void add_curve(Report *report, const Curve *curve, const GPtrArray *varia
             any_interval |= isfinite(comparison->ratio.low);
     }
     add_peaks(report, table, curve, variants);
+    plot_curve(report, curve);
     if (!any_interval)
         return;
     table = report_add_table(report);

@@ -3,8 +3,10 @@
 #include "base/text.h"
 
 static const Format formats[] = {
-    {"text", ".txt", render_text},
-    {"json", ".json", render_json},
+    {"text", ".txt", render_text},  {"markdown", ".md", render_markdown},
+    {"html", ".html", render_html}, {"json", ".json", render_json},
+    {"csv", ".csv", render_csv},    {"gobench", NULL, render_gobench},
+    {"bmf", NULL, render_bmf},
 };
 
 const Format *format_find(const char *name, GError **error)

@@ -15,3 +15,10 @@ const Format *format_for_file(const char *path);
 
 void render_text(const Report *report, GString *out);
 void render_json(const Report *report, GString *out);
+void render_markdown(const Report *report, GString *out);
+void render_html(const Report *report, GString *out);
+void render_csv(const Report *report, GString *out);
+void render_gobench(const Report *report, GString *out);
+void render_bmf(const Report *report, GString *out);
+
+void html_append_text(const char *text, GString *out);

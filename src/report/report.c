@@ -64,7 +64,7 @@ const char *report_name(const Report *report, const char *variant)
 {
     for (guint i = 0; report->short_names && i < report->analysis->variants->len; i++)
         if (g_str_equal(((const VariantResult *)AT(report->analysis->variants, i))->name, variant))
-            return arena_printf(report->arena, "#%u", i + 1);
+            return arena_printf(report->arena, "[%u]", i + 1);
     return variant;
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "base/units.h"
+#include "report/plot.h"
 
 typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_FAINT } Tone;
 typedef enum { ALIGN_LEFT, ALIGN_RIGHT, ALIGN_BAR } Align;
@@ -19,12 +20,14 @@ typedef enum {
     BLOCK_TEXT,
     BLOCK_NOTE, /* its later lines may quote a program, after "| " */
     BLOCK_TABLE,
+    BLOCK_PLOT, /* formats that cannot draw leave it out */
 } BlockKind;
 
 typedef struct {
     BlockKind kind;
     const char *text;
     GPtrArray *rows; /* lists of Item, all as long as the first, which holds the headings */
+    const Plot *plot;
 } Block;
 
 typedef struct {
@@ -33,6 +36,7 @@ typedef struct {
     GPtrArray *blocks;
     bool short_names; /* variants go by number, since their names would not fit in a table */
     bool colour;
+    int plots;
 } Report;
 
 #define REPORT_SIGNATURE "Reported by buildoff " VERSION

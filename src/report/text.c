@@ -109,6 +109,8 @@ void render_text(const Report *report, GString *out)
 {
     BlockKind previous = BLOCK_HEADING;
     EACH (const Block, block, report->blocks) {
+        if (block->kind == BLOCK_PLOT)
+            continue;
         bool title = block->kind == BLOCK_ANSWER || block->kind == BLOCK_HEADING;
         if (block_index && (title || previous == BLOCK_ANSWER ||
                             (previous == BLOCK_TABLE && block->kind == BLOCK_TABLE)))

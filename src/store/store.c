@@ -128,10 +128,20 @@ void store_add_warmup(Store *store, const char *workload, const Params *params, 
     append(store, record);
 }
 
+/* So that a report from memory equals one from the file, to the last digit. */
+static double as_written(double number)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", number), NULL);
+}
+
 void store_add_sample(Store *store, Series *series, const Sample *sample)
 {
     Sample kept = *sample;
     kept.problem = arena_text(store->results->arena, sample->problem);
+    kept.value = as_written(kept.value);
+    for (int i = 0; store->path && i < EXTRA_COUNT; i++)
+        kept.extras[i] = as_written(kept.extras[i]);
     g_array_append_val(series->samples, kept);
     if (!store->path)
         return;
@@ -144,6 +154,7 @@ void store_add_sample(Store *store, Series *series, const Sample *sample)
 
 void store_end_round(Store *store, Series *series, Round round)
 {
+    round.seconds = as_written(round.seconds);
     series_add_round(series, round);
     if (store->path) {
         json_t *record = record_about("round", series);

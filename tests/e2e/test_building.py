@@ -126,7 +126,7 @@ def test_a_profile_survives_an_abrupt_end_in_libraries_too(project, cc, ending):
     project.write({"work.c": WORK_C, "main.c": headers + MAIN_C.replace(
         "return 0;", f"fflush(stdout); {ending};")})
     project.study({"a": {"pgo": True}}, {"run": "./prog || true", "metric": COST}, cc=cc, build=(
-        "cc -O2 -shared -fPIC work.c -o libwork.so && "
+        "cc -O2 -shared -fPIC work.c -o libwork.so && ! nm -u libwork.so | grep -w '_*exit' && "
         'cc -O2 main.c -o prog -L. -lwork -Wl,-rpath,"$BUILD"'))
     assert project.run().variant("a")["pgo"] == {"functions": 3, "executed": 2}
 

@@ -23,7 +23,7 @@ def test_computing_programs_and_their_children_are_sliced(project, busy, templat
     ("{busy} fork {ms}", "several CPUs"),
     ("{busy} cpu {ms}; echo {ms} >shared", "share the file shared"),
     ("setsid -w {busy} cpu {ms}", "process group"),
-    ("{busy} cpu {ms}; ab http://127.0.0.1:1/; true", "sockets"),
+    ("{busy} port {ms} || {busy} cpu {ms}", "sockets"),
     ("{busy} cpu {ms}; nproc", "printed something else"),
 ])
 def test_other_programs_are_interleaved(project, busy, template, reason):

@@ -46,7 +46,7 @@ def test_a_failing_command_is_reported_beside_the_others(project):
 
 def test_long_commands_still_fit_the_page(project):
     text = project.buildoff("time", "echo " + "a" * 200, "echo " + "b " * 100, "-r", 3).out
-    assert max(map(len, text.splitlines())) <= 80 and "#2 is echo b b" in text
+    assert max(map(len, text.splitlines())) <= 80 and "[2] is echo b b" in text
 
 
 @pytest.mark.parametrize("arguments", [[], [""], ["true", "false", "-n", "one"]])

@@ -1,5 +1,6 @@
 /* usage: busy MODE MILLISECONDS
  * Takes that long, in one of the ways that decide whether a program may be sliced. */
+#include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -46,6 +47,13 @@ int main(int argc, char **argv)
         pthread_create(&thread, NULL, compute, NULL);
         compute(NULL);
         pthread_join(thread, NULL);
+    } else if (strcmp(mode, "port") == 0) {
+        struct sockaddr_in address = {.sin_family = AF_INET,
+                                      .sin_port = htons(9971),
+                                      .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+        if (bind(socket(AF_INET, SOCK_DGRAM, 0), (struct sockaddr *)&address, sizeof address) != 0)
+            return 1;
+        compute(NULL);
     } else if (strcmp(mode, "fork") == 0) {
         pid_t child = fork();
         compute(NULL);

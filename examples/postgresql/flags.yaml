@@ -1,0 +1,35 @@
+# What do -O3, LTO and PGO give, and does training on one load carry over to others?
+# Get the source first: make -C examples postgresql. It needs bison and flex.
+source: source
+configure: ./configure --prefix="$PREFIX" --without-readline --without-zlib --without-icu
+build: $STUDY/build.sh
+
+variants:
+  default:
+  O3: {flags: -O3}
+  lto: {lto: true}
+  pgo: {pgo: [read-write]}
+  lto+pgo: {like: pgo, lto: true}
+
+workloads:
+  select:
+    user: nobody
+    setup: $STUDY/make-database.sh
+    server:
+      start: $PREFIX/bin/postgres -D $DATA -p $PORT
+      ready: {log: ready to accept connections}
+      stop: SIGINT
+    metric: pgbench
+    params: {clients: [1, 2, 4, 8, 16]}
+    run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -S -c $clients -T 1 postgres
+  analytic:
+    like: select
+    params: {}
+    run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -f $STUDY/analytic.sql -t 4 postgres
+  read-write:
+    like: analytic
+    run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -c 4 -T 10 postgres
+    measure: false
+
+measure:
+  budget: 20m

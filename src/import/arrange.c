@@ -1,0 +1,197 @@
+#include "import/sets.h"
+
+#include "base/units.h"
+#include "import/quantity.h"
+
+#include <math.h>
+
+#define DEFAULT_WORKLOAD "data"
+
+enum { MAX_VARIANTS = 1000 };
+
+typedef struct {
+    Dataset *dataset;
+    const GPtrArray *inputs;
+    GHashTable *cells;
+    bool subjects_shared; /* by several files */
+    bool params_vary;
+    guint files_with_variants;
+} Arrangement;
+
+static void survey(Arrangement *arrangement)
+{
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal),
+                          settings = table_new();
+    EACH (Input, input, arrangement->inputs) {
+        bool has_variants = false;
+        EACH (const Set, set, input->sets) {
+            const char *subject = set->key.subject;
+            has_variants |= set->key.variant != NULL;
+            arrangement->subjects_shared |= subject && g_hash_table_contains(owners, subject) &&
+                                            g_hash_table_lookup(owners, subject) != input;
+            if (subject)
+                g_hash_table_insert(owners, (void *)subject, input);
+            if (set->params_if_varied && set->key.params->len)
+                g_hash_table_insert(settings, params_label("", set->key.params), NULL);
+        }
+        arrangement->files_with_variants += has_variants;
+    }
+    arrangement->params_vary = g_hash_table_size(settings) > 1;
+}
+
+static bool is_alone(const Set *set)
+{
+    EACH (const Set, other, set->input->sets)
+        if (g_strcmp0(other->key.subject, set->key.subject) != 0)
+            return false;
+    return true;
+}
+
+static SetKey place(const Arrangement *arrangement, const Set *set)
+{
+    const Input *input = set->input;
+    SetKey key = set->key;
+    bool named_by_file =
+        input->options->names->len || (set->defers_to_file && input->file_count > 1);
+    if (key.subject && (key.variant || arrangement->subjects_shared))
+        key.workload = key.subject;
+    else if (key.subject && !(named_by_file && is_alone(set)))
+        key.variant = key.subject;
+    if (set->key.variant && !key.workload && arrangement->files_with_variants > 1 &&
+        input->sets->len > 1)
+        key.workload = input->name;
+    key.variant = key.variant ? key.variant : input->name;
+    key.workload = key.workload ? key.workload : DEFAULT_WORKLOAD;
+    if (set->params_if_varied && !arrangement->params_vary)
+        key.params = arena_list(arrangement->dataset->arena);
+    return key;
+}
+
+/* The last word of a file's name, as in pgbench-tps.csv, if that is a rate. */
+static bool is_named_as_rate(const Input *input)
+{
+    return g_regex_match_simple("(^|[-_. ])([tqr]ps|throughput)$", input->name,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static bool is_higher_better(const Set *set)
+{
+    const Input *input = set->input;
+    if (input->options->higher_is_better != UNSET && !set->secondary)
+        return input->options->higher_is_better == YES;
+    if (set->higher_is_better != UNSET)
+        return set->higher_is_better == YES;
+    if (*set->unit || (set->key.metric && unit_is_rate(set->key.metric)))
+        return unit_is_rate(*set->unit ? set->unit : set->key.metric);
+    notes_add(input->dataset->arena, input->dataset->notes, "direction", "%s",
+              is_named_as_rate(input) ? "The name of the file suggests a rate, so higher is taken "
+                                        "as better; --better says otherwise."
+                                      : "The values have no unit, so lower is taken as better. For "
+                                        "rates, add --better higher.");
+    return is_named_as_rate(input);
+}
+
+static Cell *cell_for(Arrangement *arrangement, const Set *set, SetKey key)
+{
+    g_autofree char *label = params_label(key.workload, key.params);
+    g_autofree char *identity = g_strconcat(label, "\n", set->secondary ? key.metric : "", NULL);
+    Cell *cell = g_hash_table_lookup(arrangement->cells, identity);
+    if (cell)
+        return cell;
+    cell = dataset_add_cell(arrangement->dataset, key.workload, key.params,
+                            key.metric                    ? key.metric
+                            : unit_seconds(set->unit) > 0 ? "time"
+                                                          : "value",
+                            set->unit);
+    cell->higher_is_better = is_higher_better(set);
+    cell->secondary = set->secondary;
+    g_hash_table_insert(arrangement->cells, g_steal_pointer(&identity), cell);
+    return cell;
+}
+
+static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
+{
+    Dataset *dataset = arrangement->dataset;
+    SetKey key = place(arrangement, set);
+    Cell *cell = cell_for(arrangement, set, key);
+    double factor = unit_factor(set->unit, cell->unit);
+    if (factor <= 0)
+        return input_fail(set->input, set->line, error,
+                          "%s is in %s, and cannot be compared with values in %s", key.variant,
+                          *set->unit ? set->unit : "no unit", *cell->unit ? cell->unit : "no unit");
+    if (find_named(cell->columns, key.variant))
+        return input_fail(set->input, set->line, error,
+                          "'%s' is given twice; name the files with --name", key.variant);
+    if (!find_named(dataset->variants, key.variant))
+        g_ptr_array_add(dataset->variants, variant_result_new(dataset->arena, key.variant));
+    Column *column = cell_column(dataset, cell, key.variant);
+    *column = (Column){column->variant, set->column.values, set->column.mean * factor,
+                       set->column.sd * factor, set->column.count};
+    for (guint i = 0; i < column->values->len; i++)
+        VALUE(column, i) *= factor;
+    return dataset->variants->len <= MAX_VARIANTS ||
+           input_fail(set->input, set->line, error, "more than the limit of %d variants",
+                      MAX_VARIANTS);
+}
+
+static bool pair_up(Dataset *dataset, Cell *cell, GError **error)
+{
+    const Column *first = AT(cell->columns, 0);
+    EACH (const Column, column, cell->columns)
+        if (column->count || column->values->len != first->values->len)
+            return fail(error,
+                        "--paired needs a value of each variant in every row, but %s has %u and %s "
+                        "has %u%s",
+                        first->variant, first->values->len, column->variant, column->values->len,
+                        column->count ? ", being a summary" : "");
+    cell->design = DESIGN_INTERLEAVED;
+    cell->rows = arena_array(dataset->arena, sizeof(Row));
+    for (guint i = 0; i < first->values->len; i++)
+        g_array_append_val(cell->rows, ((Row){ROLE_MEASURE, 0}));
+    return true;
+}
+
+static void note_what_is_unmatched(Dataset *dataset)
+{
+    g_autoptr(GPtrArray) lonely = strings_new();
+    EACH (const Cell, cell, dataset->cells)
+        if (!cell->secondary && cell->columns->len == 1 && dataset->variants->len > 1 &&
+            lonely->len < 10)
+            strings_add(lonely, cell->label);
+    g_autofree char *list = strings_join(lonely, "; ");
+    if (lonely->len)
+        notes_add(dataset->arena, dataset->notes, "unmatched",
+                  "Only one variant has values for: %s.", list);
+}
+
+bool sets_arrange(Dataset *dataset, const GPtrArray *inputs, GError **error)
+{
+    g_autoptr(GHashTable) cells = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Arrangement arrangement = {.dataset = dataset, .inputs = inputs, .cells = cells};
+    survey(&arrangement);
+    bool paired = false;
+    EACH (const Input, input, inputs) {
+        bool any = false;
+        EACH (const Set, set, input->sets) {
+            any |= set->unit != NULL;
+            if (set->unit && !add_set(&arrangement, set, error))
+                return false;
+        }
+        if (!any)
+            return input_fail(input, 1, error, "found no measurements in it");
+        paired = input->options->paired;
+    }
+    EACH (Cell, cell, dataset->cells)
+        if (paired && !pair_up(dataset, cell, error))
+            return false;
+    note_what_is_unmatched(dataset);
+    if (!paired && dataset->variants->len > 1)
+        notes_add(dataset->arena, dataset->notes, "unpaired",
+                  "These values are unpaired: if the variants ran one after the other, a change in "
+                  "the machine looks like a difference between them. Use --paired for rows "
+                  "measured together.");
+    if (dataset->variants->len > 1)
+        notes_add(dataset->arena, dataset->notes, "one-layout",
+                  "Each variant counts as one code layout. " ONE_LAYOUT_MEANING);
+    return true;
+}

@@ -1,0 +1,35 @@
+/* What the usual headings of columns and rows mean. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum {
+    MEANS_NOTHING,
+    MEANS_VARIANT,
+    MEANS_WORKLOAD,
+    MEANS_PARAMETER,
+    MEANS_VALUE,
+    MEANS_UNIT,
+    MEANS_METRIC,
+    MEANS_RECORD,  /* in buildoff's own CSV */
+    MEANS_INDEX,   /* such as the number of the run */
+    MEANS_ONE_RUN, /* such as "run 3" */
+    MEANS_REMARK,
+    MEANS_MEAN,
+    MEANS_SD,
+    MEANS_STANDARD_ERROR,
+    MEANS_COUNT,
+    MEANS_DERIVED, /* computed from the values, such as a median or a change */
+    MEANING_COUNT,
+} Meaning;
+
+typedef struct {
+    const char *name; /* without its unit */
+    const char *unit; /* "" for none */
+    Meaning meaning;
+} Heading;
+
+/* Reads "before (ms)", "time_ms" and the like. `arena` owns the texts. */
+Heading heading_read(Arena *arena, const char *text);
+/* Whether a row with this label sums up the others. */
+bool is_summary_label(const char *text);

@@ -1,0 +1,21 @@
+/* The formats. Each is a file, and a row of a table in import.c. */
+#pragma once
+
+#include "import/sets.h"
+
+typedef struct {
+    bool (*recognise)(const json_t *root);
+    bool (*read)(Input *input, json_t *root, GError **error);
+} JsonReader;
+
+typedef struct {
+    /* Sees only the start of a long file. */
+    bool (*recognise)(const char *start);
+    bool (*read)(Input *input, GError **error);
+} TextReader;
+
+extern const JsonReader hyperfine_reader, google_benchmark_reader, bmf_reader;
+extern const TextReader gobench_reader, log_reader;
+
+/* Tables, and lists under labels: whatever is in no other format. */
+bool read_tables(Input *input, GError **error);

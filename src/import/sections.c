@@ -1,0 +1,221 @@
+/* Finds the runs of data among titles, sentences and comments, and reads each as a table or a list.
+ */
+#include "import/headings.h"
+#include "import/readers.h"
+#include "import/table.h"
+
+enum { LISTED_LINES = 8 };
+
+typedef enum { TEXT, NUMBERS, LABELLED } Shape;
+
+static guint count_labels(const Grid *grid, const Line *line)
+{
+    guint count = line->count;
+    while (count && (is_quantity(grid_field(grid, line, count - 1)) ||
+                     is_missing(grid_field(grid, line, count - 1))))
+        count--;
+    return count;
+}
+
+static Shape shape_of(const Grid *grid, const Line *line)
+{
+    guint labels = count_labels(grid, line), numbers = 0;
+    for (guint i = grid->separator == ' ' ? labels : 0; i < line->count; i++)
+        numbers += is_quantity(grid_field(grid, line, i));
+    return !labels ? NUMBERS : numbers ? LABELLED : TEXT;
+}
+
+/* As in "clients,15.1,15.2", or "gcc 12" over a list. */
+static bool is_heading_with_numbers(const Grid *grid, guint index, const Section *current)
+{
+    const Line *line = LINE(grid, index);
+    bool next_is_plain =
+        index + 1 < grid->lines->len && shape_of(grid, LINE(grid, index + 1)) == NUMBERS;
+    if (current->rows->len && (!next_is_plain || grid->separator != ' ') && line->count > 1)
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    Meaning first = heading_read(arena, grid_field(grid, line, 0)).meaning;
+    bool has_heading =
+        current->heading && current->heading->count >= line->count && grid->separator != ' ';
+    return !has_heading && (next_is_plain || (first >= MEANS_VARIANT && first <= MEANS_PARAMETER &&
+                                              !current->heading));
+}
+
+/* A line that was meant as a value must not pass for a label. */
+static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *current)
+{
+    const char *first = grid_field(grid, line, 0);
+    if (g_str_has_suffix(grid_field(grid, line, line->count - 1), ":") ||
+        line->count > 2 + (current->heading ? current->heading->count : 0))
+        return false;
+    bool follows_data =
+        current->rows->len &&
+        ((const Line *)AT(current->rows, current->rows->len - 1))->number + 1 == line->number;
+    bool starts_as_number =
+        g_regex_match_simple("^[-+~<>]?[.,]?\\d[^ ]*( \\S+)?$", first, G_REGEX_RAW, 0);
+    bool in_table = current->heading && line->count > 1 && line->count == current->heading->count &&
+                    !g_str_equal(first, grid_field(grid, current->heading, 0)) &&
+                    grid->separator != ' ';
+    return (follows_data && (in_table || starts_as_number ||
+                             g_regex_match_simple("^(-?inf|#|error|fail|timeout|crash)", first,
+                                                  G_REGEX_RAW | G_REGEX_CASELESS, 0))) ||
+           (line->count == 1 && g_regex_match_simple("^\\d+[.,]\\d", first, G_REGEX_RAW, 0) &&
+            !strchr(first, '-'));
+}
+
+static Section *start_section(Arena *arena, GPtrArray *sections, const Grid *grid,
+                              const Line *heading)
+{
+    Section *last = sections->len ? AT(sections, sections->len - 1) : NULL;
+    if (last && !last->rows->len) {
+        last->title =
+            last->heading
+                ? arena_take_text(arena, grid_join(grid, last->heading, 0, last->heading->count))
+                : NULL;
+        last->heading = heading;
+        return last;
+    }
+    Section *section = arena_make(arena, Section);
+    *section = (Section){grid, heading, arena_list(arena), NULL};
+    g_ptr_array_add(sections, section);
+    return section;
+}
+
+static void note_skipped(GPtrArray *skipped, const Line *line)
+{
+    if (skipped->len < LISTED_LINES)
+        strings_addf(skipped, "%d", line->number);
+    else if (skipped->len == LISTED_LINES)
+        strings_add(skipped, "and more");
+}
+
+static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipped)
+{
+    GPtrArray *sections = arena_list(arena);
+    Section *current = start_section(arena, sections, grid, NULL);
+    for (guint i = 0; i < grid->lines->len; i++) {
+        Line *line = LINE(grid, i);
+        Shape shape = shape_of(grid, line);
+        if (line->commented &&
+            !(shape == NUMBERS && current->heading && !current->heading->commented &&
+              (!current->rows->len || ((Line *)AT(current->rows, 0))->commented))) {
+            /* It may still head columns, or a table in Markdown. */
+            const Line *next = i + 1 < grid->lines->len ? LINE(grid, i + 1) : NULL;
+            if (shape == TEXT && next &&
+                (grid->separator == '|' || (!current->rows->len && !current->heading &&
+                                            line->count > 1 && line->count == next->count)))
+                current = start_section(arena, sections, grid, line);
+        } else if (shape == LABELLED && is_summary_label(grid_field(grid, line, 0)) &&
+                   current->rows->len > 1) {
+            note_skipped(skipped, line);
+        } else if (shape == TEXT ? !is_spoiled_value(grid, line, current)
+                                 : shape == LABELLED && is_heading_with_numbers(grid, i, current)) {
+            current = start_section(arena, sections, grid, line);
+        } else {
+            g_ptr_array_add(current->rows, line);
+        }
+    }
+    if (!current->rows->len)
+        g_ptr_array_remove(sections, current);
+    return sections;
+}
+
+static bool is_table(const Section *section)
+{
+    const Grid *grid = section->grid;
+    guint width = 0, labelled = 0;
+    EACH (const Line, row, section->rows) {
+        width = MAX(width, row->count);
+        labelled +=
+            g_str_has_suffix(grid_field(grid, row, MAX(count_labels(grid, row), 1) - 1), ":") ||
+            (!section->heading && shape_of(grid, row) == LABELLED);
+    }
+    const Line *heading = section->heading, *first = AT(section->rows, 0);
+    if (labelled == section->rows->len || first->commented)
+        return false;
+    if (!heading)
+        return width > 1 && section->rows->len > 1;
+    bool is_label = g_str_has_suffix(grid_field(grid, heading, heading->count - 1), ":");
+    return !is_label && heading->count > 1 && (width > 1 || grid->separator != ' ');
+}
+
+/* Numbers under a label, or after one on their line. */
+static bool read_list(Arena *arena, const Section *section, bool alone, GError **error)
+{
+    const Grid *grid = section->grid;
+    const char *title =
+        section->heading
+            ? arena_take_text(arena, grid_join(grid, section->heading, 0, section->heading->count))
+            : NULL;
+    Heading heading = title ? heading_read(arena, title) : (Heading){NULL, "", MEANS_NOTHING};
+    bool names_measure = alone && heading.meaning != MEANS_NOTHING;
+    Set *common = NULL;
+    EACH (const Line, row, section->rows) {
+        guint labels = shape_of(grid, row) == LABELLED ? count_labels(grid, row) : 0;
+        g_autofree char *label = labels ? grid_join(grid, row, 0, labels) : NULL;
+        bool numbers_runs = label && heading_read(arena, label).meaning == MEANS_ONE_RUN;
+        SetKey key = {.subject = names_measure ? NULL : heading.name,
+                      .metric = names_measure ? heading.name : NULL};
+        if (label && !numbers_runs)
+            key =
+                (SetKey){.variant = alone ? NULL : label, .subject = alone ? label : heading.name};
+        Set *set = common && !label ? common : input_set(grid->input, key, row->number);
+        set->defers_to_file = alone && title && strchr(heading.name, ' ');
+        common = label ? common : set;
+        for (guint i = labels; i < row->count; i++) {
+            Quantity quantity;
+            if (!grid_quantity(grid, row, grid_field(grid, row, i), &quantity, error) ||
+                !set_add(set, quantity.value, *quantity.unit ? quantity.unit : heading.unit,
+                         row->number, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A lone line such as "Date: 2024" or "Page 1" beside real data is no variant. */
+static void drop_stray_lines(GPtrArray *sections, GPtrArray *skipped)
+{
+    for (guint i = sections->len; i-- > 0 && sections->len > 1;) {
+        const Section *section = AT(sections, i),
+                      *next = i + 1 < sections->len ? AT(sections, i + 1) : NULL;
+        bool all_labelled = true;
+        EACH (const Line, row, section->rows)
+            all_labelled &= shape_of(section->grid, row) == LABELLED;
+        if (!all_labelled || !next || is_table(section) ||
+            !(is_table(next) || shape_of(next->grid, AT(next->rows, 0)) == NUMBERS))
+            continue;
+        EACH (const Line, row, section->rows)
+            note_skipped(skipped, row);
+        g_ptr_array_remove_index(sections, i);
+    }
+}
+
+bool read_tables(Input *input, GError **error)
+{
+    g_auto(Grid) grid = {0};
+    if (!grid_make(&grid, input, error))
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GPtrArray) skipped = strings_new();
+    GPtrArray *sections = find_sections(arena, &grid, skipped);
+    drop_stray_lines(sections, skipped);
+    const Section *first = sections->len ? AT(sections, 0) : NULL,
+                  *second = sections->len > 1 ? AT(sections, 1) : NULL;
+    if (second && !first->heading)
+        return input_fail(
+            input, second->heading->number, error,
+            "'%.60s' is not a number; if it is a label, the values above it need one too",
+            grid_field(&grid, second->heading, 0));
+    EACH (Section, section, sections) {
+        section->title = !second || !second->title ? NULL : section->title;
+        if (!(is_table(section) ? table_read(section, error)
+                                : read_list(arena, section, !second, error)))
+            return false;
+    }
+    g_autofree char *list = strings_join(skipped, ", ");
+    if (skipped->len)
+        input_note(input, "skipped",
+                   "the numbers on these lines are not taken as measurements: %s.", list);
+    return true;
+}

@@ -1,0 +1,105 @@
+#include "import/sets.h"
+
+#include "import/quantity.h"
+
+#include <math.h>
+
+/* Far beyond real data, and small enough for reports of every pair. */
+enum { MAX_SETS = 50000 };
+
+bool input_fail(const Input *input, int line, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return line > 0 ? fail(error, "%s:%d: %s", input->path, line, message)
+                    : fail(error, "%s: %s", input->path, message);
+}
+
+void input_note(const Input *input, const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    notes_add(input->dataset->arena, input->dataset->notes, kind, "%s: %s", input->path, message);
+}
+
+Set *input_set(Input *input, SetKey key, int line)
+{
+    Arena *arena = input->dataset->arena;
+    g_autoptr(GString) identity = g_string_new(NULL);
+    const char *const texts[] = {key.variant, key.workload, key.subject, key.metric};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_string_append_c(g_string_append(identity, texts[i] ? texts[i] : "\r"), '\n');
+    for (guint i = 0; key.params && i < key.params->len; i++)
+        g_string_append_c(g_string_append(identity, ((const Param *)AT(key.params, i))->value),
+                          '\n');
+    Set *set = g_hash_table_lookup(input->index, identity->str);
+    if (set)
+        return set;
+    set = arena_make(arena, Set);
+    *set = (Set){.key = {arena_text(arena, key.variant), arena_text(arena, key.workload),
+                         arena_text(arena, key.subject), arena_list(arena),
+                         arena_text(arena, key.metric)},
+                 .input = input,
+                 .line = line,
+                 .column.values = arena_array(arena, sizeof(double))};
+    for (guint i = 0; key.params && i < key.params->len; i++) {
+        const Param *param = AT(key.params, i);
+        params_add(arena, set->key.params, param->name, param->value);
+    }
+    g_hash_table_insert(input->index, (void *)arena_text(arena, identity->str), set);
+    g_ptr_array_add(input->sets, set);
+    return set;
+}
+
+static bool convert(Set *set, double *value, const char *unit, int line, GError **error)
+{
+    if (set->input->sets->len > MAX_SETS)
+        return input_fail(set->input, line, error, "more than the limit of %d series of values",
+                          MAX_SETS);
+    if (*value < 0 || *value > 1e100)
+        return input_fail(set->input, line, error,
+                          "%g has no ratio: values must lie between 0 and 1e100", *value);
+    if (!set->unit)
+        set->unit = arena_text(set->input->dataset->arena, unit);
+    double factor = unit_factor(unit, set->unit);
+    *value *= factor;
+    return factor > 0 ||
+           input_fail(set->input, line, error,
+                      "this value is in %s, and those before it in %s; give each its unit",
+                      *unit ? unit : "no unit", *set->unit ? set->unit : "no unit");
+}
+
+bool set_add(Set *set, double value, const char *unit, int line, GError **error)
+{
+    bool paired = set->input->options->paired;
+    if (set->column.count)
+        return input_fail(set->input, line, error,
+                          "values cannot be added to a summary of the same thing");
+    if (paired && value == 0 && !set->secondary)
+        return input_fail(set->input, line, error, "--paired needs values above 0");
+    if (!isnan(value) && !convert(set, &value, unit, line, error))
+        return false;
+    if (paired || !isnan(value))
+        g_array_append_val(set->column.values, value);
+    return true;
+}
+
+bool set_summarise(Set *set, double mean, double sd, double count, const char *unit, int line,
+                   GError **error)
+{
+    if (set->column.count || set->column.values->len)
+        return input_fail(set->input, line, error,
+                          "this is a second summary of the same thing; if a column tells them "
+                          "apart, name it with --by");
+    if (!(count >= 1 && count < 1e9 && count == floor(count)) || isnan(mean) || sd < 0)
+        return input_fail(set->input, line, error,
+                          "a summary needs a mean, an SD that is not negative, and a whole n");
+    set->column.count = (size_t)count;
+    set->column.mean = mean;
+    set->column.sd = count > 1 ? sd : (double)NAN;
+    return convert(set, &set->column.mean, unit, line, error);
+}

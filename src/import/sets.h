@@ -1,0 +1,51 @@
+/* What the readers of all formats produce. For this folder only. */
+#pragma once
+
+#include "import/import.h"
+
+typedef struct {
+    const char *path;
+    const char *name; /* its variant, if it is one */
+    char *text;       /* a reader may cut it up */
+    const ImportOptions *options;
+    guint file_count;
+    Dataset *dataset;
+    GPtrArray *sets;
+    GHashTable *index;
+} Input;
+
+/* What tells sets apart. Anything may be NULL. */
+typedef struct {
+    const char *variant, *workload;
+    /* A name that is a workload if other files have it too, and else a variant. */
+    const char *subject;
+    Params *params;
+    const char *metric;
+} SetKey;
+
+/* The values of one thing in one file. */
+typedef struct {
+    SetKey key;
+    const Input *input;
+    int line;
+    const char *unit; /* NULL until it has a value; then "" for none */
+    Choice higher_is_better;
+    bool secondary;
+    bool defers_to_file;   /* if it is alone in one of several files, the file names it */
+    bool params_if_varied; /* its parameters matter only where the sets differ in them */
+    Column column;
+} Set;
+
+/* Makes the set if it is new, and copies the key's texts. */
+Set *input_set(Input *input, SetKey key, int line);
+/* Converts `value` to the set's unit. NaN holds a place in paired data, and is otherwise left out.
+ */
+bool set_add(Set *set, double value, const char *unit, int line, GError **error);
+bool set_summarise(Set *set, double mean, double sd, double count, const char *unit, int line,
+                   GError **error);
+bool input_fail(const Input *input, int line, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void input_note(const Input *input, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Turns the sets of all `inputs` into the dataset's variants and cells. */
+bool sets_arrange(Dataset *dataset, const GPtrArray *inputs, GError **error);

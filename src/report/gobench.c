@@ -1,0 +1,67 @@
+/* Go's benchmark format. `benchstat -col /variant` compares the variants. */
+#include "report/formats.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+/* Spaces end a name, slashes part it, and -N at its end would be a count of threads. */
+static void append_part(const char *text, GString *out)
+{
+    for (const char *c = text; *c; c++) {
+        bool before_count = *c == '-' && c[1] && !c[1 + strspn(c + 1, G_CSET_DIGITS)];
+        if (before_count || strchr("/%", *c) || !g_ascii_isgraph(*c))
+            g_string_append_printf(out, "%%%02X", (unsigned char)*c);
+        else
+            g_string_append_c(out, *c);
+    }
+}
+
+static char *name_of(const Cell *cell, const char *variant)
+{
+    GString *name = g_string_new("Benchmark");
+    append_part(cell->workload, name);
+    name->str[strlen("Benchmark")] = g_ascii_toupper(name->str[strlen("Benchmark")]);
+    EACH (const Param, param, cell->params) {
+        append_part(param->name, g_string_append_c(name, '/'));
+        append_part(param->value, g_string_append_c(name, '='));
+    }
+    append_part(variant, g_string_append(name, "/variant="));
+    return g_string_free(name, false);
+}
+
+static void append_finding(const Finding *finding, GHashTable *declared, GString *out)
+{
+    const Cell *cell = finding->cell;
+    double seconds = unit_seconds(cell->unit), scale = seconds > 0 ? seconds * 1e9 : 1;
+    g_autofree char *unit = g_strdelimit(text_printable(seconds > 0   ? "ns/op"
+                                                        : *cell->unit ? cell->unit
+                                                                      : cell->metric,
+                                                        -1),
+                                         " \n", '-');
+    if (g_hash_table_insert(declared, g_strdup(unit), NULL))
+        g_string_append_printf(out, "Unit %s better=%s\n", unit,
+                               cell->higher_is_better ? "higher" : "lower");
+    EACH (const Measurement, measurement, finding->measurements) {
+        g_autofree char *name = name_of(cell, measurement->name);
+        const Column *column = measurement->column;
+        for (guint i = 0; i < MAX(column->values->len, 1); i++) {
+            double value = column->count ? column->mean : VALUE(column, i);
+            if (!isnan(value) && (!cell->rows || ROW(cell, i).role == ROLE_MEASURE))
+                g_string_append_printf(out, "%s 1 %.12g %s\n", name, value * scale, unit);
+        }
+    }
+}
+
+void render_gobench(const Report *report, GString *out)
+{
+    const Session *session = report->analysis->dataset->session;
+    g_autoptr(GHashTable) declared = table_new();
+    g_autofree char *cpu =
+        g_strdelimit(text_printable(session ? session->machine.cpu : "", -1), "\n", ' ');
+    g_string_append(out, "buildoff: " VERSION "\n");
+    if (*cpu)
+        g_string_append_printf(out, "cpu: %s\n", cpu);
+    EACH (const Finding, finding, report->analysis->findings)
+        append_finding(finding, declared, out);
+}

@@ -1,0 +1,33 @@
+/* A plot, in no format yet. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    double x, y;
+    double low, high; /* NaN for none; along x in PLOT_ROWS, and else along y */
+} Point;
+
+typedef struct {
+    const char *name;
+    int style; /* the same for a variant in every plot */
+    GArray *points;
+} PlotSeries;
+
+typedef enum {
+    PLOT_ROWS,  /* a named row for each series, with x in percent */
+    PLOT_LINES, /* with bands; x counts the `ticks` */
+    PLOT_DOTS,
+} PlotKind;
+
+typedef struct {
+    PlotKind kind;
+    const char *caption, *x_label, *y_label;
+    GPtrArray *series, *ticks;
+} Plot;
+
+#define POINT(series, index) g_array_index((series)->points, Point, index)
+
+/* As inline SVG in a <figure>, which needs `plot_styles` in its page. */
+void plot_to_html(const Plot *plot, GString *out);
+extern const char plot_styles[];

@@ -1,0 +1,117 @@
+/* Whole reports, simulated on recorded noise, keep the promised error rates. */
+#include "base/files.h"
+#include "stats/stopping.h"
+
+#include <math.h>
+
+enum { REPORTS = 1500, MOST_COMPARISONS = 20, SHORT_BUDGET = 25, LONG_BUDGET = 220 };
+
+typedef struct {
+    const char *file;
+    int cells, variants; /* besides the baseline, which a cell's comparisons share */
+    double effect;
+} Scenario;
+
+/* Lists of log ratios, one for each program, machine and design. The last two columns are times. */
+static GPtrArray *read_noise(const char *name)
+{
+    g_autofree char *text =
+        file_text(g_test_get_filename(G_TEST_DIST, "data", "noise", name, NULL));
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(text), "\n", -1);
+    g_autoptr(GHashTable) by_kind = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *kinds = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (char **line = lines + 1; *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, ",", -1);
+        g_autofree char *kind = g_strconcat(fields[0], fields[1], fields[2], NULL);
+        if (!g_hash_table_contains(by_kind, kind)) {
+            g_ptr_array_add(kinds, g_array_new(false, false, sizeof(double)));
+            g_hash_table_insert(by_kind, g_strdup(kind), AT(kinds, kinds->len - 1));
+        }
+        guint count = g_strv_length(fields);
+        double ratio =
+            log(g_ascii_strtod(fields[count - 1], NULL) / g_ascii_strtod(fields[count - 2], NULL));
+        g_array_append_val((GArray *)g_hash_table_lookup(by_kind, kind), ratio);
+    }
+    return kinds;
+}
+
+static double draw(GRand *random, const GArray *noise)
+{
+    return g_array_index(noise, double, g_rand_int_range(random, 0, (int)noise->len)) *
+           (g_rand_boolean(random) ? 1 : -1);
+}
+
+/* With one variant the recorded pairs serve as they are; several share their baseline's noise. */
+static void simulate_cell(const Scenario *scenario, GRand *random, const GArray *noise, int budget,
+                          Ratio *ratios)
+{
+    static double rounds[MOST_COMPARISONS][LONG_BUDGET];
+    bool settled = false;
+    int n = 0;
+    while (!settled && n < budget) {
+        double baseline = draw(random, noise);
+        for (int v = 0; v < scenario->variants; v++)
+            rounds[v][n] =
+                scenario->effect +
+                (scenario->variants == 1 ? baseline : (draw(random, noise) - baseline) / G_SQRT2);
+        settled = stopping_is_look(++n);
+        for (int v = 0; settled && v < scenario->variants; v++)
+            settled =
+                stopping_is_settled(estimate_trimmed(rounds[v], (size_t)n), n, (Goal){0.005, 0});
+    }
+    for (int v = 0; v < scenario->variants; v++)
+        ratios[v] = stopping_ratio(estimate_trimmed(rounds[v], (size_t)n), true);
+}
+
+static void test_error_rates(const void *data)
+{
+    const Scenario *scenario = data;
+    g_autoptr(GPtrArray) kinds = read_noise(scenario->file);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int count = scenario->cells * scenario->variants, reports_with_verdict = 0, covered = 0;
+    for (int report = 0; report < REPORTS; report++) {
+        Ratio ratios[MOST_COMPARISONS] = {0};
+        double p[MOST_COMPARISONS], adjusted[MOST_COMPARISONS];
+        for (int cell = 0; cell < scenario->cells; cell++)
+            simulate_cell(scenario, random, AT(kinds, report / 2 % kinds->len),
+                          report % 2 ? SHORT_BUDGET : LONG_BUDGET,
+                          ratios + cell * scenario->variants);
+        for (int i = 0; i < count; i++)
+            p[i] = ratios[i].p;
+        holm_adjust(p, adjusted, (size_t)count);
+        bool any = false;
+        for (int i = 0; i < count; i++) {
+            any |= adjusted[i] < 0.05;
+            covered +=
+                ratios[i].low <= exp(scenario->effect) && exp(scenario->effect) <= ratios[i].high;
+        }
+        reports_with_verdict += any;
+    }
+    double verdict_rate = (double)reports_with_verdict / REPORTS,
+           coverage = (double)covered / REPORTS / count;
+    g_test_message("reports with a verdict %.1f%%, coverage %.1f%%", 100 * verdict_rate,
+                   100 * coverage);
+    if (scenario->effect == 0)
+        g_assert_cmpfloat(verdict_rate, <=, 0.05);
+    else
+        g_assert_cmpfloat(verdict_rate, >, 0.6);
+    g_assert_cmpfloat(coverage, >=, 0.94);
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const files[] = {"pairs.csv", "lua.csv"};
+    static const Scenario shapes[] = {{NULL, 1, 1, 0},    {NULL, 4, 1, 0}, {NULL, 1, 4, 0},
+                                      {NULL, 20, 1, 0},   {NULL, 5, 4, 0}, {NULL, 1, 1, 0.04},
+                                      {NULL, 1, 4, -0.04}};
+    g_test_init(&argc, &argv, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(files) * G_N_ELEMENTS(shapes); i++) {
+        Scenario *scenario = g_memdup2(&shapes[i % G_N_ELEMENTS(shapes)], sizeof *scenario);
+        scenario->file = files[i / G_N_ELEMENTS(shapes)];
+        g_autofree char *name =
+            g_strdup_printf("/stopping/%s/%d-cells-of-%d-with-effect-%g", scenario->file,
+                            scenario->cells, scenario->variants, scenario->effect);
+        g_test_add_data_func_full(name, scenario, test_error_rates, g_free);
+    }
+    return g_test_run();
+}
