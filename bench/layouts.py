@@ -31,7 +31,8 @@ def padding(folder: Path) -> None:
 
 
 def spread(folder: Path) -> None:
-    objects = sorted(set(build_lua(folder / "lua").parent.glob("*.o")) - {folder / "lua/src/luac.o"})
+    objects = sorted(path for path in build_lua(folder / "lua").parent.glob("*.o")
+                     if path.name != "luac.o")
     for i in range(LINKS):
         random.Random(i).shuffle(objects)
         output_of("gcc", "-Wl,-E", *objects, "-lm", "-ldl", "-o", folder / f"shuffled-{i:02}")

@@ -95,7 +95,8 @@ def record(folder: Path, condition: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, false, planted, agreement, unsliced, record)}
+    parts = {part.__name__: part
+             for part in (accuracy, false, planted, agreement, unsliced, record)}
     with scratch() as folder:
         for level in ("O2", "Os"):
             build_lua(folder / level, f"-{level}")

@@ -81,6 +81,7 @@ library_sources = files(
   'import/quantity.c',
   'import/sections.c',
   'import/sets.c',
+  'import/summary_rows.c',
   'import/table.c',
   'loadgen/ab.c',
   'loadgen/loadgen.c',

@@ -154,7 +154,8 @@ static void give_verdicts(const Analysis *analysis)
         comparison->p_adjusted = adjusted[comparison_index];
         comparison->verdict = decide(comparison, settings->margin);
         const Series *series = comparison->cell->series;
-        if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p)) {
+        if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p) &&
+            settings->layouts <= 1) {
             double growth = stopping_growth_needed(comparison->paired.trimmed,
                                                    (Goal){settings->precision, settings->margin},
                                                    (int)primary->len);

@@ -53,16 +53,18 @@ char *series_failure(const Series *series, int position)
 {
     const Sample *culprit = NULL;
     bool any_valid = false;
-    for (guint i = 0; i < series->rounds->len; i++) {
+    int streak = 0;
+    for (guint i = 0; i < series->rounds->len && streak < HOPELESS_STREAK; i++) {
         const Round *round = ROUND(series, i);
         const Sample *sample = series_sample(series, round, position);
-        if (sample && (sample->status == RUN_WRONG_OUTPUT || series_counts(series, round))) {
-            any_valid |= sample->status == RUN_OK;
-            if (sample->status != RUN_OK && (!culprit || culprit->status != RUN_WRONG_OUTPUT))
-                culprit = sample;
-        }
+        if (!sample)
+            continue;
+        streak = streak_after(streak, sample->status);
+        any_valid |= sample->status == RUN_OK && series_counts(series, round);
+        if (sample->status != RUN_OK && (series_counts(series, round) || streak >= HOPELESS_STREAK))
+            culprit = sample;
     }
-    if (!culprit || (any_valid && culprit->status != RUN_WRONG_OUTPUT))
+    if (!culprit || (any_valid && streak < HOPELESS_STREAK))
         return NULL;
     g_autofree char *label = params_label(series->workload, series->params);
     return g_strdup_printf("%s: %s", label, culprit->problem);

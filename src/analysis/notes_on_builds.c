@@ -43,11 +43,14 @@ void notes_on_builds(Analysis *analysis)
         g_autoptr(GPtrArray) equal =
             other && other != variant ? equal_files(variant, other) : strings_new();
         g_autofree char *list = strings_join(equal, ", ");
+        if (against && against->error && !variant->error)
+            notes_add(analysis->arena, analysis->notes, "baseline-failed",
+                      "%s was to be compared with %s, which failed.", variant->name, against->name);
         if (twin)
             notes_add(analysis->arena, analysis->notes, "identical-code",
                       "%s has the same code as %s, so it serves as a control.", variant->name,
                       twin);
-        else if (equal->len && !have_same_code(variant, other))
+        else if (other && equal->len && !have_same_code(variant, other))
             notes_add(analysis->arena, analysis->notes, "identical-code",
                       "%s leaves the code of %s the same as in %s.", variant->name, list,
                       other->name);

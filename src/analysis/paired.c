@@ -36,9 +36,9 @@ static GArray *reduce_to_units(Pair pair, GArray *ratios, int *layouts)
                    is_relinked(pair.cell, pair.baseline ? pair.baseline : pair.variant);
     guint groups = relinked ? (guint)group_means(GROUPED(ratios), ratios->len, DOUBLES(units)) : 1;
     *layouts = relinked == 2 ? (int)groups : 1;
-    for (guint i = 0; groups == 1 && i < ratios->len; i++)
+    for (guint i = 0; !relinked && i < ratios->len; i++)
         DOUBLES(units)[i] = GROUPED(ratios)[i].value;
-    return groups == 1 ? units : g_array_set_size(units, groups);
+    return relinked ? g_array_set_size(units, groups) : units;
 }
 
 GArray *pair_units(Pair pair, Role role)

@@ -15,10 +15,10 @@ typedef struct {
     Estimate trimmed, mean;
     int rounds;
     int layouts; /* 1 unless both sides were relinked */
-    int units;   /* independent values: layouts where there are several, else rounds */
+    int units;   /* independent values: layouts where there is relinking, else rounds */
 } PairedEstimate;
 
-/* The independent log ratios: one a layout where there are several, else one a round. */
+/* The independent log ratios: one a layout where there is relinking, else one a round. */
 GArray *pair_units(Pair pair, Role role);
 PairedEstimate pair_estimate(Pair pair, Role role);
 /* How much relinking alone moves the log ratio. NaN where that is not known. */

@@ -73,7 +73,6 @@ bool question_compares(const Question *question, const GPtrArray *variants,
     if (question->all_pairs)
         return other == baseline || (variant != baseline &&
                                      position_of(variants, other) < position_of(variants, variant));
-    const VariantResult *against =
-        question->baseline || !variant->against ? NULL : find_named(variants, variant->against);
-    return other == (against && !against->error ? against : baseline);
+    return question->baseline || !variant->against ? other == baseline
+                                                   : g_str_equal(other->name, variant->against);
 }

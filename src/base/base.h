@@ -23,11 +23,13 @@ bool pass_on(GError **error, GError **cause);
 bool is_interruption(const GError *error);
 
 /* Loops over a GPtrArray, which may grow meanwhile. `break` and `continue` work as usual. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name take none */
 #define EACH(Type, item, array)                                                            \
     for (guint item##_index = 0, item##_once = 1; item##_once; item##_once = 0)            \
         for (Type * item;                                                                  \
              item##_index < (array)->len && ((item = (array)->pdata[item##_index]), true); \
              item##_index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define AT(array, index) g_ptr_array_index((array), (index))
 

@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-#define SLICE_SECONDS (g_getenv("SLICE") ? g_ascii_strtod(g_getenv("SLICE"), NULL) : 0.025)
-#define SHORT_SLICE_SECONDS (g_getenv("SHORT") ? g_ascii_strtod(g_getenv("SHORT"), NULL) : 0.008)
+#define SLICE_SECONDS 0.025
+#define SHORT_SLICE_SECONDS 0.008
 #define SHORTEST_RUN_SECONDS 0.06
 #define TOLERATED_SLOWDOWN 0.01
 /* CPU time over the time that a run could have had one CPU. */
@@ -24,6 +24,7 @@ enum { PROBE_TRIES = 3, SLICE_PROBES = 6 };
 typedef struct {
     double busiest, widest; /* CPU over wall time when alone: less queueing, and as it is */
     double least_plain_cpu, most_sliced_cpu;
+    int idle_streak; /* of the latest sliced runs */
     bool plain_failed, sliced_failed, plain_varies, sliced_differs;
 } Evidence;
 
@@ -42,6 +43,9 @@ static Evidence gather_evidence(const Contest *contest, int position)
         double cpu = sample->extras[EXTRA_CPU_TIME], wall = sample->extras[EXTRA_WALL_TIME];
         if (ROUND(series, i)->design == DESIGN_LOCKSTEP) {
             evidence.most_sliced_cpu = fmax(evidence.most_sliced_cpu, cpu);
+            evidence.idle_streak = sample->extras[EXTRA_IDLE_TIME] > (1 - LEAST_BUSY) * wall
+                                       ? evidence.idle_streak + 1
+                                       : 0;
             evidence.sliced_failed |= failed;
             evidence.sliced_differs |= differs;
         } else {
@@ -60,7 +64,8 @@ static Evidence gather_evidence(const Contest *contest, int position)
 /* What no further run could clear. */
 static const char *firm_objection(Evidence evidence)
 {
-    return evidence.widest > MOST_BUSY ? "it uses several CPUs at once"
+    return evidence.widest > MOST_BUSY           ? "it uses several CPUs at once"
+           : evidence.idle_streak >= PROBE_TRIES ? "it spends time waiting"
            : evidence.sliced_failed && !evidence.plain_failed
                ? "a sliced run failed where plain runs did not"
            : evidence.sliced_differs && !evidence.plain_varies
@@ -72,7 +77,7 @@ static const char *firm_objection(Evidence evidence)
 static const char *doubt(Evidence evidence)
 {
     bool sliced = evidence.most_sliced_cpu > 0;
-    return evidence.busiest < LEAST_BUSY ? "it spends time waiting"
+    return evidence.busiest < LEAST_BUSY || evidence.idle_streak ? "it spends time waiting"
            : sliced && evidence.most_sliced_cpu < LEAST_SLICED_SHARE * evidence.least_plain_cpu
                ? "it seems to run for a fixed time"
                : NULL;
@@ -201,8 +206,7 @@ bool design_try_short_slices(Experiment *experiment, Contest *contest, GError **
                               &slowdowns[i], error))
             return false;
     Estimate slowdown = estimate_trimmed(slowdowns, SLICE_PROBES);
-    if (g_getenv("SLICE"))
-        g_printerr("slowdown %f +- %f\n", slowdown.value, slowdown.error);
+
     if (slowdown.value + slowdown.error < TOLERATED_SLOWDOWN &&
         !isnan(estimate_mean(slowdowns, SLICE_PROBES).value))
         store_set_design(experiment->store, contest->series, DESIGN_LOCKSTEP,

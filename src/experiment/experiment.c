@@ -9,7 +9,6 @@
 #include "experiment/relinking.h"
 #include "experiment/resuming.h"
 #include "experiment/schedule.h"
-#include "experiment/slicing_safety.h"
 #include "experiment/warmup.h"
 #include "process/interrupt.h"
 
@@ -54,7 +53,8 @@ static void begin_session(Experiment *experiment)
         g_ptr_array_add(all, result);
     }
     g_autoptr(GPtrArray) selected = question_select(plan->question, all);
-    if (AT(selected, 0) != AT(all, 0) && study->text && strstr(study->text, "BASELINE_"))
+    /* Any script may rely on $BASELINE_BUILD. */
+    if (AT(selected, 0) != AT(all, 0) && plan->work)
         g_ptr_array_insert(selected, 0, AT(all, 0));
 
     Session *session = results_add_session(experiment->store->results);
@@ -91,10 +91,9 @@ static void add_entrant(Experiment *experiment, VariantResult *result)
 
 static bool build_entrants(Experiment *experiment, GError **error)
 {
-    const Variant *first = AT(experiment->plan->study->variants, 0);
+
     progress(PROGRESS_STATUS, "reading the source");
-    if (!find_named(experiment->entrants, first->name))
-        recipe_make(experiment->workshop, first, NULL);
+
     /* All recipes come first, so that edits made during the builds reach no variant. */
     EACH (Entrant, entrant, experiment->entrants) {
         g_autoptr(GError) problem = NULL;
@@ -118,12 +117,8 @@ static bool warm_up(Experiment *experiment, GError **error)
         if (workload->measure != NO && question_wants_workload(plan->question, workload->name) &&
             !warm_up_workload(experiment, workload, error))
             return false;
-    g_autofree char *contested = setups_conflict(experiment);
-    if (contested)
-        return fail(error,
-                    "the commands take turns, so their setups must not overwrite each other, as "
-                    "they do with %s; use other names, or --prepare",
-                    contested);
+    if (!check_setups_intact(experiment, error))
+        return false;
     return !experiment->workshop || own_code_conclude(experiment, error);
 }
 

@@ -8,11 +8,18 @@
 
 static void digest_named_variables(GChecksum *digest, const Workload *workload)
 {
-    const char *const texts[] = {workload->commands.run, workload->commands.setup,
-                                 workload->commands.prepare, workload->copies,
+    const char *const texts[] = {workload->commands.run,
+                                 workload->commands.setup,
+                                 workload->commands.prepare,
+                                 workload->copies,
+                                 workload->input,
+                                 workload->metric.operations,
                                  workload->server ? workload->server->start : NULL};
     g_autoptr(GHashTable) inherited = environment_inherit();
     g_autoptr(GPtrArray) names = table_sorted_keys(inherited);
+    EACH (const char, name, names)
+        if (g_regex_match_simple("^(LD_|OMP_|MALLOC_|GLIBC_TUNABLES$)", name, G_REGEX_RAW, 0))
+            digest_text(digest, g_getenv(name));
     EACH (const char, name, names)
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
             if (is_variable_name(name) && words_mention(texts[i], name) &&
@@ -46,14 +53,32 @@ static char *make_key(const Experiment *experiment, const Contest *contest)
     return digest_key(digest);
 }
 
-static bool can_go_on(const Experiment *experiment, const Series *series)
+/* A sign that something has changed which the key does not cover. */
+static bool output_has_changed(const Series *series, int position, const Seat *seat)
 {
-    int64_t seed = experiment->plan->settings.seed;
-    if (!series || experiment->plan->fresh || (seed >= 0 && seed != series->seed))
+    if ((guint)position >= series->first_outputs->len)
         return false;
-    for (guint i = 0; i < series->variants->len; i++) {
-        g_autofree char *failure = series_failure(series, (int)i);
-        if (failure)
+    uint64_t hash = g_ascii_strtoull(AT(series->first_outputs, position), NULL, 16);
+    bool steady = series->rounds->len > 0;
+    for (guint i = 0; i < series->samples->len; i++) {
+        const Sample *sample = SAMPLE(series, i);
+        steady &=
+            sample->variant != position || sample->status != RUN_OK || sample->output_hash == hash;
+    }
+    return steady && hash != seat->warmup.output_hash;
+}
+
+static bool can_go_on(const Experiment *experiment, const Contest *contest, const Series *series)
+{
+    const Settings *settings = &experiment->plan->settings;
+    if (!series || experiment->plan->fresh ||
+        (settings->seed >= 0 && settings->seed != series->seed) ||
+        (settings->rounds != AUTOMATIC && settings->rounds < series->counted) ||
+        series->variants->len != contest->seats->len)
+        return false;
+    EACH (const Seat, seat, contest->seats) {
+        g_autofree char *failure = series_failure(series, (int)seat_index);
+        if (failure || output_has_changed(series, (int)seat_index, seat))
             return false;
     }
     return true;
@@ -89,10 +114,12 @@ static Series *start_series(const Experiment *experiment, const Contest *contest
     series->higher_is_better = metric->higher_is_better == YES;
     series->variants = arena_take_list(arena, strings_new());
     series->relinked = arena_take_list(arena, strings_new());
+    series->first_outputs = arena_take_list(arena, strings_new());
     series->seed = experiment->seed;
     series->conditions = arena_take_text(arena, describe_conditions(contest->workload));
     EACH (const Seat, seat, contest->seats) {
         strings_add(series->variants, seat->entrant->name);
+        strings_addf(series->first_outputs, "%016" G_GINT64_MODIFIER "x", seat->warmup.output_hash);
         if (seat->entrant->layouts)
             strings_add(series->relinked, seat->entrant->name);
     }
@@ -115,8 +142,9 @@ void contests_join_series(Experiment *experiment)
     EACH (Contest, contest, experiment->contests) {
         g_autofree char *key = make_key(experiment, contest);
         Series *stored = results_find_series(experiment->store->results, key);
-        contest->series =
-            can_go_on(experiment, stored) ? stored : start_series(experiment, contest, key);
+        contest->series = can_go_on(experiment, contest, stored)
+                              ? stored
+                              : start_series(experiment, contest, key);
         experiment->seed = contest->series->seed;
         kept_rounds += contest->series->counted;
         store_use_series(experiment->store, contest->series);

@@ -6,12 +6,9 @@
 
 #include <math.h>
 
-/* A timeout counts several times, since it costs so much. */
-enum { RETIRING_STREAK = 12, TIMEOUT_WEIGHT = 4 };
-
 bool seat_is_retired(const Seat *seat)
 {
-    return seat->bad_streak >= RETIRING_STREAK;
+    return seat->bad_streak >= HOPELESS_STREAK;
 }
 
 static void record(Experiment *experiment, Contest *contest, int position, Design design,
@@ -23,11 +20,7 @@ static void record(Experiment *experiment, Contest *contest, int position, Desig
     /* Slicing may be to blame, and a plain round will tell. */
     if (design == DESIGN_LOCKSTEP && sample->status == RUN_WRONG_OUTPUT)
         sample->status = RUN_INVALID;
-    seat->bad_streak =
-        sample->status == RUN_OK ? 0
-        : sample->status == RUN_WRONG_OUTPUT
-            ? RETIRING_STREAK
-            : seat->bad_streak + (sample->status == RUN_TIMED_OUT ? TIMEOUT_WEIGHT : 1);
+    seat->bad_streak = streak_after(seat->bad_streak, sample->status);
     store_add_sample(experiment->store, contest->series, sample);
 }
 

@@ -78,6 +78,9 @@ static const char *reason_to_end(const Experiment *experiment, const Contest *co
                                series->counted == series->counted_at_verdict) &&
                                   is_settled(experiment, contest))
         return rounds != AUTOMATIC ? "done" : "settled";
+    if (rounds == AUTOMATIC && series->relinked->len && plan->settings.layouts > 1 &&
+        series->counted >= FAIR_ROUNDS * plan->settings.layouts)
+        return "only more layouts would tell more";
     if (seconds_spent(experiment) + seconds_per_round(contest) > settings_budget(&plan->settings) ||
         (plan->patience > 0 && series->seconds >= plan->patience && series->counted >= FAIR_ROUNDS))
         return "out of time";

@@ -25,35 +25,11 @@ static char *find_shared_file(const Trace *writer, const Trace *other)
     return NULL;
 }
 
-static Trace *files_of(const Seat *seat)
-{
-    Trace *trace = seat_trace(seat);
-    if (seat->runner->run->input)
-        table_set(trace->read, seat->runner->run->input, NULL);
-    return trace;
-}
-
 bool seat_writes_nothing(const Seat *seat)
 {
-    g_autoptr(Trace) trace = files_of(seat);
+    g_autoptr(Trace) trace = seat_trace(seat);
     g_autofree char *path = find_shared_file(trace, trace);
     return !path;
-}
-
-char *setups_conflict(const Experiment *experiment)
-{
-    EACH (const Entrant, entrant, experiment->entrants) {
-        EACH (const Entrant, other, experiment->entrants) {
-            bool differ = g_strcmp0(entrant->site.variant->commands.setup,
-                                    other->site.variant->commands.setup) != 0;
-            char *path = differ && other->site.variant->commands.setup
-                             ? find_shared_file(entrant->setups, other->setups)
-                             : NULL;
-            if (path)
-                return path;
-        }
-    }
-    return NULL;
 }
 
 const char *slicing_impossible(const Contest *contest)
@@ -85,7 +61,7 @@ char *slicing_objection(const Contest *contest)
     EACH (const Seat, seat, contest->seats) {
         if (behaviour_objection(seat))
             return g_strdup(behaviour_objection(seat));
-        g_ptr_array_add(traces, files_of(seat));
+        g_ptr_array_add(traces, seat_trace(seat));
     }
     EACH (const Trace, writer, traces) {
         EACH (const Trace, other, traces) {

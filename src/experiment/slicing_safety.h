@@ -9,5 +9,3 @@ const char *slicing_impossible(const Contest *contest);
 char *slicing_objection(const Contest *contest);
 /* Whether the seat writes no file, and so can run beside itself. */
 bool seat_writes_nothing(const Seat *seat);
-/* A file that the setups of two entrants both write, or NULL. */
-char *setups_conflict(const Experiment *experiment);

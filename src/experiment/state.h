@@ -35,7 +35,8 @@ typedef struct {
     const Workload *workload;
     Params *params;
     const char *label;
-    GPtrArray *seats; /* once there is a series, in the order of its variants */
+    GPtrArray *seats;      /* once there is a series, in the order of its variants */
+    const Seat *reference; /* for `same_output` */
     Series *series;
     bool done;
 } Contest;

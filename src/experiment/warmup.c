@@ -57,6 +57,8 @@ Trace *seat_trace(const Seat *seat)
     trace_merge(all, seat->watch.run);
     trace_merge(all, seat->watch.prepare);
     trace_merge(all, seat->watch.server);
+    if (seat->runner->run->input)
+        table_set(all->read, seat->runner->run->input, NULL);
     return all;
 }
 
@@ -64,14 +66,12 @@ void seat_collect_inputs(const Experiment *experiment, const Seat *seat, GHashTa
 {
     g_autoptr(Trace) all = seat_trace(seat);
     trace_merge(all, seat->entrant->setups);
-    if (seat->runner->run->input)
-        table_set(all->read, seat->runner->run->input, NULL);
     trace_collect_inputs(all, experiment->plan->work, experiment->plan->study->folder, inputs);
 }
 
 void contest_check_output(const Contest *contest, const Seat *seat, Sample *sample)
 {
-    const Seat *first = contest->seats->len ? AT(contest->seats, 0) : seat;
+    const Seat *first = contest->reference;
     if (contest->workload->same_output == YES && sample->status == RUN_OK &&
         sample->output_hash != first->warmup.output_hash)
         sample_spoil(sample, RUN_WRONG_OUTPUT,
@@ -98,12 +98,9 @@ static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *s
     if (contest->workload->timeout <= 0)
         seat->runner->timeout =
             fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * seat->warmup.extras[EXTRA_WALL_TIME]);
-    Sample checked = seat->warmup;
-    contest_check_output(contest, seat, &checked);
-    if (checked.status != RUN_OK)
-        return fail(error, "%s", checked.problem);
+    Sample ignored;
     for (int i = 1; i < experiment->plan->settings.warmup; i++)
-        if (!runner_run(seat->runner, experiment->launcher, NULL, &checked, error))
+        if (!runner_run(seat->runner, experiment->launcher, NULL, &ignored, error))
             return false;
     if (seat->runner->results_in_output > 1)
         store_add_note(experiment->store, "several-results",
@@ -111,6 +108,25 @@ static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *s
                        rules->generator ? "they count as one test over all of their requests"
                                         : "the last one counts");
     return station_stop_server(seat->runner->station, NULL, error);
+}
+
+static bool compare_outputs(Experiment *experiment, Contest *contest, GError **error)
+{
+    EACH (const Seat, seat, contest->seats)
+        if (!seat_index ||
+            g_strcmp0(seat->entrant->name, experiment->plan->question->baseline) == 0)
+            contest->reference = seat;
+    EACH (const Seat, seat, contest->seats) {
+        Sample checked = seat->warmup;
+        contest_check_output(contest, seat, &checked);
+        g_autoptr(GError) problem = NULL;
+        if (checked.status != RUN_OK &&
+            !fail(&problem, "%s (that of %s)", checked.problem,
+                  contest->reference->entrant->name) &&
+            !entrant_fail(experiment, seat->entrant, contest->label, &problem, error))
+            return false;
+    }
+    return true;
 }
 
 bool warm_up_workload(Experiment *experiment, const Workload *workload, GError **error)
@@ -138,6 +154,41 @@ bool warm_up_workload(Experiment *experiment, const Workload *workload, GError *
                                    entrant->recipe || params->len ? contest->label : NULL, &problem,
                                    error))
                 return false;
+        }
+        if (!compare_outputs(experiment, contest, error))
+            return false;
+    }
+    return true;
+}
+
+static char *find_overwritten(const Seat *seat)
+{
+    GHashTable *files = seat->runner->station->set_up_files;
+    g_autoptr(GPtrArray) paths = table_sorted_keys(files);
+    g_autoptr(Trace) used = seat_trace(seat);
+    EACH (const char, path, paths) {
+        bool needed =
+            g_hash_table_contains(used->read, path) || g_hash_table_contains(used->code, path);
+        g_autofree char *now =
+            needed && !g_hash_table_contains(used->written, path) ? fingerprint_of(path) : NULL;
+        if (now && !g_str_equal(now, g_hash_table_lookup(files, path)))
+            return path_for_people(path);
+    }
+    return NULL;
+}
+
+bool check_setups_intact(const Experiment *experiment, GError **error)
+{
+    EACH (const Contest, contest, experiment->contests) {
+        EACH (const Seat, seat, contest->seats) {
+            g_autofree char *path = find_overwritten(seat);
+            if (path)
+                return fail(error,
+                            "runs take turns, so setups must not overwrite each other, as they do "
+                            "with %s; %s",
+                            path,
+                            experiment->workshop ? "write it in $DATA, or in 'prepare'"
+                                                 : "use other names, or --prepare");
         }
     }
     return true;

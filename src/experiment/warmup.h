@@ -17,3 +17,5 @@ void seat_collect_inputs(const Experiment *experiment, const Seat *seat, GHashTa
 bool warm_up_workload(Experiment *experiment, const Workload *workload, GError **error);
 /* Spoils `sample` if the workload demands the same output and it differs. */
 void contest_check_output(const Contest *contest, const Seat *seat, Sample *sample);
+/* Fails if a later setup has changed a file that an earlier one made for its runs. */
+bool check_setups_intact(const Experiment *experiment, GError **error);

@@ -26,7 +26,7 @@ static char state_of(pid_t pid)
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
     char *status = read_file(path, NULL);
     const char *name_end = status ? strrchr(status, ')') : NULL;
-    char state = name_end ? name_end[2] : '\0';
+    char state = *(name_end ? name_end + 2 : "");
     free(status);
     return state;
 }
@@ -69,4 +69,18 @@ bool activity_was_parallel(void)
 bool activity_was_idle(void)
 {
     return is_notable(idle_samples);
+}
+
+bool activity_is_idle(pid_t pid)
+{
+    if (state_of(pid) == 'R')
+        return false;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, pid);
+    char *children = read_file(path, NULL), *next = children;
+    bool idle = children;
+    for (long child; idle && (child = strtol(next, &next, 10)) > 0;)
+        idle = activity_is_idle((pid_t)child);
+    free(children);
+    return idle;
 }

@@ -156,6 +156,7 @@ static void run_slice(Launcher *launcher, Job *job, int64_t length)
         wait_for_event(launcher, deadline);
     if (job->ended)
         return;
+    job->result.idle_ns += activity_is_idle(job->pid) ? length : 0;
     job_pause(job);
     if (launcher->request.timeout_ns && job->result.wall_ns > launcher->request.timeout_ns)
         time_out(launcher, job);

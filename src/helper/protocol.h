@@ -57,6 +57,7 @@ typedef struct {
     int64_t started_ns; /* on CLOCK_MONOTONIC */
     int64_t ended_ns;
     int64_t wall_ns; /* under lockstep, the sum of the job's own slices */
+    int64_t idle_ns; /* under lockstep, of the slices at whose end it wanted no CPU */
     int64_t user_ns;
     int64_t system_ns;
     int64_t queued_ns; /* how long its first process waited for a CPU; 0 unless it is alone */

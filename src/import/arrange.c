@@ -57,6 +57,8 @@ static SetKey place(const Arrangement *arrangement, const Set *set)
         key.workload = key.subject;
     else if (key.subject && !(named_by_file && is_alone(set)))
         key.variant = key.subject;
+    else if (key.subject && key.metric)
+        input_note(input, "named", "its values are those of '%s'.", key.subject);
     if (set->key.variant && !key.workload && arrangement->files_with_variants > 1 &&
         input->sets->len > 1)
         key.workload = input->name;
@@ -178,7 +180,9 @@ bool sets_arrange(Dataset *dataset, const GPtrArray *inputs, GError **error)
                 return false;
         }
         if (!any)
-            return input_fail(input, 1, error, "found no measurements in it");
+            return input_fail(input, 1, error,
+                              "found no measurements in it; expected numbers in lines or columns, "
+                              "a table of mean, sd and n, or a benchmark tool's JSON");
         paired = input->options->paired;
     }
     EACH (Cell, cell, dataset->cells)

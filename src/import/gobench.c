@@ -91,6 +91,12 @@ static bool read_result(Reader *reader, const GPtrArray *words, int line, GError
 
 static bool read_line(Reader *reader, char *text, int line, GError **error)
 {
+    size_t length = strlen(g_strchomp(text));
+    if (length > 1 &&
+        (text[length - 1] == ':' || *text == '#')) { /* a label, as in a pull request */
+        table_set(reader->configuration, "label", g_strstrip(g_strdelimit(text, "#:", ' ')));
+        return true;
+    }
     char *colon = g_ascii_islower(*text) ? strchr(text, ':') : NULL;
     if (colon && (size_t)(colon - text) < strcspn(text, " \t")) {
         *colon = '\0';
@@ -108,9 +114,13 @@ static bool read_line(Reader *reader, char *text, int line, GError **error)
         table_set(reader->directions, second, AT(words, 2));
     if (g_str_equal(first, "---") && g_str_equal(second, "FAIL:"))
         input_note(reader->input, "failed-runs", "%s failed.", (const char *)AT(words, 2));
-    if (!g_str_has_prefix(first, "Benchmark") || g_ascii_islower(first[strlen("Benchmark")]) ||
-        second[strspn(second, G_CSET_DIGITS)])
+    if (!g_str_has_prefix(first, "Benchmark") || g_ascii_islower(first[strlen("Benchmark")]))
         return true;
+    if (second[strspn(second, G_CSET_DIGITS)]) {
+        input_note(reader->input, "skipped",
+                   "other output broke into a result of %s, which is left out.", first);
+        return true;
+    }
     if (reader->surveying)
         survey_configuration(reader);
     return reader->surveying || read_result(reader, words, line, error);

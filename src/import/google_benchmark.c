@@ -41,9 +41,11 @@ static bool read_aggregates(Input *input, const json_t *rows, GError **error)
         if (g_strcmp0(kind, "stddev") != 0 || !name ||
             g_strcmp0(name, json_get_text(mean, "run_name")) != 0 || set_of(input, name)->unit)
             continue;
-        if (!set_summarise(set_of(input, name), json_get_number(mean, "real_time"),
-                           json_get_number(row, "real_time"), json_get_number(mean, "iterations"),
-                           unit_of(mean), 0, error))
+        if (!set_summarise(
+                set_of(input, name),
+                (Quantity){.value = json_get_number(mean, "real_time"), .unit = unit_of(mean)},
+                (Quantity){.value = json_get_number(row, "real_time")},
+                json_get_number(mean, "iterations"), 0, error))
             return false;
     }
     return true;

@@ -17,6 +17,20 @@ bool is_missing(const char *field)
     return false;
 }
 
+/* Cuts "12.1 ms (cold cache)" or "12.1 # warm" after its number. */
+static void drop_remark(char *text)
+{
+    char *remark = strstr(text, " #") ? strstr(text, " #") : strstr(text, " <-");
+    if (!remark && g_str_has_suffix(text, ")"))
+        remark = g_strrstr(text, " (");
+    g_autofree char *before = remark ? g_strchomp(g_strndup(text, (size_t)(remark - text))) : NULL;
+    g_autofree char *inside = remark ? g_strndup(remark + 2, strcspn(remark + 2, ")")) : NULL;
+    if (remark && !is_unit(inside) &&
+        g_regex_match_simple("(^|[:,;/] *|[\\d.] +)[\\d.,]+( ?[^\\d\\s,;]+)?$", before, G_REGEX_RAW,
+                             0))
+        *remark = '\0';
+}
+
 /* Without the blanks and the Markdown around it, or the ' that keeps a spreadsheet from taking
  * it for a formula. */
 static char *bare(char *field)
@@ -26,6 +40,8 @@ static char *bare(char *field)
         if (!length)
             break;
     }
+    if (g_ascii_isdigit(*field))
+        drop_remark(g_strchomp(field));
     size_t length = strlen(g_strchomp(field));
     while (length > 1 && g_str_has_suffix(field, "\u00a0"))
         field[length -= 2] = '\0';
@@ -53,11 +69,18 @@ static char *cut_delimited(char **rest, char separator)
     return bare(field);
 }
 
-static bool belongs_to_previous(const char *word, const char *previous)
+/* `rest` follows `word` after one blank. */
+static bool belongs_to_previous(const char *word, const char *previous, const char *rest)
 {
+    /* As in "gcc -O2", and in "gcc 12   1.5 1.6". */
+    bool is_flag = word[0] == '-' && g_ascii_isalpha(word[1]);
+    bool is_version = strlen(word) <= 2 && g_ascii_isdigit(*word) && rest && *rest == ' ' &&
+                      strchr(rest, '.') && !g_str_has_suffix(previous, ":");
     size_t length = strlen(word);
     bool bracketed = length > 2 && strchr("([", *word) && strchr(")]", word[length - 1]);
-    return is_quantity(previous) ? is_unit(word) : bracketed;
+    return is_quantity(previous)
+               ? is_unit(word)
+               : bracketed || ((is_flag || is_version) && word == previous + strlen(previous) + 1);
 }
 
 /* A unit stays with the number or the heading before it. */
@@ -68,9 +91,9 @@ static void cut_at_spaces(char *text, GPtrArray *fields)
          rest = rest ? rest + strspn(rest, BLANKS) : NULL) {
         char *word = *rest == '"' ? cut_delimited(&rest, ' ') : strsep(&rest, BLANKS),
              *previous = fields->len > first ? AT(fields, fields->len - 1) : NULL;
-        if (previous && belongs_to_previous(word, previous))
+        if (previous && belongs_to_previous(word, previous, rest))
             memset(previous + strlen(previous), ' ', (size_t)(word - previous) - strlen(previous));
-        else
+        else if (!g_str_equal(word, "/"))
             g_ptr_array_add(fields, word);
     }
 }
@@ -99,13 +122,22 @@ static void cut_line(char *text, char separator, GPtrArray *fields)
 static bool is_ruled(const char *text)
 {
     return (!text[strspn(text, "-=+|:_~*`" BLANKS)] && strlen(text) != 1) ||
-           g_str_has_prefix(text, "```") || g_str_has_prefix(text, "sep=");
+           g_str_has_prefix(text, "```") || g_str_has_prefix(text, "sep=") ||
+           g_str_equal(text, "+1");
 }
 
 static void cut_text(Grid *grid, char *text)
 {
     for (int number = 1; text && grid->fields->len <= MAX_FIELDS; number++) {
         char *start = strsep(&text, "\n"), *content = start + strspn(start, " ");
+        if (g_str_equal(start, "-- ")) /* a signature follows */
+            break;
+        if (g_str_has_prefix(content, "##")) /* a heading in Markdown, and no comment */
+            content += strspn(content, "# ");
+        if (content[0] == '[' && g_ascii_isdigit(content[1]))
+            g_strdelimit(content, "[]", ' ');
+        if (*content != '#')
+            drop_remark(content);
         /* "#" alone may head a column, and "#N/A" is a value. */
         bool commented = *content == '#' && !strchr(",;\t", content[1] ? content[1] : 'x') &&
                          g_ascii_strncasecmp(content, "#N/A", 4) != 0;
@@ -145,12 +177,14 @@ static Fit try_separator(const char *text, char separator)
             numbers += number;
             spoiled += !number && g_ascii_isdigit(*field) &&
                        (!field[strspn(field, G_CSET_DIGITS ".,;| \t")] || j + 1 == line->count);
+            spoiled += separator == ' ' && line->count > 1 && g_str_has_suffix(field, ",");
             words += !number && numbers && separator == ' ' && !is_missing(field);
         }
         if (!numbers || words) { /* a heading, or a sentence */
             fit.heading_width = fit.width || line->commented ? fit.heading_width : line->count;
             continue;
         }
+
         fit.score += 1 - spoiled;
         fit.width = MAX(fit.width, line->count);
     }

@@ -13,7 +13,7 @@ static const char *const patterns[MEANING_COUNT] = {
     [MEANS_RECORD] = "record",
     [MEANS_INDEX] = "#|no\\.?|id|i|index|(run|round|trial|iter(ation)?|rep(etition|eat)?|sample)[ "
                     "_]?(#|no\\.?|id|number)?",
-    [MEANS_ONE_RUN] = "(run|round|trial|iter(ation)?|rep|sample)[ _#]*\\d+|#\\d+",
+    [MEANS_ONE_RUN] = "(run|round|trial|iter(ation)?|rep|sample)[ _#]*\\d+|#\\d+|\\d+(st|nd|rd|th)",
     [MEANS_REMARK] = "date|timestamp|notes?|comments?|remarks?",
     [MEANS_MEAN] = "mean|average|avg",
     [MEANS_SD] = "sd|std|st(an)?d(ard)?[ ._]*dev(iation)?\\.?|stdev|sigma",
@@ -49,8 +49,9 @@ Heading heading_read(Arena *arena, const char *text)
     const char *unit = arena_take_text(arena, g_strndup(mark, strlen(mark) - bracketed));
     const char *name = arena_take_text(
         arena, g_strchomp(g_strndup(text, mark > text ? (size_t)(mark - text) - 1 : 0)));
-    /* "variant m" or "opt_s" is more likely a name than a length of time. */
-    bool is_clear = bracketed || strlen(unit) > 1 || meaning_of(name) != MEANS_NOTHING;
+    /* "variant m" is more likely a name than a length of time. */
+    bool is_clear = bracketed || g_str_has_suffix(text, "_s") || strlen(unit) > 1 ||
+                    meaning_of(name) != MEANS_NOTHING;
     if (heading.meaning == MEANS_NOTHING && is_unit(unit) && is_clear && !g_str_equal(unit, "min"))
         heading = (Heading){*name ? name : heading.name, unit,
                             g_str_equal(unit, "%") ? MEANS_DERIVED
@@ -61,6 +62,14 @@ Heading heading_read(Arena *arena, const char *text)
 
 bool is_summary_label(const char *text)
 {
-    Meaning meaning = g_ascii_isalpha(*text) && strlen(text) > 2 ? meaning_of(text) : MEANS_NOTHING;
+    g_autofree char *word = g_strndup(text, strcspn(text, " .:"));
+    Meaning meaning = g_ascii_isalpha(*text) && strlen(word) > 1 ? meaning_of(word) : MEANS_NOTHING;
     return meaning >= MEANS_MEAN && !g_str_has_prefix(text, "delta");
+}
+
+bool is_usual_variant_name(const char *text)
+{
+    return text && g_regex_match_simple("^(before|after|old|new|master|main|head|base(line)?|(un)?"
+                                        "patched|patch|pr|with(out)? (the )?patch)$",
+                                        text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }

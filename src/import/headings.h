@@ -33,3 +33,5 @@ typedef struct {
 Heading heading_read(Arena *arena, const char *text);
 /* Whether a row with this label sums up the others. */
 bool is_summary_label(const char *text);
+/* Such as "before" and "patched". `text` may be NULL. */
+bool is_usual_variant_name(const char *text);

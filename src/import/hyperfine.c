@@ -54,7 +54,8 @@ static bool read_result(Set *set, const json_t *result, GError **error)
     if (!json_array_size(times)) {
         input_note(set->input, "skipped",
                    "'%s' has no list of times, so its mean counts as one value.", set->key.subject);
-        return set_summarise(set, json_get_number(result, "mean"), NAN, 1, "s", 0, error);
+        return set_summarise(set, (Quantity){.value = json_get_number(result, "mean"), .unit = "s"},
+                             (Quantity){.value = NAN}, 1, 0, error);
     }
     size_t index = 0, failed = 0;
     json_array_foreach (times, index, time) {

@@ -58,7 +58,7 @@ static bool recognise(const char *start)
     return kind_of(start);
 }
 
-enum { RATE, FAILURE, TEST, CLIENTS, NAME, FIELD_COUNT };
+enum { RATE, FAILURE, TEST, CLIENTS, SCALE, NAME, FIELD_COUNT };
 
 typedef struct {
     const char *fields[FIELD_COUNT];
@@ -76,8 +76,12 @@ static char *capture(const GRegex *regex, const char *line)
 
 static GArray *find_runs(Arena *arena, Input *input, const LoadGenerator *kind, GError **error)
 {
-    const char *const patterns[FIELD_COUNT] = {
-        kind->patterns[LOAD_RATE], kind->patterns[LOAD_FAILURE], kind->test, kind->clients, LABEL};
+    const char *const patterns[FIELD_COUNT] = {kind->patterns[LOAD_RATE],
+                                               kind->patterns[LOAD_FAILURE],
+                                               kind->test,
+                                               kind->clients,
+                                               kind->scale,
+                                               LABEL};
     GRegex *regexes[FIELD_COUNT] = {0};
     for (int i = 0; i < FIELD_COUNT; i++)
         regexes[i] = patterns[i] ? arena_keep(arena, regex_compile(patterns[i], NULL),
@@ -92,6 +96,8 @@ static GArray *find_runs(Arena *arena, Input *input, const LoadGenerator *kind, 
         for (int i = 0; *line && i < FIELD_COUNT; i++) {
             const char *found = arena_take_text(arena, capture(regexes[i], line));
             run.fields[i] = found ? found : run.fields[i];
+            if (found && i == TEST)
+                break; /* its heading is no label */
         }
         if (run.fields[FAILURE]) {
             input_fail(input, run.line, error,
@@ -122,7 +128,7 @@ static bool read_runs(Input *input, GError **error)
     const GArray *runs = find_runs(arena, input, kind, error);
     if (!runs)
         return false;
-    bool labelled = varies(runs, NAME),
+    bool labelled = varies(runs, NAME), varies_in_scale = varies(runs, SCALE),
          several_tests = varies(runs, TEST) || kind->runs_several_tests;
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = &g_array_index(runs, Run, i);
@@ -132,6 +138,8 @@ static bool read_runs(Input *input, GError **error)
                       .metric = kind->metric};
         if (run->fields[CLIENTS])
             params_add(arena, key.params, "clients", run->fields[CLIENTS]);
+        if (run->fields[SCALE] && varies_in_scale)
+            params_add(arena, key.params, "scale", run->fields[SCALE]);
         Set *set = input_set(input, key, run->line);
         set->params_if_varied = true;
         /* None of these programs groups digits. */

@@ -55,8 +55,15 @@ double unit_factor(const char *from, const char *to)
         return 1;
     if (scale_of_time(from) > 0 && scale_of_time(to) > 0)
         return scale_of_time(from) / scale_of_time(to);
-    return unit_bytes(to) > 0 ? unit_bytes(from) / unit_bytes(to)
-                              : g_ascii_strcasecmp(from, to) == 0 && !strchr(from, '/');
+    const char *from_slash = strchr(from, '/'), *to_slash = strchr(to, '/');
+    if (from_slash && to_slash) {
+        g_autofree char *from_top = g_strndup(from, (size_t)(from_slash - from)),
+                        *to_top = g_strndup(to, (size_t)(to_slash - to));
+        return unit_factor(from_top, to_top) * unit_factor(to_slash + 1, from_slash + 1);
+    }
+    return unit_bytes(to) > 0
+               ? unit_bytes(from) / unit_bytes(to)
+               : g_ascii_strcasecmp(from, to) == 0 && strlen(from) > 2 && !strchr(from, 'B');
 }
 
 /* Digits with marks between them, such as "1.234,5". Other group marks become '_'. */
@@ -110,11 +117,11 @@ static QuantityStatus remove_marks(char *mantissa, char decimal, Quantity *quant
     if (quantity->could_be_grouped)
         as_fraction = !decimal || *last == decimal;
     else if (last)
-        quantity->implied = as_fraction == (*last == '.') ? '.' : ',';
+        quantity->implied = (char)(as_fraction == (*last == '.') ? '.' : ',');
     char *out = mantissa;
     for (const char *in = mantissa; *in; in++)
         if (g_ascii_isdigit(*in) || (in == last && as_fraction))
-            *out++ = in == last ? '.' : *in;
+            *out++ = (char)(in == last ? '.' : *in);
     *out = '\0';
     return QUANTITY_OK;
 }
@@ -129,8 +136,9 @@ QuantityStatus quantity_read(const char *text, char decimal, Quantity *quantity)
     size_t exponent_digits = exponent ? strspn(rest + exponent, G_CSET_DIGITS) : 0;
     if (!*mantissa || exponent_digits > 3)
         return QUANTITY_NONE;
-    QuantityStatus status = remove_marks(
-        mantissa, exponent_digits ? strchr(mantissa, ',') ? ',' : '.' : decimal, quantity);
+    if (exponent_digits)
+        decimal = strchr(mantissa, ',') ? ',' : '.';
+    QuantityStatus status = remove_marks(mantissa, decimal, quantity);
     if (exponent_digits) {
         strncat(mantissa, rest, exponent + exponent_digits);
         rest += exponent + exponent_digits;
@@ -143,6 +151,12 @@ QuantityStatus quantity_read(const char *text, char decimal, Quantity *quantity)
         status = quantity_read(rest + 1, strchr(rest, ',') ? ',' : '.', quantity);
         quantity->value += 60 * value;
         return g_str_equal(quantity->unit, "s") ? status : QUANTITY_NONE;
+    }
+    if (rest[0] == ':' && strspn(rest + 1, G_CSET_DIGITS) == 2 && rest[3] == '.' &&
+        parse_decimal(rest + 1, &quantity->value)) { /* 1:23.4 */
+        quantity->value += 60 * value;
+        quantity->unit = "s";
+        return status;
     }
     quantity->value = value;
     quantity->unit = rest;

@@ -4,7 +4,7 @@
 #include "import/readers.h"
 #include "import/table.h"
 
-enum { LISTED_LINES = 8 };
+enum { LISTED_LINES = 8, NEARBY_LINES = 20 };
 
 typedef enum { TEXT, NUMBERS, LABELLED } Shape;
 
@@ -31,7 +31,13 @@ static bool is_heading_with_numbers(const Grid *grid, guint index, const Section
     const Line *line = LINE(grid, index);
     bool next_is_plain =
         index + 1 < grid->lines->len && shape_of(grid, LINE(grid, index + 1)) == NUMBERS;
-    if (current->rows->len && (!next_is_plain || grid->separator != ' ') && line->count > 1)
+    guint labels = count_labels(grid, line);
+    bool has_values =
+        labels < line->count &&
+        (line->count > labels + 1 || g_str_has_suffix(grid_field(grid, line, labels - 1), ":"));
+    if ((current->rows->len && (!next_is_plain || grid->separator != ' ') && line->count > 1) ||
+        (has_values &&
+         (grid->separator == ' ' || g_str_has_suffix(grid_field(grid, line, 0), ":"))))
         return false;
     g_autoptr(Arena) arena = arena_new();
     Meaning first = heading_read(arena, grid_field(grid, line, 0)).meaning;
@@ -41,6 +47,27 @@ static bool is_heading_with_numbers(const Grid *grid, guint index, const Section
                                               !current->heading));
 }
 
+/* As "base,n/a" does among the other rows of base. */
+static bool shares_label_with_rows(const Grid *grid, const Line *line, const Section *current)
+{
+    const Line *first = LINE(grid, 0), *end = first + grid->lines->len;
+    for (const Line *other = line - MIN(line - first, NEARBY_LINES);
+         current->heading && other < end && other <= line + NEARBY_LINES; other++)
+        if (g_str_equal(grid_field(grid, other, 0), grid_field(grid, line, 0)) &&
+            shape_of(grid, other) == LABELLED && current->heading->count > 1 &&
+            other != current->heading)
+            return true;
+    return false;
+}
+
+static bool holds_only_units(const Grid *grid, const Line *line)
+{
+    for (guint i = 0; i < line->count; i++)
+        if (*grid_field(grid, line, i) && !is_unit(grid_field(grid, line, i)))
+            return false;
+    return true;
+}
+
 /* A line that was meant as a value must not pass for a label. */
 static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *current)
 {
@@ -48,6 +75,8 @@ static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *
     if (g_str_has_suffix(grid_field(grid, line, line->count - 1), ":") ||
         line->count > 2 + (current->heading ? current->heading->count : 0))
         return false;
+    if (shares_label_with_rows(grid, line, current))
+        return true;
     bool follows_data =
         current->rows->len &&
         ((const Line *)AT(current->rows, current->rows->len - 1))->number + 1 == line->number;
@@ -59,8 +88,8 @@ static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *
     return (follows_data && (in_table || starts_as_number ||
                              g_regex_match_simple("^(-?inf|#|error|fail|timeout|crash)", first,
                                                   G_REGEX_RAW | G_REGEX_CASELESS, 0))) ||
-           (line->count == 1 && g_regex_match_simple("^\\d+[.,]\\d", first, G_REGEX_RAW, 0) &&
-            !strchr(first, '-'));
+           (line->count == 1 &&
+            g_regex_match_simple("^\\d+[.,]\\d+([^-\\d]|$)", first, G_REGEX_RAW, 0));
 }
 
 static Section *start_section(Arena *arena, GPtrArray *sections, const Grid *grid,
@@ -76,7 +105,7 @@ static Section *start_section(Arena *arena, GPtrArray *sections, const Grid *gri
         return last;
     }
     Section *section = arena_make(arena, Section);
-    *section = (Section){grid, heading, arena_list(arena), NULL};
+    *section = (Section){grid, heading, arena_list(arena), NULL, NULL};
     g_ptr_array_add(sections, section);
     return section;
 }
@@ -87,6 +116,12 @@ static void note_skipped(GPtrArray *skipped, const Line *line)
         strings_addf(skipped, "%d", line->number);
     else if (skipped->len == LISTED_LINES)
         strings_add(skipped, "and more");
+}
+
+static bool holds_several_decimals(const Grid *grid, const Line *line)
+{
+    g_autofree char *text = grid_join(grid, line, 0, line->count);
+    return g_regex_match_simple("(^|[ =])\\d+[.,]\\d+.*[ =]\\d+[.,]\\d", text, G_REGEX_RAW, 0);
 }
 
 static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipped)
@@ -105,11 +140,21 @@ static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipp
                 (grid->separator == '|' || (!current->rows->len && !current->heading &&
                                             line->count > 1 && line->count == next->count)))
                 current = start_section(arena, sections, grid, line);
-        } else if (shape == LABELLED && is_summary_label(grid_field(grid, line, 0)) &&
-                   current->rows->len > 1) {
+            else if (current->rows->len && next)
+                input_note(grid->input, "skipped",
+                           "the values on both sides of its comments count as one series; a label "
+                           "takes no #.");
+        } else if (shape == TEXT && current->heading && current->heading->count > 1 &&
+                   !current->rows->len && holds_only_units(grid, line)) {
+            current->units = line;
+        } else if (shape == LABELLED && current->rows->len > 1 &&
+                   is_summary_label(grid_field(grid, line, 0)) &&
+                   !is_summary_label(grid_field(grid, AT(current->rows, 0), 0))) {
             note_skipped(skipped, line);
         } else if (shape == TEXT ? !is_spoiled_value(grid, line, current)
                                  : shape == LABELLED && is_heading_with_numbers(grid, i, current)) {
+            if (holds_several_decimals(grid, line))
+                note_skipped(skipped, line);
             current = start_section(arena, sections, grid, line);
         } else {
             g_ptr_array_add(current->rows, line);
@@ -131,7 +176,8 @@ static bool is_table(const Section *section)
             (!section->heading && shape_of(grid, row) == LABELLED);
     }
     const Line *heading = section->heading, *first = AT(section->rows, 0);
-    if (labelled == section->rows->len || first->commented)
+    if (labelled == section->rows->len || first->commented ||
+        g_str_has_suffix(grid_field(grid, first, 0), ":"))
         return false;
     if (!heading)
         return width > 1 && section->rows->len > 1;
@@ -140,7 +186,8 @@ static bool is_table(const Section *section)
 }
 
 /* Numbers under a label, or after one on their line. */
-static bool read_list(Arena *arena, const Section *section, bool alone, GError **error)
+static bool read_list(Arena *arena, const Section *section, bool alone, bool labels_repeat,
+                      GError **error)
 {
     const Grid *grid = section->grid;
     const char *title =
@@ -156,12 +203,14 @@ static bool read_list(Arena *arena, const Section *section, bool alone, GError *
         bool numbers_runs = label && heading_read(arena, label).meaning == MEANS_ONE_RUN;
         SetKey key = {.subject = names_measure ? NULL : heading.name,
                       .metric = names_measure ? heading.name : NULL};
-        if (label && !numbers_runs)
-            key =
-                (SetKey){.variant = alone ? NULL : label, .subject = alone ? label : heading.name};
+        if (label && !numbers_runs && !alone && is_usual_variant_name(heading.name))
+            key = (SetKey){.variant = heading.name, .workload = label};
+        else if (label && !numbers_runs)
+            key = labels_repeat ? (SetKey){.variant = label, .workload = heading.name}
+                                : (SetKey){.subject = label};
         Set *set = common && !label ? common : input_set(grid->input, key, row->number);
         set->defers_to_file = alone && title && strchr(heading.name, ' ');
-        common = label ? common : set;
+        common = set; /* a line that was wrapped goes on in the next */
         for (guint i = labels; i < row->count; i++) {
             Quantity quantity;
             if (!grid_quantity(grid, row, grid_field(grid, row, i), &quantity, error) ||
@@ -173,6 +222,39 @@ static bool read_list(Arena *arena, const Section *section, bool alone, GError *
     return true;
 }
 
+/* Whether the labels of rows recur under several headings, which then name workloads. */
+static bool labels_recur(const GPtrArray *sections)
+{
+    g_autoptr(GHashTable) seen = table_new();
+    EACH (const Section, section, sections) {
+        const Line *row = AT(section->rows, 0);
+        if (shape_of(section->grid, row) == LABELLED &&
+            !g_hash_table_insert(
+                seen, grid_join(section->grid, row, 0, count_labels(section->grid, row)), NULL))
+            return true;
+    }
+    return false;
+}
+
+/* "CPUs: 8" before "master: 1.1 1.2 1.3" describes the machine. */
+static void drop_settings(const Section *section, GPtrArray *skipped)
+{
+    const Grid *grid = section->grid;
+    guint settings = 0;
+    EACH (const Line, row, section->rows) {
+        guint labels = count_labels(grid, row);
+        if (!labels || !g_str_has_suffix(grid_field(grid, row, labels - 1), ":") ||
+            row->count == labels + 2)
+            return;
+        if (row->count > labels + 2)
+            break;
+        settings++;
+    }
+    for (guint i = 0; settings < section->rows->len && i < settings; i++)
+        note_skipped(skipped, AT(section->rows, i));
+    g_ptr_array_remove_range(section->rows, 0, settings < section->rows->len ? settings : 0);
+}
+
 /* A lone line such as "Date: 2024" or "Page 1" beside real data is no variant. */
 static void drop_stray_lines(GPtrArray *sections, GPtrArray *skipped)
 {
@@ -182,8 +264,11 @@ static void drop_stray_lines(GPtrArray *sections, GPtrArray *skipped)
         bool all_labelled = true;
         EACH (const Line, row, section->rows)
             all_labelled &= shape_of(section->grid, row) == LABELLED;
+        const Line *own = AT(section->rows, 0), *coming = next ? AT(next->rows, 0) : NULL;
+        bool single = own->count == count_labels(section->grid, own) + 1;
         if (!all_labelled || !next || is_table(section) ||
-            !(is_table(next) || shape_of(next->grid, AT(next->rows, 0)) == NUMBERS))
+            !(is_table(next) || (single && (shape_of(next->grid, coming) == NUMBERS ||
+                                            coming->count > count_labels(next->grid, coming) + 2))))
             continue;
         EACH (const Line, row, section->rows)
             note_skipped(skipped, row);
@@ -193,6 +278,8 @@ static void drop_stray_lines(GPtrArray *sections, GPtrArray *skipped)
 
 bool read_tables(Input *input, GError **error)
 {
+    bool says_higher = strcasestr(input->text, "higher is better"),
+         says_lower = strcasestr(input->text, "lower is better");
     g_auto(Grid) grid = {0};
     if (!grid_make(&grid, input, error))
         return false;
@@ -200,19 +287,25 @@ bool read_tables(Input *input, GError **error)
     g_autoptr(GPtrArray) skipped = strings_new();
     GPtrArray *sections = find_sections(arena, &grid, skipped);
     drop_stray_lines(sections, skipped);
+    EACH (const Section, section, sections)
+        drop_settings(section, skipped);
     const Section *first = sections->len ? AT(sections, 0) : NULL,
                   *second = sections->len > 1 ? AT(sections, 1) : NULL;
-    if (second && !first->heading)
+    if (second && !first->heading && shape_of(&grid, AT(first->rows, 0)) == NUMBERS)
         return input_fail(
             input, second->heading->number, error,
             "'%.60s' is not a number; if it is a label, the values above it need one too",
             grid_field(&grid, second->heading, 0));
+    bool recur = labels_recur(sections);
     EACH (Section, section, sections) {
         section->title = !second || !second->title ? NULL : section->title;
-        if (!(is_table(section) ? table_read(section, error)
-                                : read_list(arena, section, !second, error)))
+        if (!(summary_rows_fit(section) ? summary_rows_read(section, error)
+              : is_table(section)       ? table_read(section, error)
+                                        : read_list(arena, section, !second, recur, error)))
             return false;
     }
+    EACH (Set, set, input->sets)
+        set->higher_is_better = says_higher == says_lower ? UNSET : says_higher ? YES : NO;
     g_autofree char *list = strings_join(skipped, ", ");
     if (skipped->len)
         input_note(input, "skipped",

@@ -1,7 +1,5 @@
 #include "import/sets.h"
 
-#include "import/quantity.h"
-
 #include <math.h>
 
 /* Far beyond real data, and small enough for reports of every pair. */
@@ -88,18 +86,20 @@ bool set_add(Set *set, double value, const char *unit, int line, GError **error)
     return true;
 }
 
-bool set_summarise(Set *set, double mean, double sd, double count, const char *unit, int line,
-                   GError **error)
+bool set_summarise(Set *set, Quantity mean, Quantity sd, double count, int line, GError **error)
 {
+    double factor = sd.unit && *sd.unit ? unit_factor(sd.unit, mean.unit) : 1;
+    if (factor <= 0)
+        return input_fail(set->input, line, error, "the SD is in %s, and the mean is not", sd.unit);
     if (set->column.count || set->column.values->len)
         return input_fail(set->input, line, error,
                           "this is a second summary of the same thing; if a column tells them "
                           "apart, name it with --by");
-    if (!(count >= 1 && count < 1e9 && count == floor(count)) || isnan(mean) || sd < 0)
+    if (!(count >= 1 && count < 1e9 && count == floor(count)) || isnan(mean.value) || sd.value < 0)
         return input_fail(set->input, line, error,
                           "a summary needs a mean, an SD that is not negative, and a whole n");
     set->column.count = (size_t)count;
-    set->column.mean = mean;
-    set->column.sd = count > 1 ? sd : (double)NAN;
-    return convert(set, &set->column.mean, unit, line, error);
+    set->column.mean = mean.value;
+    set->column.sd = count > 1 ? sd.value * factor : (double)NAN;
+    return convert(set, &set->column.mean, mean.unit, line, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/import.h"
+#include "import/quantity.h"
 
 typedef struct {
     const char *path;
@@ -41,8 +42,8 @@ Set *input_set(Input *input, SetKey key, int line);
 /* Converts `value` to the set's unit. NaN holds a place in paired data, and is otherwise left out.
  */
 bool set_add(Set *set, double value, const char *unit, int line, GError **error);
-bool set_summarise(Set *set, double mean, double sd, double count, const char *unit, int line,
-                   GError **error);
+/* An SD with no unit is in that of the mean. */
+bool set_summarise(Set *set, Quantity mean, Quantity sd, double count, int line, GError **error);
 bool input_fail(const Input *input, int line, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 void input_note(const Input *input, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -84,6 +84,32 @@ static bool spread_row(Table *table, const Line *row, GError **error)
     return true;
 }
 
+/* As "variant,1,2,3" does. */
+static bool numbers_runs(const Grid *grid, const Line *heading)
+{
+    for (guint i = 1; i < heading->count; i++)
+        if (g_ascii_strtod(grid_field(grid, heading, i), NULL) != i)
+            return false;
+    return heading->count > 3;
+}
+
+/* Whole numbers that rise steeply down the first column are hardly repeated measurements. */
+static bool starts_with_parameter(const Table *table)
+{
+    const Section *section = table->section;
+    double first = 0, last = 0;
+    EACH (const Line, row, section->rows) {
+        const char *field = grid_field(section->grid, row, 0);
+        double value = g_ascii_strtod(field, NULL);
+        if (field[strspn(field, G_CSET_DIGITS)] || value < last || value == 0)
+            return false;
+        first = row_index ? first : value;
+        last = value;
+    }
+    return table->columns->len > 2 && section->rows->len > 2 && last >= 4 * first &&
+           last - first > section->rows->len;
+}
+
 static bool survey_columns(Table *table, GError **error)
 {
     const Section *section = table->section;
@@ -99,6 +125,10 @@ static bool survey_columns(Table *table, GError **error)
         column->heading = heading_read(
             table->arena, section->heading ? grid_field(grid, section->heading, i)
                                            : arena_printf(table->arena, "column %u", i + 1));
+        if (section->units)
+            column->heading.unit = grid_field(grid, section->units, i);
+        if (i && section->heading && numbers_runs(grid, section->heading))
+            column->heading.meaning = MEANS_ONE_RUN;
         g_ptr_array_add(table->columns, column);
     }
     table->fields = arena_keep(table->arena, (void *)g_new0(const char *, width), g_free);
@@ -107,9 +137,12 @@ static bool survey_columns(Table *table, GError **error)
         if (!spread_row(table, row, error))
             return false;
         EACH (TableColumn, column, table->columns) {
-            bool number = is_quantity(table->fields[column_index]);
+            const char *field = table->fields[column_index];
+            /* "12.1 +- 0.3" is a value that cannot be read, and no name. */
+            bool number = is_quantity(field) ||
+                          (column_index && g_ascii_isdigit(*field) && strchr(field, ' '));
             column->numbers += number;
-            column->words += !number && !is_missing(table->fields[column_index]);
+            column->words += !number && !is_missing(field);
         }
     }
     return true;
@@ -150,16 +183,16 @@ static void assign_labels(Table *table)
     bool wide = table->section->heading && unexplained > 1 && !is_summary(table);
     EACH (TableColumn, column, table->columns) {
         Meaning *meaning = &column->heading.meaning;
-        if (!column->numbers && !column->words)
-            *meaning = MEANS_INDEX;
-        else if (column->words >= column->numbers &&
-                 (*meaning == MEANS_NOTHING || *meaning == MEANS_VARIANT) &&
-                 (!column->numbers || !column_index) &&
-                 table->only[MEANS_VARIANT] != (int)column_index)
+        bool labels = column->words && column->words >= column->numbers &&
+                      (!column->numbers || !column_index);
+        bool unclaimed =
+            *meaning == MEANS_NOTHING ||
+            (*meaning == MEANS_VARIANT && table->only[MEANS_VARIANT] != (int)column_index);
+        if (labels && unclaimed)
             *meaning = table->only[MEANS_VARIANT] == NONE && !wide ? MEANS_VARIANT
                        : table->only[MEANS_WORKLOAD] == NONE       ? MEANS_WORKLOAD
                                                                    : MEANS_PARAMETER;
-        else if (!*column->heading.name && !column_index)
+        else if ((!column->numbers && !column->words) || (!*column->heading.name && !column_index))
             *meaning = MEANS_INDEX;
         if (table->only[*meaning] == NONE)
             table->only[*meaning] = (int)column_index;
@@ -195,6 +228,13 @@ static bool assign_meanings(Table *table, GError **error)
         if (table->only[*meaning] == NONE && (column->numbers || column->words))
             table->only[*meaning] = (int)column_index;
     }
+    Heading *first = &column_at(table, 0)->heading;
+    if ((first->meaning == MEANS_NOTHING || first->meaning == MEANS_COUNT) && !options->value &&
+        table->only[MEANS_MEAN] == NONE && starts_with_parameter(table))
+        return input_fail(table->section->grid->input, heading_line(table), error,
+                          "'%s' looks like a parameter; name it with --by, or sort the rows "
+                          "otherwise if it is a variant",
+                          first->name);
     if (options->value && !assign_named(table, options->value, MEANS_VALUE, error))
         return false;
     assign_labels(table);
@@ -280,6 +320,11 @@ static Set *set_for(Table *table, const Line *row, TableColumn *column, Params *
     if (!label && !by_column && !runs_across && column->heading.meaning == MEANS_NOTHING &&
         !workload)
         key = (SetKey){.subject = column->heading.name, .workload = key.workload, .params = params};
+    if (!by_column && !runs_across && is_usual_variant_name(table->section->title))
+        key = (SetKey){.variant = table->section->title,
+                       .workload = label ? label : workload,
+                       .params = params,
+                       .metric = key.metric};
     Set *set = input_set(table->section->grid->input, key, row->number);
     column->set = !label && !workload && !metric && !params->len ? set : NULL;
     return set;
@@ -302,15 +347,10 @@ static bool read_value(Table *table, const Line *row, TableColumn *column, Param
     if (!grid_quantity(grid, row, field_meaning(table, kind), &spread, error) ||
         !grid_quantity(grid, row, field_meaning(table, MEANS_COUNT), &count, error))
         return false;
-    const char *spread_unit =
-        *spread.unit ? spread.unit : column_at(table, table->only[kind])->heading.unit;
-    double factor = *spread_unit ? unit_factor(spread_unit, unit) : 1;
-    if (factor <= 0)
-        return input_fail(grid->input, row->number, error, "the SD is in %s, and the mean is not",
-                          spread_unit);
-    return set_summarise(set, value.value,
-                         spread.value * factor * (kind == MEANS_SD ? 1 : sqrt(count.value)),
-                         count.value, unit, row->number, error);
+    value.unit = unit;
+    spread.unit = *spread.unit ? spread.unit : column_at(table, table->only[kind])->heading.unit;
+    spread.value *= kind == MEANS_SD ? 1 : sqrt(count.value);
+    return set_summarise(set, value, spread, count.value, row->number, error);
 }
 
 static bool read_row(Table *table, const Line *row, Params *params, GError **error)
@@ -354,6 +394,16 @@ bool table_read(const Section *section, GError **error)
     if (!survey_columns(&table, error) || !assign_meanings(&table, error) ||
         !choose_columns(&table, error) || !check_names(&table, error))
         return false;
+    const Input *input = section->grid->input;
+    if (!section->heading && input->file_count > 1)
+        return input_fail(
+            input, heading_line(&table), error,
+            "with several files, several numbers on a line need a heading that says what they are");
+    if (!section->heading)
+        input_note(input, "no-heading",
+                   "line %d is taken as values, and the columns are numbered. A heading must not "
+                   "be all numbers.",
+                   heading_line(&table));
     Params *params = arena_list(arena);
     EACH (const TableColumn, column, table.parameters)
         params_add(arena, params, column->heading.name, "");

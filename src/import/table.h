@@ -8,6 +8,11 @@ typedef struct {
     const Line *heading; /* or NULL */
     GPtrArray *rows;     /* of Line */
     const char *title;   /* its workload, in a file of several tables; or NULL */
+    const Line *units;   /* a second line of headings, or NULL */
 } Section;
 
 bool table_read(const Section *section, GError **error);
+
+/* A column for each variant, with rows for its mean, SD and n. */
+bool summary_rows_fit(const Section *section);
+bool summary_rows_read(const Section *section, GError **error);

@@ -14,8 +14,8 @@ typedef enum {
 typedef struct {
     const char *name, *metric, *unit;
     const char *patterns[LOAD_PATTERNS];
-    const char *test, *clients; /* patterns that tell the runs in a saved log apart */
-    bool runs_several_tests;    /* of equal size, with a result for each */
+    const char *test, *clients, *scale; /* patterns that tell the runs in a saved log apart */
+    bool runs_several_tests;            /* of equal size, with a result for each */
 } LoadGenerator;
 
 extern const LoadGenerator pgbench_generator, wrk_generator, ab_generator, redis_generator,

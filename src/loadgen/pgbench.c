@@ -4,6 +4,7 @@ const LoadGenerator pgbench_generator = {
     .name = "pgbench",
     .metric = "tps",
     .unit = "tx/s",
+    .scale = "^scaling factor: (\\d+)",
     .test = "^transaction type: (.+)",
     .clients = "^number of clients: (\\d+)",
     /* Before version 14 it printed two rates, "including" and "excluding" connections. */

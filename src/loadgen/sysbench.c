@@ -9,5 +9,6 @@ const LoadGenerator sysbench_generator = {
                            "+(\\S+)|Total operations: +\\d+ +\\( *(\\S+) per second)",
     .patterns[LOAD_LATENCY] = "^ +avg: +([\\d.,]+)",
     .patterns[LOAD_OPERATIONS] = "^ +total number of events: +(\\d+)",
-    .patterns[LOAD_FAILURE] = "^FATAL: |^ +(ignored errors|reconnects): +[1-9]",
+    /* It retries after a rare deadlock, so errors count only from one a second. */
+    .patterns[LOAD_FAILURE] = "^FATAL: |^ +reconnects: +[1-9]|^ +ignored errors: +\\d+ +\\([1-9]",
 };

@@ -4,6 +4,7 @@ const LoadGenerator wrk_generator = {
     .name = "wrk",
     .metric = "requests",
     .unit = "req/s",
+    .test = "^Running .* @ \\w+://[^/]*(/\\S*)",
     .clients = "threads and (\\d+) connections",
     .patterns[LOAD_RATE] = "^Requests/sec: +(\\S+)",
     .patterns[LOAD_LATENCY] = "^ +Latency +([\\d.,]+[a-z]+)",

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <unistd.h>
 
 #define FIRST_TIMEOUT_SECONDS 1800.0
 
@@ -103,8 +104,9 @@ static bool prepare(const Runner *runner, Launcher *launcher, Trace *trace, GErr
             return false;
     }
     const char *input = runner->run->input;
-    return !input || (path_exists(input) && !is_folder(input)) ||
-           fail(error, "its input %s is not a file", input);
+    return !input ||
+           ((is_file(input) || g_str_equal(input, "/dev/null")) && access(input, R_OK) == 0) ||
+           fail(error, "its input %s is not a file that can be read again for each run", input);
 }
 
 static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *tally,
@@ -219,6 +221,7 @@ static bool sample_lane(Lane *lane, const Launch *launch, const Reading *reading
     /* Its slices may also hold the time of other programs that wanted the CPU. */
     lane->sample.value = lane->sample.extras[EXTRA_CPU_TIME];
     lane->sample.extras[EXTRA_WALL_TIME] = (double)launch->result.wall_ns / 1e9;
+    lane->sample.extras[EXTRA_IDLE_TIME] = (double)launch->result.idle_ns / 1e9;
     return valid || spoil(lane->runner, &lane->sample, &problem, error);
 }
 
@@ -227,7 +230,7 @@ bool runners_run_in_lockstep(Lane *lanes, int count, Launcher *launcher, GError 
     g_autofree Reading *readings = g_new(Reading, count);
     g_autofree Launch *launches = g_new(Launch, count);
     g_autofree Command *pinned = g_new(Command, count);
-    g_autofree Lane **started = g_new(Lane *, count);
+    g_autofree Lane **started = g_new0(Lane *, count);
     Batch batch = {.launches = launches, .lockstep = true, .counters = true};
     int cpu = choose_cpu(lanes[0].runner->run->cpus);
     bool ok = true;
@@ -252,8 +255,9 @@ bool runners_run_in_lockstep(Lane *lanes, int count, Launcher *launcher, GError 
         started[i] = lane;
         batch.timeout = fmax(batch.timeout, lane->runner->timeout);
     }
-    ok = ok && (!batch.count || launcher_run(launcher, &batch, error));
-    for (int i = 0; i < batch.count; i++) {
+    int running = batch.count;
+    ok = ok && (!running || launcher_run(launcher, &batch, error));
+    for (int i = 0; i < running; i++) {
         ok = ok && sample_lane(started[i], &launches[i], &readings[i], error);
         reading_clear(&readings[i]);
     }

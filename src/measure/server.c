@@ -88,7 +88,8 @@ static bool wait_until_ready(Server *server, GError **error)
     LogWatch watch = {pattern, 0};
     double limit = spec->timeout > 0 ? spec->timeout : DEFAULT_START_SECONDS,
            started = seconds_now();
-    for (double waited = 0; waited < limit; waited = seconds_now() - started) {
+    while (seconds_now() - started < limit) {
+        double waited = seconds_now() - started;
         if (!launcher_wait(server->launcher, CLAMP(waited / 8, 0.002, 0.1), &server->ended, error))
             return false;
         if (server->ended)

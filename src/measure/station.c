@@ -1,5 +1,6 @@
 #include "measure/station.h"
 
+#include "base/digest.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "base/words.h"
@@ -42,7 +43,7 @@ static bool reads_parameter(const Site *site, const char *command, const char *n
         g_autoptr(GString) script =
             path && is_file(path) ? file_read(path, LONGEST_SCRIPT, NULL) : NULL;
         g_autofree char *quoted =
-            g_strdup_printf("[\"']%s[\"']", name); /* as in os.environ["scale"] */
+            g_strdup_printf("[\"'({]%s\\b", name); /* os.environ["scale"], $(scale) */
         reads =
             script && g_utf8_validate_len(script->str, script->len, NULL) &&
             (words_mention(script->str, name) || g_regex_match_simple(quoted, script->str, 0, 0));
@@ -50,20 +51,29 @@ static bool reads_parameter(const Site *site, const char *command, const char *n
     return reads;
 }
 
+static bool any_reads(const Site *site, const char *const *commands, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (reads_parameter(site, commands[i], name))
+            return true;
+    return false;
+}
+
+/* A parameter that the run does not show a use for may be meant for the server's environment. */
 static Params *params_of_station(const Station *station, const Params *params)
 {
-    const ServerSpec *server =
-        station->workload->server ? station->workload->server : &(ServerSpec){0};
-    const char *const commands[] = {station->commands.setup, server->start, server->ready_port,
-                                    server->ready_command, server->stop_command};
+    const Workload *workload = station->workload;
+    const ServerSpec *server = workload->server ? workload->server : &(ServerSpec){0};
+    const char *const once[] = {station->commands.setup, server->start, server->ready_port,
+                                server->ready_command, server->stop_command};
+    const char *const each_run[] = {station->commands.run, station->commands.prepare,
+                                    workload->copies, workload->input, workload->metric.operations};
     Params *own = arena_list(station->arena);
-    EACH (const Param, param, params) {
-        bool read = false;
-        for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-            read = read || reads_parameter(station->site, commands[i], param->name);
-        if (read)
+    EACH (const Param, param, params)
+        if (any_reads(station->site, once, G_N_ELEMENTS(once), param->name) ||
+            (workload->server &&
+             !any_reads(station->site, each_run, G_N_ELEMENTS(each_run), param->name)))
             params_add(station->arena, own, param->name, param->value);
-    }
     return own;
 }
 
@@ -132,8 +142,17 @@ static bool make_data_folder(Station *station, guint number, GError **error)
             fail_errno(error, "cannot hand over %s", station->data));
 }
 
-static bool run_setup(Station *station, Trace *trace, GError **error)
+static void note_written_files(Station *station, const Trace *trace)
 {
+    g_autoptr(GPtrArray) written = table_sorted_keys(trace->written);
+    EACH (const char, path, written)
+        if (!path_inside(path, station->data) && !path_inside(path, "/proc") && is_file(path))
+            g_hash_table_insert(station->set_up_files, g_strdup(path), fingerprint_of(path));
+}
+
+static bool run_setup(Station *station, Trace *all_setups, GError **error)
+{
+    g_autoptr(Trace) trace = trace_new();
     g_autoptr(Command) command =
         station_command(station, station->commands.setup, NULL, FOR_CHORE, error);
     const char *log =
@@ -150,6 +169,8 @@ static bool run_setup(Station *station, Trace *trace, GError **error)
     Batch batch = {.launches = &launch, .count = 1, .strays = STRAYS_KEEP};
     if (!(station->keeper = launcher_new(error)) || !launcher_run(station->keeper, &batch, error))
         return false;
+    note_written_files(station, trace);
+    trace_merge(all_setups, trace);
     g_autofree char *failure = launch_failure(&launch);
     if (!failure)
         return true;
@@ -169,6 +190,7 @@ Station *station_for(GPtrArray *stations, const Site *site, const Workload *work
         .arena = arena,
         .site = site,
         .workload = workload,
+        .set_up_files = arena_take_table(arena, table_new()),
         .commands = site->variant->commands.run ? site->variant->commands : workload->commands,
         .environment = arena_take_table(arena, environment_copy(site->environment))};
     station->params = params_of_station(station, params);

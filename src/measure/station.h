@@ -22,14 +22,15 @@ typedef struct {
     GHashTable *environment;
     const char *data;
     int port;
-    bool changes_port; /* its server cannot bind a port that it has just used */
-    Launcher *keeper;  /* holds what the setup left running */
-    Server *server;    /* NULL while none runs */
+    bool changes_port;        /* its server cannot bind a port that it has just used */
+    GHashTable *set_up_files; /* fingerprints of what the setup wrote outside $DATA */
+    Launcher *keeper;         /* holds what the setup left running */
+    Server *server;           /* NULL while none runs */
     bool server_was_killed;
 } Station;
 
 /* The station in `stations`, a list that owns them, that suits `params`. A new one is set up, and
- * the setup watched with `trace` if that is not NULL. */
+ * what the setup did is added to `trace`. */
 Station *station_for(GPtrArray *stations, const Site *site, const Workload *workload,
                      const Params *params, Trace *trace, GError **error);
 GPtrArray *stations_new(void);

@@ -56,7 +56,8 @@ typedef struct {
     const char *metric, *unit;
     bool higher_is_better;
     GPtrArray *variants;
-    GPtrArray *relinked; /* those of them whose layout changes */
+    GPtrArray *relinked;      /* those of them whose layout changes */
+    GPtrArray *first_outputs; /* the hash of what each printed when it warmed up */
     uint32_t seed;
     const char *conditions; /* such as pinning, for the report; may be NULL */
 

@@ -19,6 +19,7 @@ const ExtraInfo extra_info[EXTRA_COUNT] = {
     [EXTRA_OPERATIONS] = {"operations", "", false},
     [EXTRA_SERVER_CPU_TIME] = {"server_cpu_time", "s", false},
     [EXTRA_SERVER_CPU_PER_OPERATION] = {"server_cpu_per_operation", "s", true},
+    [EXTRA_IDLE_TIME] = {"idle_time", "s", false},
 };
 
 Sample sample_blank(void)
@@ -35,4 +36,12 @@ void sample_spoil(Sample *sample, RunStatus status, const char *problem)
     sample->value = NAN;
     for (int i = 0; i < EXTRA_COUNT; i++)
         sample->extras[i] = NAN;
+}
+
+int streak_after(int streak, RunStatus status)
+{
+    enum { TIMEOUT_WEIGHT = 4 }; /* since it costs so much */
+    if (streak >= HOPELESS_STREAK || status == RUN_WRONG_OUTPUT)
+        return HOPELESS_STREAK;
+    return status == RUN_OK ? 0 : streak + (status == RUN_TIMED_OUT ? TIMEOUT_WEIGHT : 1);
 }

@@ -28,6 +28,7 @@ typedef enum {
     EXTRA_OPERATIONS,
     EXTRA_SERVER_CPU_TIME,
     EXTRA_SERVER_CPU_PER_OPERATION,
+    EXTRA_IDLE_TIME,
     EXTRA_COUNT,
 } Extra;
 
@@ -49,3 +50,7 @@ typedef struct {
 Sample sample_blank(void);
 /* Takes its numbers away. `problem` is borrowed. */
 void sample_spoil(Sample *sample, RunStatus status, const char *problem);
+
+/* A variant whose streak of bad runs reaches this has failed, and is not run again. */
+enum { HOPELESS_STREAK = 12 };
+int streak_after(int streak, RunStatus status);

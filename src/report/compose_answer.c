@@ -96,6 +96,10 @@ static void append_comparisons(GString *out, const Analysis *analysis, const GPt
                                records->len > 1 ? "No variant shows a gain, and " : "",
                                loser->best->variant->name);
         append_verdict(out, loser, VERDICT_WORSE);
+    } else if (open && isnan(open->best->ratio.p) && isnan(open->worst->ratio.p)) {
+        g_string_append_printf(out, "One value a cell allows no verdict on %s against %s",
+                               open->best->variant->name, open->best->baseline->name);
+        append_size(out, open);
     } else if (open && records->len == 1) {
         g_string_append_printf(out, "It is unclear whether %s differs from %s",
                                first->best->variant->name, first->best->baseline->name);
@@ -135,5 +139,7 @@ void compose_answer(Report *report)
         failures += variant->error != NULL;
     if (failures)
         g_string_append_printf(answer, ". %d variant%s failed", failures, plural(failures));
+    if (find_named(analysis->notes, "failed-runs"))
+        g_string_append(answer, ". Some runs failed; see the notes");
     report_add(report, BLOCK_ANSWER, "%s.", answer->str);
 }

@@ -195,9 +195,9 @@ static void add_grid_row(Report *report, Block *table, const char *label, const 
                   "%s%s%s%s", valued ? format_level(finding, measurement, false).text : "",
                   valued && comparison ? " " : "",
                   comparison ? format_change(comparison->ratio.ratio).text : "",
-                  !comparison                              ? ""
-                  : comparison->verdict == VERDICT_UNCLEAR ? "?"
-                                                           : " ");
+                  !comparison || isnan(comparison->ratio.p) ? ""
+                  : comparison->verdict == VERDICT_UNCLEAR  ? "?"
+                                                            : " ");
     }
 }
 

@@ -87,13 +87,14 @@ void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
 
 json_t *series_to_record(const Series *series)
 {
-    return json_pack("{ss ss ss so so so so ss so so sI so}", "record", "series", "series",
+    return json_pack("{ss ss ss so so so so ss so so so sI so}", "record", "series", "series",
                      series->id, "key", series->key, "workload", json_text(series->workload),
                      "params", params_to_json(series->params), "metric", json_text(series->metric),
                      "unit", json_text(series->unit), "better",
                      series->higher_is_better ? "higher" : "lower", "variants",
                      json_strings(series->variants), "relinked", json_strings(series->relinked),
-                     "seed", (json_int_t)series->seed, "conditions", json_text(series->conditions));
+                     "first_outputs", json_strings(series->first_outputs), "seed",
+                     (json_int_t)series->seed, "conditions", json_text(series->conditions));
 }
 
 void series_from_record(Arena *arena, json_t *record, Series *series)
@@ -107,6 +108,7 @@ void series_from_record(Arena *arena, json_t *record, Series *series)
     series->higher_is_better = g_strcmp0(json_get_text(record, "better"), "higher") == 0;
     series->variants = arena_take_list(arena, json_get_strings(record, "variants"));
     series->relinked = arena_take_list(arena, json_get_strings(record, "relinked"));
+    series->first_outputs = arena_take_list(arena, json_get_strings(record, "first_outputs"));
     series->seed = seed_of(record);
     series->conditions = text_or(arena, record, "conditions", NULL);
 }

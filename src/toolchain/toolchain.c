@@ -88,7 +88,8 @@ static bool identify_family(Toolchain *toolchain, const char *macros, GError **e
                             macro_value(macros, parts[1]), macro_value(macros, parts[2]));
         return true;
     }
-    return fail(error, "%s is neither gcc nor clang", toolchain->cc);
+    fail(error, "%s is neither gcc nor clang", toolchain->cc);
+    return false;
 }
 
 static void digest_program(GChecksum *digest, const char *path)

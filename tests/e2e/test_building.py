@@ -25,13 +25,13 @@ BUILD_SYSTEMS = {
         add_library(work SHARED work.c)
         add_executable(prog main.c)
         target_link_libraries(prog work)
-        install(TARGETS prog work LIBRARY DESTINATION lib)"""},
-        {"build": 'cmake -B out -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$PREFIX"\n'
-                  "cmake --build out --target install/strip"}, "$PREFIX/bin/prog"),
+        install(TARGETS prog work LIBRARY DESTINATION lib)
+    """}, {"build": 'cmake -B out -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$PREFIX"\n'
+                    "cmake --build out --target install/strip"}, "$PREFIX/bin/prog"),
     "meson": ({"meson.build": """
         project('p', 'c', default_options: ['buildtype=release', 'werror=true'])
-        executable('prog', 'main.c', link_with: static_library('work', 'work.c'))"""},
-        {"configure": "meson setup out", "build": "ninja -C out"}, "out/prog"),
+        executable('prog', 'main.c', link_with: static_library('work', 'work.c'))
+    """}, {"configure": "meson setup out", "build": "ninja -C out"}, "out/prog"),
     "autotools": ({"configure.ac": """
         AC_INIT([p], [1])
         AM_INIT_AUTOMAKE([foreign])

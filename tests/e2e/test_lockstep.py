@@ -70,3 +70,10 @@ def test_no_process_is_left_stopped(project, busy, how):
     process.send_signal(how)
     assert process.wait() == -how
     wait_until(lambda: not project.processes(), seconds=10)
+
+
+def test_a_program_that_starts_to_sleep_later_is_caught(project, busy):
+    project.script_study({"run": f'{busy} cpu 100; [ ! -e "$DATA/seen" ] || sleep 0.$COST; '
+                                 'touch "$DATA/seen"'}, costs=(0, 3))
+    comparison = project.run("--rounds", 4).comparison()
+    assert comparison["design"] == "interleaved" and comparison["ratio"] > 1.3

@@ -134,3 +134,24 @@ def test_operations_are_divided_by_the_wall_time(project):
     assert project.run().comparison()["better"] == "higher"
     for sample in project.records("sample"):
         assert sample["value"] == pytest.approx(100 / sample["wall_time"])
+
+
+def test_setups_that_overwrite_each_others_input_are_refused(project):
+    project.script_study({"setup": "echo cost $size >input", "run": "cat input", "metric": COST,
+                          "params": {"size": [1, 2]}})
+    assert "overwrite each other" in project.run(status=2).err
+
+
+def test_a_variant_that_breaks_for_good_has_failed(project):
+    project.script_study({**ECHO, "run": COUNT + '[ $V = a ] || [ $n -lt 5 ] && echo cost $COST'})
+    assert "status 1" in project.run("--rounds", 20, status=3).variant("b")["error"]
+
+
+def test_same_output_goes_by_the_chosen_baseline(project):
+    project.script_study({"run": "echo $V", "same_output": True})
+    assert project.run("--baseline", "b", status=3).variant("b")["status"] == "ok"
+
+
+def test_input_from_a_pipe_is_refused(project):
+    result = project.time("cat", "--input", "/dev/stdin", input="once", status=3)
+    assert "read again for each run" in result.variant("cat")["error"]

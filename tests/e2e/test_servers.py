@@ -130,3 +130,9 @@ def test_a_client_that_differs_between_variants_is_a_warning(project, client, di
     result = project.run()
     assert bool(result.notes("client-differs")) == differs
     assert result.variant("b")["same_code_as"] == (None if differs else "a")
+
+
+def test_a_parameter_that_the_run_does_not_use_reaches_the_server(project):
+    serve(project, {"start": 'env >"$DATA/env"; exec ./server $PORT'}, params={"WORKERS": [1, 4]},
+          run="cat $DATA/env", metric={"match": r"^WORK...=(\d)"})
+    assert [c["value"] for c in project.run().json["comparisons"]] == [1, 4]

@@ -92,6 +92,17 @@ SHAPES = {
         f"{name},{','.join(map(str, values))}\n" for name, values in (("old", OLD), ("new", NEW))),
     "mail": "On 5 May 2020, someone wrote:\n> I ran it 4 times, see below.\n>\n> old:\n"
             + lines(OLD, "> > {}") + ">\n> new:\n" + lines(NEW, "> {}") + "\nLooks good to me.\n",
+    "pull request": "Faster!\n### old\n```\n" + lines(OLD) + "```\n### new\n" + lines(NEW)
+                    + "\n+1\n-- \nTel: 555 123\n",
+    "wrapped": "Setup:\nCPUs: 8\n\nI get:\nold: {} {} {}\n{}\n".format(*OLD)
+               + "and with it:\nnew: {} / {} / {} (avg 1195.8)\n".format(*NEW),
+    "remarks": "old\n" + lines(OLD, "{} # warm") + "new\n" + lines(NEW, "{} (second try)"),
+    "a missing first value": "variant, tps\nold, n/a\n" + LONG.replace(",", ", "),
+    "a row of units": wide(",").replace("\n", "\nms,ms\n", 1),
+    "go under labels": "old:\n" + lines(OLD, "BenchmarkX 1 {} ns/op")
+                       + "new:\n" + lines(NEW, "BenchmarkX 1 {} ns/op"),
+    "summary in rows": f",old,new\nmean,{np.mean(OLD)},{np.mean(NEW)}\n"
+                       f"sd,{np.std(OLD, ddof=1)},{np.std(NEW, ddof=1)}\nn,4,3\n",
     "commented numbers": f"old:\n#{' '.join(map(str, OLD))}\nnew:\n# {' '.join(map(str, NEW))}\n",
     "pgbench in mail": "old:\n" + lines(OLD, "tps = {} (without initial connection time)")
                        + "\nnew:\n" + lines(NEW, "tps = {} (without initial connection time)"),
@@ -154,6 +165,7 @@ def test_standard_input(project):
     ("12,5\n13,5\n", 1, "--separator", ["--separator", "none"], 13),
     ("12,5\n13,5\n", 1, "--separator", ["--separator", "comma"], 12.5),
     ("variant,size,tps\na,1,5\nb,1,6\n", 1, "--by", ["--by", "size"], 5),
+    ("rows,a,b\n10,1,2\n100,3,4\n1000,5,6\n", 1, "--by", ["--by", "rows"], 1),
     ("variant,user,real\na,1,5\nb,1,6\n", 1, "--value", ["--value", "real"], 5),
 ])
 def test_what_is_ambiguous_names_the_option_that_settles_it(

@@ -90,3 +90,14 @@ def test_a_store_from_a_newer_buildoff_is_refused_and_left_alone(project):
     text = '{"record":"header","format":"buildoff-results","version":99}\n'
     project.script_study({"run": "true"}).write({".buildoff/results.jsonl": text})
     assert "newer buildoff" in project.run(status=2).err and project.store.read_text() == text
+
+
+def test_samples_are_not_reused_when_a_script_answers_otherwise(project):
+    project.write({"script": "#!/bin/sh\necho cost $N"})
+    project.script_study({"run": "./script", "metric": COST})
+    assert [project.run(env={"N": n}).value("a") for n in "12"] == [1, 2]
+
+
+def test_a_number_of_rounds_is_exact_whatever_is_stored(project):
+    project.script_study({"run": "true"})
+    assert [project.run("--rounds", n).comparison()["n"] for n in (4, 6, 3)] == [4, 6, 3]

@@ -138,3 +138,10 @@ def test_asking_again_costs_significance(project):
     again = project.run("--fresh")
     assert again.comparison()["p_adjusted"] == pytest.approx(2 * first["p_adjusted"])
     assert "2 times" in again.notes("repeated") and len(project.records("sample")) == 32
+
+
+def test_a_variant_is_not_compared_with_another_when_its_own_baseline_fails(project):
+    project.study({"a": {}, "b": {"cc": "gcc-0"}, "c": {"against": "b"}}, {"run": "true"},
+                  build="true")
+    result = project.run(status=3)
+    assert result.json["comparisons"] == [] and "c was to be" in result.notes("baseline-failed")
