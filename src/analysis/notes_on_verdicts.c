@@ -115,6 +115,6 @@ void notes_on_verdicts(Analysis *analysis)
     note_cases(analysis, "repeated", "The same builds have been judged before", repeated,
                "Each try could have been a fluke, so p is multiplied by their number.");
     note_cases(analysis, "one-sample",
-               "One value, or one layout, a cell says nothing of the noise, and allows no verdict",
+               "One value a cell, or one layout, says nothing of the noise and allows no verdict",
                single, "");
 }

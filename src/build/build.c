@@ -10,8 +10,7 @@
 
 #define DONE_FILE "done.json"
 #define LOG_FILE "build.log"
-/* 2020-01-01, so that __DATE__ and __TIME__ do not make equal code differ. */
-#define FIXED_EPOCH "1577836800"
+#define FIXED_EPOCH "1577836800" /* 2020-01-01 */
 
 GPtrArray *build_events(const Recipe *recipe, LogEvent event)
 {
@@ -91,8 +90,12 @@ static GHashTable *build_environment(const Recipe *recipe)
             g_hash_table_remove(environment, inherited[i]);
     table_set(environment, "CCACHE_DISABLE", "1");
     table_set(environment, "GIT_CEILING_DIRECTORIES", recipe->folder);
-    if (!g_hash_table_contains(environment, "SOURCE_DATE_EPOCH"))
-        table_set(environment, "SOURCE_DATE_EPOCH", FIXED_EPOCH);
+    /* Else dates, and the order of a code generator's hash tables, make equal builds differ. */
+    static const char *const fixed[][2] = {
+        {"SOURCE_DATE_EPOCH", FIXED_EPOCH}, {"PYTHONHASHSEED", "0"}, {"PERL_HASH_SEED", "0"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
+        if (!g_hash_table_contains(environment, fixed[i][0]))
+            table_set(environment, fixed[i][0], fixed[i][1]);
     return environment;
 }
 

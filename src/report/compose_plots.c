@@ -199,6 +199,8 @@ static void plot_size(Report *report)
 void compose_plots(Report *report)
 {
     report->plots = MIN(report->plots, MOST_PLOTS / 2);
+    guint heading = report->blocks->len;
+    report_add(report, BLOCK_PLOT, "The data");
     plot_size(report);
     EACH (const Finding, finding, report->analysis->findings) {
         if (report->plots >= MOST_PLOTS)
@@ -206,4 +208,6 @@ void compose_plots(Report *report)
         plot_samples(report, finding);
         plot_layouts(report, finding);
     }
+    if (report->blocks->len == heading + 1)
+        g_ptr_array_remove_index(report->blocks, heading);
 }

@@ -13,7 +13,7 @@ static const char page_styles[] =
     "system-ui,sans-serif;max-width:52rem;margin:0 auto;padding:1rem;overflow-wrap:anywhere}\n"
     "h1{font-size:1.3rem;line-height:1.3}h2{font-size:1.05rem;margin:2rem 0 "
     ".5rem;break-after:avoid}ul{padding-left:1.2rem}\n"
-    ".wide{overflow-x:auto;margin:.8rem "
+    ".wide{overflow-x:auto;overflow-wrap:normal;margin:.8rem "
     "0}table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2rem .6rem;text-align:left;white-space:nowrap;border-bottom:1px solid "
     "var(--rule)}\n"
@@ -21,7 +21,8 @@ static const char page_styles[] =
     "avoid}\n"
     ".good{color:var(--good);font-weight:600}.bad{color:var(--bad);font-weight:600}\n"
     "pre{white-space:pre-wrap;margin:0 0 0 1rem;font-size:.85em}footer{margin-top:2rem}\n"
-    "@media (max-width:30rem){table{font-size:.78rem}th,td{padding:.2rem .25rem}}\n"
+    "@media (max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem "
+    ".2rem;white-space:normal}}\n"
     "@media print{body{font-size:10pt}.wide{overflow:visible}th,td{white-space:normal}}\n";
 
 void html_append_text(const char *text, GString *out)
@@ -87,12 +88,12 @@ void render_html(const Report *report, GString *out)
             append_table(block, out);
         else if (block->kind == BLOCK_NOTE)
             append_note(block->text, out);
-        else if (block->kind == BLOCK_PLOT)
+        else if (block->plot)
             plot_to_html(block->plot, out);
         else
-            append_element(block->kind == BLOCK_ANSWER    ? "h1"
-                           : block->kind == BLOCK_HEADING ? "h2"
-                                                          : "p",
+            append_element(block->kind == BLOCK_ANSWER ? "h1"
+                           : block->kind == BLOCK_TEXT ? "p"
+                                                       : "h2",
                            block->text, out);
     }
     g_string_append_printf(out, "%s<footer>" REPORT_SIGNATURE "</footer>\n</body></html>\n",

@@ -20,7 +20,7 @@ typedef enum {
     BLOCK_TEXT,
     BLOCK_NOTE, /* its later lines may quote a program, after "| " */
     BLOCK_TABLE,
-    BLOCK_PLOT, /* formats that cannot draw leave it out */
+    BLOCK_PLOT, /* or a heading over plots; formats that cannot draw leave both out */
 } BlockKind;
 
 typedef struct {

@@ -190,7 +190,8 @@ def test_identical_code_is_reported_and_other_data_is_not_identical(project):
     project.with_c_program().write({"text.c": "const char text[] = TEXT __FILE__ __TIME__;"})
     project.study({name: {"flags": f"-DTEXT='\"{text}\"' {more}"} for name, text, more in [
         ("a", "x", ""), ("debug", "x", "-g"), ("data", "y", "")]},
-        build='gcc -O2 "$BUILD"/*.c -o prog')
+        build='python3 -c "print(f\'long seed = {hash(str(1))};\')" >generated.c\n'
+              'gcc -O2 "$BUILD"/*.c -o prog')
     result = project.run()
     assert [v["same_code_as"] for v in result.json["variants"]] == [None, "a", None]
     assert "debug" in result.notes("identical-code") and result.variant("a")["text_bytes"] > 100
