@@ -52,7 +52,7 @@ def planted(folder: Path, condition: str) -> None:
     command, seconds, found = f"{folder}/O2/src/lua {SIEVE}", [], 0
     for _ in range(10):
         began = time.monotonic()
-        verdict = compare(f"{command} {200 / 300}", f"{command} {202 / 300}",
+        verdict = compare(f"{command} {100 / 300}", f"{command} {101 / 300}",
                           "--budget", "58s", "--margin", "0%")["verdict"]
         seconds.append(time.monotonic() - began)
         found += verdict == "worse" and seconds[-1] <= 60

@@ -84,7 +84,8 @@ bool parse_percentage(const char *text, double *fraction, GError **error)
 double unit_seconds(const char *unit)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(time_units); i++)
-        if (g_ascii_strcasecmp(unit, time_units[i].name) == 0)
+        if ((*unit | 0x20) == (*time_units[i].name | 0x20) &&
+            g_ascii_strcasecmp(unit, time_units[i].name) == 0)
             return time_units[i].seconds;
     return 0;
 }

@@ -11,7 +11,7 @@ bool is_missing(const char *field)
 {
     static const char *const words[] = {"",    "-",    "--",  "?",    "\u2013", "\u2014", "na",
                                         "n/a", "#n/a", "nan", "null", "none",   NULL};
-    for (const char *const *word = words; !g_ascii_isdigit(*field) && *word; word++)
+    for (const char *const *word = words; strchr("-?#nN\xe2", *field) && *word; word++)
         if (g_ascii_strcasecmp(field, *word) == 0)
             return true;
     return false;

@@ -73,3 +73,8 @@ bool is_usual_variant_name(const char *text)
                                         "patched|patch|pr|with(out)? (the )?patch)$",
                                         text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
+
+bool is_run_label(const char *text)
+{
+    return strchr("rRtTiIsS#", *text) && meaning_of(text) == MEANS_ONE_RUN;
+}

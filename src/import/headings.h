@@ -35,3 +35,5 @@ Heading heading_read(Arena *arena, const char *text);
 bool is_summary_label(const char *text);
 /* Such as "before" and "patched". `text` may be NULL. */
 bool is_usual_variant_name(const char *text);
+/* Such as "run 3". */
+bool is_run_label(const char *text);

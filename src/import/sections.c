@@ -20,7 +20,7 @@ static guint count_labels(const Grid *grid, const Line *line)
 static Shape shape_of(const Grid *grid, const Line *line)
 {
     guint labels = count_labels(grid, line), numbers = 0;
-    for (guint i = grid->separator == ' ' ? labels : 0; i < line->count; i++)
+    for (guint i = line->count; labels && !numbers && i-- > (grid->separator == ' ' ? labels : 0);)
         numbers += is_quantity(grid_field(grid, line, i));
     return !labels ? NUMBERS : numbers ? LABELLED : TEXT;
 }
@@ -29,13 +29,15 @@ static Shape shape_of(const Grid *grid, const Line *line)
 static bool is_heading_with_numbers(const Grid *grid, guint index, const Section *current)
 {
     const Line *line = LINE(grid, index);
+    if (current->rows->len && grid->separator != ' ' && line->count > 1)
+        return false;
     bool next_is_plain =
         index + 1 < grid->lines->len && shape_of(grid, LINE(grid, index + 1)) == NUMBERS;
     guint labels = count_labels(grid, line);
     bool has_values =
         labels < line->count &&
         (line->count > labels + 1 || g_str_has_suffix(grid_field(grid, line, labels - 1), ":"));
-    if ((current->rows->len && (!next_is_plain || grid->separator != ' ') && line->count > 1) ||
+    if ((current->rows->len && !next_is_plain && line->count > 1) ||
         (has_values &&
          (grid->separator == ' ' || g_str_has_suffix(grid_field(grid, line, 0), ":"))))
         return false;
@@ -124,9 +126,23 @@ static bool holds_several_decimals(const Grid *grid, const Line *line)
     return g_regex_match_simple("(^|[ =])\\d+[.,]\\d+.*[ =]\\d+[.,]\\d", text, G_REGEX_RAW, 0);
 }
 
+/* `ordinary` remembers the labels that do not, which spares long tables the patterns. */
+static bool sums_up(const Grid *grid, const Line *line, const Section *current,
+                    GHashTable *ordinary)
+{
+    const char *label = grid_field(grid, line, 0);
+    if (current->rows->len < 2 || g_hash_table_contains(ordinary, label))
+        return false;
+    if (is_summary_label(label) && !is_summary_label(grid_field(grid, AT(current->rows, 0), 0)))
+        return true;
+    g_hash_table_add(ordinary, (void *)label);
+    return false;
+}
+
 static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipped)
 {
     GPtrArray *sections = arena_list(arena);
+    g_autoptr(GHashTable) ordinary = g_hash_table_new(g_str_hash, g_str_equal);
     Section *current = start_section(arena, sections, grid, NULL);
     for (guint i = 0; i < grid->lines->len; i++) {
         Line *line = LINE(grid, i);
@@ -147,9 +163,7 @@ static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipp
         } else if (shape == TEXT && current->heading && current->heading->count > 1 &&
                    !current->rows->len && holds_only_units(grid, line)) {
             current->units = line;
-        } else if (shape == LABELLED && current->rows->len > 1 &&
-                   is_summary_label(grid_field(grid, line, 0)) &&
-                   !is_summary_label(grid_field(grid, AT(current->rows, 0), 0))) {
+        } else if (shape == LABELLED && sums_up(grid, line, current, ordinary)) {
             note_skipped(skipped, line);
         } else if (shape == TEXT ? !is_spoiled_value(grid, line, current)
                                  : shape == LABELLED && is_heading_with_numbers(grid, i, current)) {
@@ -171,9 +185,10 @@ static bool is_table(const Section *section)
     guint width = 0, labelled = 0;
     EACH (const Line, row, section->rows) {
         width = MAX(width, row->count);
-        labelled +=
-            g_str_has_suffix(grid_field(grid, row, MAX(count_labels(grid, row), 1) - 1), ":") ||
-            (!section->heading && shape_of(grid, row) == LABELLED);
+        if (labelled == row_index)
+            labelled +=
+                g_str_has_suffix(grid_field(grid, row, MAX(count_labels(grid, row), 1) - 1), ":") ||
+                (!section->heading && shape_of(grid, row) == LABELLED);
     }
     const Line *heading = section->heading, *first = AT(section->rows, 0);
     if (labelled == section->rows->len || first->commented ||
@@ -200,7 +215,8 @@ static bool read_list(Arena *arena, const Section *section, bool alone, bool lab
     EACH (const Line, row, section->rows) {
         guint labels = shape_of(grid, row) == LABELLED ? count_labels(grid, row) : 0;
         g_autofree char *label = labels ? grid_join(grid, row, 0, labels) : NULL;
-        bool numbers_runs = label && heading_read(arena, label).meaning == MEANS_ONE_RUN;
+        bool numbers_runs =
+            label && g_ascii_isdigit(label[MAX(strlen(label), 1) - 1]) && is_run_label(label);
         SetKey key = {.subject = names_measure ? NULL : heading.name,
                       .metric = names_measure ? heading.name : NULL};
         if (label && !numbers_runs && !alone && is_usual_variant_name(heading.name))

@@ -11,6 +11,8 @@
 
 #define FIRST_TIMEOUT_SECONDS 1800.0
 
+enum { LITTLE_OUTPUT_BYTES = 16384 };
+
 static void runner_free(void *thing)
 {
     Runner *runner = thing;
@@ -122,11 +124,15 @@ static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *
                                .err = &readings[i].err,
                                .trace = i ? NULL : trace};
     }
-    bool ok = launcher_run(
-        launcher,
-        &(Batch){
-            .launches = launches, .count = count, .counters = true, .timeout = runner->timeout},
-        error);
+    bool ok = launcher_run(launcher,
+                           &(Batch){.launches = launches,
+                                    .count = count,
+                                    .counters = true,
+                                    .prints_little = runner->prints_little,
+                                    .timeout = runner->timeout},
+                           error);
+    runner->prints_little =
+        ok && readings[0].out.total + readings[0].err.total < LITTLE_OUTPUT_BYTES;
     for (int i = 0; i < count; i++) {
         ok = ok && tally_add(tally, &launches[i], &readings[i], error);
         reading_clear(&readings[i]);

@@ -13,6 +13,7 @@ typedef struct {
     int port; /* that those two were made for */
     int64_t copies, operations;
     double timeout;
+    bool prints_little;    /* in its last run */
     int results_in_output; /* the most that one run printed */
     char *problem;         /* the last sample borrows this */
 } Runner;

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum { SOURCE_SOCKET, SOURCE_INTERRUPT, FIRST_PIPE };
-enum { PIPE_BYTES = 1 << 20, BUSY_READ = 32768 };
+enum { PIPE_BYTES = 1 << 20, BUSY_READ = 32768, UNREAD_MILLISECONDS = 10 };
 
 struct Launcher {
     pid_t pid;
@@ -237,7 +237,12 @@ bool launcher_wait(Launcher *launcher, double seconds, bool *done, GError **erro
 bool launcher_run(Launcher *launcher, Batch *batch, GError **error)
 {
     bool done = false;
-    return launcher_start(launcher, batch, error) && launcher_wait(launcher, -1, &done, error);
+    if (!launcher_start(launcher, batch, error))
+        return false;
+    /* Each write that wakes buildoff costs the writer time, which shows in a very short run. */
+    if (batch->prints_little)
+        poll(&SOURCE(launcher, 0), FIRST_PIPE, UNREAD_MILLISECONDS);
+    return launcher_wait(launcher, -1, &done, error);
 }
 
 void launcher_signal(Launcher *launcher, int signal)

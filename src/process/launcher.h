@@ -24,7 +24,8 @@ typedef struct {
     StrayPolicy strays;
     bool lockstep;
     bool counters;
-    double timeout; /* seconds, or 0 */
+    bool prints_little; /* its output is expected to fit in the pipes */
+    double timeout;     /* seconds, or 0 */
 } Batch;
 
 Launcher *launcher_new(GError **error);

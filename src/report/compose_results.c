@@ -94,12 +94,13 @@ static void add_comparison_items(Report *report, Block *table, Columns columns,
 
 static void add_layout_luck(Report *report, const GPtrArray *findings)
 {
-    double variance = 0, repeats = 0, least_p = 1, tests = 0;
+    double variance = 0, noise = 0, repeats = 0, least_p = 1, tests = 0;
     EACH (const Finding, finding, findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
             if (!comparison->luck.repeats)
                 continue;
             variance += pow(comparison->luck.between_sd, 2) * comparison->luck.repeats;
+            noise += pow(comparison->luck.within_sd, 2) * comparison->luck.repeats;
             repeats += comparison->luck.repeats;
             least_p = fmin(least_p, comparison->luck.p);
             tests++;
@@ -110,7 +111,9 @@ static void add_layout_luck(Report *report, const GPtrArray *findings)
                    "Layout luck: relinking alone moves a change by about %.1f%% (one SD).",
                    100 * sqrt(variance / repeats));
     else if (tests > 0)
-        report_add(report, BLOCK_TEXT, "Layout luck: too small to tell from the noise of a round.");
+        report_add(report, BLOCK_TEXT,
+                   "Layout luck: none shows through the noise of a round, which is %.1f%%.",
+                   100 * sqrt(noise / repeats));
 }
 
 static void add_heading(Report *report, const char *label, const Cell *cell)

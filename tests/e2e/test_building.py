@@ -1,9 +1,10 @@
 """Real build systems and compilers, and the proof that a build is what it claims."""
 import shutil
+from pathlib import Path
 
 import pytest
 
-from harness import COST, MAIN_C, MAKEFILE, WORK_C, Project
+from harness import BUILDOFF, COST, MAIN_C, MAKEFILE, WORK_C, Project
 
 LTO_AND_PGO = {"a": {}, "b": {"lto": True, "pgo": True, "flags": "-DCOST=80"}}
 RELINKING = {"rounds": 3}
@@ -278,3 +279,20 @@ def test_clean_frees_the_builds_and_keeps_the_results(project):
     assert "freed" in project.buildoff("clean").err
     assert not (project.path / ".buildoff/builds").exists()
     assert project.buildoff("report", "--format", "json").json == before
+
+
+def test_a_profile_is_tied_to_its_source(project):
+    project.with_c_program().study({"a": {"pgo": True}})
+    before = project.run().variant("a")["pgo"]["functions"]
+    project.write({"work.c": WORK_C + "int added(int n) { return n ? 1 : work(n); }"})
+    assert project.run().variant("a")["pgo"]["functions"] == before + 1
+
+
+def test_an_installation_can_be_moved(project):
+    built = Path(BUILDOFF).parent
+    if not (built / "build.ninja").exists():
+        pytest.skip("this buildoff is not in a build folder")
+    project.shell(f"meson install -C '{built}' --no-rebuild --destdir '{project.path}/../stage'")
+    prefix = next(project.path.parent.glob("stage/**/bin")).parent.rename(project.path / "../moved")
+    project.with_c_program().study({"a": {"pgo": True}})
+    assert "functions ran" in project.shell(f"'{prefix}/bin/buildoff' run")
