@@ -22,14 +22,15 @@ static char *pattern_of(const InputSection *section)
                            section->member ? section->member : "", section->name);
 }
 
-/* GNU ld would load a member of a thin archive a second time if the script named it exactly. */
+/* GNU ld gets a wildcard. For an exact name it searches all inputs again at every comparison, and
+ * loads a member of a thin archive a second time. */
 static char *script_pattern_of(const LinkMap *map, const InputSection *section)
 {
-    if (section->member || !map->loaded->len || strings_have(map->loaded, section->file))
+    if (section->member || !map->loaded->len)
         return pattern_of(section);
     int last = (int)strlen(section->file) - 1;
-    return g_strdup_printf("\"%.*s[%c]\"(\"%s\")", last, section->file, section->file[last],
-                           section->name);
+    g_autofree char *start = g_strdelimit(g_strndup(section->file, (size_t)last), "[*\\:", '?');
+    return g_strdup_printf("\"%s[%c]\"(\"%s\")", start, section->file[last], section->name);
 }
 
 static GPtrArray *project_sections(const LinkMap *map)

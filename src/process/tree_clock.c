@@ -67,18 +67,43 @@ static GPtrArray *read_tree(int root)
     return tree;
 }
 
-static double seconds_used(const GPtrArray *tree)
+static double add_up(const GPtrArray *tree)
 {
     double seconds = 0;
     EACH (const Process, process, tree) {
         clockid_t clock = 0;
         struct timespec used;
         seconds += process->reaped_seconds;
-        if (process_index && clock_getcpuclockid(process->pid, &clock) == 0 &&
-            clock_gettime(clock, &used) == 0)
-            seconds += (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+        bool known =
+            clock_getcpuclockid(process->pid, &clock) == 0 && clock_gettime(clock, &used) == 0;
+        if (process_index)
+            seconds += known ? (double)used.tv_sec + (double)used.tv_nsec / 1e9 : (double)NAN;
     }
     return seconds;
+}
+
+static bool are_equal(const GPtrArray *tree, const GPtrArray *other)
+{
+    bool equal = tree->len == other->len;
+    for (guint i = 0; equal && i < tree->len; i++) {
+        const Process *a = AT(tree, i), *b = AT(other, i);
+        equal = a->pid == b->pid && a->reaped_seconds == b->reaped_seconds;
+    }
+    return equal;
+}
+
+/* A child that is reaped during a reading would count twice, or not at all. */
+static double seconds_used(int root)
+{
+    enum { TRIES = 20 };
+    for (int try = 0; try < TRIES; try++) {
+        g_autoptr(GPtrArray) before = read_tree(root);
+        double seconds = add_up(before);
+        g_autoptr(GPtrArray) after = read_tree(root);
+        if (are_equal(before, after) && !isnan(seconds))
+            return seconds;
+    }
+    return NAN;
 }
 
 static void count_threads_of(const Process *process, GArray *counters)
@@ -101,7 +126,7 @@ static void count_threads_of(const Process *process, GArray *counters)
 TreeClock tree_clock_start(int root)
 {
     g_autoptr(GPtrArray) tree = read_tree(root);
-    TreeClock clock = {root, seconds_used(tree), NULL};
+    TreeClock clock = {root, seconds_used(root), NULL};
     EACH (const Process, process, tree)
         if (process->forgets_children && !clock.counters)
             clock.counters = g_array_new(false, false, sizeof(int));
@@ -113,8 +138,8 @@ TreeClock tree_clock_start(int root)
 double tree_clock_stop(TreeClock *clock)
 {
     if (!clock->counters) {
-        g_autoptr(GPtrArray) tree = read_tree(clock->root);
-        return fmax(0, seconds_used(tree) - clock->start);
+        double used = seconds_used(clock->root) - clock->start;
+        return used < 0 ? 0 : used;
     }
     double seconds = clock->counters->len ? 0 : (double)NAN;
     for (guint i = 0; i < clock->counters->len; i++) {
