@@ -115,11 +115,6 @@ static Label format_scaled(double value, double typical, const char *unit)
     return label;
 }
 
-Label format_number(double value)
-{
-    return format_scaled(value, value, "");
-}
-
 Label format_value(double value, double typical, const char *unit)
 {
     static const char *const times[] = {"s", "ms", "us", "ns"}, *const sizes[] = {"B", "kB", "MB",

@@ -23,9 +23,8 @@ typedef struct {
     char text[48];
 } Label;
 
-/* About four digits, with no exponent in the usual range. */
-Label format_number(double value);
-/* Seconds and bytes are scaled to suit `typical`, so that a column shares one unit. */
+/* About four digits. Seconds and bytes are scaled to suit `typical`, so that a column shares one
+ * unit. */
 Label format_value(double value, double typical, const char *unit);
 Label format_bytes(double bytes);
 /* Rounded, as in "3 min". */

@@ -22,9 +22,10 @@ bool summary_rows_read(const Section *section, GError **error)
     const Grid *grid = section->grid;
     const Line *rows[] = {row_meaning(section, MEANS_MEAN), row_meaning(section, MEANS_SD),
                           row_meaning(section, MEANS_COUNT)};
-    if (!rows[2] || !section->heading || section->heading->count + 1 < rows[0]->count)
+    if (!rows[0] || !rows[1] || !rows[2] || !section->heading ||
+        section->heading->count + 1 < rows[0]->count)
         return input_fail(
-            grid->input, rows[0]->number, error,
+            grid->input, ((const Line *)AT(section->rows, 0))->number, error,
             "a summary needs a name over each column, and a row n beside mean and SD");
     for (guint column = 1; column < rows[0]->count; column++) {
         Quantity values[G_N_ELEMENTS(rows)];

@@ -115,7 +115,7 @@ static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *
                        GError **error)
 {
     int count = (int)runner->copies;
-    g_autofree Reading *readings = g_new(Reading, count);
+    g_autofree Reading *readings = g_new0(Reading, count);
     g_autofree Launch *launches = g_new(Launch, count);
     for (int i = 0; i < count; i++) {
         reading_init(&readings[i], runner->rules, count);
