@@ -85,8 +85,8 @@ static int64_t scan_factor(Scanner *scanner)
             !scanner->error)
             fail(&scanner->error, "'%s' in $((...)) is not a whole number", text);
     }
-    scanner->depth--;
-    scanner->next += strspn(scanner->next, " ");
+    if (--scanner->depth > 0) /* after the last ), a space ends the word */
+        scanner->next += strspn(scanner->next, " ");
     return value;
 }
 

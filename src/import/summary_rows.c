@@ -25,7 +25,7 @@ bool summary_rows_read(const Section *section, GError **error)
     if (!rows[0] || !rows[1] || !rows[2] || !section->heading ||
         section->heading->count + 1 < rows[0]->count)
         return input_fail(
-            grid->input, ((const Line *)AT(section->rows, 0))->number, error,
+            grid->input, section->heading ? section->heading->number : 1, error,
             "a summary needs a name over each column, and a row n beside mean and SD");
     for (guint column = 1; column < rows[0]->count; column++) {
         Quantity values[G_N_ELEMENTS(rows)];

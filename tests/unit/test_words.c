@@ -4,7 +4,7 @@
 static char *split_by_shell(const char *text)
 {
     g_autofree char *script = g_strconcat("printf '[%s]' start ", text, NULL);
-    const char *arguments[] = {"/bin/bash", "-c", script, NULL},
+    const char *arguments[] = {"/bin/sh", "-c", script, NULL},
                *variables[] = {"n=7", "word=abc", NULL};
     char *output = NULL;
     g_assert_true(g_spawn_sync(NULL, (char **)arguments, (char **)variables, 0, NULL, NULL, &output,
