@@ -1,15 +1,19 @@
-"""Layout luck on Lua: dead padding, the spread of our layouts, and the time of a relink."""
+"""usage: layouts.py [padding|spread|relink]...
+
+Layout luck on Lua: dead padding, the spread of our layouts, and the time of a relink.
+"""
 import json
 import math
 import random
 import statistics
+import sys
 from pathlib import Path
 
 from common import (LUA_SOURCE, SIEVE, build_lua, buildoff, conditions, output_of, scratch, show,
                     write_study)
 
 LUA = {"source": str(LUA_SOURCE), "build": 'make -j"$JOBS" linux'}
-SCRIPT = f"{SIEVE} 0.4"
+SCRIPT = f"{SIEVE} 0.5"
 LINKS = 12
 
 
@@ -46,7 +50,7 @@ def spread(folder: Path) -> None:
         commands = [f"{program} {SCRIPT}" for group in groups.values() for program in group]
         results = buildoff("time", *commands, "--rounds", 12)["comparisons"]
         logs = [0.0, *(math.log(result["ratio"]) for result in results)]
-        show(f"{condition}: SD between {LINKS} links: " + ", ".join(
+        show(f"{condition}: SD between {LINKS} links, {results[0]['design']}: " + ", ".join(
             f"{name} {100 * statistics.stdev(logs[i * LINKS:(i + 1) * LINKS]):.2f}%"
             for i, name in enumerate(groups)))
 
@@ -69,5 +73,6 @@ def relink(folder: Path) -> None:
 if __name__ == "__main__":
     output_of("make", "-C", LUA_SOURCE.parents[1], "lua")
     for part in (padding, spread, relink):
-        with scratch() as work:
-            part(work)
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with scratch() as work:
+                part(work)

@@ -39,7 +39,7 @@ def accuracy(folder: Path, condition: str) -> None:
 
 
 def false(folder: Path, condition: str) -> None:
-    command, trials = f"{folder}/O2/src/lua {SIEVE} 0.4", 100
+    command, trials = f"{folder}/O2/src/lua {SIEVE} 0.5", 100
     results = [compare(command, command, "--budget", "1.5s", "--margin", "0%")
                for _ in range(trials)]
     wrong = sum(result["verdict"] in ("better", "worse") for result in results)
@@ -52,7 +52,7 @@ def planted(folder: Path, condition: str) -> None:
     command, seconds, found = f"{folder}/O2/src/lua {SIEVE}", [], 0
     for _ in range(10):
         began = time.monotonic()
-        verdict = compare(f"{command} {100 / 300}", f"{command} {101 / 300}",
+        verdict = compare(f"{command} {200 / 300}", f"{command} {202 / 300}",
                           "--budget", "58s", "--margin", "0%")["verdict"]
         seconds.append(time.monotonic() - began)
         found += verdict == "worse" and seconds[-1] <= 60
@@ -66,7 +66,8 @@ def agreement(folder: Path, condition: str) -> None:
     for name, commands in pairs.items():
         sliced, plain = (compare(*commands, "--design", design, "--rounds", rounds)
                          for design, rounds in (("lockstep", 40), ("interleaved", 100)))
-        show(f"{condition}: {name}: {sliced['design']} {100 * sliced['ratio'] - 100:+.1f}% "
+        show(f"{condition}: {name}: {sliced['design']} at {sliced['slice_seconds']} s "
+             f"{100 * sliced['ratio'] - 100:+.1f}% "
              f"+-{50 * (sliced['high'] - sliced['low']):.1f}, interleaved "
              f"{100 * plain['ratio'] - 100:+.1f}% +-{50 * (plain['high'] - plain['low']):.1f}")
 

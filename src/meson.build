@@ -67,6 +67,7 @@ library_sources = files(
   'experiment/resuming.c',
   'experiment/rounds.c',
   'experiment/schedule.c',
+  'experiment/slice_length.c',
   'experiment/slicing_safety.c',
   'experiment/warmup.c',
   'import/arrange.c',

@@ -48,7 +48,8 @@ GPtrArray *question_select(const Question *question, const GPtrArray *variants)
 
 const VariantResult *question_baseline(const Question *question, const GPtrArray *variants)
 {
-    const VariantResult *asked = find_named(variants, question->baseline);
+    const VariantResult *asked =
+        question->baseline ? find_named(variants, question->baseline) : NULL;
     if (asked && !asked->error)
         return asked;
     EACH (const VariantResult, variant, variants)

@@ -8,9 +8,7 @@
 #include <math.h>
 
 #define SLICE_SECONDS 0.025
-#define SHORT_SLICE_SECONDS 0.008
 #define SHORTEST_RUN_SECONDS 0.06
-#define TOLERATED_SLOWDOWN 0.01
 /* CPU time over the time that a run could have had one CPU. */
 #define LEAST_BUSY 0.95
 #define MOST_BUSY 1.04
@@ -18,7 +16,9 @@
 #define LEAST_SLICED_SHARE 0.85
 #define SWITCHING_SIGNIFICANCE 0.0005
 
-enum { PROBE_TRIES = 3, SLICE_PROBES = 6 };
+/* Among many variants, noise alone casts doubt on one for a few tries. Cheap probes get more. */
+#define CHEAP_PROBING_SECONDS 60.0
+enum { PROBE_TRIES = 3, CHEAP_PROBE_TRIES = 8 };
 
 /* What the runs of one seat have shown so far. */
 typedef struct {
@@ -103,7 +103,10 @@ static void interleave(Experiment *experiment, Contest *contest, const char *rea
 static bool probe(Experiment *experiment, Contest *contest, const char **objection, GError **error)
 {
     contest->series->slice = SLICE_SECONDS;
-    for (int try = 0; try < PROBE_TRIES; try++) {
+    int most_tries = CLAMP(2 + (int)contest->seats->len, PROBE_TRIES, CHEAP_PROBE_TRIES);
+    for (int try = 0;
+         try < (contest->series->seconds < CHEAP_PROBING_SECONDS ? most_tries : PROBE_TRIES);
+         try++) {
         if (!round_run(experiment, contest, ROLE_CHECK, DESIGN_INTERLEAVED, error))
             return false;
         bool waits = false;
@@ -174,42 +177,4 @@ void design_review(Experiment *experiment, Contest *contest)
                    "%s began in lockstep, and those %d rounds were dropped: %s.", contest->label,
                    series->counted, reason);
     interleave(experiment, contest, reason);
-}
-
-/* One copy of the program in long slices beside two in short ones, so that all meet the same noise.
- */
-static bool measure_slowdown(Experiment *experiment, const Seat *seat, int turn, double *slowdown,
-                             GError **error)
-{
-    enum { COPIES = 3 };
-    Lane lanes[COPIES];
-    for (int i = 0; i < COPIES; i++)
-        lanes[i] = (Lane){.runner = seat->runner,
-                          .expected = seat->expected,
-                          .slice = i == turn % COPIES ? SLICE_SECONDS : SHORT_SLICE_SECONDS};
-    if (!runners_run_in_lockstep(lanes, COPIES, experiment->launcher, error))
-        return false;
-    *slowdown = 0;
-    for (int i = 0; i < COPIES; i++)
-        *slowdown += log(lanes[i].sample.value) * (i == turn % COPIES ? -1 : 0.5);
-    return true;
-}
-
-bool design_try_short_slices(Experiment *experiment, Contest *contest, GError **error)
-{
-    double slowdowns[SLICE_PROBES];
-    EACH (const Seat, seat, contest->seats)
-        if (!seat_writes_nothing(seat))
-            return true;
-    for (int i = 0; i < SLICE_PROBES; i++)
-        if (!measure_slowdown(experiment, AT(contest->seats, i % contest->seats->len), i,
-                              &slowdowns[i], error))
-            return false;
-    Estimate slowdown = estimate_trimmed(slowdowns, SLICE_PROBES);
-
-    if (slowdown.value + slowdown.error < TOLERATED_SLOWDOWN &&
-        !isnan(estimate_mean(slowdowns, SLICE_PROBES).value))
-        store_set_design(experiment->store, contest->series, DESIGN_LOCKSTEP,
-                         contest->series->design_reason, SHORT_SLICE_SECONDS);
-    return true;
 }

@@ -7,5 +7,3 @@
 bool design_choose(Experiment *experiment, Contest *contest, GError **error);
 /* Call after each round under lockstep. Turns to interleaving if that round speaks against it. */
 void design_review(Experiment *experiment, Contest *contest);
-/* Shortens the slices, which cancels more noise, if that does not slow the program. */
-bool design_try_short_slices(Experiment *experiment, Contest *contest, GError **error);

@@ -8,6 +8,7 @@
 #include "experiment/design.h"
 #include "experiment/relinking.h"
 #include "experiment/rounds.h"
+#include "experiment/slice_length.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -143,6 +144,22 @@ static bool run_and_review(Experiment *experiment, Contest *contest, Role role, 
     return true;
 }
 
+/* Only a contest that will go on for long repays the trial. */
+static bool is_slice_trial_due(const Experiment *experiment, const Contest *contest)
+{
+    const Plan *plan = experiment->plan;
+    const Series *series = contest->series;
+    if (contest->done || series->design != DESIGN_LOCKSTEP || series->counted != FAIR_ROUNDS)
+        return false;
+    double seconds_left = fmin(
+        (settings_budget(&plan->settings) - seconds_spent(experiment)) / experiment->contests->len,
+        plan->patience > 0 ? plan->patience - series->seconds : (double)INFINITY);
+    double rounds_left = plan->settings.rounds == AUTOMATIC
+                             ? seconds_left / seconds_per_round(contest)
+                             : plan->settings.rounds - series->counted;
+    return rounds_left * contest->seats->len / 2 >= 3 * SLICE_TRIAL_ROUNDS;
+}
+
 /* One round that counts, and those that go with it. */
 static bool advance(Experiment *experiment, Contest *contest, bool may_repeat, GError **error)
 {
@@ -157,12 +174,8 @@ static bool advance(Experiment *experiment, Contest *contest, bool may_repeat, G
         !run_and_review(experiment, contest, ROLE_CHECK, DESIGN_INTERLEAVED, error))
         return false;
     end_if_due(experiment, contest);
-    /* Only a contest that goes on for long repays the probe. */
-    bool long_contest = series->counted == 2 * FAIR_ROUNDS &&
-                        (experiment->plan->settings.rounds == AUTOMATIC ||
-                         experiment->plan->settings.rounds >= 4 * FAIR_ROUNDS);
-    return contest->done || series->design != DESIGN_LOCKSTEP || !long_contest ||
-           design_try_short_slices(experiment, contest, error);
+    return !is_slice_trial_due(experiment, contest) ||
+           slice_length_choose(experiment, contest, error);
 }
 
 static const Station *station_of(const Contest *contest)

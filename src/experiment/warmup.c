@@ -9,6 +9,7 @@
 
 #define LEAST_TIMEOUT_SECONDS 60.0
 #define TIMEOUT_FACTOR 20.0
+#define SLOW_FAILURE_SECONDS 10.0
 
 /* The last try is not watched, since sudo and leak checkers fail under ptrace. */
 enum { WATCHED_TRIES = 2, TRIES = 3, TRIES_THAT_TIME_OUT = 2 };
@@ -29,6 +30,7 @@ bool seat_first_run(Experiment *experiment, Seat *seat, const Contest *contest, 
     g_autofree char *first_problem = NULL;
     for (int try = 0, timeouts = 0; try < TRIES && timeouts < TRIES_THAT_TIME_OUT; try++) {
         seat->watched = try < WATCHED_TRIES;
+        double started = seconds_now();
         if (!runner_run(seat->runner, experiment->launcher, seat->watched ? &seat->watch : NULL,
                         &seat->warmup, error))
             return false;
@@ -42,7 +44,9 @@ bool seat_first_run(Experiment *experiment, Seat *seat, const Contest *contest, 
                                contest->label, first_problem);
             return true;
         }
-        timeouts += seat->warmup.status == RUN_TIMED_OUT;
+        timeouts += seat->warmup.status == RUN_TIMED_OUT ||
+                    (seat->runner->station->workload->server &&
+                     seconds_now() - started > SLOW_FAILURE_SECONDS);
         if (!first_problem)
             first_problem = g_strdup(seat->warmup.problem);
     }

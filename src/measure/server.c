@@ -11,9 +11,6 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#define DEFAULT_START_SECONDS 60.0
-#define DEFAULT_STOP_SECONDS 15.0
-
 struct Server {
     ServerPlan plan;
     Launcher *launcher;
@@ -86,8 +83,7 @@ static bool wait_until_ready(Server *server, GError **error)
     const ServerSpec *spec = server->plan.spec;
     g_autoptr(GRegex) pattern = spec->ready_log ? regex_compile(spec->ready_log, NULL) : NULL;
     LogWatch watch = {pattern, 0};
-    double limit = spec->timeout > 0 ? spec->timeout : DEFAULT_START_SECONDS,
-           started = seconds_now();
+    double limit = server->plan.start_seconds, started = seconds_now();
     while (seconds_now() - started < limit) {
         double waited = seconds_now() - started;
         if (!launcher_wait(server->launcher, CLAMP(waited / 8, 0.002, 0.1), &server->ended, error))
@@ -147,7 +143,7 @@ static bool has_crashed(const Server *server)
 bool server_stop(Server *server, bool *killed, GError **error)
 {
     const ServerSpec *spec = server->plan.spec;
-    double limit = spec->timeout > 0 ? spec->timeout : DEFAULT_STOP_SECONDS;
+    double limit = server->plan.stop_seconds;
     bool asked = true;
     if (!server->ended && server->plan.stop &&
         !run_beside(server, server->plan.stop, limit, &asked, error))

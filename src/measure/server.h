@@ -11,6 +11,7 @@ typedef struct {
     const ServerSpec *spec;
     Command *start, *ready, *stop; /* the server takes these */
     int port;
+    double start_seconds, stop_seconds;
     const char *log;
     Trace *trace; /* may be NULL; filled when the server has ended */
 } ServerPlan;

@@ -206,6 +206,17 @@ Station *station_for(GPtrArray *stations, const Site *site, const Workload *work
     return ready ? station : NULL;
 }
 
+/* A workload's own timeout is a hint of how slow its server may be. */
+static void set_time_limits(const Station *station, ServerPlan *plan)
+{
+    const double usual_start = 30, usual_stop = 10, least = 3, once_killed = 1;
+    double given = plan->spec->timeout, hint = station->workload->timeout;
+    plan->start_seconds = given > 0 ? given : hint > 0 ? MAX(hint, least) : usual_start;
+    plan->stop_seconds = given > 0 ? given : hint > 0 ? CLAMP(hint, least, usual_stop) : usual_stop;
+    if (station->server_was_killed && plan->spec->stop != STOP_BY_ITSELF)
+        plan->stop_seconds = MIN(plan->stop_seconds, once_killed);
+}
+
 static bool start_server(Station *station, Trace *trace, GError **error)
 {
     const ServerSpec *spec = station->workload->server;
@@ -226,6 +237,7 @@ static bool start_server(Station *station, Trace *trace, GError **error)
     plan.stop = spec->stop_command
                     ? station_command(station, spec->stop_command, NULL, FOR_CHORE, NULL)
                     : NULL;
+    set_time_limits(station, &plan);
     return (station->server = server_start(plan, error));
 }
 

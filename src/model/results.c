@@ -82,13 +82,13 @@ void notes_add(Arena *arena, GPtrArray *notes, const char *kind, const char *for
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *message = arena_take_text(arena, g_strdup_vprintf(format, arguments));
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     EACH (const Note, earlier, notes)
         if (g_str_equal(earlier->message, message))
             return;
     Note *note = arena_make(arena, Note);
-    *note = (Note){arena_text(arena, kind), message};
+    *note = (Note){arena_text(arena, kind), arena_text(arena, message)};
     g_ptr_array_add(notes, note);
 }
 

@@ -65,6 +65,8 @@ static json_t *comparison_to_json(const Analysis *analysis, const Comparison *co
         {"layout_sd", json_number(comparison->luck.between_sd)},
         {"design", json_text(design_names[cell->design])},
         {"design_reason", json_text(cell->series ? cell->series->design_reason : NULL)},
+        {"slice_seconds",
+         json_number(cell->design == DESIGN_LOCKSTEP ? cell->series->slice : (double)NAN)},
         {"trained", json_boolean(comparison->trained)},
         {"verdict", json_text(verdict_names[comparison->verdict])},
         {"seconds_to_settle", json_number(comparison->seconds_to_settle)},
