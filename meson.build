@@ -22,8 +22,9 @@ add_project_arguments(
     '-Wundef', '-Wvla', '-Wno-sign-conversion', '-Wno-unused-parameter'),
   language: 'c')
 
-dependencies = [cc.find_library('m')]
-foreach name : ['glib-2.0', 'yaml-0.1', 'jansson', 'gsl', 'libelf']
+# The C++ runtime is there only to demangle names.
+dependencies = [cc.find_library('m'), cc.find_library('stdc++')]
+foreach name : ['glib-2.0', 'yaml-0.1', 'jansson', 'gsl', 'libelf', 'libdw']
   dependencies += dependency(name, include_type: 'system')
 endforeach
 
@@ -36,8 +37,9 @@ executable('buildoff-helper', helper_sources,
   override_options: ['b_sanitize=none'],
   install: true,
   install_dir: helper_folder)
-configure_file(input: 'src/helper/profile_runtime.c', output: 'profile_runtime.c', copy: true,
-  install_dir: helper_folder)
+foreach file : ['helper/profile_runtime.c', 'export/build.sh', 'export/compiler.sh', 'export/training.sh']
+  configure_file(input: 'src' / file, output: '@PLAINNAME@', copy: true, install_dir: helper_folder)
+endforeach
 
 library = declare_dependency(
   link_with: static_library('core', library_sources,

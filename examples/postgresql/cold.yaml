@@ -7,6 +7,8 @@ build: $STUDY/build.sh
 variants:
   default:
   no-cold: {patches: [no-cold.patch]}
+  clang: {cc: clang}
+  clang-no-cold: {like: no-cold, cc: clang, against: clang}
 
 workloads:
   select:

@@ -139,26 +139,31 @@ static GPtrArray *comparisons_of(const GPtrArray *findings)
     return all;
 }
 
-static void give_verdicts(const Analysis *analysis)
+static void correct_for_number(const GPtrArray *primary)
 {
-    const Settings *settings = &analysis->dataset->settings;
-    g_autoptr(GPtrArray) primary = comparisons_of(analysis->findings),
-                         secondary = comparisons_of(analysis->secondary);
     g_autofree double *p = g_new(double, primary->len + 1),
                       *adjusted = g_new(double, primary->len + 1);
     /* Each earlier verdict on the same question was one more chance of a false one. */
     EACH (const Comparison, comparison, primary)
         p[comparison_index] = comparison->ratio.p * comparison->cell->verdicts;
     holm_adjust(p, adjusted, primary->len);
-    EACH (Comparison, comparison, primary) {
+    EACH (Comparison, comparison, primary)
         comparison->p_adjusted = adjusted[comparison_index];
+}
+
+static void give_verdicts(const Analysis *analysis, guint tests)
+{
+    const Settings *settings = &analysis->dataset->settings;
+    g_autoptr(GPtrArray) primary = comparisons_of(analysis->findings),
+                         secondary = comparisons_of(analysis->secondary);
+    EACH (Comparison, comparison, primary) {
         comparison->verdict = decide(comparison, settings->margin);
         const Series *series = comparison->cell->series;
         if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p) &&
             settings->layouts <= 1) {
-            double growth = stopping_growth_needed(comparison->paired.trimmed,
-                                                   (Goal){settings->precision, settings->margin},
-                                                   (int)primary->len);
+            double growth =
+                stopping_growth_needed(comparison->paired.trimmed,
+                                       (Goal){settings->precision, settings->margin}, (int)tests);
             comparison->seconds_to_settle = series->seconds * fmax(growth - 1, 0.5);
         }
     }
@@ -212,7 +217,7 @@ static void add_overalls(Analysis *analysis)
             add_overall(analysis, single, comparison);
 }
 
-Analysis *analyse(Dataset *dataset, const Question *question)
+static Analysis *begin_analysis(Dataset *dataset, const Question *question)
 {
     Arena *arena = dataset->arena;
     Analysis *analysis = arena_make(arena, Analysis);
@@ -223,6 +228,7 @@ Analysis *analyse(Dataset *dataset, const Question *question)
                    .findings = arena_list(arena),
                    .secondary = arena_list(arena),
                    .curves = arena_list(arena),
+                   .crossovers = arena_list(arena),
                    .overalls = arena_list(arena),
                    .notes = arena_list(arena)};
     const VariantResult *baseline = question_baseline(question, analysis->variants);
@@ -238,14 +244,37 @@ Analysis *analyse(Dataset *dataset, const Question *question)
     EACH (const Cell, cell, dataset->cells)
         if (question_wants_workload(question, cell->workload))
             add_finding(analysis, cell, question);
-    give_verdicts(analysis);
-    curves_add(analysis);
-    add_overalls(analysis);
-    notes_on_builds(analysis);
-    notes_on_runs(analysis);
-    notes_on_verdicts(analysis);
-    g_ptr_array_extend(analysis->notes, dataset->notes, NULL, NULL);
     return analysis;
+}
+
+GPtrArray *analyse_together(const GPtrArray *datasets, const Question *question)
+{
+    GPtrArray *analyses = g_ptr_array_new();
+    g_autoptr(GPtrArray) primary = g_ptr_array_new();
+    EACH (Dataset, dataset, datasets) {
+        Analysis *analysis = begin_analysis(dataset, question);
+        g_ptr_array_add(analyses, analysis);
+        g_ptr_array_extend_and_steal(primary, comparisons_of(analysis->findings));
+    }
+    correct_for_number(primary);
+    EACH (Analysis, analysis, analyses) {
+        give_verdicts(analysis, primary->len);
+        curves_add(analysis);
+        add_overalls(analysis);
+        notes_on_builds(analysis);
+        notes_on_runs(analysis);
+        notes_on_verdicts(analysis);
+        g_ptr_array_extend(analysis->notes, analysis->dataset->notes, NULL, NULL);
+    }
+    return analyses;
+}
+
+Analysis *analyse(Dataset *dataset, const Question *question)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, dataset);
+    g_autoptr(GPtrArray) analyses = analyse_together(alone, question);
+    return AT(analyses, 0);
 }
 
 bool analysis_has_failure(const Analysis *analysis)

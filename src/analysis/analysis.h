@@ -45,6 +45,11 @@ typedef struct {
     GPtrArray *findings; /* in rising order, where the values are numbers */
 } Curve;
 
+/* Two neighbouring verdicts along a parameter that point opposite ways. */
+typedef struct {
+    const Comparison *sides[2];
+} Crossover;
+
 /* One pair of variants over the workloads that have no sweep. */
 typedef struct {
     const char *variant, *baseline;
@@ -59,11 +64,14 @@ typedef struct {
     const Dataset *dataset;
     const char *baseline;
     GPtrArray *variants; /* VariantResult */
-    GPtrArray *findings, *secondary, *curves, *overalls, *notes;
+    GPtrArray *findings, *secondary, *curves, *crossovers, *overalls, *notes;
 } Analysis;
 
 /* The dataset owns the result. */
 Analysis *analyse(Dataset *dataset, const Question *question);
+
+/* An Analysis of each, whose verdicts allow for the comparisons of all. */
+GPtrArray *analyse_together(const GPtrArray *datasets, const Question *question);
 
 Pair comparison_pair(const Comparison *comparison);
 /* The log ratio, signed so that more is better. */

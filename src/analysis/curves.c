@@ -72,15 +72,18 @@ static void note_crossovers(Analysis *analysis, const Curve *curve)
             const Comparison *then =
                 earlier ? finding_comparison(earlier, variant, baseline) : NULL;
             g_hash_table_replace(decided, pair, finding);
-            if (then && then->verdict != now->verdict)
-                notes_add(analysis->arena, analysis->notes, "crossover",
-                          "On %s the winner changes between %s=%s and %s=%s: %s is %s than %s at "
-                          "the first (%s) and %s at the second (%s).",
-                          curve->title, curve->parameter, curve_value(curve, earlier),
-                          curve->parameter, curve_value(curve, finding), variant,
-                          verdict_names[then->verdict], baseline,
-                          format_change(then->ratio.ratio).text, verdict_names[now->verdict],
-                          format_change(now->ratio.ratio).text);
+            if (!then || then->verdict == now->verdict)
+                continue;
+            Crossover *crossover = arena_make(analysis->arena, Crossover);
+            *crossover = (Crossover){{then, now}};
+            g_ptr_array_add(analysis->crossovers, crossover);
+            notes_add(analysis->arena, analysis->notes, "crossover",
+                      "On %s the winner changes between %s=%s and %s=%s: %s is %s than %s at "
+                      "the first (%s) and %s at the second (%s).",
+                      curve->title, curve->parameter, curve_value(curve, earlier), curve->parameter,
+                      curve_value(curve, finding), variant, verdict_names[then->verdict], baseline,
+                      format_change(then->ratio.ratio).text, verdict_names[now->verdict],
+                      format_change(now->ratio.ratio).text);
         }
     }
 }

@@ -142,3 +142,12 @@ GPtrArray *names_of(const GPtrArray *list)
         strings_add(names, *item);
     return names;
 }
+
+bool table_holds_all(GHashTable *table, GHashTable *part)
+{
+    g_autoptr(GPtrArray) keys = table_sorted_keys(part);
+    EACH (const char, key, keys)
+        if (g_strcmp0(g_hash_table_lookup(table, key), g_hash_table_lookup(part, key)) != 0)
+            return false;
+    return true;
+}

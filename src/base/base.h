@@ -48,6 +48,8 @@ char *strings_join(const GPtrArray *strings, const char *separator);
 GHashTable *table_new(void);
 void table_set(GHashTable *table, const char *key, const char *value);
 GPtrArray *table_sorted_keys(GHashTable *table);
+/* Whether `table` has every key of `part`, with an equal text. */
+bool table_holds_all(GHashTable *table, GHashTable *part);
 
 /* Frees the old text, and takes `text`. */
 void replace_text(char **place, char *text);

@@ -218,3 +218,9 @@ int64_t tree_size(const char *path)
     }
     return (int64_t)bytes;
 }
+
+bool file_copy_into_folders(const char *from, const char *to, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(to);
+    return folder_make(folder, error) && file_copy(from, to, error);
+}

@@ -37,6 +37,8 @@ bool file_write(const char *path, const char *data, gssize size, GError **error)
 /* Keeps the mode and the time of modification, and makes the copy writable by its owner. */
 bool file_copy(const char *from, const char *to, GError **error);
 
+/* The same, after making the folders above `to`. */
+bool file_copy_into_folders(const char *from, const char *to, GError **error);
 bool folder_make(const char *path, GError **error);
 /* Leaves an empty folder, whatever was there. */
 bool folder_reset(const char *path, GError **error);

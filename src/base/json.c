@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/files.h"
+
 #include <math.h>
 
 json_t *json_text(const char *text)
@@ -103,4 +105,11 @@ void json_append_to(GString *out, const json_t *value, size_t flags)
 {
     json_dump_callback(value, append_piece, out, flags | JSON_REAL_PRECISION(15));
     g_string_append_c(out, '\n');
+}
+
+bool json_save(const char *path, const json_t *value, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append_to(text, value, JSON_INDENT(2));
+    return file_write(path, text->str, -1, error);
 }

@@ -31,3 +31,5 @@ GHashTable *json_get_table(const json_t *object, const char *key);
 
 /* Adds a line feed. */
 void json_append_to(GString *out, const json_t *value, size_t flags);
+/* Replaces the file in one step. */
+bool json_save(const char *path, const json_t *value, GError **error);

@@ -67,3 +67,16 @@ bool object_is_all_lto(const char *path)
     }
     return any && all;
 }
+
+bool object_imports_any(const char *path, const char *const *names)
+{
+    g_auto(ElfFile) file = elf_file_open(path);
+    Section table;
+    Elf_Data *symbols =
+        section_find(file.elf, ".dynsym", &table) ? elf_getdata(table.handle, NULL) : NULL;
+    GElf_Sym symbol;
+    for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++)
+        if (index_of(names, elf_strptr(file.elf, table.header.sh_link, symbol.st_name)) >= 0)
+            return true;
+    return false;
+}

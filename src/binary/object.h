@@ -11,3 +11,5 @@ GPtrArray *object_source_names(const char *path, const char *member);
 
 /* Whether it holds intermediate code for LTO, and no object without. */
 bool object_is_all_lto(const char *path);
+/* Whether a linked file takes any of the NULL-ended `names` from a library. */
+bool object_imports_any(const char *path, const char *const *names);

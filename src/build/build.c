@@ -6,6 +6,7 @@
 #include "build/shim_folder.h"
 #include "process/tool.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #define DONE_FILE "done.json"
@@ -39,11 +40,10 @@ char *build_left_out_hint(const Recipe *recipe, const char *problem)
     return g_strdup("");
 }
 
-/* The runtime saves the counts of programs that end by _exit or by a signal. */
-static bool add_profile_runtime(const Recipe *recipe, StageFlags *flags, GError **error)
+static bool compile_profile_runtime(const Recipe *recipe, GError **error)
 {
     g_autofree char *source = helper_file("profile_runtime.c", error);
-    g_autofree char *object = recipe_path(recipe, "profile_runtime.o");
+    g_autofree char *object = recipe_path(recipe, BUILD_RUNTIME);
     if (!source)
         return false;
     g_autoptr(Command) command =
@@ -51,32 +51,7 @@ static bool add_profile_runtime(const Recipe *recipe, StageFlags *flags, GError 
     EACH (const char, flag, recipe->flags)
         if (g_str_has_prefix(flag, "-m") && !g_str_equal(flag, "-mllvm"))
             strings_add(command->arguments, flag);
-    strings_add(flags->link, "-Xlinker");
-    strings_add(flags->link, object);
-    strings_add(flags->shared_link, "-Wl,--wrap=exit");
-    strings_add(flags->link, "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit");
-    strings_add(flags->link, "-Wl,--wrap=sigaction,--wrap=signal,--wrap=__sysv_signal");
-    /* A library must outlive dlclose, since other modules hold its dump function. */
-    strings_add(flags->shared_link, "-Wl,-z,nodelete");
     return tool_read(command, NULL, NULL, error);
-}
-
-static bool choose_flags(const Recipe *recipe, Stage stage, StageFlags *flags, GError **error)
-{
-    const Toolchain *toolchain = recipe->toolchain;
-    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
-    strings_addf(flags->compile, "-fmacro-prefix-map=%s/" BUILD_TREE "=.", recipe->folder);
-    Lto lto = recipe->variant->lto;
-    if (lto == LTO_OFF)
-        strings_add(flags->compile, "-fno-lto");
-    else if (lto != LTO_UNSET && !toolchain->family->add_lto(toolchain, lto, flags, error))
-        return false;
-    if (stage == STAGE_WITH_PROFILE)
-        toolchain->family->add_profile_use(profile, flags);
-    if (stage != STAGE_INSTRUMENTED)
-        return true;
-    toolchain->family->add_instrumentation(toolchain, profile, flags);
-    return add_profile_runtime(recipe, flags, error);
 }
 
 static GHashTable *build_environment(const Recipe *recipe)
@@ -142,8 +117,7 @@ static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)
     if (stage == STAGE_INSTRUMENTED) /* tools that ran during the build have written to it */
         return folder_reset(profile, error) &&
                (chmod(profile, 0777) == 0 || fail_errno(error, "cannot open up %s", profile));
-    g_autoptr(GPtrArray) evidence = build_events(recipe, LOG_EVIDENCE);
-    return stage == STAGE_PLAIN || evidence->len ||
+    return stage == STAGE_PLAIN || build_counts_applied(recipe) > 0 ||
            fail(error, "the profile was written, but the compiler applied none of it; does the "
                        "build use other paths or flags each time?");
 }
@@ -152,17 +126,61 @@ bool build_stage(const Recipe *recipe, Stage stage, GError **error)
 {
     const Study *study = recipe->workshop->study;
     g_autoptr(Arena) arena = arena_new();
-    StageFlags flags = {
-        arena_take_list(arena, strings_new()), arena_take_list(arena, strings_new()),
-        arena_take_list(arena, strings_new()), arena_take_list(arena, strings_new()), NULL};
+    const StageFlags *flags = stage_flags(arena, recipe, stage, error);
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
-    return clear_earlier_stage(recipe, stage, error) &&
-           choose_flags(recipe, stage, &flags, error) &&
+    return flags && clear_earlier_stage(recipe, stage, error) &&
+           (stage != STAGE_INSTRUMENTED || compile_profile_runtime(recipe, error)) &&
            source_copy(recipe->source, recipe->variant->patches, tree, error) &&
            (!study->configure || run_step(recipe, "configure", study->configure, NULL, error)) &&
            run_step(recipe, stage == STAGE_INSTRUMENTED ? "the instrumented build" : "the build",
-                    study->build, &flags, error) &&
+                    study->build, flags, error) &&
            finish_stage(recipe, stage, error);
+}
+
+bool build_check(const Recipe *recipe, GError **error)
+{
+    const char *check = recipe->workshop->study->check;
+    g_autoptr(Arena) arena = arena_new();
+    const StageFlags *flags = stage_flags(
+        arena, recipe, recipe->variant->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, error);
+    g_autofree char *events = recipe_path(recipe, BUILD_EVENTS);
+    if (!flags || !check)
+        return flags;
+    /* What the tests compile is no evidence about the build. */
+    g_autofree char *kept = recipe_path(recipe, BUILD_EVENTS ".kept");
+    return (!path_exists(events) || file_copy(events, kept, error)) &&
+           run_step(recipe, "the check", check, flags, error) &&
+           (!path_exists(kept) || rename(kept, events) == 0 ||
+            fail_errno(error, "cannot write %s", events));
+}
+
+int64_t build_counts_applied(const Recipe *recipe)
+{
+    g_autoptr(GPtrArray) evidence = build_events(recipe, LOG_EVIDENCE);
+    int64_t sum = 0;
+    EACH (const char, count, evidence)
+        sum += g_ascii_strtoll(count, NULL, 10);
+    return sum;
+}
+
+bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, GError **error)
+{
+    g_autofree char *from = recipe_path(donor, BUILD_PROFILE),
+                    *to = recipe_path(recipe, BUILD_PROFILE);
+    g_autoptr(GPtrArray) files = tree_list(from);
+    if (!tree_remove(recipe->folder, error))
+        return false;
+    EACH (const char, file, files) {
+        /* gcc names each file after the whole path of its object. */
+        g_autoptr(GString) name = g_string_new(file);
+        g_string_replace(name, donor->key, recipe->key, 0);
+        g_autofree char *source = path_join(from, file), *target = path_join(to, name->str);
+        if (!file_copy_into_folders(source, target, error))
+            return false;
+    }
+    return build_stage(recipe, STAGE_WITH_PROFILE, error) &&
+           (build_counts_applied(recipe) >= build_counts_applied(donor) ||
+            fail(error, "some of the profile does not apply at another path"));
 }
 
 bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error)
@@ -176,18 +194,25 @@ bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **er
                         "variant's code, or it was killed with SIGKILL"));
 }
 
-bool build_mark_done(const Recipe *recipe, ProfileCounts counts, GHashTable *inputs, GError **error)
+bool build_mark_done(const Recipe *recipe, BuildCounts counts, GHashTable *inputs, GError **error)
 {
-    g_autoptr(json_t) record = json_pack(
-        "{so si si so}", "variant", json_text(recipe->variant->name), "functions", counts.functions,
-        "executed", counts.executed, "training_inputs", json_table(inputs));
-    g_autoptr(GString) text = g_string_new(NULL);
-    json_append_to(text, record, JSON_INDENT(2));
+    g_autoptr(json_t) record =
+        json_pack("{so si si si si so}", "variant", json_text(recipe->variant->name), "functions",
+                  counts.pgo.functions, "executed", counts.pgo.executed, "bolt_functions",
+                  counts.bolt.functions, "bolt_executed", counts.bolt.executed, "training_inputs",
+                  json_table(inputs));
     g_autofree char *path = recipe_path(recipe, DONE_FILE);
-    return file_write(path, text->str, -1, error);
+    return json_save(path, record, error);
 }
 
-bool build_is_done(const Recipe *recipe, ProfileCounts *counts)
+GHashTable *build_training_inputs(const Recipe *recipe)
+{
+    g_autofree char *path = recipe_path(recipe, DONE_FILE);
+    g_autoptr(json_t) record = json_load_file(path, 0, NULL);
+    return json_get_table(record, "training_inputs");
+}
+
+bool build_is_done(const Recipe *recipe, BuildCounts *counts)
 {
     static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX, BUILD_LINKS};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
@@ -197,14 +222,15 @@ bool build_is_done(const Recipe *recipe, ProfileCounts *counts)
     }
     g_autofree char *path = recipe_path(recipe, DONE_FILE);
     g_autoptr(json_t) record = json_load_file(path, 0, NULL);
-    g_autoptr(GHashTable) inputs = json_get_table(record, "training_inputs");
+    g_autoptr(GHashTable) inputs = build_training_inputs(recipe);
     g_autoptr(GPtrArray) files = table_sorted_keys(inputs);
     EACH (const char, file, files) {
         g_autofree char *fingerprint = fingerprint_of(file);
         if (!g_str_equal(fingerprint, g_hash_table_lookup(inputs, file)))
             return false;
     }
-    *counts =
-        (ProfileCounts){json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)};
+    *counts = (BuildCounts){
+        {json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)},
+        {json_get_int(record, "bolt_functions", 0), json_get_int(record, "bolt_executed", 0)}};
     return record;
 }

@@ -1,21 +1,29 @@
 /* Carrying out a recipe, and remembering that it is done. */
 #pragma once
 
-#include "build/recipe.h"
+#include "build/stage.h"
 #include "helper/protocol.h"
 
-typedef enum { STAGE_PLAIN, STAGE_INSTRUMENTED, STAGE_WITH_PROFILE } Stage;
+typedef struct {
+    ProfileCounts pgo, bolt;
+} BuildCounts;
 
 /* Builds a fresh copy of the source. Every stage uses the same path, since profiles depend on it.
  * The instrumented stage leaves an empty profile folder that any user can write to. */
 bool build_stage(const Recipe *recipe, Stage stage, GError **error);
+/* Builds with the profile of the finished `donor`, and fails if the compiler applies less of it. */
+bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, GError **error);
+/* How often the compiler said that it applied counts. */
+int64_t build_counts_applied(const Recipe *recipe);
+/* Runs the study's `check`, if it has one. */
+bool build_check(const Recipe *recipe, GError **error);
 /* Fails unless training left counts. */
 bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error);
 
 /* `inputs` holds the fingerprints of the files that training read. */
-bool build_mark_done(const Recipe *recipe, ProfileCounts counts, GHashTable *inputs,
-                     GError **error);
-bool build_is_done(const Recipe *recipe, ProfileCounts *counts);
+bool build_mark_done(const Recipe *recipe, BuildCounts counts, GHashTable *inputs, GError **error);
+bool build_is_done(const Recipe *recipe, BuildCounts *counts);
+GHashTable *build_training_inputs(const Recipe *recipe);
 
 /* The texts that the shim logged as `event`. */
 GPtrArray *build_events(const Recipe *recipe, LogEvent event);

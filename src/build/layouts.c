@@ -85,22 +85,28 @@ static bool check_that_code_moves(const Layouts *layouts, const Relink *relink, 
     return fail(error, "relinking does not move the hot code of %s", path_name(relink->link->name));
 }
 
+bool own_file_replace(const char *path, const char *linked, const char *installed,
+                      const char *replacement, GError **error)
+{
+    g_autofree char *incoming = g_strconcat(replacement, ".new", NULL);
+    struct stat status;
+    return (stat(installed, &status) == 0 || fail_errno(error, "cannot read %s", installed)) &&
+           file_copy(replacement, incoming, error) &&
+           code_copy_search_path(linked, installed, incoming, error) &&
+           ((chmod(incoming, status.st_mode) == 0 && rename(incoming, path) == 0) ||
+            fail_errno(error, "cannot replace %s", path));
+}
+
 static bool install(const Layouts *layouts, const OwnFile *file, const char *relinked,
                     GError **error)
 {
     g_autofree char *original = original_of(layouts->recipe, file->path),
                     *folder = g_path_get_dirname(original);
-    g_autofree char *linked = path_join(file->link->folder, LINK_OUTPUT),
-                    *incoming = g_strconcat(relinked, ".new", NULL);
-    struct stat status;
-    if (!folder_make(folder, error))
-        return false;
-    if ((!path_exists(original) && link(file->path, original) != 0) || stat(original, &status) != 0)
-        return fail_errno(error, "cannot set %s aside", file->path);
-    return file_copy(relinked, incoming, error) &&
-           code_copy_search_path(linked, original, incoming, error) &&
-           ((chmod(incoming, status.st_mode) == 0 && rename(incoming, file->path) == 0) ||
-            fail_errno(error, "cannot replace %s", file->path));
+    g_autofree char *linked = path_join(file->link->folder, LINK_OUTPUT);
+    return folder_make(folder, error) &&
+           (path_exists(original) || link(file->path, original) == 0 ||
+            fail_errno(error, "cannot set %s aside", file->path)) &&
+           own_file_replace(file->path, linked, original, relinked, error);
 }
 
 bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
@@ -122,6 +128,11 @@ bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
 Layouts *layouts_new(const Recipe *recipe, const GPtrArray *files, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    if (recipe->variant->bolt->len) {
+        fail(error, "BOLT chooses the layout, and that one is what would ship; but another "
+                    "training or edit will move the code, and its luck with it");
+        return NULL;
+    }
     Arena *arena = arena_new();
     g_autoptr(Layouts) layouts = arena_make(arena, Layouts);
     *layouts = (Layouts){arena, recipe, arena_list(arena), arena_list(arena), 0};

@@ -18,3 +18,7 @@ double layouts_seconds(const Layouts *layouts);
 
 /* Puts back the originals that a killed buildoff left aside. */
 void layouts_restore(const Recipe *recipe);
+/* Puts a copy of `replacement` at `path`, with the mode and the library search path that
+ * installing gave `linked` to make `installed`. */
+bool own_file_replace(const char *path, const char *linked, const char *installed,
+                      const char *replacement, GError **error);

@@ -72,6 +72,7 @@ static bool is_work_folder(const char *path)
     g_autofree char *results = path_join(path, "results.jsonl");
     char start[PEEK_BYTES];
     return g_str_equal(path_name(path), ".buildoff") ||
+           (holds(path, "recipe.sh") && holds(path, "source.sha256")) /* an export */ ||
            memmem(start, file_peek(results, 0, start, sizeof start), "\"buildoff-results\"", 18);
 }
 
@@ -90,14 +91,15 @@ static bool is_own_output(const char *path, const struct stat *status, const cha
     g_autofree char *tail = g_strndup(end, file_peek(path, -PEEK_BYTES, end, sizeof end));
     static GRegex *opening, *closing;
     if (!opening) {
-        opening =
-            g_regex_new("\\A(\\{\\s*\"format\": \"buildoff-report\"|host,workload,|buildoff: |"
-                        "\\{\\s*\"[^\"]*/.*\": \\{\\s*\"\\w+\": \\{\\s*\"value\")",
-                        G_REGEX_RAW, 0, NULL);
+        opening = g_regex_new("\\A(\\{\\s*\"format\": \"buildoff-\\w+\"|host,workload,|buildoff: |"
+                              "\\{\\s*\"[^\"]*/.*\": \\{\\s*\"\\w+\": \\{\\s*\"value\")",
+                              G_REGEX_RAW, 0, NULL);
         closing = g_regex_new("^(<footer>)?Reported by buildoff \\d",
                               G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     }
-    return g_regex_match(opening, head, 0, NULL) || g_regex_match(closing, tail, 0, NULL);
+    return strstr(head, "{\"record\":\"header\",\"format\":\"buildoff-results\"") == head ||
+           g_str_equal(path_name(path), PACK_DEFAULT_NAME) ||
+           g_regex_match(opening, head, 0, NULL) || g_regex_match(closing, tail, 0, NULL);
 }
 
 static void visit_file(Walk *walk, const char *relative, const char *path,

@@ -2,10 +2,12 @@
 
 #include "base/files.h"
 #include "base/overhead.h"
+#include "binary/image.h"
 #include "binary/link_map.h"
 #include "binary/object.h"
 #include "build/build.h"
 #include "build/shim_folder.h"
+#include "toolchain/bolt.h"
 
 #define BYPASS_ADVICE "the build must call its compiler by a name on PATH, or as $CC or $CXX"
 
@@ -237,4 +239,13 @@ bool proof_check_lto(const Proof *proof, bool *ran, GError **error)
                         : "nothing was compiled");
     return !*ran || proof->recipe->variant->lto != LTO_OFF ||
            fail(error, "LTO ran in spite of 'lto: false'");
+}
+
+bool proof_check_bolt(const Proof *proof, GError **error)
+{
+    EACH (const OwnFile, file, proof->files)
+        if (image_has_section(file->path, BOLT_NOTE_SECTION))
+            return true;
+    return !proof->recipe->variant->bolt->len ||
+           fail(error, "the workloads run none of the files that BOLT was trained on");
 }

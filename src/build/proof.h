@@ -33,5 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
 
 /* Checks the code that one workload loaded. Returns its OwnFiles, which the proof owns. */
 GPtrArray *proof_add_workload(Proof *proof, const Trace *trace, GError **error);
+/* After the last workload: fails if the variant asks for BOLT, and runs nothing that it made. */
+bool proof_check_bolt(const Proof *proof, GError **error);
 /* After the last workload: fails if LTO did not do as the variant asked. */
 bool proof_check_lto(const Proof *proof, bool *ran, GError **error);

@@ -4,10 +4,12 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "base/words.h"
+#include "build/study_files.h"
 #include "process/command.h"
+#include "toolchain/bolt.h"
 
 /* Raise this when builds made by an earlier version can no longer be used. */
-#define BUILD_FORMAT "1"
+#define BUILD_FORMAT "2"
 
 static const char *const build_variables[] = {"CFLAGS",
                                               "CXXFLAGS",
@@ -34,6 +36,7 @@ Workshop *workshop_new(const Study *study, const char *work, const char *output)
         .arena = arena,
         .study = study,
         .work = arena_text(arena, work),
+        .source_folder = arena_take_text(arena, path_join(work, "sources")),
         .excluded = arena_take_list(arena, strings_new()),
         .sources = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
         .toolchains = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
@@ -57,8 +60,8 @@ static const Source *get_source(Workshop *workshop, const char *ref, GError **er
 {
     const char *name = ref ? ref : "";
     Source *source = g_hash_table_lookup(workshop->sources, name);
-    if (!source &&
-        (source = source_take(workshop->study, workshop->work, ref, workshop->excluded, error)))
+    if (!source && (source = source_take(workshop->study, workshop->source_folder, ref,
+                                         workshop->excluded, error)))
         g_hash_table_insert(workshop->sources, (void *)name,
                             arena_keep(workshop->arena, source, (GDestroyNotify)source_free));
     return source;
@@ -121,28 +124,14 @@ static void digest_command(GChecksum *digest, const Workshop *workshop, const ch
     if (strstr(text, "BASELINE_"))
         digest_text(digest, workshop->baseline_folder);
 
-    g_autoptr(GRegex) reference = g_regex_new(
-        "(?|\"\\$\\{?STUDY\\b\\}?(/[^\"$*?]*)\"|\\$\\{?STUDY\\b\\}?\"?([^\\s\"';&|<>()$*?:,]*))", 0,
-        0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(reference, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        int start = 0;
-        g_match_info_fetch_pos(match, 0, &start, NULL);
-        if (g_regex_match_simple("(>|\\btee( -a)?) *\"?$",
-                                 arena_take_text(workshop->arena, g_strndup(text, (size_t)start)),
-                                 0, 0))
-            continue; /* it is written, not read */
-        g_autofree char *tail = g_match_info_fetch(match, 1),
-                        *named = g_strconcat(workshop->study->folder, tail, NULL);
-        g_autofree char *path = path_resolve(named, NULL);
+    g_autoptr(GPtrArray) paths = study_paths_named(workshop->study, text);
+    EACH (const char, path, paths)
         digest_as_source(digest, workshop->study, path, workshop->excluded);
-    }
 }
 
-static void digest_training(GChecksum *digest, const Workshop *workshop, const Variant *variant)
+static void digest_training(GChecksum *digest, const Workshop *workshop, const GPtrArray *names)
 {
-    EACH (const char, name, variant->pgo) {
+    EACH (const char, name, names) {
         const Workload *workload = find_named(workshop->study->workloads, name);
         digest_text(digest, workload->definition);
         EACH (const Sweep, sweep, workload->sweeps) {
@@ -174,7 +163,16 @@ static char *make_key(const Recipe *recipe, GError **error)
         digest_text(digest, g_getenv(*name));
     digest_number(digest, variant->lto);
     digest_number(digest, recipe->compiler_chosen);
-    digest_training(digest, workshop, variant);
+    digest_training(digest, workshop, variant->pgo);
+    if (workshop->study->check)
+        digest_command(digest, workshop, workshop->study->check);
+    if (variant->bolt->len) {
+        g_autofree char *bolt = bolt_find(error);
+        if (!bolt)
+            return NULL;
+        digest_text(digest, bolt);
+        digest_training(digest, workshop, variant->bolt);
+    }
     EACH (const char, patch, variant->patches)
         if (!digest_file(digest, patch, error))
             return NULL;
@@ -256,6 +254,10 @@ char *recipe_describe(const Recipe *recipe)
         strings_addf(parts, "linked with %s", variant->ldflags);
     if (variant->lto != LTO_UNSET)
         strings_add(parts, lto_names[variant->lto]);
+    if (variant->pgo->len)
+        strings_add(parts, "PGO");
+    if (variant->bolt->len)
+        strings_add(parts, "BOLT");
     if (variant->ref)
         strings_addf(parts, "at %s", variant->ref);
     EACH (const char, patch, variant->patches)
@@ -264,4 +266,13 @@ char *recipe_describe(const Recipe *recipe)
     EACH (const char, name, names)
         strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(variant->env, name));
     return strings_join(parts, ", ");
+}
+
+char *recipe_source_digest(const Recipe *recipe)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_text(digest, recipe->source->hash);
+    EACH (const char, patch, recipe->variant->patches)
+        digest_file(digest, patch, NULL);
+    return digest_key(digest);
 }

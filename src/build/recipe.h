@@ -9,7 +9,8 @@ typedef struct {
     Arena *arena;
     const Study *study;
     const char *work;
-    GPtrArray *excluded; /* absolute paths that are no part of the source */
+    const char *source_folder; /* where snapshots go */
+    GPtrArray *excluded;       /* absolute paths that are no part of the source */
     GHashTable *sources, *toolchains;
     const char *baseline_folder; /* of the study's first variant, whose recipe must come first */
 } Workshop;
@@ -39,7 +40,11 @@ const Recipe *recipe_make(Workshop *workshop, const Variant *variant, GError **e
 #define BUILD_DATA "data"
 #define BUILD_LINKS "links"
 #define BUILD_EVENTS "events"
+#define BUILD_COMMANDS "commands.log"
+#define BUILD_RUNTIME "profile_runtime.o"
 /* A path in the recipe's folder. */
 char *recipe_path(const Recipe *recipe, const char *name);
 /* All that sets it apart, as in "-O3, LTO, fix.patch". */
 char *recipe_describe(const Recipe *recipe);
+/* Of its source and patches alone, and so equal on another machine. */
+char *recipe_source_digest(const Recipe *recipe);

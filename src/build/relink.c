@@ -11,6 +11,8 @@ bool relink_run(const Relink *relink, const char *script, const char *output, co
     replace_text(&command->folder, g_strdup(relink->folder));
     strings_add_all(command->arguments, relink->arguments);
     strings_addf(command->arguments, "--output=%s", output);
+    if (script || map) /* It is never loaded, and slow to link. */
+        strings_add(command->arguments, "--strip-debug");
     if (script)
         strings_addf(command->arguments, "--script=%s", script);
     if (map)
@@ -149,4 +151,21 @@ Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GEr
         return NULL;
     }
     return tree_remove(output, error) ? relink : NULL;
+}
+
+bool relink_unstripped(const Recipe *recipe, const Link *link, const char *option,
+                       const char *output, GError **error)
+{
+    static const char *const stripping[] = {
+        "-s", "-S", "-x", "--strip-all", "--strip-debug", "--discard-all", NULL};
+    g_autoptr(Arena) arena = arena_new();
+    Relink *relink = relink_prepare(arena, recipe, link, error);
+    if (!relink)
+        return false;
+    for (guint i = relink->arguments->len; i-- > 0;)
+        if (g_strv_contains(stripping, AT(relink->arguments, i)))
+            g_ptr_array_remove_index(relink->arguments, i);
+    if (option)
+        strings_add(relink->arguments, option);
+    return relink_run(relink, NULL, output, NULL, error);
 }

@@ -16,3 +16,7 @@ Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GEr
 /* `script` and `map` may be NULL. */
 bool relink_run(const Relink *relink, const char *script, const char *output, const char *map,
                 GError **error);
+/* Repeats `link` with its symbols, and with `option` unless that is NULL, whatever the build
+ * stripped. */
+bool relink_unstripped(const Recipe *recipe, const Link *link, const char *option,
+                       const char *output, GError **error);

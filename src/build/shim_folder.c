@@ -145,6 +145,8 @@ static void add_flags(Shim *shim, const StageFlags *stage)
         add_rule(shim, RULE_FLAG, "-Qunused-arguments");
     if (!stage)
         return;
+    for (const char *const *flag = recipe->toolchain->family->line_flags; *flag; flag++)
+        add_rule(shim, RULE_DEFAULT_FLAG, *flag);
     add_rules(shim, RULE_REAL_COMPILE, stage->compile);
     add_rules(shim, RULE_REAL_LINK, stage->link);
     add_rules(shim, RULE_SHARED_LINK, stage->shared_link);
@@ -182,7 +184,7 @@ bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *env
         add_archivers(&shim);
     add_flags(&shim, stage);
     add_path_rule(&shim, RULE_LOG, BUILD_EVENTS);
-    add_path_rule(&shim, RULE_COMMANDS, "commands.log");
+    add_path_rule(&shim, RULE_COMMANDS, BUILD_COMMANDS);
     add_path_rule(&shim, RULE_LINKS, BUILD_LINKS);
     add_rule(&shim, RULE_OWN, recipe->folder);
     /* A source folder as wide as /tmp also holds the scratch files of probes. */

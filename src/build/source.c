@@ -67,15 +67,18 @@ void digest_as_source(GChecksum *digest, const Study *study, const char *path,
     }
 }
 
-static bool copy_entries(const char *root, const Listing *listing, const char *target,
-                         GError **error)
+/* What `target` holds already stays. */
+static bool add_entries(const char *root, const Listing *listing, const char *target,
+                        GError **error)
 {
-    if (!folder_reset(target, error))
+    if (!folder_make(target, error))
         return false;
     EACH (const char, entry, listing->entries) {
         g_autofree char *from = path_join(root, entry), *to = path_join(target, entry);
         bool folder = g_str_has_suffix(entry, "/");
         g_autofree char *link = folder ? NULL : link_target(root, entry);
+        if (!folder)
+            unlink(to);
         if (link && symlink(link, to) != 0)
             return fail_errno(error, "cannot write %s", to);
         if (!interrupt_check(error) ||
@@ -83,6 +86,21 @@ static bool copy_entries(const char *root, const Listing *listing, const char *t
             return false;
     }
     return true;
+}
+
+static bool copy_entries(const char *root, const Listing *listing, const char *target,
+                         GError **error)
+{
+    return tree_remove(target, error) && add_entries(root, listing, target, error);
+}
+
+bool copy_as_source(const Study *study, const char *path, const GPtrArray *excluded, bool use_git,
+                    const char *target, GError **error)
+{
+    if (!is_folder(path))
+        return tree_remove(target, error) && file_copy_into_folders(path, target, error);
+    g_auto(Listing) listing = listing_make(study, path, excluded, use_git);
+    return add_entries(path, &listing, target, error);
 }
 
 static char *hash_entries(const char *root, const Listing *listing, GError **error)
@@ -106,6 +124,14 @@ static bool make_snapshot(Source *source, const char *root, const char *sources,
             fail_errno(error, "cannot make %s", source->snapshot));
 }
 
+bool source_check_out(const Study *study, const char *ref, const char *target, GError **error)
+{
+    const char *packed = g_hash_table_lookup(study->revisions, ref);
+    g_autoptr(GPtrArray) nothing = strings_new();
+    return packed ? copy_as_source(study, packed, nothing, false, target, error)
+                  : unpack_revision(study->source, ref, target, error);
+}
+
 static char *unpack(const Study *study, const char *ref, const char *target, GError **error)
 {
     if (!ref && is_folder(study->source))
@@ -113,7 +139,7 @@ static char *unpack(const Study *study, const char *ref, const char *target, GEr
     if (!folder_reset(target, error))
         return NULL;
     if (ref)
-        return unpack_revision(study->source, ref, target, error) ? g_strdup(target) : NULL;
+        return source_check_out(study, ref, target, error) ? g_strdup(target) : NULL;
     return unpack_tarball(study->source, target, error);
 }
 
@@ -127,11 +153,10 @@ static bool snapshot_is_whole(const Source *source)
     return is_folder(source->snapshot);
 }
 
-Source *source_take(const Study *study, const char *work, const char *ref,
+Source *source_take(const Study *study, const char *sources, const char *ref,
                     const GPtrArray *excluded, GError **error)
 {
-    g_autofree char *sources = path_join(work, "sources"),
-                    *unpacked = path_join(sources, "unpacked");
+    g_autofree char *unpacked = path_join(sources, "unpacked");
     g_autofree char *root = unpack(study, ref, unpacked, error);
     if (!root)
         return NULL;

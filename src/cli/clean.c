@@ -2,16 +2,13 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "store/store.h"
+#include "cli/workplace.h"
 
 Status command_clean(Options *options, GError **error)
 {
     static const char *const parts[] = {"builds", "sources"};
-    if (options->arguments->len > (options->study ? 0 : 1)) {
-        fail(error, "clean takes one study");
+    if (!options_take_study(options, "clean", error))
         return STATUS_USAGE;
-    }
-    options->study = options->arguments->len ? AT(options->arguments, 0) : options->study;
     const char *work = options_work_path(options);
     g_autofree char *results = path_join(work, STORE_FILE), *shown = path_for_people(work);
     if (!path_exists(results)) {

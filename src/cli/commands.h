@@ -10,9 +10,24 @@ Status command_run(Options *options, GError **error);
 Status command_time(Options *options, GError **error);
 Status command_stats(Options *options, GError **error);
 Status command_report(Options *options, GError **error);
+Status command_explain(Options *options, GError **error);
+Status command_advise(Options *options, GError **error);
+Status command_tune(Options *options, GError **error);
+Status command_export(Options *options, GError **error);
+Status command_pack_study(Options *options, GError **error);
+Status command_worker(Options *options, GError **error);
+Status command_init(Options *options, GError **error);
+Status command_doctor(Options *options, GError **error);
+Status command_generate(Options *options, GError **error);
 Status command_clean(Options *options, GError **error);
 
 /* Fails now if the report could not be written at the end. */
 bool deliver_check(const Options *options, GError **error);
 /* Analyses `dataset`, writes the report and applies the gate. */
 Status deliver(const Options *options, Dataset *dataset, GError **error);
+/* The same for results files, of one host or many. */
+Status deliver_stored(const Options *options, const GPtrArray *paths, GError **error);
+/* Fails if the format is one that only samples can take. */
+bool deliver_check_document(const Options *options, GError **error);
+bool deliver_report(const Options *options, Report *report, GError **error);
+Status deliver_status(const Options *options, const GPtrArray *analyses);

@@ -36,23 +36,42 @@ static bool write_report(const char *path, const GString *text, GError **error)
            fail_errno(error, "cannot write %s", path ? path : "the report");
 }
 
-Status deliver(const Options *options, Dataset *dataset, GError **error)
+bool deliver_check_document(const Options *options, GError **error)
 {
-    const Analysis *analysis = analyse(dataset, &options->question);
-    Report *report = report_compose(analysis);
+    return !options->format->needs_samples ||
+           fail(error, "the format %s is for measurements; choose text, markdown, html or json",
+                options->format->name);
+}
+
+bool deliver_report(const Options *options, Report *report, GError **error)
+{
     report->colour = !options->output && terminal_has_colour(STDOUT_FILENO);
     g_autoptr(GString) text = g_string_new(NULL);
     options->format->render(report, text);
     terminal_clear_status();
-    if (!write_report(options->output, text, error))
-        return STATUS_USAGE;
-    const Comparison *regression =
-        options->gate ? analysis_find_regression(analysis, options->gate_limit) : NULL;
-    if (regression)
-        progress(PROGRESS_WARNING, "%s is worse than %s by more than %s on %s",
-                 regression->variant->name, regression->baseline->name, options->gate,
-                 regression->cell->label);
-    return analysis_has_failure(analysis) ? STATUS_VARIANT_FAILED
-           : regression                   ? STATUS_GATE
-                                          : STATUS_DONE;
+    return write_report(options->output, text, error);
+}
+
+Status deliver_status(const Options *options, const GPtrArray *analyses)
+{
+    bool failed = false, slower = false;
+    EACH (const Analysis, analysis, analyses) {
+        const Comparison *regression =
+            options->gate ? analysis_find_regression(analysis, options->gate_limit) : NULL;
+        if (regression)
+            progress(PROGRESS_WARNING, "%s%s%s is worse than %s by more than %s on %s",
+                     analyses->len > 1 ? analysis->dataset->host : "",
+                     analyses->len > 1 ? ": " : "", regression->variant->name,
+                     regression->baseline->name, options->gate, regression->cell->label);
+        failed |= analysis_has_failure(analysis);
+        slower |= regression != NULL;
+    }
+    return failed ? STATUS_VARIANT_FAILED : slower ? STATUS_GATE : STATUS_DONE;
+}
+
+Status deliver(const Options *options, Dataset *dataset, GError **error)
+{
+    Report *report = report_compose(analyse(dataset, &options->question));
+    return deliver_report(options, report, error) ? deliver_status(options, report->analyses)
+                                                  : STATUS_USAGE;
 }

@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "cli/subcommands.h"
 
 #include "base/text.h"
 #include "cli/terminal.h"
@@ -9,36 +9,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-typedef struct {
-    const char *name, *arguments, *summary, *example;
-    int options;
-    Status (*run)(Options *options, GError **error);
-} Subcommand;
-
-enum { OPTIONS_OF_MEASURING = OPTIONS_REPORT | OPTIONS_GOAL | OPTIONS_MEASURING };
-
-static const Subcommand subcommands[] = {
-    {"run", "[STUDY]", "Build, train, measure and report", "run --variant lto+pgo --budget 5m",
-     OPTIONS_WORK | OPTIONS_OF_MEASURING | OPTIONS_RUN, command_run},
-    {"time", "CMD CMD...", "Compare ready-made commands, with no study file",
-     "time './old input.txt' './new input.txt'",
-     OPTIONS_OF_MEASURING | OPTIONS_TIME | OPTIONS_NAMES, command_time},
-    {"stats", "FILE...", "Compare numbers that were measured elsewhere",
-     "stats before.txt after.txt --better higher",
-     OPTIONS_REPORT | OPTIONS_GOAL | OPTIONS_STATS | OPTIONS_NAMES, command_stats},
-    {"report", "[RESULTS]", "Report again from stored results", "report --all-pairs --format json",
-     OPTIONS_WORK | OPTIONS_REPORT | OPTIONS_GOAL, command_report},
-    {"clean", "[STUDY]", "Remove the builds, and keep the results", "clean", OPTIONS_WORK,
-     command_clean},
-};
-
 static void print_overview(FILE *stream)
 {
-    fputs("buildoff finds out which build of a C or C++ program is really faster.\n\nUsage:\n",
+    fputs("buildoff finds out which build of a C or C++ program is really faster.\n\nUsage: "
+          "buildoff COMMAND [OPTIONS]\n",
           stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++)
-        fprintf(stream, "  buildoff %-6s %-11s %s\n", subcommands[i].name, subcommands[i].arguments,
-                subcommands[i].summary);
+    for (const Subcommand *command = subcommands; command->summary; command++)
+        fprintf(stream, "  %-7s %-12s %s\n", command->name, command->arguments, command->summary);
     fputs("\n'buildoff COMMAND --help' shows the options, and 'buildoff --version' the version.\n"
           "Exit status: 0 done, 1 --fail-if-slower tripped, 2 bad input, 3 a variant failed.\n",
           stream);
@@ -49,17 +26,19 @@ static void print_help(const Subcommand *subcommand)
     g_autoptr(GString) options = g_string_new(NULL);
     options_describe(subcommand->options, options);
     printf("Usage: buildoff %s [OPTIONS] %s\n%s.\n\n%s\nExample:\n  buildoff %s\n",
-           subcommand->name, subcommand->arguments, subcommand->summary, options->str,
+           subcommand->name, subcommand->arguments,
+           subcommand->summary ? subcommand->summary : "For buildoff's own use", options->str,
            subcommand->example);
 }
 
 static const Subcommand *find_subcommand(const char *name, GError **error)
 {
     g_autoptr(GPtrArray) names = strings_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
-        if (g_str_equal(subcommands[i].name, name))
-            return &subcommands[i];
-        strings_add(names, subcommands[i].name);
+    for (const Subcommand *command = subcommands; command->name; command++) {
+        if (g_str_equal(command->name, name))
+            return command;
+        if (command->summary)
+            strings_add(names, command->name);
     }
     g_autofree char *suggestion = text_suggest(name, names);
     fail(error, "there is no command '%s'%s", name, suggestion);
@@ -87,7 +66,7 @@ static Status dispatch(char **argv, GError **error)
         print_help(subcommand);
         return STATUS_DONE;
     }
-    if (subcommand->options & OPTIONS_MEASURING)
+    if (subcommand->starts_processes)
         interrupt_install();
     return subcommand->run(&options, error);
 }

@@ -4,69 +4,101 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#define DEFAULT_STUDY "buildoff.yaml"
-
-typedef enum { FLAG, TEXT, LIST, SETTING } Kind;
-
-typedef struct {
-    const char *name;
-    char letter;
-    int group;
-    Kind kind;
-    size_t offset;
-    const char *placeholders; /* one word for each value that it takes */
-    const char *help;         /* NULL for another name of an option */
-} Option;
-
 #define IN(member) offsetof(Options, member)
 
 static const Option fixed_options[] = {
-    {"study", 0, OPTIONS_WORK, TEXT, IN(study), "FILE", "The study (default: " DEFAULT_STUDY ")"},
-    {"work", 0, OPTIONS_WORK, TEXT, IN(work), "DIR",
+    {"study", 0, OPTIONS_WORK, OPTION_TEXT, IN(study), "FILE",
+     "The study (default: " DEFAULT_STUDY ")"},
+    {"work", 0, OPTIONS_WORK, OPTION_TEXT, IN(work), "DIR",
      "Builds, logs and results (.buildoff beside the study)"},
-    {"format", 0, OPTIONS_REPORT, TEXT, IN(format_name), "F",
-     "text, markdown, html, json, csv, gobench or bmf"},
-    {"output", 'o', OPTIONS_REPORT, TEXT, IN(output), "FILE", "Write the report to FILE"},
-    {"baseline", 0, OPTIONS_REPORT, TEXT, IN(question.baseline), "V",
-     "Compare with V, and not with the first variant"},
-    {"all-pairs", 0, OPTIONS_REPORT, FLAG, IN(question.all_pairs), "",
+    {"format", 0, OPTIONS_OUTPUT, OPTION_TEXT, IN(format_name), "F",
+     "text, markdown, html or json; for measurements also csv, gobench or bmf"},
+    {"output", 'o', OPTIONS_OUTPUT, OPTION_TEXT, IN(output), "FILE", "Write the report to FILE"},
+    {"output", 'o', OPTIONS_PACK, OPTION_TEXT, IN(output), "FILE",
+     "The pack (" PACK_DEFAULT_NAME ")"},
+    {"baseline", 0, OPTIONS_REPORT | OPTIONS_EXPLAIN | OPTIONS_TUNE, OPTION_TEXT,
+     IN(question.baseline), "V", "Compare with V, and not with the first variant"},
+    {"all-pairs", 0, OPTIONS_REPORT, OPTION_FLAG, IN(question.all_pairs), "",
      "Compare every variant with every other"},
-    {"variant", 0, OPTIONS_REPORT, LIST, IN(question.variants), "V",
+    {"variant", 0, OPTIONS_REPORT, OPTION_LIST, IN(question.variants), "V",
      "Only V and the baseline; may be repeated"},
-    {"workload", 0, OPTIONS_REPORT, LIST, IN(question.workloads), "W", "Only W; may be repeated"},
-    {"fail-if-slower", 0, OPTIONS_REPORT, TEXT, IN(gate), "P%",
+    {"workload", 0, OPTIONS_EXPLAIN, OPTION_LIST, IN(question.workloads), "W",
+     "The workload (the one with the largest change)"},
+    {"workload", 0, OPTIONS_REPORT | OPTIONS_ADVISE | OPTIONS_TUNE, OPTION_LIST,
+     IN(question.workloads), "W", "Only W; may be repeated"},
+    {"fail-if-slower", 0, OPTIONS_REPORT, OPTION_TEXT, IN(gate), "P%",
      "Exit 1 if a variant is shown to be worse by more"},
-    {"fresh", 0, OPTIONS_RUN, FLAG, IN(fresh), "",
+    {"fresh", 0, OPTIONS_RUN | OPTIONS_TUNE, OPTION_FLAG, IN(fresh), "",
      "Measure anew; earlier samples stay in the store"},
-    {"name", 'n', OPTIONS_NAMES, LIST, IN(names), "NAME", "A name for each, in order"},
-    {"command-name", 0, OPTIONS_TIME, LIST, IN(names), "NAME", NULL},
-    {"runs", 'r', OPTIONS_TIME, SETTING, 0, "N", NULL},
-    {"setup", 's', OPTIONS_TIME, LIST, IN(setups), "CMD",
+    {"dry-run", 0, OPTIONS_RUN, OPTION_FLAG, IN(dry_run), "",
+     "Only show what would be built and run"},
+    {"host", 0, OPTIONS_RUN, OPTION_LIST, IN(hosts), "HOST",
+     "Run on ssh:NAME, slurm:CONSTRAINT or local; may be repeated"},
+    {"host-program", 0, OPTIONS_RUN, OPTION_TEXT, IN(reach.program), "PATH",
+     "Where buildoff is on the hosts (on their PATH)"},
+    {"host-work", 0, OPTIONS_RUN, OPTION_TEXT, IN(reach.work), "DIR",
+     "Where the hosts build (~/.cache/buildoff)"},
+    {"partition", 0, OPTIONS_RUN, OPTION_TEXT, IN(reach.partition), "NAME", "The Slurm partition"},
+    {"account", 0, OPTIONS_RUN, OPTION_TEXT, IN(reach.account), "NAME", "The Slurm account"},
+    {"time-limit", 0, OPTIONS_RUN, OPTION_TEXT, IN(reach.time_limit), "TIME",
+     "The Slurm time limit, as srun takes it"},
+    {"nodes", 0, OPTIONS_RUN, OPTION_TEXT, IN(nodes), "N",
+     "Spread the workloads over N like Slurm nodes"},
+    {"host", 0, OPTIONS_STORED, OPTION_LIST, IN(only_hosts), "HOST", "Only HOST; may be repeated"},
+    {"force", 0, OPTIONS_STORED, OPTION_FLAG, IN(force), "",
+     "Combine results even of different studies"},
+    {"param", 0, OPTIONS_EXPLAIN | OPTIONS_ADVISE, OPTION_LIST, IN(params), "NAME=VALUE",
+     "The value of a parameter; may be repeated"},
+    {"profiler", 0, OPTIONS_EXPLAIN, OPTION_TEXT, IN(profiler), "P",
+     "perf or callgrind (perf where it works)"},
+    {"function", 0, OPTIONS_EXPLAIN, OPTION_TEXT, IN(function), "F",
+     "Show a diff of the disassembly of F, or of FILE:F"},
+    {"calls-to", 0, OPTIONS_EXPLAIN, OPTION_LIST, IN(calls_to), "F",
+     "List the call sites of F; may be repeated"},
+    {"patch", 0, OPTIONS_ADVISE, OPTION_TEXT, IN(patch), "FILE",
+     "Write what can be applied safely as a patch"},
+    {"to", 0, OPTIONS_EXPORT, OPTION_TEXT, IN(to), "DIR", "The folder to write"},
+    {"run", 0, OPTIONS_INIT, OPTION_TEXT, IN(run), "CMD", "The workload to measure"},
+    {"rounds", 0, OPTIONS_EXPLAIN, OPTION_SETTING, 0, "N",
+     "Profile N rounds (20, or what a minute allows)"},
+    {"budget", 0, OPTIONS_EXPLAIN, OPTION_SETTING, 0, "TIME", "Profile for this long"},
+    {"seed", 0, OPTIONS_EXPLAIN, OPTION_SETTING, 0, "N", "Fix the order of runs"},
+    {"budget", 0, OPTIONS_TUNE, OPTION_SETTING, 0, "TIME",
+     "Limit the whole search, building included (10m)"},
+    {"budget", 0, OPTIONS_DOCTOR, OPTION_SETTING, 0, "TIME",
+     "Measure the noise for this long (8s)"},
+    {"name", 'n', OPTIONS_TIME | OPTIONS_STATS, OPTION_LIST, IN(names), "NAME",
+     "A name for each, in order"},
+    {"command-name", 0, OPTIONS_TIME, OPTION_LIST, IN(names), "NAME", NULL},
+    {"runs", 'r', OPTIONS_TIME, OPTION_SETTING, 0, "N", NULL},
+    {"setup", 's', OPTIONS_TIME, OPTION_LIST, IN(setups), "CMD",
      "Run once first; one for all commands, or one for each"},
-    {"prepare", 'p', OPTIONS_TIME, LIST, IN(prepares), "CMD",
+    {"prepare", 'p', OPTIONS_TIME, OPTION_LIST, IN(prepares), "CMD",
      "Run before each run; one for all, or one for each"},
-    {"input", 0, OPTIONS_TIME, TEXT, IN(input), "FILE", "Standard input for the commands"},
-    {"timeout", 0, OPTIONS_TIME, TEXT, IN(timeout), "TIME", "Give up on a run after this long"},
-    {"parameter-list", 'L', OPTIONS_TIME, LIST, IN(sweeps), "NAME A,B",
+    {"input", 0, OPTIONS_TIME, OPTION_TEXT, IN(input), "FILE", "Standard input for the commands"},
+    {"timeout", 0, OPTIONS_TIME, OPTION_TEXT, IN(timeout), "TIME",
+     "Give up on a run after this long"},
+    {"parameter-list", 'L', OPTIONS_TIME, OPTION_LIST, IN(sweeps), "NAME A,B",
      "Measure with {NAME} as A, and as B"},
-    {"parameter-scan", 'P', OPTIONS_TIME, LIST, IN(scans), "NAME MIN MAX",
+    {"parameter-scan", 'P', OPTIONS_TIME, OPTION_LIST, IN(scans), "NAME MIN MAX",
      "The same for the numbers from MIN to MAX"},
-    {"parameter-step-size", 'D', OPTIONS_TIME, TEXT, IN(step), "STEP", "The step of a scan (1)"},
-    {"no-shell", 'N', OPTIONS_TIME, FLAG, IN(no_shell), "",
+    {"parameter-step-size", 'D', OPTIONS_TIME, OPTION_TEXT, IN(step), "STEP",
+     "The step of a scan (1)"},
+    {"no-shell", 'N', OPTIONS_TIME, OPTION_FLAG, IN(no_shell), "",
      NULL}, /* a shell is used only where the command needs one */
-    {"better", 0, OPTIONS_STATS, TEXT, IN(better), "WAY",
+    {"better", 0, OPTIONS_STATS, OPTION_TEXT, IN(better), "WAY",
      "higher or lower (from the unit, else lower)"},
-    {"by", 0, OPTIONS_STATS, LIST, IN(by), "COLUMN",
+    {"by", 0, OPTIONS_STATS, OPTION_LIST, IN(by), "COLUMN",
      "A column that is a parameter; may be repeated"},
-    {"value", 0, OPTIONS_STATS, TEXT, IN(value), "COLUMN",
+    {"value", 0, OPTIONS_STATS, OPTION_TEXT, IN(value), "COLUMN",
      "The column to compare, where several could be"},
-    {"paired", 0, OPTIONS_STATS, FLAG, IN(paired), "",
+    {"paired", 0, OPTIONS_STATS, OPTION_FLAG, IN(paired), "",
      "The values in a row were measured together"},
-    {"separator", 0, OPTIONS_STATS, TEXT, IN(separator), "S",
+    {"separator", 0, OPTIONS_STATS, OPTION_TEXT, IN(separator), "S",
      "comma, semicolon, tab, bar, space or none"},
-    {"decimal", 0, OPTIONS_STATS, TEXT, IN(decimal), "MARK",
+    {"decimal", 0, OPTIONS_STATS, OPTION_TEXT, IN(decimal), "MARK",
      "point or comma, for numbers such as 1,234"},
-    {"help", 'h', ~0, FLAG, IN(help), "", "Show this help"},
+    {"help", 'h', ~0, OPTION_FLAG, IN(help), "", "Show this help"},
 };
 
 static GPtrArray *options_of(Arena *arena, int groups)
@@ -80,13 +112,22 @@ static GPtrArray *options_of(Arena *arena, int groups)
         *option = (Option){key->name,
                            g_str_equal(key->name, "warmup") ? 'w' : 0,
                            g_str_equal(key->name, "margin") ? OPTIONS_GOAL : OPTIONS_MEASURING,
-                           SETTING,
+                           OPTION_SETTING,
                            0,
                            key->placeholder,
                            key->help};
-        if (option->group & groups)
+        if ((option->group & groups) && !find_named(list, key->name))
             g_ptr_array_insert(list, (int)list->len - 1, option);
     }
+    return list;
+}
+
+GPtrArray *options_shown(Arena *arena, int groups)
+{
+    GPtrArray *list = options_of(arena, groups);
+    for (guint i = list->len; i-- > 0;)
+        if (!((const Option *)AT(list, i))->help)
+            g_ptr_array_remove_index(list, i);
     return list;
 }
 
@@ -94,10 +135,8 @@ void options_describe(int groups, GString *out)
 {
     enum { HELP_COLUMN = 24, WIDTH = 79 };
     g_autoptr(Arena) arena = arena_new();
-    GPtrArray *list = options_of(arena, groups);
+    GPtrArray *list = options_shown(arena, groups);
     EACH (const Option, option, list) {
-        if (!option->help)
-            continue;
         const char *usage =
             arena_printf(arena, "  %s--%s %s",
                          option->letter ? arena_printf(arena, "-%c, ", option->letter) : "",
@@ -130,9 +169,9 @@ Settings options_settings(const Options *options, Settings settings)
 static bool store_value(Options *options, const Option *option, const char *value, GError **error)
 {
     void *place = (char *)options + option->offset;
-    if (option->kind == TEXT) {
+    if (option->kind == OPTION_TEXT) {
         *(const char **)place = value;
-    } else if (option->kind == LIST) {
+    } else if (option->kind == OPTION_LIST) {
         g_ptr_array_add(*(GPtrArray **)place, (void *)value);
     } else {
         const char *key = g_str_equal(option->name, "runs") ? "rounds" : option->name;
@@ -167,7 +206,7 @@ static bool read_option(Options *options, const GPtrArray *list, char ***next, G
     const Option *option = find_option(list, *(*next)++, &attached, error);
     if (!option)
         return false;
-    if (option->kind == FLAG) {
+    if (option->kind == OPTION_FLAG) {
         *((bool *)options + option->offset) = true;
         return !attached || fail(error, "--%s takes no value", option->name);
     }
@@ -190,7 +229,7 @@ bool options_parse(Options *options, Arena *arena, int groups, char **argv, GErr
                          .settings = arena_take_table(arena, table_new()),
                          .arguments = arena_list(arena)};
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_options); i++)
-        if (fixed_options[i].kind == LIST)
+        if (fixed_options[i].kind == OPTION_LIST)
             *(GPtrArray **)(void *)((char *)options + fixed_options[i].offset) = arena_list(arena);
     const GPtrArray *list = options_of(arena, groups);
     bool options_ended = false;
@@ -223,4 +262,13 @@ const char *options_work_path(const Options *options)
     g_autofree char *folder = g_path_get_dirname(options_study_path(options));
     return arena_take_text(options->arena, options->work ? path_resolve(options->work, NULL)
                                                          : path_resolve(".buildoff", folder));
+}
+
+bool options_choose(const char *option, const char *word, const char *const *choices, int *index,
+                    GError **error)
+{
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    *index = index_of(choices, word);
+    return !word || *index >= 0 ||
+           fail(error, "--%s takes one of %s, not '%s'", option, list, word);
 }

@@ -2,20 +2,44 @@
 #pragma once
 
 #include "analysis/question.h"
+#include "host/engine.h"
 #include "model/study.h"
 #include "report/formats.h"
 
 /* Options come in groups, and each command takes some of them. */
 enum {
     OPTIONS_WORK = 1 << 0,
-    OPTIONS_REPORT = 1 << 1,
-    OPTIONS_GOAL = 1 << 2, /* `measure:` keys that apply to finished numbers too */
-    OPTIONS_MEASURING = 1 << 3,
-    OPTIONS_RUN = 1 << 4,
-    OPTIONS_TIME = 1 << 5,
-    OPTIONS_STATS = 1 << 6,
-    OPTIONS_NAMES = 1 << 7,
+    OPTIONS_OUTPUT = 1 << 1,
+    OPTIONS_REPORT = 1 << 2,
+    OPTIONS_GOAL = 1 << 3, /* `measure:` keys that apply to finished numbers too */
+    OPTIONS_MEASURING = 1 << 4,
+    OPTIONS_RUN = 1 << 5,
+    OPTIONS_TIME = 1 << 6,
+    OPTIONS_STATS = 1 << 7,
+    OPTIONS_STORED = 1 << 8,
+    OPTIONS_EXPLAIN = 1 << 9,
+    OPTIONS_ADVISE = 1 << 10,
+    OPTIONS_TUNE = 1 << 11,
+    OPTIONS_EXPORT = 1 << 12,
+    OPTIONS_PACK = 1 << 13,
+    OPTIONS_INIT = 1 << 14,
+    OPTIONS_DOCTOR = 1 << 15,
+    OPTIONS_INTERNAL = 1 << 16,
 };
+
+#define DEFAULT_STUDY "buildoff.yaml"
+
+typedef enum { OPTION_FLAG, OPTION_TEXT, OPTION_LIST, OPTION_SETTING } OptionKind;
+
+typedef struct {
+    const char *name;
+    char letter;
+    int group;
+    OptionKind kind;
+    size_t offset;
+    const char *placeholders; /* one word for each value that it takes */
+    const char *help;         /* NULL for another name of an option */
+} Option;
 
 typedef struct {
     Arena *arena;
@@ -26,7 +50,15 @@ typedef struct {
     double gate_limit;
     Question question;
     GHashTable *settings; /* the text given for each `measure:` key */
-    bool fresh;
+    bool fresh, dry_run;
+
+    GPtrArray *hosts, *only_hosts;
+    Reach reach;
+    const char *nodes;
+    bool force;
+
+    GPtrArray *params, *calls_to;
+    const char *profiler, *function, *patch, *to, *run;
     GPtrArray *names, *setups, *prepares;
     GPtrArray *sweeps;
     const char *input, *timeout, *step;
@@ -38,9 +70,14 @@ typedef struct {
 } Options;
 
 bool options_parse(Options *options, Arena *arena, int groups, char **argv, GError **error);
+/* The Options of `groups`, without those that are only another name. */
+GPtrArray *options_shown(Arena *arena, int groups);
 void options_describe(int groups, GString *out);
 /* `settings` with the options on top. */
 Settings options_settings(const Options *options, Settings settings);
 /* These fall back on buildoff.yaml, and .buildoff beside it. */
 const char *options_study_path(const Options *options);
 const char *options_work_path(const Options *options);
+/* Sets `index` to the position of `word` in the NULL-ended `choices`, or to -1 if it is NULL. */
+bool options_choose(const char *option, const char *word, const char *const *choices, int *index,
+                    GError **error);

@@ -1,44 +1,61 @@
 #include "cli/commands.h"
 
-#include "analysis/collect.h"
+#include "analysis/hosts.h"
 #include "base/files.h"
+#include "report/hosts.h"
 #include "store/read.h"
 #include "store/store.h"
 
-static const char *results_path(const Options *options)
+static bool read_runs(const Options *options, const char *path, GPtrArray *runs, GError **error)
 {
-    const char *given =
-        options->arguments->len ? AT(options->arguments, 0) : options_work_path(options);
-    return !options->arguments->len || is_folder(given)
-               ? arena_take_text(options->arena, path_join(given, STORE_FILE))
-               : given;
+    Results *results = arena_keep(options->arena, results_new(), (GDestroyNotify)results_free);
+    if (!results_read(results, path, error))
+        return false;
+    g_autoptr(GPtrArray) last = results_last_runs(results);
+    EACH (HostRun, run, last) {
+        run->file = path;
+        if (!options->only_hosts->len || strings_have(options->only_hosts, run->host))
+            g_ptr_array_add(runs, run);
+    }
+    return last->len || fail(error, "%s holds no measurements yet", path);
 }
 
-static const Session *read_session(const Options *options, Results *results, GError **error)
+Status deliver_stored(const Options *options, const GPtrArray *paths, GError **error)
 {
-    const char *path = results_path(options);
-    if (!results_read(results, path, error))
-        return NULL;
-    const Session *session = results_last_session(results);
-    if (!session)
-        fail(error, "%s holds no measurements yet", path);
-    return session;
+    Arena *arena = options->arena;
+    GPtrArray *runs = arena_list(arena);
+    EACH (const char, path, paths)
+        if (!read_runs(options, path, runs, error))
+            return STATUS_USAGE;
+    if (!runs->len && !fail(error, "the results are of no such host"))
+        return STATUS_USAGE;
+    Fleet *fleet = fleet_gather(arena, runs, options->force, error);
+    if (!fleet)
+        return STATUS_USAGE;
+    GPtrArray *variants = arena_list(arena), *cells = arena_list(arena);
+    EACH (Dataset, dataset, fleet->datasets) {
+        dataset->settings = options_settings(options, dataset->settings);
+        g_ptr_array_extend(variants, dataset->variants, NULL, NULL);
+        g_ptr_array_extend(cells, dataset->cells, NULL, NULL);
+    }
+    /* A run has checked the names against its study. */
+    if (!options->hosts->len && !question_check(&options->question, variants, cells, error))
+        return STATUS_USAGE;
+    if (fleet->datasets->len == 1 && !fleet->failures->len)
+        return deliver(options, AT(fleet->datasets, 0), error);
+    fleet_analyse(fleet, &options->question);
+    if (!deliver_report(options, report_fleet(fleet), error))
+        return STATUS_USAGE;
+    Status status = deliver_status(options, fleet->analyses);
+    return fleet->failures->len ? STATUS_VARIANT_FAILED : status;
 }
 
 Status command_report(Options *options, GError **error)
 {
-    if (options->arguments->len > 1) {
-        fail(error, "report reads one results file at a time");
-        return STATUS_USAGE;
-    }
-    g_autoptr(Results) results = results_new();
-    const Session *session =
-        deliver_check(options, error) ? read_session(options, results, error) : NULL;
-    if (!session)
-        return STATUS_USAGE;
-    g_autoptr(Dataset) dataset = dataset_from_session(session);
-    dataset->settings = options_settings(options, dataset->settings);
-    return question_check(&options->question, dataset->variants, dataset->cells, error)
-               ? deliver(options, dataset, error)
-               : STATUS_USAGE;
+    g_autoptr(GPtrArray) paths = strings_new();
+    if (!options->arguments->len)
+        g_ptr_array_add(paths, path_join(options_work_path(options), STORE_FILE));
+    EACH (const char, given, options->arguments)
+        g_ptr_array_add(paths, is_folder(given) ? path_join(given, STORE_FILE) : g_strdup(given));
+    return deliver_check(options, error) ? deliver_stored(options, paths, error) : STATUS_USAGE;
 }

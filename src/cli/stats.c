@@ -2,16 +2,6 @@
 
 #include "import/import.h"
 
-/* Sets `index` to the position of `word`, or to -1 if it is NULL. */
-static bool choose(const char *option, const char *word, const char *const *choices, int *index,
-                   GError **error)
-{
-    g_autofree char *list = g_strjoinv(", ", (char **)choices);
-    *index = index_of(choices, word);
-    return !word || *index >= 0 ||
-           fail(error, "--%s takes one of %s, not '%s'", option, list, word);
-}
-
 static bool read_import_options(const Options *options, ImportOptions *import, GError **error)
 {
     static const char *const directions[] = {"higher", "lower", NULL}, *const marks[] = {
@@ -23,9 +13,9 @@ static bool read_import_options(const Options *options, ImportOptions *import, G
         return fail(error, "stats needs at least one file, or - for standard input");
     if (options->names->len && options->names->len != options->arguments->len)
         return fail(error, "give --name once for each file");
-    if (!choose("better", options->better, directions, &direction, error) ||
-        !choose("decimal", options->decimal, marks, &mark, error) ||
-        !choose("separator", options->separator, separators, &separator, error))
+    if (!options_choose("better", options->better, directions, &direction, error) ||
+        !options_choose("decimal", options->decimal, marks, &mark, error) ||
+        !options_choose("separator", options->separator, separators, &separator, error))
         return false;
     *import = (ImportOptions){.higher_is_better = direction < 0    ? UNSET
                                                   : direction == 0 ? YES

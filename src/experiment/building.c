@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
+#include "experiment/bolt_training.h"
 #include "experiment/warmup.h"
 
 /* Counting makes a program slower, above all one with threads. */
@@ -58,17 +59,47 @@ static bool run_stage(const Entrant *entrant, Stage stage, GError **error)
     return build_stage(entrant->recipe, stage, error);
 }
 
-static bool build(Experiment *experiment, Entrant *entrant, ProfileCounts *counts, GError **error)
+/* False if it must train after all. */
+static bool borrow_profile(Experiment *experiment, const Entrant *entrant, BuildCounts *counts,
+                           GHashTable **inputs)
 {
+    BuildCounts given;
+    if (!entrant->donor || experiment->profiles_stay_home || !build_is_done(entrant->donor, &given))
+        return false;
+    progress(PROGRESS_STATUS, "%s: building with the profile of %s", entrant->name,
+             entrant->donor->variant->name);
+    if (!build_with_borrowed_profile(entrant->recipe, entrant->donor, NULL))
+        return false;
+    counts->pgo = given.pgo;
+    g_hash_table_unref(*inputs);
+    *inputs = build_training_inputs(entrant->donor);
+    return true;
+}
+
+static bool build_with_pgo(Experiment *experiment, Entrant *entrant, BuildCounts *counts,
+                           GHashTable **inputs, GError **error)
+{
+    if (borrow_profile(experiment, entrant, counts, inputs))
+        return true;
+    bool built = run_stage(entrant, STAGE_INSTRUMENTED, error) &&
+                 train(experiment, entrant, *inputs, error) &&
+                 build_read_profile(entrant->recipe, &counts->pgo, error) &&
+                 run_stage(entrant, STAGE_WITH_PROFILE, error);
+    experiment->profiles_stay_home |= built && entrant->donor;
+    return built;
+}
+
+static bool build(Experiment *experiment, Entrant *entrant, BuildCounts *counts, GError **error)
+{
+    const Variant *variant = entrant->site.variant;
     g_autoptr(GHashTable) inputs = table_new();
-    *counts = (ProfileCounts){0};
-    bool built = !entrant->site.variant->pgo->len
-                     ? run_stage(entrant, STAGE_PLAIN, error)
-                     : run_stage(entrant, STAGE_INSTRUMENTED, error) &&
-                           train(experiment, entrant, inputs, error) &&
-                           build_read_profile(entrant->recipe, counts, error) &&
-                           run_stage(entrant, STAGE_WITH_PROFILE, error);
-    return built && build_mark_done(entrant->recipe, *counts, inputs, error);
+    *counts = (BuildCounts){0};
+    return (variant->pgo->len ? build_with_pgo(experiment, entrant, counts, &inputs, error)
+                              : run_stage(entrant, STAGE_PLAIN, error)) &&
+           (!variant->bolt->len ||
+            entrant_apply_bolt(experiment, entrant, inputs, &counts->bolt, error)) &&
+           build_check(entrant->recipe, error) &&
+           build_mark_done(entrant->recipe, *counts, inputs, error);
 }
 
 bool entrant_build(Experiment *experiment, Entrant *entrant, GError **error)
@@ -77,13 +108,14 @@ bool entrant_build(Experiment *experiment, Entrant *entrant, GError **error)
     VariantResult *result = entrant->result;
     Arena *kept = experiment->store->results->arena;
     result->compiler = arena_text(kept, recipe->toolchain->name);
+    result->source = arena_take_text(kept, recipe_source_digest(recipe));
     result->flags = arena_take_text(kept, recipe_describe(recipe));
     entrant->site.environment = recipe->environment;
     entrant->site.folder = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_TREE));
     entrant->site.data = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_DATA));
 
     layouts_restore(recipe);
-    ProfileCounts counts;
+    BuildCounts counts;
     double started = seconds_now();
     if (build_is_done(recipe, &counts))
         progress(PROGRESS_STEP, "%s: already built", entrant->name);
@@ -92,10 +124,15 @@ bool entrant_build(Experiment *experiment, Entrant *entrant, GError **error)
                  format_duration(seconds_now() - started).text);
     else
         return false;
-    result->pgo_functions = counts.functions;
-    result->pgo_executed = counts.executed;
-    EACH (const char, name, recipe->variant->pgo)
-        g_ptr_array_add(result->trained_on, (void *)arena_text(kept, name));
+    result->pgo_functions = counts.pgo.functions;
+    result->pgo_executed = counts.pgo.executed;
+    result->bolt_functions = counts.bolt.functions;
+    result->bolt_executed = counts.bolt.executed;
+    result->trained_on = arena_take_list(kept, strings_new());
+    strings_add_all(result->trained_on, recipe->variant->pgo);
+    EACH (const char, name, recipe->variant->bolt)
+        strings_include(result->trained_on, name);
+    entrant_note_bolt(experiment, entrant);
     entrant->proof = arena_keep(experiment->arena, proof_new(recipe), (GDestroyNotify)proof_free);
     return true;
 }

@@ -41,22 +41,28 @@ bool entrant_fail(Experiment *experiment, Entrant *entrant, const char *context,
     return true;
 }
 
+GPtrArray *plan_variants(const Plan *plan)
+{
+    g_autoptr(Arena) arena = arena_new();
+    GPtrArray *all = arena_list(arena), *variants = g_ptr_array_new();
+    EACH (const Variant, variant, plan->study->variants) {
+        VariantResult *result = variant_result_new(arena, variant->name);
+        result->against = variant->against;
+        g_ptr_array_add(all, result);
+    }
+    g_autoptr(GPtrArray) selected = question_select(plan->question, all);
+    /* Any script may rely on $BASELINE_BUILD. */
+    EACH (Variant, variant, plan->study->variants)
+        if (find_named(selected, variant->name) || (!variant_index && plan->work))
+            g_ptr_array_add(variants, variant);
+    return variants;
+}
+
 static void begin_session(Experiment *experiment)
 {
     const Plan *plan = experiment->plan;
     const Study *study = plan->study;
     Arena *kept = experiment->store->results->arena;
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    EACH (const Variant, variant, study->variants) {
-        VariantResult *result = variant_result_new(kept, variant->name);
-        result->against = arena_text(kept, variant->against);
-        g_ptr_array_add(all, result);
-    }
-    g_autoptr(GPtrArray) selected = question_select(plan->question, all);
-    /* Any script may rely on $BASELINE_BUILD. */
-    if (AT(selected, 0) != AT(all, 0) && plan->work)
-        g_ptr_array_insert(selected, 0, AT(all, 0));
-
     Session *session = results_add_session(experiment->store->results);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     session->version = VERSION;
@@ -66,11 +72,17 @@ static void begin_session(Experiment *experiment)
     session->machine = machine_describe(kept);
     session->settings = plan->settings;
     session->settings.seed = experiment->seed;
-    g_ptr_array_extend(session->variants, selected, NULL, NULL);
+    session->study_digest = arena_text(kept, study->digest);
+    g_autoptr(GPtrArray) variants = plan_variants(plan);
+    EACH (const Variant, variant, variants) {
+        VariantResult *result = variant_result_new(kept, variant->name);
+        result->against = arena_text(kept, variant->against);
+        g_ptr_array_add(session->variants, result);
+    }
     store_begin_session(experiment->store, session);
 }
 
-static void add_entrant(Experiment *experiment, VariantResult *result)
+static Entrant *add_entrant(Experiment *experiment, const Variant *variant, VariantResult *result)
 {
     Arena *arena = experiment->arena;
     const Study *study = experiment->plan->study;
@@ -79,7 +91,7 @@ static void add_entrant(Experiment *experiment, VariantResult *result)
                          .result = result,
                          .stations = arena_take_list(arena, stations_new()),
                          .setups = trace_in(arena),
-                         .site = {.variant = find_named(study->variants, result->name),
+                         .site = {.variant = variant,
                                   .environment = arena_take_table(arena, environment_inherit()),
                                   .folder = study->folder}};
     g_autoptr(GPtrArray) names = table_sorted_keys(entrant->site.variant->env);
@@ -87,6 +99,7 @@ static void add_entrant(Experiment *experiment, VariantResult *result)
         table_set(entrant->site.environment, name,
                   g_hash_table_lookup(entrant->site.variant->env, name));
     g_ptr_array_add(experiment->entrants, entrant);
+    return entrant;
 }
 
 static bool build_entrants(Experiment *experiment, GError **error)
@@ -122,14 +135,9 @@ static bool warm_up(Experiment *experiment, GError **error)
     return !experiment->workshop || own_code_conclude(experiment, error);
 }
 
-static bool carry_out(Experiment *experiment, GError **error)
+static bool measure(Experiment *experiment, GError **error)
 {
-    begin_session(experiment);
-    EACH (VariantResult, result, experiment->store->session->variants)
-        add_entrant(experiment, result);
-    if (!(experiment->launcher = launcher_new(error)) ||
-        (experiment->workshop && !build_entrants(experiment, error)) ||
-        !warm_up(experiment, error) || !relinking_prepare(experiment, error))
+    if (!relinking_prepare(experiment, error))
         return false;
     EACH (const Entrant, entrant, experiment->entrants)
         store_put_variant(experiment->store, entrant->result);
@@ -158,26 +166,69 @@ static void allow_many_copies(const Study *study)
     }
 }
 
-bool experiment_run(const Plan *plan, Store *store, GError **error)
+Experiment *experiment_start(const Plan *plan, Store *store, GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Workshop) workshop =
-        plan->work ? workshop_new(plan->study, plan->work, plan->output) : NULL;
-    Experiment experiment = {.arena = arena,
-                             .plan = plan,
-                             .store = store,
-                             .workshop = workshop,
-                             .entrants = arena_list(arena),
-                             .contests = arena_list(arena),
-                             .seed = plan->settings.seed >= 0
-                                         ? (uint32_t)plan->settings.seed
+    Arena *arena = arena_new();
+    g_autoptr(Experiment) experiment = g_new(Experiment, 1);
+    *experiment = (Experiment){
+        .arena = arena,
+        .plan = plan,
+        .store = store,
+        .workshop = plan->work ? workshop_new(plan->study, plan->work, plan->output) : NULL,
+        .entrants = arena_list(arena),
+        .contests = arena_list(arena),
+        .seed = plan->settings.seed >= 0 ? (uint32_t)plan->settings.seed
                                          : (uint32_t)g_random_int_range(0, 1000000000)};
     allow_many_copies(plan->study);
-    bool done = carry_out(&experiment, error);
-    launcher_free(experiment.launcher);
-    EACH (Entrant, entrant, experiment.entrants) {
+    begin_session(experiment);
+    EACH (VariantResult, result, store->session->variants)
+        add_entrant(experiment, find_named(plan->study->variants, result->name), result);
+    bool ready = (experiment->launcher = launcher_new(error)) &&
+                 (!experiment->workshop || build_entrants(experiment, error)) &&
+                 warm_up(experiment, error);
+    return ready ? g_steal_pointer(&experiment) : NULL;
+}
+
+void experiment_free(Experiment *experiment)
+{
+    if (!experiment)
+        return;
+    launcher_free(experiment->launcher);
+    EACH (Entrant, entrant, experiment->entrants) {
         entrant_leave_stations(entrant);
         layouts_free(entrant->layouts);
     }
-    return done;
+    workshop_free(experiment->workshop);
+    arena_free(experiment->arena);
+    g_free(experiment);
+}
+
+bool experiment_run(const Plan *plan, Store *store, GError **error)
+{
+    g_autoptr(Experiment) experiment = experiment_start(plan, store, error);
+    return experiment && measure(experiment, error);
+}
+
+Entrant *experiment_admit(Experiment *experiment, const Variant *variant, const Recipe *donor,
+                          GError **error)
+{
+    Entrant *entrant = add_entrant(
+        experiment, variant, variant_result_new(experiment->store->results->arena, variant->name));
+    entrant->donor = donor;
+    g_autoptr(GError) problem = NULL;
+    if (!(entrant->recipe = recipe_make(experiment->workshop, variant, &problem)) ||
+        !entrant_build(experiment, entrant, &problem))
+        return entrant_fail(experiment, entrant, NULL, &problem, error) ? entrant : NULL;
+    return warm_up_entrant(experiment, entrant, error) &&
+                   own_code_conclude_for(experiment, entrant, error)
+               ? entrant
+               : NULL;
+}
+
+Seat *contest_seat(const Contest *contest, const Entrant *entrant)
+{
+    EACH (Seat, seat, contest->seats)
+        if (seat->entrant == entrant)
+            return seat;
+    return NULL;
 }

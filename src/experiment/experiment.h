@@ -11,6 +11,7 @@ typedef struct {
     const char *output; /* a report that will be written, or NULL */
     Settings settings;
     const Question *question;
+    const GPtrArray *labels; /* the only workloads with parameters to run; NULL for all */
     bool fresh;
     double
         patience; /* seconds after which a cell with a fair number of rounds is done; 0 for none */
@@ -18,3 +19,12 @@ typedef struct {
 
 /* A variant that fails is a result, not an error. */
 bool experiment_run(const Plan *plan, Store *store, GError **error);
+
+typedef struct Experiment Experiment;
+
+/* Only builds, warms up and proves, for callers that run the builds in their own way. */
+Experiment *experiment_start(const Plan *plan, Store *store, GError **error);
+void experiment_free(Experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
+/* The Variants that take part. */
+GPtrArray *plan_variants(const Plan *plan);

@@ -90,25 +90,30 @@ static void note_differing_clients(const Experiment *experiment, const Contest *
     }
 }
 
+bool own_code_conclude_for(Experiment *experiment, Entrant *entrant, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    if (entrant->result->error)
+        return true;
+    if (!proof_check_lto(entrant->proof, &entrant->result->lto, &problem) ||
+        !proof_check_bolt(entrant->proof, &problem)) {
+        entrant->result->lto = false;
+        return entrant_fail(experiment, entrant, NULL, &problem, error);
+    }
+    describe_code(experiment, entrant);
+    if (!entrant->proof->files->len &&
+        (entrant->recipe->flags->len || entrant->recipe->ldflags->len))
+        store_add_note(experiment->store, "nothing-compiled",
+                       "The build compiled nothing, so the flags of %s had no effect.",
+                       entrant->name);
+    return true;
+}
+
 bool own_code_conclude(Experiment *experiment, GError **error)
 {
-    EACH (Entrant, entrant, experiment->entrants) {
-        g_autoptr(GError) problem = NULL;
-        if (entrant->result->error)
-            continue;
-        if (!proof_check_lto(entrant->proof, &entrant->result->lto, &problem)) {
-            entrant->result->lto = false;
-            if (!entrant_fail(experiment, entrant, NULL, &problem, error))
-                return false;
-            continue;
-        }
-        describe_code(experiment, entrant);
-        if (!entrant->proof->files->len &&
-            (entrant->recipe->flags->len || entrant->recipe->ldflags->len))
-            store_add_note(experiment->store, "nothing-compiled",
-                           "The build compiled nothing, so the flags of %s had no effect.",
-                           entrant->name);
-    }
+    EACH (Entrant, entrant, experiment->entrants)
+        if (!own_code_conclude_for(experiment, entrant, error))
+            return false;
     EACH (const Contest, contest, experiment->contests)
         note_differing_clients(experiment, contest);
     return true;

@@ -5,5 +5,6 @@
 
 /* Completes the proofs, and fills in each result's code size and hashes. */
 bool own_code_conclude(Experiment *experiment, GError **error);
+bool own_code_conclude_for(Experiment *experiment, Entrant *entrant, GError **error);
 /* The OwnFiles that no other entrant runs, as all run a client in $BASELINE_PREFIX. */
 GPtrArray *own_code_unshared(const Experiment *experiment, const Entrant *entrant);

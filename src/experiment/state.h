@@ -1,4 +1,4 @@
-/* What the steps of an experiment share. For this folder only. */
+/* What the steps of an experiment share, with each other and with those who borrow its builds. */
 #pragma once
 
 #include "build/layouts.h"
@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     VariantResult *result; /* its `error` takes it out */
     const Recipe *recipe;  /* NULL for a ready-made command */
+    const Recipe *donor;   /* whose profile it may take; or NULL */
     Site site;
     GPtrArray *stations;
     Trace *setups;
@@ -35,23 +36,32 @@ typedef struct {
     const Workload *workload;
     Params *params;
     const char *label;
+    const OutputRules *rules;
     GPtrArray *seats;      /* once there is a series, in the order of its variants */
     const Seat *reference; /* for `same_output` */
     Series *series;
     bool done;
 } Contest;
 
-typedef struct {
+struct Experiment {
     Arena *arena;
     const Plan *plan;
     Store *store;
     Launcher *launcher;
     Workshop *workshop;
     GPtrArray *entrants, *contests;
+    bool profiles_stay_home; /* a borrowed one was seen to lose counts */
     uint32_t seed;
     int layout;           /* for the rounds under way; 0 for the builds as they are */
     double charged_until; /* all time since then goes to the next round */
-} Experiment;
+};
+
+/* Builds, warms up and proves one more variant, whose failure is in its result. It takes the
+ * profile of `donor`, which may be NULL, if none of that is lost. */
+Entrant *experiment_admit(Experiment *experiment, const Variant *variant, const Recipe *donor,
+                          GError **error);
+/* NULL if it has none. */
+Seat *contest_seat(const Contest *contest, const Entrant *entrant);
 
 /* Takes the entrant out because of `*problem`. Fails instead if buildoff has been interrupted. */
 bool entrant_fail(Experiment *experiment, Entrant *entrant, const char *context, GError **problem,

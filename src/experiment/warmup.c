@@ -84,11 +84,12 @@ void contest_check_output(const Contest *contest, const Seat *seat, Sample *samp
                          : "its output differs from the baseline's, in spite of 'same_output'");
 }
 
-static bool prove(Seat *seat, GError **error)
+bool seat_prove(Seat *seat, GError **error)
 {
     g_autoptr(Trace) ran = trace_new();
     trace_merge(ran, seat->watch.run);
     trace_merge(ran, seat->watch.server);
+    trace_count_emulated_code(ran);
     return !seat->entrant->proof ||
            (seat->own = proof_add_workload(seat->entrant->proof, ran, error));
 }
@@ -97,7 +98,7 @@ static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *s
                          const OutputRules *rules, GError **error)
 {
     if (!seat_set_up(experiment->arena, seat, contest->workload, contest->params, rules, error) ||
-        !seat_first_run(experiment, seat, contest, error) || !prove(seat, error))
+        !seat_first_run(experiment, seat, contest, error) || !seat_prove(seat, error))
         return false;
     if (contest->workload->timeout <= 0)
         seat->runner->timeout =
@@ -114,22 +115,46 @@ static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *s
     return station_stop_server(seat->runner->station, NULL, error);
 }
 
-static bool compare_outputs(Experiment *experiment, Contest *contest, GError **error)
+static bool take_seat(Experiment *experiment, Contest *contest, Entrant *entrant, GError **error)
 {
+    if (entrant->result->error)
+        return true;
+    Seat *seat = arena_make(experiment->arena, Seat);
+    seat->entrant = entrant;
+    g_autoptr(GError) problem = NULL;
+    if (!warm_up_seat(experiment, contest, seat, contest->rules, &problem))
+        return entrant_fail(experiment, entrant,
+                            entrant->recipe || contest->params->len ? contest->label : NULL,
+                            &problem, error);
+    g_ptr_array_add(contest->seats, seat);
+    return true;
+}
+
+static bool compare_output(Experiment *experiment, const Contest *contest, const Seat *seat,
+                           GError **error)
+{
+    Sample checked = seat->warmup;
+    contest_check_output(contest, seat, &checked);
+    if (checked.status == RUN_OK)
+        return true;
+    g_autoptr(GError) problem = NULL;
+    fail(&problem, "%s (that of %s)", checked.problem, contest->reference->entrant->name);
+    return entrant_fail(experiment, seat->entrant, contest->label, &problem, error);
+}
+
+static bool warm_up_contest(Experiment *experiment, Contest *contest, GError **error)
+{
+    progress(PROGRESS_STATUS, "warming up %s", contest->label);
+    EACH (Entrant, entrant, experiment->entrants)
+        if (!take_seat(experiment, contest, entrant, error))
+            return false;
     EACH (const Seat, seat, contest->seats)
         if (!seat_index ||
             g_strcmp0(seat->entrant->name, experiment->plan->question->baseline) == 0)
             contest->reference = seat;
-    EACH (const Seat, seat, contest->seats) {
-        Sample checked = seat->warmup;
-        contest_check_output(contest, seat, &checked);
-        g_autoptr(GError) problem = NULL;
-        if (checked.status != RUN_OK &&
-            !fail(&problem, "%s (that of %s)", checked.problem,
-                  contest->reference->entrant->name) &&
-            !entrant_fail(experiment, seat->entrant, contest->label, &problem, error))
+    EACH (const Seat, seat, contest->seats)
+        if (!compare_output(experiment, contest, seat, error))
             return false;
-    }
     return true;
 }
 
@@ -139,29 +164,29 @@ bool warm_up_workload(Experiment *experiment, const Workload *workload, GError *
     const OutputRules *rules = output_rules_new(arena, workload);
     GPtrArray *combinations = params_combine(experiment->store->results->arena, workload->sweeps);
     EACH (Params, params, combinations) {
+        const char *label = arena_take_text(arena, params_label(workload->name, params));
+        if (experiment->plan->labels && !strings_have(experiment->plan->labels, label))
+            continue;
         Contest *contest = arena_make(arena, Contest);
         *contest = (Contest){.workload = workload,
                              .params = params,
-                             .label = arena_take_text(arena, params_label(workload->name, params)),
+                             .label = label,
+                             .rules = rules,
                              .seats = arena_list(arena)};
         g_ptr_array_add(experiment->contests, contest);
-        progress(PROGRESS_STATUS, "warming up %s", contest->label);
-        EACH (Entrant, entrant, experiment->entrants) {
-            if (entrant->result->error)
-                continue;
-            Seat *seat = arena_make(arena, Seat);
-            seat->entrant = entrant;
-            g_autoptr(GError) problem = NULL;
-            if (warm_up_seat(experiment, contest, seat, rules, &problem))
-                g_ptr_array_add(contest->seats, seat);
-            else if (!entrant_fail(experiment, entrant,
-                                   entrant->recipe || params->len ? contest->label : NULL, &problem,
-                                   error))
-                return false;
-        }
-        if (!compare_outputs(experiment, contest, error))
+        if (!warm_up_contest(experiment, contest, error))
             return false;
     }
+    return true;
+}
+
+bool warm_up_entrant(Experiment *experiment, Entrant *entrant, GError **error)
+{
+    EACH (Contest, contest, experiment->contests)
+        if (!take_seat(experiment, contest, entrant, error) ||
+            (!entrant->result->error &&
+             !compare_output(experiment, contest, contest_seat(contest, entrant), error)))
+            return false;
     return true;
 }
 

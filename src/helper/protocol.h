@@ -94,6 +94,7 @@ typedef enum {
     RULE_REFUSE = 'r',        /* NAME=MESSAGE; probes still reach the real NAME */
     RULE_FLAG = 'f',          /* for every call with an input, probes too */
     RULE_LINK_FLAG = 'l',     /* for every link, probes too */
+    RULE_DEFAULT_FLAG = 'D',  /* for calls that are no probes; it goes first, and so yields */
     RULE_REAL_COMPILE = 'C',  /* for compiles that are no probes */
     RULE_REAL_LINK = 'L',     /* for links that are no probes */
     RULE_SHARED_LINK = 'S',   /* for those of them that make a shared library */
@@ -111,7 +112,7 @@ typedef enum {
 /* The log is NUL-ended records too. */
 typedef enum {
     LOG_SOURCE = 's',   /* a file compiled with all of the variant's flags */
-    LOG_EVIDENCE = 'e', /* a file that was compiled with counts from the profile */
+    LOG_EVIDENCE = 'e', /* how often one compile said that it applied counts from the profile */
     LOG_REFUSAL = 'r',
 } LogEvent;
 

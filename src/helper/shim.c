@@ -93,14 +93,14 @@ static void add_evidence_flags(const Rules *rules, int fd, List *command)
 }
 
 /* Reads to the end, so that the compiler never meets a closed pipe. */
-static bool stream_holds(int fd, const char *text)
+static long count_lines_with(int fd, const char *text)
 {
     FILE *stream = fdopen(fd, "r");
     char *line = NULL;
     size_t capacity = 0;
-    bool found = false;
+    long found = 0;
     while (stream && getline(&line, &capacity, stream) >= 0)
-        found = found || strstr(line, text);
+        found += strstr(line, text) != NULL;
     return found;
 }
 
@@ -119,8 +119,8 @@ static int compile_and_watch(const Rules *rules, const Invocation *call, List *c
     pid_t child = fork();
     if (child == 0)
         execute(command);
-    if (evidence && close(ends[1]) == 0 && stream_holds(ends[0], evidence))
-        rules_log(rules, LOG_EVIDENCE, call->sources.items[0]);
+    if (evidence && close(ends[1]) == 0)
+        rules_log(rules, LOG_EVIDENCE, format_text("%ld", count_lines_with(ends[0], evidence)));
 
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0)
@@ -128,6 +128,16 @@ static int compile_and_watch(const Rules *rules, const Invocation *call, List *c
     if (link && status == 0)
         link_record_finish(link, call->output ? call->output : "a.out");
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static void put_defaults_first(const Rules *rules, List *command)
+{
+    List whole = {0};
+    list_add(&whole, command->items[0]);
+    rules_append_all(rules, RULE_DEFAULT_FLAG, &whole);
+    for (size_t i = 1; i < command->count; i++)
+        list_add(&whole, command->items[i]);
+    *command = whole;
 }
 
 static int compile(const Rules *rules, List *command, const char *refusal)
@@ -146,6 +156,7 @@ static int compile(const Rules *rules, List *command, const char *refusal)
         execute(command);
 
     guard_source_folder(rules, &call);
+    put_defaults_first(rules, command);
     rules_append_all(rules, RULE_REAL_COMPILE, command);
     if (call.links && !call.partial)
         rules_append_all(rules, RULE_REAL_LINK, command);

@@ -114,6 +114,9 @@ static bool prepare(const Runner *runner, Launcher *launcher, Trace *trace, GErr
 static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *tally,
                        GError **error)
 {
+    const Observer *observer = runner->observer;
+    if (observer && !observer->begin(observer->data, error))
+        return false;
     int count = (int)runner->copies;
     g_autofree Reading *readings = g_new0(Reading, count);
     g_autofree Launch *launches = g_new(Launch, count);
@@ -127,6 +130,7 @@ static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *
     bool ok = launcher_run(launcher,
                            &(Batch){.launches = launches,
                                     .count = count,
+                                    .strays = runner->strays,
                                     .counters = true,
                                     .prints_little = runner->prints_little,
                                     .timeout = runner->timeout},
@@ -137,7 +141,7 @@ static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *
         ok = ok && tally_add(tally, &launches[i], &readings[i], error);
         reading_clear(&readings[i]);
     }
-    return ok;
+    return (!observer || observer->end(observer->data, ok ? error : NULL)) && ok;
 }
 
 /* The server's own trouble explains the client's, and so comes first. */

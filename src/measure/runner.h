@@ -5,6 +5,13 @@
 #include "measure/station.h"
 #include "model/sample.h"
 
+/* Called around each run: after its `prepare` and its server's start, and before that stops. */
+typedef struct {
+    bool (*begin)(void *data, GError **error);
+    bool (*end)(void *data, GError **error);
+    void *data;
+} Observer;
+
 typedef struct {
     Station *station;
     const Params *params;
@@ -13,6 +20,8 @@ typedef struct {
     int port; /* that those two were made for */
     int64_t copies, operations;
     double timeout;
+    const Observer *observer; /* may be NULL */
+    StrayPolicy strays;
     bool prints_little;    /* in its last run */
     int results_in_output; /* the most that one run printed */
     char *problem;         /* the last sample borrows this */

@@ -107,6 +107,9 @@ Command *station_command(const Station *station, const char *text, const Params 
                                                : NULL;
     bool ready = command && command_set_user(command, workload->user, error) &&
                  (!cpus || cpus_parse(cpus, command->cpus, error));
+    if (ready && purpose != FOR_CHORE && station->wrappers[purpose])
+        EACH (const char, word, station->wrappers[purpose])
+            g_ptr_array_insert(command->arguments, (int)word_index, g_strdup(word));
     return ready ? g_steal_pointer(&command) : NULL;
 }
 
@@ -213,6 +216,8 @@ static void set_time_limits(const Station *station, ServerPlan *plan)
     double given = plan->spec->timeout, hint = station->workload->timeout;
     plan->start_seconds = given > 0 ? given : hint > 0 ? MAX(hint, least) : usual_start;
     plan->stop_seconds = given > 0 ? given : hint > 0 ? CLAMP(hint, least, usual_stop) : usual_stop;
+    plan->start_seconds *= MAX(1, station->slowdown);
+    plan->stop_seconds *= MAX(1, station->slowdown);
     if (station->server_was_killed && plan->spec->stop != STOP_BY_ITSELF)
         plan->stop_seconds = MIN(plan->stop_seconds, once_killed);
 }

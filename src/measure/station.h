@@ -12,6 +12,8 @@ typedef struct {
     bool training;      /* counts from setup and prepare stay out of the profile */
 } Site;
 
+typedef enum { FOR_RUN, FOR_SERVER, FOR_CHORE } Purpose;
+
 typedef struct {
     const char *key; /* equal for stations that can be shared */
     Arena *arena;
@@ -27,6 +29,9 @@ typedef struct {
     Launcher *keeper;         /* holds what the setup left running */
     Server *server;           /* NULL while none runs */
     bool server_was_killed;
+    const GPtrArray
+        *wrappers[FOR_CHORE]; /* words to put before commands made from now on; or NULL */
+    double slowdown;          /* what those cost, as a factor on time limits; 0 for none */
 } Station;
 
 /* The station in `stations`, a list that owns them, that suits `params`. A new one is set up, and
@@ -34,8 +39,6 @@ typedef struct {
 Station *station_for(GPtrArray *stations, const Site *site, const Workload *workload,
                      const Params *params, Trace *trace, GError **error);
 GPtrArray *stations_new(void);
-
-typedef enum { FOR_RUN, FOR_SERVER, FOR_CHORE } Purpose;
 
 /* `params` may be NULL for the station's own. */
 Command *station_command(const Station *station, const char *text, const Params *params,

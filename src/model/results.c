@@ -8,7 +8,11 @@ Results *results_new(void)
 {
     Arena *arena = arena_new();
     Results *results = arena_make(arena, Results);
-    *results = (Results){arena, arena_list(arena), arena_list(arena)};
+    *results = (Results){.arena = arena,
+                         .sessions = arena_list(arena),
+                         .series = arena_list(arena),
+                         .host_runs = arena_list(arena),
+                         .received = arena_take_table(arena, table_new())};
     return results;
 }
 
@@ -55,17 +59,38 @@ Series *results_find_series(const Results *results, const char *key)
     return newest;
 }
 
-const Session *results_last_session(const Results *results)
+static const Session *last_session(const Results *results, const char *origin, guint first)
 {
     const Session *newest = NULL;
     EACH (const Session, session, results->sessions) {
         guint failed = 0;
         EACH (const VariantResult, variant, session->variants)
             failed += variant->error != NULL;
-        if (session->series->len || (failed && failed == session->variants->len))
+        if (session_index >= first && g_strcmp0(session->origin, origin) == 0 &&
+            (session->series->len || (failed && failed == session->variants->len)))
             newest = session;
     }
     return newest;
+}
+
+GPtrArray *results_last_runs(const Results *results)
+{
+    GPtrArray *runs = g_ptr_array_new();
+    const Session *own = last_session(results, NULL, results->sessions_before_hosts);
+    EACH (HostRun, run, results->host_runs) {
+        run->session = last_session(results, run->origin, results->sessions_before_hosts);
+        if (!own && (run->session || run->failure))
+            g_ptr_array_add(runs, run);
+    }
+    own = own || runs->len ? own : last_session(results, NULL, 0);
+    if (own)
+        g_ptr_array_add(runs, arena_keep(results->arena,
+                                         g_memdup2(&(HostRun){.origin = own->machine.host,
+                                                              .host = own->machine.host,
+                                                              .session = own},
+                                                   sizeof(HostRun)),
+                                         g_free));
+    return runs;
 }
 
 VariantResult *variant_result_new(Arena *arena, const char *name)

@@ -11,10 +11,12 @@ typedef struct {
     const char *against;
     const char *error; /* NULL unless it failed */
     const char *compiler, *flags;
+    const char *source;   /* a digest of it and the patches; or NULL */
     GHashTable *binaries; /* the code hash of each file of its own that the workloads ran */
     double text_bytes;    /* NaN without any */
     bool lto;
     int pgo_functions, pgo_executed; /* 0 without PGO */
+    int bolt_functions, bolt_executed;
     GPtrArray *trained_on;
 } VariantResult;
 
@@ -74,15 +76,28 @@ typedef struct {
 } Series;
 
 typedef struct {
-    const char *version, *started, *study_name, *study_text;
+    const char *version, *started, *study_name, *study_text, *study_digest;
+    const char *origin; /* the worker that it came from; NULL for this machine */
     Machine machine;
     Settings settings;
     GPtrArray *variants, *series, *notes;
 } Session;
 
+/* What one worker, or this machine, did in a run. */
+typedef struct {
+    const char *origin, *host;
+    const Session *session; /* NULL if it measured nothing */
+    const char *failure;    /* or NULL */
+    const char *file;
+} HostRun;
+
 typedef struct {
     Arena *arena;
     GPtrArray *sessions, *series;
+    const char *store_id;
+    GPtrArray *host_runs; /* of the last run with --host */
+    guint sessions_before_hosts;
+    GHashTable *received; /* for the id of each worker's store, its last line that is here */
 } Results;
 
 Results *results_new(void);
@@ -95,8 +110,8 @@ Series *results_add_series(Results *results);
 void results_inherit_verdicts(const Results *results, Series *series);
 /* The newest series with `key`, or NULL. */
 Series *results_find_series(const Results *results, const char *key);
-/* The newest session that measured or failed, or NULL. */
-const Session *results_last_session(const Results *results);
+/* The HostRuns of the newest run that measured or failed. The results own them. */
+GPtrArray *results_last_runs(const Results *results);
 
 VariantResult *variant_result_new(Arena *arena, const char *name);
 /* Adds nothing if `notes` has the same message. */

@@ -1,14 +1,20 @@
 #include "model/study.h"
 
+#include "base/digest.h"
+
 Study *study_new(void)
 {
     Arena *arena = arena_new();
     Study *study = arena_make(arena, Study);
-    *study = (Study){.arena = arena,
-                     .keep = arena_list(arena),
-                     .variants = arena_list(arena),
-                     .workloads = arena_list(arena),
-                     .settings = settings_default()};
+    *study = (Study){
+        .arena = arena,
+        .keep = arena_list(arena),
+        .variants = arena_list(arena),
+        .workloads = arena_list(arena),
+        .settings = settings_default(),
+        .written_paths = arena_take_table(arena, table_new()),
+        .revisions = arena_take_table(arena, table_new()),
+        .tune = {arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena)}};
     return study;
 }
 
@@ -39,4 +45,37 @@ Workload *study_add_workload(Study *study, const char *name)
                            .metric = {.name = "time", .unit = "s"}};
     g_ptr_array_add(study->workloads, workload);
     return workload;
+}
+
+Variant *study_derive_variant(const Study *study, const Variant *original, const char *name)
+{
+    Arena *arena = study->arena;
+    Variant *variant = arena_keep(arena, g_memdup2(original, sizeof *original), g_free);
+    variant->name = arena_text(arena, name);
+    variant->against = NULL;
+    GPtrArray **lists[] = {&variant->pgo, &variant->bolt, &variant->patches};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = arena_take_list(arena, g_ptr_array_copy(*lists[i], NULL, NULL));
+    return variant;
+}
+
+static char *digest_keys(const Variant *variant)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    const char *const texts[] = {variant->flags, variant->ldflags, variant->cc, variant->cxx,
+                                 variant->ref};
+    const GPtrArray *const lists[] = {variant->pgo, variant->bolt, variant->patches};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        digest_text(digest, texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        digest_strings(digest, lists[i]);
+    digest_number(digest, variant->lto);
+    digest_table(digest, variant->env);
+    return digest_key(digest);
+}
+
+bool variants_build_alike(const Variant *variant, const Variant *other)
+{
+    g_autofree char *first = digest_keys(variant), *second = digest_keys(other);
+    return g_str_equal(first, second);
 }

@@ -6,6 +6,10 @@
 
 enum { MAX_COPIES = 1024 };
 
+/* Beside a packed study, to say where its paths now lead. */
+#define PACK_MANIFEST "buildoff-pack.json"
+#define PACK_DEFAULT_NAME "buildoff-study.tar.gz"
+
 typedef enum { UNSET, YES, NO } Choice;
 typedef enum { LTO_UNSET, LTO_FULL, LTO_OFF, LTO_THIN } Lto;
 
@@ -56,13 +60,23 @@ typedef struct {
     const char *definition; /* a digest of all the above but `measure` */
 } Workload;
 
+/* The `tune:` section. The first three hold flags and names of choices. */
+typedef struct {
+    GPtrArray *add, *fix, *forbid;
+    GPtrArray *hold_out;
+} TuneSpec;
+
 typedef struct {
     Arena *arena;
     const char *path, *folder, *text; /* only `folder` without a study file */
-    const char *source, *configure, *build, *cc, *cxx;
+    const char *source, *configure, *build, *check, *cc, *cxx;
     GPtrArray *keep; /* patterns of object code in the source that is input, not a stale product */
     GPtrArray *variants, *workloads;
     Settings settings;
+    TuneSpec tune;
+    const char *digest;        /* of all that it asks, without `source`, `measure` and `tune` */
+    GHashTable *written_paths; /* where each path in its text leads */
+    GHashTable *revisions;     /* in a pack, the folder that stands for each `ref` */
 } Study;
 
 Study *study_new(void);
@@ -71,3 +85,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
 
 Variant *study_add_variant(Study *study, const char *name);
 Workload *study_add_workload(Study *study, const char *name);
+/* A copy of `original` under another name, whose lists are its own. It is not added to the study.
+ */
+Variant *study_derive_variant(const Study *study, const Variant *original, const char *name);
+/* Whether they differ only in `name` and `against`. */
+bool variants_build_alike(const Variant *variant, const Variant *other);

@@ -102,3 +102,18 @@ void trace_collect_inputs(const Trace *trace, const char *work, const char *stud
         }
     }
 }
+
+void trace_count_emulated_code(Trace *trace)
+{
+    g_autoptr(GPtrArray) loaded = table_sorted_keys(trace->code),
+                         read = table_sorted_keys(trace->read);
+    bool emulated = false;
+    EACH (const char, path, loaded)
+        emulated |= g_str_has_prefix(path_name(path), "qemu-");
+    EACH (const char, path, read) {
+        char magic[4] = "";
+        if (emulated && is_file(path) && file_peek(path, 0, magic, sizeof magic) &&
+            memcmp(magic, "\177ELF", sizeof magic) == 0)
+            table_set(trace->code, path, NULL);
+    }
+}

@@ -24,3 +24,5 @@ void trace_merge(Trace *trace, const Trace *more);
  * be an input itself. */
 void trace_collect_inputs(const Trace *trace, const char *work, const char *study,
                           GHashTable *inputs);
+/* QEMU loads the programs of another architecture as data. */
+void trace_count_emulated_code(Trace *trace);

@@ -1,71 +1,14 @@
 #include "process/tree_clock.h"
 
 #include "base/files.h"
+#include "process/tree.h"
 
 #include <linux/perf_event.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Of /proc/PID/stat, counted from the state. */
-enum {
-    FIELD_PARENT = 1,
-    FIELD_CHILD_USER = 13,
-    FIELD_CHILD_SYSTEM = 14,
-    FIELD_IGNORED_SIGNALS = 30
-};
-
-typedef struct {
-    int pid, parent;
-    double reaped_seconds;
-    bool forgets_children; /* with SIGCHLD ignored, the kernel adds their time to no one's */
-} Process;
-
-static bool read_process(const char *name, Process *process)
-{
-    g_autofree char *path = path_join("/proc", name, "stat");
-    char text[1024] = "";
-    const char *name_end = g_ascii_isdigit(*name) && file_peek(path, 0, text, sizeof text - 1)
-                               ? strrchr(text, ')')
-                               : NULL;
-    g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", -1);
-    if (g_strv_length(fields) <= FIELD_IGNORED_SIGNALS)
-        return false;
-    *process = (Process){
-        .pid = (int)strtol(name, NULL, 10),
-        .parent = (int)strtol(fields[FIELD_PARENT], NULL, 10),
-        .reaped_seconds =
-            (strtod(fields[FIELD_CHILD_USER], NULL) + strtod(fields[FIELD_CHILD_SYSTEM], NULL)) /
-            (double)sysconf(_SC_CLK_TCK),
-        .forgets_children = strtoull(fields[FIELD_IGNORED_SIGNALS], NULL, 10) >> (SIGCHLD - 1) & 1,
-    };
-    return true;
-}
-
-/* The root comes first. */
-static GPtrArray *read_tree(int root)
-{
-    g_autoptr(GPtrArray) names = folder_list("/proc");
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Process));
-    GPtrArray *tree = g_ptr_array_new_with_free_func(g_free);
-    EACH (const char, name, names) {
-        Process process;
-        if (!read_process(name, &process))
-            continue;
-        if (process.pid == root)
-            g_ptr_array_add(tree, g_memdup2(&process, sizeof process));
-        else
-            g_array_append_val(all, process);
-    }
-    EACH (const Process, member, tree)
-        for (guint i = 0; i < all->len; i++)
-            if (g_array_index(all, Process, i).parent == member->pid)
-                g_ptr_array_add(tree, g_memdup2(&g_array_index(all, Process, i), sizeof(Process)));
-    return tree;
-}
 
 static double add_up(const GPtrArray *tree)
 {
@@ -97,9 +40,9 @@ static double seconds_used(int root)
 {
     enum { TRIES = 20 };
     for (int try = 0; try < TRIES; try++) {
-        g_autoptr(GPtrArray) before = read_tree(root);
+        g_autoptr(GPtrArray) before = process_tree(root);
         double seconds = add_up(before);
-        g_autoptr(GPtrArray) after = read_tree(root);
+        g_autoptr(GPtrArray) after = process_tree(root);
         if (are_equal(before, after) && !isnan(seconds))
             return seconds;
     }
@@ -125,7 +68,7 @@ static void count_threads_of(const Process *process, GArray *counters)
 
 TreeClock tree_clock_start(int root)
 {
-    g_autoptr(GPtrArray) tree = read_tree(root);
+    g_autoptr(GPtrArray) tree = process_tree(root);
     TreeClock clock = {root, seconds_used(root), NULL};
     EACH (const Process, process, tree)
         if (process->forgets_children && !clock.counters)

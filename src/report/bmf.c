@@ -27,10 +27,14 @@ static json_t *measure_to_json(const Cell *cell, const Measurement *measurement)
 void render_bmf(const Report *report, GString *out)
 {
     g_autoptr(json_t) root = json_object();
-    EACH (const Finding, finding, report->analysis->findings)
-        EACH (const Measurement, measurement, finding->measurements)
-            json_set(root,
-                     arena_printf(report->arena, "%s/%s", finding->cell->label, measurement->name),
-                     measure_to_json(finding->cell, measurement));
+    bool several = report->analyses->len > 1;
+    EACH (const Analysis, analysis, report->analyses)
+        EACH (const Finding, finding, analysis->findings)
+            EACH (const Measurement, measurement, finding->measurements)
+                json_set(root,
+                         arena_printf(report->arena, "%s%s%s/%s",
+                                      several ? analysis->dataset->host : "", several ? "/" : "",
+                                      finding->cell->label, measurement->name),
+                         measure_to_json(finding->cell, measurement));
     json_append_to(out, root, JSON_INDENT(2));
 }

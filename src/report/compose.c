@@ -42,11 +42,17 @@ static void compose_builds(Report *report)
                   variant == baseline
                       ? ""
                       : format_change(variant->text_bytes / baseline->text_bytes).text);
-        const char *pgo = arena_printf(report->arena, "PGO (%d of %d functions ran)",
-                                       variant->pgo_executed, variant->pgo_functions);
-        table_add(report, table, TONE_PLAIN, "%s%s%s", variant->lto ? "LTO" : "",
-                  variant->lto && variant->pgo_functions ? ", " : "",
-                  variant->pgo_functions ? pgo : "");
+        g_autoptr(GPtrArray) proofs = strings_new();
+        if (variant->lto)
+            strings_add(proofs, "LTO");
+        if (variant->pgo_functions)
+            strings_addf(proofs, "PGO (%d of %d functions ran)", variant->pgo_executed,
+                         variant->pgo_functions);
+        if (variant->bolt_functions)
+            strings_addf(proofs, "BOLT (%d of %d functions ran)", variant->bolt_executed,
+                         variant->bolt_functions);
+        table_add(report, table, TONE_PLAIN, "%s",
+                  arena_take_text(report->arena, strings_join(proofs, ", ")));
     }
 }
 
@@ -58,17 +64,14 @@ static void compose_notes(Report *report)
     EACH (const VariantResult, variant, analysis->variants)
         if (variant->error)
             report_add(report, BLOCK_NOTE, "%s failed: %s", variant->name, variant->error);
-    if (analysis->notes->len)
-        report_add(report, BLOCK_HEADING, "Notes");
-    EACH (const Note, note, analysis->notes)
-        report_add(report, BLOCK_NOTE, "%s", note->message);
+    report_add_notes(report, analysis->notes);
 }
 
 Report *report_compose(const Analysis *analysis)
 {
-    Report *report = arena_make(analysis->arena, Report);
-    *report = (Report){
-        .arena = analysis->arena, .analysis = analysis, .blocks = arena_list(analysis->arena)};
+    Report *report = report_new(analysis->arena);
+    report->analysis = analysis;
+    g_ptr_array_add(report->analyses = arena_list(analysis->arena), (void *)analysis);
     compose_answer(report);
     compose_legend(report);
     compose_results(report);

@@ -8,7 +8,7 @@ static void add_variant(Report *report, const VariantResult *variant)
     const char *flags = variant->flags ? variant->flags : "";
     if (variant->compiler)
         report_add(report, BLOCK_NOTE, "%s: %s%s%s%s%s", variant->name, variant->compiler,
-                   *flags ? ", " : "", flags, *training ? ", PGO on " : "", training);
+                   *flags ? ", " : "", flags, *training ? ", trained on " : "", training);
 }
 
 static char *describe_design(const Cell *cell)
@@ -98,7 +98,7 @@ void compose_method(Report *report)
     const Session *session = analysis->dataset->session;
     report_add(report, BLOCK_HEADING, "Method");
     if (session)
-        report_add(report, BLOCK_NOTE, "%s: %s, %d CPU%s, %s", session->machine.host,
+        report_add(report, BLOCK_NOTE, "%s: %s, %d CPU%s, %s", analysis->dataset->host,
                    session->machine.cpu, session->machine.cpus, plural(session->machine.cpus),
                    session->machine.system);
     EACH (const VariantResult, variant, analysis->variants)

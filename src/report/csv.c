@@ -84,23 +84,10 @@ static void append_comparison(const char *start, const Comparison *comparison, G
     g_string_append_printf(out, "%s\n", verdict_names[comparison->verdict]);
 }
 
-void render_csv(const Report *report, GString *out)
+static void append_analysis(const Analysis *analysis, const GPtrArray *parameters, GString *out)
 {
-    const Analysis *analysis = report->analysis;
-    g_autoptr(GPtrArray) parameters = strings_new(),
-                         findings = g_ptr_array_copy(analysis->findings, NULL, NULL);
+    g_autoptr(GPtrArray) findings = g_ptr_array_copy(analysis->findings, NULL, NULL);
     g_ptr_array_extend(findings, analysis->secondary, NULL, NULL);
-    EACH (const Finding, finding, findings)
-        EACH (const Param, param, finding->cell->params)
-            strings_include(parameters, param->name);
-    g_string_append(out, "host,workload,");
-    EACH (const char, name, parameters) {
-        bool taken = g_strv_contains(later_columns, name) || g_str_equal(name, "host") ||
-                     g_str_equal(name, "workload");
-        append_text(taken ? arena_printf(report->arena, "param_%s", name) : name, out);
-    }
-    for (const char *const *column = later_columns; *column; column++)
-        g_string_append_printf(out, "%s%c", *column, column[1] ? ',' : '\n');
     EACH (const Finding, finding, findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
             g_autofree char *start =
@@ -115,4 +102,23 @@ void render_csv(const Report *report, GString *out)
             append_measurement(start, finding->cell, measurement, out);
         }
     }
+}
+
+void render_csv(const Report *report, GString *out)
+{
+    g_autoptr(GPtrArray) parameters = strings_new();
+    EACH (const Analysis, analysis, report->analyses)
+        EACH (const Finding, finding, analysis->findings)
+            EACH (const Param, param, finding->cell->params)
+                strings_include(parameters, param->name);
+    g_string_append(out, "host,workload,");
+    EACH (const char, name, parameters) {
+        bool taken = g_strv_contains(later_columns, name) || g_str_equal(name, "host") ||
+                     g_str_equal(name, "workload");
+        append_text(taken ? arena_printf(report->arena, "param_%s", name) : name, out);
+    }
+    for (const char *const *column = later_columns; *column; column++)
+        g_string_append_printf(out, "%s%c", *column, column[1] ? ',' : '\n');
+    EACH (const Analysis, analysis, report->analyses)
+        append_analysis(analysis, parameters, out);
 }

@@ -3,10 +3,10 @@
 #include "base/text.h"
 
 static const Format formats[] = {
-    {"text", ".txt", render_text},  {"markdown", ".md", render_markdown},
-    {"html", ".html", render_html}, {"json", ".json", render_json},
-    {"csv", ".csv", render_csv},    {"gobench", NULL, render_gobench},
-    {"bmf", NULL, render_bmf},
+    {"text", ".txt", render_text, false},  {"markdown", ".md", render_markdown, false},
+    {"html", ".html", render_html, false}, {"json", ".json", render_json, false},
+    {"csv", ".csv", render_csv, true},     {"gobench", NULL, render_gobench, true},
+    {"bmf", NULL, render_bmf, true},
 };
 
 const Format *format_find(const char *name, GError **error)

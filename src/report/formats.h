@@ -7,6 +7,7 @@ typedef struct {
     const char *name;
     const char *extension; /* with -o and no --format, picks this format */
     void (*render)(const Report *report, GString *out);
+    bool needs_samples; /* and so suits only an analysis */
 } Format;
 
 const Format *format_find(const char *name, GError **error);
@@ -22,3 +23,4 @@ void render_gobench(const Report *report, GString *out);
 void render_bmf(const Report *report, GString *out);
 
 void html_append_text(const char *text, GString *out);
+json_t *notes_to_json(const GPtrArray *notes);

@@ -53,15 +53,22 @@ static void append_finding(const Finding *finding, GHashTable *declared, GString
     }
 }
 
+static void append_setting(const char *key, const char *value, GString *out)
+{
+    g_autofree char *text = g_strdelimit(text_printable(value, -1), "\n", ' ');
+    if (*text)
+        g_string_append_printf(out, "%s: %s\n", key, text);
+}
+
 void render_gobench(const Report *report, GString *out)
 {
-    const Session *session = report->analysis->dataset->session;
     g_autoptr(GHashTable) declared = table_new();
-    g_autofree char *cpu =
-        g_strdelimit(text_printable(session ? session->machine.cpu : "", -1), "\n", ' ');
-    g_string_append(out, "buildoff: " VERSION "\n");
-    if (*cpu)
-        g_string_append_printf(out, "cpu: %s\n", cpu);
-    EACH (const Finding, finding, report->analysis->findings)
-        append_finding(finding, declared, out);
+    append_setting("buildoff", VERSION, out);
+    EACH (const Analysis, analysis, report->analyses) {
+        const Dataset *dataset = analysis->dataset;
+        append_setting("host", report->analyses->len > 1 ? dataset->host : "", out);
+        append_setting("cpu", dataset->session ? dataset->session->machine.cpu : "", out);
+        EACH (const Finding, finding, analysis->findings)
+            append_finding(finding, declared, out);
+    }
 }

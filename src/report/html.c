@@ -93,6 +93,7 @@ void render_html(const Report *report, GString *out)
         else
             append_element(block->kind == BLOCK_ANSWER ? "h1"
                            : block->kind == BLOCK_TEXT ? "p"
+                           : block->kind == BLOCK_CODE ? "pre"
                                                        : "h2",
                            block->text, out);
     }

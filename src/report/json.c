@@ -4,21 +4,24 @@
 
 #include <math.h>
 
+static json_t *counts_to_json(int functions, int executed)
+{
+    return functions > 0 ? json_pack("{si si}", "functions", functions, "executed", executed)
+                         : json_null();
+}
+
 static json_t *variant_to_json(const Analysis *analysis, const VariantResult *variant)
 {
-    bool has_pgo = variant->pgo_functions > 0;
-    return json_pack("{so so ss so so so sb so so so so}", "name", json_text(variant->name), "host",
-                     json_text(analysis->dataset->host), "status", variant->error ? "failed" : "ok",
-                     "error", json_text(variant->error), "same_code_as",
-                     json_text(analysis_same_code_as(analysis, variant)), "text_bytes",
-                     isnan(variant->text_bytes) ? json_null()
-                                                : json_integer((json_int_t)variant->text_bytes),
-                     "lto", variant->lto, "pgo",
-                     has_pgo ? json_pack("{si si}", "functions", variant->pgo_functions, "executed",
-                                         variant->pgo_executed)
-                             : json_null(),
-                     "trained_on", json_strings(variant->trained_on), "compiler",
-                     json_text(variant->compiler), "flags", json_text(variant->flags));
+    return json_pack(
+        "{so so ss so so so sb so so so so so}", "name", json_text(variant->name), "host",
+        json_text(analysis->dataset->host), "status", variant->error ? "failed" : "ok", "error",
+        json_text(variant->error), "same_code_as",
+        json_text(analysis_same_code_as(analysis, variant)), "text_bytes",
+        isnan(variant->text_bytes) ? json_null() : json_integer((json_int_t)variant->text_bytes),
+        "lto", variant->lto, "pgo", counts_to_json(variant->pgo_functions, variant->pgo_executed),
+        "bolt", counts_to_json(variant->bolt_functions, variant->bolt_executed), "trained_on",
+        json_strings(variant->trained_on), "compiler", json_text(variant->compiler), "flags",
+        json_text(variant->flags));
 }
 
 static json_t *cell_to_json(const Analysis *analysis, const Cell *cell)
@@ -66,7 +69,8 @@ static json_t *comparison_to_json(const Analysis *analysis, const Comparison *co
         {"design", json_text(design_names[cell->design])},
         {"design_reason", json_text(cell->series ? cell->series->design_reason : NULL)},
         {"slice_seconds",
-         json_number(cell->design == DESIGN_LOCKSTEP ? cell->series->slice : (double)NAN)},
+         json_number(cell->series && cell->design == DESIGN_LOCKSTEP ? cell->series->slice
+                                                                     : (double)NAN)},
         {"trained", json_boolean(comparison->trained)},
         {"verdict", json_text(verdict_names[comparison->verdict])},
         {"seconds_to_settle", json_number(comparison->seconds_to_settle)},
@@ -131,24 +135,66 @@ static json_t *method_to_json(const Analysis *analysis)
     return method;
 }
 
-void render_json(const Report *report, GString *out)
+json_t *notes_to_json(const GPtrArray *notes)
 {
-    const Analysis *analysis = report->analysis;
-    json_t *variants = json_array(), *measurements = json_array(), *notes = json_array();
+    json_t *list = json_array();
+    EACH (const Note, note, notes)
+        json_append(list, json_pack("{so so}", "kind", json_text(note->kind), "message",
+                                    json_text(note->message)));
+    return list;
+}
+
+static json_t *analysis_to_json(const Analysis *analysis)
+{
+    json_t *variants = json_array(), *measurements = json_array();
     EACH (const VariantResult, variant, analysis->variants)
         json_append(variants, variant_to_json(analysis, variant));
     EACH (const Finding, finding, analysis->findings)
         EACH (const Measurement, measurement, finding->measurements)
             json_append(measurements, measurement_to_json(analysis, finding->cell, measurement));
-    EACH (const Note, note, analysis->notes)
-        json_append(notes, json_pack("{so so}", "kind", json_text(note->kind), "message",
-                                     json_text(note->message)));
-    g_autoptr(json_t) root = json_pack(
-        "{ss si so so so so so so so so so so}", "format", "buildoff-report", "version", 1,
-        "answer", json_text(((const Block *)AT(report->blocks, 0))->text), "baseline",
-        json_text(analysis->baseline), "variants", variants, "measurements", measurements,
-        "comparisons", comparisons_to_json(analysis, analysis->findings), "secondary",
-        comparisons_to_json(analysis, analysis->secondary), "peaks", peaks_to_json(analysis),
-        "overall", overalls_to_json(analysis), "notes", notes, "method", method_to_json(analysis));
+
+    return json_pack("{so so so so so so so so so}", "baseline", json_text(analysis->baseline),
+                     "variants", variants, "measurements", measurements, "comparisons",
+                     comparisons_to_json(analysis, analysis->findings), "secondary",
+                     comparisons_to_json(analysis, analysis->secondary), "peaks",
+                     peaks_to_json(analysis), "overall", overalls_to_json(analysis), "notes",
+                     notes_to_json(analysis->notes), "method", method_to_json(analysis));
+}
+
+/* Lists are joined, and their entries name their host. Of anything else the first counts. Takes
+ * `part`. */
+static void merge(json_t *root, json_t *part, const char *host)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (part, key, value) {
+        json_t *earlier = json_object_get(root, key);
+        for (size_t i = 0; host && i < json_array_size(value); i++)
+            json_set(json_array_get(value, i), "host", json_text(host));
+        if (!earlier)
+            json_object_set(root, key, value);
+        else
+            json_array_extend(earlier, value);
+    }
+    json_decref(part);
+}
+
+void render_json(const Report *report, GString *out)
+{
+    g_autoptr(json_t) root = json_object();
+    if (report->analyses) {
+        merge(root,
+              json_pack("{ss si so}", "format", "buildoff-report", "version", 1, "answer",
+                        json_text(((const Block *)AT(report->blocks, 0))->text)),
+              NULL);
+        EACH (const Analysis, analysis, report->analyses)
+            merge(root, analysis_to_json(analysis),
+                  report->analyses->len > 1 ? analysis->dataset->host : NULL);
+        merge(root,
+              json_pack("{sn s[] s[] s[] s[]}", "baseline", "variants", "measurements",
+                        "comparisons", "secondary"),
+              NULL);
+    }
+    merge(root, json_incref(report->data), NULL);
     json_append_to(out, root, JSON_INDENT(2));
 }

@@ -59,6 +59,13 @@ static void append_note(const char *text, GString *out)
     }
 }
 
+static void append_code(const char *text, GString *out)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++)
+        g_string_append_printf(out, "    %s\n", *line);
+}
+
 void render_markdown(const Report *report, GString *out)
 {
     BlockKind previous = BLOCK_ANSWER;
@@ -70,6 +77,8 @@ void render_markdown(const Report *report, GString *out)
         previous = block->kind;
         if (block->kind == BLOCK_TABLE) {
             append_table(block, out);
+        } else if (block->kind == BLOCK_CODE) {
+            append_code(block->text, out);
         } else if (block->kind == BLOCK_NOTE) {
             append_note(block->text, out);
         } else {

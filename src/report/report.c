@@ -26,8 +26,34 @@ void report_add(Report *report, BlockKind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_block(report, kind)->text = printable(report, kind != BLOCK_NOTE, format, arguments);
+    add_block(report, kind)->text =
+        printable(report, kind != BLOCK_NOTE && kind != BLOCK_CODE, format, arguments);
     va_end(arguments);
+}
+
+Report *report_new(Arena *arena)
+{
+    Report *report = arena_make(arena, Report);
+    *report = (Report){.arena = arena, .blocks = arena_list(arena)};
+    return report;
+}
+
+static void release_json(void *data)
+{
+    json_decref(data);
+}
+
+void report_set_data(Report *report, json_t *data)
+{
+    report->data = arena_keep(report->arena, data, release_json);
+}
+
+void report_add_notes(Report *report, const GPtrArray *notes)
+{
+    if (notes->len)
+        report_add(report, BLOCK_HEADING, "Notes");
+    EACH (const Note, note, notes)
+        report_add(report, BLOCK_NOTE, "%s", note->message);
 }
 
 Block *report_add_table(Report *report)
@@ -35,6 +61,18 @@ Block *report_add_table(Report *report)
     Block *table = add_block(report, BLOCK_TABLE);
     table->rows = arena_list(report->arena);
     table_start_row(report, table);
+    return table;
+}
+
+Block *report_start_table(Report *report, const char *heading, ...)
+{
+    Block *table = report_add_table(report);
+    va_list arguments;
+    va_start(arguments, heading);
+    for (const char *text = heading; text; text = va_arg(arguments, const char *))
+        table_add_heading(report, table, text + (*text == '>'),
+                          *text == '>' ? ALIGN_RIGHT : ALIGN_LEFT);
+    va_end(arguments);
     return table;
 }
 

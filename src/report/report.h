@@ -19,6 +19,7 @@ typedef enum {
     BLOCK_HEADING,
     BLOCK_TEXT,
     BLOCK_NOTE, /* its later lines may quote a program, after "| " */
+    BLOCK_CODE, /* lines to be shown as they are */
     BLOCK_TABLE,
     BLOCK_PLOT, /* or a heading over plots; formats that cannot draw leave both out */
 } BlockKind;
@@ -32,7 +33,9 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const Analysis *analysis;
+    GPtrArray *analyses;      /* one for each host; NULL for a report of something else */
+    const Analysis *analysis; /* the first of them */
+    json_t *data;             /* further members for the JSON format; or NULL */
     GPtrArray *blocks;
     bool short_names; /* variants go by number, since their names would not fit in a table */
     bool colour;
@@ -41,8 +44,15 @@ typedef struct {
 
 #define REPORT_SIGNATURE "Reported by buildoff " VERSION
 
+/* `arena` owns the result. */
+Report *report_new(Arena *arena);
+/* Takes `data`. */
+void report_set_data(Report *report, json_t *data);
+void report_add_notes(Report *report, const GPtrArray *notes);
 void report_add(Report *report, BlockKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 Block *report_add_table(Report *report);
+/* A table with these headings, up to a NULL. One that starts with > is for numbers. */
+Block *report_start_table(Report *report, const char *heading, ...) G_GNUC_NULL_TERMINATED;
 void table_add_heading(Report *report, Block *table, const char *text, Align align);
 void table_start_row(Report *report, Block *table);
 void table_add(Report *report, Block *table, Tone tone, const char *format, ...)

@@ -118,6 +118,8 @@ void render_text(const Report *report, GString *out)
         previous = block->kind;
         if (block->kind == BLOCK_TABLE) {
             append_table(report, block, out);
+        } else if (block->kind == BLOCK_CODE) {
+            g_string_append(out, block->text);
         } else if (block->kind == BLOCK_NOTE) {
             append_note(block->text, out);
         } else {

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     Results *results;
     Session *session;
-    GHashTable *pending; /* by series id */
+    GHashTable *sessions; /* the latest of each origin, which its records belong to */
+    GHashTable *pending;  /* by series id */
 } Replay;
 
 static bool replay_sample(Replay *replay, Pending *pending, json_t *record)
@@ -89,6 +90,40 @@ static bool replay_about_series(Replay *replay, const char *kind, const char *id
     return true;
 }
 
+static void replay_hosts(Results *results, const json_t *record)
+{
+    Arena *arena = results->arena;
+    GPtrArray *origins = arena_take_list(arena, json_get_strings(record, "origins")),
+              *hosts = arena_take_list(arena, json_get_strings(record, "hosts"));
+    g_ptr_array_set_size(results->host_runs, 0);
+    results->sessions_before_hosts = results->sessions->len;
+    for (guint i = 0; i < MIN(origins->len, hosts->len); i++) {
+        HostRun *run = arena_make(arena, HostRun);
+        *run = (HostRun){.origin = AT(origins, i), .host = AT(hosts, i)};
+        g_ptr_array_add(results->host_runs, run);
+    }
+}
+
+/* Records of several workers lie mixed. */
+static void replay_about_hosts(Replay *replay, const char *kind, const json_t *record)
+{
+    Results *results = replay->results;
+    const char *origin = json_get_text(record, "origin"), *store = json_get_text(record, "store");
+    HostRun *run =
+        origin && g_str_equal(kind, "host-failure") ? find_named(results->host_runs, origin) : NULL;
+    replay->session = g_hash_table_lookup(replay->sessions, origin ? origin : "");
+    if (origin && store)
+        g_hash_table_replace(results->received, g_strdup(store),
+                             g_strdup_printf("%d", json_get_int(record, "line", 0)));
+    if (run)
+        run->failure =
+            arena_take_text(results->arena, json_dup_text(record, "message", "it failed"));
+    else if (!origin && g_str_equal(kind, "hosts"))
+        replay_hosts(results, record);
+    else if (!origin && g_str_equal(kind, "header"))
+        results->store_id = arena_text(results->arena, json_get_text(record, "id"));
+}
+
 /* Kinds of record that this version does not know are passed over. */
 static bool replay_record(Replay *replay, json_t *record)
 {
@@ -96,11 +131,15 @@ static bool replay_record(Replay *replay, json_t *record)
     const char *kind = json_get_text(record, "record"), *series = json_get_text(record, "series");
     if (!kind)
         return false;
+    replay_about_hosts(replay, kind, record);
     if (series)
         return replay_about_series(replay, kind, series, record);
     if (g_str_equal(kind, "session")) {
         replay->session = results_add_session(replay->results);
         session_from_record(arena, record, replay->session);
+        g_hash_table_insert(replay->sessions,
+                            (void *)(replay->session->origin ? replay->session->origin : ""),
+                            replay->session);
     } else if (g_str_equal(kind, "variant")) {
         VariantResult *variant =
             replay->session ? find_named(replay->session->variants, json_get_text(record, "name"))
@@ -152,7 +191,8 @@ bool results_read(Results *results, const char *path, GError **error)
     if (!content)
         return false;
     g_autoptr(GHashTable) pending = table_new();
-    Replay replay = {.results = results, .pending = pending};
+    g_autoptr(GHashTable) sessions = g_hash_table_new(g_str_hash, g_str_equal);
+    Replay replay = {.results = results, .sessions = sessions, .pending = pending};
     g_autoptr(GPtrArray) warnings = strings_new();
     int line = 1, sound = 0, damaged = 0;
     for (const char *start = content->str, *limit = start + content->len, *end; start < limit;

@@ -25,14 +25,15 @@ json_t *session_to_record(const Session *session)
     const Settings *settings = &session->settings;
     g_autoptr(GPtrArray) names = names_of(session->variants);
     return json_pack(
-        "{ss ss ss so so s{so so so si} s{si si sf sf sf ss sI} so}", "record", "session",
+        "{ss ss ss so so so s{so so so si} s{si si sf sf sf ss sI} so}", "record", "session",
         "buildoff", session->version, "started", session->started, "study_name",
-        json_text(session->study_name), "study", json_text(session->study_text), "machine", "host",
-        json_text(machine->host), "cpu", json_text(machine->cpu), "system",
-        json_text(machine->system), "cpus", machine->cpus, "measure", "rounds", settings->rounds,
-        "layouts", settings->layouts, "precision", settings->precision, "margin", settings->margin,
-        "budget", settings->budget, "design", design_names[settings->design], "seed",
-        (json_int_t)settings->seed, "variants", json_strings(names));
+        json_text(session->study_name), "study", json_text(session->study_text), "study_digest",
+        json_text(session->study_digest), "machine", "host", json_text(machine->host), "cpu",
+        json_text(machine->cpu), "system", json_text(machine->system), "cpus", machine->cpus,
+        "measure", "rounds", settings->rounds, "layouts", settings->layouts, "precision",
+        settings->precision, "margin", settings->margin, "budget", settings->budget, "design",
+        design_names[settings->design], "seed", (json_int_t)settings->seed, "variants",
+        json_strings(names));
 }
 
 void session_from_record(Arena *arena, json_t *record, Session *session)
@@ -43,6 +44,8 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
     session->started = text_or(arena, record, "started", "");
     session->study_name = text_or(arena, record, "study_name", NULL);
     session->study_text = text_or(arena, record, "study", NULL);
+    session->study_digest = text_or(arena, record, "study_digest", NULL);
+    session->origin = text_or(arena, record, "origin", NULL);
     session->machine =
         (Machine){text_or(arena, machine, "host", ""), text_or(arena, machine, "cpu", ""),
                   text_or(arena, machine, "system", ""), json_get_int(machine, "cpus", 0)};
@@ -61,13 +64,15 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
 
 json_t *variant_to_record(const VariantResult *variant)
 {
-    return json_pack("{ss so so so so so so so sb si si so}", "record", "variant", "name",
+    return json_pack("{ss so so so so so so so so sb si si si si so}", "record", "variant", "name",
                      json_text(variant->name), "against", json_text(variant->against), "error",
                      json_text(variant->error), "compiler", json_text(variant->compiler), "flags",
-                     json_text(variant->flags), "binaries", json_table(variant->binaries),
-                     "text_bytes", json_number(variant->text_bytes), "lto", variant->lto,
-                     "pgo_functions", variant->pgo_functions, "pgo_executed", variant->pgo_executed,
-                     "trained_on", json_strings(variant->trained_on));
+                     json_text(variant->flags), "source", json_text(variant->source), "binaries",
+                     json_table(variant->binaries), "text_bytes", json_number(variant->text_bytes),
+                     "lto", variant->lto, "pgo_functions", variant->pgo_functions, "pgo_executed",
+                     variant->pgo_executed, "bolt_functions", variant->bolt_functions,
+                     "bolt_executed", variant->bolt_executed, "trained_on",
+                     json_strings(variant->trained_on));
 }
 
 void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
@@ -76,12 +81,15 @@ void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
     variant->error = text_or(arena, record, "error", NULL);
     variant->compiler = text_or(arena, record, "compiler", NULL);
     variant->flags = text_or(arena, record, "flags", NULL);
+    variant->source = text_or(arena, record, "source", NULL);
     variant->binaries = arena_take_table(arena, json_get_table(record, "binaries"));
     double text_bytes = json_get_number(record, "text_bytes");
     variant->text_bytes = text_bytes >= 0 && text_bytes < 1e15 ? text_bytes : (double)NAN;
     variant->lto = json_get_bool(record, "lto");
     variant->pgo_functions = json_get_int(record, "pgo_functions", 0);
     variant->pgo_executed = json_get_int(record, "pgo_executed", 0);
+    variant->bolt_functions = json_get_int(record, "bolt_functions", 0);
+    variant->bolt_executed = json_get_int(record, "bolt_executed", 0);
     variant->trained_on = arena_take_list(arena, json_get_strings(record, "trained_on"));
 }
 

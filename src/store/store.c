@@ -14,9 +14,12 @@ static void append(Store *store, json_t *record)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     json_append_to(line, record, JSON_COMPACT);
-    json_decref(record);
     if (store->path && !store->failure && !fd_write(store->fd, line->str, line->len))
         fail_errno(&store->failure, "cannot write %s", store->path);
+    store->lines++;
+    if (store->on_record && !store->failure)
+        store->on_record(store, record);
+    json_decref(record);
 }
 
 static bool open_file(Store *store, const char *work, GError **error)
@@ -40,9 +43,12 @@ static bool open_file(Store *store, const char *work, GError **error)
     /* A line that a kill cut short stays as it is, and must not swallow the next. */
     if (last != '\n' && !fd_write(store->fd, "\n", 1))
         return fail_errno(error, "cannot write %s", store->path);
-    if (empty)
-        append(store, json_pack("{ss ss si}", "record", "header", "format", STORE_FORMAT, "version",
-                                STORE_VERSION));
+    if (empty) {
+        store->results->store_id = arena_printf(store->results->arena, "%08x%04x", g_random_int(),
+                                                g_random_int() & 0xffff);
+        append(store, json_pack("{ss ss si ss}", "record", "header", "format", STORE_FORMAT,
+                                "version", STORE_VERSION, "id", store->results->store_id));
+    }
     return store_check(store, error);
 }
 
@@ -180,4 +186,25 @@ void store_note_verdict(Store *store, Series *series, bool sequential)
     append(store, record);
     if (store->path)
         fdatasync(store->fd);
+}
+
+void store_begin_hosts(Store *store, const GPtrArray *origins, const GPtrArray *hosts)
+{
+    append(store, json_pack("{ss so so}", "record", "hosts", "origins", json_strings(origins),
+                            "hosts", json_strings(hosts)));
+}
+
+void store_relay(Store *store, const char *origin, json_t *record)
+{
+    /* A header of a later version would make this whole file unreadable. */
+    if (json_object_get(record, "format"))
+        return;
+    json_set(record, "origin", json_text(origin));
+    append(store, json_incref(record));
+}
+
+void store_note_host_failure(Store *store, const char *origin, const char *message)
+{
+    append(store, json_pack("{ss so so}", "record", "host-failure", "origin", json_text(origin),
+                            "message", json_text(message)));
 }

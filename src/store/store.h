@@ -8,12 +8,14 @@
 #define STORE_FORMAT "buildoff-results"
 enum { STORE_VERSION = 1 };
 
-typedef struct {
+typedef struct Store {
     Results *results;
     Session *session; /* after store_begin_session */
     char *path;       /* NULL if nothing is written */
     int fd;
     GError *failure; /* the first write that failed; nothing is written after it */
+    int64_t lines;   /* counted only for `on_record` */
+    void (*on_record)(const struct Store *store, json_t *record); /* once it is written; or NULL */
 } Store;
 
 /* Makes the work folder and locks it against a second buildoff. NULL gives a store in memory. */
@@ -42,3 +44,8 @@ void store_end_round(Store *store, Series *series, Round round);
 /* Leaves the samples so far out of any round. */
 void store_abandon_round(Series *series);
 void store_note_verdict(Store *store, Series *series, bool sequential);
+
+/* These only write; read the file again to see their effect. `hosts` names each origin's host. */
+void store_begin_hosts(Store *store, const GPtrArray *origins, const GPtrArray *hosts);
+void store_relay(Store *store, const char *origin, json_t *record);
+void store_note_host_failure(Store *store, const char *origin, const char *message);

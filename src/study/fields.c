@@ -125,7 +125,11 @@ bool read_path(const Reader *reader, const Node *node, void *place, GError **err
         text = arena_printf(arena, "%s%s", g_get_home_dir(), text + 1);
     else if (g_str_has_prefix(text, "$STUDY/"))
         text += strlen("$STUDY/");
-    const char *path = arena_take_text(arena, path_resolve(text, reader->study->folder));
+    GHashTable *written = reader->study->written_paths;
+    const char *packed = g_hash_table_lookup(written, node->text);
+    const char *path =
+        arena_take_text(arena, path_resolve(packed ? packed : text, reader->study->folder));
+    table_set(written, node->text, path);
     *(const char **)place = path;
     return path_exists(path) ||
            node_fail(node, error, "'%s' does not exist (looked for %s)", node->text, path);

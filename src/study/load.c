@@ -1,5 +1,6 @@
 #include "study/load.h"
 
+#include "base/digest.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "study/variable_check.h"
@@ -30,16 +31,35 @@ static bool read_settings(const Reader *reader, const Node *node, void *place, G
     return true;
 }
 
+static bool read_held_out(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    GPtrArray *items = node_texts(reader, node, error);
+    for (guint i = 0; items && i < items->len; i++)
+        if (!expect_name(AT(items, i), reader->workload_names, "workload", error))
+            return false;
+    return items && read_texts(reader, node, place, error);
+}
+
+static const Field tune_fields[] = {
+    {"add", read_texts, offsetof(TuneSpec, add)},
+    {"fix", read_texts, offsetof(TuneSpec, fix)},
+    {"forbid", read_texts, offsetof(TuneSpec, forbid)},
+    {"hold_out", read_held_out, offsetof(TuneSpec, hold_out)},
+    {0},
+};
+
 static const Field study_fields[] = {
     {"source", read_path, offsetof(Study, source)},
     {"configure", read_text, offsetof(Study, configure)},
     {"build", read_text, offsetof(Study, build)},
+    {"check", read_text, offsetof(Study, check)},
     {"cc", read_text, offsetof(Study, cc)},
     {"cxx", read_text, offsetof(Study, cxx)},
     {"keep", read_texts, offsetof(Study, keep)},
     {"measure", read_settings, offsetof(Study, settings)},
     {"variants", NULL, 0},
     {"workloads", NULL, 0},
+    {"tune", NULL, 0},
     {0},
 };
 
@@ -134,7 +154,52 @@ static bool read_study(Reader *reader, Arena *scratch, const Node *root, GError 
     if (!measures)
         return node_fail(workload_section, error,
                          "every workload has 'measure: false', so there is nothing to measure");
-    return check_variables(study, variants, workloads, error);
+    const Node *tune = node_get(root, "tune");
+    return (!tune || read_fields(reader, tune, tune_fields, "tune", &study->tune, error)) &&
+           check_variables(study, variants, workloads, error);
+}
+
+static bool read_packed_paths(const json_t *manifest, const char *key, const char *top,
+                              GHashTable *paths, GError **error)
+{
+    g_autoptr(GHashTable) given = json_get_table(manifest, key);
+    g_autoptr(GPtrArray) names = table_sorted_keys(given);
+    EACH (const char, name, names) {
+        g_autofree char *path = path_resolve(g_hash_table_lookup(given, name), top);
+        if (!path_inside(path, top))
+            return fail(error, "%s/" PACK_MANIFEST " leads out of its folder, to %s", top, path);
+        table_set(paths, name, path);
+    }
+    return true;
+}
+
+static bool read_manifest(Study *study, GError **error)
+{
+    const char *top = study->folder;
+    g_autofree char *path = path_join(top, PACK_MANIFEST);
+    g_autoptr(json_t) manifest = json_load_file(path, 0, NULL);
+    if (!path_exists(path))
+        return true;
+    const char *folder = json_get_text(manifest, "folder");
+    study->source = study->folder =
+        arena_take_text(study->arena, path_resolve(folder ? folder : "..", top));
+    return ((json_get_int(manifest, "version", 0) == 1 && path_inside(study->folder, top)) ||
+            fail(error, "%s is damaged, or needs a newer buildoff", path)) &&
+           read_packed_paths(manifest, "paths", top, study->written_paths, error) &&
+           read_packed_paths(manifest, "revisions", top, study->revisions, error);
+}
+
+static char *digest_question(const Node *root)
+{
+    static const char *const keys[] = {"configure", "build", "cc", "cxx", "variants", "workloads"};
+    g_autoptr(GChecksum) digest = digest_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const Node *node = node_get(root, keys[i]);
+        digest_text(digest, keys[i]);
+        if (node)
+            node_digest(node, digest);
+    }
+    return digest_key(digest);
 }
 
 Study *study_load(const char *path, const GPtrArray *generators, GError **error)
@@ -149,5 +214,8 @@ Study *study_load(const char *path, const GPtrArray *generators, GError **error)
     study->source = study->folder = arena_take_text(study->arena, path_resolve(folder, NULL));
     study->path = arena_take_text(study->arena, path_join(study->folder, path_name(path)));
     Reader reader = {.study = study, .generators = generators};
-    return read_study(&reader, scratch, root, error) ? g_steal_pointer(&study) : NULL;
+    if (!read_manifest(study, error) || !read_study(&reader, scratch, root, error))
+        return NULL;
+    study->digest = arena_take_text(study->arena, digest_question(root));
+    return g_steal_pointer(&study);
 }

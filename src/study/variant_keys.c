@@ -84,8 +84,6 @@ bool read_variant(const Reader *reader, const Entry *entry, GError **error)
     if (g_strcmp0(variant->against, variant->name) == 0)
         return node_fail(node_get(entry->value, "against"), error,
                          "a variant cannot be compared against itself");
-    if (variant->bolt->len)
-        return node_fail(node_get(entry->value, "bolt"), error,
-                         "this version of buildoff cannot apply BOLT");
+
     return true;
 }

@@ -28,6 +28,9 @@ struct Family {
     const char *cc, *cxx; /* the usual names */
     const char *macro;    /* predefined by this family, and by none before it in the table */
     const char *version_macros;
+    /* The least debug information that names lines and inlined calls. NULL-ended. */
+    const char *const *line_flags;
+    const char *bolt_flag; /* keeps it from doing what BOLT does better; or NULL */
     /* A companion program such as "ar", that matches the compiler's version; or NULL. */
     char *(*find_tool)(const Toolchain *toolchain, const char *name);
     bool (*add_lto)(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error);

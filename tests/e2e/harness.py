@@ -1,6 +1,7 @@
 """Small real projects, and the real buildoff run on them."""
 import json
 import os
+import shutil
 import subprocess
 import textwrap
 import time
@@ -42,6 +43,10 @@ MAKEFILE = """
     libwork.a: work.o ; ar rc $@ $^ && ranlib $@
 """
 COST = {"match": r"cost (\S+)", "unit": "ms"}
+AB = "ab -n 30 -c 2 http://127.0.0.1:$PORT/"
+PERF_WORKS = subprocess.run("perf record -q -e cpu-clock -o - true", shell=True,
+                            capture_output=True).returncode == 0
+BOLT_WORKS = bool(list(Path("/usr/lib").glob("llvm-*/lib/libbolt_rt_instr.a")))
 
 
 class Result:
@@ -102,6 +107,14 @@ class Project:
         variants = {name: {"env": {"V": name, "COST": str(cost)}}
                     for name, cost in zip("abcdefgh", costs)}
         return self.study(variants, workload, build="true", **keys)
+
+    def serve(self, server=None, variants=None, keys=None, **workload):
+        """A real forking server under real ab."""
+        shutil.copy(PROGRAMS / "server.c", self.path)
+        return self.study(
+            variants or {"a": {}, "b": {}},
+            {"server": {"start": "./server $PORT", **(server or {})}, "run": AB, "metric": "ab",
+             **workload}, build="cc -O2 server.c -o server", **(keys or {}))
 
     def buildoff(self, *arguments, status=0, env=None, **options):
         result = Result(subprocess.run(

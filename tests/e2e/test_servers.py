@@ -6,18 +6,9 @@ import signal
 
 import pytest
 
-from harness import COST, PROGRAMS, wait_until
+from harness import AB, COST, PROGRAMS, wait_until
 
-AB = "ab -n 30 -c 2 http://127.0.0.1:$PORT/"
 ONE_REQUEST = "ab http://127.0.0.1:$PORT/"
-
-
-def serve(project, server=None, variants=None, keys=None, **workload):
-    shutil.copy(PROGRAMS / "server.c", project.path)
-    return project.study(
-        variants or {"a": {}, "b": {}},
-        {"server": {"start": "./server $PORT", **(server or {})}, "run": AB, "metric": "ab",
-         **workload}, build="cc -O2 server.c -o server", **(keys or {}))
 
 
 def logged_starts(project):
@@ -36,7 +27,7 @@ LOGGING_START = 'echo "$BUILD" >>"$STUDY/../starts"; exec ./server $PORT'
     {"start": 'echo $$ >"$DATA/pid"; exec ./server $PORT', "stop": 'kill "$(cat "$DATA/pid")"'},
 ], ids=["port", "log", "command", "daemon", "pipeline", "stop-command"])
 def test_ways_to_start_and_stop(project, server):
-    result = serve(project, server).run()
+    result = project.serve(server).run()
     assert result.comparison()["n"] == 2 and result.comparison()["unit"] == "req/s"
     assert not result.notes("failed-runs") and not result.notes("server-killed")
     assert result.comparison(section="secondary", metric="latency")["value"] > 0
@@ -44,7 +35,7 @@ def test_ways_to_start_and_stop(project, server):
 
 @pytest.mark.parametrize("mode", ["plain", "forgetful"])
 def test_the_cpu_time_of_the_servers_children_counts(project, mode):
-    serve(project, {"start": f"./server $PORT {mode}"},
+    project.serve({"start": f"./server $PORT {mode}"},
           {"a": {"flags": "-DWORK=500000"}, "b": {"flags": "-DWORK=10000000"}})
     found = [c for c in project.run().json["secondary"]
              if c["metric"] == "server_cpu_per_operation"]
@@ -54,20 +45,20 @@ def test_the_cpu_time_of_the_servers_children_counts(project, mode):
 
 
 def test_kept_servers_restart_only_for_a_new_layout(project):
-    serve(project, {"start": LOGGING_START}).run("--rounds", 6)
+    project.serve({"start": LOGGING_START}).run("--rounds", 6)
     assert len(logged_starts(project)) == 2 * 2  # the watched warm-up, then the rounds
     comparison = project.run("--rounds", 6, "--layouts", "auto").comparison()
     assert (comparison["n"], comparison["layouts"]) == (6, 3)
 
 
 def test_a_server_that_ends_by_itself_is_timed_to_its_end(project):
-    serve(project, {"start": "./server $PORT once; sleep 0.3", "stop": "itself"},
+    project.serve({"start": "./server $PORT once; sleep 0.3", "stop": "itself"},
           run=ONE_REQUEST, metric="time")
     assert project.run().json["measurements"][0]["min"] > 0.3
 
 
 def test_a_stubborn_server_is_killed_and_cannot_be_trained(project):
-    serve(project, {"start": "./server $PORT stubborn", "timeout": "1s"},
+    project.serve({"start": "./server $PORT stubborn", "timeout": "1s"},
           {"a": {}, "b": {"pgo": True}})
     result = project.run(status=3)
     assert "was killed" in result.notes("server-killed")
@@ -82,12 +73,12 @@ def test_a_stubborn_server_is_killed_and_cannot_be_trained(project):
     ({}, AB + "missing", "Non-2xx"),
 ])
 def test_trouble_with_the_server_is_named(project, server, run, cause):
-    assert cause in serve(project, server, {"a": {}}, run=run).run(status=3).variant("a")["error"]
+    assert cause in project.serve(server, {"a": {}}, run=run).run(status=3).variant("a")["error"]
 
 
 def test_two_kept_servers_cannot_be_confused_on_one_port(project):
     port = 9000 + os.getpid() % 900
-    serve(project, {"start": f"./server {port}", "ready": {"port": port}},
+    project.serve({"start": f"./server {port}", "ready": {"port": port}},
           run="echo cost 1", metric=COST)
     assert "in use" in project.run(status=3).variant("b")["error"]
 
@@ -95,21 +86,21 @@ def test_two_kept_servers_cannot_be_confused_on_one_port(project):
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
 def test_pgo_trains_through_forks_as_another_user(project, cc):
     uid = pwd.getpwnam("nobody").pw_uid if os.geteuid() == 0 else os.geteuid()
-    serve(project, {"ready": {"log": f"as user {uid},"}}, {"a": {}, "b": {"pgo": True}},
+    project.serve({"ready": {"log": f"as user {uid},"}}, {"a": {}, "b": {"pgo": True}},
           {"cc": cc}, user="nobody", setup='touch "$DATA/writable"')
     assert project.run(umask=0o077).variant("b")["pgo"]["executed"] >= 2
 
 
 def test_pinning_applies_and_is_reported(project):
     cpu = min(os.sched_getaffinity(0))
-    serve(project, {"start": 'test "$(nproc)" = 1 && exec ./server $PORT'},
+    project.serve({"start": 'test "$(nproc)" = 1 && exec ./server $PORT'},
           run=f'test "$(nproc)" = 1 && {AB}', pin={"run": cpu, "server": cpu})
     assert f"server pinned to CPU {cpu}" in " ".join(project.buildoff("run").out.split())
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_no_daemon_outlives_buildoff(project, how):
-    process = serve(project, {"start": "./server $PORT daemon"}).start("run", "--rounds", 2000)
+    process = project.serve({"start": "./server $PORT daemon"}).start("run", "--rounds", 2000)
     wait_until(lambda: project.records("round"))
     process.send_signal(how)
     assert process.wait() == -how
@@ -117,7 +108,7 @@ def test_no_daemon_outlives_buildoff(project, how):
 
 
 def test_a_busy_load_generator_is_a_warning(project, busy):
-    result = serve(project, run=f"{busy} cpu 300 && {ONE_REQUEST}").run()
+    result = project.serve(run=f"{busy} cpu 300 && {ONE_REQUEST}").run()
     assert "bottleneck" in result.notes("client-bound")
 
 
@@ -133,6 +124,6 @@ def test_a_client_that_differs_between_variants_is_a_warning(project, client, di
 
 
 def test_a_parameter_that_the_run_does_not_use_reaches_the_server(project):
-    serve(project, {"start": 'env >"$DATA/env"; exec ./server $PORT'}, params={"WORKERS": [1, 4]},
+    project.serve({"start": 'env >"$DATA/env"; exec ./server $PORT'}, params={"WORKERS": [1, 4]},
           run="cat $DATA/env", metric={"match": r"^WORK...=(\d)"})
     assert [c["value"] for c in project.run().json["comparisons"]] == [1, 4]

@@ -1,0 +1,54 @@
+/* A linked program or library: its sections, its symbols, and whose source each byte came from. */
+#pragma once
+
+#include "binary/functions.h"
+
+/* A function's own body, or one inlined copy of it. */
+typedef struct Scope {
+    Function *function;
+    const struct Scope *caller; /* NULL unless it is inlined */
+    const char *call_file;
+    int call_line;
+    uint64_t address; /* of some of its code */
+    uint64_t unit;    /* its place in the debug information; 0 for none */
+} Scope;
+
+typedef struct {
+    const char *name;
+    uint64_t address, size;
+    Function *function;
+    bool global;
+    bool cold; /* set apart as unlikely to run */
+} Symbol;
+
+typedef struct {
+    const char *name;
+    uint64_t address, offset, size;
+    bool executable;
+} ImageSection;
+
+typedef struct {
+    const char *path;
+    Functions *functions;
+    GPtrArray *sections; /* those that are loaded */
+    GPtrArray *symbols;  /* of code, by address */
+    GPtrArray *scopes;
+    uint64_t low, high; /* the addresses of all code */
+    guint *owners;      /* for each of them, 1 + its innermost scope's position; or NULL */
+    bool is_x86, has_fixed_address;
+    struct Dwarf *debug; /* NULL unless it was read */
+} Image;
+
+bool image_has_section(const char *path, const char *name);
+/* The arena of `functions` owns the result, which is NULL for what is no ELF file. */
+Image *image_read(Functions *functions, const char *path, bool with_debug_info);
+
+/* These two give NULL where there is none. */
+Symbol *image_symbol_at(const Image *image, uint64_t address);
+const Scope *image_scope_at(const Image *image, uint64_t address);
+/* The address of the code at `offset` in the file, or 0. */
+uint64_t image_address_of(const Image *image, uint64_t offset);
+/* Gives the code from `start` up to `end` to the scope that was added last. */
+void image_assign(Image *image, uint64_t start, uint64_t end);
+/* The symbols that data points into the middle of, as the table of a computed goto does. */
+GPtrArray *image_symbols_with_labels_in_data(const Image *image);

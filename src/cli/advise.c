@@ -1,0 +1,35 @@
+#include "cli/commands.h"
+
+#include "base/files.h"
+#include "cli/workplace.h"
+#include "report/explanation.h"
+
+/* Only an earlier patch may be replaced, and none that the advice builds on. */
+static bool check_patch_path(const char *path, const Inquiry *inquiry, GError **error)
+{
+    g_autofree char *resolved = path_resolve(path, NULL), *folder = g_path_get_dirname(resolved),
+                    *text = file_text(path);
+    const Variant *variant = find_named(inquiry->plan.study->variants, inquiry->variant);
+    if (!is_folder(folder) || is_folder(path))
+        return fail(error, "--patch: cannot write %s", path);
+    return !text || !*text ||
+           (g_str_has_prefix(text, "--- a/") && !strings_have(variant->patches, resolved)) ||
+           fail(error, "--patch: %s exists, and would be lost; choose another name", path);
+}
+
+Status command_advise(Options *options, GError **error)
+{
+    Inquiry inquiry;
+    if (!deliver_check_document(options, error) ||
+        !workplace_open_inquiry(options, "advise", true, &inquiry, error) ||
+        (options->patch && !check_patch_path(options->patch, &inquiry, error)))
+        return STATUS_USAGE;
+    bool variant_failed = false;
+    const Advice *advice = advise(options->arena, &inquiry, options->patch, &variant_failed, error);
+    if (!advice)
+        return variant_failed ? STATUS_VARIANT_FAILED : STATUS_USAGE;
+    return (!advice->patch || file_write(options->patch, advice->patch, -1, error)) &&
+                   deliver_report(options, report_advice(advice, options->patch), error)
+               ? STATUS_DONE
+               : STATUS_USAGE;
+}

@@ -1,0 +1,54 @@
+#include "cli/commands.h"
+
+#include "analysis/collect.h"
+#include "base/files.h"
+#include "base/progress.h"
+#include "cli/workplace.h"
+#include "export/export.h"
+#include "report/compose.h"
+
+/* The newest report that holds this very code, as Markdown. */
+static char *describe_measurements(Arena *arena, const Results *stored, const VariantResult *built)
+{
+    for (guint i = stored->sessions->len; i-- > 0;) {
+        const Session *session = AT(stored->sessions, i);
+        const VariantResult *measured = find_named(session->variants, built->name);
+        if (!session->series->len || !measured || measured->error ||
+            !table_holds_all(measured->binaries, built->binaries))
+            continue;
+        Question question = {NULL, false, arena_list(arena), arena_list(arena)};
+        g_ptr_array_add(question.variants, (void *)built->name);
+        g_autoptr(Dataset) dataset = dataset_from_session(session);
+        GString *text = g_string_new(NULL);
+        render_markdown(report_compose(analyse(dataset, &question)), text);
+        return g_string_free(text, false);
+    }
+    progress(PROGRESS_WARNING, "%s has not been measured as it is now; 'buildoff run' would",
+             built->name);
+    return g_strdup("Nothing: this build has not been measured.\n");
+}
+
+Status command_export(Options *options, GError **error)
+{
+    Arena *arena = options->arena;
+    Inquiry inquiry;
+    if ((!options->to && !fail(error, "export needs --to DIR")) ||
+        !export_check_folder(options->to, error) ||
+        !workplace_open_inquiry(options, "export", false, &inquiry, error))
+        return STATUS_USAGE;
+    GPtrArray *names = arena_list(arena), *labels = inquiry_labels(arena, &inquiry, true, error);
+    g_ptr_array_add(names, (void *)inquiry.variant);
+    bool variant_failed = false;
+    const Experiment *experiment =
+        labels ? inquiry_start(arena, &inquiry, names, labels, &variant_failed, error) : NULL;
+    if (!experiment)
+        return variant_failed ? STATUS_VARIANT_FAILED : STATUS_USAGE;
+    const Entrant *entrant = find_named(experiment->entrants, inquiry.variant);
+    g_autofree char *measured = describe_measurements(arena, inquiry.stored, entrant->result),
+                    *folder = path_resolve(options->to, NULL);
+    if (!export_write(entrant->proof, measured, folder, error))
+        return STATUS_USAGE;
+    progress(PROGRESS_STEP, "exported %s; run %s/build.sh in a fresh copy of the source",
+             inquiry.variant, options->to);
+    return STATUS_DONE;
+}

@@ -1,0 +1,127 @@
+#include "cli/workplace.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "loadgen/loadgen.h"
+#include "remote/pack.h"
+#include "study/load.h"
+#include "tune/journal.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool options_take_study(Options *options, const char *command, GError **error)
+{
+    if (options->arguments->len > (options->study ? 0 : 1))
+        return fail(error, "%s takes one study", command);
+    options->study = options->arguments->len ? AT(options->arguments, 0) : options->study;
+    return !options->study || !is_pack(options->study) ||
+           (options->study =
+                arena_take_text(options->arena, pack_open_here(options->study, error)));
+}
+
+static bool check_choices(const Options *options, const Study *study, const char *work,
+                          GError **error)
+{
+    if (!question_check(&options->question, study->variants, study->workloads, error))
+        return false;
+    EACH (const char, name, options->question.workloads)
+        if (((const Workload *)find_named(study->workloads, name))->measure == NO)
+            return fail(error, "the workload '%s' has 'measure: false', and is for training only",
+                        name);
+    return !path_inside(study->source, work) ||
+           fail(error, "the work folder %s holds the source; choose a folder of its own", work);
+}
+
+bool workplace_read(const Options *options, Workplace *workplace, GError **error)
+{
+    const char *work = options_work_path(options), *path = options_study_path(options);
+    if (!options->study && !path_exists(path))
+        return fail(error, "there is no %s here; 'buildoff init --run CMD' writes one", path);
+    g_autoptr(GPtrArray) generators = loadgen_names();
+    Study *study =
+        arena_keep(options->arena, study_load(path, generators, error), (GDestroyNotify)study_free);
+    if (!study)
+        return false;
+    EACH (const char, name, options->question.variants)
+        tuned_variant_load(study, work, name);
+    if (options->question.baseline)
+        tuned_variant_load(study, work, options->question.baseline);
+    *workplace = (Workplace){study,
+                             NULL,
+                             {.study = study,
+                              .work = work,
+                              .output = options->output,
+                              .settings = options_settings(options, study->settings),
+                              .question = &options->question,
+                              .fresh = options->fresh}};
+    return check_choices(options, study, work, error) && deliver_check(options, error);
+}
+
+/* What root builds must be readable by the user who runs it. */
+static void open_up_for_users(const Study *study)
+{
+    EACH (const Workload, workload, study->workloads)
+        if (workload->user && geteuid() == 0)
+            umask(022);
+}
+
+static bool open_store(const Options *options, Workplace *workplace, GError **error)
+{
+    const char *work = workplace->plan.work;
+    open_up_for_users(workplace->study);
+    if (!(workplace->store =
+              arena_keep(options->arena, store_open(work, error), (GDestroyNotify)store_free)))
+        return false;
+    g_autofree char *ignore = path_join(work, ".gitignore");
+    if (g_str_equal(path_name(work), ".buildoff") && !path_exists(ignore))
+        file_write(ignore, "*\n", -1, NULL);
+    return true;
+}
+
+bool workplace_open(const Options *options, Workplace *workplace, GError **error)
+{
+    return workplace_read(options, workplace, error) && open_store(options, workplace, error);
+}
+
+static bool read_params(const Options *options, Params *params, GError **error)
+{
+    EACH (const char, setting, options->params) {
+        const char *equals = strchr(setting, '=');
+        if (!equals)
+            return fail(error, "--param takes NAME=VALUE, not '%s'", setting);
+        params_add(options->arena, params,
+                   arena_take_text(options->arena, g_strndup(setting, (size_t)(equals - setting))),
+                   equals + 1);
+    }
+    return true;
+}
+
+bool workplace_open_inquiry(const Options *options, const char *command, bool optional,
+                            Inquiry *inquiry, GError **error)
+{
+    if (options->arguments->len > 1 || (!options->arguments->len && !optional))
+        return fail(error, "%s takes the name of one variant; see --help", command);
+    Workplace workplace;
+    Params *params = arena_list(options->arena);
+    if (!read_params(options, params, error) || !workplace_read(options, &workplace, error))
+        return false;
+    Study *study = workplace.study;
+    const char *name = options->arguments->len ? AT(options->arguments, 0)
+                                               : ((const Variant *)AT(study->variants, 0))->name;
+    tuned_variant_load(study, workplace.plan.work, name);
+    if (!find_named(study->variants, name)) {
+        g_autoptr(GPtrArray) names = names_of(study->variants);
+        g_autofree char *suggestion = text_suggest(name, names);
+        return fail(error, "there is no variant '%s'%s", name, suggestion);
+    }
+    if (!open_store(options, &workplace, error))
+        return false;
+    *inquiry = (Inquiry){workplace.plan,           name,         params,
+                         workplace.store->results, PROFILER_ANY, options->function,
+                         options->calls_to};
+    /* The study's own `measure:` is for verdicts. */
+    inquiry->plan.settings = options_settings(options, settings_default());
+    return true;
+}

@@ -1,0 +1,40 @@
+#include "experiment/preview.h"
+
+#include "base/files.h"
+#include "build/build.h"
+#include "process/interrupt.h"
+
+static void add_build(Arena *arena, Preview *preview, Workshop *workshop, const Variant *variant)
+{
+    g_autoptr(GError) problem = NULL;
+    const Recipe *recipe = recipe_make(workshop, variant, &problem);
+    BuildCounts counts;
+    PlannedBuild *build = arena_make(arena, PlannedBuild);
+    *build = (PlannedBuild){variant->name,
+                            recipe ? arena_text(arena, recipe->toolchain->name) : "",
+                            recipe ? arena_take_text(arena, recipe_describe(recipe)) : "",
+                            variant->pgo,
+                            variant->bolt,
+                            recipe && build_is_done(recipe, &counts),
+                            arena_text(arena, problem ? problem->message : NULL)};
+    preview->failures += !recipe;
+    g_ptr_array_add(preview->builds, build);
+}
+
+Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
+{
+    Preview *preview = arena_make(arena, Preview);
+    *preview = (Preview){plan, arena_list(arena), arena_list(arena), 0};
+    g_autoptr(Workshop) workshop = workshop_new(plan->study, plan->work, plan->output);
+    g_autofree char *scratch = g_dir_make_tmp("buildoff-XXXXXX", error);
+    if (!scratch)
+        return NULL;
+    workshop->source_folder = scratch;
+    g_autoptr(GPtrArray) variants = plan_variants(plan);
+    EACH (const Variant, variant, variants)
+        add_build(arena, preview, workshop, variant);
+    EACH (Workload, workload, plan->study->workloads)
+        if (workload->measure != NO && question_wants_workload(plan->question, workload->name))
+            g_ptr_array_add(preview->workloads, workload);
+    return tree_remove(scratch, error) && interrupt_check(error) ? preview : NULL;
+}

@@ -1,0 +1,20 @@
+/* What a plan would build and run. Nothing is built, and the work folder stays as it is. */
+#pragma once
+
+#include "experiment/experiment.h"
+
+typedef struct {
+    const char *name, *compiler, *flags;
+    const GPtrArray *pgo, *bolt;
+    bool cached;
+    const char *problem; /* or NULL */
+} PlannedBuild;
+
+typedef struct {
+    const Plan *plan;
+    GPtrArray *builds, *workloads;
+    int failures;
+} Preview;
+
+/* `arena` owns the result. */
+Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error);

@@ -1,0 +1,206 @@
+#include "explain/program.h"
+
+#include "base/files.h"
+#include "explain/program_code.h"
+
+static Program *program_new(const Recipe *recipe)
+{
+    Arena *arena = arena_new();
+    Program *program = arena_make(arena, Program);
+    g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
+    const char *objdump = arena_take_text(arena, toolchain_program(recipe->toolchain, "objdump"));
+    *program = (Program){
+        .arena = arena,
+        .recipe = recipe,
+        .objdump = objdump ? objdump : "objdump",
+        .functions = functions_new(arena, tree),
+        .modules = arena_list(arena),
+        .all_facts = arena_list(arena),
+        .modules_by_path = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
+        .facts = arena_take_table(arena, g_hash_table_new(NULL, NULL)),
+        .source_lines = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal))};
+    return program;
+}
+
+static void program_free(void *program)
+{
+    arena_free(((Program *)program)->arena);
+}
+
+static Module *add_module(Program *program, const char *path, const Image *image)
+{
+    Arena *arena = program->arena;
+    Module *module = arena_make(arena, Module);
+    *module = (Module){
+        .name = arena_text(arena, path_name(path)),
+        .image = image,
+        .calls = arena_array(arena, sizeof(Call)),
+        .costs = arena_take_table(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free)),
+        .call_counts = arena_take_table(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free))};
+    g_ptr_array_add(program->modules, module);
+    g_hash_table_insert(program->modules_by_path, (void *)arena_text(arena, path), module);
+    return module;
+}
+
+typedef struct {
+    Program *program;
+    const Proof *proof;
+    GPtrArray *paths; /* of each file's copy with symbols */
+    GThread *thread;
+    GError *error;
+} Loading;
+
+static void *load(void *data)
+{
+    Loading *loading = data;
+    Program *program = loading->program;
+    g_autoptr(GHashTable) by_link = g_hash_table_new(NULL, NULL);
+    EACH (const OwnFile, file, loading->proof->files) {
+        Module *module = g_hash_table_lookup(by_link, file->link);
+        if (module) {
+            g_hash_table_insert(program->modules_by_path, (void *)file->path, module);
+            continue;
+        }
+        module = add_module(program, file->path,
+                            image_read(program->functions, AT(loading->paths, file_index),
+                                       program->has_debug_info));
+        module->own = module->image != NULL;
+        g_hash_table_insert(by_link, file->link, module);
+        if (module->own)
+            program_measure_module(program, module, file->link);
+    }
+    program_read_instructions(program, &loading->error);
+    return NULL;
+}
+
+bool programs_read(Arena *arena, const Proof *const *proofs, Program **programs, int count,
+                   GError **error)
+{
+    g_autofree Loading *loadings = g_new0(Loading, count);
+    bool has_debug_info = true;
+    for (int i = 0; i < count; i++) {
+        programs[i] = arena_keep(arena, program_new(proofs[i]->recipe), program_free);
+        loadings[i] =
+            (Loading){programs[i], proofs[i], arena_take_list(arena, strings_new()), NULL, NULL};
+        if (!proofs[i]->files->len)
+            return fail(error,
+                        "%s runs no code that its build compiled, so there is none to look into",
+                        proofs[i]->recipe->variant->name);
+        bool any = false;
+        EACH (const OwnFile, file, proofs[i]->files) {
+            char *path = program_file_with_symbols(proofs[i]->recipe, file->link, error);
+            if (!path)
+                return false;
+            g_ptr_array_add(loadings[i].paths, path);
+            any |= image_has_section(path, ".debug_info");
+        }
+        has_debug_info &= any && !proofs[i]->recipe->variant->bolt->len;
+    }
+    for (int i = 0; i < count; i++) {
+        programs[i]->has_debug_info = has_debug_info;
+        loadings[i].thread = g_thread_new("reader", load, &loadings[i]);
+    }
+    bool read = true;
+    for (int i = 0; i < count; i++) {
+        g_thread_join(loadings[i].thread);
+        if (read && loadings[i].error)
+            read = pass_on(error, &loadings[i].error);
+        g_clear_error(&loadings[i].error);
+    }
+    return read;
+}
+
+Facts *program_facts(Program *program, const Function *function)
+{
+    Facts *facts = g_hash_table_lookup(program->facts, function);
+    if (!facts) {
+        facts = arena_make(program->arena, Facts);
+        facts->function = function;
+        g_hash_table_insert(program->facts, (void *)function, facts);
+        g_ptr_array_add(program->all_facts, facts);
+    }
+    return facts;
+}
+
+double module_number(GHashTable *table, uint64_t address)
+{
+    const double *number = g_hash_table_lookup(table, GSIZE_TO_POINTER(address));
+    return number ? *number : 0;
+}
+
+static double add_number(GHashTable *table, uint64_t address, double amount)
+{
+    double *number = g_hash_table_lookup(table, GSIZE_TO_POINTER(address));
+    if (!number)
+        g_hash_table_insert(table, GSIZE_TO_POINTER(address), number = g_new0(double, 1));
+    return *number += amount;
+}
+
+/* Turns the offset of `place` into an address. Code with no symbol counts for its file. */
+static Facts *locate(Program *program, Place *place, Module **module)
+{
+    if (!(*module = g_hash_table_lookup(program->modules_by_path, place->object)))
+        *module = add_module(program, place->object,
+                             image_read(program->functions, place->object, false));
+    const Image *image = (*module)->image;
+    if (image && place->is_offset)
+        place->address = image_address_of(image, place->address);
+    const Scope *scope = image ? image_scope_at(image, place->address) : NULL;
+    if (scope)
+        return program_facts(program, scope->function);
+    g_autofree char *name =
+        g_strdup_printf(*(*module)->name == '[' ? "%s" : "[%s]", (*module)->name);
+    return program_facts(program, functions_from_symbol(program->functions, name));
+}
+
+static void add_cost(void *data, Place place, double cost)
+{
+    Program *program = data;
+    Module *module = NULL;
+    Facts *facts = locate(program, &place, &module);
+    cost *= program->weight;
+    if (!facts->costs)
+        facts->costs = arena_array(program->arena, sizeof(double));
+    g_array_set_size(facts->costs, MAX(facts->costs->len, program->round + 1));
+    g_array_index(facts->costs, double, program->round) += cost;
+    facts->cost += cost;
+    double here = module->own ? add_number(module->costs, place.address, cost) : 0;
+    if (here > facts->home_cost && image_symbol_at(module->image, place.address)) {
+        facts->home = image_symbol_at(module->image, place.address);
+        facts->home_cost = here;
+    }
+}
+
+static void add_calls(void *data, Place site, Place callee, double count)
+{
+    Program *program = data;
+    Module *module = NULL;
+    const Facts *caller = locate(program, &site, &module);
+    if (module->own)
+        add_number(module->call_counts, site.address, count * program->weight);
+    locate(program, &callee, &module);
+    const Symbol *symbol = module->image ? image_symbol_at(module->image, callee.address) : NULL;
+    /* callgrind takes a jump to a function's cold part, and the one back, for calls. */
+    if (symbol && symbol->address == callee.address &&
+        !(strchr(symbol->name, '.') && symbol->function == caller->function) &&
+        !strstr(symbol->name, ".cold"))
+        program_facts(program, symbol->function)->calls += count * program->weight;
+}
+
+ProfileSink program_sink(Program *program)
+{
+    return (ProfileSink){add_cost, add_calls, program};
+}
+
+const char *program_source_line(Program *program, const char *file, int line)
+{
+    GPtrArray *lines = file ? g_hash_table_lookup(program->source_lines, file) : NULL;
+    if (file && !lines) {
+        g_autofree char *path = path_resolve(file, program->functions->root);
+        lines = arena_list(program->arena);
+        for (char *text = arena_keep(program->arena, file_text(path), g_free); text;)
+            g_ptr_array_add(lines, g_strstrip(strsep(&text, "\n")));
+        g_hash_table_insert(program->source_lines, (void *)arena_text(program->arena, file), lines);
+    }
+    return lines && line > 0 && (guint)line <= lines->len ? AT(lines, line - 1) : NULL;
+}

@@ -1,0 +1,62 @@
+/* The code that one variant ran, by source function, with the costs that a profiler found in it. */
+#pragma once
+
+#include "binary/disassembly.h"
+#include "build/proof.h"
+#include "profiler/profile.h"
+
+/* Code that was inlined counts for the function that it came from, except in `symbol_bytes`. */
+typedef struct {
+    const Function *function;
+    bool own; /* the build made it */
+    uint64_t bytes, cold_bytes, symbol_bytes;
+    uint64_t hash;      /* of its instructions, wherever they lie */
+    GArray *costs;      /* a double for each round, up to its last with any; or NULL */
+    double cost, calls; /* over all rounds */
+    const Symbol *home; /* holds its costliest instruction, or else its first */
+    double home_cost;
+} Facts;
+
+/* A direct call, or a jump that stands for one. */
+typedef struct {
+    uint64_t address;
+    const Function *callee;
+    uint64_t block_bytes; /* of the straight run of code that holds it */
+    bool after_last_return;
+} Call;
+
+typedef struct {
+    const char *name;
+    const Image *image; /* NULL for what is no file */
+    bool own;
+    bool sets_cold_apart; /* so that what is not set apart is hot */
+    GArray *calls;
+    GHashTable *costs, *call_counts; /* a double for an address */
+} Module;
+
+typedef struct {
+    Arena *arena;
+    const Recipe *recipe;
+    const char *objdump;
+    bool has_debug_info;
+    Functions *functions;
+    GPtrArray *modules, *all_facts;
+    GHashTable *modules_by_path, *facts, *source_lines;
+    bool counts_whole_runs; /* and not one unit of work */
+    guint round;            /* that costs go to */
+    double weight;          /* what they are multiplied by */
+} Program;
+
+/* Reads the files that each of `count` proofs holds, at the same time. Inlining is followed only
+ * if it can be in all of them. */
+bool programs_read(Arena *arena, const Proof *const *proofs, Program **programs, int count,
+                   GError **error);
+
+Facts *program_facts(Program *program, const Function *function);
+ProfileSink program_sink(Program *program);
+/* The number for `address` in a table of a Module, or 0. */
+double module_number(GHashTable *table, uint64_t address);
+/* The text of a line of the source, or NULL. */
+const char *program_source_line(Program *program, const char *file, int line);
+
+#define CALL(module, index) (&g_array_index((module)->calls, Call, index))

@@ -1,0 +1,146 @@
+#include "export/export.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "build/build.h"
+#include "build/study_files.h"
+#include "export/parts.h"
+#include "process/command.h"
+
+#include <sys/stat.h>
+
+bool export_check_folder(const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_list(folder);
+    if (path_exists(folder) && !is_folder(folder))
+        return fail(error, "%s is a file, and not a folder", folder);
+    return !names->len ||
+           (strings_have(names, "recipe.sh") && strings_have(names, "source.sha256")) ||
+           fail(error, "%s holds other files; export to a new or empty folder", folder);
+}
+
+static bool copy_scripts(const Export *export, GError **error)
+{
+    static const char *const names[] = {"build.sh", "compiler.sh", "training.sh",
+                                        "profile_runtime.c"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *from = helper_file(names[i], error),
+                        *to = path_join(export->folder, names[i]);
+        if (!from || !tree_remove(to, error) || !file_copy(from, to, error) ||
+            (i < 2 && chmod(to, 0755) != 0 && !fail_errno(error, "cannot write %s", to)))
+            return false;
+    }
+    return true;
+}
+
+static GPtrArray *needed_files(const Recipe *recipe)
+{
+    const Study *study = recipe->workshop->study;
+    GPtrArray *paths = strings_new();
+    study_add_build_paths(study, recipe->variant, paths);
+    EACH (const Workload, workload, study->workloads)
+        if (strings_have(recipe->variant->pgo, workload->name) ||
+            strings_have(recipe->variant->bolt, workload->name))
+            study_add_workload_paths(study, workload, paths);
+    /* What training read elsewhere it names by an absolute path, which a copy would not serve. */
+    g_autofree char *common = study_common_folder(study, paths);
+    g_autoptr(GHashTable) inputs = build_training_inputs(recipe);
+    g_autoptr(GPtrArray) read = table_sorted_keys(inputs);
+    EACH (const char, path, read)
+        if (path_inside(path, common) && is_file(path))
+            strings_include(paths, path);
+    return paths;
+}
+
+static bool copy_study_files(Export *export, GError **error)
+{
+    const Workshop *workshop = export->recipe->workshop;
+    g_autoptr(GPtrArray) paths = needed_files(export->recipe), excluded = strings_new();
+    g_autofree char *common = study_common_folder(workshop->study, paths),
+                    *files = path_join(export->folder, "files");
+    strings_add(excluded, workshop->work);
+    strings_add(excluded, export->folder);
+    export->study = arena_take_text(
+        export->arena, path_join("files", path_inside(workshop->study->folder, common)));
+    if (!tree_remove(files, error) ||
+        !folder_make(arena_take_text(export->arena, path_join(export->folder, export->study)),
+                     error))
+        return false;
+    EACH (const char, path, paths) {
+        g_autofree char *target = path_join(files, path_inside(path, common));
+        if (!copy_as_source(workshop->study, path, excluded, false, target, error))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_patches(Export *export, GError **error)
+{
+    g_autofree char *folder = path_join(export->folder, "patches");
+    if (!tree_remove(folder, error))
+        return false;
+    EACH (const char, patch, export->recipe->variant->patches) {
+        strings_addf(export->patches, "patches/%u-%s", patch_index + 1, path_name(patch));
+        g_autofree char *target = path_join(export->folder, AT(export->patches, patch_index));
+        if (!file_copy_into_folders(patch, target, error))
+            return false;
+    }
+    return true;
+}
+
+/* With marks where the build's own path was, for build.sh to fill in. */
+static bool copy_profile(const Export *export, GError **error)
+{
+    g_autofree char *from = recipe_path(export->recipe, BUILD_PROFILE),
+                    *to = path_join(export->folder, "profile");
+    g_autofree char *tree = recipe_path(export->recipe, BUILD_TREE),
+                    *mangled = g_strdelimit(g_strdup(tree), "/", '#');
+    g_autoptr(GPtrArray) files = tree_list(from);
+    if (!tree_remove(to, error))
+        return false;
+    EACH (const char, file, files) {
+        g_autoptr(GString) name = g_string_new(file);
+        g_string_replace(name, mangled, "@MANGLED@", 1);
+        g_string_replace(name, tree + 1, "@BUILD@", 1);
+        g_autofree char *source = path_join(from, file), *target = path_join(to, name->str);
+        if (!g_str_has_suffix(file, ".profraw") && !file_copy_into_folders(source, target, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_checksums(Export *export, GError **error)
+{
+    const Source *source = export->recipe->source;
+    g_autoptr(GPtrArray) compiled = build_events(export->recipe, LOG_SOURCE);
+    g_autoptr(GString) sums = g_string_new(NULL);
+    EACH (const char, entry, source->listing.entries) {
+        g_autofree char *path = path_join(source->snapshot, entry);
+        g_autoptr(GMappedFile) file =
+            is_file(path) && !strpbrk(entry, "\n\\") ? g_mapped_file_new(path, false, NULL) : NULL;
+        if (!file)
+            continue;
+        g_autoptr(GBytes) content = g_mapped_file_get_bytes(file);
+        g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content);
+        g_string_append_printf(sums, "%s  ./%s\n", sum, entry);
+        if (!export->landmark && compiled->len &&
+            g_str_equal(path_name(entry), path_name(AT(compiled, 0))))
+            export->landmark = entry;
+    }
+    g_autofree char *path = path_join(export->folder, "source.sha256");
+    return file_write(path, sums->str, -1, error);
+}
+
+bool export_write(const Proof *proof, const char *measured, const char *folder, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Export export = {.arena = arena,
+                     .proof = proof,
+                     .recipe = proof->recipe,
+                     .folder = folder,
+                     .patches = arena_take_list(arena, strings_new())};
+    return folder_make(folder, error) && write_checksums(&export, error) &&
+           copy_scripts(&export, error) && copy_study_files(&export, error) &&
+           copy_patches(&export, error) && copy_profile(&export, error) &&
+           export_recipe(&export, error) && export_notes(&export, measured, error);
+}

@@ -1,0 +1,135 @@
+#include "export/parts.h"
+
+#include "base/files.h"
+#include "base/words.h"
+#include "build/stage.h"
+
+/* One word for a shell, with quotes only where it needs them. */
+static char *shell_word(const char *word)
+{
+    return g_regex_match_simple("^[\\w+=.,:/@%-]+$", word, G_REGEX_RAW, 0) ? g_strdup(word)
+                                                                           : g_shell_quote(word);
+}
+
+static char *join_words(const GPtrArray *words, const char *const (*escapes)[2])
+{
+    GString *text = g_string_new(NULL);
+    EACH (const char, word, words) {
+        g_autofree char *quoted = shell_word(word);
+        g_string_append_printf(text, "%s%s", word_index ? " " : "", quoted);
+    }
+    for (; (*escapes)[0]; escapes++)
+        g_string_replace(text, (*escapes)[0], (*escapes)[1], 0);
+    return g_string_free(text, false);
+}
+
+static char *meson_list(const GPtrArray *words)
+{
+    GString *text = g_string_new("[");
+    EACH (const char, word, words) {
+        g_autoptr(GString) escaped = g_string_new(word);
+        g_string_replace(escaped, "\\", "\\\\", 0);
+        g_string_replace(escaped, "'", "\\'", 0);
+        g_string_append_printf(text, "%s'%s'", word_index ? ", " : "", escaped->str);
+    }
+    return g_string_free(g_string_append_c(text, ']'), false);
+}
+
+static bool write_part(const Export *export, const char *name, const char *text, GError **error)
+{
+    g_autofree char *path = path_join(export->folder, name);
+    return file_write(path, text, -1, error);
+}
+
+static bool write_flags(const Export *export, const GPtrArray *compile, const GPtrArray *link,
+                        GError **error)
+{
+    static const char *const for_make[][2] = {{"$", "$$"}, {"#", "\\#"}, {0}};
+    static const char *const for_cmake[][2] = {{"\\", "\\\\"}, {"\"", "\\\""}, {"$", "\\$"}, {0}};
+    Arena *arena = export->arena;
+    const char *head = arena_printf(
+        arena, "# The flags of this build, for %s.%s\n", export->recipe->toolchain->name,
+        export->recipe->variant->pgo->len || export->recipe->variant->bolt->len
+            ? " They leave out PGO and BOLT, which take steps: see README.md."
+            : "");
+    g_autofree char *make_compile = join_words(compile, for_make),
+                    *make_link = join_words(link, for_make);
+    g_autofree char *cmake_compile = join_words(compile, for_cmake),
+                    *cmake_link = join_words(link, for_cmake);
+    g_autofree char *meson_compile = meson_list(compile), *meson_link = meson_list(link);
+    return write_part(export, "flags.mk",
+                      arena_printf(arena, "%sCFLAGS += %s\nCXXFLAGS += %s\nLDFLAGS += %s\n", head,
+                                   make_compile, make_compile, make_link),
+                      error) &&
+           write_part(
+               export, "flags.cmake",
+               arena_printf(arena,
+                            "%sadd_compile_options(\"SHELL:%s\")\nadd_link_options(\"SHELL:%s\")\n",
+                            head, cmake_compile, cmake_link),
+               error) &&
+           write_part(
+               export, "flags.meson",
+               arena_printf(arena,
+                            "%sadd_project_arguments(%s, language: ['c', "
+                            "'cpp'])\nadd_project_link_arguments(%s, language: ['c', 'cpp'])\n",
+                            head, meson_compile, meson_link),
+               error);
+}
+
+static void describe_steps(const Export *export, GString *text)
+{
+    const Recipe *recipe = export->recipe;
+    if (export->patches->len)
+        g_string_append(text, "Apply the files in `patches/` first, in order.\n");
+    if (recipe->variant->pgo->len)
+        g_string_append_printf(
+            text,
+            "For PGO, build with `-fprofile-generate=DIR`, run the training, %sand build again at "
+            "the same path with `-fprofile-use=%s`. The flags alone do not give the measured "
+            "result.\n",
+            recipe->toolchain->family == &clang_family
+                ? "merge DIR into FILE with `llvm-profdata`, "
+                : "",
+            recipe->toolchain->family == &clang_family ? "FILE" : "DIR -fprofile-correction");
+    if (recipe->variant->bolt->len)
+        g_string_append(text, "BOLT's options are in `recipe.sh`. Strip its results only with "
+                              "`llvm-strip`; GNU `strip` breaks them.\n");
+}
+
+bool export_notes(const Export *export, const char *measured, GError **error)
+{
+    const Recipe *recipe = export->recipe;
+    const StageFlags *stage = stage_flags(export->arena, recipe, STAGE_PLAIN, error);
+    g_autoptr(GHashTable) variables = table_new();
+    g_autoptr(GPtrArray) names = table_sorted_keys(recipe->environment), compile = strings_new(),
+                         link = strings_new();
+    if (!stage)
+        return false;
+    /* Paths of this machine mean nothing elsewhere, so variables stay as they are written. */
+    EACH (const char, name, names)
+        table_set(variables, name, arena_printf(export->arena, "${%s}", name));
+    const char *const texts[] = {recipe->variant->flags, recipe->variant->ldflags};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(GPtrArray) words = words_split(texts[i] ? texts[i] : "", variables, NULL);
+        strings_add_all(i ? link : compile, words ? words : i ? recipe->ldflags : recipe->flags);
+    }
+    EACH (const char, flag, stage->compile)
+        if (!strstr(flag, recipe->folder))
+            strings_add(compile, flag);
+    EACH (const char, flag, compile)
+        g_ptr_array_insert(link, (int)flag_index, g_strdup(flag));
+    EACH (const char, flag, stage->link)
+        strings_add(link,
+                    g_regex_match_simple("^-flto=\\d", flag, G_REGEX_RAW, 0) ? "-flto=auto" : flag);
+    g_autoptr(GString) text = g_string_new(
+        "# An exported build\n\nIn the root of a fresh copy of the source, run `build.sh`. It "
+        "needs bash and the compiler. Set `PREFIX` for where the build installs (`_install`). "
+        "It uses a stored profile only if the source and the compiler are the same and the "
+        "compiler applies all of it. Otherwise it trains again, or fails.\n\n"
+        "For your own build files, the flags are in `flags.mk`, `flags.cmake` and "
+        "`flags.meson`.\n");
+    describe_steps(export, text);
+    g_string_append_printf(text, "\n## What was measured\n\n%s", measured);
+    return write_flags(export, compile, link, error) &&
+           write_part(export, "README.md", text->str, error);
+}

@@ -1,0 +1,19 @@
+/* The files of an export that are generated. For this folder only. */
+#pragma once
+
+#include "build/proof.h"
+
+typedef struct {
+    Arena *arena;
+    const Proof *proof;
+    const Recipe *recipe;
+    const char *folder;
+    const char *study;    /* where $STUDY now lies, relative to `folder` */
+    GPtrArray *patches;   /* likewise */
+    const char *landmark; /* a file by which the root of the source is known; or NULL */
+} Export;
+
+/* recipe.sh: the variables and functions that build.sh works from. */
+bool export_recipe(const Export *export, GError **error);
+/* README.md, and the flags for Make, CMake and Meson. */
+bool export_notes(const Export *export, const char *measured, GError **error);

@@ -1,0 +1,25 @@
+/* Ways to start buildoff's worker on another machine. An engine only supplies the command. */
+#pragma once
+
+#include "base/base.h"
+
+/* What the user said about reaching hosts. All may be NULL. */
+typedef struct {
+    const char *program, *work;
+    const char *partition, *account, *time_limit;
+} Reach;
+
+typedef struct {
+    const char *prefix;
+    bool has_like_nodes; /* over which a study may be spread */
+    /* The words that make `target` run `words`, or NULL if it is no fit name. */
+    GPtrArray *(*command)(const char *target, const Reach *reach, const GPtrArray *words,
+                          GError **error);
+} Engine;
+
+extern const Engine ssh_engine, slurm_engine;
+
+/* NULL for "local", and for what is no host. */
+const Engine *engine_of(const char *host);
+/* Starts the worker on `host`, a value of --host. */
+GPtrArray *engine_command(const char *host, const Reach *reach, GError **error);

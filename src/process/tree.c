@@ -1,0 +1,65 @@
+#include "process/tree.h"
+
+#include "base/files.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Of /proc/PID/stat, counted from the state. */
+enum {
+    FIELD_PARENT = 1,
+    FIELD_USER = 11,
+    FIELD_SYSTEM = 12,
+    FIELD_CHILD_USER = 13,
+    FIELD_CHILD_SYSTEM = 14,
+    FIELD_IGNORED_SIGNALS = 30
+};
+
+static double seconds_in(char **fields, int index)
+{
+    return strtod(fields[index], NULL) / (double)sysconf(_SC_CLK_TCK);
+}
+
+static bool read_process(const char *name, Process *process)
+{
+    g_autofree char *path = path_join("/proc", name, "stat");
+    char text[1024] = "";
+    const char *name_end = g_ascii_isdigit(*name) && file_peek(path, 0, text, sizeof text - 1)
+                               ? strrchr(text, ')')
+                               : NULL;
+    g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", -1);
+    if (g_strv_length(fields) <= FIELD_IGNORED_SIGNALS)
+        return false;
+    *process = (Process){
+        .pid = (int)strtol(name, NULL, 10),
+        .parent = (int)strtol(fields[FIELD_PARENT], NULL, 10),
+        .reaped_seconds =
+            seconds_in(fields, FIELD_CHILD_USER) + seconds_in(fields, FIELD_CHILD_SYSTEM),
+        .user_seconds = seconds_in(fields, FIELD_USER) + seconds_in(fields, FIELD_CHILD_USER),
+        .system_seconds = seconds_in(fields, FIELD_SYSTEM) + seconds_in(fields, FIELD_CHILD_SYSTEM),
+        .forgets_children = strtoull(fields[FIELD_IGNORED_SIGNALS], NULL, 10) >> (SIGCHLD - 1) & 1,
+    };
+    return true;
+}
+
+GPtrArray *process_tree(int root)
+{
+    g_autoptr(GPtrArray) names = folder_list("/proc");
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Process));
+    GPtrArray *tree = g_ptr_array_new_with_free_func(g_free);
+    EACH (const char, name, names) {
+        Process process;
+        if (!read_process(name, &process))
+            continue;
+        if (process.pid == root)
+            g_ptr_array_add(tree, g_memdup2(&process, sizeof process));
+        else
+            g_array_append_val(all, process);
+    }
+    EACH (const Process, member, tree)
+        for (guint i = 0; i < all->len; i++)
+            if (g_array_index(all, Process, i).parent == member->pid)
+                g_ptr_array_add(tree, g_memdup2(&g_array_index(all, Process, i), sizeof(Process)));
+    return tree;
+}

@@ -1,0 +1,14 @@
+/* A process and its living descendants, from /proc. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct {
+    int pid, parent;
+    double reaped_seconds;               /* of CPU time, in children that it has waited for */
+    double user_seconds, system_seconds; /* its own and those children's, in clock ticks' steps */
+    bool forgets_children; /* with SIGCHLD ignored, the kernel adds their time to no one's */
+} Process;
+
+/* A list that owns its Processes. The root comes first. */
+GPtrArray *process_tree(int root);

@@ -1,0 +1,163 @@
+#include "remote/pack.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/progress.h"
+#include "build/source.h"
+#include "build/study_files.h"
+#include "build/unpack.h"
+#include "process/tool.h"
+
+#include <stdio.h>
+
+#define TOP "buildoff-study"
+#define STUDY_FILE "buildoff.yaml"
+#define FINGERPRINT_FILE ".fingerprint"
+
+static const char instructions[] =
+    "This is a study for buildoff. It builds a program in several ways, and measures them.\n\n"
+    "It runs commands as you: read buildoff.yaml, and what that names in files/, first. Then, "
+    "here:\n\n"
+    "    buildoff run\n\n"
+    "Send back .buildoff/results.jsonl. It holds the study, the numbers, the ends of any error\n"
+    "messages, and this machine's name, CPU, system and compilers.\n";
+
+static GPtrArray *needed_paths(const Study *study)
+{
+    GPtrArray *paths = strings_new();
+    strings_add(paths, study->folder);
+    strings_include(paths, study->source);
+    EACH (const Variant, variant, study->variants) {
+        EACH (const char, patch, variant->patches)
+            strings_include(paths, patch);
+        study_add_build_paths(study, variant, paths);
+    }
+    EACH (const Workload, workload, study->workloads)
+        study_add_workload_paths(study, workload, paths);
+    return paths;
+}
+
+/* A link that leaves the pack would lead nowhere on another machine. */
+static bool fill_in_links(const Study *study, const char *folder, const GPtrArray *excluded,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) files = tree_list(folder);
+    EACH (const char, file, files) {
+        g_autofree char *path = path_join(folder, file), *target = g_file_read_link(path, NULL);
+        bool personal = target && g_path_is_absolute(target) && !path_inside(target, "/usr") &&
+                        (is_file(target) || is_folder(target));
+        if (personal && !(tree_remove(path, error) &&
+                          copy_as_source(study, target, excluded, false, path, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_files(const Study *study, const GPtrArray *excluded, const char *top,
+                      json_t *manifest, GError **error)
+{
+    g_autoptr(GPtrArray) paths = needed_paths(study);
+    g_autofree char *common = study_common_folder(study, paths), *files = path_join(top, "files");
+    EACH (const char, path, paths) {
+        g_autofree char *target = path_join(files, path_inside(path, common));
+        bool whole = g_str_equal(path, study->folder) || g_str_equal(path, study->source);
+        if (!copy_as_source(study, path, excluded, whole, target, error))
+            return false;
+    }
+    g_autoptr(GHashTable) moved = table_new();
+    g_autoptr(GPtrArray) written = table_sorted_keys(study->written_paths);
+    EACH (const char, text, written) {
+        const char *inside = path_inside(g_hash_table_lookup(study->written_paths, text), common);
+        if (inside)
+            g_hash_table_insert(moved, g_strdup(text), path_join("files", inside));
+    }
+    g_autofree char *folder = path_join("files", path_inside(study->folder, common));
+    json_set(manifest, "folder", json_text(folder));
+    json_set(manifest, "paths", json_table(moved));
+    return fill_in_links(study, files, excluded, error);
+}
+
+/* The other side gets no repository. */
+static bool add_revisions(const Study *study, const char *top, json_t *manifest, GError **error)
+{
+    g_autoptr(GHashTable) revisions = table_new();
+    EACH (const Variant, variant, study->variants) {
+        if (!variant->ref || g_hash_table_contains(revisions, variant->ref))
+            continue;
+        g_autofree char *relative = g_strdup_printf("revisions/%u", g_hash_table_size(revisions)),
+                        *target = path_join(top, relative);
+        table_set(revisions, variant->ref, relative);
+        if (!folder_make(target, error) || !source_check_out(study, variant->ref, target, error))
+            return false;
+    }
+    json_set(manifest, "revisions", json_table(revisions));
+    return true;
+}
+
+bool pack_write(const Study *study, const char *work, const char *output, GError **error)
+{
+    progress(PROGRESS_STATUS, "packing the study");
+    g_autofree char *scratch = path_join(work, "sources", "pack"), *top = path_join(scratch, TOP),
+                    *tar = path_resolve(output, NULL);
+    g_autofree char *study_path = path_join(top, STUDY_FILE),
+                    *manifest_path = path_join(top, PACK_MANIFEST),
+                    *readme = path_join(top, "README");
+    g_autoptr(GPtrArray) excluded = strings_new();
+    strings_add(excluded, work);
+    strings_add(excluded, tar);
+    strings_add(excluded, study->path);
+    g_autoptr(json_t) manifest = json_pack("{ss si}", "format", "buildoff-pack", "version", 1);
+    g_autoptr(Command) command =
+        command_new("tar", "--create", "--gzip", "--force-local", "--owner=0", "--group=0",
+                    "--numeric-owner", "--file", tar, TOP, NULL);
+    replace_text(&command->folder, g_strdup(scratch));
+    return folder_reset(top, error) && add_files(study, excluded, top, manifest, error) &&
+           add_revisions(study, top, manifest, error) &&
+           file_write(study_path, study->text, -1, error) &&
+           file_write(readme, instructions, -1, error) &&
+           json_save(manifest_path, manifest, error) && tool_read(command, NULL, NULL, error) &&
+           tree_remove(scratch, error);
+}
+
+bool is_pack(const char *path)
+{
+    char magic[2];
+    return is_file(path) && file_peek(path, 0, magic, sizeof magic) == sizeof magic &&
+           memcmp(magic, "\x1f\x8b", sizeof magic) == 0;
+}
+
+char *pack_open(const char *pack, const char *folder, GError **error)
+{
+    g_autofree char *tar = path_resolve(pack, NULL),
+                    *incoming = g_strconcat(folder, ".incoming", NULL);
+    g_autofree char *top =
+        folder_reset(incoming, error) ? unpack_tarball(tar, incoming, error) : NULL;
+    g_autofree char *manifest = top ? path_join(top, PACK_MANIFEST) : NULL;
+    bool opened = top &&
+                  (is_file(manifest) || fail(error, "%s was not made by 'buildoff pack'", pack)) &&
+                  tree_remove(folder, error) &&
+                  (rename(top, folder) == 0 || fail_errno(error, "cannot make %s", folder));
+    tree_remove(incoming, NULL);
+    return opened ? path_join(folder, STUDY_FILE) : NULL;
+}
+
+char *pack_open_here(const char *pack, GError **error)
+{
+    const char *name = path_name(pack);
+    g_autofree char *folder = g_strdup_printf("%.*s%s", (int)strcspn(name, "."), name,
+                                              *name != '.' && strchr(name, '.') ? "" : "-unpacked");
+    g_autofree char *mark = path_join(folder, FINGERPRINT_FILE),
+                    *fingerprint = fingerprint_of(pack), *earlier = file_text(mark);
+    if (g_strcmp0(earlier, fingerprint) == 0)
+        return path_join(folder, STUDY_FILE);
+    if (path_exists(folder)) {
+        fail(error, "cannot unpack %s, since %s is in the way", pack, folder);
+        return NULL;
+    }
+    g_autofree char *study = pack_open(pack, folder, error);
+    if (!study || !file_write(mark, fingerprint, -1, error))
+        return NULL;
+    progress(PROGRESS_STEP, "unpacked into %s; the results go to %s/.buildoff/results.jsonl",
+             folder, folder);
+    return g_steal_pointer(&study);
+}

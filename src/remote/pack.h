@@ -1,0 +1,12 @@
+/* A study with all that it needs, as one tar file. The study's text stays as it is, and a
+ * manifest beside it says where its paths now lead. */
+#pragma once
+
+#include "model/study.h"
+
+bool pack_write(const Study *study, const char *work, const char *output, GError **error);
+bool is_pack(const char *path);
+/* Replaces `folder`, and returns the path of the study in it. */
+char *pack_open(const char *pack, const char *folder, GError **error);
+/* The same in a folder named after the pack, here. One that holds this pack already is kept. */
+char *pack_open_here(const char *pack, GError **error);

@@ -1,0 +1,7 @@
+/* The doctor's findings, laid out. */
+#pragma once
+
+#include "doctor/doctor.h"
+#include "report/report.h"
+
+Report *report_diagnosis(Arena *arena, const GPtrArray *checkups, const Noise *noise);

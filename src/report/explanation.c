@@ -1,0 +1,313 @@
+#include "report/explanation.h"
+
+#include "base/files.h"
+
+#include <math.h>
+
+enum { MOST_FUNCTIONS = 15, MOST_ROWS = 10, DIFF_CONTEXT = 3, SHORT_DIFF = 120 };
+#define NOTABLE_SHARE 0.002
+
+const char *report_place(Report *report, const char *file, int line, bool whole_path)
+{
+    return file ? arena_printf(report->arena, "%s:%d", whole_path ? file : path_name(file), line)
+                : "";
+}
+
+static Block *start_pair_table(Report *report, const Explanation *explanation, const char *corner)
+{
+    Block *table = report_start_table(report, corner, NULL);
+    for (int side = 0; side < SIDES; side++)
+        table_add_heading(report, table, explanation->names[side], ALIGN_RIGHT);
+    table_add_heading(report, table, "change", ALIGN_RIGHT);
+    return table;
+}
+
+/* With its file, where that tells it from another. */
+static const char *name_of(Report *report, const Explanation *explanation,
+                           const FunctionChange *change)
+{
+    const Function *function = change->function;
+    EACH (const FunctionChange, other, explanation->functions)
+        if (other != change && function->file && g_str_equal(other->function->name, function->name))
+            return arena_printf(report->arena, "%s (%s)", function->name,
+                                report_place(report, function->file, function->line, false));
+    return function->name;
+}
+
+static void add_cost_row(Report *report, const Explanation *explanation, Block *table,
+                         const char *name, const FunctionChange *change)
+{
+    double difference = change_in_cost(change);
+    table_start_row(report, table);
+    table_add(report, table, TONE_PLAIN, "%s", name);
+    for (int side = 0; side < SIDES; side++)
+        table_add(report, table, TONE_PLAIN, "%s",
+                  explanation_cost(explanation, change->cost[side], false).text);
+    table_add(report, table,
+              !change->clear   ? TONE_PLAIN
+              : difference < 0 ? TONE_GOOD
+                               : TONE_BAD,
+              "%s%s", explanation_cost(explanation, difference, true).text,
+              change->clear ? "*" : " ");
+    if (explanation->exact && change->function)
+        table_add(report, table, TONE_PLAIN, "%.0f to %.0f", change->sides[BEFORE]->calls,
+                  change->sides[AFTER]->calls);
+    else
+        table_add(
+            report, table, TONE_PLAIN, "%s%s", isnan(change->low) ? "" : "+-",
+            isnan(change->low)
+                ? ""
+                : explanation_cost(explanation, (change->high - change->low) / 2, false).text);
+}
+
+static void add_costs(Report *report, const Explanation *explanation)
+{
+    report_add(report, BLOCK_HEADING, "Where the %s went, for each %s of %s",
+               explanation->exact ? "instructions" : "CPU time", explanation_work(explanation),
+               explanation->contest->label);
+    Block *table = start_pair_table(report, explanation, "function");
+    table_add_heading(report, table, explanation->exact ? "calls" : "95%", ALIGN_RIGHT);
+    FunctionChange rest = {.low = NAN};
+    EACH (const FunctionChange, change, explanation->functions) {
+        if (change_index < MOST_FUNCTIONS && fmax(change->cost[BEFORE], change->cost[AFTER]) >
+                                                 NOTABLE_SHARE * explanation->total[BEFORE])
+            add_cost_row(report, explanation, table, name_of(report, explanation, change), change);
+        else
+            for (int side = 0; side < SIDES; side++)
+                rest.cost[side] += change->cost[side];
+    }
+    add_cost_row(report, explanation, table, "all others", &rest);
+    const double *total = explanation->total;
+    add_cost_row(report, explanation, table, "total",
+                 &(FunctionChange){.cost = {total[BEFORE], total[AFTER]},
+                                   .low = explanation->total_ratio.low * total[BEFORE],
+                                   .high = explanation->total_ratio.high * total[BEFORE]});
+    report_add(report, BLOCK_TEXT,
+               "* marks a clear change. Inlined code counts for the function that it came from.");
+}
+
+static void add_luck(Report *report, const Explanation *explanation)
+{
+    Block *table = NULL;
+    EACH (const FunctionChange, change, explanation->functions) {
+        if (!change->clear || !change->same_instructions || explanation->exact)
+            continue;
+        if (!table) {
+            report_add(report, BLOCK_HEADING,
+                       "Same instructions, other time: where each starts in its cache line");
+            table = start_pair_table(report, explanation, "function");
+        }
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s", name_of(report, explanation, change));
+        for (int side = 0; side < SIDES; side++)
+            table_add(report, table, TONE_PLAIN, "byte %d", facts_alignment(change->sides[side]));
+        table_add(report, table, TONE_PLAIN, "%s",
+                  explanation_cost(explanation, change_in_cost(change), true).text);
+    }
+}
+
+static void add_size_row(Report *report, Block *table, const char *name, uint64_t before,
+                         uint64_t after)
+{
+    table_start_row(report, table);
+    table_add(report, table, TONE_PLAIN, "%s", name);
+    table_add(report, table, TONE_PLAIN, "%" G_GUINT64_FORMAT, before);
+    table_add(report, table, TONE_PLAIN, "%" G_GUINT64_FORMAT, after);
+    table_add(report, table, TONE_PLAIN, "%+" G_GINT64_FORMAT, (int64_t)(after - before));
+}
+
+static uint64_t size_at(const FunctionChange *change, int side, size_t offset)
+{
+    return *(const uint64_t *)(const void *)((const char *)change->sides[side] + offset);
+}
+
+static int64_t growth(const FunctionChange *change, size_t offset)
+{
+    return ABS((int64_t)(size_at(change, AFTER, offset) - size_at(change, BEFORE, offset)));
+}
+
+static int by_growth(const void *a, const void *b, void *offset)
+{
+    int64_t left = growth(*(FunctionChange *const *)a, *(size_t *)offset),
+            right = growth(*(FunctionChange *const *)b, *(size_t *)offset);
+    return (left < right) - (left > right);
+}
+
+/* `offset` picks one of the sizes in Facts. */
+static void add_largest(Report *report, const Explanation *explanation, const char *corner,
+                        size_t offset)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(explanation->functions, NULL, NULL);
+    g_ptr_array_sort_with_data(sorted, by_growth, &offset);
+    Block *table = NULL;
+    for (guint i = 0; i < MIN(sorted->len, MOST_ROWS) && growth(AT(sorted, i), offset); i++) {
+        table = table ? table : start_pair_table(report, explanation, corner);
+        add_size_row(report, table, name_of(report, explanation, AT(sorted, i)),
+                     size_at(AT(sorted, i), BEFORE, offset), size_at(AT(sorted, i), AFTER, offset));
+    }
+}
+
+static void add_inlining(Report *report, const Explanation *explanation, bool now_inlined)
+{
+    Block *table = NULL;
+    EACH (const InliningChange, change, explanation->inlining) {
+        if (change->now_inlined != now_inlined || (table && table->rows->len > MOST_ROWS))
+            continue;
+        table = table
+                    ? table
+                    : report_start_table(
+                          report, now_inlined ? "now inlined, hottest first" : "no longer inlined",
+                          "in", NULL);
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s", change->callee->function->name);
+        table_add(report, table, TONE_PLAIN, "%s", change->caller->function->name);
+    }
+}
+
+static void add_code(Report *report, const Explanation *explanation)
+{
+    report_add(report, BLOCK_HEADING, "What changed in the code, in bytes");
+    Block *table = start_pair_table(report, explanation, "section");
+    EACH (const SectionChange, section, explanation->sections)
+        if (g_regex_match_simple("^\\.(text|rodata|data|bss|eh_frame$|plt$)", section->name,
+                                 G_REGEX_RAW, 0) &&
+            (section->bytes[BEFORE] != section->bytes[AFTER] ||
+             g_str_equal(section->name, ".text")))
+            add_size_row(report, table, section->name, section->bytes[BEFORE],
+                         section->bytes[AFTER]);
+    const WorkingSet *sets = explanation->working_set;
+    add_size_row(report, table, "hot working set", sets[BEFORE].bytes, sets[AFTER].bytes);
+    add_size_row(report, table, "its number of pages", sets[BEFORE].pages, sets[AFTER].pages);
+    add_largest(report, explanation, "function, with what it inlines",
+                offsetof(Facts, symbol_bytes));
+    add_largest(report, explanation, "cold part of", offsetof(Facts, cold_bytes));
+    add_inlining(report, explanation, true);
+    add_inlining(report, explanation, false);
+}
+
+static bool same_place(const CallSite *site, const CallSite *other)
+{
+    return site->line == other->line && !g_strcmp0(site->file, other->file) &&
+           g_str_equal(site->caller, other->caller);
+}
+
+/* One entry for each line of the source, with its copies in each build. */
+static void add_call_sites(Report *report, const Explanation *explanation)
+{
+    const GPtrArray *sites = explanation->call_sites;
+    report_add(report, BLOCK_HEADING, "Call sites: in %s, then in %s", explanation->names[BEFORE],
+               explanation->names[AFTER]);
+    g_autoptr(GString) text = g_string_new(sites->len ? "" : "  none\n");
+    for (guint first = 0, end; first < sites->len; first = end) {
+        const CallSite *site = AT(sites, first);
+        g_autoptr(GPtrArray) before = strings_new(), after = strings_new();
+        for (end = first; end < sites->len && same_place(site, AT(sites, end)); end++) {
+            const CallSite *copy = AT(sites, end);
+            strings_include(copy->side == BEFORE ? before : after,
+                            arena_printf(report->arena, "%s%s", placement_names[copy->placement],
+                                         copy->inlined ? " (inlined)" : ""));
+        }
+        g_autofree char *was = strings_join(before, "+"), *is = strings_join(after, "+");
+        g_string_append_printf(text, "  %-7s %-7s %s in %s\n", *was ? was : "absent",
+                               *is ? is : "absent",
+                               report_place(report, site->file, site->line, true), site->caller);
+        if (site->source)
+            g_string_append_printf(text, "%20s%.58s\n", "", site->source);
+    }
+    report_add(report, BLOCK_CODE, "%s", text->str);
+}
+
+static bool is_notable(const GArray *diff, guint index)
+{
+    for (guint i = index > DIFF_CONTEXT ? index - DIFF_CONTEXT : 0;
+         i < MIN(diff->len, index + DIFF_CONTEXT + 1); i++) {
+        const DiffLine *line = &g_array_index(diff, DiffLine, i);
+        if (line->mark != ' ' || fmax(line->share[BEFORE], line->share[AFTER]) >= NOTABLE_SHARE)
+            return true;
+    }
+    return diff->len <= SHORT_DIFF;
+}
+
+static void add_diff(Report *report, const Explanation *explanation)
+{
+    report_add(report, BLOCK_HEADING, "%s: - is %s, + is %s", explanation->diff_name,
+               explanation->names[BEFORE], explanation->names[AFTER]);
+    report_add(report, BLOCK_TEXT,
+               "The margin has the cost in each build, in percent of the baseline's total.");
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < explanation->diff->len; i++) {
+        const DiffLine *line = &g_array_index(explanation->diff, DiffLine, i);
+        if (!is_notable(explanation->diff, i)) {
+            g_string_append(text,
+                            g_str_has_suffix(text->str, "...\n") ? "" : "                ...\n");
+            continue;
+        }
+        for (int side = 0; side < SIDES; side++)
+            g_string_append_printf(text, "%7s",
+                                   line->share[side] >= 5e-5 ? arena_printf(report->arena, "%.2f",
+                                                                            100 * line->share[side])
+                                                             : "");
+        g_string_append_printf(text, " %c %s\n", line->mark, line->text);
+    }
+    report_add(report, BLOCK_CODE, "%s", text->str);
+}
+
+static void add_load_point(Report *report, const Explanation *explanation, const LoadPoint *point)
+{
+    report_add(report, BLOCK_HEADING, "For each %s of %s, where %s is %s",
+               explanation_work(explanation), point->verdict->cell->label,
+               explanation->names[AFTER], verdict_word(point->verdict));
+    Block *table = start_pair_table(report, explanation, "");
+    table_add_heading(report, table, "95% interval", ALIGN_RIGHT);
+    for (int kind = 0; kind < USAGE_KINDS; kind++) {
+        const double *values = point->values[kind];
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s",
+                  g_strdelimit(arena_keep(report->arena, g_strdup(usage_info[kind].name), g_free),
+                               "_", ' '));
+        for (int side = 0; side < SIDES; side++)
+            table_add(report, table, TONE_PLAIN, "%s",
+                      isnan(values[side])
+                          ? "unknown"
+                          : format_value(values[side], values[BEFORE], usage_info[kind].unit).text);
+        table_add(report, table, TONE_PLAIN, "%s%s",
+                  isfinite(point->ratios[kind].p) ? format_change(point->ratios[kind].ratio).text
+                                                  : "",
+                  point->clear[kind] ? "*" : " ");
+        table_add(report, table, TONE_PLAIN, "%s", format_interval(point->ratios[kind]).text);
+    }
+}
+
+Report *report_explanation(const Explanation *explanation)
+{
+    Report *report = report_new(explanation->arena);
+    report_set_data(report, explanation_to_json(explanation));
+    EACH (const char, sentence, explanation->summary)
+        report_add(report, sentence_index ? BLOCK_NOTE : BLOCK_ANSWER, "%s", sentence);
+    add_costs(report, explanation);
+    add_luck(report, explanation);
+    add_code(report, explanation);
+    EACH (const LoadPoint, point, explanation->load_points)
+        add_load_point(report, explanation, point);
+    if (explanation->diff)
+        add_diff(report, explanation);
+    if (explanation->call_sites)
+        add_call_sites(report, explanation);
+    report_add_notes(report, explanation->notes);
+    report_add(report, BLOCK_HEADING, "Method");
+    for (int side = 0; side < SIDES; side++)
+        report_add(report, BLOCK_NOTE, "%s: %s", explanation->names[side],
+                   explanation->programs[side]->recipe->toolchain->name);
+    if (explanation->exact)
+        report_add(report, BLOCK_NOTE,
+                   "One run of each under callgrind, which counts instructions and sees no cache, "
+                   "branch or kernel.");
+    else
+        report_add(report, BLOCK_NOTE,
+                   "%d alternating rounds under perf, on each build's own code layout.",
+                   explanation->profiling.rounds);
+    report_add(report, BLOCK_NOTE,
+               "The hot working set is the cache lines that hold 95%% of the cost seen in the "
+               "build's own code.");
+    return report;
+}

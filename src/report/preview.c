@@ -1,0 +1,83 @@
+#include "report/preview.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+static json_t *add_builds(Report *report, const Preview *preview)
+{
+    const Study *study = preview->plan->study;
+    json_t *list = json_array();
+    report_add(report, BLOCK_HEADING, "Builds");
+    Block *table = report_start_table(report, "variant", "state", "compiler", "with", NULL);
+    EACH (const PlannedBuild, build, preview->builds) {
+        g_autofree char *training = strings_join(build->pgo->len ? build->pgo : build->bolt, ", ");
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s", build->name);
+        table_add(report, table, build->problem ? TONE_BAD : TONE_PLAIN, "%s",
+                  build->problem  ? "would fail"
+                  : build->cached ? "cached"
+                                  : "to build");
+        table_add(report, table, TONE_PLAIN, "%s", build->compiler);
+        table_add(report, table, TONE_PLAIN, "%s%s%s", build->flags,
+                  *training ? ", trained on " : "", training);
+        json_append(list, json_pack("{so sb so so so}", "name", json_text(build->name), "cached",
+                                    build->cached, "compiler", json_text(build->compiler), "flags",
+                                    json_text(build->flags), "error", json_text(build->problem)));
+    }
+    EACH (const PlannedBuild, build, preview->builds)
+        if (build->problem)
+            report_add(report, BLOCK_NOTE, "%s: %s", build->name, build->problem);
+    const char *const steps[][2] = {{"source", study->source},
+                                    {"configure", study->configure},
+                                    {"build", study->build},
+                                    {"check", study->check}};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (steps[i][1])
+            report_add(report, BLOCK_NOTE, "%s: %s", steps[i][0], steps[i][1]);
+    return list;
+}
+
+static json_t *add_workload(Report *report, const Workload *workload)
+{
+    report_add(report, BLOCK_HEADING, "Workload %s", workload->name);
+    const char *const steps[][2] = {{"setup", workload->commands.setup},
+                                    {"server", workload->server ? workload->server->start : NULL},
+                                    {"prepare", workload->commands.prepare},
+                                    {"run", workload->commands.run}};
+    json_t *object = json_pack("{so}", "name", json_text(workload->name)), *params = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        json_set(object, steps[i][0], json_text(steps[i][1]));
+        if (steps[i][1])
+            report_add(report, BLOCK_NOTE, "%s: %s", steps[i][0], steps[i][1]);
+    }
+    EACH (const Sweep, sweep, workload->sweeps) {
+        report_add(report, BLOCK_NOTE, "with %s as %s", sweep->name,
+                   arena_take_text(report->arena, strings_join(sweep->values, ", ")));
+        json_set(params, sweep->name, json_strings(sweep->values));
+    }
+    json_set(object, "params", params);
+    return object;
+}
+
+Report *report_preview(Arena *arena, const Preview *preview)
+{
+    Report *report = report_new(arena);
+    const Settings *settings = &preview->plan->settings;
+    guint cached = 0, count = preview->builds->len;
+    EACH (const PlannedBuild, build, preview->builds)
+        cached += build->cached;
+    report_add(
+        report, BLOCK_ANSWER,
+        "A run would build %u of %u variant%s, and measure %u workload%s for %s.", count - cached,
+        count, plural(count), preview->workloads->len, plural(preview->workloads->len),
+        settings->rounds == AUTOMATIC
+            ? arena_printf(arena, "at most %s", format_duration(settings_budget(settings)).text)
+            : arena_printf(arena, "%d round%s", settings->rounds, plural(settings->rounds)));
+    json_t *builds = add_builds(report, preview), *workloads = json_array();
+    EACH (const Workload, workload, preview->workloads)
+        json_append(workloads, add_workload(report, workload));
+    report_set_data(report, json_pack("{ss si so so}", "format", "buildoff-preview", "version", 1,
+                                      "variants", builds, "workloads", workloads));
+    return report;
+}

@@ -1,0 +1,196 @@
+#include "study/starter.h"
+
+#include "base/files.h"
+#include "base/json.h"
+#include "base/text.h"
+
+#define MAKE "make -j\"$JOBS\""
+
+typedef struct {
+    const char *system;
+    char *configure, *build;
+    const char *programs; /* where the build leaves them, for a comment */
+    bool installs, sets_no_level;
+} Start;
+
+static char *read_in(const char *folder, const char *name)
+{
+    g_autofree char *path = path_join(folder, name);
+    return file_text(path);
+}
+
+static bool has(const char *folder, const char *name)
+{
+    g_autofree char *path = path_join(folder, name);
+    return is_file(path);
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    return text && g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+/* In any file called `name` in the project. */
+static bool any_matches(const char *folder, const char *name, const char *pattern)
+{
+    g_autoptr(GPtrArray) files = tree_list(folder);
+    EACH (const char, file, files) {
+        g_autofree char *text =
+            g_str_equal(path_name(file), name) && *file != '.' ? read_in(folder, file) : NULL;
+        if (matches(pattern, text))
+            return true;
+    }
+    return false;
+}
+
+static bool start_meson(const char *folder, Start *start)
+{
+    if (!has(folder, "meson.build"))
+        return false;
+    *start = (Start){
+        "Meson",
+        g_strdup(
+            "meson setup out --prefix=\"$PREFIX\" --libdir=lib -Doptimization=2 -Ddebug=false"),
+        g_strdup("ninja -C out -j\"$JOBS\" install"),
+        "out/",
+        true,
+        false};
+    return true;
+}
+
+static bool start_cmake(const char *folder, Start *start)
+{
+    if (!has(folder, "CMakeLists.txt"))
+        return false;
+    bool installs = any_matches(folder, "CMakeLists.txt", "(?i)^\\s*install\\s*\\(");
+    *start = (Start){"CMake",
+                     g_strdup("cmake -S . -B out -DCMAKE_BUILD_TYPE=Release "
+                              "-DCMAKE_INSTALL_PREFIX=\"$PREFIX\" -DCMAKE_INSTALL_LIBDIR=lib"),
+                     g_strconcat("cmake --build out -j \"$JOBS\"",
+                                 installs ? " && cmake --install out" : "", NULL),
+                     "out/",
+                     installs,
+                     false};
+    return true;
+}
+
+static bool start_autotools(const char *folder, Start *start)
+{
+    bool generates = has(folder, "configure.ac") || has(folder, "configure.in");
+    if (!generates && !has(folder, "configure"))
+        return false;
+    /* A configure that git ignores is not copied. */
+    bool ready = has(folder, "configure") && !has(folder, ".git/HEAD");
+    *start = (Start){
+        "autotools",
+        g_strconcat(ready || !generates ? "" : "{ test -f configure || autoreconf -fi; } && ",
+                    "./configure --prefix=\"$PREFIX\"", NULL),
+        NULL,
+        "",
+        true,
+        !generates};
+    g_autofree char *template = read_in(folder, "Makefile.in");
+    start->installs =
+        !template || has(folder, "Makefile.am") || matches("^install\\b.*:", template);
+    start->build = g_strconcat(MAKE, start->installs ? " && make install" : "", NULL);
+    return true;
+}
+
+/* It installs only where the Makefile shows a variable that says where. */
+static bool start_make(const char *folder, Start *start)
+{
+    static const char *const names[] = {"GNUmakefile", "makefile", "Makefile"};
+    g_autofree char *text = NULL;
+    for (size_t i = 0; !text && i < G_N_ELEMENTS(names); i++)
+        text = read_in(folder, names[i]);
+    if (!text)
+        return false;
+    g_autofree char *variable = regex_first("^(PREFIX|prefix|INSTALL_TOP)\\s*[?:]?=", text);
+    bool installs =
+        variable && matches("^install\\s*:", text) &&
+        !matches("^\\t.*(install|INSTALL|cp|ldconfig).* "
+                 "(\\$\\(DESTDIR\\))?/(usr|etc|var|opt)\\b|^\\w*(DIR|dir)\\s*[?:]?=\\s*/"
+                 "(usr|etc|var|opt)\\b",
+                 text);
+    *start = (Start){"Make",
+                     NULL,
+                     installs ? g_strdup_printf(MAKE " && make install %s=\"$PREFIX\"", variable)
+                              : g_strdup(MAKE),
+                     "",
+                     installs,
+                     true};
+    return true;
+}
+
+static bool names_a_level(const char *folder)
+{
+    g_autoptr(GPtrArray) files = tree_list(folder);
+    EACH (const char, file, files) {
+        g_autofree char *text =
+            *file != '.' && matches("(?i)(makefile[^/]*|\\.mk|^configure)$", file)
+                ? read_in(folder, file)
+                : NULL;
+        if (matches("^[^#\\n]*[\\s=\"']-O([23s]|fast)\\b", text))
+            return true;
+    }
+    return false;
+}
+
+/* JSON's quotes are YAML's too, but most commands read better with none. */
+static void append_value(GString *text, const char *key, const char *value)
+{
+    g_string_append_printf(text, "%s: ", key);
+    if (matches("\\A[a-zA-Z./$][ -~]*(?<![ :])\\z", value) && !matches(": | #", value)) {
+        g_string_append_printf(text, "%s\n", value);
+        return;
+    }
+    g_autoptr(json_t) string = json_text(value);
+    json_append_to(text, string, JSON_ENCODE_ANY);
+}
+
+static void append_variants(GString *text, bool needs_level)
+{
+    g_string_append_printf(
+        text, "\nvariants:                 # the first is the baseline\n  default:%s\n",
+        needs_level ? " {flags: -O2}   # the build files name no optimisation level" : "");
+    g_string_append(text, "  O3: {like: default, flags: -O3}\n  lto: {like: default, lto: true}\n  "
+                          "pgo: {like: default, pgo: true}\n  lto+pgo: {like: lto, pgo: true}\n");
+}
+
+char *starter_study(const char *folder, const char *run, const char **system, GError **error)
+{
+    bool (*const starters[])(const char *, Start *) = {start_meson, start_cmake, start_autotools,
+                                                       start_make};
+    Start start = {0};
+    for (size_t i = 0; !start.system && i < G_N_ELEMENTS(starters); i++)
+        starters[i](folder, &start);
+    if (!(*system = start.system)) {
+        fail(error,
+             "%s has no meson.build, CMakeLists.txt, configure or Makefile; write a study with "
+             "'build:' by hand, as 'man buildoff-study' shows",
+             folder);
+        return NULL;
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text,
+        "# A study of this %s project. 'buildoff run' builds and measures it, in private copies.\n",
+        start.system);
+    if (start.configure)
+        append_value(text, "configure", start.configure);
+    append_value(text, "build", start.build);
+    append_variants(text, start.sets_no_level && !names_a_level(folder));
+    g_string_append_printf(text,
+                           "\nworkloads:                # each should take about a second, and be "
+                           "typical of real use\n  main:\n    # It starts in the copy's root. "
+                           "Programs are in %s%s; your own files are in $STUDY.\n",
+                           *start.programs ? start.programs : "./",
+                           start.installs ? " and $PREFIX/bin" : "");
+    append_value(text, "    run", run ? run : "./your-program $STUDY/your-input");
+    g_string_append(
+        text,
+        "\nmeasure:\n  budget: 2m              # it stops sooner once every verdict is settled\n");
+    g_free(start.configure);
+    g_free(start.build);
+    return g_string_free(text, false);
+}

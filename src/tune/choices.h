@@ -1,0 +1,44 @@
+/* What tuning may change about a build, and sets of such choices as variants. */
+#pragma once
+
+#include "build/proof.h"
+
+typedef enum { LEVER_FLAGS, LEVER_COMPILER, LEVER_LEVEL, LEVER_LTO, LEVER_PGO, LEVER_BOLT } Lever;
+
+typedef struct {
+    const char *name;
+    Lever lever;
+    const char *value;    /* flags, or the compiler */
+    const Family *family; /* the only one that it suits; or a compiler's own */
+    bool keeps_profile;   /* it acts only after the point where counts are taken */
+    bool needs_pgo, needs_library;
+} TuneChoice;
+
+/* A set of choices, as bits in the order of the menu. */
+typedef uint64_t Picks;
+#define PICK(index) ((Picks)1 << (index))
+
+typedef struct {
+    const Study *study;
+    const Variant *base;
+    const Family *base_family;
+    GPtrArray *choices; /* big levers first */
+    Picks fixed;
+    GPtrArray *training, *searched, *held_out; /* names of workloads */
+} Menu;
+
+/* Decides the workloads. The study owns the result. */
+Menu *menu_new(const Study *study, const Variant *base, const GPtrArray *only_workloads,
+               GError **error);
+/* Decides the choices, by what is installed and by what the built base turned out to be. */
+bool menu_fill(Menu *menu, const Proof *base, bool base_has_lto, GError **error);
+
+/* `picks` with one more, which replaces any that it excludes; unchanged if it does not suit. */
+Picks menu_add(const Menu *menu, Picks picks, guint index);
+/* Without `index`, and without what needed it. */
+Picks menu_remove(const Menu *menu, Picks picks, guint index);
+Picks menu_with_lever(const Menu *menu, Picks picks, Lever lever);
+/* Only those that decide what a profile counts. */
+Picks menu_profile_picks(const Menu *menu, Picks picks);
+/* The study's own variant where one is the same by name and keys. */
+const Variant *menu_variant(const Menu *menu, Picks picks);

@@ -1,0 +1,113 @@
+#include "tune/journal.h"
+
+#include "base/files.h"
+
+#include <fcntl.h>
+
+#define JOURNAL_FILE "tune.jsonl"
+#define VARIANTS_FILE "tuned.json"
+
+struct Journal {
+    char *path, *key;
+    json_t *steps;
+};
+
+Journal *journal_open(const char *work, const char *key, bool fresh, GError **error)
+{
+    g_autoptr(Journal) journal = g_new(Journal, 1);
+    *journal = (Journal){path_join(work, JOURNAL_FILE), g_strdup(key), json_object()};
+    if (fresh && !tree_remove(journal->path, error))
+        return NULL;
+    g_autofree char *text = file_text(journal->path);
+    for (char *rest = text; rest;) {
+        g_autoptr(json_t) entry = json_loads(strsep(&rest, "\n"), 0, NULL);
+        if (g_strcmp0(json_get_text(entry, "key"), key) == 0 && json_get_text(entry, "step"))
+            json_object_set(journal->steps, json_get_text(entry, "step"), entry);
+    }
+    return g_steal_pointer(&journal);
+}
+
+void journal_free(Journal *journal)
+{
+    if (!journal)
+        return;
+    g_free(journal->path);
+    g_free(journal->key);
+    json_decref(journal->steps);
+    g_free(journal);
+}
+
+json_t *journal_find(const Journal *journal, const char *step)
+{
+    return json_object_get(journal->steps, step);
+}
+
+bool journal_add(Journal *journal, const char *step, json_t *outcome, GError **error)
+{
+    json_set(outcome, "key", json_text(journal->key));
+    json_set(outcome, "step", json_text(step));
+    g_autoptr(GString) line = g_string_new("\n"); /* after a line that a kill cut short */
+    json_append_to(line, outcome, JSON_COMPACT);
+    json_set(journal->steps, step, outcome);
+    g_auto(Descriptor) fd = open(journal->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    return (fd >= 0 && fd_write(fd, line->str, line->len)) ||
+           fail_errno(error, "cannot write %s", journal->path);
+}
+
+json_t *tuned_variant_keys(const Variant *variant, const Variant *base)
+{
+    json_t *keys = json_pack("{so}", "like", json_text(base->name));
+    if (g_strcmp0(variant->cc, base->cc) != 0)
+        json_set(keys, "cc", json_text(variant->cc));
+    if (g_strcmp0(variant->flags, base->flags) != 0)
+        json_set(keys, "flags", json_text(variant->flags));
+    if (variant->lto != base->lto)
+        json_set(keys, "lto", json_true());
+    if (variant->pgo->len != base->pgo->len)
+        json_set(keys, "pgo", json_strings(variant->pgo));
+    if (variant->bolt->len != base->bolt->len)
+        json_set(keys, "bolt", json_strings(variant->bolt));
+    return keys;
+}
+
+bool tuned_variant_save(const char *work, const Variant *variant, const Variant *base,
+                        GError **error)
+{
+    g_autofree char *path = path_join(work, VARIANTS_FILE);
+    g_autoptr(json_t) earlier = json_load_file(path, 0, NULL), all = json_object();
+    json_object_update(all, earlier);
+    json_set(all, variant->name, tuned_variant_keys(variant, base));
+    return json_save(path, all, error);
+}
+
+static bool add_training(const Study *study, const json_t *keys, const char *key, GPtrArray *list)
+{
+    g_autoptr(GPtrArray) names = json_get_strings(keys, key);
+    EACH (const char, name, names) {
+        const Workload *workload = find_named(study->workloads, name);
+        if (!workload)
+            return false;
+        g_ptr_array_add(list, (void *)workload->name);
+    }
+    return true;
+}
+
+void tuned_variant_load(Study *study, const char *work, const char *name)
+{
+    g_autofree char *path = path_join(work, VARIANTS_FILE);
+    g_autoptr(json_t) all = json_load_file(path, 0, NULL);
+    const json_t *keys = json_object_get(all, name);
+    const Variant *base = json_get_text(keys, "like")
+                              ? find_named(study->variants, json_get_text(keys, "like"))
+                              : NULL;
+    if (!base || find_named(study->variants, name))
+        return;
+    Variant *variant = study_derive_variant(study, base, name);
+    variant->cxx = json_get_text(keys, "cc") ? NULL : base->cxx;
+    variant->cc = arena_take_text(study->arena, json_dup_text(keys, "cc", base->cc));
+    variant->flags = arena_take_text(study->arena, json_dup_text(keys, "flags", base->flags));
+    variant->lto = json_get_bool(keys, "lto") ? LTO_FULL : base->lto;
+    if (add_training(study, keys, "pgo", variant->pgo) &&
+        add_training(study, keys, "bolt", variant->bolt))
+        g_ptr_array_add(study->variants, variant);
+}

@@ -1,0 +1,232 @@
+#include "tune/search.h"
+
+#include "base/progress.h"
+#include "base/units.h"
+
+#include <math.h>
+
+#define LEAST_GAIN 0.005
+#define RACE_SHARE 0.09 /* of the search's time, for one race */
+enum { HEAT_SIZE = 4 };
+
+typedef struct {
+    Field *field;
+    const Menu *menu;
+    double limit;
+    Candidate *best;
+    double gain; /* over the base, added up along the way */
+    Picks tried;
+} Climb;
+
+/* A flag must stand further out of the noise than a lever, since few flags help at all. */
+static bool is_gain(Estimate gain, bool is_lever)
+{
+    return gain.value > LEAST_GAIN && gain.value > (is_lever ? 1 : 2) * gain.error;
+}
+
+static double race_seconds(const Climb *climb)
+{
+    return RACE_SHARE * climb->limit;
+}
+
+static double pruning_seconds(const Climb *climb)
+{
+    double seconds = race_seconds(climb);
+    for (guint choice_index = 0; choice_index < climb->menu->choices->len; choice_index++)
+        if (climb->best->picks & PICK(choice_index))
+            seconds += field_cost(climb->field,
+                                  menu_remove(climb->menu, climb->best->picks, choice_index));
+    return seconds;
+}
+
+static bool can_afford(const Climb *climb, Picks picks, double reserve)
+{
+    return climb->field->spent + field_cost(climb->field, picks) + race_seconds(climb) + reserve <=
+           climb->limit;
+}
+
+static GPtrArray *heat_new(const Climb *climb)
+{
+    GPtrArray *heat = g_ptr_array_new();
+    g_ptr_array_add(heat, climb->best);
+    return heat;
+}
+
+static bool heat_add(Climb *climb, GPtrArray *heat, Picks picks, GError **error)
+{
+    Candidate *candidate = field_enter(climb->field, picks, error);
+    if (candidate && !g_ptr_array_find(heat, candidate, NULL))
+        g_ptr_array_add(heat, candidate);
+    return candidate;
+}
+
+static void promote(Climb *climb, Candidate *candidate)
+{
+    climb->gain += isfinite(candidate->gain.value) ? candidate->gain.value : 0;
+    climb->best = candidate;
+    progress(PROGRESS_STEP, "best so far: %s, at about %s in cost, after %s",
+             candidate->variant->name, format_change(exp(-climb->gain)).text,
+             format_duration(climb->field->spent).text);
+}
+
+static bool has_lever(const Menu *menu, Picks picks)
+{
+    EACH (const TuneChoice, choice, menu->choices)
+        if ((picks & PICK(choice_index)) && choice->lever != LEVER_FLAGS)
+            return true;
+    return false;
+}
+
+/* Promotes the best of the heat, and gives the others that gained one more try on top of it. */
+static bool run_heat(Climb *climb, const GPtrArray *heat, Picks *worth_retrying, GError **error)
+{
+    if (!field_race(climb->field, heat, race_seconds(climb), true, error))
+        return false;
+    Candidate *leader = NULL;
+    EACH (Candidate, candidate, heat) {
+        Picks added = candidate->picks & ~climb->best->picks;
+        if (!is_gain(candidate->gain, has_lever(climb->menu, added)))
+            continue;
+        *worth_retrying |= added;
+        leader = !leader || candidate->gain.value > leader->gain.value ? candidate : leader;
+    }
+    if (leader)
+        promote(climb, leader);
+    return true;
+}
+
+/* LTO with PGO is nearly always the largest step, so it is taken in one. */
+static bool try_levers(Climb *climb, GError **error)
+{
+    const Menu *menu = climb->menu;
+    Picks start = climb->best->picks,
+          both = menu_with_lever(menu, menu_with_lever(menu, start, LEVER_LTO), LEVER_PGO);
+    g_autoptr(GPtrArray) heat = heat_new(climb);
+    if (can_afford(climb, both, 0) && !heat_add(climb, heat, both, error))
+        return false;
+    const Candidate *usual = field_find(climb->field, both);
+    Picks footing = usual && !usual->problem ? both : start;
+    EACH (const TuneChoice, choice, menu->choices) {
+        Picks picks = menu_add(menu, footing, choice_index);
+        if (choice->lever == LEVER_FLAGS || choice->lever == LEVER_BOLT ||
+            (choice->lever == LEVER_LEVEL && !g_str_equal(choice->name, "O3")) ||
+            heat->len > HEAT_SIZE || !can_afford(climb, picks, race_seconds(climb)))
+            continue;
+        if (!heat_add(climb, heat, picks, error))
+            return false;
+        climb->tried |= PICK(choice_index);
+    }
+    Picks gained = 0;
+    if (!run_heat(climb, heat, &gained, error))
+        return false;
+    /* What lost only in the company of those two, or won apart from the leader, gets a turn. */
+    if ((climb->best->picks & footing) != footing)
+        climb->tried = 0;
+    EACH (const Candidate, candidate, heat)
+        if (usual && candidate != climb->best && climb->best != usual &&
+            candidate->gain.value > usual->gain.value + LEAST_GAIN)
+            climb->tried &= ~(candidate->picks & ~both);
+    return true;
+}
+
+static bool try_the_rest(Climb *climb, GError **error)
+{
+    for (Picks retried = 0;;) {
+        g_autoptr(GPtrArray) heat = heat_new(climb);
+        for (guint choice_index = 0; choice_index < climb->menu->choices->len; choice_index++) {
+            Picks picks = menu_add(climb->menu, climb->best->picks, choice_index);
+            if (heat->len > HEAT_SIZE || (climb->tried & PICK(choice_index)) ||
+                picks == climb->best->picks || !can_afford(climb, picks, pruning_seconds(climb)))
+                continue;
+            if (!heat_add(climb, heat, picks, error))
+                return false;
+            climb->tried |= PICK(choice_index);
+        }
+        Picks gained = 0;
+        if (heat->len == 1 || !run_heat(climb, heat, &gained, error))
+            return heat->len == 1;
+        climb->tried &= ~(gained & ~retried & ~climb->best->picks);
+        retried |= gained;
+    }
+}
+
+/* Sets `weakest` to the candidate without the choice that earns least, if one earns nothing. */
+static bool weigh(Climb *climb, GArray *contributions, Candidate **weakest, GError **error)
+{
+    const Menu *menu = climb->menu;
+    Picks picks = climb->best->picks;
+    g_autoptr(GPtrArray) heat = heat_new(climb);
+    for (guint i = menu->choices->len; i-- > 0;) {
+        Picks without = menu_remove(menu, picks, i);
+        if (without != picks &&
+            (field_find(climb->field, without) ||
+             can_afford(climb, without, -race_seconds(climb) / 2)) &&
+            !heat_add(climb, heat, without, error))
+            return false;
+    }
+    if (!field_race(climb->field, heat,
+                    fmin(race_seconds(climb), climb->limit - climb->field->spent), false, error))
+        return false;
+    g_array_set_size(contributions, 0);
+    EACH (const TuneChoice, choice, menu->choices) {
+        if (!(picks & PICK(choice_index)))
+            continue;
+        Candidate *without = field_find(climb->field, menu_remove(menu, picks, choice_index));
+        Estimate gain =
+            without && without != climb->best ? without->gain : (Estimate){NAN, NAN, NAN};
+        gain.value = -gain.value;
+        g_array_append_val(contributions, ((Contribution){choice, gain}));
+        if (without && !isnan(gain.value) && !is_gain(gain, true) &&
+            (!*weakest || without->gain.value > (*weakest)->gain.value))
+            *weakest = without;
+    }
+    return true;
+}
+
+static bool prune(Climb *climb, GArray *contributions, GError **error)
+{
+    for (;;) {
+        Candidate *weakest = NULL;
+        if (!weigh(climb, contributions, &weakest, error))
+            return false;
+        if (!weakest)
+            return true;
+        promote(climb, weakest);
+        if (climb->field->spent < climb->limit)
+            continue;
+        for (guint i = contributions->len; i-- > 0;) {
+            guint index = 0;
+            g_ptr_array_find(climb->menu->choices,
+                             g_array_index(contributions, Contribution, i).choice, &index);
+            if (!(weakest->picks & PICK(index)))
+                g_array_remove_index(contributions, i);
+        }
+        return true;
+    }
+}
+
+bool search_run(Field *field, double seconds, Search *search, GError **error)
+{
+    const Menu *menu = field->menu;
+    Climb climb = {.field = field, .menu = menu, .limit = seconds};
+    if (!field_enter(field, 0, error) ||
+        !(climb.best = field_enter(field, menu_remove(menu, 0, 0), error)))
+        return false;
+    if (climb.best->problem)
+        return fail(error, "the choices that 'tune' fixes do not work: %s", climb.best->problem);
+    *search =
+        (Search){NULL, arena_array(field->arena, sizeof(Contribution)), arena_list(field->arena)};
+    if (!try_levers(&climb, error) || !try_the_rest(&climb, error))
+        return false;
+    Picks built = 0;
+    EACH (const Candidate, candidate, field->candidates)
+        built |= candidate->picks;
+    EACH (const TuneChoice, choice, menu->choices)
+        if (!(built & PICK(choice_index)) &&
+            menu_add(menu, climb.best->picks, choice_index) != climb.best->picks)
+            g_ptr_array_add(search->untried, (void *)choice->name);
+    if (!prune(&climb, search->contributions, error))
+        return false;
+    search->finalist = climb.best;
+    return true;
+}

@@ -1,0 +1,18 @@
+/* Big levers first, then flags a few at a time, and last the removal of what earns nothing. */
+#pragma once
+
+#include "tune/field.h"
+
+typedef struct {
+    const TuneChoice *choice;
+    Estimate gain; /* of the finalist over the same without it; NaN if there was no time to try */
+} Contribution;
+
+typedef struct {
+    const Candidate *finalist;
+    GArray *contributions;
+    GPtrArray *untried; /* the names of the choices that there was no time for */
+} Search;
+
+/* Stops in time for `field->spent` to stay under `seconds`. The field's arena owns the parts. */
+bool search_run(Field *field, double seconds, Search *search, GError **error);

@@ -1,0 +1,106 @@
+"""Exported scripts, run at another path with the study's folder gone."""
+import shutil
+import subprocess
+
+import pytest
+
+from harness import BOLT_WORKS, COST, ENVIRONMENT
+
+CMAKE = """
+    cmake_minimum_required(VERSION 3.10)
+    project(p C)
+    add_executable(prog main.c work.c)
+"""
+TRAINED = {"run": "./prog $word", "setup": "$STUDY/setup.sh", "metric": COST,
+           "params": {"word": ["it's a b"]}}
+TEXT = "objcopy -O binary -j .text {} /dev/stdout | cksum"
+
+
+def export(project, variant="b"):
+    """Returns the fresh copy, and the code that was measured."""
+    project.run()
+    project.buildoff("export", variant, "--to", "../shipped here")
+    built = [path for path in project.path.glob(".buildoff/builds/*")
+             if f'"{variant}"' in (path / "done.json").read_text()]
+    code = project.shell(TEXT.format(built[0] / "tree/prog")) if (
+        built[0] / "tree/prog").exists() else None
+    shutil.rmtree(project.path / ".buildoff")
+    (project.path / "buildoff.yaml").unlink()
+    fresh = project.path.rename(project.path.parent / "elsewhere")
+    return fresh, code
+
+
+def build(fresh, status=0):
+    done = subprocess.run([fresh.parent / "shipped here/build.sh"], cwd=fresh, text=True,
+                          timeout=120,
+                          env={**ENVIRONMENT, "PATH": "/usr/bin:/bin"}, capture_output=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stderr
+
+
+def code_of(fresh):
+    return subprocess.check_output(TEXT.format("prog"), shell=True, cwd=fresh, text=True)
+
+
+def trained(project, keys, **study):
+    project.with_c_program().write({"setup.sh": "#!/bin/sh\ntest -d \"$DATA\"\n"})
+    return project.study({"a": {}, "b": keys}, TRAINED, **study)
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_the_stored_profile_gives_the_same_code(project, cc):
+    fresh, code = export(trained(project, {"cc": cc, "lto": True, "pgo": True, "flags": "-O3"}))
+    assert "the stored profile applies in full" in build(fresh) and code_of(fresh) == code
+    assert "has been built in" in build(fresh, status=1)
+    shipped = fresh.parent / "shipped here"
+    assert "cost" in (shipped / "README.md").read_text() or "ms" in (shipped / "README.md").read_text()
+    assert "'-O3', '-flto" in (shipped / "flags.meson").read_text()
+    assert not [path for path in shipped.glob("*.*") if str(project.path) in path.read_text()]
+
+
+def test_a_cmake_project_gets_the_same_code(project):
+    project.write({"CMakeLists.txt": CMAKE})
+    trained(project, {"pgo": True}, configure="cmake -B out -DCMAKE_BUILD_TYPE=Release",
+            build="cmake --build out && cp out/prog .")
+    fresh, code = export(project)
+    build(fresh)
+    assert code_of(fresh) == code
+
+
+def test_a_changed_source_is_trained_again_and_a_failure_is_loud(project):
+    fresh, _ = export(trained(project, {"pgo": True}))
+    broken = shutil.copytree(fresh, fresh.parent / "broken")
+    (fresh / "work.c").write_text("int work(int n) { return n > 9 ? n * n : 42; }\n")
+    assert "training anew" in build(fresh)
+    assert subprocess.check_output([fresh / "prog"]) == b"cost 42\n"
+    (broken / "work.c").write_text("void exit(int);\nint work(int n) { exit(1); }\n")
+    assert "training on w failed" in build(broken, status=1) and not (broken / "prog").exists()
+
+
+def test_patches_and_flags_arrive(project):
+    project.with_c_program().write({"p.patch": """
+        --- a/work.c
+        +++ b/work.c
+        @@ -2 +2 @@
+        -#define COST 100
+        +#define COST (EXTRA + sizeof WORDS)
+        """})
+    fresh, _ = export(project.study({"b": {"patches": ["p.patch"],
+                                           "flags": "-DEXTRA=1 '-DWORDS=\"$a b\"'"}}))
+    (fresh / "p.patch").unlink()
+    build(fresh)
+    assert subprocess.check_output([fresh / "prog"]) == b"cost 6\n"
+
+
+def test_a_server_is_trained_again(project):
+    keys = {"pgo": True, "bolt": BOLT_WORKS}
+    fresh, _ = export(project.serve({"stop": "SIGINT"}, {"b": keys}, user="nobody"))
+    with open(fresh / "server.c", "a") as source:
+        source.write("\n")
+    assert "training anew" in build(fresh)
+    assert (b"bolt_info" in (fresh / "server").read_bytes()) == BOLT_WORKS
+
+
+def test_a_folder_with_other_files_is_not_written_to(project):
+    project.with_c_program().study()
+    assert "holds other files" in project.buildoff("export", "a", "--to", ".", status=2).err

@@ -1,0 +1,97 @@
+"""The workload prints a cost that its flags decide, so the right winner is known."""
+import signal
+
+from harness import COST, wait_until
+
+PRICED = r"""
+    #include <stdio.h>
+    int main(int argc, char **argv) {
+        int cost = 100;
+    #ifdef GOOD
+        cost -= argc > 1 ? 0 : 20;
+    #endif
+    #ifdef BETTER
+        cost -= 10;
+    #endif
+    #ifdef BAD
+        cost += 30;
+    #endif
+    #if defined CHEAT || defined __FAST_MATH__
+        cost -= 60;
+    #endif
+    #ifdef BROKEN
+    #error no
+    #endif
+        if (argc > 9) puts(IDLE_TEXT);
+        printf("cost %d\n", cost);
+    }
+"""
+ALL = ["gcc", "clang", "O3", "Os", "lto", "pgo", "bolt", "more-inlining", "no-jump-merging",
+       "aligned", "no-plt", "unrolled", "no-vectors"]
+
+
+def priced(project, add, allow=(), **keys):
+    project.write({"main.c": '#ifndef IDLE_TEXT\n#define IDLE_TEXT "a"\n#endif\n' + PRICED})
+    tune = {"add": add, "forbid": [name for name in ALL if name not in allow], **keys.pop("tune", {})}
+    return project.study({"default": {}}, build="cc -O2 main.c -o prog", tune=tune,
+                         measure={"layouts": 1, "rounds": 3}, **keys)
+
+
+def tune(project, *arguments):
+    return project.buildoff("tune", "--format", "json", *arguments)
+
+
+def errors(result):
+    return {c["name"]: c["error"] for c in result.json["tune"]["candidates"] if c["error"]}
+
+
+def test_gains_are_combined_and_the_rest_is_dropped(project):
+    priced(project, ["-DBAD", "-DGOOD", "-DIDLE_TEXT='\"b\"'", "-DBROKEN", "-DCHEAT", "-DBETTER"],
+           allow=["lto", "pgo"], check="! ./prog | grep 'cost [1-4].$'")
+    result = tune(project)
+    assert result.json["winner"] == "DGOOD+DBETTER"
+    assert result.comparison("DGOOD+DBETTER")["verdict"] == "better"
+    shares = {c["choice"]: round(c["ratio"], 3) for c in result.json["tune"]["contributions"]}
+    assert shares == {"DGOOD": 0.778, "DBETTER": 0.875}
+    failed = " ".join(errors(result).values())
+    assert "the check exited" in failed and "#error no" in failed
+    project.buildoff("export", "DGOOD+DBETTER", "--to", "../out")
+    assert "CFLAGS += -DGOOD -DBETTER" in (project.path.parent / "out/flags.mk").read_text()
+
+
+def test_where_nothing_helps_no_win_is_claimed(project):
+    result = tune(priced(project, [], allow=["O3", "lto", "pgo", "aligned", "unrolled", "no-plt"]))
+    assert result.json["winner"] == "default" and result.json["answer"].startswith("Nothing beats")
+    assert any(c["same_code_as"] for c in result.json["tune"]["candidates"])
+
+
+def test_a_held_out_workload_is_neither_trained_on_nor_searched(project):
+    workloads = {name: {"run": run, "metric": COST}
+                 for name, run in [("x", "./prog"), ("y", "./prog"), ("z", "./prog 1")]}
+    result = tune(priced(project, ["-DGOOD"], allow=["pgo"], workloads=workloads,
+                         tune={"fix": "pgo"}))
+    assert result.json["winner"] == "pgo+DGOOD" and result.json["tune"]["held_out"] == ["z"]
+    assert result.variant("pgo+DGOOD")["trained_on"] == ["x", "y"]
+    assert result.comparison("pgo+DGOOD", workload="z")["verdict"] == "same"
+    assert "building with the profile of pgo" in result.err
+
+
+def test_a_candidate_that_changes_the_output_is_out(project):
+    result = tune(priced(project, ["-DCHEAT"], workloads={"w": {"run": "./prog"}}))
+    assert "output differs" in errors(result)["DCHEAT"] and result.json["winner"] == "default"
+
+
+def test_an_interrupted_search_resumes(project):
+    priced(project, ["-DGOOD", "-DBAD", "-DBETTER"], allow=["aligned", "no-plt", "Os"])
+    process, journal = project.start("tune"), project.path / ".buildoff/tune.jsonl"
+    wait_until(lambda: journal.exists() and "race" in journal.read_text())
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    result = tune(project)
+    assert result.json["winner"] == "DGOOD+DBETTER" and "DBAD" not in result.built
+    assert "best so far" in result.err and not tune(project).built
+
+
+def test_a_mistyped_choice_is_refused(project):
+    priced(project, [], allow=["bolt", "unrolled"], tune={"fix": ["unroled"]})
+    assert "did you mean 'unrolled'" in project.buildoff("tune", status=2).err
