@@ -10,7 +10,8 @@
 
 typedef struct {
     Bolting *bolting;
-    bool waits; /* for the watcher's next turn, since stopping a server ends that too */
+    bool waits;        /* for the watcher's next turn, since stopping a server ends that too */
+    bool server_is_up; /* before the run, and holds its file of counts open */
 } Counting;
 
 static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, GPtrArray *seats,
@@ -39,7 +40,9 @@ static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, GP
 
 static bool begin_counting(void *data, GError **error)
 {
-    bolting_begin_run(((Counting *)data)->bolting);
+    const Counting *counting = data;
+    if (!counting->server_is_up)
+        bolting_begin_run(counting->bolting);
     return true;
 }
 
@@ -62,14 +65,15 @@ static bool count(Experiment *experiment, const GPtrArray *seats, Bolting *bolti
     EACH (const Seat, seat, seats) {
         Runner *runner = seat->runner;
         const ServerSpec *server = runner->station->workload->server;
-        Counting counting = {bolting, server && server->stop != STOP_BY_ITSELF};
+        Counting counting = {bolting, server && server->stop != STOP_BY_ITSELF,
+                             server && !server->for_each_run};
+        bolting_begin_run(bolting);
         Observer observer = {begin_counting, end_counting, &counting};
         runner->timeout *= INSTRUMENTED_SLOWDOWN;
         runner->strays = STRAYS_WAIT;
         runner->observer = &observer;
         Sample sample;
-        bool ran = (!server || server->for_each_run ||
-                    station_start_server(runner->station, NULL, error)) &&
+        bool ran = (!counting.server_is_up || station_start_server(runner->station, NULL, error)) &&
                    runner_run(runner, experiment->launcher, NULL, &sample, error);
         runner->observer = NULL;
         if (!ran ||

@@ -156,7 +156,7 @@ bool profile_with_perf(Experiment *experiment, Seat *const *seats, Program *cons
     if (!scratch)
         return false;
     g_autofree char *file = path_join(scratch, "perf.data"), *log = path_join(scratch, "perf.log");
-    int runs = runs_per_recording(seats[BEFORE]), order[SIDES];
+    int order[SIDES];
     double started = seconds_now();
     for (; wants_another_round(&experiment->plan->settings, profiling->rounds,
                                seconds_now() - started);
@@ -165,8 +165,8 @@ bool profile_with_perf(Experiment *experiment, Seat *const *seats, Program *cons
         balanced_order(experiment->seed, "profile", profiling->rounds, order, SIDES);
         for (int i = 0; i < SIDES; i++) {
             int side = order[i];
-            if (!record(&(Recording){experiment, seats[side], file, log, NULL, false}, runs,
-                        programs[side], profiling, error))
+            if (!record(&(Recording){experiment, seats[side], file, log, NULL, false},
+                        runs_per_recording(seats[side]), programs[side], profiling, error))
                 return false;
             profiling->weights[side] +=
                 (programs[side]->weight * PERF_PERIOD_SECONDS - profiling->weights[side]) /

@@ -64,6 +64,9 @@ void program_measure_module(Program *program, Module *module, const Link *link)
         mark_cold_sections(image, link);
     module->sets_cold_apart =
         bolted || (image->is_x86 && program->recipe->toolchain->family == &gcc_family);
+    /* A wrapper that was inlined may have no instruction left. */
+    EACH (const Scope, scope, image->scopes)
+        program_facts(program, scope->function)->own = true;
     EACH (const Symbol, symbol, image->symbols) {
         measure_symbol(program, image, symbol);
         module->sets_cold_apart |= symbol->function->file && strstr(symbol->name, ".cold");

@@ -154,6 +154,7 @@ same_source=no
 stale=$(find . -name '*.o' ! -path "./${here#"$BUILD"/}/*" -print -quit)
 [ -z "$stale" ] || [ "$keeps_objects" = yes ] || die "this copy has been built in ($stale); use a fresh one"
 make_shim
+cp -a "$here/files" "$STATE" # where other users can read them, at a path with no spaces
 if [ "$pgo" = yes ] || [ ${#bolt_files[@]} != 0 ]; then
     mkdir "$STATE/source"
     tar --create --exclude=.git . | tar --extract --directory="$STATE/source"

@@ -88,6 +88,16 @@ static bool copy_patches(Export *export, GError **error)
     return true;
 }
 
+/* gcc ties a profile to its source's name as the command gave it, and CMake gives whole paths. */
+static bool profile_needs_this_path(const Recipe *recipe, const char *tree)
+{
+    g_autofree char *log = recipe_path(recipe, BUILD_COMMANDS), *commands = file_text(log),
+                    *escaped = g_regex_escape_string(tree, -1),
+                    *pattern = g_strconcat(escaped, "/\\S+\\.(c|cc|cpp|cxx|C)\\b", NULL);
+    return recipe->toolchain->family == &gcc_family && commands &&
+           g_regex_match_simple(pattern, commands, G_REGEX_RAW, 0);
+}
+
 /* With marks where the build's own path was, for build.sh to fill in. */
 static bool copy_profile(const Export *export, GError **error)
 {
@@ -98,6 +108,8 @@ static bool copy_profile(const Export *export, GError **error)
     g_autoptr(GPtrArray) files = tree_list(from);
     if (!tree_remove(to, error))
         return false;
+    if (profile_needs_this_path(export->recipe, tree))
+        return true;
     EACH (const char, file, files) {
         g_autoptr(GString) name = g_string_new(file);
         g_string_replace(name, mangled, "@MANGLED@", 1);

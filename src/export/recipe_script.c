@@ -221,7 +221,7 @@ static void add_variant(const Script *script)
     const Study *study = recipe->workshop->study;
     set(script, "variant", recipe->variant->name);
     set(script, "study", export->study);
-    g_string_append(script->text, "export STUDY=$here/$study\n");
+    g_string_append(script->text, "export STUDY=$STATE/$study\n");
     g_autoptr(GPtrArray) names = table_sorted_keys(recipe->variant->env), flags = strings_new(),
                          machine = strings_new();
     EACH (const char, name, names) {

@@ -54,8 +54,11 @@ Variant *study_derive_variant(const Study *study, const Variant *original, const
     variant->name = arena_text(arena, name);
     variant->against = NULL;
     GPtrArray **lists[] = {&variant->pgo, &variant->bolt, &variant->patches};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        *lists[i] = arena_take_list(arena, g_ptr_array_copy(*lists[i], NULL, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        GPtrArray *own = arena_list(arena);
+        g_ptr_array_extend(own, *lists[i], NULL, NULL);
+        *lists[i] = own;
+    }
     return variant;
 }
 

@@ -295,9 +295,12 @@ Report *report_explanation(const Explanation *explanation)
         add_call_sites(report, explanation);
     report_add_notes(report, explanation->notes);
     report_add(report, BLOCK_HEADING, "Method");
-    for (int side = 0; side < SIDES; side++)
-        report_add(report, BLOCK_NOTE, "%s: %s", explanation->names[side],
-                   explanation->programs[side]->recipe->toolchain->name);
+    for (int side = 0; side < SIDES; side++) {
+        const Recipe *recipe = explanation->programs[side]->recipe;
+        g_autofree char *flags = recipe_describe(recipe);
+        report_add(report, BLOCK_NOTE, "%s: %s%s%s", explanation->names[side],
+                   recipe->toolchain->name, flags && *flags ? ", " : "", flags ? flags : "");
+    }
     if (explanation->exact)
         report_add(report, BLOCK_NOTE,
                    "One run of each under callgrind, which counts instructions and sees no cache, "

@@ -42,7 +42,9 @@ MAKEFILE = """
     prog: main.o libwork.a ; $(CC) -o $@ main.o libwork.a
     libwork.a: work.o ; ar rc $@ $^ && ranlib $@
 """
+TWO = {"a": {}, "b": {"flags": "-DCOST=80"}}
 COST = {"match": r"cost (\S+)", "unit": "ms"}
+SLOW = {"run": "./prog && sleep 0.05", "metric": COST}
 AB = "ab -n 30 -c 2 http://127.0.0.1:$PORT/"
 PERF_WORKS = subprocess.run("perf record -q -e cpu-clock -o - true", shell=True,
                             capture_output=True).returncode == 0
@@ -78,8 +80,8 @@ class Result:
 
 
 class Project:
-    def __init__(self, path):
-        self.path = path
+    def __init__(self, path, prefix=()):
+        self.path, self.program = path, [*prefix, BUILDOFF]
         path.mkdir(exist_ok=True)
 
     def write(self, files):
@@ -118,7 +120,8 @@ class Project:
 
     def buildoff(self, *arguments, status=0, env=None, **options):
         result = Result(subprocess.run(
-            [BUILDOFF, *map(str, arguments)], cwd=self.path, env={**ENVIRONMENT, **(env or {})},
+            [*self.program, *map(str, arguments)], cwd=self.path,
+            env={**ENVIRONMENT, **(env or {})},
             capture_output=True, text=True, timeout=300, **options))
         assert result.status == status, result.err + result.out[:1000]
         return result
@@ -129,9 +132,10 @@ class Project:
     def time(self, *arguments, **options):
         return self.buildoff("time", "--format", "json", *arguments, **options)
 
-    def start(self, *arguments):
-        return subprocess.Popen([BUILDOFF, *map(str, arguments)], cwd=self.path, env=ENVIRONMENT,
-                                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    def start(self, *arguments, **options):
+        return subprocess.Popen([*self.program, *map(str, arguments)], cwd=self.path, **{
+            "env": ENVIRONMENT, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL,
+            **options})
 
     def shell(self, command):
         return subprocess.run(command, shell=True, check=True, cwd=self.path, env=ENVIRONMENT,

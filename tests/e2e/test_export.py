@@ -63,8 +63,8 @@ def test_a_cmake_project_gets_the_same_code(project):
     trained(project, {"pgo": True}, configure="cmake -B out -DCMAKE_BUILD_TYPE=Release",
             build="cmake --build out && cp out/prog .")
     fresh, code = export(project)
-    build(fresh)
-    assert code_of(fresh) == code
+    said = build(fresh)
+    assert "training anew" in said and "error" not in said and code_of(fresh) == code
 
 
 def test_a_changed_source_is_trained_again_and_a_failure_is_loud(project):

@@ -4,10 +4,7 @@ import signal
 
 import pytest
 
-from harness import COST, DATA, wait_until
-
-SLOW = {"run": "./prog && sleep 0.05", "metric": COST}
-TWO = {"a": {}, "b": {"flags": "-DCOST=80"}}
+from harness import COST, DATA, SLOW, TWO, wait_until
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

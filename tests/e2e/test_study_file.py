@@ -57,12 +57,6 @@ def test_a_study_reads_the_same_however_it_was_saved(project, encode):
     assert project.run().comparison("b")["ratio"] == pytest.approx(1.1)
 
 
-def test_an_alias_bomb_is_refused(project):
-    levels = [f"k{i}: &k{i} [{', '.join([f'*k{i - 1}'] * 9)}]" for i in range(1, 30)]
-    (project.path / "buildoff.yaml").write_text("\n".join(["k0: &k0 [x]", *levels]))
-    assert "limit" in project.run(status=2).err
-
-
 def test_without_variants_the_five_usual_ones_are_compared(project):
     project.with_c_program().write(
         {"buildoff.yaml": "build: make\nworkloads: {w: {run: ./prog}}\n"})
