@@ -3,7 +3,7 @@ PREFIX = /usr/local
 BUILD = build
 PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n auto
 
-.PHONY: all demo test sanitize lint install clean
+.PHONY: all demo test sanitize lint install deb clean
 
 all:
 	@scripts/install-packages build
@@ -28,6 +28,10 @@ lint: all
 install: all
 	meson configure $(BUILD) --prefix "$$(realpath -m -- '$(PREFIX)')" >/dev/null
 	meson install -C $(BUILD)
+
+deb: all
+	@scripts/install-packages deb
+	scripts/make-deb $(BUILD) $(BUILD)
 
 clean:
 	rm -rf build build-sanitize

@@ -46,6 +46,7 @@ library = declare_dependency(
     include_directories: includes, dependencies: dependencies),
   include_directories: includes,
   dependencies: dependencies)
-executable('buildoff', cli_sources, dependencies: library, install: true)
+buildoff = executable('buildoff', cli_sources, dependencies: library, install: true)
 
+subdir('data')
 subdir('tests/unit')

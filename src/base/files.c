@@ -83,8 +83,8 @@ GString *file_read(const char *path, size_t limit, GError **error)
             fail_errno(error, "%s", path);
             return NULL;
         }
-        g_string_append_len(content, buffer, got);
-        too_large = content->len > limit;
+        too_large = content->len + (size_t)got >= limit;
+        g_string_append_len(content, buffer, too_large ? 0 : got);
     }
     if (too_large) {
         fail(error, "%s:1: the file is larger than the limit of %zu MiB", path, limit >> 20);

@@ -194,13 +194,30 @@ bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **er
                         "variant's code, or it was killed with SIGKILL"));
 }
 
+static json_t *list_programs(const Recipe *recipe)
+{
+    static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX};
+    json_t *programs = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *part = recipe_path(recipe, parts[i]);
+        g_autoptr(GPtrArray) files = tree_list(part);
+        EACH (const char, file, files) {
+            g_autofree char *path = path_join(part, file);
+            if (g_utf8_validate(path, -1, NULL) && is_file(path) &&
+                (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) || strstr(path_name(file), ".so")))
+                json_append(programs, json_text(path));
+        }
+    }
+    return programs;
+}
+
 bool build_mark_done(const Recipe *recipe, BuildCounts counts, GHashTable *inputs, GError **error)
 {
     g_autoptr(json_t) record =
-        json_pack("{so si si si si so}", "variant", json_text(recipe->variant->name), "functions",
-                  counts.pgo.functions, "executed", counts.pgo.executed, "bolt_functions",
-                  counts.bolt.functions, "bolt_executed", counts.bolt.executed, "training_inputs",
-                  json_table(inputs));
+        json_pack("{so si si si si so so}", "variant", json_text(recipe->variant->name),
+                  "functions", counts.pgo.functions, "executed", counts.pgo.executed,
+                  "bolt_functions", counts.bolt.functions, "bolt_executed", counts.bolt.executed,
+                  "training_inputs", json_table(inputs), "programs", list_programs(recipe));
     g_autofree char *path = recipe_path(recipe, DONE_FILE);
     return json_save(path, record, error);
 }
@@ -229,6 +246,10 @@ bool build_is_done(const Recipe *recipe, BuildCounts *counts)
         if (!g_str_equal(fingerprint, g_hash_table_lookup(inputs, file)))
             return false;
     }
+    g_autoptr(GPtrArray) programs = json_get_strings(record, "programs");
+    EACH (const char, program, programs)
+        if (!path_exists(program))
+            return false;
     *counts = (BuildCounts){
         {json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)},
         {json_get_int(record, "bolt_functions", 0), json_get_int(record, "bolt_executed", 0)}};

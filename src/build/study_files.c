@@ -61,6 +61,8 @@ void study_add_workload_paths(const Study *study, const Workload *workload, GPtr
         workload->commands.run, workload->commands.setup, workload->commands.prepare, input,
         server->start,          server->ready_command,    server->stop_command};
     add_named(study, texts, G_N_ELEMENTS(texts), paths);
+    if (input && *input == '/' && is_file(input))
+        strings_include(paths, input);
 }
 
 char *study_common_folder(const Study *study, const GPtrArray *paths)

@@ -175,8 +175,10 @@ static void judge_lto(Advice *advice, const Program *linked)
         for (guint i = 0; i < module->calls->len; i++) {
             const Scope *scope = image_scope_at(module->image, CALL(module, i)->address);
             if (scope)
-                g_hash_table_add(calls, g_strconcat(scope->function->family, "\t",
-                                                    CALL(module, i)->callee->family, NULL));
+                g_hash_table_insert(calls,
+                                    g_strconcat(scope->function->family, "\t",
+                                                CALL(module, i)->callee->family, NULL),
+                                    NULL);
         }
     }
     EACH (Suggestion, suggestion, advice->to_inline) {

@@ -60,6 +60,7 @@ static bool copy_study_files(Export *export, GError **error)
                     *files = path_join(export->folder, "files");
     strings_add(excluded, workshop->work);
     strings_add(excluded, export->folder);
+    export->copied_from = arena_text(export->arena, common);
     export->study = arena_take_text(
         export->arena, path_join("files", path_inside(workshop->study->folder, common)));
     if (!tree_remove(files, error) ||

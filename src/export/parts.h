@@ -8,9 +8,10 @@ typedef struct {
     const Proof *proof;
     const Recipe *recipe;
     const char *folder;
-    const char *study;    /* where $STUDY now lies, relative to `folder` */
-    GPtrArray *patches;   /* likewise */
-    const char *landmark; /* a file by which the root of the source is known; or NULL */
+    const char *study;       /* where $STUDY now lies, relative to `folder` */
+    GPtrArray *patches;      /* likewise */
+    const char *landmark;    /* a file by which the root of the source is known; or NULL */
+    const char *copied_from; /* the folder that files/ stands for */
 } Export;
 
 /* recipe.sh: the variables and functions that build.sh works from. */

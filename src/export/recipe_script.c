@@ -121,12 +121,12 @@ static bool add_run(const Script *script, const Workload *workload, const Params
     EACH (const Param, param, params)
         set(script, arena_printf(arena, "parameters[%s]", param->name), param->value);
     set(script, "copies", copies);
-    g_string_append(script->text, "input=");
-    append_word(script,
-                *input == '/'
-                    ? input
-                    : arena_printf(arena, "%s/%s", recipe->workshop->study->folder, input),
-                true);
+    g_autofree char *path = path_resolve(input, recipe->workshop->study->folder);
+    const char *copied = is_file(path) && !path_inside(path, recipe->workshop->work)
+                             ? path_inside(path, script->export->copied_from)
+                             : NULL;
+    g_string_append(script->text, copied ? "input=$STATE/files/" : "input=");
+    append_word(script, copied ? copied : path, !copied);
     g_string_append(script->text, "\ntrain_one\n");
     return true;
 }

@@ -4,7 +4,7 @@
 
 #include <yaml.h>
 
-enum { MAX_DEPTH = 32, MAX_NODES = 200000 };
+enum { MAX_DEPTH = 32, BYTES_PER_VALUE = 64 };
 
 typedef struct {
     yaml_parser_t yaml;
@@ -107,10 +107,10 @@ static const Node *parse_child(Parser *parser, Node *parent, int depth, GError *
     if (!child || !advance(parser, error))
         return NULL;
     parent->weight += child->weight;
-    if (parent->weight <= MAX_NODES)
+    if (parent->weight <= MAX_VALUES)
         return child;
     node_fail(parent, error, "more than the limit of %d values, with aliases spelled out",
-              MAX_NODES);
+              MAX_VALUES);
     return NULL;
 }
 
@@ -157,6 +157,7 @@ static bool parse_scalar(Parser *parser, Node *node, GError **error)
 {
     static const char *const nulls[] = {"", "~", "null", NULL};
     node->text = arena_text(parser->arena, (const char *)parser->event.data.scalar.value);
+    node->weight += parser->event.data.scalar.length / BYTES_PER_VALUE;
     bool plain = parser->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     node->kind = plain && g_strv_contains(nulls, node->text) ? NODE_NOTHING : NODE_TEXT;
     if (parser->event.data.scalar.tag && parser->event.data.scalar.tag[0] == '!')

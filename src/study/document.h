@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* With aliases and `like` spelled out. A long text counts as several. */
+enum { MAX_VALUES = 200000 };
+
 typedef enum { NODE_NOTHING, NODE_TEXT, NODE_LIST, NODE_MAP } NodeKind;
 
 typedef struct {

@@ -110,10 +110,18 @@ static GPtrArray *resolve_section(Arena *arena, const Node *section, const char 
         return NULL;
     }
     GPtrArray *entries = arena_list(arena);
+    size_t weight = 0;
     EACH (const Entry, entry, section->items) {
         Entry *resolved = inherit(arena, section, entry, what, error);
         if (!resolved)
             return NULL;
+        EACH (const Entry, key, resolved->value->items)
+            weight += key->value->weight;
+        if (weight > MAX_VALUES) {
+            node_fail(entry->key, error,
+                      "more than the limit of %d values, with 'like' spelled out", MAX_VALUES);
+            return NULL;
+        }
         g_ptr_array_add(entries, resolved);
     }
     return entries;
@@ -143,10 +151,20 @@ static bool read_study(Reader *reader, Arena *scratch, const Node *root, GError 
         if (!read_variant(reader, entry, error))
             return false;
     bool measures = false;
+    uint64_t cases = 0;
     EACH (const Entry, entry, workloads) {
         if (!read_workload(reader, entry, error))
             return false;
-        measures |= ((const Workload *)AT(study->workloads, entry_index))->measure != NO;
+        const Workload *workload = AT(study->workloads, entry_index);
+        uint64_t combinations = 1;
+        EACH (const Sweep, sweep, workload->sweeps)
+            combinations *= sweep->values->len;
+        if ((cases += combinations) > MAX_COMBINATIONS)
+            return node_fail(
+                entry->key, error,
+                "more than the limit of %d combinations of parameters, over all workloads",
+                MAX_COMBINATIONS);
+        measures |= workload->measure != NO;
     }
     if (!study->build)
         return node_fail(root, error,

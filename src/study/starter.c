@@ -5,12 +5,14 @@
 #include "base/text.h"
 
 #define MAKE "make -j\"$JOBS\""
+/* Else an installed program would load the system's copy of its library, or none. */
+#define OWN_LIBRARIES "-Wl,-rpath,$PREFIX/lib"
 
 typedef struct {
     const char *system;
     char *configure, *build;
     const char *programs; /* where the build leaves them, for a comment */
-    bool installs, sets_no_level;
+    bool installs, is_handwritten;
 } Start;
 
 static char *read_in(const char *folder, const char *name)
@@ -50,7 +52,8 @@ static bool start_meson(const char *folder, Start *start)
     *start = (Start){
         "Meson",
         g_strdup(
-            "meson setup out --prefix=\"$PREFIX\" --libdir=lib -Doptimization=2 -Ddebug=false"),
+            "LDFLAGS=\"$LDFLAGS " OWN_LIBRARIES
+            "\" meson setup out --prefix=\"$PREFIX\" --libdir=lib -Doptimization=2 -Ddebug=false"),
         g_strdup("ninja -C out -j\"$JOBS\" install"),
         "out/",
         true,
@@ -65,7 +68,8 @@ static bool start_cmake(const char *folder, Start *start)
     bool installs = any_matches(folder, "CMakeLists.txt", "(?i)^\\s*install\\s*\\(");
     *start = (Start){"CMake",
                      g_strdup("cmake -S . -B out -DCMAKE_BUILD_TYPE=Release "
-                              "-DCMAKE_INSTALL_PREFIX=\"$PREFIX\" -DCMAKE_INSTALL_LIBDIR=lib"),
+                              "-DCMAKE_INSTALL_PREFIX=\"$PREFIX\" -DCMAKE_INSTALL_LIBDIR=lib "
+                              "-DCMAKE_INSTALL_RPATH=\"$PREFIX/lib\""),
                      g_strconcat("cmake --build out -j \"$JOBS\"",
                                  installs ? " && cmake --install out" : "", NULL),
                      "out/",
@@ -122,7 +126,7 @@ static bool start_make(const char *folder, Start *start)
     return true;
 }
 
-static bool names_a_level(const char *folder)
+static bool build_files_match(const char *folder, const char *pattern)
 {
     g_autoptr(GPtrArray) files = tree_list(folder);
     EACH (const char, file, files) {
@@ -130,7 +134,7 @@ static bool names_a_level(const char *folder)
             *file != '.' && matches("(?i)(makefile[^/]*|\\.mk|^configure)$", file)
                 ? read_in(folder, file)
                 : NULL;
-        if (matches("^[^#\\n]*[\\s=\"']-O([23s]|fast)\\b", text))
+        if (matches(pattern, text))
             return true;
     }
     return false;
@@ -148,11 +152,15 @@ static void append_value(GString *text, const char *key, const char *value)
     json_append_to(text, string, JSON_ENCODE_ANY);
 }
 
-static void append_variants(GString *text, bool needs_level)
+static void append_variants(GString *text, const char *folder, const Start *start)
 {
-    g_string_append_printf(
-        text, "\nvariants:                 # the first is the baseline\n  default:%s\n",
-        needs_level ? " {flags: -O2}   # the build files name no optimisation level" : "");
+    g_string_append(text, "\nvariants:                 # the first is the baseline\n  default:\n");
+    if (start->is_handwritten && !build_files_match(folder, "^[^#\\n]*[\\s=\"']-O([23s]|fast)\\b"))
+        g_string_append(text,
+                        "    flags: -O2            # the build files name no optimisation level\n");
+    if (start->is_handwritten && start->installs && build_files_match(folder, "-shared\\b"))
+        g_string_append(text,
+                        "    ldflags: " OWN_LIBRARIES "   # so that it loads its own libraries\n");
     g_string_append(text, "  O3: {like: default, flags: -O3}\n  lto: {like: default, lto: true}\n  "
                           "pgo: {like: default, pgo: true}\n  lto+pgo: {like: lto, pgo: true}\n");
 }
@@ -179,7 +187,7 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
     if (start.configure)
         append_value(text, "configure", start.configure);
     append_value(text, "build", start.build);
-    append_variants(text, start.sets_no_level && !names_a_level(folder));
+    append_variants(text, folder, &start);
     g_string_append_printf(text,
                            "\nworkloads:                # each should take about a second, and be "
                            "typical of real use\n  main:\n    # It starts in the copy's root. "

@@ -9,6 +9,7 @@ import pytest
 from harness import BUILDOFF
 
 START = "build: make\nworkloads:\n  w:\n    run: ./prog\n"
+HEIRS = "".join(f"  w{i}: {{like: w}}\n" for i in range(900))
 SANITIZED = b"__asan_init" in Path(BUILDOFF).read_bytes()
 STUDIES = {
     "size": START + "# padding\n" * 200000,
@@ -17,8 +18,9 @@ STUDIES = {
         f"k{i}: &k{i} [{', '.join([f'*k{i - 1}'] * 9)}]\n" for i in range(1, 30)),
     "long aliases": START + f"keep: [&a {'x' * 500000}, {'*a, ' * 100000}]\n",
     "combinations": START + "    params:\n" + "".join(f"      p{i}: [1, 2]\n" for i in range(70)),
-    "all combinations": START + f"    params: {{p: {list(range(9000))}}}\n" + "".join(
-        f"  w{i}: {{like: w}}\n" for i in range(900)),
+    "all combinations": START + "    params:\n" + "".join(
+        f"      p{i}: [1, 2]\n" for i in range(13)) + HEIRS,
+    "heirs": START + f"    setup: {'x' * 900000}\n" + HEIRS,
     "variants": START + "variants:\n" + "".join(f"  v{i}:\n" for i in range(50000)),
 }
 

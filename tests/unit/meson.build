@@ -1,4 +1,4 @@
-foreach name : ['counters', 'stopping', 'words']
+foreach name : ['counters', 'fuzz', 'stopping', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/counters.c')

@@ -1,0 +1,229 @@
+/* Every parser gets seeded mutations of real input. It must give a result or an error, and what it
+ * gives must render. FUZZ_ROUNDS and FUZZ_SEED make a longer or another run. */
+#include "analysis/collect.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "binary/link_map.h"
+#include "import/import.h"
+#include "loadgen/loadgen.h"
+#include "profiler/callgrind.h"
+#include "profiler/perf.h"
+#include "report/compose.h"
+#include "report/formats.h"
+#include "store/read.h"
+#include "study/load.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *name;
+    const char *seeds[4]; /* folders or files, from the tests' folder */
+    bool (*parse)(const char *path, char *text);
+} Target;
+
+static void mutate(GRand *random, GString *text)
+{
+    static const char *const words[] = {
+        "\n",   " ",    "\t",   ",",          ";",
+        "|",    ":",    "\"",   "'",          "{",
+        "}",    "[",    "]",    "(",          ")",
+        "-",    "0",    "-1",   "1e999",      "1e-320",
+        "nan",  "null", "true", "2147483648", "18446744073709551616",
+        "0x",   "*a",   "&a ",  "$",          "$((",
+        "%s%n", "\\",   "\xff", "\xc3",       "\r",
+        "ms",   "{}",   "[]",   "like: ",     "\"\""};
+    int size = (int)text->len, at = g_rand_int_range(random, 0, size + 1);
+    int from = g_rand_int_range(random, 0, size + 1);
+    int length = g_rand_int_range(random, 0, g_rand_boolean(random) ? 8 : 400);
+    const char *word = words[g_rand_int_range(random, 0, G_N_ELEMENTS(words))];
+    int kind = g_rand_int_range(random, 0, 12);
+    if (kind == 0) {
+        g_string_truncate(text, at);
+    } else if (kind < 3) {
+        g_string_erase(text, at, MIN(length, size - at));
+    } else if (kind < 5) {
+        g_string_insert_len(text, at, text->str + from, MIN(length, size - from));
+    } else if (kind < 7) {
+        g_string_insert(text, at, word);
+    } else { /* replacing a number keeps the syntax, and so reaches further in */
+        at += (int)strcspn(text->str + at, G_CSET_DIGITS);
+        g_string_erase(text, at, (gssize)strspn(text->str + at, G_CSET_DIGITS "."));
+        g_string_insert(text, at, kind < 10 ? words[g_rand_int_range(random, 16, 25)] : word);
+    }
+}
+
+static bool either(bool parsed, const GError *error)
+{
+    g_assert_true(parsed == !error);
+    return parsed;
+}
+
+static void render_all(Dataset *dataset)
+{
+    static const char *const names[] = {"text",    "markdown", "html", "csv",
+                                        "gobench", "bmf",      "json"};
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    const Report *report = report_compose(analyse(dataset, &(Question){NULL, false, none, none}));
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        format_find(names[i], NULL)->render(report, g_string_truncate(out, 0));
+        g_assert_true(g_utf8_validate_len(out->str, out->len, NULL));
+    }
+    g_autoptr(json_t) last = json_loads(out->str, 0, NULL);
+    g_assert_nonnull(last);
+}
+
+static bool parse_study(const char *path, char *text)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) generators = loadgen_names();
+    g_autoptr(Study) study = study_load(path, generators, &error);
+    g_assert_true(study || g_str_has_prefix(error->message, path));
+    return either(study, error);
+}
+
+static bool parse_store(const char *path, char *text)
+{
+    g_autoptr(GError) error = NULL;
+    Results *results = results_new();
+    bool read = results_read(results, path, &error);
+    g_autoptr(GPtrArray) runs = read ? results_last_runs(results) : g_ptr_array_new();
+    EACH (const HostRun, run, runs) {
+        g_autoptr(Dataset) dataset = run->session ? dataset_from_session(run->session) : NULL;
+        if (dataset)
+            render_all(dataset);
+    }
+    results_free(results);
+    return either(read, error);
+}
+
+static bool parse_import(const char *path, char *text)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) paths = strings_new(), none = strings_new();
+    strings_add(paths, path);
+    g_autoptr(Dataset) dataset =
+        import_files(paths, &(ImportOptions){.by = none, .names = none}, &error);
+    if (dataset)
+        render_all(dataset);
+    return either(dataset, error);
+}
+
+static bool parse_load(const char *path, char *text)
+{
+    bool any = false;
+    g_autoptr(GPtrArray) names = loadgen_names();
+    EACH (const char, name, names) {
+        const LoadGenerator *generator = loadgen_find(name);
+        g_autoptr(Arena) arena = arena_new();
+        Finder finders[LOAD_PATTERNS] = {0};
+        for (int i = 0; i < LOAD_PATTERNS; i++) {
+            if (generator->patterns[i])
+                finders[i].regex = arena_keep(arena, regex_compile(generator->patterns[i], NULL),
+                                              (GDestroyNotify)g_regex_unref);
+            finder_feed(&finders[i], text, strlen(text), 0);
+        }
+        g_autoptr(GError) error = NULL;
+        LoadResult result;
+        bool parsed = loadgen_result(generator, finders, &result, &error);
+        g_assert_true(!parsed || !isnan(result.rate));
+        any |= either(parsed, error);
+        for (int i = 0; i < LOAD_PATTERNS; i++)
+            finder_clear(&finders[i]);
+    }
+    return any;
+}
+
+static bool parse_link_map(const char *path, char *text)
+{
+    g_autoptr(LinkMap) map = link_map_parse(text);
+    link_map_shows_lto(map);
+    EACH (const InputSection, section, map->sections) {
+        g_assert_true(section->size && g_str_has_prefix(section->name, ".text"));
+        input_is_from_system(section);
+    }
+    return map->sections->len;
+}
+
+static void count_cost(void *count, Place place, double cost)
+{
+    g_assert_true(cost >= 0 && place.object);
+    *(size_t *)count += 1 + strlen(place.object);
+}
+
+static void count_calls(void *count, Place site, Place callee, double calls)
+{
+    count_cost(count, site, calls);
+    count_cost(count, callee, calls);
+}
+
+static bool parse_profile(const char *path, char *text)
+{
+    size_t count = 0;
+    g_autofree char *copy = g_strdup(text);
+    perf_parse(text, &(ProfileSink){count_cost, count_calls, &count});
+    callgrind_parse(copy, &(ProfileSink){count_cost, count_calls, &count});
+    return count;
+}
+
+static GPtrArray *read_seeds(const Target *target)
+{
+    GPtrArray *seeds = strings_new();
+    for (const char *const *name = target->seeds; *name; name++) {
+        g_autofree char *top = g_test_build_filename(G_TEST_DIST, *name, NULL);
+        g_autoptr(GPtrArray) files = folder_list(top);
+        EACH (const char, file, files) {
+            g_autofree char *path = path_join(top, file);
+            if (!g_str_has_suffix(file, ".rc") && !g_str_has_suffix(file, ".cmd"))
+                g_ptr_array_add(seeds, file_text(path));
+        }
+    }
+    return seeds;
+}
+
+static int number_from(const char *variable, int usual)
+{
+    return g_getenv(variable) ? (int)g_ascii_strtoll(g_getenv(variable), NULL, 10) : usual;
+}
+
+static void fuzz(const void *data)
+{
+    const Target *target = data;
+    g_autoptr(GPtrArray) seeds = read_seeds(target);
+    g_autoptr(GRand) random = g_rand_new_with_seed(number_from("FUZZ_SEED", 1));
+    g_autofree char *folder = g_dir_make_tmp("buildoff-fuzz-XXXXXX", NULL),
+                    *path = path_join(folder, "input");
+    g_test_message("after a failure, the input is %s", path);
+    int parsed = 0;
+    for (int round = number_from("FUZZ_ROUNDS", 600); round > 0; round--) {
+        g_autoptr(GString) text = g_string_new(AT(seeds, round % seeds->len));
+        for (int i = 1 << g_rand_int_range(random, 0, 4); i > 0; i--)
+            mutate(random, text);
+        unlink(path); /* replacing it would wait for the disk */
+        g_auto(Descriptor) fd = open(path, O_WRONLY | O_CREAT, 0600);
+        g_assert_true(fd_write(fd, text->str, text->len));
+        g_autofree char *exact = g_strdup(text->str);
+        parsed += target->parse(path, exact);
+    }
+    g_assert_cmpint(parsed, >, 0);
+    tree_remove(folder, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const Target targets[] = {
+        {"/fuzz/study", {"data/fuzz/study"}, parse_study},
+        {"/fuzz/store", {"data/stores"}, parse_store},
+        {"/fuzz/import", {"data/fuzz/import", "data/published"}, parse_import},
+        {"/fuzz/import-logs", {"data/loadgen"}, parse_import},
+        {"/fuzz/load", {"data/loadgen"}, parse_load},
+        {"/fuzz/link-map", {"data/fuzz/link-map"}, parse_link_map},
+        {"/fuzz/profile", {"data/fuzz/profile"}, parse_profile},
+    };
+    g_test_init(&argc, &argv, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        g_test_add_data_func(targets[i].name, &targets[i], fuzz);
+    return g_test_run();
+}
