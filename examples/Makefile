@@ -3,7 +3,9 @@ package_lua = lua5.4
 package_postgresql = postgresql-15
 package_proton = qpid-proton
 package_openldap = openldap
+package_awk = original-awk
+package_tinyxml2 = tinyxml2
 
-.PHONY: lua postgresql proton openldap
-lua postgresql proton openldap:
+.PHONY: lua postgresql proton openldap awk tinyxml2
+lua postgresql proton openldap awk tinyxml2:
 	./fetch-source $(package_$@) $@/source

@@ -21,10 +21,18 @@ static void add_build(Arena *arena, Preview *preview, Workshop *workshop, const 
     g_ptr_array_add(preview->builds, build);
 }
 
+static bool is_trained_on(const Preview *preview, const Workload *workload)
+{
+    EACH (const PlannedBuild, build, preview->builds)
+        if (strings_have(build->pgo, workload->name) || strings_have(build->bolt, workload->name))
+            return true;
+    return false;
+}
+
 Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
 {
     Preview *preview = arena_make(arena, Preview);
-    *preview = (Preview){plan, arena_list(arena), arena_list(arena), 0};
+    *preview = (Preview){plan, arena_list(arena), arena_list(arena), arena_list(arena), 0};
     g_autoptr(Workshop) workshop = workshop_new(plan->study, plan->work, plan->output);
     g_autofree char *scratch = g_dir_make_tmp("buildoff-XXXXXX", error);
     if (!scratch)
@@ -36,5 +44,9 @@ Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
     EACH (Workload, workload, plan->study->workloads)
         if (workload->measure != NO && question_wants_workload(plan->question, workload->name))
             g_ptr_array_add(preview->workloads, workload);
+    EACH (Workload, workload, plan->study->workloads)
+        if (!g_ptr_array_find(preview->workloads, workload, NULL) &&
+            is_trained_on(preview, workload))
+            g_ptr_array_add(preview->only_training, workload);
     return tree_remove(scratch, error) && interrupt_check(error) ? preview : NULL;
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const Plan *plan;
-    GPtrArray *builds, *workloads;
+    GPtrArray *builds, *workloads, *only_training;
     int failures;
 } Preview;
 

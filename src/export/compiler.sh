@@ -38,7 +38,7 @@ arguments=("${first_flags[@]}" "${arguments[@]}" "${stage_flags[@]}")
 [ $links = no ] || arguments+=("${stage_link_flags[@]}" -Xlinker "-Map=$STATE/maps/$$")
 [ $links = no ] || [ $shared = no ] || arguments+=("${shared_link_flags[@]}")
 [ $source = no ] || echo >>"$STATE/compiled"
-[ $source = yes ] && [ -n "$evidence_text" ] || exec "$compiler" "${arguments[@]}"
+[[ $source = yes && -n $evidence_text ]] || exec "$compiler" "${arguments[@]}"
 
 # The compiler's own log of applying the profile comes down descriptor 9.
 {

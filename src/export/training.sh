@@ -54,7 +54,7 @@ start_server() {
     server_pid=$!
     set +m
     until server_is_ready; do
-        [ -n "$(server_processes)" ] && ((SECONDS < deadline)) ||
+        [[ -n $(server_processes) && $SECONDS -lt $deadline ]] ||
             die "the server of $workload did not start: $(tail -n 5 "$STATE/server.log")"
         sleep 0.1
     done
@@ -109,7 +109,7 @@ train_one() {
     mkdir -p "$DATA" "$STATE/chores"
     chmod 777 "$STATE/chores"
     [ -z "$user" ] || [ "$(id -u)" != 0 ] || chown "$user" "$DATA"
-    chore "$setup" && chore "$prepare" || die "the setup of $workload failed"
+    { chore "$setup" && chore "$prepare"; } || die "the setup of $workload failed"
     [ -z "$server" ] || start_server
     run_copies
     keep_bolt_counts

@@ -38,14 +38,16 @@ static json_t *add_builds(Report *report, const Preview *preview)
     return list;
 }
 
-static json_t *add_workload(Report *report, const Workload *workload)
+static json_t *add_workload(Report *report, const Workload *workload, bool measured)
 {
-    report_add(report, BLOCK_HEADING, "Workload %s", workload->name);
+    report_add(report, BLOCK_HEADING, "Workload %s%s", workload->name,
+               measured ? "" : ", only for training");
     const char *const steps[][2] = {{"setup", workload->commands.setup},
                                     {"server", workload->server ? workload->server->start : NULL},
                                     {"prepare", workload->commands.prepare},
                                     {"run", workload->commands.run}};
-    json_t *object = json_pack("{so}", "name", json_text(workload->name)), *params = json_object();
+    json_t *object = json_pack("{so sb}", "name", json_text(workload->name), "measured", measured),
+           *params = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         json_set(object, steps[i][0], json_text(steps[i][1]));
         if (steps[i][1])
@@ -76,7 +78,9 @@ Report *report_preview(Arena *arena, const Preview *preview)
             : arena_printf(arena, "%d round%s", settings->rounds, plural(settings->rounds)));
     json_t *builds = add_builds(report, preview), *workloads = json_array();
     EACH (const Workload, workload, preview->workloads)
-        json_append(workloads, add_workload(report, workload));
+        json_append(workloads, add_workload(report, workload, true));
+    EACH (const Workload, workload, preview->only_training)
+        json_append(workloads, add_workload(report, workload, false));
     report_set_data(report, json_pack("{ss si so so}", "format", "buildoff-preview", "version", 1,
                                       "variants", builds, "workloads", workloads));
     return report;

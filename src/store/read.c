@@ -20,6 +20,7 @@ typedef struct {
     Session *session;
     GHashTable *sessions; /* the latest of each origin, which its records belong to */
     GHashTable *pending;  /* by series id */
+    bool after_damage;
 } Replay;
 
 static bool replay_sample(Replay *replay, Pending *pending, json_t *record)
@@ -50,6 +51,9 @@ static bool replay_round(Pending *pending, json_t *record)
     if (!round_from_record(record, &round))
         return false;
     round.samples = pending->count;
+    Design known = pending->series->design;
+    if (round.role == ROLE_MEASURE && round.design != known && known != DESIGN_INTERLEAVED)
+        series_set_design(pending->series, round.design, "(the reason is on a damaged line)", 0);
     if (round.samples && json_get_int(record, "round", -1) == pending->number)
         series_add_round(pending->series, round);
     *pending = (Pending){pending->series, -1, 0};
@@ -124,6 +128,44 @@ static void replay_about_hosts(Replay *replay, const char *kind, const json_t *r
         results->store_id = arena_text(results->arena, json_get_text(record, "id"));
 }
 
+static void replay_session(Replay *replay, json_t *record)
+{
+    replay->session = results_add_session(replay->results);
+    session_from_record(replay->results->arena, record, replay->session);
+    g_hash_table_insert(replay->sessions,
+                        (void *)(replay->session->origin ? replay->session->origin : ""),
+                        replay->session);
+}
+
+/* What opens a session must not be taken for part of the one before, if its own line is damaged. */
+static void stand_in_for_session(Replay *replay, const char *kind, json_t *record)
+{
+    bool opens = g_str_equal(kind, "warmup") ||
+                 (g_str_equal(kind, "variant") && json_get_text(record, "error"));
+    if (!replay->after_damage || !opens || (replay->session && !replay->session->series->len))
+        return;
+    g_autoptr(json_t) bare =
+        json_pack("{so}", "origin", json_text(json_get_text(record, "origin")));
+    replay_session(replay, bare);
+    notes_add(
+        replay->results->arena, replay->session->notes, "damaged-store",
+        "The record of this run's machine and settings is damaged, so the margin is the default.");
+}
+
+static bool replay_variant(Replay *replay, json_t *record)
+{
+    Arena *arena = replay->results->arena;
+    const char *name = json_get_text(record, "name");
+    if (!replay->session || !name)
+        return false;
+    VariantResult *variant = find_named(replay->session->variants, name);
+    if (!variant && !*replay->session->started) /* a stand-in, which lists none */
+        g_ptr_array_add(replay->session->variants, variant = variant_result_new(arena, name));
+    if (variant)
+        variant_from_record(arena, record, variant);
+    return variant;
+}
+
 /* Kinds of record that this version does not know are passed over. */
 static bool replay_record(Replay *replay, json_t *record)
 {
@@ -132,21 +174,13 @@ static bool replay_record(Replay *replay, json_t *record)
     if (!kind)
         return false;
     replay_about_hosts(replay, kind, record);
+    stand_in_for_session(replay, kind, record);
     if (series)
         return replay_about_series(replay, kind, series, record);
     if (g_str_equal(kind, "session")) {
-        replay->session = results_add_session(replay->results);
-        session_from_record(arena, record, replay->session);
-        g_hash_table_insert(replay->sessions,
-                            (void *)(replay->session->origin ? replay->session->origin : ""),
-                            replay->session);
+        replay_session(replay, record);
     } else if (g_str_equal(kind, "variant")) {
-        VariantResult *variant =
-            replay->session ? find_named(replay->session->variants, json_get_text(record, "name"))
-                            : NULL;
-        if (!variant)
-            return false;
-        variant_from_record(arena, record, variant);
+        return replay_variant(replay, record);
     } else if (g_str_equal(kind, "note")) {
         const char *note_kind = json_get_text(record, "kind"),
                    *message = json_get_text(record, "message");
@@ -204,7 +238,8 @@ bool results_read(Results *results, const char *path, GError **error)
         g_autoptr(json_t) record = json_loadb(start, (size_t)(end - start), 0, NULL);
         if (!check_header(record, path, line, error))
             return false;
-        if (replay_record(&replay, record))
+        replay.after_damage = !replay_record(&replay, record);
+        if (!replay.after_damage)
             sound++;
         else if (++damaged <= MAX_WARNINGS)
             strings_addf(warnings, "%s:%d: skipped a damaged line", path, line);

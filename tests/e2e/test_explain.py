@@ -122,7 +122,8 @@ def test_without_perf_callgrind_is_used(project):
 
 
 def test_unchanged_instructions_are_said_to_be_so(project):
-    found = counted(plant(project, {"a": {}, "b": {"flags": "-USCALE -DSCALE=300"}}, scale=100), "b")
+    plant(project, {"a": {}, "b": {"flags": "-USCALE -DSCALE=300"}}, scale=100)
+    found = counted(project, "b")
     first = found["functions"][0]
     assert first["same_instructions"] and first["alignment"] in range(64)
     assert "The instructions of helper are the same" in " ".join(found["summary"])
@@ -218,7 +219,8 @@ def test_advice_becomes_a_patch_that_builds_and_can_be_measured(project):
         "-fno-inline-functions -fno-early-inlining -Werror main.c lib.c -o prog\n"
         "workloads: {w: {run: ./prog, same_output: true}}\nvariants:\n  a:\n")
     found = project.buildoff("advise", "--patch", "advice.patch", "--format", "json").json
-    assert [(s["name"], s["file"], s["line"], s["calls"], s["patched"]) for s in found["inline"]] == [
+    assert [(s["name"], s["file"], s["line"], s["calls"], s["patched"])
+            for s in found["inline"]] == [
         ("tiny", "lib.c", 3, 100000, False), ("near", "main.c", 3, 50000, True)]
     assert [(s["name"], s["line"]) for s in found["cold"]] == [("complain", 4)]
     assert found["cold"][0]["bytes"] > 0

@@ -53,7 +53,7 @@ def test_the_stored_profile_gives_the_same_code(project, cc):
     assert "the stored profile applies in full" in build(fresh) and code_of(fresh) == code
     assert "has been built in" in build(fresh, status=1)
     shipped = fresh.parent / "shipped here"
-    assert "cost" in (shipped / "README.md").read_text() or "ms" in (shipped / "README.md").read_text()
+    assert "100.0 ms" in (shipped / "README.md").read_text()
     assert "'-O3', '-flto" in (shipped / "flags.meson").read_text()
     assert not [path for path in shipped.glob("*.*") if str(project.path) in path.read_text()]
 

@@ -128,7 +128,8 @@ def test_a_closed_pipe_loses_nothing(project, stream):
 
 
 def test_a_locale_with_decimal_commas_changes_nothing(project):
-    if subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", project.path.parent / "de_DE.UTF-8"],
+    locale = project.path.parent / "de_DE.UTF-8"
+    if subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", locale],
                       capture_output=True).returncode:
         pytest.skip("needs the package locales")
     german = {"LOCPATH": str(project.path.parent), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}

@@ -42,7 +42,7 @@ class Cluster:
 
 @pytest.fixture(scope="module")
 def cluster():
-    missing = [tool for tool in ("sshd", "ssh", "slurmctld", "munged", "ip") if not shutil.which(tool)]
+    missing = [tool for tool in ("sshd", "slurmctld", "munged", "ip") if not shutil.which(tool)]
     if missing:
         pytest.skip(f"{missing[0]} is missing; 'scripts/install-packages extra' installs it")
     if os.geteuid() or subprocess.run([*PRIVATE, "true"], capture_output=True).returncode:

@@ -86,7 +86,7 @@ def test_an_archive_cannot_write_outside_its_folder(project, way, as_pack):
     Project(outside).write({"kept": "kept"})
     up = "../" * 20 + str(outside)
     members = {"dots": [(f"top/{up}/kept", None, "")], "absolute": [(f"{outside}/kept", None, "")],
-               "symlink": [("top/link", tarfile.SYMTYPE, str(outside)), ("top/link/kept", None, "")],
+               "symlink": [("top/link", tarfile.SYMTYPE, str(outside)), ("top/link/new", None, "")],
                "relative symlink": [("top/link", tarfile.SYMTYPE, up), ("top/link/new", None, "")],
                "hard link": [("top/link", tarfile.LNKTYPE, f"{up}/kept"), ("top/link", None, "")]}
     with tarfile.open(project.path / "odd.tar.gz", "w:gz") as archive:

@@ -34,7 +34,8 @@ def manual(name):
 
 def options_by_command():
     names = re.findall(r"^  (\w+) ", output(BUILDOFF, "--help"), re.M)
-    return {name: set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", output(BUILDOFF, name, "--help"), re.M))
+    return {name: set(re.findall(r"^  (?:-\w, )?(--[\w-]+)",
+                                 output(BUILDOFF, name, "--help"), re.M))
             for name in names}
 
 
@@ -49,8 +50,9 @@ def key_tables():
 def schema_tables(node):
     if isinstance(node, dict) and node.get("additionalProperties") is False:
         yield sorted(node["properties"])
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else []:
-        yield from schema_tables(child)
+    if isinstance(node, (dict, list)):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from schema_tables(child)
 
 
 def test_every_command_has_help_with_an_example_that_parses():
@@ -74,8 +76,8 @@ def test_the_manuals_name_every_option_and_key():
 def test_bash_completes_every_option():
     for name, options in options_by_command().items():
         assert options == set(output(
-            "bash", "-c", '. "$0"; COMP_WORDS=(buildoff $1 --); COMP_CWORD=2; _buildoff buildoff --; '
-            'echo "${COMPREPLY[@]}"', MADE / "buildoff", name).split())
+            "bash", "-c", '. "$0"; COMP_WORDS=(buildoff $1 --); COMP_CWORD=2; '
+            '_buildoff buildoff --; echo "${COMPREPLY[@]}"', MADE / "buildoff", name).split())
 
 
 @needs("fish")
@@ -108,7 +110,8 @@ def test_the_package_is_clean_and_works_for_an_ordinary_user(project):
     top = project.path.parent
     output(ROOT / "scripts/make-deb", BUILD, top)
     package, = top.glob("*.deb")
-    checked = subprocess.run(["lintian", "--fail-on", "error", package], capture_output=True, text=True)
+    checked = subprocess.run(["lintian", "--fail-on", "error", package],
+                             capture_output=True, text=True)
     assert checked.returncode == 0, checked.stdout
     output("dpkg-deb", "--extract", package, top / "root")
     project.with_c_program().study({**TWO, "c": {"pgo": True}}).path.chmod(0o777)

@@ -36,7 +36,7 @@ def test_ways_to_start_and_stop(project, server):
 @pytest.mark.parametrize("mode", ["plain", "forgetful"])
 def test_the_cpu_time_of_the_servers_children_counts(project, mode):
     project.serve({"start": f"./server $PORT {mode}"},
-          {"a": {"flags": "-DWORK=500000"}, "b": {"flags": "-DWORK=10000000"}})
+                  {"a": {"flags": "-DWORK=500000"}, "b": {"flags": "-DWORK=10000000"}})
     found = [c for c in project.run().json["secondary"]
              if c["metric"] == "server_cpu_per_operation"]
     if mode == "forgetful" and not found:
@@ -53,13 +53,13 @@ def test_kept_servers_restart_only_for_a_new_layout(project):
 
 def test_a_server_that_ends_by_itself_is_timed_to_its_end(project):
     project.serve({"start": "./server $PORT once; sleep 0.3", "stop": "itself"},
-          run=ONE_REQUEST, metric="time")
+                  run=ONE_REQUEST, metric="time")
     assert project.run().json["measurements"][0]["min"] > 0.3
 
 
 def test_a_stubborn_server_is_killed_and_cannot_be_trained(project):
     project.serve({"start": "./server $PORT stubborn", "timeout": "1s"},
-          {"a": {}, "b": {"pgo": True}})
+                  {"a": {}, "b": {"pgo": True}})
     result = project.run(status=3)
     assert "was killed" in result.notes("server-killed")
     assert "SIGKILL" in result.variant("b")["error"]
@@ -79,7 +79,7 @@ def test_trouble_with_the_server_is_named(project, server, run, cause):
 def test_two_kept_servers_cannot_be_confused_on_one_port(project):
     port = 9000 + os.getpid() % 900
     project.serve({"start": f"./server {port}", "ready": {"port": port}},
-          run="echo cost 1", metric=COST)
+                  run="echo cost 1", metric=COST)
     assert "in use" in project.run(status=3).variant("b")["error"]
 
 
@@ -87,14 +87,14 @@ def test_two_kept_servers_cannot_be_confused_on_one_port(project):
 def test_pgo_trains_through_forks_as_another_user(project, cc):
     uid = pwd.getpwnam("nobody").pw_uid if os.geteuid() == 0 else os.geteuid()
     project.serve({"ready": {"log": f"as user {uid},"}}, {"a": {}, "b": {"pgo": True}},
-          {"cc": cc}, user="nobody", setup='touch "$DATA/writable"')
+                  {"cc": cc}, user="nobody", setup='touch "$DATA/writable"')
     assert project.run(umask=0o077).variant("b")["pgo"]["executed"] >= 2
 
 
 def test_pinning_applies_and_is_reported(project):
     cpu = min(os.sched_getaffinity(0))
     project.serve({"start": 'test "$(nproc)" = 1 && exec ./server $PORT'},
-          run=f'test "$(nproc)" = 1 && {AB}', pin={"run": cpu, "server": cpu})
+                  run=f'test "$(nproc)" = 1 && {AB}', pin={"run": cpu, "server": cpu})
     assert f"server pinned to CPU {cpu}" in " ".join(project.buildoff("run").out.split())
 
 
@@ -125,5 +125,5 @@ def test_a_client_that_differs_between_variants_is_a_warning(project, client, di
 
 def test_a_parameter_that_the_run_does_not_use_reaches_the_server(project):
     project.serve({"start": 'env >"$DATA/env"; exec ./server $PORT'}, params={"WORKERS": [1, 4]},
-          run="cat $DATA/env", metric={"match": r"^WORK...=(\d)"})
+                  run="cat $DATA/env", metric={"match": r"^WORK...=(\d)"})
     assert [c["value"] for c in project.run().json["comparisons"]] == [1, 4]

@@ -64,6 +64,19 @@ def test_a_damaged_line_costs_only_itself(project):
     assert project.run("--rounds", 6).comparison()["n"] == 5
 
 
+def test_whichever_line_is_damaged_the_report_is_never_wrong(project):
+    for cost in 50, 80:
+        project.script_study({"run": "echo cost $COST", "metric": COST}, (100, cost)).run()
+    lines = project.store.read_text().splitlines()
+    last = max(i for i, line in enumerate(lines) if '"record":"session"' in line)
+    for i in range(last, len(lines)):
+        project.store.write_text("\n".join([*lines[:i], lines[i][:9], *lines[i + 1:]]) + "\n")
+        result = project.buildoff("report", "--format", "json")
+        assert "skipped a damaged line" in result.err
+        if not any(f'"record":"{kind}"' in lines[i] for kind in ("series", "use")):
+            assert result.comparison()["ratio"] == pytest.approx(0.8), lines[i]
+
+
 def test_the_store_says_how_the_samples_were_made(project):
     project.with_c_program().study(TWO).run("--seed", 5)
     session = project.records("session")[0]

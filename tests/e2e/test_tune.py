@@ -32,7 +32,8 @@ ALL = ["gcc", "clang", "O3", "Os", "lto", "pgo", "bolt", "more-inlining", "no-ju
 
 def priced(project, add, allow=(), **keys):
     project.write({"main.c": '#ifndef IDLE_TEXT\n#define IDLE_TEXT "a"\n#endif\n' + PRICED})
-    tune = {"add": add, "forbid": [name for name in ALL if name not in allow], **keys.pop("tune", {})}
+    tune = {"add": add, "forbid": [name for name in ALL if name not in allow],
+            **keys.pop("tune", {})}
     return project.study({"default": {}}, build="cc -O2 main.c -o prog", tune=tune,
                          measure={"layouts": 1, "rounds": 3}, **keys)
 
