@@ -33,15 +33,25 @@ static bool has_counterpart(const Experiment *experiment, const Entrant *owner,
     return false;
 }
 
+const Proof *own_code_studied(const Experiment *experiment, const Entrant *entrant)
+{
+    Proof *studied = arena_make(experiment->arena, Proof);
+    *studied = *entrant->proof;
+    studied->files = arena_list(experiment->arena);
+    EACH (OwnFile, file, entrant->proof->files)
+        if (!is_shared(experiment, entrant, file->path) ||
+            has_counterpart(experiment, entrant, path_inside(file->path, entrant->recipe->folder)))
+            g_ptr_array_add(studied->files, file);
+    return studied;
+}
+
 static void describe_code(const Experiment *experiment, const Entrant *entrant)
 {
     VariantResult *result = entrant->result;
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
-    EACH (const OwnFile, file, entrant->proof->files) {
+    const Proof *studied = own_code_studied(experiment, entrant);
+    EACH (const OwnFile, file, studied->files) {
         const char *relative = path_inside(file->path, entrant->recipe->folder);
-        if (is_shared(experiment, entrant, file->path) &&
-            !has_counterpart(experiment, entrant, relative))
-            continue;
         /* What lies in $DATA is a copy, under a name that says nothing. */
         table_set(result->binaries,
                   path_inside(relative, BUILD_DATA) ? path_name(relative) : relative,

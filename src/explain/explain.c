@@ -3,6 +3,7 @@
 #include "analysis/collect.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "experiment/own_code.h"
 #include "explain/steps.h"
 #include "process/interrupt.h"
 #include "profiler/callgrind.h"
@@ -215,7 +216,8 @@ static bool compare(Explanation *explanation, const Inquiry *inquiry, Experiment
                     Entrant *const *entrants, GError **error)
 {
     progress(PROGRESS_STATUS, "reading the code");
-    const Proof *proofs[SIDES] = {entrants[BEFORE]->proof, entrants[AFTER]->proof};
+    const Proof *proofs[SIDES] = {own_code_studied(experiment, entrants[BEFORE]),
+                                  own_code_studied(experiment, entrants[AFTER])};
     explanation->code_seconds = -seconds_now();
     if (!programs_read(explanation->arena, proofs, explanation->programs, SIDES, error))
         return false;

@@ -36,16 +36,25 @@ const char *explanation_work(const Explanation *explanation)
     return explanation->profiling.per_operation ? "operation" : "run";
 }
 
+static char *describe_ratio(Ratio ratio)
+{
+    return isnan(ratio.low)
+               ? g_strdup(format_change(ratio.ratio).text)
+               : g_strdup_printf("%s, 95%% interval %s to %s", format_change(ratio.ratio).text,
+                                 format_change(ratio.low).text, format_change(ratio.high).text);
+}
+
 static void add_verdict(Explanation *explanation)
 {
     static const char *const words[] = {"unclear against", "the same as", "better than",
                                         "worse than"};
     const Comparison *verdict = explanation->verdict;
+    g_autofree char *change = verdict ? describe_ratio(verdict->ratio) : NULL;
     if (verdict)
         strings_addf(explanation->summary, "On %s, %s was measured as %s %s: %s %s.",
                      explanation->contest->label, explanation->names[AFTER],
                      words[verdict->verdict], explanation->names[BEFORE], verdict->cell->metric,
-                     format_change(verdict->ratio.ratio).text);
+                     change);
     else
         notes_add(explanation->arena, explanation->notes, "no-verdict",
                   "These builds have no stored verdict on %s. A profile is no substitute for one; "
@@ -56,17 +65,14 @@ static void add_verdict(Explanation *explanation)
 static void add_total(Explanation *explanation)
 {
     Ratio ratio = explanation->total_ratio;
-    g_autofree char *interval = isnan(ratio.low) ? g_strdup("")
-                                                 : g_strdup_printf(", 95%% interval %s to %s",
-                                                                   format_change(ratio.low).text,
-                                                                   format_change(ratio.high).text);
+    g_autofree char *change = describe_ratio(ratio);
     strings_addf(explanation->summary,
-                 "In the profile, %s takes %s %s for each %s, against %s for %s (%s%s).",
+                 "In the profile, %s takes %s %s for each %s, against %s for %s (%s).",
                  explanation->names[AFTER],
                  explanation_cost(explanation, explanation->total[AFTER], false).text,
                  explanation->exact ? "instructions" : "of CPU time", explanation_work(explanation),
                  explanation_cost(explanation, explanation->total[BEFORE], false).text,
-                 explanation->names[BEFORE], format_change(ratio.ratio).text, interval);
+                 explanation->names[BEFORE], change);
     const Comparison *verdict = explanation->verdict;
     const Workload *workload = explanation->contest->workload;
     if (!verdict || explanation->exact || workload->server || workload->metric.kind != METRIC_TIME)

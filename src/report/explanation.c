@@ -1,6 +1,7 @@
 #include "report/explanation.h"
 
 #include "base/files.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -191,10 +192,57 @@ static bool same_place(const CallSite *site, const CallSite *other)
            g_str_equal(site->caller, other->caller);
 }
 
+typedef struct {
+    const char *name;
+    int counts[SIDES][PLACED_UNKNOWN + 1], total;
+} CallForm;
+
+static int by_total(const void *a, const void *b)
+{
+    return (*(CallForm *const *)b)->total - (*(CallForm *const *)a)->total;
+}
+
+/* Lines that start alike, up to the first argument, as log(ERROR, ...) and log(DEBUG, ...) do. */
+static void add_call_forms(Report *report, const Explanation *explanation)
+{
+    enum { MOST_FORMS = 10, LEAST_ALIKE = 10 };
+    GPtrArray *forms = arena_list(report->arena);
+    EACH (const CallSite, site, explanation->call_sites) {
+        g_autofree char *start = regex_first("^(\\w+ ?\\(\\w+)", site->source ? site->source : "");
+        CallForm *form = start ? find_named(forms, start) : NULL;
+        if (start && !form) {
+            g_ptr_array_add(forms, form = arena_make(report->arena, CallForm));
+            form->name = arena_text(report->arena, start);
+        }
+        if (form) {
+            form->counts[site->side][site->placement]++;
+            form->total++;
+        }
+    }
+    g_ptr_array_sort(forms, by_total);
+    Block *table = NULL;
+    EACH (const CallForm, form, forms) {
+        if (form_index == MOST_FORMS || form->total < LEAST_ALIKE)
+            break;
+        if (!table) {
+            report_add(report, BLOCK_HEADING, "Common call sites: hot / cold / unknown");
+            table = report_start_table(report, "line starts with", NULL);
+            for (int side = 0; side < SIDES; side++)
+                table_add_heading(report, table, explanation->names[side], ALIGN_RIGHT);
+        }
+        table_start_row(report, table);
+        table_add(report, table, TONE_PLAIN, "%s", form->name);
+        for (int side = 0; side < SIDES; side++)
+            table_add(report, table, TONE_PLAIN, "%d / %d / %d", form->counts[side][PLACED_HOT],
+                      form->counts[side][PLACED_COLD], form->counts[side][PLACED_UNKNOWN]);
+    }
+}
+
 /* One entry for each line of the source, with its copies in each build. */
 static void add_call_sites(Report *report, const Explanation *explanation)
 {
     const GPtrArray *sites = explanation->call_sites;
+    add_call_forms(report, explanation);
     report_add(report, BLOCK_HEADING, "Call sites: in %s, then in %s", explanation->names[BEFORE],
                explanation->names[AFTER]);
     g_autoptr(GString) text = g_string_new(sites->len ? "" : "  none\n");

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import PERF_WORKS
+from harness import AB, PERF_WORKS
 
 needs_perf = pytest.mark.skipif(not PERF_WORKS, reason="perf cannot record here")
 
@@ -255,3 +255,28 @@ def test_aarch64_code_is_relinked_and_read(project):
     assert [(s["line"], s["placement"]) for s in found["call_sites"] if s["variant"] == "a"] == [
         (15, "unknown"), (16, "unknown")]
     assert [line["mark"] for line in found["diff"] if line["mark"] != " "] == ["-", "+"]
+
+
+def test_a_client_from_the_baseline_is_no_change_in_the_code(project):
+    project.write(
+        {"client.c": "#include <stdlib.h>\nint main(int n, char **v) { return system(v[1]); }\n"})
+    project.serve(variants={"a": {}, "b": {"flags": "-DWORK=30000"}},
+                  run=f'$BASELINE_BUILD/client "{AB}"')
+    study = project.path / "buildoff.yaml"
+    study.write_text(study.read_text().replace("-o server", "-o server && cc client.c -o client"))
+    assert "client.c" not in {f["file"] for f in counted(project, "b")["functions"]}
+
+
+def test_call_sites_that_start_alike_are_counted_together(project):
+    calls = "".join(f"if (n == {i}00) {{\nsay({kind}, {i});\n}}\n"
+                    for i, kind in enumerate(["BAD", "FINE"] * 6, 1))
+    project.write({"main.c": "#include <stdio.h>\n"
+                   "__attribute__((cold, noipa)) void rare(void) {}\n"
+                   "__attribute__((noipa)) void tell(int n) { printf(\"%d\", n); }\n"
+                   "enum { FINE, BAD };\n"
+                   "#define say(bad, n) if (bad && MARK) rare(); tell(n); asm(\"nop # \" #n)\n"
+                   f"void work(volatile int n) {{\n{calls}}}\nint main(int n) {{ work(n); }}\n"})
+    project.study({"a": {"flags": "-DMARK=0"}, "b": {"flags": "-DMARK=1"}}, RUN,
+                  build="cc -O2 -w -fno-inline main.c -o prog")
+    text = project.buildoff("explain", "b", "--profiler", "callgrind", "--calls-to", "tell").out
+    assert re.search(r"say\(BAD +6 / 0 / 0 +0 / 6 / 0\n +say\(FINE +6 / 0 / 0 +6 / 0 / 0", text)
