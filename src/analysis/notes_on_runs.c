@@ -204,8 +204,9 @@ void notes_on_runs(Analysis *analysis)
                 strings_addf(differing, "%s from %s on %s", comparison->variant->name,
                              comparison->baseline->name, cell->label);
     }
-    note_cases(analysis, "output-differs", "The output differs", differing,
-               "They may not be doing the same work.");
+    note_cases(
+        analysis, "output-differs", "The output differs", differing,
+        "They may not be doing the same work, unless the program prints its own path or the time.");
     note_cases(analysis, "client-bound",
                "The load generator took most of the CPU time, and may be the bottleneck",
                client_bound, "Differences between the servers look smaller than they are.");

@@ -28,7 +28,7 @@ Status command_init(Options *options, GError **error)
     if ((fd < 0 || !fd_write(fd, text, strlen(text))) &&
         !fail_errno(error, "cannot write %s", shown))
         return STATUS_USAGE;
-    progress(PROGRESS_STEP, "wrote %s for a %s project; %s'buildoff run%s%s' measures it", shown,
+    progress(PROGRESS_STEP, "wrote %s for this %s project; %s'buildoff run%s%s' measures it", shown,
              system, options->run ? "" : "fill in its 'run', and ",
              options->arguments->len ? " " : "", options->arguments->len ? folder : "");
     return STATUS_DONE;

@@ -37,8 +37,10 @@ static bool check_choices(const Options *options, const Study *study, const char
 bool workplace_read(const Options *options, Workplace *workplace, GError **error)
 {
     const char *work = options_work_path(options), *path = options_study_path(options);
-    if (!options->study && !path_exists(path))
-        return fail(error, "there is no %s here; 'buildoff init --run CMD' writes one", path);
+    if (!options->study && !path_exists(path)) {
+        fail(error, "there is no %s here; 'buildoff init --run CMD' writes one", path);
+        return false;
+    }
     g_autoptr(GPtrArray) generators = loadgen_names();
     Study *study =
         arena_keep(options->arena, study_load(path, generators, error), (GDestroyNotify)study_free);

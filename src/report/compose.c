@@ -56,15 +56,28 @@ static void compose_builds(Report *report)
     }
 }
 
-static void compose_notes(Report *report)
+/* Failures that differ only in the name of the build's folder are spelt out once. */
+static void compose_failures(Report *report)
 {
-    const Analysis *analysis = report->analysis;
-    if (analysis_has_failure(analysis))
-        report_add(report, BLOCK_HEADING, "Failures");
-    EACH (const VariantResult, variant, analysis->variants)
-        if (variant->error)
-            report_add(report, BLOCK_NOTE, "%s failed: %s", variant->name, variant->error);
-    report_add_notes(report, analysis->notes);
+    if (!analysis_has_failure(report->analysis))
+        return;
+    report_add(report, BLOCK_HEADING, "Failures");
+    g_autoptr(GRegex) folder = g_regex_new("builds/[0-9a-f]{12}", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH (const VariantResult, variant, report->analysis->variants) {
+        if (!variant->error)
+            continue;
+        g_autofree char *cause =
+            g_regex_replace_literal(folder, variant->error, -1, 0, "", 0, NULL);
+        const char *first = g_hash_table_lookup(seen, cause);
+        if (first) {
+            report_add(report, BLOCK_NOTE, "%s failed in the same way as %s.", variant->name,
+                       first);
+            continue;
+        }
+        report_add(report, BLOCK_NOTE, "%s failed: %s", variant->name, variant->error);
+        g_hash_table_insert(seen, g_steal_pointer(&cause), (char *)variant->name);
+    }
 }
 
 Report *report_compose(const Analysis *analysis)
@@ -76,7 +89,8 @@ Report *report_compose(const Analysis *analysis)
     compose_legend(report);
     compose_results(report);
     compose_builds(report);
-    compose_notes(report);
+    compose_failures(report);
+    report_add_notes(report, analysis->notes);
     compose_plots(report);
     compose_method(report);
     return report;

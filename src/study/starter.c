@@ -100,22 +100,45 @@ static bool start_autotools(const char *folder, Start *start)
     return true;
 }
 
-/* It installs only where the Makefile shows a variable that says where. */
+/* Appends the makefiles that the top one is likely to call or include. */
+static void append_near_makefiles(GString *text, const char *folder)
+{
+    g_autoptr(GPtrArray) files = tree_list(folder);
+    EACH (const char, file, files) {
+        g_autofree char *part =
+            matches("^([^./][^/]*/)?((GNU)?[Mm]akefile(\\.inc)?|[^/]*\\.mk)$", file)
+                ? read_in(folder, file)
+                : NULL;
+        if (part)
+            g_string_append_printf(text, "\n%s", part);
+    }
+}
+
+/* Whether `make install` may write to a system folder whatever `variable` is set to. */
+static bool ignores_prefix(const char *makefiles, const char *variable)
+{
+    g_autofree char *pattern = g_strdup_printf(
+        "^\\t.*(install|INSTALL|cp|ldconfig).* (\\$[({]DESTDIR[)}])?/(usr|etc|var|opt)\\b|"
+        "^\\w*(DIR|dir)\\s*[?:]?=\\s*/(usr|etc|var|opt)\\b|"
+        "^(?!%s\\b)\\w+\\s*[?:]?=\\s*/usr(/local)?(/(s?bin|lib|lib64|include|share|man))?/?\\s*$",
+        variable);
+    return matches(pattern, makefiles);
+}
+
+/* It installs only where the makefiles show one variable that says where. */
 static bool start_make(const char *folder, Start *start)
 {
     static const char *const names[] = {"GNUmakefile", "makefile", "Makefile"};
-    g_autofree char *text = NULL;
-    for (size_t i = 0; !text && i < G_N_ELEMENTS(names); i++)
-        text = read_in(folder, names[i]);
-    if (!text)
+    g_autofree char *top = NULL;
+    for (size_t i = 0; !top && i < G_N_ELEMENTS(names); i++)
+        top = read_in(folder, names[i]);
+    if (!top)
         return false;
-    g_autofree char *variable = regex_first("^(PREFIX|prefix|INSTALL_TOP)\\s*[?:]?=", text);
-    bool installs =
-        variable && matches("^install\\s*:", text) &&
-        !matches("^\\t.*(install|INSTALL|cp|ldconfig).* "
-                 "(\\$\\(DESTDIR\\))?/(usr|etc|var|opt)\\b|^\\w*(DIR|dir)\\s*[?:]?=\\s*/"
-                 "(usr|etc|var|opt)\\b",
-                 text);
+    g_autoptr(GString) all = g_string_new(top);
+    append_near_makefiles(all, folder);
+    g_autofree char *variable = regex_first("^(PREFIX|prefix|INSTALL_TOP)\\s*[?:]?=", all->str);
+    bool installs = variable && matches("^([\\w-]+ +)*install( +[\\w-]+)* *:", top) &&
+                    !ignores_prefix(all->str, variable);
     *start = (Start){"Make",
                      NULL,
                      installs ? g_strdup_printf(MAKE " && make install %s=\"$PREFIX\"", variable)
@@ -177,6 +200,15 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
              "%s has no meson.build, CMakeLists.txt, configure or Makefile; write a study with "
              "'build:' by hand, as 'man buildoff-study' shows",
              folder);
+        return NULL;
+    }
+    if (!start.installs && matches("\\$\\{?PREFIX\\b", run)) {
+        fail(error,
+             "this project shows no safe way to install into $PREFIX; name the program by its "
+             "place in the build, as in ./%sprog",
+             start.programs);
+        g_free(start.configure);
+        g_free(start.build);
         return NULL;
     }
     GString *text = g_string_new(NULL);

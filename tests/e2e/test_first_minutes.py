@@ -7,6 +7,11 @@ import pytest
 INSTALLED = "$PREFIX/bin/prog"
 PROJECTS = {
     "Make": ("./prog", {"Makefile": "prog: main.o work.o ; $(CC) -o $@ $^\n"}),
+    "Make in folders": (INSTALLED, {
+        "Makefile": "all install: ; $(MAKE) -C cli $@\n",
+        "cli/Makefile": "PREFIX ?= /usr/local\nVPATH = ..\nall: prog\n"
+                        "prog: main.o work.o ; $(CC) -o $@ $^\n"
+                        "install: ; install -D prog $(PREFIX)/bin/prog\n"}),
     "autotools": (INSTALLED, {
         "configure.ac": "AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\n"
                         "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
@@ -32,7 +37,7 @@ def test_a_first_study_works_as_it_stands(project, system):
     run, files = PROJECTS[system]
     project.with_c_program().shell("rm Makefile")
     project.write(files).commit()
-    assert system in project.buildoff("init", "--run", f"{run} 'a: #b'").err
+    assert system.split()[0] in project.buildoff("init", "--run", f"{run} 'a: #b'").err
     result = project.run("--variant", "lto+pgo", "--rounds", 2)
     assert result.variant("lto+pgo")["pgo"]["executed"] == 2 and result.comparison()["layouts"] == 2
     assert project.shell("grep -Lr -- ' -O[23] ' .buildoff/builds/*/commands.log || true") == ""
@@ -44,6 +49,21 @@ def test_init_overwrites_nothing_and_says_what_it_lacks(project):
     project.with_c_program().write({"buildoff.yaml": "mine\n"})
     assert "exists already" in project.buildoff("init", "--run", "x", status=2).err
     assert (project.path / "buildoff.yaml").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("line", ["BIN = /usr/local/bin", "MANDIR = /usr/share/man/man1",
+                                  "x:\n\tcp prog /etc/prog"])
+def test_init_never_installs_into_the_system(project, line):
+    project.write({"Makefile": "PREFIX = /usr/local\ninstall:\n", "cli/Makefile": f"{line}\n"})
+    assert "no safe way to install" in project.buildoff("init", "--run", INSTALLED, status=2).err
+    project.buildoff("init", "--run", "./prog")
+    assert "install" not in (project.path / "buildoff.yaml").read_text()
+
+
+def test_one_mistake_in_every_variant_is_told_once(project):
+    project.with_c_program().buildoff("init", "--run", "./missing")
+    out = project.buildoff("run", "--variant", "O3", status=3).out
+    assert out.count("could not start") == 1 and "O3 failed in the same way as default" in out
 
 
 def test_a_dry_run_shows_what_is_cached_and_writes_nothing(project):
