@@ -14,7 +14,7 @@ from common import (LUA_SOURCE, SIEVE, build_lua, buildoff, conditions, output_o
 
 LUA = {"source": str(LUA_SOURCE), "build": 'make -j"$JOBS" linux'}
 SCRIPT = f"{SIEVE} 0.5"
-LINKS = 12
+LINKS = 40
 
 
 def padding(folder: Path) -> None:
@@ -43,12 +43,14 @@ def spread(folder: Path) -> None:
     (folder / "copies").mkdir()
     keep = f"src/lua -v && cp src/lua {folder}/copies/$(md5sum <src/lua | cut -c1-4)"
     buildoff("run", write_study(folder / "study", **LUA, variants={"default": {}},
-                                workloads={"keep": {"run": keep}}), "--rounds", LINKS)
+                                workloads={"keep": {"run": keep}}),
+             "--rounds", LINKS + 10)
     groups = {"our layouts": sorted((folder / "copies").iterdir())[:LINKS],
               "shuffled objects": sorted(folder.glob("shuffled-*"))}
+    assert all(len(group) == LINKS for group in groups.values())
     for condition in conditions():
         commands = [f"{program} {SCRIPT}" for group in groups.values() for program in group]
-        results = buildoff("time", *commands, "--rounds", 12)["comparisons"]
+        results = buildoff("time", *commands, "--rounds", 6)["comparisons"]
         logs = [0.0, *(math.log(result["ratio"]) for result in results)]
         show(f"{condition}: SD between {LINKS} links, {results[0]['design']}: " + ", ".join(
             f"{name} {100 * statistics.stdev(logs[i * LINKS:(i + 1) * LINKS]):.2f}%"

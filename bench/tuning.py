@@ -53,6 +53,10 @@ def cost(comparisons: Any, member: str = "ratio") -> float:
     return math.exp(statistics.mean(math.log(c[member]) for c in comparisons))
 
 
+def change(found: Any) -> str:
+    return f"{found['ratio'] - 1:+.1%} ({found['low'] - 1:+.1%} to {found['high'] - 1:+.1%})"
+
+
 def search_at_random(folder: Path, tuned: Any, seconds: float) -> Any:
     dice, deadline, tried = random.Random(1), time.monotonic() + seconds, []
     while time.monotonic() < deadline:
@@ -76,9 +80,15 @@ def check_export(folder: Path, example: str, winner: str) -> None:
     original = next(done.parent / "tree" / program
                     for done in folder.glob(".buildoff/builds/*/done.json")
                     if json.loads(done.read_text())["variant"] == winner)
-    found = compare(f"{original} {arguments}", f"{fresh / program} {arguments}", "--budget", "20s")
-    show(f"exported against original: {found['ratio'] - 1:+.1%} ({found['low'] - 1:+.1%} to "
-         f"{found['high'] - 1:+.1%}), {found['verdict']}")
+    # Names of one length, since a program's own path shifts its stack and heap.
+    a, b = folder.parent / "a", folder.parent / "b"
+    shutil.copy(original, a)
+    shutil.copy(fresh / program, b)
+    found = compare(f"{a} {arguments}", f"{b} {arguments}", "--budget", "15s")
+    for copy in a, b:
+        output_of("objcopy", "-O", "binary", "-j", ".text", copy)
+    show(f"exported against original: {change(found)}, {found['verdict']}; the machine code is "
+         f"{'identical' if a.read_bytes() == b.read_bytes() else 'different'}")
 
 
 def main(example: str, seconds: float) -> None:
@@ -92,6 +102,11 @@ def main(example: str, seconds: float) -> None:
         tuned, winner = report["tune"], report["winner"]
         show(f"tune tried {len(tuned['candidates'])} builds in {time.monotonic() - started:.0f} s. "
              f"{report['answer']}")
+        if tuned["against_lto_pgo"]:
+            show(f"against plain LTO+PGO: {change(tuned['against_lto_pgo'])}")
+        for row in report["comparisons"]:
+            if row["variant"] == winner and row["workload"] in tuned["held_out"]:
+                show(f"on {row['workload']}, held out: {change(row)}")
         check_export(ours, example, winner)
         picks = {"random": search_at_random(theirs, tuned, seconds),
                  "tuned": next(c["keys"] for c in tuned["candidates"] if c["name"] == winner)}
