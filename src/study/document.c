@@ -220,8 +220,32 @@ static const Node *parse_stream(Parser *parser, GError **error)
     return NULL;
 }
 
+/* Text copied from a web page brings things that YAML would blame on something else. */
+static bool check_pasted(const char *file, const char *text, GError **error)
+{
+    static const char *const debris[][2] = {
+        {"^()```", "this is a Markdown fence; remove the line"},
+        {"^( *+(?:[\\w+-]++:)?)\\xc2\\xa0", "this is a no-break space; type plain spaces instead"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(debris); i++) {
+        g_autoptr(GRegex) regex =
+            g_regex_new(debris[i][0], G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        int start, end, line = 1;
+        if (!g_regex_match(regex, text, 0, &match) ||
+            !g_match_info_fetch_pos(match, 1, &start, &end))
+            continue;
+        for (int at = 0; at < start; at++)
+            line += text[at] == '\n';
+        return fail(error, "%s:%d:%d: %s", file, line, end - start + 1, debris[i][1]);
+    }
+    return true;
+}
+
 const Node *document_parse(Arena *arena, const char *file, const char *text, GError **error)
 {
+    if (!check_pasted(file, text, error))
+        return NULL;
     g_autoptr(GHashTable) anchors = g_hash_table_new(g_str_hash, g_str_equal);
     Parser parser = {.arena = arena, .file = file, .text = text, .anchors = anchors};
     yaml_parser_initialize(&parser.yaml);

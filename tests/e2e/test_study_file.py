@@ -35,6 +35,9 @@ RUNNABLE = GOOD.replace("  a:\n", '  a: {env: {X: "0"}}\n')
     ("echo cost 1$X", "echo $BIULD", "7:10", "did you mean $BUILD"),
     ("echo cost 1$X", "echo cost: 1", "7:", "quotes"),
     ("    run:", "\trun:", "7:", "tab"),
+    ("    run:", "  \xa0\xa0run:", "7:3", "no-break space"),
+    ("run: ", "run:\xa0", "7:9", "no-break space"),
+    ("build:", "```yaml\nbuild:", "1:1", "Markdown fence"),
     ('build: "true"\n', "", "1:1", "needs 'build'"),
 ])
 def test_a_mistake_is_named_with_its_place(project, old, new, place, cause):
