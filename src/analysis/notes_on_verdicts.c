@@ -56,6 +56,14 @@ static char *mean_disagrees(const Analysis *analysis, const Comparison *comparis
                    : NULL;
 }
 
+static char *lost_to_correction(const Analysis *analysis, const Comparison *comparison)
+{
+    Ratio ratio = comparison->ratio;
+    return comparison->verdict == VERDICT_UNCLEAR && (ratio.low > 1 || ratio.high < 1)
+               ? g_strdup(format_change(ratio.ratio).text)
+               : NULL;
+}
+
 static char *time_to_settle(const Analysis *analysis, const Comparison *comparison)
 {
     if (isnan(comparison->seconds_to_settle))
@@ -75,6 +83,8 @@ static const VerdictNote verdict_notes[] = {
     {"outliers",
      "The estimate leaves out the most extreme rounds, and with them the mean tells another story",
      "", mean_disagrees},
+    {"many-comparisons", "These are unclear although their intervals exclude zero",
+     "Among this many comparisons and tries, chance could give as much.", lost_to_correction},
     {"unclear", "Settling what is unclear would take roughly this much more measuring",
      "Raise --budget or --rounds, or lower --precision; the samples so far are kept.",
      time_to_settle},

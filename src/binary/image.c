@@ -41,6 +41,14 @@ static int compare_symbols(const void *a, const void *b)
 
 static void read_symbols(Image *image, Elf *elf)
 {
+    /* The C runtime gives these no size, and BOLT does, which would look like new code. */
+    static const char *const start_up_code[] = {"_init",
+                                                "_fini",
+                                                "frame_dummy",
+                                                "register_tm_clones",
+                                                "deregister_tm_clones",
+                                                "__do_global_dtors_aux",
+                                                NULL};
     Arena *arena = image->functions->arena;
     Section table;
     bool found = section_find(elf, ".symtab", &table) || section_find(elf, ".dynsym", &table);
@@ -50,7 +58,8 @@ static void read_symbols(Image *image, Elf *elf)
     for (int i = 0; entries && gelf_getsym(entries, i, &entry); i++) {
         const char *name = elf_strptr(elf, table.header.sh_link, entry.st_name);
         if (!name || !*name || GELF_ST_TYPE(entry.st_info) != STT_FUNC || !entry.st_size ||
-            entry.st_value < image->low || entry.st_value >= image->high)
+            entry.st_value < image->low || entry.st_value >= image->high ||
+            g_strv_contains(start_up_code, name))
             continue;
         Symbol *symbol = arena_make(arena, Symbol);
         *symbol = (Symbol){arena_text(arena, name),

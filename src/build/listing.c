@@ -76,9 +76,7 @@ static bool is_work_folder(const char *path)
            memmem(start, file_peek(results, 0, start, sizeof start), "\"buildoff-results\"", 18);
 }
 
-/* Saving a report beside the source must not make it a new source. */
-static bool is_own_output(const char *path, const struct stat *status, const char *start,
-                          size_t size)
+static bool is_own_stream(const struct stat *status)
 {
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         struct stat stream;
@@ -86,8 +84,13 @@ static bool is_own_output(const char *path, const struct stat *status, const cha
             stream.st_dev == status->st_dev)
             return true;
     }
-    char end[PEEK_BYTES];
-    g_autofree char *head = g_strndup(start, size);
+    return false;
+}
+
+bool is_own_output(const char *path)
+{
+    char start[PEEK_BYTES], end[PEEK_BYTES];
+    g_autofree char *head = g_strndup(start, file_peek(path, 0, start, sizeof start));
     g_autofree char *tail = g_strndup(end, file_peek(path, -PEEK_BYTES, end, sizeof end));
     static GRegex *opening, *closing;
     if (!opening) {
@@ -111,7 +114,7 @@ static void visit_file(Walk *walk, const char *relative, const char *path,
     if (!kept &&
         (object_is_build_product(start, size) || g_str_equal(path_name(path), "CMakeCache.txt")))
         strings_add(walk->listing.products, relative);
-    else if (kept || !is_own_output(path, status, start, size))
+    else if (kept || !(is_own_stream(status) || is_own_output(path)))
         strings_add(walk->listing.entries, relative);
 }
 

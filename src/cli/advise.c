@@ -4,6 +4,9 @@
 #include "cli/workplace.h"
 #include "report/explanation.h"
 
+/* `patch` and git skip it. It marks the file as our output, which is no part of the source. */
+#define PATCH_HEADING "buildoff: advice\n\n"
+
 /* Only an earlier patch may be replaced, and none that the advice builds on. */
 static bool check_patch_path(const char *path, const Inquiry *inquiry, GError **error)
 {
@@ -13,7 +16,7 @@ static bool check_patch_path(const char *path, const Inquiry *inquiry, GError **
     if (!is_folder(folder) || is_folder(path))
         return fail(error, "--patch: cannot write %s", path);
     return !text || !*text ||
-           (g_str_has_prefix(text, "--- a/") && !strings_have(variant->patches, resolved)) ||
+           (g_str_has_prefix(text, PATCH_HEADING) && !strings_have(variant->patches, resolved)) ||
            fail(error, "--patch: %s exists, and would be lost; choose another name", path);
 }
 
@@ -28,7 +31,8 @@ Status command_advise(Options *options, GError **error)
     const Advice *advice = advise(options->arena, &inquiry, options->patch, &variant_failed, error);
     if (!advice)
         return variant_failed ? STATUS_VARIANT_FAILED : STATUS_USAGE;
-    return (!advice->patch || file_write(options->patch, advice->patch, -1, error)) &&
+    g_autofree char *patch = advice->patch ? g_strconcat(PATCH_HEADING, advice->patch, NULL) : NULL;
+    return (!patch || file_write(options->patch, patch, -1, error)) &&
                    deliver_report(options, report_advice(advice, options->patch), error)
                ? STATUS_DONE
                : STATUS_USAGE;

@@ -2,11 +2,30 @@
 
 #include "base/files.h"
 #include "base/progress.h"
+#include "build/listing.h"
 #include "cli/terminal.h"
+#include "process/tool.h"
 #include "report/compose.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+
+/* A slip after -o must not cost a source file, or one that the study reads. */
+static bool belongs_to_project(const char *path, const char *study)
+{
+    char first;
+    if (!is_file(path) || !file_peek(path, 0, &first, 1) || is_own_output(path))
+        return false;
+    g_autofree char *folder = g_path_get_dirname(path), *text = file_text(study),
+                    *name = g_regex_escape_string(path_name(path), -1),
+                    *as_word = g_strdup_printf("(?<![\\w.-])%s(?![\\w.-])", name);
+    if (g_regex_match_simple("\\.([ch](c|h|pp|xx)?|[sS]|ya?ml|patch)$", path, G_REGEX_RAW, 0) ||
+        (text && g_regex_match_simple(as_word, text, G_REGEX_RAW, 0)))
+        return true;
+    g_autofree char *tracked = tool_line(command_new("git", "--literal-pathspecs", "-C", folder,
+                                                     "ls-files", "--", path_name(path), NULL));
+    return tracked && *tracked;
+}
 
 bool deliver_check(const Options *options, GError **error)
 {
@@ -24,6 +43,10 @@ bool deliver_check(const Options *options, GError **error)
     if (precious || is_folder(path))
         return fail(error, "cannot write the report to %s, which is %s", path,
                     precious ? "an input" : "a folder");
+    if (belongs_to_project(resolved, study))
+        return fail(error,
+                    "%s is one of your project's files, and would be lost; choose another name",
+                    path);
     return access(path_exists(path) ? path : folder, W_OK) == 0 ||
            fail_errno(error, "cannot write %s", path);
 }

@@ -55,6 +55,10 @@ Status command_report(Options *options, GError **error)
     g_autoptr(GPtrArray) paths = strings_new();
     if (!options->arguments->len)
         g_ptr_array_add(paths, path_join(options_work_path(options), STORE_FILE));
+    if (paths->len && !path_exists(AT(paths, 0))) {
+        fail(error, "there is no %s yet; 'buildoff run' makes it", (const char *)AT(paths, 0));
+        return STATUS_USAGE;
+    }
     EACH (const char, given, options->arguments)
         g_ptr_array_add(paths, is_folder(given) ? path_join(given, STORE_FILE) : g_strdup(given));
     return deliver_check(options, error) ? deliver_stored(options, paths, error) : STATUS_USAGE;

@@ -41,6 +41,12 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
         fail(error, "there is no %s here; 'buildoff init --run CMD' writes one", path);
         return false;
     }
+    if (!path_exists(path) && !strpbrk(path, "./") && path_exists(DEFAULT_STUDY)) {
+        fail(error,
+             "there is no study '%s'; name a variant with --variant, or a workload with --workload",
+             path);
+        return false;
+    }
     g_autoptr(GPtrArray) generators = loadgen_names();
     Study *study =
         arena_keep(options->arena, study_load(path, generators, error), (GDestroyNotify)study_free);

@@ -8,6 +8,11 @@ static void add_build(Arena *arena, Preview *preview, Workshop *workshop, const 
 {
     g_autoptr(GError) problem = NULL;
     const Recipe *recipe = recipe_make(workshop, variant, &problem);
+    Lto lto = variant->lto;
+    StageFlags flags = {.compile = arena_take_list(arena, strings_new()),
+                        .link = arena_take_list(arena, strings_new())};
+    if (recipe && lto != LTO_UNSET && lto != LTO_OFF)
+        recipe->toolchain->family->add_lto(recipe->toolchain, lto, &flags, &problem);
     BuildCounts counts;
     PlannedBuild *build = arena_make(arena, PlannedBuild);
     *build = (PlannedBuild){variant->name,
@@ -17,7 +22,7 @@ static void add_build(Arena *arena, Preview *preview, Workshop *workshop, const 
                             variant->bolt,
                             recipe && build_is_done(recipe, &counts),
                             arena_text(arena, problem ? problem->message : NULL)};
-    preview->failures += !recipe;
+    preview->failures += problem != NULL;
     g_ptr_array_add(preview->builds, build);
 }
 

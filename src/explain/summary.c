@@ -81,8 +81,11 @@ static void add_total(Explanation *explanation)
         strings_add(explanation->summary,
                     "That does not agree with the verdict, so the profile may miss the cause: it "
                     "sees one code layout, and no waiting.");
-    else if (!isnan(ratio.low) && !isnan(verdict->ratio.low))
+    else if ((verdict->verdict == VERDICT_BETTER && ratio.high < 1) ||
+             (verdict->verdict == VERDICT_WORSE && ratio.low > 1))
         strings_add(explanation->summary, "That agrees with the verdict.");
+    else if (!isnan(ratio.low) && !isnan(verdict->ratio.low))
+        strings_add(explanation->summary, "That neither contradicts the verdict nor confirms it.");
 }
 
 static void add_luck(Explanation *explanation, const FunctionChange *change)

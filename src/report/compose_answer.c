@@ -81,6 +81,15 @@ static void append_verdict(GString *out, const Record *record, Verdict verdict)
     append_size(out, record);
 }
 
+/* One that measured better than the winner, but got no verdict. */
+static const Record *unproved_rival(const GPtrArray *records, const Record *winner)
+{
+    const Record *rival = winner;
+    EACH (const Record, record, records)
+        rival = record->gain > rival->gain ? record : rival;
+    return rival == winner ? NULL : rival;
+}
+
 static void append_comparisons(GString *out, const Analysis *analysis, const GPtrArray *records)
 {
     const Record *winner = most_telling(records, VERDICT_BETTER),
@@ -88,9 +97,13 @@ static void append_comparisons(GString *out, const Analysis *analysis, const GPt
                  *open = most_telling(records, VERDICT_UNCLEAR);
     const Record *first = AT(records, 0);
     if (winner) {
+        const Record *rival = unproved_rival(records, winner);
         g_string_append_printf(out, "%s %s", winner->best->variant->name,
-                               records->len > 1 ? "gains most, and " : "");
+                               records->len > 1 && !rival ? "gains most, and " : "");
         append_verdict(out, winner, VERDICT_BETTER);
+        if (rival)
+            g_string_append_printf(out, ". %s may gain more, but that is not settled",
+                                   rival->best->variant->name);
     } else if (loser) {
         g_string_append_printf(out, "%s%s ",
                                records->len > 1 ? "No variant shows a gain, and " : "",

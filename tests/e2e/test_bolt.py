@@ -64,3 +64,9 @@ def test_a_missing_bolt_names_its_package(project):
     project.shell("mkdir ../bin && ln -s /usr/bin/* ../bin && rm -f ../bin/llvm-bolt*")
     result = project.run(status=3, env={"PATH": f"{project.path.parent}/bin"})
     assert "bolt-19" in result.variant("b")["error"] and result.variant("a")["status"] == "ok"
+
+
+def test_start_up_code_is_not_counted_as_growth(project):
+    project.with_c_program().study({"a": {}, "b": {"bolt": True}})
+    text = project.buildoff("explain", "b", "--profiler", "callgrind").out
+    assert "What changed in the code" in text and "tm_clones" not in text

@@ -219,6 +219,8 @@ def test_advice_becomes_a_patch_that_builds_and_can_be_measured(project):
         "-fno-inline-functions -fno-early-inlining -Werror main.c lib.c -o prog\n"
         "workloads: {w: {run: ./prog, same_output: true}}\nvariants:\n  a:\n")
     found = project.buildoff("advise", "--patch", "advice.patch", "--format", "json").json
+    assert project.run("--dry-run").json["variants"][0]["cached"]
+    project.shell("git apply --check advice.patch")
     assert [(s["name"], s["file"], s["line"], s["calls"], s["patched"])
             for s in found["inline"]] == [
         ("tiny", "lib.c", 3, 100000, False), ("near", "main.c", 3, 50000, True)]

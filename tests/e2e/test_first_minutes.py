@@ -78,6 +78,11 @@ def test_a_dry_run_shows_what_is_cached_and_writes_nothing(project):
     assert project.store.read_bytes() == stored
 
 
+def test_a_dry_run_sees_what_the_compiler_cannot_do(project):
+    project.with_c_program().study({"a": {"lto": "thin"}})
+    assert "needs clang" in " ".join(project.buildoff("run", "--dry-run", status=3).out.split())
+
+
 def test_the_doctor_tries_each_tool(project):
     project.write({"../bin/valgrind": "#!/bin/sh\necho broken >&2; exit 1\n"})
     found = project.buildoff("doctor", "--budget", "2s", "--format", "json",

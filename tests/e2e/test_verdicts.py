@@ -67,6 +67,15 @@ def test_the_four_verdicts_and_the_gate(project):
     assert project.run("--margin", "0%").comparison("d")["verdict"] == "worse"
 
 
+def test_a_larger_gain_without_a_verdict_is_not_hidden(project):
+    noisy = 70 * np.exp(0.19 * np.array([-1, -1, 1, 1]) - 0.05)
+    replay(project, {"a": [100] * 4, "b": [90, 90.1, 89.9, 90], "c": noisy, "d": noisy * 1.01})
+    result = project.run()
+    assert result.json["answer"].startswith("b is faster than a")
+    assert "c may gain more" in result.json["answer"]
+    assert result.comparison("c")["high"] < 1 and "c on w" in result.notes("many-comparisons")
+
+
 def test_the_text_is_plain_and_narrow(project):
     text = four_verdicts(project).buildoff("run").out
     assert text.startswith("b gains most, and is faster than a")
