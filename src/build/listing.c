@@ -87,10 +87,11 @@ static bool is_own_stream(const struct stat *status)
     return false;
 }
 
-bool is_own_output(const char *path)
+/* `start` holds the file's first `size` bytes. */
+static bool has_own_marks(const char *path, const char *start, size_t size)
 {
-    char start[PEEK_BYTES], end[PEEK_BYTES];
-    g_autofree char *head = g_strndup(start, file_peek(path, 0, start, sizeof start));
+    char end[PEEK_BYTES];
+    g_autofree char *head = g_strndup(start, size);
     g_autofree char *tail = g_strndup(end, file_peek(path, -PEEK_BYTES, end, sizeof end));
     static GRegex *opening, *closing;
     if (!opening) {
@@ -105,6 +106,12 @@ bool is_own_output(const char *path)
            g_regex_match(opening, head, 0, NULL) || g_regex_match(closing, tail, 0, NULL);
 }
 
+bool is_own_output(const char *path)
+{
+    char start[PEEK_BYTES];
+    return has_own_marks(path, start, file_peek(path, 0, start, sizeof start));
+}
+
 static void visit_file(Walk *walk, const char *relative, const char *path,
                        const struct stat *status)
 {
@@ -114,7 +121,7 @@ static void visit_file(Walk *walk, const char *relative, const char *path,
     if (!kept &&
         (object_is_build_product(start, size) || g_str_equal(path_name(path), "CMakeCache.txt")))
         strings_add(walk->listing.products, relative);
-    else if (kept || !(is_own_stream(status) || is_own_output(path)))
+    else if (kept || !(is_own_stream(status) || has_own_marks(path, start, size)))
         strings_add(walk->listing.entries, relative);
 }
 

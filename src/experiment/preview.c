@@ -2,17 +2,15 @@
 
 #include "base/files.h"
 #include "build/build.h"
+#include "build/stage.h"
 #include "process/interrupt.h"
 
 static void add_build(Arena *arena, Preview *preview, Workshop *workshop, const Variant *variant)
 {
     g_autoptr(GError) problem = NULL;
     const Recipe *recipe = recipe_make(workshop, variant, &problem);
-    Lto lto = variant->lto;
-    StageFlags flags = {.compile = arena_take_list(arena, strings_new()),
-                        .link = arena_take_list(arena, strings_new())};
-    if (recipe && lto != LTO_UNSET && lto != LTO_OFF)
-        recipe->toolchain->family->add_lto(recipe->toolchain, lto, &flags, &problem);
+    if (recipe) /* only to learn whether the compiler has them */
+        stage_flags(arena, recipe, STAGE_PLAIN, &problem);
     BuildCounts counts;
     PlannedBuild *build = arena_make(arena, PlannedBuild);
     *build = (PlannedBuild){variant->name,

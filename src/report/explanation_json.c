@@ -119,9 +119,7 @@ static json_t *load_to_json(const Explanation *explanation)
 
 json_t *explanation_to_json(const Explanation *explanation)
 {
-    Ratio ratio = explanation->total_ratio;
-    json_t *total = json_pack("{so so so}", "ratio", json_number(ratio.ratio), "low",
-                              json_number(ratio.low), "high", json_number(ratio.high));
+    json_t *total = ratio_to_json(explanation->total_ratio);
     set_pair(total, "cost", json_number(explanation->total[BEFORE]),
              json_number(explanation->total[AFTER]));
     json_t *root = json_pack(

@@ -135,3 +135,9 @@ char *describe_metric(const Cell *cell)
                                         cell->higher_is_better ? "higher" : "lower"),
                         "_", ' ');
 }
+
+json_t *ratio_to_json(Ratio ratio)
+{
+    return json_pack("{so so so}", "ratio", json_number(ratio.ratio), "low", json_number(ratio.low),
+                     "high", json_number(ratio.high));
+}

@@ -65,5 +65,7 @@ const char *verdict_word(const Comparison *comparison);
 Tone verdict_tone(Verdict verdict);
 /* "-24.9% to -23.1%", or "" if there is none. */
 Label format_interval(Ratio ratio);
+/* An object of "ratio", "low" and "high". */
+json_t *ratio_to_json(Ratio ratio);
 /* "time, lower is better" */
 char *describe_metric(const Cell *cell);

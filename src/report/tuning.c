@@ -148,10 +148,7 @@ Report *report_tuning(const Tuning *tuning)
                        json_strings(tuning->search.untried), "ratio",
                        json_number(tuning->cost.ratio), "low", json_number(tuning->cost.low),
                        "high", json_number(tuning->cost.high)));
-    Ratio usual = tuning->cost_against_usual;
     json_set(json_object_get(data, "tune"), "against_lto_pgo",
-             tuning->usual ? json_pack("{so so so}", "ratio", json_number(usual.ratio), "low",
-                                       json_number(usual.low), "high", json_number(usual.high))
-                           : json_null());
+             tuning->usual ? ratio_to_json(tuning->cost_against_usual) : json_null());
     return report;
 }

@@ -1,6 +1,7 @@
 #include "study/document.h"
 
 #include "base/digest.h"
+#include "base/text.h"
 
 #include <yaml.h>
 
@@ -72,17 +73,24 @@ static const char *hint_for(const char *problem)
     return "";
 }
 
+static yaml_mark_t mark_at(const char *text, size_t offset)
+{
+    yaml_mark_t mark = {0};
+    for (size_t i = 0; i < offset; i++) {
+        mark.line += text[i] == '\n';
+        mark.column = text[i] == '\n' ? 0 : mark.column + 1;
+    }
+    return mark;
+}
+
 static bool advance(Parser *parser, GError **error)
 {
     yaml_event_delete(&parser->event);
     if (yaml_parser_parse(&parser->yaml, &parser->event))
         return true;
-    yaml_mark_t mark = parser->yaml.problem_mark;
-    for (size_t i = 0; parser->yaml.error == YAML_READER_ERROR && i < parser->yaml.problem_offset;
-         i++) {
-        mark.line += parser->text[i] == '\n';
-        mark.column = parser->text[i] == '\n' ? 0 : mark.column + 1;
-    }
+    yaml_mark_t mark = parser->yaml.error == YAML_READER_ERROR
+                           ? mark_at(parser->text, parser->yaml.problem_offset)
+                           : parser->yaml.problem_mark;
     const char *problem = parser->yaml.problem ? parser->yaml.problem : "this is not YAML";
     return fail(error, "%s:%zu:%zu: %s%s", parser->file, mark.line + 1, mark.column + 1, problem,
                 hint_for(problem));
@@ -228,16 +236,14 @@ static bool check_pasted(const char *file, const char *text, GError **error)
         {"^( *+(?:[\\w+-]++:)?)\\xc2\\xa0", "this is a no-break space; type plain spaces instead"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(debris); i++) {
-        g_autoptr(GRegex) regex =
-            g_regex_new(debris[i][0], G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        g_autoptr(GRegex) regex = regex_compile(debris[i][0], NULL);
         g_autoptr(GMatchInfo) match = NULL;
-        int start, end, line = 1;
+        int offset;
         if (!g_regex_match(regex, text, 0, &match) ||
-            !g_match_info_fetch_pos(match, 1, &start, &end))
+            !g_match_info_fetch_pos(match, 1, NULL, &offset))
             continue;
-        for (int at = 0; at < start; at++)
-            line += text[at] == '\n';
-        return fail(error, "%s:%d:%d: %s", file, line, end - start + 1, debris[i][1]);
+        yaml_mark_t mark = mark_at(text, (size_t)offset);
+        return fail(error, "%s:%zu:%zu: %s", file, mark.line + 1, mark.column + 1, debris[i][1]);
     }
     return true;
 }

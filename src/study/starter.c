@@ -8,12 +8,24 @@
 /* Else an installed program would load the system's copy of its library, or none. */
 #define OWN_LIBRARIES "-Wl,-rpath,$PREFIX/lib"
 
+#define CMAKE_FILES "(^|/)CMakeLists\\.txt$"
+#define BUILD_FILES "(?i)(makefile[^/]*|\\.mk|^configure)$"
+/* Those that the top one is likely to call or include. */
+#define NEAR_MAKEFILES "^([^/]+/)?((GNU)?[Mm]akefile(\\.inc)?|[^/]*\\.mk)$"
+
 typedef struct {
     const char *system;
     char *configure, *build;
     const char *programs; /* where the build leaves them, for a comment */
     bool installs, is_handwritten;
 } Start;
+
+static void start_clear(Start *start)
+{
+    g_free(start->configure);
+    g_free(start->build);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Start, start_clear)
 
 static char *read_in(const char *folder, const char *name)
 {
@@ -32,16 +44,25 @@ static bool matches(const char *pattern, const char *text)
     return text && g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-/* In any file called `name` in the project. */
-static bool any_matches(const char *folder, const char *name, const char *pattern)
+/* The texts of the project's files whose relative path matches `paths`. */
+static GPtrArray *read_matching(const char *folder, const char *paths)
 {
+    GPtrArray *texts = strings_new();
     g_autoptr(GPtrArray) files = tree_list(folder);
     EACH (const char, file, files) {
-        g_autofree char *text =
-            g_str_equal(path_name(file), name) && *file != '.' ? read_in(folder, file) : NULL;
+        char *text = *file != '.' && matches(paths, file) ? read_in(folder, file) : NULL;
+        if (text)
+            g_ptr_array_add(texts, text);
+    }
+    return texts;
+}
+
+static bool any_matches(const char *folder, const char *paths, const char *pattern)
+{
+    g_autoptr(GPtrArray) texts = read_matching(folder, paths);
+    EACH (const char, text, texts)
         if (matches(pattern, text))
             return true;
-    }
     return false;
 }
 
@@ -65,7 +86,7 @@ static bool start_cmake(const char *folder, Start *start)
 {
     if (!has(folder, "CMakeLists.txt"))
         return false;
-    bool installs = any_matches(folder, "CMakeLists.txt", "(?i)^\\s*install\\s*\\(");
+    bool installs = any_matches(folder, CMAKE_FILES, "(?i)^\\s*install\\s*\\(");
     *start = (Start){"CMake",
                      g_strdup("cmake -S . -B out -DCMAKE_BUILD_TYPE=Release "
                               "-DCMAKE_INSTALL_PREFIX=\"$PREFIX\" -DCMAKE_INSTALL_LIBDIR=lib "
@@ -100,20 +121,6 @@ static bool start_autotools(const char *folder, Start *start)
     return true;
 }
 
-/* Appends the makefiles that the top one is likely to call or include. */
-static void append_near_makefiles(GString *text, const char *folder)
-{
-    g_autoptr(GPtrArray) files = tree_list(folder);
-    EACH (const char, file, files) {
-        g_autofree char *part =
-            matches("^([^./][^/]*/)?((GNU)?[Mm]akefile(\\.inc)?|[^/]*\\.mk)$", file)
-                ? read_in(folder, file)
-                : NULL;
-        if (part)
-            g_string_append_printf(text, "\n%s", part);
-    }
-}
-
 /* Whether `make install` may write to a system folder whatever `variable` is set to. */
 static bool ignores_prefix(const char *makefiles, const char *variable)
 {
@@ -135,7 +142,9 @@ static bool start_make(const char *folder, Start *start)
     if (!top)
         return false;
     g_autoptr(GString) all = g_string_new(top);
-    append_near_makefiles(all, folder);
+    g_autoptr(GPtrArray) near = read_matching(folder, NEAR_MAKEFILES);
+    EACH (const char, text, near)
+        g_string_append_printf(all, "\n%s", text);
     g_autofree char *variable = regex_first("^(PREFIX|prefix|INSTALL_TOP)\\s*[?:]?=", all->str);
     bool installs = variable && matches("^([\\w-]+ +)*install( +[\\w-]+)* *:", top) &&
                     !ignores_prefix(all->str, variable);
@@ -147,20 +156,6 @@ static bool start_make(const char *folder, Start *start)
                      installs,
                      true};
     return true;
-}
-
-static bool build_files_match(const char *folder, const char *pattern)
-{
-    g_autoptr(GPtrArray) files = tree_list(folder);
-    EACH (const char, file, files) {
-        g_autofree char *text =
-            *file != '.' && matches("(?i)(makefile[^/]*|\\.mk|^configure)$", file)
-                ? read_in(folder, file)
-                : NULL;
-        if (matches(pattern, text))
-            return true;
-    }
-    return false;
 }
 
 /* JSON's quotes are YAML's too, but most commands read better with none. */
@@ -178,10 +173,11 @@ static void append_value(GString *text, const char *key, const char *value)
 static void append_variants(GString *text, const char *folder, const Start *start)
 {
     g_string_append(text, "\nvariants:                 # the first is the baseline\n  default:\n");
-    if (start->is_handwritten && !build_files_match(folder, "^[^#\\n]*[\\s=\"']-O([23s]|fast)\\b"))
+    if (start->is_handwritten &&
+        !any_matches(folder, BUILD_FILES, "^[^#\\n]*[\\s=\"']-O([23s]|fast)\\b"))
         g_string_append(text,
                         "    flags: -O2            # the build files name no optimisation level\n");
-    if (start->is_handwritten && start->installs && build_files_match(folder, "-shared\\b"))
+    if (start->is_handwritten && start->installs && any_matches(folder, BUILD_FILES, "-shared\\b"))
         g_string_append(text,
                         "    ldflags: " OWN_LIBRARIES "   # so that it loads its own libraries\n");
     g_string_append(text, "  O3: {like: default, flags: -O3}\n  lto: {like: default, lto: true}\n  "
@@ -192,7 +188,7 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
 {
     bool (*const starters[])(const char *, Start *) = {start_meson, start_cmake, start_autotools,
                                                        start_make};
-    Start start = {0};
+    g_auto(Start) start = {0};
     for (size_t i = 0; !start.system && i < G_N_ELEMENTS(starters); i++)
         starters[i](folder, &start);
     if (!(*system = start.system)) {
@@ -207,8 +203,6 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
              "this project shows no safe way to install into $PREFIX; name the program by its "
              "place in the build, as in ./%sprog",
              start.programs);
-        g_free(start.configure);
-        g_free(start.build);
         return NULL;
     }
     GString *text = g_string_new(NULL);
@@ -230,7 +224,5 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
     g_string_append(
         text,
         "\nmeasure:\n  budget: 2m              # it stops sooner once every verdict is settled\n");
-    g_free(start.configure);
-    g_free(start.build);
     return g_string_free(text, false);
 }
