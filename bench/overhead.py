@@ -10,7 +10,8 @@ def shim(folder: Path) -> None:
     """The compiler here does nothing for -c, so that the difference is the shim's alone."""
     study = write_study(folder / "study", build="true", cc=str(folder / "gcc"),
                         variants={"a": {"flags": "-O3"}}, workloads={"w": {"run": "true"}})
-    (folder / "gcc").write_text('#!/bin/sh\n[ "$1" = -c ] || exec gcc "$@"\n')
+    (folder / "gcc").write_text(
+        '#!/bin/sh\ncase " $* " in *" -c "*) ;; *) exec gcc "$@";; esac\n')
     (folder / "gcc").chmod(0o755)
     buildoff("run", study, "--rounds", 1)
     wrapper = next(folder.glob("study/.buildoff/builds/*/shim/gcc"))
