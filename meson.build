@@ -18,7 +18,7 @@ add_project_arguments(
   '-DVERSION="@0@"'.format(meson.project_version()),
   '-DHELPER_FOLDER_FROM_BINDIR="@0@"'.format(up_from_bindir + helper_folder),
   cc.get_supported_arguments(
-    '-Wconversion', '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes',
+    '-Wcast-qual', '-Wconversion', '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes',
     '-Wundef', '-Wvla', '-Wno-sign-conversion', '-Wno-unused-parameter'),
   language: 'c')
 

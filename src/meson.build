@@ -51,6 +51,7 @@ library_sources = files(
   'base/files.c',
   'base/finder.c',
   'base/json.c',
+  'base/list.c',
   'base/overhead.c',
   'base/progress.c',
   'base/text.c',

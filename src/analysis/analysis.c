@@ -60,14 +60,14 @@ static void level_measurements(const Finding *finding)
                  finding->measurements->len;
     }
     for (guint i = 0; isfinite(level) && i < finding->measurements->len; i++)
-        ((Measurement *)AT(finding->measurements, i))->level = exp(level + shares[i]);
+        AT(finding->measurements, i)->level = exp(level + shares[i]);
 }
 
 static void add_comparison(const Analysis *analysis, Finding *finding, const Measurement *baseline,
                            const Measurement *variant)
 {
     const Cell *cell = finding->cell;
-    const VariantResult *result = find_named(analysis->variants, variant->name);
+    const VariantResult *result = FIND(analysis->variants, name, variant->name);
     Comparison *comparison = arena_make(analysis->arena, Comparison);
     *comparison = (Comparison){.cell = cell,
                                .baseline = baseline,
@@ -86,7 +86,7 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
     }
     comparison->p_adjusted = comparison->ratio.p;
     if (comparison->paired.rounds)
-        g_ptr_array_add(finding->comparisons, comparison);
+        list_add(finding->comparisons, comparison);
 }
 
 static void add_finding(Analysis *analysis, const Cell *cell, const Question *question)
@@ -94,9 +94,9 @@ static void add_finding(Analysis *analysis, const Cell *cell, const Question *qu
     Arena *arena = analysis->arena;
     Finding *finding = arena_make(arena, Finding);
     *finding = (Finding){cell, arena_list(arena), arena_list(arena)};
-    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    g_autoptr(VariantResultList) present = list_new();
     EACH (VariantResult, variant, analysis->variants) {
-        const Column *column = variant->error ? NULL : find_named(cell->columns, variant->name);
+        const Column *column = variant->error ? NULL : FIND(cell->columns, variant, variant->name);
         Summary summary = column ? summarize_column(cell, column) : (Summary){0};
         if (!summary.n)
             continue;
@@ -106,8 +106,8 @@ static void add_finding(Analysis *analysis, const Cell *cell, const Question *qu
             estimate_half_width((Estimate){summary.mean, summary.sd / sqrt((double)summary.n),
                                            (double)summary.n - 1},
                                 CONFIDENCE)};
-        g_ptr_array_add(finding->measurements, measurement);
-        g_ptr_array_add(present, variant);
+        list_add(finding->measurements, measurement);
+        list_add(present, variant);
     }
     if (!present->len)
         return;
@@ -118,7 +118,7 @@ static void add_finding(Analysis *analysis, const Cell *cell, const Question *qu
             if (question_compares(question, present, variant, other))
                 add_comparison(analysis, finding, AT(finding->measurements, other_index),
                                AT(finding->measurements, variant_index));
-    g_ptr_array_add(cell->secondary ? analysis->secondary : analysis->findings, finding);
+    list_add(cell->secondary ? analysis->secondary : analysis->findings, finding);
 }
 
 static Verdict decide(const Comparison *comparison, double margin)
@@ -131,15 +131,15 @@ static Verdict decide(const Comparison *comparison, double margin)
     return (ratio.ratio > 1) == comparison->cell->higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
 }
 
-static GPtrArray *comparisons_of(const GPtrArray *findings)
+static ComparisonList *comparisons_of(const FindingList *findings)
 {
-    GPtrArray *all = g_ptr_array_new();
+    ComparisonList *all = list_new();
     EACH (const Finding, finding, findings)
-        g_ptr_array_extend(all, finding->comparisons, NULL, NULL);
+        list_extend(all, finding->comparisons);
     return all;
 }
 
-static void correct_for_number(const GPtrArray *primary)
+static void correct_for_number(const ComparisonList *primary)
 {
     g_autofree double *p = g_new(double, primary->len + 1),
                       *adjusted = g_new(double, primary->len + 1);
@@ -154,8 +154,8 @@ static void correct_for_number(const GPtrArray *primary)
 static void give_verdicts(const Analysis *analysis, guint tests)
 {
     const Settings *settings = &analysis->dataset->settings;
-    g_autoptr(GPtrArray) primary = comparisons_of(analysis->findings),
-                         secondary = comparisons_of(analysis->secondary);
+    g_autoptr(ComparisonList) primary = comparisons_of(analysis->findings);
+    g_autoptr(ComparisonList) secondary = comparisons_of(analysis->secondary);
     EACH (Comparison, comparison, primary) {
         comparison->verdict = decide(comparison, settings->margin);
         const Series *series = comparison->cell->series;
@@ -173,7 +173,7 @@ static void give_verdicts(const Analysis *analysis, guint tests)
 
 /* The workloads share layouts, so their errors may move together. Averaging the ends of their
  * intervals is right even then. */
-static void add_overall(Analysis *analysis, const GPtrArray *findings, const Comparison *first)
+static void add_overall(Analysis *analysis, const FindingList *findings, const Comparison *first)
 {
     Overall overall = {.variant = first->variant->name,
                        .baseline = first->baseline->name,
@@ -197,17 +197,17 @@ static void add_overall(Analysis *analysis, const GPtrArray *findings, const Com
     overall.mean = (Ratio){exp(sum.ratio / overall.count), exp(sum.low / overall.count),
                            exp(sum.high / overall.count), NAN};
     if (overall.count > 1)
-        g_ptr_array_add(analysis->overalls,
-                        arena_keep(analysis->arena, g_memdup2(&overall, sizeof overall), g_free));
+        list_add(analysis->overalls,
+                 arena_keep(analysis->arena, g_memdup2(&overall, sizeof overall), g_free));
 }
 
 static void add_overalls(Analysis *analysis)
 {
-    g_autoptr(GPtrArray) single = g_ptr_array_new();
+    g_autoptr(FindingList) single = list_new();
     EACH (Finding, finding, analysis->findings)
         if (!curves_hold(analysis->curves, finding))
-            g_ptr_array_add(single, finding);
-    g_autoptr(GPtrArray) comparisons = comparisons_of(single);
+            list_add(single, finding);
+    g_autoptr(ComparisonList) comparisons = comparisons_of(single);
     g_autoptr(GHashTable) done = table_new();
     EACH (const Comparison, comparison, comparisons)
         if (g_hash_table_insert(
@@ -232,10 +232,9 @@ static Analysis *begin_analysis(Dataset *dataset, const Question *question)
                    .overalls = arena_list(arena),
                    .notes = arena_list(arena)};
     const VariantResult *baseline = question_baseline(question, analysis->variants);
-    const char *asked = question->baseline ? question->baseline
-                        : analysis->variants->len
-                            ? ((VariantResult *)AT(analysis->variants, 0))->name
-                            : "";
+    const char *asked = question->baseline        ? question->baseline
+                        : analysis->variants->len ? AT(analysis->variants, 0)->name
+                                                  : "";
     analysis->baseline = baseline ? baseline->name : asked;
     if (!g_str_equal(analysis->baseline, asked))
         notes_add(arena, analysis->notes, "baseline-failed",
@@ -247,14 +246,15 @@ static Analysis *begin_analysis(Dataset *dataset, const Question *question)
     return analysis;
 }
 
-GPtrArray *analyse_together(const GPtrArray *datasets, const Question *question)
+AnalysisList *analyse_together(const DatasetList *datasets, const Question *question)
 {
-    GPtrArray *analyses = g_ptr_array_new();
-    g_autoptr(GPtrArray) primary = g_ptr_array_new();
+    AnalysisList *analyses = list_new();
+    g_autoptr(ComparisonList) primary = list_new();
     EACH (Dataset, dataset, datasets) {
         Analysis *analysis = begin_analysis(dataset, question);
-        g_ptr_array_add(analyses, analysis);
-        g_ptr_array_extend_and_steal(primary, comparisons_of(analysis->findings));
+        list_add(analyses, analysis);
+        g_autoptr(ComparisonList) own = comparisons_of(analysis->findings);
+        list_extend(primary, own);
     }
     correct_for_number(primary);
     EACH (Analysis, analysis, analyses) {
@@ -264,16 +264,16 @@ GPtrArray *analyse_together(const GPtrArray *datasets, const Question *question)
         notes_on_builds(analysis);
         notes_on_runs(analysis);
         notes_on_verdicts(analysis);
-        g_ptr_array_extend(analysis->notes, analysis->dataset->notes, NULL, NULL);
+        list_extend(analysis->notes, analysis->dataset->notes);
     }
     return analyses;
 }
 
 Analysis *analyse(Dataset *dataset, const Question *question)
 {
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, dataset);
-    g_autoptr(GPtrArray) analyses = analyse_together(alone, question);
+    g_autoptr(DatasetList) alone = list_new();
+    list_add(alone, dataset);
+    g_autoptr(AnalysisList) analyses = analyse_together(alone, question);
     return AT(analyses, 0);
 }
 
@@ -287,7 +287,7 @@ bool analysis_has_failure(const Analysis *analysis)
 
 const Comparison *analysis_find_regression(const Analysis *analysis, double limit)
 {
-    g_autoptr(GPtrArray) comparisons = comparisons_of(analysis->findings);
+    g_autoptr(ComparisonList) comparisons = comparisons_of(analysis->findings);
     EACH (const Comparison, comparison, comparisons)
         if (comparison->p_adjusted < SIGNIFICANCE &&
             (comparison->cell->higher_is_better ? comparison->ratio.high < 1 - limit

@@ -19,6 +19,7 @@ typedef struct {
     double level;
     double half_width; /* of the mean's 95% interval */
 } Measurement;
+DEFINE_LIST(MeasurementList, Measurement)
 
 typedef struct {
     const Cell *cell;
@@ -31,24 +32,29 @@ typedef struct {
     bool trained;
     Verdict verdict;
 } Comparison;
+DEFINE_LIST(ComparisonList, Comparison)
 
 typedef struct {
     const Cell *cell;
-    GPtrArray *measurements, *comparisons;
+    MeasurementList *measurements;
+    ComparisonList *comparisons;
 } Finding;
+DEFINE_LIST(FindingList, Finding)
 
 /* The findings along one parameter, with the others held fixed. */
 typedef struct {
     const char *key;
     const char *title, *parameter;
     bool numeric;
-    GPtrArray *findings; /* in rising order, where the values are numbers */
+    FindingList *findings; /* in rising order, where the values are numbers */
 } Curve;
+DEFINE_LIST(CurveList, Curve)
 
 /* Two neighbouring verdicts along a parameter that point opposite ways. */
 typedef struct {
     const Comparison *sides[2];
 } Crossover;
+DEFINE_LIST(CrossoverList, const Crossover)
 
 /* One pair of variants over the workloads that have no sweep. */
 typedef struct {
@@ -58,20 +64,26 @@ typedef struct {
     const Comparison *worst;
     int count;
 } Overall;
+DEFINE_LIST(OverallList, const Overall)
 
 typedef struct {
     Arena *arena;
     const Dataset *dataset;
     const char *baseline;
-    GPtrArray *variants; /* VariantResult */
-    GPtrArray *findings, *secondary, *curves, *crossovers, *overalls, *notes;
+    VariantResultList *variants; /* VariantResult */
+    FindingList *findings, *secondary;
+    CurveList *curves;
+    CrossoverList *crossovers;
+    OverallList *overalls;
+    NoteList *notes;
 } Analysis;
+DEFINE_LIST(AnalysisList, Analysis)
 
 /* The dataset owns the result. */
 Analysis *analyse(Dataset *dataset, const Question *question);
 
 /* An Analysis of each, whose verdicts allow for the comparisons of all. */
-GPtrArray *analyse_together(const GPtrArray *datasets, const Question *question);
+AnalysisList *analyse_together(const DatasetList *datasets, const Question *question);
 
 Pair comparison_pair(const Comparison *comparison);
 /* The log ratio, signed so that more is better. */

@@ -24,9 +24,9 @@ static Cell *add_cell(Dataset *dataset, const Series *series, int extra)
                                               series->counted != series->counted_at_verdict);
     cell->verdicts = MAX(1, series->verdicts);
     cell->rows = arena_array(dataset->arena, sizeof(Row));
-    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    g_autoptr(ColumnList) columns = list_new();
     EACH (const char, name, series->variants)
-        g_ptr_array_add(columns, cell_column(dataset, cell, name));
+        list_add(columns, cell_column(dataset, cell, name));
     if (cell->columns->len != columns->len) /* a damaged record names a variant twice */
         return cell;
 
@@ -85,13 +85,12 @@ Dataset *dataset_from_session(const Session *session)
     dataset->session = session;
     dataset->host = session->machine.host;
     dataset->settings = session->settings;
-    g_ptr_array_extend(dataset->notes, session->notes, NULL, NULL);
+    list_extend(dataset->notes, session->notes);
     EACH (const VariantResult, variant, session->variants)
-        g_ptr_array_add(dataset->variants,
-                        arena_keep(arena, g_memdup2(variant, sizeof *variant), g_free));
+        list_add(dataset->variants, arena_keep(arena, g_memdup2(variant, sizeof *variant), g_free));
     EACH (const Series, series, session->series) {
         EACH (const char, name, series->variants) {
-            VariantResult *variant = find_named(dataset->variants, name);
+            VariantResult *variant = FIND(dataset->variants, name, name);
             if (variant && !variant->error)
                 variant->error = arena_take_text(arena, series_failure(series, (int)name_index));
         }

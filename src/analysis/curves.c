@@ -4,14 +4,14 @@
 
 const char *curve_value(const Curve *curve, const Finding *finding)
 {
-    const Param *param = find_named(finding->cell->params, curve->parameter);
+    const Param *param = FIND(finding->cell->params, name, curve->parameter);
     return param->value;
 }
 
-bool curves_hold(const GPtrArray *curves, const Finding *finding)
+bool curves_hold(const CurveList *curves, const Finding *finding)
 {
     EACH (const Curve, curve, curves)
-        if (g_ptr_array_find(curve->findings, finding, NULL))
+        if (list_has(curve->findings, finding))
             return true;
     return false;
 }
@@ -21,7 +21,7 @@ const Finding *curve_peak(const Curve *curve, const char *variant)
     const Finding *peak = NULL;
     double best = 0;
     EACH (const Finding, finding, curve->findings) {
-        const Measurement *measurement = find_named(finding->measurements, variant);
+        const Measurement *measurement = FIND(finding->measurements, name, variant);
         if (measurement &&
             (!peak || (finding->cell->higher_is_better ? measurement->level > best
                                                        : measurement->level < best))) {
@@ -39,11 +39,12 @@ static int compare_along(const void *a, const void *b, void *curve)
     return (left > right) - (left < right);
 }
 
-static void add_to_curve(Arena *arena, GPtrArray *curves, GHashTable *by_key, Finding *finding,
+static void add_to_curve(Arena *arena, CurveList *curves, GHashTable *by_key, Finding *finding,
                          const Param *along)
 {
-    g_autoptr(GPtrArray) fixed = g_ptr_array_copy(finding->cell->params, NULL, NULL);
-    g_ptr_array_remove(fixed, (void *)along);
+    g_autoptr(Params) fixed = list_new();
+    list_extend(fixed, finding->cell->params);
+    list_remove(fixed, along);
     g_autofree char *title = params_label(finding->cell->workload, fixed);
     g_autofree char *key = g_strconcat(along->name, "\n", title, NULL);
     Curve *curve = g_hash_table_lookup(by_key, key);
@@ -51,12 +52,12 @@ static void add_to_curve(Arena *arena, GPtrArray *curves, GHashTable *by_key, Fi
         curve = arena_make(arena, Curve);
         *curve = (Curve){arena_text(arena, key), arena_text(arena, title), along->name, true,
                          arena_list(arena)};
-        g_hash_table_insert(by_key, (void *)curve->key, curve);
-        g_ptr_array_add(curves, curve);
+        table_put(by_key, curve->key, curve);
+        list_add(curves, curve);
     }
     double number = 0;
     curve->numeric &= parse_decimal(along->value, &number);
-    g_ptr_array_add(curve->findings, finding);
+    list_add(curve->findings, finding);
 }
 
 static void note_crossovers(Analysis *analysis, const Curve *curve)
@@ -76,7 +77,7 @@ static void note_crossovers(Analysis *analysis, const Curve *curve)
                 continue;
             Crossover *crossover = arena_make(analysis->arena, Crossover);
             *crossover = (Crossover){{then, now}};
-            g_ptr_array_add(analysis->crossovers, crossover);
+            list_add(analysis->crossovers, crossover);
             notes_add(analysis->arena, analysis->notes, "crossover",
                       "On %s the winner changes between %s=%s and %s=%s: %s is %s than %s at "
                       "the first (%s) and %s at the second (%s).",
@@ -90,12 +91,12 @@ static void note_crossovers(Analysis *analysis, const Curve *curve)
 
 static const char *workload_of(const Curve *curve)
 {
-    return ((const Finding *)AT(curve->findings, 0))->cell->workload;
+    return AT(curve->findings, 0)->cell->workload;
 }
 
 void curves_add(Analysis *analysis)
 {
-    g_autoptr(GPtrArray) curves = g_ptr_array_new();
+    g_autoptr(CurveList) curves = list_new();
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal),
                           longest = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (Finding, finding, analysis->findings)
@@ -103,16 +104,16 @@ void curves_add(Analysis *analysis)
             add_to_curve(analysis->arena, curves, by_key, finding, param);
     EACH (Curve, curve, curves) {
         if (curve->numeric)
-            g_ptr_array_sort_with_data(curve->findings, compare_along, curve);
+            list_sort_with(curve->findings, compare_along, curve);
         note_crossovers(analysis, curve);
         const Curve *rival = g_hash_table_lookup(longest, workload_of(curve));
         if (curve->findings->len > 1 && (!rival || 2 * curve->findings->len + curve->numeric >
                                                        2 * rival->findings->len + rival->numeric))
-            g_hash_table_insert(longest, (void *)workload_of(curve), curve);
+            table_put(longest, workload_of(curve), curve);
     }
     EACH (Curve, curve, curves) {
         const Curve *chosen = g_hash_table_lookup(longest, workload_of(curve));
         if (chosen && g_str_equal(chosen->parameter, curve->parameter))
-            g_ptr_array_add(analysis->curves, curve);
+            list_add(analysis->curves, curve);
     }
 }

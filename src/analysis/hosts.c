@@ -23,15 +23,15 @@ static bool share_samples(const HostRun *run, const HostRun *other)
     if (!g_str_equal(run->host, other->host) || !run->session || !other->session)
         return g_str_equal(run->origin, other->origin) && !run->session && !other->session;
     EACH (const Series, series, run->session->series)
-        if (find_named(other->session->series, series->id))
+        if (FIND(other->session->series, id, series->id))
             return true;
     return !run->session->series->len &&
            g_str_equal(run->session->started, other->session->started);
 }
 
-static GPtrArray *drop_copies(const GPtrArray *runs)
+static HostRunList *drop_copies(const HostRunList *runs)
 {
-    GPtrArray *distinct = g_ptr_array_new();
+    HostRunList *distinct = list_new();
     EACH (HostRun, run, runs) {
         guint at = 0;
         while (at < distinct->len && !share_samples(run, AT(distinct, at)))
@@ -41,9 +41,9 @@ static GPtrArray *drop_copies(const GPtrArray *runs)
             progress(PROGRESS_STEP, "%s holds the results of %s again, which count once", run->file,
                      run->host);
         if (!copy)
-            g_ptr_array_add(distinct, run);
+            list_add(distinct, run);
         else if (run->session && count_samples(run->session) > count_samples(copy->session))
-            distinct->pdata[at] = run;
+            distinct->items[at] = run;
     }
     return distinct;
 }
@@ -55,7 +55,7 @@ static const char *difference_between(const Session *session, const Session *oth
                   digested ? other->study_digest : other->study_text) != 0)
         return "different studies";
     EACH (const VariantResult, variant, session->variants) {
-        const VariantResult *counterpart = find_named(other->variants, variant->name);
+        const VariantResult *counterpart = FIND(other->variants, name, variant->name);
         if (counterpart && variant->source && counterpart->source &&
             !g_str_equal(variant->source, counterpart->source))
             return "different sources or patches";
@@ -64,10 +64,10 @@ static const char *difference_between(const Session *session, const Session *oth
 }
 
 /* The nodes of one host share its name. Machines that merely have the same name do not. */
-static const char *name_for(Arena *arena, const GPtrArray *runs, guint index)
+static const char *name_for(Arena *arena, const HostRunList *runs, guint index)
 {
     const HostRun *run = AT(runs, index);
-    g_autoptr(GPtrArray) files = strings_new();
+    g_autoptr(Strings) files = strings_new();
     for (guint i = 0; i <= index; i++) {
         const HostRun *other = AT(runs, i);
         if (g_str_equal(other->host, run->host))
@@ -76,16 +76,16 @@ static const char *name_for(Arena *arena, const GPtrArray *runs, guint index)
     return files->len > 1 ? arena_printf(arena, "%s (%u)", run->host, files->len) : run->host;
 }
 
-Fleet *fleet_gather(Arena *arena, const GPtrArray *runs, bool force, GError **error)
+Fleet *fleet_gather(Arena *arena, const HostRunList *runs, bool force, GError **error)
 {
     Fleet *fleet = arena_make(arena, Fleet);
     *fleet = (Fleet){
         arena, arena_list(arena), NULL, arena_list(arena), arena_list(arena), arena_list(arena)};
-    g_autoptr(GPtrArray) distinct = drop_copies(runs);
+    g_autoptr(HostRunList) distinct = drop_copies(runs);
     const HostRun *first = NULL;
     EACH (HostRun, run, distinct) {
         if (run->failure)
-            g_ptr_array_add(fleet->failures, run);
+            list_add(fleet->failures, run);
         if (!run->session)
             continue;
         first = first ? first : run;
@@ -104,7 +104,7 @@ Fleet *fleet_gather(Arena *arena, const GPtrArray *runs, bool force, GError **er
         Dataset *dataset =
             arena_keep(arena, dataset_from_session(run->session), (GDestroyNotify)dataset_free);
         dataset->host = name_for(arena, distinct, run_index);
-        g_ptr_array_add(fleet->datasets, dataset);
+        list_add(fleet->datasets, dataset);
     }
     return fleet;
 }
@@ -122,8 +122,8 @@ static void add_verdict(Fleet *fleet, GHashTable *by_key, HostVerdict verdict)
                              .verdicts = arena_array(fleet->arena, sizeof verdict),
                              .least = verdict,
                              .most = verdict};
-        g_hash_table_insert(by_key, (void *)key, row);
-        g_ptr_array_add(fleet->rows, row);
+        table_put(by_key, key, row);
+        list_add(fleet->rows, row);
     }
     g_array_append_val(row->verdicts, verdict);
     row->counts[comparison->verdict]++;

@@ -19,17 +19,20 @@ typedef struct {
     HostVerdict least, most; /* the pair of hosts that differs most surely */
     Agreement agreement;
 } AcrossHosts;
+DEFINE_LIST(AcrossHostsList, AcrossHosts)
 
 typedef struct {
     Arena *arena;
-    GPtrArray *datasets, *analyses;
-    GPtrArray *failures; /* of HostRun */
-    GPtrArray *rows, *notes;
+    DatasetList *datasets;
+    AnalysisList *analyses;
+    HostRunList *failures; /* of HostRun */
+    AcrossHostsList *rows;
+    NoteList *notes;
 } Fleet;
 
 /* Counts a run that is given twice once. Unless `force`, fails if the runs are of different
  * studies or sources. `arena` owns the result. */
-Fleet *fleet_gather(Arena *arena, const GPtrArray *runs, bool force, GError **error);
+Fleet *fleet_gather(Arena *arena, const HostRunList *runs, bool force, GError **error);
 void fleet_analyse(Fleet *fleet, const Question *question);
 
 #define HOST_VERDICT(row, index) (&g_array_index((row)->verdicts, HostVerdict, index))

@@ -3,10 +3,10 @@
 #include "base/files.h"
 
 /* The files that are the same in both. */
-static GPtrArray *equal_files(const VariantResult *variant, const VariantResult *other)
+static Strings *equal_files(const VariantResult *variant, const VariantResult *other)
 {
-    GPtrArray *equal = strings_new();
-    g_autoptr(GPtrArray) files = table_sorted_keys(variant->binaries);
+    Strings *equal = strings_new();
+    g_autoptr(Strings) files = table_sorted_keys(variant->binaries);
     EACH (const char, file, files)
         if (g_strcmp0(g_hash_table_lookup(variant->binaries, file),
                       g_hash_table_lookup(other->binaries, file)) == 0)
@@ -16,7 +16,7 @@ static GPtrArray *equal_files(const VariantResult *variant, const VariantResult 
 
 static bool have_same_code(const VariantResult *variant, const VariantResult *other)
 {
-    g_autoptr(GPtrArray) equal = equal_files(variant, other);
+    g_autoptr(Strings) equal = equal_files(variant, other);
     return equal->len && equal->len == g_hash_table_size(variant->binaries) &&
            equal->len == g_hash_table_size(other->binaries);
 }
@@ -37,10 +37,10 @@ void notes_on_builds(Analysis *analysis)
     EACH (const VariantResult, variant, analysis->variants) {
         const char *twin = analysis_same_code_as(analysis, variant);
         const VariantResult *against =
-            variant->against ? find_named(analysis->variants, variant->against) : NULL;
+            variant->against ? FIND(analysis->variants, name, variant->against) : NULL;
         const VariantResult *other =
-            against ? against : find_named(analysis->variants, analysis->baseline);
-        g_autoptr(GPtrArray) equal =
+            against ? against : FIND(analysis->variants, name, analysis->baseline);
+        g_autoptr(Strings) equal =
             other && other != variant ? equal_files(variant, other) : strings_new();
         g_autofree char *list = strings_join(equal, ", ");
         if (against && against->error && !variant->error)

@@ -11,12 +11,12 @@
 
 enum { LISTED_CASES = 5, LEAST_FOR_NOISE = 5, LEAST_FOR_PATTERN = 8 };
 
-void note_cases(Analysis *analysis, const char *kind, const char *lead, const GPtrArray *cases,
+void note_cases(Analysis *analysis, const char *kind, const char *lead, const Strings *cases,
                 const char *advice)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < MIN(cases->len, LISTED_CASES); i++)
-        g_string_append_printf(list, "%s%s", i ? "; " : "", (const char *)AT(cases, i));
+        g_string_append_printf(list, "%s%s", i ? "; " : "", AT(cases, i));
     if (cases->len > LISTED_CASES)
         g_string_append_printf(list, "; and %u more", cases->len - LISTED_CASES);
     if (cases->len)
@@ -24,17 +24,10 @@ void note_cases(Analysis *analysis, const char *kind, const char *lead, const GP
                   *advice ? " " : "", advice);
 }
 
-static int position_in(const Series *series, const char *variant)
-{
-    guint position = 0;
-    g_ptr_array_find_with_equal_func(series->variants, variant, g_str_equal, &position);
-    return (int)position;
-}
-
 static void note_failed_runs(Analysis *analysis, const Cell *cell, const char *variant)
 {
     const Series *series = cell->series;
-    int position = position_in(series, variant), runs = 0, failures = 0;
+    int position = strings_index(series->variants, variant), runs = 0, failures = 0;
     const char *problem = NULL;
     for (guint i = 0; i < series->rounds->len; i++) {
         const Sample *sample = series_sample(series, ROUND(series, i), position);
@@ -56,7 +49,7 @@ static void note_failed_runs(Analysis *analysis, const Cell *cell, const char *v
 /* How many of the variant's valid runs printed `*hash`, which the first sets if it is 0. */
 static int count_outputs(const Series *series, const char *variant, uint64_t *hash, int *runs)
 {
-    int position = position_in(series, variant), equal = 0;
+    int position = strings_index(series->variants, variant), equal = 0;
     *runs = 0;
     for (guint i = 0; i < series->samples->len; i++) {
         const Sample *sample = SAMPLE(series, i);
@@ -98,7 +91,7 @@ static void note_noise(Analysis *analysis)
     /* The lower median, so that of two the quieter is the usual one. */
     g_array_append_val(levels, ((double){0}));
     double usual = median(DOUBLES(levels), levels->len);
-    g_autoptr(GPtrArray) cases = strings_new();
+    g_autoptr(Strings) cases = strings_new();
     EACH (const Finding, finding, analysis->findings)
         EACH (const Measurement, measurement, finding->measurements)
             if (levels->len > 2 &&
@@ -159,7 +152,7 @@ static double drift_of(const Measurement *measurement)
                : 0;
 }
 
-static void check_server_load(const Cell *cell, GPtrArray *client_bound, GPtrArray *idle)
+static void check_server_load(const Cell *cell, Strings *client_bound, Strings *idle)
 {
     const double least_busy = 0.4, idle_share = 0.001;
     double client = 0, server = 0, wall = 0;
@@ -179,9 +172,8 @@ static void check_server_load(const Cell *cell, GPtrArray *client_bound, GPtrArr
 
 void notes_on_runs(Analysis *analysis)
 {
-    g_autoptr(GPtrArray) differing = strings_new(), stepping = strings_new(),
-                         drifting = strings_new(), client_bound = strings_new(),
-                         idle = strings_new();
+    g_autoptr(Strings) differing = strings_new(), stepping = strings_new(),
+                       drifting = strings_new(), client_bound = strings_new(), idle = strings_new();
     EACH (const Finding, finding, analysis->findings) {
         const Cell *cell = finding->cell;
         EACH (const Measurement, measurement, finding->measurements) {

@@ -15,7 +15,7 @@ typedef struct {
 
 static char *untrained_regression(const Analysis *analysis, const Comparison *comparison)
 {
-    const VariantResult *variant = find_named(analysis->variants, comparison->variant->name);
+    const VariantResult *variant = FIND(analysis->variants, name, comparison->variant->name);
     bool applies =
         variant->trained_on->len && !comparison->trained && comparison->verdict == VERDICT_WORSE;
     return applies ? g_strdup(format_change(comparison->ratio.ratio).text) : NULL;
@@ -92,7 +92,7 @@ static const VerdictNote verdict_notes[] = {
 
 static void add_verdict_note(Analysis *analysis, const VerdictNote *note)
 {
-    g_autoptr(GPtrArray) cases = strings_new();
+    g_autoptr(Strings) cases = strings_new();
     EACH (const Finding, finding, analysis->findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
             g_autofree char *detail = note->detail(analysis, comparison);
@@ -114,7 +114,7 @@ void notes_on_verdicts(Analysis *analysis)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(verdict_notes); i++)
         add_verdict_note(analysis, &verdict_notes[i]);
-    g_autoptr(GPtrArray) repeated = strings_new(), single = strings_new();
+    g_autoptr(Strings) repeated = strings_new(), single = strings_new();
     EACH (const Finding, finding, analysis->findings) {
         if (finding->cell->verdicts > 1 && finding->comparisons->len)
             strings_addf(repeated, "%s (%d times)", finding->cell->label, finding->cell->verdicts);

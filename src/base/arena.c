@@ -52,14 +52,9 @@ const char *arena_printf(Arena *arena, const char *format, ...)
     return arena_take_text(arena, text);
 }
 
-GPtrArray *arena_list(Arena *arena)
+void *arena_list(Arena *arena)
 {
-    return arena_take_list(arena, g_ptr_array_new());
-}
-
-GPtrArray *arena_take_list(Arena *arena, GPtrArray *list)
-{
-    return arena_keep(arena, list, (GDestroyNotify)g_ptr_array_unref);
+    return arena_keep(arena, list_new(), list_free);
 }
 
 GHashTable *arena_take_table(Arena *arena, GHashTable *table)

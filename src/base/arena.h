@@ -17,7 +17,7 @@ const char *arena_text(Arena *arena, const char *text);
 const char *arena_take_text(Arena *arena, char *text);
 const char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* An empty list that does not own its items. */
-GPtrArray *arena_list(Arena *arena);
-GPtrArray *arena_take_list(Arena *arena, GPtrArray *list);
+void *arena_list(Arena *arena);
+#define arena_take_list(arena, list) ((__typeof__(list))arena_keep((arena), (list), list_free))
 GHashTable *arena_take_table(Arena *arena, GHashTable *table);
 GArray *arena_array(Arena *arena, size_t item_size);

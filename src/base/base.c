@@ -34,39 +34,47 @@ bool is_interruption(const GError *error)
     return g_error_matches(error, BUILDOFF_ERROR, ERROR_INTERRUPTED);
 }
 
-GPtrArray *strings_new(void)
+Strings *strings_new(void)
 {
-    return g_ptr_array_new_with_free_func(g_free);
+    return list_new_owning(g_free);
 }
 
-void strings_add(GPtrArray *strings, const char *text)
+void strings_add(Strings *strings, const char *text)
 {
-    g_ptr_array_add(strings, g_strdup(text));
+    list_add(strings, g_strdup(text));
 }
 
-void strings_addf(GPtrArray *strings, const char *format, ...)
+void strings_addf(Strings *strings, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(strings, g_strdup_vprintf(format, arguments));
+    list_add(strings, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
 
-void strings_add_all(GPtrArray *strings, const GPtrArray *more)
+void strings_add_all(Strings *strings, const Strings *more)
 {
     EACH (const char, text, more)
         strings_add(strings, text);
 }
 
-void strings_include(GPtrArray *strings, const char *text)
+void strings_include(Strings *strings, const char *text)
 {
     if (!strings_have(strings, text))
         strings_add(strings, text);
 }
 
-bool strings_have(const GPtrArray *strings, const char *text)
+int strings_index(const Strings *strings, const char *text)
 {
-    return g_ptr_array_find_with_equal_func((GPtrArray *)strings, text, g_str_equal, NULL);
+    EACH (const char, item, strings)
+        if (g_str_equal(item, text))
+            return (int)item_index;
+    return -1;
+}
+
+bool strings_have(const Strings *strings, const char *text)
+{
+    return strings_index(strings, text) >= 0;
 }
 
 static int compare_strings(const void *a, const void *b)
@@ -74,12 +82,12 @@ static int compare_strings(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void strings_sort(GPtrArray *strings)
+void strings_sort(Strings *strings)
 {
-    g_ptr_array_sort(strings, compare_strings);
+    list_sort(strings, compare_strings);
 }
 
-char *strings_join(const GPtrArray *strings, const char *separator)
+char *strings_join(const Strings *strings, const char *separator)
 {
     GString *joined = g_string_new(NULL);
     EACH (const char, text, strings)
@@ -97,9 +105,14 @@ void table_set(GHashTable *table, const char *key, const char *value)
     g_hash_table_replace(table, g_strdup(key), g_strdup(value));
 }
 
-GPtrArray *table_sorted_keys(GHashTable *table)
+bool table_put(GHashTable *table, const void *key, void *value)
 {
-    GPtrArray *keys = strings_new();
+    return g_hash_table_insert(table, (void *)(uintptr_t)key, value);
+}
+
+Strings *table_sorted_keys(GHashTable *table)
+{
+    Strings *keys = strings_new();
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, table);
     for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);)
@@ -127,25 +140,9 @@ int index_of(const char *const *names, const char *name)
     return -1;
 }
 
-void *find_named(const GPtrArray *list, const char *name)
-{
-    EACH (const char *, item, list)
-        if (g_strcmp0(*item, name) == 0)
-            return (void *)item;
-    return NULL;
-}
-
-GPtrArray *names_of(const GPtrArray *list)
-{
-    GPtrArray *names = strings_new();
-    EACH (const char *, item, list)
-        strings_add(names, *item);
-    return names;
-}
-
 bool table_holds_all(GHashTable *table, GHashTable *part)
 {
-    g_autoptr(GPtrArray) keys = table_sorted_keys(part);
+    g_autoptr(Strings) keys = table_sorted_keys(part);
     EACH (const char, key, keys)
         if (g_strcmp0(g_hash_table_lookup(table, key), g_hash_table_lookup(part, key)) != 0)
             return false;

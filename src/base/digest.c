@@ -26,7 +26,7 @@ void digest_number(GChecksum *digest, double number)
     digest_text(digest, g_ascii_dtostr(text, sizeof text, number));
 }
 
-void digest_strings(GChecksum *digest, const GPtrArray *strings)
+void digest_strings(GChecksum *digest, const Strings *strings)
 {
     for (guint i = 0; strings && i < strings->len; i++)
         digest_text(digest, AT(strings, i));
@@ -35,7 +35,7 @@ void digest_strings(GChecksum *digest, const GPtrArray *strings)
 
 void digest_table(GChecksum *digest, GHashTable *table)
 {
-    g_autoptr(GPtrArray) keys = table_sorted_keys(table);
+    g_autoptr(Strings) keys = table_sorted_keys(table);
     digest_strings(digest, keys);
     EACH (const char, key, keys)
         digest_text(digest, g_hash_table_lookup(table, key));
@@ -63,7 +63,7 @@ char *fingerprint_of(const char *path)
     g_autoptr(GChecksum) digest = digest_new();
     struct stat status;
     if (is_folder(path)) {
-        g_autoptr(GPtrArray) names = folder_list(path);
+        g_autoptr(Strings) names = folder_list(path);
         digest_strings(digest, names);
     } else if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
         digest_number(digest, (double)status.st_size);

@@ -7,7 +7,7 @@ GChecksum *digest_new(void);
 /* Texts are kept apart from each other, and NULL differs from "". */
 void digest_text(GChecksum *digest, const char *text);
 void digest_number(GChecksum *digest, double number);
-void digest_strings(GChecksum *digest, const GPtrArray *strings);
+void digest_strings(GChecksum *digest, const Strings *strings);
 void digest_table(GChecksum *digest, GHashTable *table);
 bool digest_file(GChecksum *digest, const char *path, GError **error);
 

@@ -100,9 +100,9 @@ char *file_text(const char *path)
     return text;
 }
 
-GPtrArray *file_records(const char *path)
+Strings *file_records(const char *path)
 {
-    GPtrArray *records = strings_new();
+    Strings *records = strings_new();
     g_autofree char *content = NULL;
     size_t size = 0;
     g_file_get_contents(path, &content, &size, NULL);
@@ -166,9 +166,9 @@ bool folder_reset(const char *path, GError **error)
     return tree_remove(path, error) && folder_make(path, error);
 }
 
-GPtrArray *folder_list(const char *path)
+Strings *folder_list(const char *path)
 {
-    GPtrArray *names = strings_new();
+    Strings *names = strings_new();
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));)
         strings_add(names, name);
@@ -180,13 +180,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
 static FTS *walk(const char *path)
 {
-    char *roots[] = {(char *)path, NULL};
+    g_autofree char *root = g_strdup(path);
+    char *roots[] = {root, NULL};
     return fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 }
 
-GPtrArray *tree_list(const char *path)
+Strings *tree_list(const char *path)
 {
-    GPtrArray *files = strings_new();
+    Strings *files = strings_new();
     g_autoptr(FTS) tree = walk(path);
     for (const FTSENT *entry; tree && (entry = fts_read(tree));)
         if (entry->fts_level > 0 && entry->fts_info != FTS_D && entry->fts_info != FTS_DP)

@@ -28,7 +28,7 @@ GString *file_read(const char *path, size_t limit, GError **error);
 /* A small file's content, or NULL. */
 char *file_text(const char *path);
 /* The NUL-ended records of a file; none if it is missing. */
-GPtrArray *file_records(const char *path);
+Strings *file_records(const char *path);
 /* Up to `size` bytes from `offset`, which counts from the end when negative. Returns how many. */
 size_t file_peek(const char *path, off_t offset, char *buffer, size_t size);
 bool fd_write(int fd, const void *data, size_t size);
@@ -43,9 +43,9 @@ bool folder_make(const char *path, GError **error);
 /* Leaves an empty folder, whatever was there. */
 bool folder_reset(const char *path, GError **error);
 /* Sorted names; none if the folder cannot be read. */
-GPtrArray *folder_list(const char *path);
+Strings *folder_list(const char *path);
 /* The paths of everything but folders below `path`, relative to it and sorted. */
-GPtrArray *tree_list(const char *path);
+Strings *tree_list(const char *path);
 /* Never follows links. A missing path is no error. */
 bool tree_remove(const char *path, GError **error);
 /* Bytes on disk, counting hard links once. */

@@ -28,15 +28,15 @@ void finder_feed(Finder *finder, const char *text, size_t size, size_t repeated)
         if (!finder->found)
             finder->found = strings_new();
         if (finder->whole_lines) {
-            g_ptr_array_add(finder->found, line_around(text, size, (size_t)start));
+            list_add(finder->found, line_around(text, size, (size_t)start));
             return;
         }
         if (!g_match_info_fetch_pos(match, 1, &start, &end) || start < 0)
             start = end = 0;
         if (finder->found->len == KEPT_MATCHES)
-            g_ptr_array_remove_index(finder->found, 0);
-        g_ptr_array_add(finder->found,
-                        g_strstrip(text_printable(text + start, MIN(end - start, LONGEST_MATCH))));
+            list_remove_at(finder->found, 0);
+        list_add(finder->found,
+                 g_strstrip(text_printable(text + start, MIN(end - start, LONGEST_MATCH))));
     }
 }
 
@@ -47,5 +47,5 @@ const char *finder_last(const Finder *finder)
 
 void finder_clear(Finder *finder)
 {
-    g_clear_pointer(&finder->found, g_ptr_array_unref);
+    g_clear_pointer(&finder->found, list_free);
 }

@@ -6,7 +6,7 @@
 typedef struct {
     const GRegex *regex; /* NULL finds nothing */
     bool whole_lines;    /* keep the line that matched, and not the first group */
-    GPtrArray *found;    /* the latest matches; NULL until there is one */
+    Strings *found;      /* the latest matches; NULL until there is one */
 } Finder;
 
 /* The first `repeated` bytes of `text` have been seen before. */

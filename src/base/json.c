@@ -17,7 +17,7 @@ json_t *json_number(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
-json_t *json_strings(const GPtrArray *strings)
+json_t *json_strings(const Strings *strings)
 {
     json_t *array = json_array();
     EACH (const char, text, strings)
@@ -28,7 +28,7 @@ json_t *json_strings(const GPtrArray *strings)
 json_t *json_table(GHashTable *table)
 {
     json_t *object = json_object();
-    g_autoptr(GPtrArray) keys = table_sorted_keys(table);
+    g_autoptr(Strings) keys = table_sorted_keys(table);
     EACH (const char, key, keys)
         json_set(object, key, json_text(g_hash_table_lookup(table, key)));
     return object;
@@ -73,9 +73,9 @@ bool json_get_bool(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
-GPtrArray *json_get_strings(const json_t *object, const char *key)
+Strings *json_get_strings(const json_t *object, const char *key)
 {
-    GPtrArray *strings = strings_new();
+    Strings *strings = strings_new();
     size_t index = 0;
     const json_t *item = NULL, *array = json_object_get(object, key);
     json_array_foreach (array, index, item)

@@ -11,7 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 json_t *json_text(const char *text);
 /* null for NaN and infinity. */
 json_t *json_number(double number);
-json_t *json_strings(const GPtrArray *strings);
+json_t *json_strings(const Strings *strings);
 json_t *json_table(GHashTable *table);
 
 /* These take `value`. */
@@ -26,7 +26,7 @@ char *json_dup_text(const json_t *object, const char *key, const char *fallback)
 double json_get_number(const json_t *object, const char *key);
 int json_get_int(const json_t *object, const char *key, int fallback);
 bool json_get_bool(const json_t *object, const char *key);
-GPtrArray *json_get_strings(const json_t *object, const char *key);
+Strings *json_get_strings(const json_t *object, const char *key);
 GHashTable *json_get_table(const json_t *object, const char *key);
 
 /* Adds a line feed. */

@@ -65,7 +65,7 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-const char *text_closest(const char *word, const GPtrArray *choices)
+const char *text_closest(const char *word, const Strings *choices)
 {
     const char *closest = NULL;
     size_t least = strlen(word) < 5 ? 2 : 3;
@@ -79,7 +79,7 @@ const char *text_closest(const char *word, const GPtrArray *choices)
     return closest;
 }
 
-char *text_suggest(const char *word, const GPtrArray *choices)
+char *text_suggest(const char *word, const Strings *choices)
 {
     const char *closest = text_closest(word, choices);
     if (closest)
@@ -104,11 +104,11 @@ char *text_last_lines(const char *text, size_t size, int count)
 {
     g_autofree char *printable = text_printable(text, (gssize)size);
     g_auto(GStrv) lines = g_strsplit(printable, "\n", -1);
-    g_autoptr(GPtrArray) kept = strings_new();
+    g_autoptr(Strings) kept = strings_new();
     for (guint i = g_strv_length(lines); i > 0 && (int)kept->len < count; i--) {
         const char *line = g_strchomp(lines[i - 1]);
         if (*line)
-            g_ptr_array_insert(
+            list_insert(
                 kept, 0,
                 g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), LONGEST_QUOTED_LINE)));
     }

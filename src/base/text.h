@@ -7,9 +7,9 @@
 char *text_read(const char *path, size_t limit, GError **error);
 
 /* The choice that `word` is most likely a slip for, or NULL. */
-const char *text_closest(const char *word, const GPtrArray *choices);
+const char *text_closest(const char *word, const Strings *choices);
 /* "; did you mean 'x'?", or else "; choose from a, b, c". */
-char *text_suggest(const char *word, const GPtrArray *choices);
+char *text_suggest(const char *word, const Strings *choices);
 
 /* Valid UTF-8 with no control characters but line feeds. `size` may be -1. */
 char *text_printable(const char *text, gssize size);

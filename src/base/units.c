@@ -109,9 +109,9 @@ static Label format_scaled(double value, double typical, const char *unit)
         int decimals = size > 0 ? MAX(0, 3 - (int)floor(log10(size))) : 0;
         snprintf(label.text, sizeof label.text, "%.*f%s%s", decimals, value, space, unit);
     }
-    char *invalid = NULL;
-    if (!g_utf8_validate(label.text, -1, (const char **)&invalid))
-        *invalid = '\0';
+    const char *invalid = NULL;
+    if (!g_utf8_validate(label.text, -1, &invalid))
+        label.text[invalid - label.text] = '\0';
     return label;
 }
 

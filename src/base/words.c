@@ -54,7 +54,7 @@ static const char *scan_variable(Scanner *scanner)
     }
     const char *value = scanner->variables ? g_hash_table_lookup(scanner->variables, name) : "1";
     if (!value && !scanner->error) {
-        g_autoptr(GPtrArray) names = table_sorted_keys(scanner->variables);
+        g_autoptr(Strings) names = table_sorted_keys(scanner->variables);
         const char *closest = text_closest(name, names);
         fail(&scanner->error, "$%s is not set%s%s%s", name, closest ? "; did you mean $" : "",
              closest ? closest : "", closest ? "?" : "");
@@ -77,7 +77,9 @@ static int64_t scan_factor(Scanner *scanner)
         if (!take(scanner, ")"))
             reject(scanner, "expected + - * / % or ) in $((...))");
     } else if (g_ascii_isdigit(*scanner->next)) {
-        value = g_ascii_strtoll(scanner->next, (char **)&scanner->next, 0);
+        char *end = NULL;
+        value = g_ascii_strtoll(scanner->next, &end, 0);
+        scanner->next = end;
     } else {
         take(scanner, "$");
         const char *text = scan_variable(scanner);
@@ -181,9 +183,9 @@ static char *scan_word(Scanner *scanner)
     return word->len || quoted ? g_strdup(word->str) : NULL;
 }
 
-static GPtrArray *scan_words(Scanner *scanner)
+static Strings *scan_words(Scanner *scanner)
 {
-    GPtrArray *words = strings_new();
+    Strings *words = strings_new();
     bool line_ended = false;
     while (*scanner->next) {
         if (g_ascii_isspace(*scanner->next)) {
@@ -193,7 +195,7 @@ static GPtrArray *scan_words(Scanner *scanner)
         scanner->needs_shell |= line_ended;
         char *word = scan_word(scanner);
         if (word)
-            g_ptr_array_add(words, word);
+            list_add(words, word);
     }
     return words;
 }
@@ -201,7 +203,7 @@ static GPtrArray *scan_words(Scanner *scanner)
 bool words_need_shell(const char *command)
 {
     Scanner scanner = {.next = command};
-    g_autoptr(GPtrArray) words = scan_words(&scanner);
+    g_autoptr(Strings) words = scan_words(&scanner);
     g_clear_error(&scanner.error);
     if (scanner.needs_shell || !words->len)
         return true;
@@ -210,10 +212,10 @@ bool words_need_shell(const char *command)
            (name_length(first) && first[name_length(first)] == '=');
 }
 
-GPtrArray *words_split(const char *text, GHashTable *variables, GError **error)
+Strings *words_split(const char *text, GHashTable *variables, GError **error)
 {
     Scanner scanner = {.next = text, .variables = variables};
-    g_autoptr(GPtrArray) words = scan_words(&scanner);
+    g_autoptr(Strings) words = scan_words(&scanner);
     return !scanner.error || pass_on(error, &scanner.error) ? g_steal_pointer(&words) : NULL;
 }
 

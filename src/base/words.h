@@ -7,7 +7,7 @@
 /* Whether `command` uses anything more, and so must go to sh -c. */
 bool words_need_shell(const char *command);
 /* Splits `text` with the table `variables`. An unknown variable is an error. */
-GPtrArray *words_split(const char *text, GHashTable *variables, GError **error);
+Strings *words_split(const char *text, GHashTable *variables, GError **error);
 /* Replaces variables and $((...)), and leaves all else as it is. */
 char *words_substitute(const char *text, GHashTable *variables, GError **error);
 /* Whether `text`, which may be NULL, might read the variable `name`. */

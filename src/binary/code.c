@@ -21,7 +21,7 @@ static bool dynamic_entry(const Section *dynamic, int index, GElf_Dyn *entry)
     return gelf_getdyn(elf_getdata(dynamic->handle, NULL), index, entry) && entry->d_tag != DT_NULL;
 }
 
-static void read_needed(Elf *elf, const Section *dynamic, GPtrArray *needed)
+static void read_needed(Elf *elf, const Section *dynamic, Strings *needed)
 {
     GElf_Dyn entry;
     for (int i = 0; dynamic_entry(dynamic, i, &entry); i++) {
@@ -66,7 +66,7 @@ void code_free(Code *code)
     if (!code)
         return;
     g_free(code->hash);
-    g_ptr_array_unref(code->needed);
+    list_free(code->needed);
     g_free(code);
 }
 

@@ -8,7 +8,7 @@ typedef struct {
      */
     char *hash;
     int64_t text_bytes; /* of every executable section */
-    GPtrArray *needed;  /* the libraries that it asks for */
+    Strings *needed;    /* the libraries that it asks for */
 } Code;
 
 /* NULL if `path` is no ELF file. The hash ignores `own_name`, the one part of embedded paths that

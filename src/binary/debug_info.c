@@ -78,7 +78,7 @@ static const Scope *add_scope(const Walk *walk, Dwarf_Die *die, const Scope *cal
                              number_of(die, DW_AT_call_line),
                              start,
                              walk->unit};
-            g_ptr_array_add(image->scopes, scope);
+            list_add(image->scopes, scope);
         }
         image_assign(image, start, end);
     }

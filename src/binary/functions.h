@@ -9,6 +9,7 @@ typedef struct {
     const char *file;   /* relative inside the source; NULL without debug information */
     int line;
 } Function;
+DEFINE_LIST(FunctionList, const Function)
 
 typedef struct {
     Arena *arena;

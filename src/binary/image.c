@@ -21,7 +21,7 @@ static void read_sections(Image *image, Elf *elf)
         ImageSection *kept = arena_make(arena, ImageSection);
         *kept = (ImageSection){arena_text(arena, section.name), header->sh_addr, header->sh_offset,
                                header->sh_size, header->sh_flags & SHF_EXECINSTR};
-        g_ptr_array_add(image->sections, kept);
+        list_add(image->sections, kept);
         if (kept->executable) {
             image->low = MIN(image->low, kept->address);
             image->high = MAX(image->high, kept->address + kept->size);
@@ -53,7 +53,7 @@ static void read_symbols(Image *image, Elf *elf)
     Section table;
     bool found = section_find(elf, ".symtab", &table) || section_find(elf, ".dynsym", &table);
     Elf_Data *entries = found ? elf_getdata(table.handle, NULL) : NULL;
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(SymbolList) all = list_new();
     GElf_Sym entry;
     for (int i = 0; entries && gelf_getsym(entries, i, &entry); i++) {
         const char *name = elf_strptr(elf, table.header.sh_link, entry.st_name);
@@ -68,12 +68,12 @@ static void read_symbols(Image *image, Elf *elf)
                            NULL,
                            GELF_ST_BIND(entry.st_info) != STB_LOCAL,
                            strstr(name, ".cold") != NULL};
-        g_ptr_array_add(all, symbol);
+        list_add(all, symbol);
     }
-    g_ptr_array_sort(all, compare_symbols);
+    list_sort(all, compare_symbols);
     EACH (Symbol, symbol, all)
-        if (!symbol_index || symbol->address != ((Symbol *)AT(all, symbol_index - 1))->address)
-            g_ptr_array_add(image->symbols, symbol);
+        if (!symbol_index || symbol->address != AT(all, symbol_index - 1)->address)
+            list_add(image->symbols, symbol);
 }
 
 void image_assign(Image *image, uint64_t start, uint64_t end)
@@ -94,7 +94,7 @@ static void name_symbol(Image *image, Symbol *symbol)
     if (!scope) {
         Scope *own = arena_make(functions->arena, Scope);
         *own = (Scope){.function = symbol->function, .address = symbol->address};
-        g_ptr_array_add(image->scopes, own);
+        list_add(image->scopes, own);
         image_assign(image, symbol->address, symbol->address + symbol->size);
     } else if (g_str_has_prefix(symbol->name, "_Z") && !strchr(scope->function->name, '(')) {
         scope->function->name = arena_take_text(functions->arena, symbol_source_name(symbol->name));
@@ -160,9 +160,9 @@ uint64_t image_address_of(const Image *image, uint64_t offset)
     return 0;
 }
 
-GPtrArray *image_symbols_with_labels_in_data(const Image *image)
+SymbolList *image_symbols_with_labels_in_data(const Image *image)
 {
-    GPtrArray *found = g_ptr_array_new();
+    SymbolList *found = list_new();
     g_auto(ElfFile) file = elf_file_open(image->path);
     Section table;
     Elf_Data *entries =
@@ -171,9 +171,8 @@ GPtrArray *image_symbols_with_labels_in_data(const Image *image)
     for (int i = 0; entries && gelf_getrela(entries, i, &entry); i++) {
         Symbol *symbol =
             GELF_R_SYM(entry.r_info) ? NULL : image_symbol_at(image, (uint64_t)entry.r_addend);
-        if (symbol && symbol->address != (uint64_t)entry.r_addend &&
-            !g_ptr_array_find(found, symbol, NULL))
-            g_ptr_array_add(found, symbol);
+        if (symbol && symbol->address != (uint64_t)entry.r_addend && !list_has(found, symbol))
+            list_add(found, symbol);
     }
     return found;
 }

@@ -12,6 +12,7 @@ typedef struct Scope {
     uint64_t address; /* of some of its code */
     uint64_t unit;    /* its place in the debug information; 0 for none */
 } Scope;
+DEFINE_LIST(ScopeList, const Scope)
 
 typedef struct {
     const char *name;
@@ -20,19 +21,21 @@ typedef struct {
     bool global;
     bool cold; /* set apart as unlikely to run */
 } Symbol;
+DEFINE_LIST(SymbolList, Symbol)
 
 typedef struct {
     const char *name;
     uint64_t address, offset, size;
     bool executable;
 } ImageSection;
+DEFINE_LIST(ImageSectionList, const ImageSection)
 
 typedef struct {
     const char *path;
     Functions *functions;
-    GPtrArray *sections; /* those that are loaded */
-    GPtrArray *symbols;  /* of code, by address */
-    GPtrArray *scopes;
+    ImageSectionList *sections; /* those that are loaded */
+    SymbolList *symbols;        /* of code, by address */
+    ScopeList *scopes;
     uint64_t low, high; /* the addresses of all code */
     guint *owners;      /* for each of them, 1 + its innermost scope's position; or NULL */
     bool is_x86, has_fixed_address;
@@ -51,4 +54,4 @@ uint64_t image_address_of(const Image *image, uint64_t offset);
 /* Gives the code from `start` up to `end` to the scope that was added last. */
 void image_assign(Image *image, uint64_t start, uint64_t end);
 /* The symbols that data points into the middle of, as the table of a computed goto does. */
-GPtrArray *image_symbols_with_labels_in_data(const Image *image);
+SymbolList *image_symbols_with_labels_in_data(const Image *image);

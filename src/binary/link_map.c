@@ -33,7 +33,7 @@ static void add_section(LinkMap *map, char *input, const char *name, uint64_t ad
     section->name = arena_text(map->arena, name);
     section->address = address;
     section->size = size;
-    g_ptr_array_add(map->sections, section);
+    list_add(map->sections, section);
 }
 
 /* " .text.hot  0x1050  0x73 file", with a line break after a long name. */
@@ -79,7 +79,7 @@ LinkMap *link_map_parse(const char *text)
                  strncmp(line, "Memory map", 10) == 0)
             placed = true;
         else if (strncmp(line, "LOAD ", 5) == 0)
-            g_ptr_array_add(map->loaded, (void *)arena_take_text(arena, take_rest(line + 5)));
+            list_add(map->loaded, arena_take_text(arena, take_rest(line + 5)));
         else if (placed && strncmp(line, " .text", 6) == 0)
             read_gnu_line(map, line);
     }

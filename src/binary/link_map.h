@@ -9,11 +9,12 @@ typedef struct {
     const char *name;
     uint64_t address, size;
 } InputSection;
+DEFINE_LIST(InputSectionList, InputSection)
 
 typedef struct {
     Arena *arena;
-    GPtrArray *sections; /* those named .text*, not empty, in the map's order */
-    GPtrArray *loaded;   /* every input file in order; only GNU ld tells */
+    InputSectionList *sections; /* those named .text*, not empty, in the map's order */
+    Strings *loaded;            /* every input file in order; only GNU ld tells */
 } LinkMap;
 
 LinkMap *link_map_parse(const char *text);

@@ -18,7 +18,7 @@ bool object_is_build_product(const char *start, size_t size)
                                         text, G_REGEX_RAW, 0);
 }
 
-static void add_file_symbols(Elf *object, GPtrArray *names)
+static void add_file_symbols(Elf *object, Strings *names)
 {
     Section table;
     Elf_Data *symbols =
@@ -31,9 +31,9 @@ static void add_file_symbols(Elf *object, GPtrArray *names)
     }
 }
 
-GPtrArray *object_source_names(const char *path, const char *member)
+Strings *object_source_names(const char *path, const char *member)
 {
-    GPtrArray *names = strings_new();
+    Strings *names = strings_new();
     g_auto(ElfFile) file = elf_file_open(path);
     for (Elf *object = NULL; member_next(&file, &object);) {
         const Elf_Arhdr *header = object != file.elf ? elf_getarhdr(object) : NULL;

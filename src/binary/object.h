@@ -7,7 +7,7 @@
 bool object_is_build_product(const char *start, size_t size);
 
 /* The source files that an object says it was compiled from. `member` picks from an archive. */
-GPtrArray *object_source_names(const char *path, const char *member);
+Strings *object_source_names(const char *path, const char *member);
 
 /* Whether it holds intermediate code for LTO, and no object without. */
 bool object_is_all_lto(const char *path);

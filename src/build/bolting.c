@@ -17,13 +17,14 @@ typedef struct {
     const Link *link;
     BoltJob job;
     const char *linked, *incoming, *kept, *result;
-    GPtrArray *paths, *skipped;
+    Strings *paths, *skipped;
 } Target;
+DEFINE_LIST(TargetList, Target)
 
 struct Bolting {
     Arena *arena;
     const Recipe *recipe;
-    GPtrArray *targets;
+    TargetList *targets;
     bool with_watcher;
     int run;
 };
@@ -34,7 +35,7 @@ static void add_copies(const Bolting *bolting, const Target *target)
     static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *folder = recipe_path(bolting->recipe, parts[i]);
-        g_autoptr(GPtrArray) files = tree_list(folder);
+        g_autoptr(Strings) files = tree_list(folder);
         EACH (const char, file, files) {
             g_autofree char *path = path_join(folder, file);
             bool likely = g_str_equal(path_name(file), path_name(target->link->name)) &&
@@ -51,8 +52,7 @@ static void choose_skipped(Arena *arena, Target *target)
 {
     g_autoptr(Arena) scratch = arena_new();
     const Image *image = image_read(functions_new(scratch, "/"), target->job.input, false);
-    g_autoptr(GPtrArray) symbols =
-        image ? image_symbols_with_labels_in_data(image) : g_ptr_array_new();
+    g_autoptr(SymbolList) symbols = image ? image_symbols_with_labels_in_data(image) : list_new();
     EACH (const Symbol, symbol, symbols)
         strings_include(target->skipped, symbol->name);
     target->job.skip = arena_take_text(arena, bolt_skip_option(target->skipped));
@@ -76,7 +76,7 @@ static Target *target_of(Bolting *bolting, const char *program, const Link *link
                        .result = arena_printf(arena, "%s/result", folder),
                        .paths = arena_take_list(arena, strings_new()),
                        .skipped = arena_take_list(arena, strings_new())};
-    g_ptr_array_add(bolting->targets, target);
+    list_add(bolting->targets, target);
     if (!folder_make(target->incoming, error) ||
         (chmod(target->incoming, 0777) != 0 &&
          !fail_errno(error, "cannot open up %s", target->incoming)) ||
@@ -88,7 +88,7 @@ static Target *target_of(Bolting *bolting, const char *program, const Link *link
     return target;
 }
 
-Bolting *bolting_new(const Recipe *recipe, const GPtrArray *files, GError **error)
+Bolting *bolting_new(const Recipe *recipe, const OwnFileList *files, GError **error)
 {
     Arena *arena = arena_new();
     g_autoptr(Bolting) bolting = arena_make(arena, Bolting);
@@ -146,7 +146,7 @@ void bolting_begin_run(Bolting *bolting)
 {
     bolting->run++;
     EACH (const Target, target, bolting->targets) {
-        g_autoptr(GPtrArray) names = folder_list(target->incoming);
+        g_autoptr(Strings) names = folder_list(target->incoming);
         EACH (const char, name, names)
             tree_remove(arena_printf(bolting->arena, "%s/%s", target->incoming, name), NULL);
     }
@@ -156,7 +156,7 @@ void bolting_begin_run(Bolting *bolting)
 void bolting_save_counts(Bolting *bolting)
 {
     EACH (const Target, target, bolting->targets) {
-        g_autoptr(GPtrArray) names = folder_list(target->incoming);
+        g_autoptr(Strings) names = folder_list(target->incoming);
         EACH (const char, name, names) {
             g_autofree char *from = path_join(target->incoming, name),
                             *to =
@@ -171,7 +171,7 @@ void bolting_save_counts(Bolting *bolting)
 
 static bool has_counts(const Target *target)
 {
-    g_autoptr(GPtrArray) names = folder_list(target->kept);
+    g_autoptr(Strings) names = folder_list(target->kept);
     return names->len;
 }
 

@@ -6,7 +6,7 @@
 typedef struct Bolting Bolting;
 
 /* `files` holds the OwnFiles that training will run. */
-Bolting *bolting_new(const Recipe *recipe, const GPtrArray *files, GError **error);
+Bolting *bolting_new(const Recipe *recipe, const OwnFileList *files, GError **error);
 void bolting_free(Bolting *bolting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bolting, bolting_free)
 

@@ -13,11 +13,11 @@
 #define LOG_FILE "build.log"
 #define FIXED_EPOCH "1577836800" /* 2020-01-01 */
 
-GPtrArray *build_events(const Recipe *recipe, LogEvent event)
+Strings *build_events(const Recipe *recipe, LogEvent event)
 {
     g_autofree char *path = recipe_path(recipe, BUILD_EVENTS);
-    g_autoptr(GPtrArray) records = file_records(path);
-    GPtrArray *texts = strings_new();
+    g_autoptr(Strings) records = file_records(path);
+    Strings *texts = strings_new();
     EACH (const char, record, records)
         if (record[0] == (char)event)
             strings_add(texts, record + 1);
@@ -85,11 +85,11 @@ static bool run_step(const Recipe *recipe, const char *what, const char *script,
     g_autoptr(GError) problem = NULL;
     if (tool_run_logged(command, what, log, &problem))
         return true;
-    g_autoptr(GPtrArray) refusals = build_events(recipe, LOG_REFUSAL);
+    g_autoptr(Strings) refusals = build_events(recipe, LOG_REFUSAL);
     if (is_interruption(problem))
         return pass_on(error, &problem);
     g_autofree char *hint = build_left_out_hint(recipe, problem->message);
-    return refusals->len ? fail(error, "%s", (const char *)AT(refusals, 0))
+    return refusals->len ? fail(error, "%s", AT(refusals, 0))
                          : fail(error, "%s%s", problem->message, hint);
 }
 
@@ -99,7 +99,7 @@ static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **erro
     g_autofree char *done = recipe_path(recipe, DONE_FILE);
     if (!tree_remove(done, error))
         return false;
-    g_autoptr(GPtrArray) names = folder_list(recipe->folder);
+    g_autoptr(Strings) names = folder_list(recipe->folder);
     EACH (const char, name, names) {
         g_autofree char *path = recipe_path(recipe, name);
         if ((stage != STAGE_WITH_PROFILE || !g_str_equal(name, BUILD_PROFILE)) &&
@@ -156,7 +156,7 @@ bool build_check(const Recipe *recipe, GError **error)
 
 int64_t build_counts_applied(const Recipe *recipe)
 {
-    g_autoptr(GPtrArray) evidence = build_events(recipe, LOG_EVIDENCE);
+    g_autoptr(Strings) evidence = build_events(recipe, LOG_EVIDENCE);
     int64_t sum = 0;
     EACH (const char, count, evidence)
         sum += g_ascii_strtoll(count, NULL, 10);
@@ -167,7 +167,7 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, GErr
 {
     g_autofree char *from = recipe_path(donor, BUILD_PROFILE),
                     *to = recipe_path(recipe, BUILD_PROFILE);
-    g_autoptr(GPtrArray) files = tree_list(from);
+    g_autoptr(Strings) files = tree_list(from);
     if (!tree_remove(recipe->folder, error))
         return false;
     EACH (const char, file, files) {
@@ -200,7 +200,7 @@ static json_t *list_programs(const Recipe *recipe)
     json_t *programs = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *part = recipe_path(recipe, parts[i]);
-        g_autoptr(GPtrArray) files = tree_list(part);
+        g_autoptr(Strings) files = tree_list(part);
         EACH (const char, file, files) {
             g_autofree char *path = path_join(part, file);
             if (g_utf8_validate(path, -1, NULL) && is_file(path) &&
@@ -240,13 +240,13 @@ bool build_is_done(const Recipe *recipe, BuildCounts *counts)
     g_autofree char *path = recipe_path(recipe, DONE_FILE);
     g_autoptr(json_t) record = json_load_file(path, 0, NULL);
     g_autoptr(GHashTable) inputs = build_training_inputs(recipe);
-    g_autoptr(GPtrArray) files = table_sorted_keys(inputs);
+    g_autoptr(Strings) files = table_sorted_keys(inputs);
     EACH (const char, file, files) {
         g_autofree char *fingerprint = fingerprint_of(file);
         if (!g_str_equal(fingerprint, g_hash_table_lookup(inputs, file)))
             return false;
     }
-    g_autoptr(GPtrArray) programs = json_get_strings(record, "programs");
+    g_autoptr(Strings) programs = json_get_strings(record, "programs");
     EACH (const char, program, programs)
         if (!path_exists(program))
             return false;

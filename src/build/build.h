@@ -26,6 +26,6 @@ bool build_is_done(const Recipe *recipe, BuildCounts *counts);
 GHashTable *build_training_inputs(const Recipe *recipe);
 
 /* The texts that the shim logged as `event`. */
-GPtrArray *build_events(const Recipe *recipe, LogEvent event);
+Strings *build_events(const Recipe *recipe, LogEvent event);
 /* A hint to add to `problem` if it may come from object code left out of the copy; else "". */
 char *build_left_out_hint(const Recipe *recipe, const char *problem);

@@ -33,16 +33,16 @@ static char *script_pattern_of(const LinkMap *map, const InputSection *section)
     return g_strdup_printf("\"%s[%c]\"(\"%s\")", start, section->file[last], section->name);
 }
 
-static GPtrArray *project_sections(const LinkMap *map)
+static InputSectionList *project_sections(const LinkMap *map)
 {
-    GPtrArray *sections = g_ptr_array_new();
+    InputSectionList *sections = list_new();
     EACH (InputSection, section, map->sections)
         if (!input_is_from_system(section))
-            g_ptr_array_add(sections, section);
+            list_add(sections, section);
     return sections;
 }
 
-static bool starts_object(const GPtrArray *sections, guint index)
+static bool starts_object(const InputSectionList *sections, guint index)
 {
     const InputSection *section = AT(sections, index),
                        *before = index ? AT(sections, index - 1) : NULL;
@@ -52,7 +52,7 @@ static bool starts_object(const GPtrArray *sections, guint index)
 }
 
 /* The index of the first section of each object, in the order that they are to be placed. */
-static GArray *order_objects(const GPtrArray *sections, GRand *random, bool keep_order)
+static GArray *order_objects(const InputSectionList *sections, GRand *random, bool keep_order)
 {
     GArray *starts = g_array_new(false, false, sizeof(int));
     for (guint i = 0; i < sections->len; i++)
@@ -71,7 +71,7 @@ static GArray *order_objects(const GPtrArray *sections, GRand *random, bool keep
 
 char *layout_script(const LinkMap *map, GRand *random, bool keep_order)
 {
-    g_autoptr(GPtrArray) sections = project_sections(map);
+    g_autoptr(InputSectionList) sections = project_sections(map);
     g_autoptr(GArray) starts = order_objects(sections, random, keep_order);
     GString *script = g_string_new(NULL);
     g_string_printf(script, "SECTIONS {\n  .text.layout : {\n    . += %d;\n",
@@ -98,7 +98,7 @@ double layout_moved_share(const LinkMap *before, const LinkMap *after)
     g_autoptr(GHashTable) placed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH (InputSection, section, after->sections)
         g_hash_table_insert(placed, pattern_of(section), section);
-    g_autoptr(GPtrArray) sections = project_sections(before);
+    g_autoptr(InputSectionList) sections = project_sections(before);
     double bytes[2] = {0}, moved[2] = {0};
     EACH (const InputSection, section, sections) {
         g_autofree char *pattern = pattern_of(section);

@@ -20,7 +20,8 @@ enum { MOVE_ATTEMPTS = 4 };
 struct Layouts {
     Arena *arena;
     const Recipe *recipe;
-    GPtrArray *files, *relinks;
+    OwnFileList *files;
+    RelinkList *relinks;
     double seconds;
 };
 
@@ -32,7 +33,7 @@ static char *original_of(const Recipe *recipe, const char *path)
 void layouts_restore(const Recipe *recipe)
 {
     g_autofree char *originals = recipe_path(recipe, ORIGINALS);
-    g_autoptr(GPtrArray) files = tree_list(originals);
+    g_autoptr(Strings) files = tree_list(originals);
     EACH (const char, file, files) {
         g_autofree char *from = path_join(originals, file), *to = recipe_path(recipe, file);
         rename(from, to);
@@ -125,7 +126,7 @@ bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
     return true;
 }
 
-Layouts *layouts_new(const Recipe *recipe, const GPtrArray *files, GError **error)
+Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     if (recipe->variant->bolt->len) {
@@ -136,16 +137,16 @@ Layouts *layouts_new(const Recipe *recipe, const GPtrArray *files, GError **erro
     Arena *arena = arena_new();
     g_autoptr(Layouts) layouts = arena_make(arena, Layouts);
     *layouts = (Layouts){arena, recipe, arena_list(arena), arena_list(arena), 0};
-    g_autoptr(GPtrArray) links = g_ptr_array_new();
+    g_autoptr(LinkList) links = list_new();
     EACH (OwnFile, file, files) {
-        g_ptr_array_add(layouts->files, file);
-        if (g_ptr_array_find(links, file->link, NULL))
+        list_add(layouts->files, file);
+        if (list_has(links, file->link))
             continue;
-        g_ptr_array_add(links, file->link);
+        list_add(links, file->link);
         Relink *relink = relink_prepare(arena, recipe, file->link, error);
         if (!relink || !check_that_code_moves(layouts, relink, error))
             return NULL;
-        g_ptr_array_add(layouts->relinks, relink);
+        list_add(layouts->relinks, relink);
     }
     return layouts_apply(layouts, 0, 0, error) ? g_steal_pointer(&layouts) : NULL;
 }

@@ -5,8 +5,8 @@
 
 typedef struct Layouts Layouts;
 
-/* Fails, with the reason, unless all of `files` (OwnFile) can be relinked and their code moves. */
-Layouts *layouts_new(const Recipe *recipe, const GPtrArray *files, GError **error);
+/* Fails, with the reason, unless all of `files` can be relinked and their code moves. */
+Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **error);
 /* Puts the originals back. */
 void layouts_free(Layouts *layouts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layouts, layouts_free)

@@ -13,7 +13,7 @@ enum { PEEK_BYTES = 512 };
 typedef struct {
     const Study *study;
     const char *root;
-    const GPtrArray *excluded;
+    const Strings *excluded;
     GHashTable *ignored;
     Listing listing;
 } Walk;
@@ -130,7 +130,7 @@ static void visit_folder(Walk *walk, const char *folder, bool use_git, bool only
     g_autofree char *absolute = path_join(walk->root, folder);
     if (use_git && (!*folder || holds(absolute, ".git")))
         note_ignored(walk, folder);
-    g_autoptr(GPtrArray) names = folder_list(absolute);
+    g_autoptr(Strings) names = folder_list(absolute);
     EACH (const char, name, names) {
         g_autofree char *relative = path_join(folder, name), *path = path_join(absolute, name);
         bool ignored = (only_kept || g_hash_table_contains(walk->ignored, relative)) &&
@@ -148,7 +148,7 @@ static void visit_folder(Walk *walk, const char *folder, bool use_git, bool only
     }
 }
 
-Listing listing_make(const Study *study, const char *root, const GPtrArray *excluded, bool use_git)
+Listing listing_make(const Study *study, const char *root, const Strings *excluded, bool use_git)
 {
     g_autoptr(GHashTable) ignored = table_new();
     Walk walk = {study, root, excluded, ignored, {strings_new(), strings_new()}};
@@ -158,6 +158,6 @@ Listing listing_make(const Study *study, const char *root, const GPtrArray *excl
 
 void listing_clear(Listing *listing)
 {
-    g_clear_pointer(&listing->entries, g_ptr_array_unref);
-    g_clear_pointer(&listing->products, g_ptr_array_unref);
+    g_clear_pointer(&listing->entries, list_free);
+    g_clear_pointer(&listing->products, list_free);
 }

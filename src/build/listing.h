@@ -4,12 +4,12 @@
 #include "model/study.h"
 
 typedef struct {
-    GPtrArray *entries;  /* relative and sorted; a folder ends with a slash */
-    GPtrArray *products; /* object code that was left out */
+    Strings *entries;  /* relative and sorted; a folder ends with a slash */
+    Strings *products; /* object code that was left out */
 } Listing;
 
 /* `excluded` holds absolute paths. Git is asked only if `use_git`. */
-Listing listing_make(const Study *study, const char *root, const GPtrArray *excluded, bool use_git);
+Listing listing_make(const Study *study, const char *root, const Strings *excluded, bool use_git);
 void listing_clear(Listing *listing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 

@@ -25,14 +25,14 @@ Proof *proof_new(const Recipe *recipe)
     *proof = (Proof){arena, recipe, arena_list(arena), arena_take_table(arena, table_new()),
                      arena_list(arena)};
     g_autofree char *links = recipe_path(recipe, BUILD_LINKS);
-    g_autoptr(GPtrArray) folders = folder_list(links);
+    g_autoptr(Strings) folders = folder_list(links);
     EACH (const char, folder, folders) {
         Link *link = arena_make(arena, Link);
         link->folder = arena_take_text(arena, path_join(links, folder));
         if ((link->name = link_text(arena, link->folder, LINK_NAME)))
-            g_ptr_array_add(proof->links, link);
+            list_add(proof->links, link);
     }
-    g_autoptr(GPtrArray) sources = build_events(recipe, LOG_SOURCE);
+    g_autoptr(Strings) sources = build_events(recipe, LOG_SOURCE);
     EACH (const char, source, sources)
         table_set(proof->compiled, path_name(source), NULL);
     return proof;
@@ -96,7 +96,7 @@ static bool check_object(const Proof *proof, const Link *link, const char *folde
         study_keeps(proof->recipe->workshop->study, relative))
         return true;
     bool stale = !path_inside(path, proof->recipe->folder) && is_file(path);
-    g_autoptr(GPtrArray) sources = object_source_names(path, section->member);
+    g_autoptr(Strings) sources = object_source_names(path, section->member);
     EACH (const char, source, sources)
         stale |= g_regex_match_simple("\\.(c|cc|cpp|cxx|C)$", source, G_REGEX_RAW, 0) &&
                  !g_hash_table_contains(proof->compiled, source) &&
@@ -124,29 +124,30 @@ static bool check_link(const Proof *proof, Link *link, GError **error)
     return true;
 }
 
-static bool add_own_file(Proof *proof, const char *path, Link *link, GPtrArray *own, GError **error)
+static bool add_own_file(Proof *proof, const char *path, Link *link, OwnFileList *own,
+                         GError **error)
 {
-    OwnFile *file = find_named(proof->files, path);
+    OwnFile *file = FIND(proof->files, path, path);
     if (!file) {
         if (!check_link(proof, link, error))
             return false;
         file = arena_make(proof->arena, OwnFile);
         *file = (OwnFile){arena_text(proof->arena, path), link};
-        g_ptr_array_add(proof->files, file);
+        list_add(proof->files, file);
     }
-    g_ptr_array_add(own, file);
+    list_add(own, file);
     return true;
 }
 
 /* Adds `path` to `own` if it is this variant's. Other code is the workload's business, unless it
  * poses as the project's. */
-static bool check_file(Proof *proof, const Trace *trace, const char *path, GPtrArray *own,
+static bool check_file(Proof *proof, const Trace *trace, const char *path, OwnFileList *own,
                        GError **error)
 {
     const Workshop *workshop = proof->recipe->workshop;
     const char *in_build = path_inside(path, proof->recipe->folder),
                *relative = project_path(proof, path);
-    const OwnFile *known = find_named(proof->files, path);
+    const OwnFile *known = FIND(proof->files, path, path);
     if (known)
         return add_own_file(proof, path, known->link, own, error);
     if (in_build) {
@@ -172,16 +173,16 @@ static bool check_file(Proof *proof, const Trace *trace, const char *path, GPtrA
 }
 
 /* LD_LIBRARY_PATH, or a missing RPATH, can bring in another copy of the project's library. */
-static bool check_libraries(const Proof *proof, const Trace *trace, const GPtrArray *own,
+static bool check_libraries(const Proof *proof, const Trace *trace, const OwnFileList *own,
                             GError **error)
 {
-    g_autoptr(GPtrArray) loaded = table_sorted_keys(trace->code);
+    g_autoptr(Strings) loaded = table_sorted_keys(trace->code);
     EACH (const OwnFile, file, own) {
         EACH (const char, needed, file->link->code->needed) {
             const char *stranger = NULL;
             bool has_own = !has_link_named(proof, needed);
             EACH (const char, path, loaded) {
-                has_own |= same_name(needed, path) && find_named(own, path);
+                has_own |= same_name(needed, path) && FIND(own, path, path);
                 stranger = same_name(needed, path) ? path : stranger;
             }
             if (stranger && !has_own)
@@ -196,7 +197,7 @@ static bool check_libraries(const Proof *proof, const Trace *trace, const GPtrAr
 
 static void fail_without_own_code(const Proof *proof, const Trace *trace, GError **error)
 {
-    g_autoptr(GPtrArray) loaded = table_sorted_keys(trace->code), programs = strings_new();
+    g_autoptr(Strings) loaded = table_sorted_keys(trace->code), programs = strings_new();
     EACH (const char, path, loaded)
         if (!strstr(path_name(path), ".so") || has_link_named(proof, path))
             strings_add(programs, path);
@@ -211,11 +212,11 @@ static void fail_without_own_code(const Proof *proof, const Trace *trace, GError
              list);
 }
 
-GPtrArray *proof_add_workload(Proof *proof, const Trace *trace, GError **error)
+OwnFileList *proof_add_workload(Proof *proof, const Trace *trace, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    GPtrArray *own = arena_list(proof->arena);
-    g_autoptr(GPtrArray) loaded = table_sorted_keys(trace->code);
+    OwnFileList *own = arena_list(proof->arena);
+    g_autoptr(Strings) loaded = table_sorted_keys(trace->code);
     EACH (const char, path, loaded)
         if (!check_file(proof, trace, path, own, error))
             return NULL;

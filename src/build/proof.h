@@ -12,19 +12,21 @@ typedef struct {
     Code *code;         /* NULL until it is needed */
     bool lto;
 } Link;
+DEFINE_LIST(LinkList, Link)
 
 /* A file that a workload ran: the result of a link, or a copy of it. */
 typedef struct {
     const char *path;
     Link *link;
 } OwnFile;
+DEFINE_LIST(OwnFileList, OwnFile)
 
 typedef struct {
     Arena *arena;
     const Recipe *recipe;
-    GPtrArray *links;
+    LinkList *links;
     GHashTable *compiled; /* the names of the sources that the shim compiled */
-    GPtrArray *files;     /* of OwnFile, over all workloads so far */
+    OwnFileList *files;   /* of OwnFile, over all workloads so far */
 } Proof;
 
 Proof *proof_new(const Recipe *recipe);
@@ -32,7 +34,7 @@ void proof_free(Proof *proof);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
 
 /* Checks the code that one workload loaded. Returns its OwnFiles, which the proof owns. */
-GPtrArray *proof_add_workload(Proof *proof, const Trace *trace, GError **error);
+OwnFileList *proof_add_workload(Proof *proof, const Trace *trace, GError **error);
 /* After the last workload: fails if the variant asks for BOLT, and runs nothing that it made. */
 bool proof_check_bolt(const Proof *proof, GError **error);
 /* After the last workload: fails if LTO did not do as the variant asked. */

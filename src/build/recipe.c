@@ -44,7 +44,7 @@ Workshop *workshop_new(const Study *study, const char *work, const char *output)
     strings_add(workshop->excluded, work);
     strings_add(workshop->excluded, study->path);
     if (output)
-        g_ptr_array_add(workshop->excluded, path_resolve(output, NULL));
+        list_add(workshop->excluded, path_resolve(output, NULL));
     EACH (const Variant, variant, study->variants)
         strings_add_all(workshop->excluded, variant->patches);
     return workshop;
@@ -62,8 +62,8 @@ static const Source *get_source(Workshop *workshop, const char *ref, GError **er
     Source *source = g_hash_table_lookup(workshop->sources, name);
     if (!source && (source = source_take(workshop->study, workshop->source_folder, ref,
                                          workshop->excluded, error)))
-        g_hash_table_insert(workshop->sources, (void *)name,
-                            arena_keep(workshop->arena, source, (GDestroyNotify)source_free));
+        table_put(workshop->sources, name,
+                  arena_keep(workshop->arena, source, (GDestroyNotify)source_free));
     return source;
 }
 
@@ -73,8 +73,8 @@ static const Toolchain *get_toolchain(Workshop *workshop, const char *cc, const 
     const char *name = arena_printf(workshop->arena, "%s\n%s", cc, cxx ? cxx : "");
     Toolchain *toolchain = g_hash_table_lookup(workshop->toolchains, name);
     if (!toolchain && (toolchain = toolchain_find(cc, cxx, workshop->study->folder, error)))
-        g_hash_table_insert(workshop->toolchains, (void *)name,
-                            arena_keep(workshop->arena, toolchain, (GDestroyNotify)toolchain_free));
+        table_put(workshop->toolchains, name,
+                  arena_keep(workshop->arena, toolchain, (GDestroyNotify)toolchain_free));
     return toolchain;
 }
 
@@ -113,7 +113,7 @@ static void digest_command(GChecksum *digest, const Workshop *workshop, const ch
     digest_text(digest, text);
     if (!text)
         return;
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     g_auto(GStrv) inherited = g_listenv();
     for (char **name = inherited; *name; name++)
         if (is_variable_name(*name) && words_mention(text, *name) &&
@@ -124,15 +124,15 @@ static void digest_command(GChecksum *digest, const Workshop *workshop, const ch
     if (strstr(text, "BASELINE_"))
         digest_text(digest, workshop->baseline_folder);
 
-    g_autoptr(GPtrArray) paths = study_paths_named(workshop->study, text);
+    g_autoptr(Strings) paths = study_paths_named(workshop->study, text);
     EACH (const char, path, paths)
         digest_as_source(digest, workshop->study, path, workshop->excluded);
 }
 
-static void digest_training(GChecksum *digest, const Workshop *workshop, const GPtrArray *names)
+static void digest_training(GChecksum *digest, const Workshop *workshop, const Strings *names)
 {
     EACH (const char, name, names) {
-        const Workload *workload = find_named(workshop->study->workloads, name);
+        const Workload *workload = FIND(workshop->study->workloads, name, name);
         digest_text(digest, workload->definition);
         EACH (const Sweep, sweep, workload->sweeps) {
             digest_text(digest, sweep->name);
@@ -155,7 +155,7 @@ static char *make_key(const Recipe *recipe, GError **error)
                                     variant->flags, variant->ldflags};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         digest_command(digest, workshop, commands[i]);
-    g_autoptr(GPtrArray) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(variant->env);
     digest_strings(digest, names);
     EACH (const char, name, names)
         digest_command(digest, workshop, g_hash_table_lookup(variant->env, name));
@@ -196,7 +196,7 @@ static bool make_environment(Workshop *workshop, Recipe *recipe, GError **error)
     profile_undivert(environment);
 
     g_autoptr(GHashTable) before = environment_copy(environment);
-    g_autoptr(GPtrArray) names = table_sorted_keys(recipe->variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(recipe->variant->env);
     EACH (const char, name, names) {
         if (!g_hash_table_contains(before, name))
             table_set(before, name, ""); /* as in LD_LIBRARY_PATH: $PREFIX/lib:$LD_LIBRARY_PATH */
@@ -211,7 +211,7 @@ static bool make_environment(Workshop *workshop, Recipe *recipe, GError **error)
     return true;
 }
 
-static GPtrArray *split_flags(const Recipe *recipe, const char *text, GError **error)
+static Strings *split_flags(const Recipe *recipe, const char *text, GError **error)
 {
     return arena_take_list(recipe->workshop->arena,
                            words_split(text ? text : "", recipe->environment, error));
@@ -247,7 +247,7 @@ char *recipe_describe(const Recipe *recipe)
     static const char *const lto_names[] = {
         [LTO_FULL] = "LTO", [LTO_THIN] = "ThinLTO", [LTO_OFF] = "LTO off"};
     const Variant *variant = recipe->variant;
-    g_autoptr(GPtrArray) parts = strings_new();
+    g_autoptr(Strings) parts = strings_new();
     if (recipe->flags->len)
         strings_add(parts, variant->flags);
     if (recipe->ldflags->len)
@@ -262,7 +262,7 @@ char *recipe_describe(const Recipe *recipe)
         strings_addf(parts, "at %s", variant->ref);
     EACH (const char, patch, variant->patches)
         strings_add(parts, path_name(patch));
-    g_autoptr(GPtrArray) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(variant->env);
     EACH (const char, name, names)
         strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(variant->env, name));
     return strings_join(parts, ", ");

@@ -10,7 +10,7 @@ typedef struct {
     const Study *study;
     const char *work;
     const char *source_folder; /* where snapshots go */
-    GPtrArray *excluded;       /* absolute paths that are no part of the source */
+    Strings *excluded;         /* absolute paths that are no part of the source */
     GHashTable *sources, *toolchains;
     const char *baseline_folder; /* of the study's first variant, whose recipe must come first */
 } Workshop;
@@ -24,7 +24,7 @@ typedef struct {
     const char *key;
     const char *folder;
     GHashTable *environment; /* for its workloads; builds add the shim */
-    GPtrArray *flags, *ldflags;
+    Strings *flags, *ldflags;
 } Recipe;
 
 /* `output` is a report that will be written, or NULL. */

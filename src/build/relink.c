@@ -21,13 +21,13 @@ bool relink_run(const Relink *relink, const char *script, const char *output, co
 }
 
 /* Without the LTO plugin and the files that the link wrote. */
-static GPtrArray *recorded_arguments(const Link *link)
+static Strings *recorded_arguments(const Link *link)
 {
     static const char *const dropped_with_value[] = {"-o", "-plugin", "-Map", "--dependency-file",
                                                      NULL};
     g_autofree char *path = path_join(link->folder, LINK_COMMAND);
-    g_autoptr(GPtrArray) recorded = file_records(path);
-    GPtrArray *arguments = strings_new();
+    g_autoptr(Strings) recorded = file_records(path);
+    Strings *arguments = strings_new();
     for (guint i = 0; i < recorded->len; i++) {
         const char *word = AT(recorded, i);
         if (g_strv_contains(dropped_with_value, word))
@@ -39,11 +39,11 @@ static GPtrArray *recorded_arguments(const Link *link)
     return arguments;
 }
 
-static GPtrArray *lto_objects(const Link *link)
+static Strings *lto_objects(const Link *link)
 {
-    GPtrArray *objects = strings_new();
+    Strings *objects = strings_new();
     g_autofree char *first = path_join(link->folder, LINK_LTO_OBJECT);
-    g_autoptr(GPtrArray) names = folder_list(link->folder);
+    g_autoptr(Strings) names = folder_list(link->folder);
     for (guint i = 0; i <= names->len; i++) {
         g_autofree char *path = i ? g_strdup_printf("%s%u", first, i) : g_strdup(first);
         char byte = 0;
@@ -60,7 +60,7 @@ static GPtrArray *lto_objects(const Link *link)
 }
 
 /* The file that an argument brings in, with -lNAME looked up as the linker would; or NULL. */
-static char *input_of(const GPtrArray *arguments, const char *word, const char *folder)
+static char *input_of(const Strings *arguments, const char *word, const char *folder)
 {
     if (word[0] != '-')
         return path_resolve(word, folder);
@@ -85,9 +85,9 @@ static char *input_of(const GPtrArray *arguments, const char *word, const char *
 
 /* Swaps the intermediate code for what LTO made of it. GNU ld places that where the first such
  * input stood, and lld after everything else. */
-static void substitute_lto_objects(Relink *relink, const Recipe *recipe, const GPtrArray *recorded)
+static void substitute_lto_objects(Relink *relink, const Recipe *recipe, const Strings *recorded)
 {
-    g_autoptr(GPtrArray) objects = lto_objects(relink->link);
+    g_autoptr(Strings) objects = lto_objects(relink->link);
     bool last = g_str_has_suffix(AT(recorded, 0), "lld");
     EACH (const char, word, recorded) {
         g_autofree char *input = word_index ? input_of(recorded, word, relink->folder) : NULL;
@@ -95,7 +95,7 @@ static void substitute_lto_objects(Relink *relink, const Recipe *recipe, const G
             strings_add(relink->arguments, word);
         } else if (!last) {
             strings_add_all(relink->arguments, objects);
-            g_ptr_array_set_size(objects, 0);
+            list_truncate(objects, 0);
         }
     }
     strings_add_all(relink->arguments, objects);
@@ -128,7 +128,7 @@ Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GEr
     Relink *relink = arena_make(arena, Relink);
     *relink = (Relink){link, arena_take_text(arena, file_text(folder_file)),
                        arena_take_list(arena, strings_new()), NULL};
-    g_autoptr(GPtrArray) recorded = recorded_arguments(link);
+    g_autoptr(Strings) recorded = recorded_arguments(link);
     if (!recorded->len || !relink->folder) {
         fail(error,
              "the compiler runs its linker by a fixed path, so the link of %s was not recorded",
@@ -164,7 +164,7 @@ bool relink_unstripped(const Recipe *recipe, const Link *link, const char *optio
         return false;
     for (guint i = relink->arguments->len; i-- > 0;)
         if (g_strv_contains(stripping, AT(relink->arguments, i)))
-            g_ptr_array_remove_index(relink->arguments, i);
+            list_remove_at(relink->arguments, i);
     if (option)
         strings_add(relink->arguments, option);
     return relink_run(relink, NULL, output, NULL, error);

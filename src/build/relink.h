@@ -6,10 +6,11 @@
 
 typedef struct {
     const Link *link;
-    const char *folder;   /* where the link ran */
-    GPtrArray *arguments; /* the linker and its inputs, with no output */
-    LinkMap *map;         /* of the plain repeat */
+    const char *folder; /* where the link ran */
+    Strings *arguments; /* the linker and its inputs, with no output */
+    LinkMap *map;       /* of the plain repeat */
 } Relink;
+DEFINE_LIST(RelinkList, Relink)
 
 /* Fails unless the repeat gives the code of the original. `arena` owns the result. */
 Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GError **error);

@@ -8,7 +8,7 @@
 typedef struct {
     const Recipe *recipe;
     GString *rules;
-    GPtrArray *names; /* the links to make, relative to the shim's folder */
+    Strings *names; /* the links to make, relative to the shim's folder */
 } Shim;
 
 static void add_rule(Shim *shim, RuleKind kind, const char *value)
@@ -17,7 +17,7 @@ static void add_rule(Shim *shim, RuleKind kind, const char *value)
     g_string_append_len(shim->rules, value, (gssize)strlen(value) + 1);
 }
 
-static void add_rules(Shim *shim, RuleKind kind, const GPtrArray *values)
+static void add_rules(Shim *shim, RuleKind kind, const Strings *values)
 {
     EACH (const char, value, values)
         add_rule(shim, kind, value);
@@ -41,10 +41,10 @@ static void add_program(Shim *shim, RuleKind kind, const char *name, const char 
 }
 
 /* Every name under which a build might find a native compiler. */
-static GPtrArray *compiler_names(const Toolchain *toolchain)
+static Strings *compiler_names(const Toolchain *toolchain)
 {
     static const char *const usual[] = {"cc", "c++", "gcc", "g++"};
-    GPtrArray *names = strings_new();
+    Strings *names = strings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
         strings_add(names, usual[i]);
     strings_include(names, toolchain->family->cc);
@@ -76,7 +76,7 @@ static bool is_other_compiler(const char *name, const char *compiler)
 static void add_compilers(Shim *shim, bool configuring)
 {
     const Toolchain *toolchain = shim->recipe->toolchain;
-    g_autoptr(GPtrArray) names = compiler_names(toolchain);
+    g_autoptr(Strings) names = compiler_names(toolchain);
     EACH (const char, name, names) {
         bool is_cxx = strstr(name, "++");
         const char *compiler = is_cxx ? toolchain->cxx : toolchain->cc;
@@ -120,7 +120,7 @@ static void add_archivers(Shim *shim)
     }
 }
 
-static bool ends_with_lto_on(const GPtrArray *flags, bool on)
+static bool ends_with_lto_on(const Strings *flags, bool on)
 {
     EACH (const char, flag, flags)
         if (g_str_equal(flag, "-flto") || g_str_has_prefix(flag, "-flto=") ||
@@ -176,7 +176,7 @@ bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *env
                   GError **error)
 {
     g_autoptr(GString) rules = g_string_new(NULL);
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     Shim shim = {recipe, rules, names};
     add_compilers(&shim, !stage);
     add_linkers(&shim);

@@ -40,7 +40,7 @@ static bool digest_entries(GChecksum *digest, const char *root, const Listing *l
         digest_text(digest, target);
         digest_number(digest, !target && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE));
         if (target && g_path_is_absolute(target) && is_folder(target)) {
-            g_autoptr(GPtrArray) files = tree_list(target);
+            g_autoptr(Strings) files = tree_list(target);
             EACH (const char, file, files) {
                 g_autofree char *outside = path_join(target, file),
                                 *fingerprint = fingerprint_of(outside);
@@ -56,7 +56,7 @@ static bool digest_entries(GChecksum *digest, const char *root, const Listing *l
 }
 
 void digest_as_source(GChecksum *digest, const Study *study, const char *path,
-                      const GPtrArray *excluded)
+                      const Strings *excluded)
 {
     if (is_folder(path)) {
         g_auto(Listing) listing = listing_make(study, path, excluded, false);
@@ -94,7 +94,7 @@ static bool copy_entries(const char *root, const Listing *listing, const char *t
     return tree_remove(target, error) && add_entries(root, listing, target, error);
 }
 
-bool copy_as_source(const Study *study, const char *path, const GPtrArray *excluded, bool use_git,
+bool copy_as_source(const Study *study, const char *path, const Strings *excluded, bool use_git,
                     const char *target, GError **error)
 {
     if (!is_folder(path))
@@ -127,7 +127,7 @@ static bool make_snapshot(Source *source, const char *root, const char *sources,
 bool source_check_out(const Study *study, const char *ref, const char *target, GError **error)
 {
     const char *packed = g_hash_table_lookup(study->revisions, ref);
-    g_autoptr(GPtrArray) nothing = strings_new();
+    g_autoptr(Strings) nothing = strings_new();
     return packed ? copy_as_source(study, packed, nothing, false, target, error)
                   : unpack_revision(study->source, ref, target, error);
 }
@@ -154,17 +154,17 @@ static bool snapshot_is_whole(const Source *source)
 }
 
 Source *source_take(const Study *study, const char *sources, const char *ref,
-                    const GPtrArray *excluded, GError **error)
+                    const Strings *excluded, GError **error)
 {
     g_autofree char *unpacked = path_join(sources, "unpacked");
     g_autofree char *root = unpack(study, ref, unpacked, error);
     if (!root)
         return NULL;
-    g_autoptr(GPtrArray) left_out = strings_new();
+    g_autoptr(Strings) left_out = strings_new();
     EACH (const char, path, excluded) {
         const char *relative = path_inside(path, study->source);
         if (relative)
-            g_ptr_array_add(left_out, path_join(root, relative));
+            list_add(left_out, path_join(root, relative));
     }
     g_autoptr(Source) source = g_new0(Source, 1);
     source->listing = listing_make(study, root, left_out, g_str_equal(root, study->source));
@@ -208,7 +208,7 @@ static bool apply_patch(const char *patch, const char *target, GError **error)
     return false;
 }
 
-bool source_copy(const Source *source, const GPtrArray *patches, const char *target, GError **error)
+bool source_copy(const Source *source, const Strings *patches, const char *target, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     if (!copy_entries(source->snapshot, &source->listing, target, error))

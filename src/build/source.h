@@ -11,18 +11,17 @@ typedef struct {
 
 /* The study's source at `ref`, or as it is now for NULL. `excluded` holds absolute paths. */
 Source *source_take(const Study *study, const char *sources, const char *ref,
-                    const GPtrArray *excluded, GError **error);
+                    const Strings *excluded, GError **error);
 /* Fills the empty folder `target` with the source at `ref`. */
 bool source_check_out(const Study *study, const char *ref, const char *target, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 /* Replaces `target` with a copy, and applies `patches` in order. */
-bool source_copy(const Source *source, const GPtrArray *patches, const char *target,
-                 GError **error);
+bool source_copy(const Source *source, const Strings *patches, const char *target, GError **error);
 /* Copies a file, or what would count as source in a folder. `target` may exist. */
-bool copy_as_source(const Study *study, const char *path, const GPtrArray *excluded, bool use_git,
+bool copy_as_source(const Study *study, const char *path, const Strings *excluded, bool use_git,
                     const char *target, GError **error);
 /* Adds a file, or what would count as source in a folder. */
 void digest_as_source(GChecksum *digest, const Study *study, const char *path,
-                      const GPtrArray *excluded);
+                      const Strings *excluded);

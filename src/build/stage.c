@@ -4,7 +4,7 @@
 static void add_profile_runtime(const Recipe *recipe, StageFlags *flags)
 {
     strings_add(flags->link, "-Xlinker");
-    g_ptr_array_add(flags->link, recipe_path(recipe, BUILD_RUNTIME));
+    list_add(flags->link, recipe_path(recipe, BUILD_RUNTIME));
     strings_add(flags->shared_link, "-Wl,--wrap=exit");
     strings_add(flags->link, "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit");
     strings_add(flags->link, "-Wl,--wrap=sigaction,--wrap=signal,--wrap=__sysv_signal");

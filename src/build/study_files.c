@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 
-GPtrArray *study_paths_named(const Study *study, const char *text)
+Strings *study_paths_named(const Study *study, const char *text)
 {
-    GPtrArray *paths = strings_new();
+    Strings *paths = strings_new();
     g_autoptr(GRegex) reference = g_regex_new(
         "(?|\"\\$\\{?STUDY\\b\\}?(/[^\"$*?]*)\"|\\$\\{?STUDY\\b\\}?\"?([^\\s\"';&|<>()$*?:,]*))", 0,
         0, NULL);
@@ -18,16 +18,16 @@ GPtrArray *study_paths_named(const Study *study, const char *text)
             continue;
         g_autofree char *tail = g_match_info_fetch(match, 1),
                         *named = g_strconcat(study->folder, tail, NULL);
-        g_ptr_array_add(paths, path_resolve(named, NULL));
+        list_add(paths, path_resolve(named, NULL));
     }
     return paths;
 }
 
 /* A name that a variable completes, as in $STUDY/in-$size, stands for its whole folder. */
-static void add_named(const Study *study, const char *const *texts, size_t count, GPtrArray *paths)
+static void add_named(const Study *study, const char *const *texts, size_t count, Strings *paths)
 {
     for (size_t i = 0; i < count; i++) {
-        g_autoptr(GPtrArray) named = study_paths_named(study, texts[i]);
+        g_autoptr(Strings) named = study_paths_named(study, texts[i]);
         EACH (const char, path, named) {
             g_autofree char *folder = g_path_get_dirname(path),
                             *stem = g_strconcat(path_name(path), "$", NULL);
@@ -39,17 +39,17 @@ static void add_named(const Study *study, const char *const *texts, size_t count
     }
 }
 
-void study_add_build_paths(const Study *study, const Variant *variant, GPtrArray *paths)
+void study_add_build_paths(const Study *study, const Variant *variant, Strings *paths)
 {
     const char *const texts[] = {study->configure, study->build, study->check, variant->flags,
                                  variant->ldflags};
     add_named(study, texts, G_N_ELEMENTS(texts), paths);
-    g_autoptr(GPtrArray) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(variant->env);
     EACH (const char, name, names)
         add_named(study, (const char *[]){g_hash_table_lookup(variant->env, name)}, 1, paths);
 }
 
-void study_add_workload_paths(const Study *study, const Workload *workload, GPtrArray *paths)
+void study_add_workload_paths(const Study *study, const Workload *workload, Strings *paths)
 {
     const ServerSpec *server = workload->server ? workload->server : &(ServerSpec){0};
     g_autofree char *input =
@@ -65,7 +65,7 @@ void study_add_workload_paths(const Study *study, const Workload *workload, GPtr
         strings_include(paths, input);
 }
 
-char *study_common_folder(const Study *study, const GPtrArray *paths)
+char *study_common_folder(const Study *study, const Strings *paths)
 {
     char *folder = g_strdup(study->folder);
     EACH (const char, path, paths)

@@ -4,9 +4,9 @@
 #include "model/study.h"
 
 /* Resolved paths, without those that are only written. They need not exist. `text` may be NULL. */
-GPtrArray *study_paths_named(const Study *study, const char *text);
+Strings *study_paths_named(const Study *study, const char *text);
 /* Add those that exist to `paths`, each once. */
-void study_add_build_paths(const Study *study, const Variant *variant, GPtrArray *paths);
-void study_add_workload_paths(const Study *study, const Workload *workload, GPtrArray *paths);
+void study_add_build_paths(const Study *study, const Variant *variant, Strings *paths);
+void study_add_workload_paths(const Study *study, const Workload *workload, Strings *paths);
 /* The deepest folder that holds the study's folder and all of `paths`. */
-char *study_common_folder(const Study *study, const GPtrArray *paths);
+char *study_common_folder(const Study *study, const Strings *paths);

@@ -14,7 +14,7 @@ char *unpack_tarball(const char *tarball, const char *target, GError **error)
     replace_text(&command->folder, g_strdup(target));
     if (!tool_read(command, NULL, NULL, error))
         return NULL;
-    g_autoptr(GPtrArray) names = folder_list(target);
+    g_autoptr(Strings) names = folder_list(target);
     g_autofree char *only = names->len == 1 ? path_join(target, AT(names, 0)) : NULL;
     bool wrapped = only && is_folder(only) && !g_file_test(only, G_FILE_TEST_IS_SYMLINK);
     return g_strdup(wrapped ? only : target);
@@ -60,7 +60,7 @@ static bool check_out_submodules(const char *source, const char *tree, const cha
 static void equalise_times(const char *target)
 {
     struct timespec now = {.tv_sec = time(NULL) - 1}, times[] = {now, now};
-    g_autoptr(GPtrArray) files = tree_list(target);
+    g_autoptr(Strings) files = tree_list(target);
     EACH (const char, file, files) {
         g_autofree char *path = path_join(target, file);
         utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);

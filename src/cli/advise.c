@@ -12,7 +12,7 @@ static bool check_patch_path(const char *path, const Inquiry *inquiry, GError **
 {
     g_autofree char *resolved = path_resolve(path, NULL), *folder = g_path_get_dirname(resolved),
                     *text = file_text(path);
-    const Variant *variant = find_named(inquiry->plan.study->variants, inquiry->variant);
+    const Variant *variant = FIND(inquiry->plan.study->variants, name, inquiry->variant);
     if (!is_folder(folder) || is_folder(path))
         return fail(error, "--patch: cannot write %s", path);
     return !text || !*text ||

@@ -26,8 +26,8 @@ bool deliver_check(const Options *options, GError **error);
 /* Analyses `dataset`, writes the report and applies the gate. */
 Status deliver(const Options *options, Dataset *dataset, GError **error);
 /* The same for results files, of one host or many. */
-Status deliver_stored(const Options *options, const GPtrArray *paths, GError **error);
+Status deliver_stored(const Options *options, const Strings *paths, GError **error);
 /* Fails if the format is one that only samples can take. */
 bool deliver_check_document(const Options *options, GError **error);
 bool deliver_report(const Options *options, Report *report, GError **error);
-Status deliver_status(const Options *options, const GPtrArray *analyses);
+Status deliver_status(const Options *options, const AnalysisList *analyses);

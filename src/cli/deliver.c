@@ -75,7 +75,7 @@ bool deliver_report(const Options *options, Report *report, GError **error)
     return write_report(options->output, text, error);
 }
 
-Status deliver_status(const Options *options, const GPtrArray *analyses)
+Status deliver_status(const Options *options, const AnalysisList *analyses)
 {
     bool failed = false, slower = false;
     EACH (const Analysis, analysis, analyses) {

@@ -10,7 +10,7 @@ Status command_doctor(Options *options, GError **error)
         !deliver_check_document(options, error) || !deliver_check(options, error))
         return STATUS_USAGE;
     double budget = options_settings(options, settings_default()).budget;
-    const GPtrArray *checkups = doctor_check_tools(options->arena, error);
+    const CheckupList *checkups = doctor_check_tools(options->arena, error);
     const Noise *noise =
         checkups ? doctor_measure_noise(options->arena, budget > 0 ? budget : NOISE_SECONDS, error)
                  : NULL;

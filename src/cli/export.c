@@ -12,12 +12,12 @@ static char *describe_measurements(Arena *arena, const Results *stored, const Va
 {
     for (guint i = stored->sessions->len; i-- > 0;) {
         const Session *session = AT(stored->sessions, i);
-        const VariantResult *measured = find_named(session->variants, built->name);
+        const VariantResult *measured = FIND(session->variants, name, built->name);
         if (!session->series->len || !measured || measured->error ||
             !table_holds_all(measured->binaries, built->binaries))
             continue;
         Question question = {NULL, false, arena_list(arena), arena_list(arena)};
-        g_ptr_array_add(question.variants, (void *)built->name);
+        list_add(question.variants, built->name);
         g_autoptr(Dataset) dataset = dataset_from_session(session);
         GString *text = g_string_new(NULL);
         render_markdown(report_compose(analyse(dataset, &question)), text);
@@ -36,14 +36,14 @@ Status command_export(Options *options, GError **error)
         !export_check_folder(options->to, error) ||
         !workplace_open_inquiry(options, "export", false, &inquiry, error))
         return STATUS_USAGE;
-    GPtrArray *names = arena_list(arena), *labels = inquiry_labels(arena, &inquiry, true, error);
-    g_ptr_array_add(names, (void *)inquiry.variant);
+    Strings *names = arena_list(arena), *labels = inquiry_labels(arena, &inquiry, true, error);
+    list_add(names, inquiry.variant);
     bool variant_failed = false;
     const Experiment *experiment =
         labels ? inquiry_start(arena, &inquiry, names, labels, &variant_failed, error) : NULL;
     if (!experiment)
         return variant_failed ? STATUS_VARIANT_FAILED : STATUS_USAGE;
-    const Entrant *entrant = find_named(experiment->entrants, inquiry.variant);
+    const Entrant *entrant = FIND(experiment->entrants, name, inquiry.variant);
     g_autofree char *measured = describe_measurements(arena, inquiry.stored, entrant->result),
                     *folder = path_resolve(options->to, NULL);
     if (!export_write(entrant->proof, measured, folder, error))

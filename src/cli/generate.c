@@ -31,7 +31,7 @@ static void print_manual(Arena *arena)
     for (const Subcommand *command = subcommands; command->summary; command++) {
         printf(".SS buildoff %s %s\n%s.\n", command->name, command->arguments,
                roff(arena, command->summary));
-        GPtrArray *options = options_shown(arena, command->options);
+        OptionList *options = options_shown(arena, command->options);
         EACH (const Option, option, options)
             printf(".TP\n%s\\fB\\-\\-%s\\fR \\fI%s\\fR\n%s\n",
                    option->letter ? arena_printf(arena, "\\fB\\-%c\\fR, ", option->letter) : "",
@@ -51,7 +51,7 @@ static void print_bash(Arena *arena)
         printf("%s ", command->name);
     puts("--help --version' ;;");
     for (const Subcommand *command = subcommands; command->summary; command++) {
-        GPtrArray *options = options_shown(arena, command->options);
+        OptionList *options = options_shown(arena, command->options);
         printf("    *,%s) words='", command->name);
         EACH (const Option, option, options)
             printf("--%s ", option->name);
@@ -70,7 +70,7 @@ static void print_zsh(Arena *arena)
     puts("    )\n    _describe command names\n    return\nfi\nshift words\n(( CURRENT-- ))\ncase "
          "$words[1] in");
     for (const Subcommand *command = subcommands; command->summary; command++) {
-        GPtrArray *options = options_shown(arena, command->options);
+        OptionList *options = options_shown(arena, command->options);
         printf("%s) _arguments \\\n", command->name);
         EACH (const Option, option, options)
             printf("    \"*--%s[%s]%s\" \\\n", option->name,
@@ -87,7 +87,7 @@ static void print_fish(Arena *arena)
     for (const Subcommand *command = subcommands; command->summary; command++) {
         printf("complete -c buildoff -f -n __fish_use_subcommand -a %s -d '%s'\n", command->name,
                escaped(arena, command->summary, "'"));
-        GPtrArray *options = options_shown(arena, command->options);
+        OptionList *options = options_shown(arena, command->options);
         EACH (const Option, option, options)
             printf("complete -c buildoff -n '__fish_seen_subcommand_from %s' -l %s%s -d '%s'\n",
                    command->name, option->name, *option->placeholders ? " -r" : "",

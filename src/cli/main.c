@@ -33,7 +33,7 @@ static void print_help(const Subcommand *subcommand)
 
 static const Subcommand *find_subcommand(const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     for (const Subcommand *command = subcommands; command->name; command++) {
         if (g_str_equal(command->name, name))
             return command;

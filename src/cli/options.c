@@ -101,12 +101,12 @@ static const Option fixed_options[] = {
     {"help", 'h', ~0, OPTION_FLAG, IN(help), "", "Show this help"},
 };
 
-static GPtrArray *options_of(Arena *arena, int groups)
+static OptionList *options_of(Arena *arena, int groups)
 {
-    GPtrArray *list = arena_list(arena);
+    OptionList *list = arena_list(arena);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_options); i++)
         if (fixed_options[i].group & groups)
-            g_ptr_array_add(list, (void *)&fixed_options[i]);
+            list_add(list, &fixed_options[i]);
     for (const SettingKey *key = setting_keys; key->name; key++) {
         Option *option = arena_make(arena, Option);
         *option = (Option){key->name,
@@ -116,18 +116,18 @@ static GPtrArray *options_of(Arena *arena, int groups)
                            0,
                            key->placeholder,
                            key->help};
-        if ((option->group & groups) && !find_named(list, key->name))
-            g_ptr_array_insert(list, (int)list->len - 1, option);
+        if ((option->group & groups) && !FIND(list, name, key->name))
+            list_insert(list, list->len - 1, option);
     }
     return list;
 }
 
-GPtrArray *options_shown(Arena *arena, int groups)
+OptionList *options_shown(Arena *arena, int groups)
 {
-    GPtrArray *list = options_of(arena, groups);
+    OptionList *list = options_of(arena, groups);
     for (guint i = list->len; i-- > 0;)
-        if (!((const Option *)AT(list, i))->help)
-            g_ptr_array_remove_index(list, i);
+        if (!AT(list, i)->help)
+            list_remove_at(list, i);
     return list;
 }
 
@@ -135,7 +135,7 @@ void options_describe(int groups, GString *out)
 {
     enum { HELP_COLUMN = 24, WIDTH = 79 };
     g_autoptr(Arena) arena = arena_new();
-    GPtrArray *list = options_shown(arena, groups);
+    OptionList *list = options_shown(arena, groups);
     EACH (const Option, option, list) {
         const char *usage =
             arena_printf(arena, "  %s--%s %s",
@@ -160,7 +160,7 @@ static bool apply_setting(const char *name, const char *text, Settings *settings
 
 Settings options_settings(const Options *options, Settings settings)
 {
-    g_autoptr(GPtrArray) names = table_sorted_keys(options->settings);
+    g_autoptr(Strings) names = table_sorted_keys(options->settings);
     EACH (const char, name, names)
         apply_setting(name, g_hash_table_lookup(options->settings, name), &settings, NULL);
     return settings;
@@ -172,7 +172,7 @@ static bool store_value(Options *options, const Option *option, const char *valu
     if (option->kind == OPTION_TEXT) {
         *(const char **)place = value;
     } else if (option->kind == OPTION_LIST) {
-        g_ptr_array_add(*(GPtrArray **)place, (void *)value);
+        list_add(*(Strings **)place, value);
     } else {
         const char *key = g_str_equal(option->name, "runs") ? "rounds" : option->name;
         table_set(options->settings, key, value);
@@ -182,7 +182,7 @@ static bool store_value(Options *options, const Option *option, const char *valu
 }
 
 /* Sets `attached` to a value that is part of the word, as in --seed=1 or -w3. */
-static const Option *find_option(const GPtrArray *list, const char *word, const char **attached,
+static const Option *find_option(const OptionList *list, const char *word, const char **attached,
                                  GError **error)
 {
     bool is_long = word[1] == '-';
@@ -191,16 +191,16 @@ static const Option *find_option(const GPtrArray *list, const char *word, const 
     *attached = *attached ? *attached + 1 : NULL;
     EACH (const Option, option, list)
         if (is_long ? g_str_equal(option->name, name)
-                    : option->letter == word[1] && !find_named(list, name))
+                    : option->letter == word[1] && !FIND(list, name, name))
             return option;
-    g_autoptr(GPtrArray) names = names_of(list);
+    g_autoptr(Strings) names = TEXTS_OF(list, name);
     const char *closest = text_closest(name, names);
     fail(error, "unknown option %s%s%s%s", word, closest ? "; did you mean --" : "; see --help",
          closest ? closest : "", closest ? "?" : "");
     return NULL;
 }
 
-static bool read_option(Options *options, const GPtrArray *list, char ***next, GError **error)
+static bool read_option(Options *options, const OptionList *list, char ***next, GError **error)
 {
     const char *attached = NULL;
     const Option *option = find_option(list, *(*next)++, &attached, error);
@@ -230,12 +230,12 @@ bool options_parse(Options *options, Arena *arena, int groups, char **argv, GErr
                          .arguments = arena_list(arena)};
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_options); i++)
         if (fixed_options[i].kind == OPTION_LIST)
-            *(GPtrArray **)(void *)((char *)options + fixed_options[i].offset) = arena_list(arena);
-    const GPtrArray *list = options_of(arena, groups);
+            *(Strings **)(void *)((char *)options + fixed_options[i].offset) = arena_list(arena);
+    const OptionList *list = options_of(arena, groups);
     bool options_ended = false;
     while (*argv) {
         if (options_ended || (*argv)[0] != '-' || !(*argv)[1])
-            g_ptr_array_add(options->arguments, *argv++);
+            list_add(options->arguments, *argv++);
         else if ((options_ended = g_str_equal(*argv, "--")))
             argv++;
         else if (!read_option(options, list, &argv, error))
@@ -267,7 +267,10 @@ const char *options_work_path(const Options *options)
 bool options_choose(const char *option, const char *word, const char *const *choices, int *index,
                     GError **error)
 {
-    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    g_autoptr(Strings) names = list_new();
+    for (const char *const *choice = choices; *choice; choice++)
+        list_add(names, *choice);
+    g_autofree char *list = strings_join(names, ", ");
     *index = index_of(choices, word);
     return !word || *index >= 0 ||
            fail(error, "--%s takes one of %s, not '%s'", option, list, word);

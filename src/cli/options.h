@@ -40,10 +40,11 @@ typedef struct {
     const char *placeholders; /* one word for each value that it takes */
     const char *help;         /* NULL for another name of an option */
 } Option;
+DEFINE_LIST(OptionList, const Option)
 
 typedef struct {
     Arena *arena;
-    GPtrArray *arguments;
+    Strings *arguments;
     bool help;
     const char *study, *work, *output, *format_name, *gate;
     const Format *format;
@@ -52,26 +53,26 @@ typedef struct {
     GHashTable *settings; /* the text given for each `measure:` key */
     bool fresh, dry_run;
 
-    GPtrArray *hosts, *only_hosts;
+    Strings *hosts, *only_hosts;
     Reach reach;
     const char *nodes;
     bool force;
 
-    GPtrArray *params, *calls_to;
+    Strings *params, *calls_to;
     const char *profiler, *function, *patch, *to, *run;
-    GPtrArray *names, *setups, *prepares;
-    GPtrArray *sweeps;
+    Strings *names, *setups, *prepares;
+    Strings *sweeps;
     const char *input, *timeout, *step;
-    GPtrArray *scans; /* name, first, last, and so on */
+    Strings *scans; /* name, first, last, and so on */
     bool no_shell;
     const char *better, *value, *separator, *decimal;
-    GPtrArray *by;
+    Strings *by;
     bool paired;
 } Options;
 
 bool options_parse(Options *options, Arena *arena, int groups, char **argv, GError **error);
 /* The Options of `groups`, without those that are only another name. */
-GPtrArray *options_shown(Arena *arena, int groups);
+OptionList *options_shown(Arena *arena, int groups);
 void options_describe(int groups, GString *out);
 /* `settings` with the options on top. */
 Settings options_settings(const Options *options, Settings settings);

@@ -23,8 +23,8 @@ static Status run_on_hosts(Options *options, GError **error)
     if (!dispatch_check(&dispatch, error) || !workplace_open(options, &workplace, error) ||
         !dispatch_run(&dispatch, &workplace.plan, workplace.store, error))
         return STATUS_USAGE;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_ptr_array_add(paths, workplace.store->path);
+    g_autoptr(Strings) paths = list_new();
+    list_add(paths, workplace.store->path);
     return deliver_stored(options, paths, error);
 }
 

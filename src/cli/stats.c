@@ -36,7 +36,11 @@ Status command_stats(Options *options, GError **error)
         read_import_options(options, &import, error) && deliver_check(options, error)
             ? import_files(options->arguments, &import, error)
             : NULL;
-    if (!dataset || !question_check(&options->question, dataset->variants, dataset->cells, error))
+    if (!dataset)
+        return STATUS_USAGE;
+    g_autoptr(Strings) variants = TEXTS_OF(dataset->variants, name),
+                       workloads = TEXTS_OF(dataset->cells, workload);
+    if (!question_check(&options->question, variants, workloads, error))
         return STATUS_USAGE;
     dataset->settings = options_settings(options, dataset->settings);
     return deliver(options, dataset, error);

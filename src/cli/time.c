@@ -11,20 +11,20 @@
 #define PATIENCE_FOR_ONE 3.0
 #define PATIENCE_FOR_SEVERAL 50.0
 
-static Sweep *add_sweep(Study *study, GPtrArray *sweeps, const char *name, GError **error)
+static Sweep *add_sweep(Study *study, SweepList *sweeps, const char *name, GError **error)
 {
-    if (!is_variable_name(name) || find_named(sweeps, name)) {
+    if (!is_variable_name(name) || FIND(sweeps, name, name)) {
         fail(error, "'%s' cannot name a parameter: use letters, digits and _, and each name once",
              name);
         return NULL;
     }
     Sweep *sweep = arena_make(study->arena, Sweep);
     *sweep = (Sweep){name, arena_take_list(study->arena, strings_new())};
-    g_ptr_array_add(sweeps, sweep);
+    list_add(sweeps, sweep);
     return sweep;
 }
 
-static bool add_list(Study *study, GPtrArray *sweeps, const char *name, const char *values,
+static bool add_list(Study *study, SweepList *sweeps, const char *name, const char *values,
                      GError **error)
 {
     Sweep *sweep = add_sweep(study, sweeps, name, error);
@@ -37,7 +37,7 @@ static bool add_list(Study *study, GPtrArray *sweeps, const char *name, const ch
     return sweep && (sweep->values->len || fail(error, "the parameter '%s' has no values", name));
 }
 
-static bool add_scan(Study *study, GPtrArray *sweeps, const char *const *words,
+static bool add_scan(Study *study, SweepList *sweeps, const char *const *words,
                      const char *step_text, GError **error)
 {
     double first = 0, last = 0, step = 1;
@@ -51,13 +51,13 @@ static bool add_scan(Study *study, GPtrArray *sweeps, const char *const *words,
     return sweep;
 }
 
-static bool read_sweeps(const Options *options, Study *study, GPtrArray *sweeps, GError **error)
+static bool read_sweeps(const Options *options, Study *study, SweepList *sweeps, GError **error)
 {
     for (guint i = 0; i < options->sweeps->len; i += 2)
         if (!add_list(study, sweeps, AT(options->sweeps, i), AT(options->sweeps, i + 1), error))
             return false;
     for (guint i = 0; i < options->scans->len; i += 3)
-        if (!add_scan(study, sweeps, (const char *const *)options->scans->pdata + i, options->step,
+        if (!add_scan(study, sweeps, (const char *const *)options->scans->items + i, options->step,
                       error))
             return false;
     double combinations = 1;
@@ -67,8 +67,7 @@ static bool read_sweeps(const Options *options, Study *study, GPtrArray *sweeps,
            fail(error, "more than the limit of %d combinations of parameters", MAX_COMBINATIONS);
 }
 
-static const char *for_command(Study *study, const GPtrArray *list, guint index,
-                               const Params *params)
+static const char *for_command(Study *study, const Strings *list, guint index, const Params *params)
 {
     return list->len ? arena_take_text(study->arena,
                                        params_paste(AT(list, list->len == 1 ? 0 : index), params))
@@ -82,10 +81,10 @@ static bool add_command(const Options *options, Study *study, guint index, const
     const char *name = arena_take_text(study->arena, params_paste(given, params));
     if (params->len && g_str_equal(name, given))
         name = arena_take_text(study->arena, params_label(given, params));
-    if (options->names->len && find_named(study->variants, name))
+    if (options->names->len && FIND(study->variants, name, name))
         return fail(error, "the name '%s' is given twice", name);
     const char *unique = name;
-    for (int copy = 2; find_named(study->variants, unique); copy++)
+    for (int copy = 2; FIND(study->variants, name, unique); copy++)
         unique = arena_printf(study->arena, "%s (%d)", name, copy);
     Variant *variant = study_add_variant(study, unique);
     variant->commands = (Commands){for_command(study, options->arguments, index, params),
@@ -113,11 +112,11 @@ static bool fill_study(const Options *options, Study *study, GError **error)
         !options->prepares->len && !path_exists(options->input))
         return fail(error, "--input: there is no file %s", options->input);
     /* The values of a single command are compared with each other. */
-    GPtrArray *own_sweeps = arena_list(study->arena);
+    SweepList *own_sweeps = arena_list(study->arena);
     if (!read_sweeps(options, study, count == 1 ? own_sweeps : workload->sweeps, error) ||
         (options->timeout && !parse_duration(options->timeout, &workload->timeout, error)))
         return false;
-    GPtrArray *combinations = params_combine(study->arena, own_sweeps);
+    ParamsList *combinations = params_combine(study->arena, own_sweeps);
     for (guint i = 0; i < count; i++)
         EACH (const Params, params, combinations)
             if (!add_command(options, study, i, params, error))
@@ -129,8 +128,7 @@ Status command_time(Options *options, GError **error)
 {
     g_autoptr(Study) study = study_new();
     if (!fill_study(options, study, error) ||
-        !question_check(&options->question, study->variants, study->workloads, error) ||
-        !deliver_check(options, error))
+        !question_check_study(&options->question, study, error) || !deliver_check(options, error))
         return STATUS_USAGE;
     Plan plan = {.study = study,
                  .settings = options_settings(options, study->settings),

@@ -24,10 +24,10 @@ bool options_take_study(Options *options, const char *command, GError **error)
 static bool check_choices(const Options *options, const Study *study, const char *work,
                           GError **error)
 {
-    if (!question_check(&options->question, study->variants, study->workloads, error))
+    if (!question_check_study(&options->question, study, error))
         return false;
     EACH (const char, name, options->question.workloads)
-        if (((const Workload *)find_named(study->workloads, name))->measure == NO)
+        if (((const Workload *)FIND(study->workloads, name, name))->measure == NO)
             return fail(error, "the workload '%s' has 'measure: false', and is for training only",
                         name);
     return !path_inside(study->source, work) ||
@@ -47,7 +47,7 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
              path);
         return false;
     }
-    g_autoptr(GPtrArray) generators = loadgen_names();
+    g_autoptr(Strings) generators = loadgen_names();
     Study *study =
         arena_keep(options->arena, study_load(path, generators, error), (GDestroyNotify)study_free);
     if (!study)
@@ -116,11 +116,11 @@ bool workplace_open_inquiry(const Options *options, const char *command, bool op
     if (!read_params(options, params, error) || !workplace_read(options, &workplace, error))
         return false;
     Study *study = workplace.study;
-    const char *name = options->arguments->len ? AT(options->arguments, 0)
-                                               : ((const Variant *)AT(study->variants, 0))->name;
+    const char *name =
+        options->arguments->len ? AT(options->arguments, 0) : AT(study->variants, 0)->name;
     tuned_variant_load(study, workplace.plan.work, name);
-    if (!find_named(study->variants, name)) {
-        g_autoptr(GPtrArray) names = names_of(study->variants);
+    if (!FIND(study->variants, name, name)) {
+        g_autoptr(Strings) names = TEXTS_OF(study->variants, name);
         g_autofree char *suggestion = text_suggest(name, names);
         return fail(error, "there is no variant '%s'%s", name, suggestion);
     }

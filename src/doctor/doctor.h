@@ -8,14 +8,15 @@ typedef struct {
     const char *problem; /* NULL if it works */
     const char *package; /* Debian's; NULL where none would help */
 } Checkup;
+DEFINE_LIST(CheckupList, const Checkup)
 
 typedef struct {
-    double run_sd;     /* of one run's time, as a fraction */
-    double sliced;     /* the least change that a minute of lockstep shows; NaN if unknown */
-    double in_turns;   /* likewise for interleaved runs */
-    GPtrArray *causes; /* sentences */
+    double run_sd;   /* of one run's time, as a fraction */
+    double sliced;   /* the least change that a minute of lockstep shows; NaN if unknown */
+    double in_turns; /* likewise for interleaved runs */
+    Strings *causes; /* sentences */
 } Noise;
 
 /* `arena` owns the results. */
-GPtrArray *doctor_check_tools(Arena *arena, GError **error);
+CheckupList *doctor_check_tools(Arena *arena, GError **error);
 Noise *doctor_measure_noise(Arena *arena, double seconds, GError **error);

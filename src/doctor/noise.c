@@ -67,7 +67,7 @@ static void read_ticks(double *stolen, double *all)
         *all += *stolen = g_ascii_strtod(next, &next);
 }
 
-static void find_causes(Arena *arena, GPtrArray *causes, double load, double stolen_share)
+static void find_causes(Arena *arena, Strings *causes, double load, double stolen_share)
 {
     const char *governor = setting(arena, "cpu0/cpufreq/scaling_governor");
     if (!*governor)

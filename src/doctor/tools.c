@@ -11,7 +11,7 @@
 typedef struct {
     Arena *arena;
     const char *folder;
-    GPtrArray *checkups;
+    CheckupList *checkups;
 } Clinic;
 
 /* Takes `*problem`, and returns whether there was none. */
@@ -20,7 +20,7 @@ static bool record(const Clinic *clinic, const char *name, const char *package, 
     Checkup *checkup = arena_make(clinic->arena, Checkup);
     *checkup = (Checkup){arena_text(clinic->arena, name),
                          arena_text(clinic->arena, *problem ? (*problem)->message : NULL), package};
-    g_ptr_array_add(clinic->checkups, checkup);
+    list_add(clinic->checkups, checkup);
     g_clear_error(problem);
     return !checkup->problem;
 }
@@ -151,7 +151,7 @@ static void check_all(const Clinic *clinic)
     record(clinic, "objdump", "binutils", &problem);
 }
 
-GPtrArray *doctor_check_tools(Arena *arena, GError **error)
+CheckupList *doctor_check_tools(Arena *arena, GError **error)
 {
     progress(PROGRESS_STATUS, "trying the tools");
     g_autofree char *folder = g_dir_make_tmp("buildoff-XXXXXX", error);

@@ -14,13 +14,13 @@ typedef struct {
     bool server_is_up; /* before the run, and holds its file of counts open */
 } Counting;
 
-static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, GPtrArray *seats,
+static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, SeatList *seats,
                       GHashTable *inputs, GError **error)
 {
     EACH (const char, name, entrant->site.variant->bolt) {
-        const Workload *workload = find_named(experiment->plan->study->workloads, name);
+        const Workload *workload = FIND(experiment->plan->study->workloads, name, name);
         const OutputRules *rules = output_rules_new(arena, workload);
-        GPtrArray *combinations = params_combine(arena, workload->sweeps);
+        ParamsList *combinations = params_combine(arena, workload->sweeps);
         EACH (const Params, params, combinations) {
             Seat *seat = arena_make(arena, Seat);
             seat->entrant = entrant;
@@ -32,7 +32,7 @@ static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, GP
                 return false;
             }
             seat_collect_inputs(experiment, seat, inputs);
-            g_ptr_array_add(seats, seat);
+            list_add(seats, seat);
         }
     }
     return true;
@@ -57,7 +57,7 @@ static bool end_counting(void *data, GError **error)
     return interrupt_check(error);
 }
 
-static bool count(Experiment *experiment, const GPtrArray *seats, Bolting *bolting,
+static bool count(Experiment *experiment, const SeatList *seats, Bolting *bolting,
                   bool with_watcher, GError **error)
 {
     if (!bolting_instrument(bolting, with_watcher, error))
@@ -89,7 +89,7 @@ static bool count(Experiment *experiment, const GPtrArray *seats, Bolting *bolti
 static bool apply(Experiment *experiment, Arena *arena, Entrant *entrant, GHashTable *inputs,
                   ProfileCounts *counts, GError **error)
 {
-    GPtrArray *seats = arena_list(arena);
+    SeatList *seats = arena_list(arena);
     if (!find_code(experiment, arena, entrant, seats, inputs, error))
         return false;
     g_autoptr(Bolting) bolting = bolting_new(entrant->recipe, entrant->proof->files, error);
@@ -121,9 +121,9 @@ void entrant_note_bolt(Experiment *experiment, const Entrant *entrant)
 {
     g_autoptr(json_t) record = bolting_record(entrant->recipe);
     const json_t *files = json_object_get(record, "files");
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     for (size_t i = 0; i < json_array_size(files); i++) {
-        g_autoptr(GPtrArray) skipped = json_get_strings(json_array_get(files, i), "skipped");
+        g_autoptr(Strings) skipped = json_get_strings(json_array_get(files, i), "skipped");
         EACH (const char, name, skipped)
             strings_include(names, name);
     }

@@ -15,7 +15,7 @@ static bool train_on(Experiment *experiment, Entrant *entrant, const Workload *w
 {
     g_autoptr(Arena) arena = arena_new();
     const OutputRules *rules = output_rules_new(arena, workload);
-    GPtrArray *combinations = params_combine(arena, workload->sweeps);
+    ParamsList *combinations = params_combine(arena, workload->sweeps);
     EACH (const Params, params, combinations) {
         const char *label = arena_take_text(arena, params_label(workload->name, params));
         progress(PROGRESS_STATUS, "%s: training on %s", entrant->name, label);
@@ -44,7 +44,7 @@ static bool train(Experiment *experiment, Entrant *entrant, GHashTable *inputs, 
     EACH (const char, name, entrant->site.variant->pgo)
         trained = trained &&
                   train_on(experiment, entrant,
-                           find_named(experiment->plan->study->workloads, name), inputs, error);
+                           FIND(experiment->plan->study->workloads, name, name), inputs, error);
     entrant->site.training = false;
     entrant_leave_stations(entrant);
     return trained;

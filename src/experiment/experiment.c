@@ -18,11 +18,11 @@ enum { DESCRIPTORS_FOR_COPIES = 8 * MAX_COPIES };
 
 void entrant_leave_stations(Entrant *entrant)
 {
-    g_autoptr(GPtrArray) folders = strings_new();
+    g_autoptr(Strings) folders = strings_new();
     EACH (const Station, station, entrant->stations)
         if (station->data)
             strings_add(folders, station->data);
-    g_ptr_array_set_size(entrant->stations, 0);
+    list_truncate(entrant->stations, 0);
     EACH (const char, folder, folders)
         tree_remove(folder, NULL);
 }
@@ -41,20 +41,21 @@ bool entrant_fail(Experiment *experiment, Entrant *entrant, const char *context,
     return true;
 }
 
-GPtrArray *plan_variants(const Plan *plan)
+VariantList *plan_variants(const Plan *plan)
 {
     g_autoptr(Arena) arena = arena_new();
-    GPtrArray *all = arena_list(arena), *variants = g_ptr_array_new();
+    VariantResultList *all = arena_list(arena);
+    VariantList *variants = list_new();
     EACH (const Variant, variant, plan->study->variants) {
         VariantResult *result = variant_result_new(arena, variant->name);
         result->against = variant->against;
-        g_ptr_array_add(all, result);
+        list_add(all, result);
     }
-    g_autoptr(GPtrArray) selected = question_select(plan->question, all);
+    g_autoptr(VariantResultList) selected = question_select(plan->question, all);
     /* Any script may rely on $BASELINE_BUILD. */
-    EACH (Variant, variant, plan->study->variants)
-        if (find_named(selected, variant->name) || (!variant_index && plan->work))
-            g_ptr_array_add(variants, variant);
+    EACH (const Variant, variant, plan->study->variants)
+        if (FIND(selected, name, variant->name) || (!variant_index && plan->work))
+            list_add(variants, variant);
     return variants;
 }
 
@@ -73,11 +74,11 @@ static void begin_session(Experiment *experiment)
     session->settings = plan->settings;
     session->settings.seed = experiment->seed;
     session->study_digest = arena_text(kept, study->digest);
-    g_autoptr(GPtrArray) variants = plan_variants(plan);
+    g_autoptr(VariantList) variants = plan_variants(plan);
     EACH (const Variant, variant, variants) {
         VariantResult *result = variant_result_new(kept, variant->name);
         result->against = arena_text(kept, variant->against);
-        g_ptr_array_add(session->variants, result);
+        list_add(session->variants, result);
     }
     store_begin_session(experiment->store, session);
 }
@@ -94,11 +95,11 @@ static Entrant *add_entrant(Experiment *experiment, const Variant *variant, Vari
                          .site = {.variant = variant,
                                   .environment = arena_take_table(arena, environment_inherit()),
                                   .folder = study->folder}};
-    g_autoptr(GPtrArray) names = table_sorted_keys(entrant->site.variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(entrant->site.variant->env);
     EACH (const char, name, names)
         table_set(entrant->site.environment, name,
                   g_hash_table_lookup(entrant->site.variant->env, name));
-    g_ptr_array_add(experiment->entrants, entrant);
+    list_add(experiment->entrants, entrant);
     return entrant;
 }
 
@@ -182,7 +183,7 @@ Experiment *experiment_start(const Plan *plan, Store *store, GError **error)
     allow_many_copies(plan->study);
     begin_session(experiment);
     EACH (VariantResult, result, store->session->variants)
-        add_entrant(experiment, find_named(plan->study->variants, result->name), result);
+        add_entrant(experiment, FIND(plan->study->variants, name, result->name), result);
     bool ready = (experiment->launcher = launcher_new(error)) &&
                  (!experiment->workshop || build_entrants(experiment, error)) &&
                  warm_up(experiment, error);

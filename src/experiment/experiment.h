@@ -11,7 +11,7 @@ typedef struct {
     const char *output; /* a report that will be written, or NULL */
     Settings settings;
     const Question *question;
-    const GPtrArray *labels; /* the only workloads with parameters to run; NULL for all */
+    const Strings *labels; /* the only workloads with parameters to run; NULL for all */
     bool fresh;
     double
         patience; /* seconds after which a cell with a fair number of rounds is done; 0 for none */
@@ -27,4 +27,4 @@ Experiment *experiment_start(const Plan *plan, Store *store, GError **error);
 void experiment_free(Experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 /* The Variants that take part. */
-GPtrArray *plan_variants(const Plan *plan);
+VariantList *plan_variants(const Plan *plan);

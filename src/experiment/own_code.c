@@ -12,12 +12,12 @@ static bool is_shared(const Experiment *experiment, const Entrant *owner, const 
     return false;
 }
 
-GPtrArray *own_code_unshared(const Experiment *experiment, const Entrant *entrant)
+OwnFileList *own_code_unshared(const Experiment *experiment, const Entrant *entrant)
 {
-    GPtrArray *files = g_ptr_array_new();
+    OwnFileList *files = list_new();
     EACH (OwnFile, file, entrant->proof->files)
         if (!is_shared(experiment, entrant, file->path))
-            g_ptr_array_add(files, file);
+            list_add(files, file);
     return files;
 }
 
@@ -27,7 +27,7 @@ static bool has_counterpart(const Experiment *experiment, const Entrant *owner,
     EACH (const Entrant, other, experiment->entrants) {
         g_autofree char *path =
             other != owner && other->proof ? recipe_path(other->recipe, relative) : NULL;
-        if (path && find_named(other->proof->files, path))
+        if (path && FIND(other->proof->files, path, path))
             return true;
     }
     return false;
@@ -41,14 +41,14 @@ const Proof *own_code_studied(const Experiment *experiment, const Entrant *entra
     EACH (OwnFile, file, entrant->proof->files)
         if (!is_shared(experiment, entrant, file->path) ||
             has_counterpart(experiment, entrant, path_inside(file->path, entrant->recipe->folder)))
-            g_ptr_array_add(studied->files, file);
+            list_add(studied->files, file);
     return studied;
 }
 
 static void describe_code(const Experiment *experiment, const Entrant *entrant)
 {
     VariantResult *result = entrant->result;
-    g_autoptr(GPtrArray) counted = g_ptr_array_new();
+    g_autoptr(LinkList) counted = list_new();
     const Proof *studied = own_code_studied(experiment, entrant);
     EACH (const OwnFile, file, studied->files) {
         const char *relative = path_inside(file->path, entrant->recipe->folder);
@@ -56,19 +56,19 @@ static void describe_code(const Experiment *experiment, const Entrant *entrant)
         table_set(result->binaries,
                   path_inside(relative, BUILD_DATA) ? path_name(relative) : relative,
                   file->link->code->hash);
-        if (g_ptr_array_find(counted, file->link, NULL))
+        if (list_has(counted, file->link))
             continue;
         result->text_bytes =
             (counted->len ? result->text_bytes : 0) + (double)file->link->code->text_bytes;
-        g_ptr_array_add(counted, file->link);
+        list_add(counted, file->link);
     }
 }
 
 static char *client_code(const Seat *seat)
 {
-    g_autoptr(GPtrArray) loaded = table_sorted_keys(seat->watch.run->code), parts = strings_new();
+    g_autoptr(Strings) loaded = table_sorted_keys(seat->watch.run->code), parts = strings_new();
     EACH (const char, path, loaded) {
-        const OwnFile *file = find_named(seat->own, path);
+        const OwnFile *file = FIND(seat->own, path, path);
         if (file)
             strings_add(parts, file->link->code->hash);
     }

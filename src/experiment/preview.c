@@ -21,7 +21,7 @@ static void add_build(Arena *arena, Preview *preview, Workshop *workshop, const 
                             recipe && build_is_done(recipe, &counts),
                             arena_text(arena, problem ? problem->message : NULL)};
     preview->failures += problem != NULL;
-    g_ptr_array_add(preview->builds, build);
+    list_add(preview->builds, build);
 }
 
 static bool is_trained_on(const Preview *preview, const Workload *workload)
@@ -41,15 +41,14 @@ Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
     if (!scratch)
         return NULL;
     workshop->source_folder = scratch;
-    g_autoptr(GPtrArray) variants = plan_variants(plan);
+    g_autoptr(VariantList) variants = plan_variants(plan);
     EACH (const Variant, variant, variants)
         add_build(arena, preview, workshop, variant);
-    EACH (Workload, workload, plan->study->workloads)
+    EACH (const Workload, workload, plan->study->workloads)
         if (workload->measure != NO && question_wants_workload(plan->question, workload->name))
-            g_ptr_array_add(preview->workloads, workload);
-    EACH (Workload, workload, plan->study->workloads)
-        if (!g_ptr_array_find(preview->workloads, workload, NULL) &&
-            is_trained_on(preview, workload))
-            g_ptr_array_add(preview->only_training, workload);
+            list_add(preview->workloads, workload);
+    EACH (const Workload, workload, plan->study->workloads)
+        if (!list_has(preview->workloads, workload) && is_trained_on(preview, workload))
+            list_add(preview->only_training, workload);
     return tree_remove(scratch, error) && interrupt_check(error) ? preview : NULL;
 }

@@ -5,14 +5,16 @@
 
 typedef struct {
     const char *name, *compiler, *flags;
-    const GPtrArray *pgo, *bolt;
+    const Strings *pgo, *bolt;
     bool cached;
     const char *problem; /* or NULL */
 } PlannedBuild;
+DEFINE_LIST(PlannedBuildList, const PlannedBuild)
 
 typedef struct {
     const Plan *plan;
-    GPtrArray *builds, *workloads, *only_training;
+    PlannedBuildList *builds;
+    WorkloadList *workloads, *only_training;
     int failures;
 } Preview;
 

@@ -36,7 +36,7 @@ static bool still_works(Experiment *experiment, const Entrant *entrant, GError *
 
 static bool prepare_entrant(Experiment *experiment, Entrant *entrant, GError **error)
 {
-    g_autoptr(GPtrArray) files = own_code_unshared(experiment, entrant);
+    g_autoptr(OwnFileList) files = own_code_unshared(experiment, entrant);
     if (!files->len)
         return fail(error, entrant->proof->files->len ? "the other variants run its code too"
                                                       : "it runs no code that the build linked");
@@ -68,7 +68,7 @@ bool relinking_prepare(Experiment *experiment, GError **error)
             by_reason, g_strdup(problem->message),
             g_strconcat(others ? others : "", others ? ", " : "", entrant->name, NULL));
     }
-    g_autoptr(GPtrArray) reasons = table_sorted_keys(by_reason);
+    g_autoptr(Strings) reasons = table_sorted_keys(by_reason);
     EACH (const char, reason, reasons)
         store_add_note(experiment->store, "one-layout",
                        "Only one code layout of %s could be measured. " ONE_LAYOUT_MEANING

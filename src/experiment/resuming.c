@@ -16,7 +16,7 @@ static void digest_named_variables(GChecksum *digest, const Workload *workload)
                                  workload->metric.operations,
                                  workload->server ? workload->server->start : NULL};
     g_autoptr(GHashTable) inherited = environment_inherit();
-    g_autoptr(GPtrArray) names = table_sorted_keys(inherited);
+    g_autoptr(Strings) names = table_sorted_keys(inherited);
     EACH (const char, name, names)
         if (g_regex_match_simple("^(LD_|OMP_|MALLOC_|GLIBC_TUNABLES$)", name, G_REGEX_RAW, 0))
             digest_text(digest, g_getenv(name));
@@ -86,7 +86,7 @@ static bool can_go_on(const Experiment *experiment, const Contest *contest, cons
 
 static char *describe_conditions(const Workload *workload)
 {
-    g_autoptr(GPtrArray) parts = strings_new();
+    g_autoptr(Strings) parts = strings_new();
     if (workload->server)
         strings_add(parts, workload->server->for_each_run ? "a new server for each run"
                                                           : "servers kept up between runs");
@@ -102,8 +102,7 @@ static Series *start_series(const Experiment *experiment, const Contest *contest
     Results *results = experiment->store->results;
     Arena *arena = results->arena;
     const Metric *metric = &contest->workload->metric;
-    const LoadGenerator *generator =
-        ((const Seat *)AT(contest->seats, 0))->runner->rules->generator;
+    const LoadGenerator *generator = AT(contest->seats, 0)->runner->rules->generator;
     Series *series = results_add_series(results);
     series->id = arena_printf(arena, "%08x%04x", g_random_int(), g_random_int() & 0xffff);
     series->key = arena_text(arena, key);
@@ -134,10 +133,10 @@ void contests_join_series(Experiment *experiment)
     for (guint i = experiment->contests->len; i-- > 0;) {
         Contest *contest = AT(experiment->contests, i);
         for (guint j = contest->seats->len; j-- > 0;)
-            if (((Seat *)AT(contest->seats, j))->entrant->result->error)
-                g_ptr_array_remove_index(contest->seats, j);
+            if (AT(contest->seats, j)->entrant->result->error)
+                list_remove_at(contest->seats, j);
         if (!contest->seats->len)
-            g_ptr_array_remove_index(experiment->contests, i);
+            list_remove_at(experiment->contests, i);
     }
     EACH (Contest, contest, experiment->contests) {
         g_autofree char *key = make_key(experiment, contest);

@@ -41,22 +41,22 @@ static bool is_settled(const Experiment *experiment, const Contest *contest)
     const Settings *settings = &experiment->plan->settings;
     g_autoptr(Dataset) dataset = dataset_new();
     const Cell *cell = dataset_add_series(dataset, contest->series);
-    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+    g_autoptr(VariantResultList) variants = list_new();
     EACH (const Seat, seat, contest->seats)
         if (!seat_is_retired(seat))
-            g_ptr_array_add(variants, seat->entrant->result);
+            list_add(variants, seat->entrant->result);
     if (variants->len == 1) {
         const VariantResult *only = AT(variants, 0);
-        Estimate alone =
-            pair_estimate((Pair){cell, NULL, find_named(cell->columns, only->name)}, ROLE_MEASURE)
-                .trimmed;
+        Estimate alone = pair_estimate((Pair){cell, NULL, FIND(cell->columns, variant, only->name)},
+                                       ROLE_MEASURE)
+                             .trimmed;
         return experiment->workshop || estimate_half_width(alone, 0.95) <= settings->precision;
     }
     EACH (const VariantResult, variant, variants)
         EACH (const VariantResult, other, variants)
             if (question_compares(experiment->plan->question, variants, variant, other) &&
-                !pair_is_settled((Pair){cell, find_named(cell->columns, other->name),
-                                        find_named(cell->columns, variant->name)},
+                !pair_is_settled((Pair){cell, FIND(cell->columns, variant, other->name),
+                                        FIND(cell->columns, variant, variant->name)},
                                  (Goal){settings->precision, settings->margin}))
                 return false;
     return true;
@@ -180,7 +180,7 @@ static bool advance(Experiment *experiment, Contest *contest, bool may_repeat, G
 
 static const Station *station_of(const Contest *contest)
 {
-    return ((const Seat *)AT(contest->seats, 0))->runner->station;
+    return AT(contest->seats, 0)->runner->station;
 }
 
 static bool keeps_servers(const Contest *contest)
@@ -241,16 +241,17 @@ static int next_layout(const Experiment *experiment)
 }
 
 /* The open contests that share the station of `first`, so that only their servers need be up. */
-static GPtrArray *group_of(const Experiment *experiment, const Contest *first)
+static ContestList *group_of(const Experiment *experiment, const Contest *first)
 {
-    GPtrArray *group = g_ptr_array_new();
+    ContestList *group = list_new();
     EACH (Contest, contest, experiment->contests)
         if (!contest->done && station_of(contest) == station_of(first))
-            g_ptr_array_add(group, contest);
+            list_add(group, contest);
     return group;
 }
 
-static bool visit_group(Experiment *experiment, const GPtrArray *group, int rounds, GError **error)
+static bool visit_group(Experiment *experiment, const ContestList *group, int rounds,
+                        GError **error)
 {
     if (!start_servers(experiment, AT(group, 0), error))
         return false;
@@ -277,12 +278,12 @@ static bool visit_layout(Experiment *experiment, GError **error)
     int rounds = rounds_per_layout(experiment);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     EACH (const Contest, contest, experiment->contests) {
-        if (contest->done || !g_hash_table_add(visited, (void *)station_of(contest)))
+        if (contest->done || !table_put(visited, station_of(contest), NULL))
             continue;
-        g_autoptr(GPtrArray) group = group_of(experiment, contest);
+        g_autoptr(ContestList) group = group_of(experiment, contest);
         if (!visit_group(experiment, group, rounds, error))
             return false;
-        g_autoptr(GPtrArray) still_open = group_of(experiment, contest);
+        g_autoptr(ContestList) still_open = group_of(experiment, contest);
         bool may_stay_up =
             !experiment->layout && still_open->len && still_open->len == count_open(experiment);
         if (!may_stay_up && !stop_servers(experiment, contest, error))

@@ -16,7 +16,7 @@ static bool is_own_stream(const char *path)
 /* A file that `writer` writes and `other` uses. */
 static char *find_shared_file(const Trace *writer, const Trace *other)
 {
-    g_autoptr(GPtrArray) written = table_sorted_keys(writer->written);
+    g_autoptr(Strings) written = table_sorted_keys(writer->written);
     EACH (const char, path, written)
         if (!is_own_stream(path) && !is_folder(path) &&
             (g_hash_table_contains(other->written, path) ||
@@ -57,11 +57,11 @@ static const char *behaviour_objection(const Seat *seat)
 
 char *slicing_objection(const Contest *contest)
 {
-    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+    g_autoptr(TraceList) traces = list_new_owning((GDestroyNotify)trace_free);
     EACH (const Seat, seat, contest->seats) {
         if (behaviour_objection(seat))
             return g_strdup(behaviour_objection(seat));
-        g_ptr_array_add(traces, seat_trace(seat));
+        list_add(traces, seat_trace(seat));
     }
     EACH (const Trace, writer, traces) {
         EACH (const Trace, other, traces) {

@@ -12,12 +12,13 @@ typedef struct {
     const Recipe *recipe;  /* NULL for a ready-made command */
     const Recipe *donor;   /* whose profile it may take; or NULL */
     Site site;
-    GPtrArray *stations;
+    StationList *stations;
     Trace *setups;
     Proof *proof;
     Layouts *layouts; /* NULL while it has only one */
     int layout;       /* the one in place */
 } Entrant;
+DEFINE_LIST(EntrantList, Entrant)
 
 /* An entrant in a contest. */
 typedef struct {
@@ -26,10 +27,11 @@ typedef struct {
     Watch watch;
     bool watched; /* whether a watched run succeeded */
     Sample warmup;
-    GPtrArray *own;  /* the OwnFiles that it ran */
-    double expected; /* seconds for a run under lockstep */
+    OwnFileList *own; /* the OwnFiles that it ran */
+    double expected;  /* seconds for a run under lockstep */
     int bad_streak;
 } Seat;
+DEFINE_LIST(SeatList, Seat)
 
 /* One workload with one combination of parameters. */
 typedef struct {
@@ -37,11 +39,12 @@ typedef struct {
     Params *params;
     const char *label;
     const OutputRules *rules;
-    GPtrArray *seats;      /* once there is a series, in the order of its variants */
+    SeatList *seats;       /* once there is a series, in the order of its variants */
     const Seat *reference; /* for `same_output` */
     Series *series;
     bool done;
 } Contest;
+DEFINE_LIST(ContestList, Contest)
 
 struct Experiment {
     Arena *arena;
@@ -49,7 +52,8 @@ struct Experiment {
     Store *store;
     Launcher *launcher;
     Workshop *workshop;
-    GPtrArray *entrants, *contests;
+    EntrantList *entrants;
+    ContestList *contests;
     bool profiles_stay_home; /* a borrowed one was seen to lose counts */
     uint32_t seed;
     int layout;           /* for the rounds under way; 0 for the builds as they are */

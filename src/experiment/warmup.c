@@ -126,7 +126,7 @@ static bool take_seat(Experiment *experiment, Contest *contest, Entrant *entrant
         return entrant_fail(experiment, entrant,
                             entrant->recipe || contest->params->len ? contest->label : NULL,
                             &problem, error);
-    g_ptr_array_add(contest->seats, seat);
+    list_add(contest->seats, seat);
     return true;
 }
 
@@ -162,7 +162,7 @@ bool warm_up_workload(Experiment *experiment, const Workload *workload, GError *
 {
     Arena *arena = experiment->arena;
     const OutputRules *rules = output_rules_new(arena, workload);
-    GPtrArray *combinations = params_combine(experiment->store->results->arena, workload->sweeps);
+    ParamsList *combinations = params_combine(experiment->store->results->arena, workload->sweeps);
     EACH (Params, params, combinations) {
         const char *label = arena_take_text(arena, params_label(workload->name, params));
         if (experiment->plan->labels && !strings_have(experiment->plan->labels, label))
@@ -173,7 +173,7 @@ bool warm_up_workload(Experiment *experiment, const Workload *workload, GError *
                              .label = label,
                              .rules = rules,
                              .seats = arena_list(arena)};
-        g_ptr_array_add(experiment->contests, contest);
+        list_add(experiment->contests, contest);
         if (!warm_up_contest(experiment, contest, error))
             return false;
     }
@@ -193,7 +193,7 @@ bool warm_up_entrant(Experiment *experiment, Entrant *entrant, GError **error)
 static char *find_overwritten(const Seat *seat)
 {
     GHashTable *files = seat->runner->station->set_up_files;
-    g_autoptr(GPtrArray) paths = table_sorted_keys(files);
+    g_autoptr(Strings) paths = table_sorted_keys(files);
     g_autoptr(Trace) used = seat_trace(seat);
     EACH (const char, path, paths) {
         bool needed =

@@ -31,12 +31,12 @@ static Suggestion *suggest(Survey *survey, const Function *function, const Funct
         suggestion = arena_make(advice->arena, Suggestion);
         *suggestion =
             (Suggestion){.function = function, .cold = cold, .callers = arena_list(advice->arena)};
-        g_hash_table_insert(survey->by_function, (void *)function, suggestion);
-        g_ptr_array_add(cold ? advice->to_cool : advice->to_inline, suggestion);
+        table_put(survey->by_function, function, suggestion);
+        list_add(cold ? advice->to_cool : advice->to_inline, suggestion);
     }
     suggestion->sites++;
-    if (!g_ptr_array_find(suggestion->callers, caller, NULL))
-        g_ptr_array_add(suggestion->callers, (void *)caller);
+    if (!list_has(suggestion->callers, caller))
+        list_add(suggestion->callers, caller);
     if (weight > suggestion->main_caller_cost) {
         suggestion->main_caller = caller;
         suggestion->main_caller_cost = weight;
@@ -159,12 +159,12 @@ static void survey_program(Advice *advice, Program *program)
         if (suggestion->calls <
                 MAX(LEAST_CALLS, LEAST_CALLS_PER_INSTRUCTION * advice->instructions) ||
             !is_worth_inlining(&survey, suggestion))
-            g_ptr_array_remove_index(advice->to_inline, i);
+            list_remove_at(advice->to_inline, i);
     }
-    GPtrArray *lists[] = {advice->to_inline, advice->to_cool};
+    SuggestionList *lists[] = {advice->to_inline, advice->to_cool};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        g_ptr_array_sort(lists[i], by_worth);
-        g_ptr_array_set_size(lists[i], (int)MIN(lists[i]->len, MOST_SUGGESTIONS));
+        list_sort(lists[i], by_worth);
+        list_truncate(lists[i], MIN(lists[i]->len, MOST_SUGGESTIONS));
     }
 }
 
@@ -214,7 +214,7 @@ static bool ask_lto(Advice *advice, Experiment *experiment, const Entrant *entra
     if (entrant->result->lto || !advice->to_inline->len || !program->has_debug_info)
         return true;
     const Variant *variant = with_lto(experiment->plan->study, advice->variant);
-    const Entrant *other = find_named(experiment->entrants, variant->name);
+    const Entrant *other = FIND(experiment->entrants, name, variant->name);
     Program *linked = NULL;
     if (!other && !(other = experiment_admit(experiment, variant, entrant->recipe, error)))
         return false;
@@ -233,18 +233,18 @@ Advice *advise(Arena *arena, const Inquiry *inquiry, const char *patch_path, boo
 {
     Advice *advice = arena_make(arena, Advice);
     *advice = (Advice){.arena = arena,
-                       .variant = find_named(inquiry->plan.study->variants, inquiry->variant),
+                       .variant = FIND(inquiry->plan.study->variants, name, inquiry->variant),
                        .labels = inquiry_labels(arena, inquiry, true, error),
                        .to_inline = arena_list(arena),
                        .to_cool = arena_list(arena),
                        .notes = arena_list(arena)};
-    GPtrArray *names = arena_list(arena);
-    g_ptr_array_add(names, (void *)inquiry->variant);
+    Strings *names = arena_list(arena);
+    list_add(names, inquiry->variant);
     Experiment *experiment =
         advice->labels && callgrind_check(error)
             ? inquiry_start(arena, inquiry, names, advice->labels, variant_failed, error)
             : NULL;
-    const Entrant *entrant = experiment ? find_named(experiment->entrants, inquiry->variant) : NULL;
+    const Entrant *entrant = experiment ? FIND(experiment->entrants, name, inquiry->variant) : NULL;
     Program *program = NULL;
     if (!entrant || !programs_read(arena, (const Proof *[]){entrant->proof}, &program, 1, error))
         return NULL;

@@ -13,20 +13,21 @@ typedef struct {
     double calls, calls_from_its_file, instructions_per_call;
     const Function *main_caller;
     double main_caller_cost; /* its calls; or, to mark it cold, its instructions */
-    GPtrArray *callers;      /* of Function */
+    FunctionList *callers;   /* of Function */
     LtoInlining lto;
     bool patched;
 } Suggestion;
+DEFINE_LIST(SuggestionList, Suggestion)
 
 typedef struct {
     Arena *arena;
     const Variant *variant;
-    const GPtrArray *labels;
+    const Strings *labels;
     double instructions;
-    GPtrArray *to_inline, *to_cool; /* best first */
-    const char *patch;              /* its text; NULL unless one was asked for and could be made */
-    const char *variant_lines;      /* YAML that puts the advice to the test */
-    GPtrArray *notes;
+    SuggestionList *to_inline, *to_cool; /* best first */
+    const char *patch;         /* its text; NULL unless one was asked for and could be made */
+    const char *variant_lines; /* YAML that puts the advice to the test */
+    NoteList *notes;
 } Advice;
 
 /* `patch_path` is where the caller will save a patch; NULL to make none. `arena` owns the result.

@@ -13,7 +13,7 @@ typedef struct {
     Experiment *experiment;
     const Entrant *entrant;
     const char *original, *scratch; /* the source with the variant's own patches; and its parent */
-    GPtrArray *accepted;
+    SuggestionList *accepted;
     int builds;
 } Patcher;
 
@@ -53,7 +53,7 @@ static void mark_line(char **lines, guint index, const Suggestion *suggestion)
 }
 
 /* Callers in other files see only a header, so a cold function is marked there too. */
-static char *edit_file(const char *file, const char *text, const GPtrArray *suggestions)
+static char *edit_file(const char *file, const char *text, const SuggestionList *suggestions)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     EACH (const Suggestion, suggestion, suggestions) {
@@ -74,7 +74,7 @@ static char *edit_file(const char *file, const char *text, const GPtrArray *sugg
     return g_strjoinv("\n", lines);
 }
 
-static bool append_diff(const Patcher *patcher, const char *file, const GPtrArray *suggestions,
+static bool append_diff(const Patcher *patcher, const char *file, const SuggestionList *suggestions,
                         GString *patch, GError **error)
 {
     bool concerned = is_header(file);
@@ -98,10 +98,10 @@ static bool append_diff(const Patcher *patcher, const char *file, const GPtrArra
     return hunks;
 }
 
-static char *make_patch(const Patcher *patcher, const GPtrArray *suggestions, GError **error)
+static char *make_patch(const Patcher *patcher, const SuggestionList *suggestions, GError **error)
 {
     g_autoptr(GString) patch = g_string_new(NULL);
-    g_autoptr(GPtrArray) files = tree_list(patcher->original);
+    g_autoptr(Strings) files = tree_list(patcher->original);
     EACH (const char, file, files)
         if (!append_diff(patcher, file, suggestions, patch, error))
             return NULL;
@@ -115,9 +115,9 @@ static bool try_patch(Patcher *patcher, const char *text, bool *works, GError **
     Variant *variant =
         study_derive_variant(study, patcher->advice->variant,
                              arena_printf(study->arena, "trial patch %d", ++patcher->builds));
-    g_ptr_array_add(variant->patches, (void *)path);
-    g_ptr_array_set_size(variant->pgo, 0);
-    g_ptr_array_set_size(variant->bolt, 0);
+    list_add(variant->patches, path);
+    list_truncate(variant->pgo, 0);
+    list_truncate(variant->bolt, 0);
     Entrant *entrant = file_write(path, text, -1, error)
                            ? experiment_admit(patcher->experiment, variant, NULL, error)
                            : NULL;
@@ -129,13 +129,14 @@ static bool try_patch(Patcher *patcher, const char *text, bool *works, GError **
 }
 
 /* Tries `count` suggestions on top of those accepted, and each half if together they fail. */
-static bool accept_what_builds(Patcher *patcher, void **suggestions, guint count, GError **error)
+static bool accept_what_builds(Patcher *patcher, Suggestion *const *suggestions, guint count,
+                               GError **error)
 {
     if (!count || patcher->builds >= MOST_BUILDS)
         return true;
     guint before = patcher->accepted->len;
     for (guint i = 0; i < count; i++)
-        g_ptr_array_add(patcher->accepted, suggestions[i]);
+        list_add(patcher->accepted, suggestions[i]);
     g_autofree char *text = make_patch(patcher, patcher->accepted, error);
     bool works = false;
     if (!text || !try_patch(patcher, text, &works, error))
@@ -144,7 +145,7 @@ static bool accept_what_builds(Patcher *patcher, void **suggestions, guint count
         patcher->advice->patch = arena_text(patcher->advice->arena, text);
         return true;
     }
-    g_ptr_array_set_size(patcher->accepted, (int)before);
+    list_truncate(patcher->accepted, before);
     return count == 1 ||
            (accept_what_builds(patcher, suggestions, count / 2, error) &&
             accept_what_builds(patcher, suggestions + count / 2, count - count / 2, error));
@@ -158,8 +159,8 @@ static bool can_be_applied(const Patcher *patcher, Suggestion *suggestion)
                    2 * suggestion->calls_from_its_file >= suggestion->calls))
         return false;
     g_autofree char *path = path_join(patcher->original, file), *text = file_text(path);
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, suggestion);
+    g_autoptr(SuggestionList) alone = list_new();
+    list_add(alone, suggestion);
     g_autofree char *edited = text ? edit_file(file, text, alone) : NULL;
     return edited && !g_str_equal(edited, text);
 }
@@ -176,7 +177,7 @@ static const char *quoted(Arena *arena, const char *text)
 static void write_variant_lines(Advice *advice, const Study *study, const char *path)
 {
     Arena *arena = advice->arena;
-    g_autoptr(GPtrArray) patches = strings_new();
+    g_autoptr(Strings) patches = strings_new();
     for (guint i = 0; i <= advice->variant->patches->len; i++) {
         g_autofree char *patch = path_resolve(
             i < advice->variant->patches->len ? AT(advice->variant->patches, i) : path, NULL);
@@ -198,14 +199,14 @@ bool advice_make_patch(Advice *advice, Experiment *experiment, const Entrant *en
     if (!scratch ||
         !source_copy(entrant->recipe->source, advice->variant->patches, original, error))
         return false;
-    g_autoptr(GPtrArray) accepted = g_ptr_array_new(), candidates = g_ptr_array_new();
+    g_autoptr(SuggestionList) accepted = list_new(), candidates = list_new();
     Patcher patcher = {advice, experiment, entrant, original, scratch, accepted, 0};
-    const GPtrArray *lists[] = {advice->to_cool, advice->to_inline};
+    const SuggestionList *lists[] = {advice->to_cool, advice->to_inline};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         EACH (Suggestion, suggestion, lists[i])
             if (can_be_applied(&patcher, suggestion))
-                g_ptr_array_add(candidates, suggestion);
-    if (!accept_what_builds(&patcher, candidates->pdata, candidates->len, error))
+                list_add(candidates, suggestion);
+    if (!accept_what_builds(&patcher, candidates->items, candidates->len, error))
         return false;
     EACH (Suggestion, suggestion, accepted)
         suggestion->patched = true;

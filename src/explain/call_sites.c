@@ -12,15 +12,14 @@ static void add_site(Explanation *explanation, const Module *module, uint64_t ad
                      : symbol && module->sets_cold_apart ? PLACED_HOT
                                                          : PLACED_UNKNOWN;
     site.source = program_source_line(explanation->programs[site.side], site.file, site.line);
-    g_ptr_array_add(explanation->call_sites,
-                    arena_keep(explanation->arena, g_memdup2(&site, sizeof site), g_free));
+    list_add(explanation->call_sites,
+             arena_keep(explanation->arena, g_memdup2(&site, sizeof site), g_free));
 }
 
 static bool is_wanted(GHashTable *known, const Function *function, const char *name)
 {
     if (!g_hash_table_contains(known, function))
-        g_hash_table_insert(known, (void *)function,
-                            function_is_called(function, name) ? known : NULL);
+        table_put(known, function, function_is_called(function, name) ? known : NULL);
     return g_hash_table_lookup(known, function);
 }
 
@@ -70,5 +69,5 @@ void list_call_sites(Explanation *explanation, const char *name)
         EACH (const Module, module, explanation->programs[side]->modules)
             if (module->own)
                 add_module_sites(explanation, side, module, name);
-    g_ptr_array_sort(explanation->call_sites, by_place);
+    list_sort(explanation->call_sites, by_place);
 }

@@ -14,11 +14,11 @@ int facts_alignment(const Facts *facts)
 static void add_sections(Explanation *explanation, int side, const Image *image)
 {
     EACH (const ImageSection, section, image->sections) {
-        SectionChange *change = find_named(explanation->sections, section->name);
+        SectionChange *change = FIND(explanation->sections, name, section->name);
         if (!change) {
             change = arena_make(explanation->arena, SectionChange);
             change->name = section->name;
-            g_ptr_array_add(explanation->sections, change);
+            list_add(explanation->sections, change);
         }
         change->bytes[side] += section->size;
     }
@@ -28,6 +28,7 @@ typedef struct {
     uint64_t address;
     double cost;
 } Line;
+DEFINE_LIST(LineList, Line)
 
 static int by_cost(const void *a, const void *b)
 {
@@ -39,7 +40,7 @@ static WorkingSet measure_working_set(const Program *program)
 {
     enum { MODULE_SHIFT = 40 };
     g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(LineList) lines = list_new_owning(g_free);
     double total = 0;
     EACH (const Module, module, program->modules) {
         GHashTableIter iterator;
@@ -50,14 +51,14 @@ static WorkingSet measure_working_set(const Program *program)
                           0};
             Line *line = g_hash_table_lookup(by_address, &start);
             if (!line) {
-                g_ptr_array_add(lines, line = g_memdup2(&start, sizeof start));
+                list_add(lines, line = g_memdup2(&start, sizeof start));
                 g_hash_table_add(by_address, line);
             }
             line->cost += *(double *)cost;
             total += *(double *)cost;
         }
     }
-    g_ptr_array_sort(lines, by_cost);
+    list_sort(lines, by_cost);
     g_autoptr(GHashTable) pages = g_hash_table_new(NULL, NULL);
     guint count = 0;
     for (double covered = 0; count < lines->len && covered < WORKING_SHARE * total; count++) {
@@ -73,11 +74,12 @@ typedef struct {
     InliningChange pair;
     int called[SIDES], inlined[SIDES];
 } Edge;
+DEFINE_LIST(EdgeList, Edge)
 
 typedef struct {
     GHashTable *changes; /* the FunctionChange for a Function of either build */
     GHashTable *by_pair;
-    GPtrArray *edges;
+    EdgeList *edges;
 } Graph;
 
 static guint hash_edge(const void *edge)
@@ -98,7 +100,7 @@ static Edge *edge_between(const Graph *graph, const Function *caller, const Func
                             g_hash_table_lookup(graph->changes, callee), false}};
     Edge *edge = g_hash_table_lookup(graph->by_pair, &wanted);
     if (!edge) {
-        g_ptr_array_add(graph->edges, edge = g_memdup2(&wanted, sizeof wanted));
+        list_add(graph->edges, edge = g_memdup2(&wanted, sizeof wanted));
         g_hash_table_add(graph->by_pair, edge);
     }
     return edge;
@@ -134,11 +136,11 @@ static void compare_inlining(Explanation *explanation)
 {
     g_autoptr(GHashTable) changes = g_hash_table_new(NULL, NULL),
                           by_pair = g_hash_table_new(hash_edge, edges_equal);
-    g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(EdgeList) edges = list_new_owning(g_free);
     Graph graph = {changes, by_pair, edges};
     for (int side = 0; side < SIDES; side++) {
         EACH (FunctionChange, change, explanation->functions)
-            g_hash_table_insert(changes, (void *)change->sides[side]->function, change);
+            table_put(changes, change->sides[side]->function, change);
         EACH (const Module, module, explanation->programs[side]->modules)
             if (module->own)
                 add_edges(&graph, side, module);
@@ -149,11 +151,10 @@ static void compare_inlining(Explanation *explanation)
             edge->inlined[other] || !edge->called[other])
             continue;
         edge->pair.now_inlined = inlining == AFTER;
-        g_ptr_array_add(
-            explanation->inlining,
-            arena_keep(explanation->arena, g_memdup2(&edge->pair, sizeof edge->pair), g_free));
+        list_add(explanation->inlining,
+                 arena_keep(explanation->arena, g_memdup2(&edge->pair, sizeof edge->pair), g_free));
     }
-    g_ptr_array_sort(explanation->inlining, by_heat);
+    list_sort(explanation->inlining, by_heat);
 }
 
 void compare_code(Explanation *explanation)

@@ -7,7 +7,7 @@
 #define LEAST_EXACT_SHARE 0.001
 
 /* Several static functions of one name in one file: overloads, lambdas or methods. */
-static Facts *take_partner(GPtrArray *candidates, const Facts *facts, guint rivals)
+static Facts *take_partner(FactsList *candidates, const Facts *facts, guint rivals)
 {
     for (guint i = 0; candidates && i < candidates->len; i++) {
         const Facts *candidate = AT(candidates, i);
@@ -15,21 +15,19 @@ static Facts *take_partner(GPtrArray *candidates, const Facts *facts, guint riva
             candidate->function->line == facts->function->line ||
             (strchr(facts->function->name, '(') &&
              g_str_equal(candidate->function->name, facts->function->name)))
-            return g_ptr_array_remove_index(candidates, i);
+            return list_remove_at(candidates, i);
     }
     return NULL;
 }
 
 static GHashTable *group_by_family(const Program *program)
 {
-    GHashTable *families =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *families = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, list_free);
     EACH (Facts, facts, program->all_facts) {
-        GPtrArray *family = g_hash_table_lookup(families, facts->function->family);
+        FactsList *family = g_hash_table_lookup(families, facts->function->family);
         if (!family)
-            g_hash_table_insert(families, (void *)facts->function->family,
-                                family = g_ptr_array_new());
-        g_ptr_array_add(family, facts);
+            table_put(families, facts->function->family, family = list_new());
+        list_add(family, facts);
     }
     return families;
 }
@@ -49,7 +47,7 @@ static void add_pair(Explanation *explanation, Facts *before, Facts *after,
         explanation->total[side] += change->cost[side];
     }
     change->same_instructions = before && after && before->hash && before->hash == after->hash;
-    g_ptr_array_add(explanation->functions, change);
+    list_add(explanation->functions, change);
 }
 
 static void pair_functions(Explanation *explanation)
@@ -59,8 +57,9 @@ static void pair_functions(Explanation *explanation)
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     EACH (Facts, facts, explanation->programs[BEFORE]->all_facts) {
         const char *family = facts->function->family;
-        Facts *partner = take_partner(g_hash_table_lookup(after, family), facts,
-                                      ((GPtrArray *)g_hash_table_lookup(before, family))->len);
+        Facts *partner =
+            take_partner(g_hash_table_lookup(after, family), facts,
+                         ((const FactsList *)g_hash_table_lookup(before, family))->len);
         g_hash_table_add(taken, partner);
         /* Only a function that is not wholly inlined has its full name. */
         bool fuller = partner && strlen(partner->function->name) >= strlen(facts->function->name);
@@ -95,7 +94,7 @@ static Estimate estimate_change(const Explanation *explanation, const FunctionCh
 
 static void judge_samples(Explanation *explanation)
 {
-    GPtrArray *functions = explanation->functions;
+    FunctionChangeList *functions = explanation->functions;
     g_autofree double *p = g_new(double, functions->len + 1),
                       *adjusted = g_new(double, functions->len + 1);
     double least = LEAST_SHARE * explanation->total[BEFORE];
@@ -143,7 +142,7 @@ static int by_change(const void *a, const void *b)
 void compare_costs(Explanation *explanation)
 {
     pair_functions(explanation);
-    g_ptr_array_sort(explanation->functions, by_change);
+    list_sort(explanation->functions, by_change);
     explanation->total_ratio = compare_totals(explanation);
     if (!explanation->exact)
         judge_samples(explanation);

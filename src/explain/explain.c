@@ -16,38 +16,38 @@ const char *const profiler_names[] = {"perf", "callgrind", NULL};
 static bool suits(const Params *params, const Params *wanted)
 {
     EACH (const Param, param, wanted) {
-        const Param *own = find_named(params, param->name);
+        const Param *own = FIND(params, name, param->name);
         if (!own || !g_str_equal(own->value, param->value))
             return false;
     }
     return true;
 }
 
-GPtrArray *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GError **error)
+Strings *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GError **error)
 {
-    GPtrArray *labels = arena_take_list(arena, strings_new());
-    g_autoptr(GPtrArray) all = strings_new();
+    Strings *labels = arena_take_list(arena, strings_new());
+    g_autoptr(Strings) all = strings_new();
     EACH (const Workload, workload, inquiry->plan.study->workloads) {
         if (workload->measure == NO ||
             !question_wants_workload(inquiry->plan.question, workload->name))
             continue;
         guint before = labels->len;
-        GPtrArray *combinations = params_combine(arena, workload->sweeps);
+        ParamsList *combinations = params_combine(arena, workload->sweeps);
         EACH (const Params, params, combinations) {
-            g_ptr_array_add(all, params_label(workload->name, params));
+            list_add(all, params_label(workload->name, params));
             if (suits(params, inquiry->params) && !(one_each && labels->len > before))
                 strings_add(labels, AT(all, all->len - 1));
         }
     }
-    g_ptr_array_set_size(all, (int)MIN(all->len, 20));
+    list_truncate(all, MIN(all->len, 20));
     if (!labels->len)
         fail(error, "no workload has those parameters; there are %s",
              arena_take_text(arena, strings_join(all, ", ")));
     return labels->len ? labels : NULL;
 }
 
-Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, GPtrArray *variants,
-                          const GPtrArray *labels, bool *variant_failed, GError **error)
+Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, Strings *variants,
+                          const Strings *labels, bool *variant_failed, GError **error)
 {
     Question *question = arena_make(arena, Question);
     *question = (Question){
@@ -60,7 +60,7 @@ Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, GPtrArray *varia
     Experiment *experiment =
         arena_keep(arena, experiment_start(plan, store, error), (GDestroyNotify)experiment_free);
     for (guint i = 0; experiment && i < variants->len; i++) {
-        const Entrant *entrant = find_named(experiment->entrants, AT(variants, i));
+        const Entrant *entrant = FIND(experiment->entrants, name, AT(variants, i));
         if ((*variant_failed = entrant->result->error != NULL)) {
             fail(error, "cannot go on, since %s failed", entrant->name);
             return NULL;
@@ -74,11 +74,11 @@ static const Analysis *analyse_stored(Arena *arena, const Results *stored, const
 {
     for (guint i = stored->sessions->len; i-- > 0;) {
         const Session *session = AT(stored->sessions, i);
-        if (!session->series->len || !find_named(session->variants, names[BEFORE]) ||
-            !find_named(session->variants, names[AFTER]))
+        if (!session->series->len || !FIND(session->variants, name, names[BEFORE]) ||
+            !FIND(session->variants, name, names[AFTER]))
             continue;
         const VariantResult *first = AT(session->variants, 0),
-                            *variant = find_named(session->variants, names[AFTER]);
+                            *variant = FIND(session->variants, name, names[AFTER]);
         /* The same question as in its report, where that holds this pair, gives the same verdict.
          */
         bool usual = g_str_equal(variant->against ? variant->against : first->name, names[BEFORE]);
@@ -97,7 +97,7 @@ static double interest_of(const Comparison *comparison)
 }
 
 /* Of the cases that suit, the one with the largest proved difference. */
-static const Comparison *choose_case(const Analysis *analysis, const GPtrArray *labels,
+static const Comparison *choose_case(const Analysis *analysis, const Strings *labels,
                                      const char *const *names)
 {
     const Comparison *chosen = NULL;
@@ -132,7 +132,7 @@ static bool tables_equal(GHashTable *table, GHashTable *other)
 static bool was_measured(const Analysis *analysis, Entrant *const *entrants)
 {
     for (int side = 0; side < SIDES; side++) {
-        const VariantResult *stored = find_named(analysis->variants, entrants[side]->name),
+        const VariantResult *stored = FIND(analysis->variants, name, entrants[side]->name),
                             *now = entrants[side]->result;
         if (!table_holds_all(stored->binaries, now->binaries) ||
             g_strcmp0(stored->flags, now->flags) != 0)
@@ -174,18 +174,19 @@ static bool choose_profiler(Explanation *explanation, const Experiment *experime
 
 static bool check_names(const Explanation *explanation, const Inquiry *inquiry, GError **error)
 {
-    g_autoptr(GPtrArray) wanted = g_ptr_array_copy((GPtrArray *)inquiry->calls_to, NULL, NULL);
+    g_autoptr(Strings) wanted = list_new();
+    list_extend(wanted, inquiry->calls_to);
     if (inquiry->function)
-        g_ptr_array_add(wanted, (void *)inquiry->function);
+        list_add(wanted, inquiry->function);
     EACH (const char, name, wanted) {
-        g_autoptr(GPtrArray) known = g_ptr_array_new();
+        g_autoptr(Strings) known = list_new();
         bool found = false;
         for (int side = 0; side < SIDES; side++) {
             g_autoptr(GList) functions =
                 g_hash_table_get_values(explanation->programs[side]->functions->by_key);
             for (const GList *item = functions; item && !found; item = item->next) {
                 found = function_is_called(item->data, name);
-                g_ptr_array_add(known, (void *)((const Function *)item->data)->name);
+                list_add(known, ((const Function *)item->data)->name);
             }
         }
         const char *closest = found ? NULL : text_closest(name, known);
@@ -243,7 +244,7 @@ static bool compare(Explanation *explanation, const Inquiry *inquiry, Experiment
 Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed, GError **error)
 {
     const Study *study = inquiry->plan.study;
-    const Variant *variant = find_named(study->variants, inquiry->variant),
+    const Variant *variant = FIND(study->variants, name, inquiry->variant),
                   *first = AT(study->variants, 0);
     const char *asked = inquiry->plan.question->baseline;
     Explanation *explanation = arena_make(arena, Explanation);
@@ -259,8 +260,8 @@ Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed,
                                  .summary = arena_take_list(arena, strings_new()),
                                  .notes = arena_list(arena)};
     const char *const *names = explanation->names;
-    GPtrArray *suiting = inquiry_labels(arena, inquiry, false, error), *labels = arena_list(arena),
-              *pair = arena_list(arena);
+    Strings *suiting = inquiry_labels(arena, inquiry, false, error), *labels = arena_list(arena),
+            *pair = arena_list(arena);
     if (!suiting || (g_str_equal(names[BEFORE], names[AFTER]) &&
                      !fail(error, "%s is the baseline; name another variant, or another --baseline",
                            variant->name)))
@@ -268,17 +269,17 @@ Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed,
     const Analysis *analysis = analyse_stored(arena, inquiry->stored, names);
     const Comparison *verdict = choose_case(analysis, suiting, names);
     const Crossover *crossover = find_crossover(analysis, verdict);
-    g_ptr_array_add(labels, verdict ? (void *)verdict->cell->label : AT(suiting, 0));
+    list_add(labels, verdict ? verdict->cell->label : AT(suiting, 0));
     for (int side = 0; side < SIDES; side++) {
-        g_ptr_array_add(pair, (void *)names[side]);
+        list_add(pair, names[side]);
         if (crossover)
-            g_ptr_array_add(labels, (void *)crossover->sides[side]->cell->label);
+            list_add(labels, crossover->sides[side]->cell->label);
     }
     Experiment *experiment = inquiry_start(arena, inquiry, pair, labels, variant_failed, error);
     if (!experiment)
         return NULL;
-    Entrant *entrants[SIDES] = {find_named(experiment->entrants, names[BEFORE]),
-                                find_named(experiment->entrants, names[AFTER])};
+    Entrant *entrants[SIDES] = {FIND(experiment->entrants, name, names[BEFORE]),
+                                FIND(experiment->entrants, name, names[AFTER])};
     explanation->contest = contest_labelled(experiment, AT(labels, 0));
     explanation->verdict = verdict && was_measured(analysis, entrants) ? verdict : NULL;
     explanation->identical =

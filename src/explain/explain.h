@@ -12,8 +12,8 @@ typedef struct {
     const Params *params; /* what the user fixed of them */
     const Results *stored;
     Profiler profiler;
-    const char *function;      /* or NULL */
-    const GPtrArray *calls_to; /* names */
+    const char *function;    /* or NULL */
+    const Strings *calls_to; /* names */
 } Inquiry;
 
 /* `arena` owns the result. `variant_failed` tells a build that failed from other errors. */
@@ -21,7 +21,7 @@ Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed,
 
 /* The labels of the measured workloads and parameters that suit the inquiry; or only the first of
  * each workload. Fails if there are none. */
-GPtrArray *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GError **error);
+Strings *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GError **error);
 /* Starts an experiment of `variants` (names) on `labels`, and fails unless all of them work. */
-Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, GPtrArray *variants,
-                          const GPtrArray *labels, bool *variant_failed, GError **error);
+Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, Strings *variants,
+                          const Strings *labels, bool *variant_failed, GError **error);

@@ -13,16 +13,19 @@ typedef struct {
     bool clear;       /* the change stands out from the noise, and matters */
     bool same_instructions;
 } FunctionChange;
+DEFINE_LIST(FunctionChangeList, FunctionChange)
 
 typedef struct {
     const char *name;
     uint64_t bytes[SIDES];
 } SectionChange;
+DEFINE_LIST(SectionChangeList, SectionChange)
 
 typedef struct {
     const FunctionChange *caller, *callee;
     bool now_inlined;
 } InliningChange;
+DEFINE_LIST(InliningChangeList, const InliningChange)
 
 typedef struct {
     uint64_t bytes, pages; /* of the cache lines that hold most of the cost */
@@ -38,6 +41,7 @@ typedef struct {
     Placement placement;
     bool inlined, after_last_return;
 } CallSite;
+DEFINE_LIST(CallSiteList, const CallSite)
 
 typedef struct {
     char mark; /* ' ', '-' or '+' */
@@ -55,6 +59,7 @@ typedef struct {
     Ratio ratios[USAGE_KINDS];
     bool clear[USAGE_KINDS];
 } LoadPoint;
+DEFINE_LIST(LoadPointList, const LoadPoint)
 
 typedef struct {
     Arena *arena;
@@ -67,15 +72,17 @@ typedef struct {
     Profiling profiling;
     double total[SIDES];
     Ratio total_ratio;
-    double code_seconds;  /* that reading and comparing the code took */
-    GPtrArray *functions; /* largest change in cost first */
-    GPtrArray *sections, *inlining;
+    double code_seconds;           /* that reading and comparing the code took */
+    FunctionChangeList *functions; /* largest change in cost first */
+    SectionChangeList *sections;
+    InliningChangeList *inlining;
     WorkingSet working_set[SIDES];
-    GPtrArray *call_sites; /* NULL unless they were asked for */
+    CallSiteList *call_sites; /* NULL unless they were asked for */
     const char *diff_name;
     GArray *diff; /* NULL unless it was asked for */
-    GPtrArray *load_points;
-    GPtrArray *summary, *notes; /* sentences, and Notes */
+    LoadPointList *load_points;
+    Strings *summary;
+    NoteList *notes; /* sentences, and Notes */
 } Explanation;
 
 static inline double change_in_cost(const FunctionChange *change)

@@ -112,7 +112,7 @@ static void merge(Explanation *explanation, const Side *sides, const char *marks
 static const FunctionChange *choose(Explanation *explanation, const char *name, GError **error)
 {
     const FunctionChange *chosen = NULL;
-    g_autoptr(GPtrArray) others = strings_new();
+    g_autoptr(Strings) others = strings_new();
     EACH (const FunctionChange, change, explanation->functions) {
         const Function *function = change->function;
         if (!(change->sides[BEFORE]->own || change->sides[AFTER]->own) ||

@@ -97,6 +97,6 @@ bool compare_under_load(Explanation *explanation, Experiment *experiment, const 
     LoadPoint *point = arena_make(explanation->arena, LoadPoint);
     point->verdict = verdict;
     conclude(point, rounds, count);
-    g_ptr_array_add(explanation->load_points, point);
+    list_add(explanation->load_points, point);
     return true;
 }

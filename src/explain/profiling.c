@@ -78,7 +78,7 @@ static bool begin_recording(void *data, GError **error)
         return true;
     g_autoptr(GArray) pids = g_array_new(false, false, sizeof(int));
     const Server *server = recording->seat->runner->station->server;
-    g_autoptr(GPtrArray) tree = server ? process_tree(server_ancestor(server)) : g_ptr_array_new();
+    g_autoptr(ProcessList) tree = server ? process_tree(server_ancestor(server)) : list_new();
     EACH (const Process, process, tree)
         g_array_append_val(pids, process->pid);
     if (studies_client(recording->seat))
@@ -221,7 +221,7 @@ bool profile_with_callgrind(Experiment *experiment, const Seat *seat, Program *p
     g_autofree char *folder = profiling_scratch(experiment, error);
     if (!folder || !station_stop_server(station, NULL, error))
         return false;
-    g_autoptr(GPtrArray) wrapper = callgrind_wrapper(folder);
+    g_autoptr(Strings) wrapper = callgrind_wrapper(folder);
     station->wrappers[FOR_SERVER] = wrapper;
     station->wrappers[FOR_RUN] = studies_client(seat) ? wrapper : NULL;
     station->slowdown = CALLGRIND_SLOWDOWN / 10.0;

@@ -37,15 +37,15 @@ static Module *add_module(Program *program, const char *path, const Image *image
         .calls = arena_array(arena, sizeof(Call)),
         .costs = arena_take_table(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free)),
         .call_counts = arena_take_table(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free))};
-    g_ptr_array_add(program->modules, module);
-    g_hash_table_insert(program->modules_by_path, (void *)arena_text(arena, path), module);
+    list_add(program->modules, module);
+    table_put(program->modules_by_path, arena_text(arena, path), module);
     return module;
 }
 
 typedef struct {
     Program *program;
     const Proof *proof;
-    GPtrArray *paths; /* of each file's copy with symbols */
+    Strings *paths; /* of each file's copy with symbols */
     GThread *thread;
     GError *error;
 } Loading;
@@ -58,7 +58,7 @@ static void *load(void *data)
     EACH (const OwnFile, file, loading->proof->files) {
         Module *module = g_hash_table_lookup(by_link, file->link);
         if (module) {
-            g_hash_table_insert(program->modules_by_path, (void *)file->path, module);
+            table_put(program->modules_by_path, file->path, module);
             continue;
         }
         module = add_module(program, file->path,
@@ -91,7 +91,7 @@ bool programs_read(Arena *arena, const Proof *const *proofs, Program **programs,
             char *path = program_file_with_symbols(proofs[i]->recipe, file->link, error);
             if (!path)
                 return false;
-            g_ptr_array_add(loadings[i].paths, path);
+            list_add(loadings[i].paths, path);
             any |= image_has_section(path, ".debug_info");
         }
         has_debug_info &= any && !proofs[i]->recipe->variant->bolt->len;
@@ -116,8 +116,8 @@ Facts *program_facts(Program *program, const Function *function)
     if (!facts) {
         facts = arena_make(program->arena, Facts);
         facts->function = function;
-        g_hash_table_insert(program->facts, (void *)function, facts);
-        g_ptr_array_add(program->all_facts, facts);
+        table_put(program->facts, function, facts);
+        list_add(program->all_facts, facts);
     }
     return facts;
 }
@@ -194,13 +194,13 @@ ProfileSink program_sink(Program *program)
 
 const char *program_source_line(Program *program, const char *file, int line)
 {
-    GPtrArray *lines = file ? g_hash_table_lookup(program->source_lines, file) : NULL;
+    Strings *lines = file ? g_hash_table_lookup(program->source_lines, file) : NULL;
     if (file && !lines) {
         g_autofree char *path = path_resolve(file, program->functions->root);
         lines = arena_list(program->arena);
         for (char *text = arena_keep(program->arena, file_text(path), g_free); text;)
-            g_ptr_array_add(lines, g_strstrip(strsep(&text, "\n")));
-        g_hash_table_insert(program->source_lines, (void *)arena_text(program->arena, file), lines);
+            list_add(lines, g_strstrip(strsep(&text, "\n")));
+        table_put(program->source_lines, arena_text(program->arena, file), lines);
     }
     return lines && line > 0 && (guint)line <= lines->len ? AT(lines, line - 1) : NULL;
 }

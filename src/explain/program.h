@@ -16,6 +16,7 @@ typedef struct {
     const Symbol *home; /* holds its costliest instruction, or else its first */
     double home_cost;
 } Facts;
+DEFINE_LIST(FactsList, Facts)
 
 /* A direct call, or a jump that stands for one. */
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     GArray *calls;
     GHashTable *costs, *call_counts; /* a double for an address */
 } Module;
+DEFINE_LIST(ModuleList, Module)
 
 typedef struct {
     Arena *arena;
@@ -40,7 +42,8 @@ typedef struct {
     const char *objdump;
     bool has_debug_info;
     Functions *functions;
-    GPtrArray *modules, *all_facts;
+    ModuleList *modules;
+    FactsList *all_facts;
     GHashTable *modules_by_path, *facts, *source_lines;
     bool counts_whole_runs; /* and not one unit of work */
     guint round;            /* that costs go to */

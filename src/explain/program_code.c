@@ -164,7 +164,7 @@ bool program_read_instructions(Program *program, GError **error)
         for (guint i = 0; module->own && i < module->image->symbols->len; i++) {
             const Symbol *symbol = AT(module->image->symbols, i);
             if (symbol->global)
-                g_hash_table_insert(exported, (void *)symbol->name, symbol->function);
+                table_put(exported, symbol->name, symbol->function);
         }
     EACH (Module, module, program->modules)
         if (module->own && !disassemble(module->image, program->objdump, NULL, read_symbol,

@@ -108,11 +108,12 @@ static void add_luck(Explanation *explanation, const FunctionChange *change)
 
 static void add_causes(Explanation *explanation)
 {
-    g_autoptr(GPtrArray) parts = strings_new(), causes = g_ptr_array_new();
+    g_autoptr(Strings) parts = strings_new();
+    g_autoptr(FunctionChangeList) causes = list_new();
     EACH (FunctionChange, change, explanation->functions) {
         if (!change->clear || causes->len == MOST_CAUSES)
             continue;
-        g_ptr_array_add(causes, change);
+        list_add(causes, change);
         strings_addf(parts, "%s (%s)", change->function->name,
                      explanation_cost(explanation, change_in_cost(change), true).text);
     }
@@ -171,7 +172,7 @@ static void add_call_sites(Explanation *explanation)
 
 static void add_load_point(Explanation *explanation, const LoadPoint *point)
 {
-    g_autoptr(GPtrArray) parts = strings_new();
+    g_autoptr(Strings) parts = strings_new();
     for (int kind = 0; kind < USAGE_KINDS; kind++)
         if (point->clear[kind])
             strings_addf(parts, "%s (%s)", usage_info[kind].name,

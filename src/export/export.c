@@ -11,7 +11,7 @@
 
 bool export_check_folder(const char *folder, GError **error)
 {
-    g_autoptr(GPtrArray) names = folder_list(folder);
+    g_autoptr(Strings) names = folder_list(folder);
     if (path_exists(folder) && !is_folder(folder))
         return fail(error, "%s is a file, and not a folder", folder);
     return !names->len ||
@@ -33,10 +33,10 @@ static bool copy_scripts(const Export *export, GError **error)
     return true;
 }
 
-static GPtrArray *needed_files(const Recipe *recipe)
+static Strings *needed_files(const Recipe *recipe)
 {
     const Study *study = recipe->workshop->study;
-    GPtrArray *paths = strings_new();
+    Strings *paths = strings_new();
     study_add_build_paths(study, recipe->variant, paths);
     EACH (const Workload, workload, study->workloads)
         if (strings_have(recipe->variant->pgo, workload->name) ||
@@ -45,7 +45,7 @@ static GPtrArray *needed_files(const Recipe *recipe)
     /* What training read elsewhere it names by an absolute path, which a copy would not serve. */
     g_autofree char *common = study_common_folder(study, paths);
     g_autoptr(GHashTable) inputs = build_training_inputs(recipe);
-    g_autoptr(GPtrArray) read = table_sorted_keys(inputs);
+    g_autoptr(Strings) read = table_sorted_keys(inputs);
     EACH (const char, path, read)
         if (path_inside(path, common) && is_file(path))
             strings_include(paths, path);
@@ -55,7 +55,7 @@ static GPtrArray *needed_files(const Recipe *recipe)
 static bool copy_study_files(Export *export, GError **error)
 {
     const Workshop *workshop = export->recipe->workshop;
-    g_autoptr(GPtrArray) paths = needed_files(export->recipe), excluded = strings_new();
+    g_autoptr(Strings) paths = needed_files(export->recipe), excluded = strings_new();
     g_autofree char *common = study_common_folder(workshop->study, paths),
                     *files = path_join(export->folder, "files");
     strings_add(excluded, workshop->work);
@@ -106,7 +106,7 @@ static bool copy_profile(const Export *export, GError **error)
                     *to = path_join(export->folder, "profile");
     g_autofree char *tree = recipe_path(export->recipe, BUILD_TREE),
                     *mangled = g_strdelimit(g_strdup(tree), "/", '#');
-    g_autoptr(GPtrArray) files = tree_list(from);
+    g_autoptr(Strings) files = tree_list(from);
     if (!tree_remove(to, error))
         return false;
     if (profile_needs_this_path(export->recipe, tree))
@@ -125,7 +125,7 @@ static bool copy_profile(const Export *export, GError **error)
 static bool write_checksums(Export *export, GError **error)
 {
     const Source *source = export->recipe->source;
-    g_autoptr(GPtrArray) compiled = build_events(export->recipe, LOG_SOURCE);
+    g_autoptr(Strings) compiled = build_events(export->recipe, LOG_SOURCE);
     g_autoptr(GString) sums = g_string_new(NULL);
     EACH (const char, entry, source->listing.entries) {
         g_autofree char *path = path_join(source->snapshot, entry);

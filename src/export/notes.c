@@ -11,7 +11,7 @@ static char *shell_word(const char *word)
                                                                            : g_shell_quote(word);
 }
 
-static char *join_words(const GPtrArray *words, const char *const (*escapes)[2])
+static char *join_words(const Strings *words, const char *const (*escapes)[2])
 {
     GString *text = g_string_new(NULL);
     EACH (const char, word, words) {
@@ -23,7 +23,7 @@ static char *join_words(const GPtrArray *words, const char *const (*escapes)[2])
     return g_string_free(text, false);
 }
 
-static char *meson_list(const GPtrArray *words)
+static char *meson_list(const Strings *words)
 {
     GString *text = g_string_new("[");
     EACH (const char, word, words) {
@@ -41,7 +41,7 @@ static bool write_part(const Export *export, const char *name, const char *text,
     return file_write(path, text, -1, error);
 }
 
-static bool write_flags(const Export *export, const GPtrArray *compile, const GPtrArray *link,
+static bool write_flags(const Export *export, const Strings *compile, const Strings *link,
                         GError **error)
 {
     static const char *const for_make[][2] = {{"$", "$$"}, {"#", "\\#"}, {0}};
@@ -101,8 +101,8 @@ bool export_notes(const Export *export, const char *measured, GError **error)
     const Recipe *recipe = export->recipe;
     const StageFlags *stage = stage_flags(export->arena, recipe, STAGE_PLAIN, error);
     g_autoptr(GHashTable) variables = table_new();
-    g_autoptr(GPtrArray) names = table_sorted_keys(recipe->environment), compile = strings_new(),
-                         link = strings_new();
+    g_autoptr(Strings) names = table_sorted_keys(recipe->environment), compile = strings_new(),
+                       link = strings_new();
     if (!stage)
         return false;
     /* Paths of this machine mean nothing elsewhere, so variables stay as they are written. */
@@ -110,14 +110,14 @@ bool export_notes(const Export *export, const char *measured, GError **error)
         table_set(variables, name, arena_printf(export->arena, "${%s}", name));
     const char *const texts[] = {recipe->variant->flags, recipe->variant->ldflags};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_autoptr(GPtrArray) words = words_split(texts[i] ? texts[i] : "", variables, NULL);
+        g_autoptr(Strings) words = words_split(texts[i] ? texts[i] : "", variables, NULL);
         strings_add_all(i ? link : compile, words ? words : i ? recipe->ldflags : recipe->flags);
     }
     EACH (const char, flag, stage->compile)
         if (!strstr(flag, recipe->folder))
             strings_add(compile, flag);
     EACH (const char, flag, compile)
-        g_ptr_array_insert(link, (int)flag_index, g_strdup(flag));
+        list_insert(link, flag_index, g_strdup(flag));
     EACH (const char, flag, stage->link)
         strings_add(link,
                     g_regex_match_simple("^-flto=\\d", flag, G_REGEX_RAW, 0) ? "-flto=auto" : flag);

@@ -9,7 +9,7 @@ typedef struct {
     const Recipe *recipe;
     const char *folder;
     const char *study;       /* where $STUDY now lies, relative to `folder` */
-    GPtrArray *patches;      /* likewise */
+    Strings *patches;        /* likewise */
     const char *landmark;    /* a file by which the root of the source is known; or NULL */
     const char *copied_from; /* the folder that files/ stands for */
 } Export;

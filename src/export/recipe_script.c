@@ -49,7 +49,7 @@ static void set_choice(const Script *script, const char *name, bool value)
 }
 
 /* `words` may be NULL. */
-static void set_list(const Script *script, const char *name, const GPtrArray *words)
+static void set_list(const Script *script, const char *name, const Strings *words)
 {
     g_string_append_printf(script->text, "%s=(", name);
     for (guint i = 0; words && i < words->len; i++) {
@@ -64,7 +64,7 @@ static void add_stage(const Script *script, const char *name, const StageFlags *
 {
     const Recipe *recipe = script->export->recipe;
     const StageFlags *stage = flags ? flags : &(StageFlags){0};
-    g_autoptr(GPtrArray) first = strings_new();
+    g_autoptr(Strings) first = strings_new();
     for (const char *const *flag = recipe->toolchain->family->line_flags; flags && *flag; flag++)
         strings_add(first, *flag);
     if (flags && recipe->variant->bolt->len)
@@ -131,13 +131,13 @@ static bool add_run(const Script *script, const Workload *workload, const Params
     return true;
 }
 
-static bool add_training(const Script *script, const char *name, const GPtrArray *workloads,
+static bool add_training(const Script *script, const char *name, const Strings *workloads,
                          GError **error)
 {
     g_string_append_printf(script->text, "\ntrain_%s() {\n:\n", name);
     EACH (const char, workload_name, workloads) {
         const Workload *workload =
-            find_named(script->export->recipe->workshop->study->workloads, workload_name);
+            FIND(script->export->recipe->workshop->study->workloads, name, workload_name);
         g_string_append(script->text, "parameters=()\n");
         set(script, "workload", workload->name);
         set(script, "user", workload->user);
@@ -147,7 +147,7 @@ static bool add_training(const Script *script, const char *name, const GPtrArray
         set_command(script, "prepare", workload->commands.prepare, false);
         set_command(script, "run", workload->commands.run, true);
         add_server(script, workload->server);
-        GPtrArray *combinations = params_combine(script->export->arena, workload->sweeps);
+        ParamsList *combinations = params_combine(script->export->arena, workload->sweeps);
         EACH (const Params, params, combinations)
             if (!add_run(script, workload, params, error))
                 return false;
@@ -161,21 +161,21 @@ static void add_bolt(const Script *script)
     const Recipe *recipe = script->export->recipe;
     g_autoptr(json_t) record = bolting_record(recipe);
     const json_t *files = json_object_get(record, "files");
-    g_autoptr(GPtrArray) paths = strings_new(), skips = strings_new();
+    g_autoptr(Strings) paths = strings_new(), skips = strings_new();
     for (size_t i = 0; i < json_array_size(files); i++) {
         const char *path = json_get_text(json_array_get(files, i), "path");
-        g_autoptr(GPtrArray) skipped = json_get_strings(json_array_get(files, i), "skipped");
+        g_autoptr(Strings) skipped = json_get_strings(json_array_get(files, i), "skipped");
         if (!path || path_inside(path, BUILD_DATA))
             continue;
-        g_ptr_array_add(paths, recipe_path(recipe, path));
-        g_ptr_array_add(skips, bolt_skip_option(skipped));
+        list_add(paths, recipe_path(recipe, path));
+        list_add(skips, bolt_skip_option(skipped));
     }
     set_list(script, "bolt_files", paths);
     set_choice(script, "keep_symbols", paths->len);
     if (!paths->len)
         return;
-    g_autoptr(GPtrArray) instrument = bolt_instrument_options(json_get_bool(record, "watcher")),
-                         optimise = bolt_optimise_options();
+    g_autoptr(Strings) instrument = bolt_instrument_options(json_get_bool(record, "watcher")),
+                       optimise = bolt_optimise_options();
     g_autofree char *program = bolt_find(NULL);
     set(script, "bolt_program", program);
     set_choice(script, "bolt_watcher", json_get_bool(record, "watcher"));
@@ -222,8 +222,8 @@ static void add_variant(const Script *script)
     set(script, "variant", recipe->variant->name);
     set(script, "study", export->study);
     g_string_append(script->text, "export STUDY=$STATE/$study\n");
-    g_autoptr(GPtrArray) names = table_sorted_keys(recipe->variant->env), flags = strings_new(),
-                         machine = strings_new();
+    g_autoptr(Strings) names = table_sorted_keys(recipe->variant->env), flags = strings_new(),
+                       machine = strings_new();
     EACH (const char, name, names) {
         g_string_append_printf(script->text, "export %s=", name);
         append_word(script, g_hash_table_lookup(recipe->environment, name), true);

@@ -25,7 +25,8 @@ static void leave_shim_off_path(const Rules *rules)
 
 static _Noreturn void execute(const List *command)
 {
-    execvp(command->items[0], (char *const *)command->items);
+    /* exec writes to no argument; its type is older than const. */
+    execvp(command->items[0], (char *const *)(uintptr_t)command->items);
     die("cannot run %s: %s", command->items[0], strerror(errno));
 }
 

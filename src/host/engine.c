@@ -12,12 +12,12 @@ const Engine *engine_of(const char *host)
     return NULL;
 }
 
-GPtrArray *engine_command(const char *host, const Reach *reach, GError **error)
+Strings *engine_command(const char *host, const Reach *reach, GError **error)
 {
     const Engine *engine = engine_of(host);
-    g_autoptr(GPtrArray) words = strings_new();
+    g_autoptr(Strings) words = strings_new();
     if (g_str_equal(host, "local")) {
-        g_ptr_array_add(words, path_resolve("/proc/self/exe", NULL));
+        list_add(words, path_resolve("/proc/self/exe", NULL));
         strings_add(words, "worker");
         return g_steal_pointer(&words);
     }

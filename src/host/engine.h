@@ -13,8 +13,8 @@ typedef struct {
     const char *prefix;
     bool has_like_nodes; /* over which a study may be spread */
     /* The words that make `target` run `words`, or NULL if it is no fit name. */
-    GPtrArray *(*command)(const char *target, const Reach *reach, const GPtrArray *words,
-                          GError **error);
+    Strings *(*command)(const char *target, const Reach *reach, const Strings *words,
+                        GError **error);
 } Engine;
 
 extern const Engine ssh_engine, slurm_engine;
@@ -22,4 +22,4 @@ extern const Engine ssh_engine, slurm_engine;
 /* NULL for "local", and for what is no host. */
 const Engine *engine_of(const char *host);
 /* Starts the worker on `host`, a value of --host. */
-GPtrArray *engine_command(const char *host, const Reach *reach, GError **error);
+Strings *engine_command(const char *host, const Reach *reach, GError **error);

@@ -1,7 +1,7 @@
 #include "host/engine.h"
 
-static GPtrArray *command(const char *target, const Reach *reach, const GPtrArray *words,
-                          GError **error)
+static Strings *command(const char *target, const Reach *reach, const Strings *words,
+                        GError **error)
 {
     static const char *const fixed[] = {"srun",        "--nodes=1",       "--ntasks=1",
                                         "--exclusive", "--cpu-bind=none", "--job-name=buildoff",
@@ -10,7 +10,7 @@ static GPtrArray *command(const char *target, const Reach *reach, const GPtrArra
                                     {"partition", reach->partition},
                                     {"account", reach->account},
                                     {"time", reach->time_limit}};
-    GPtrArray *all = strings_new();
+    Strings *all = strings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         strings_add(all, fixed[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)

@@ -1,20 +1,20 @@
 #include "host/engine.h"
 
-static GPtrArray *command(const char *target, const Reach *reach, const GPtrArray *words,
-                          GError **error)
+static Strings *command(const char *target, const Reach *reach, const Strings *words,
+                        GError **error)
 {
     /* ssh pastes the name into the shell commands of its configuration. */
     if (!g_regex_match_simple("\\A[\\w\\[][\\w.@:%+=/\\[\\]-]*\\z", target, G_REGEX_RAW, 0)) {
         fail(error, "'%s' is no name of an ssh host; give it a plain one in ~/.ssh/config", target);
         return NULL;
     }
-    GPtrArray *all = strings_new();
+    Strings *all = strings_new();
     strings_add(all, "ssh");
     strings_add(all, "-T");
     strings_add(all, "--");
     strings_add(all, target);
     EACH (const char, word, words)
-        g_ptr_array_add(all, g_shell_quote(word));
+        list_add(all, g_shell_quote(word));
     return all;
 }
 

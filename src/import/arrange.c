@@ -11,7 +11,7 @@ enum { MAX_VARIANTS = 1000 };
 
 typedef struct {
     Dataset *dataset;
-    const GPtrArray *inputs;
+    const InputList *inputs;
     GHashTable *cells;
     bool subjects_shared; /* by several files */
     bool params_vary;
@@ -30,7 +30,7 @@ static void survey(Arrangement *arrangement)
             arrangement->subjects_shared |= subject && g_hash_table_contains(owners, subject) &&
                                             g_hash_table_lookup(owners, subject) != input;
             if (subject)
-                g_hash_table_insert(owners, (void *)subject, input);
+                table_put(owners, subject, input);
             if (set->params_if_varied && set->key.params->len)
                 g_hash_table_insert(settings, params_label("", set->key.params), NULL);
         }
@@ -121,11 +121,11 @@ static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
         return input_fail(set->input, set->line, error,
                           "%s is in %s, and cannot be compared with values in %s", key.variant,
                           *set->unit ? set->unit : "no unit", *cell->unit ? cell->unit : "no unit");
-    if (find_named(cell->columns, key.variant))
+    if (FIND(cell->columns, variant, key.variant))
         return input_fail(set->input, set->line, error,
                           "'%s' is given twice; name the files with --name", key.variant);
-    if (!find_named(dataset->variants, key.variant))
-        g_ptr_array_add(dataset->variants, variant_result_new(dataset->arena, key.variant));
+    if (!FIND(dataset->variants, name, key.variant))
+        list_add(dataset->variants, variant_result_new(dataset->arena, key.variant));
     Column *column = cell_column(dataset, cell, key.variant);
     *column = (Column){column->variant, set->column.values, set->column.mean * factor,
                        set->column.sd * factor, set->column.count};
@@ -155,7 +155,7 @@ static bool pair_up(Dataset *dataset, Cell *cell, GError **error)
 
 static void note_what_is_unmatched(Dataset *dataset)
 {
-    g_autoptr(GPtrArray) lonely = strings_new();
+    g_autoptr(Strings) lonely = strings_new();
     EACH (const Cell, cell, dataset->cells)
         if (!cell->secondary && cell->columns->len == 1 && dataset->variants->len > 1 &&
             lonely->len < 10)
@@ -166,7 +166,7 @@ static void note_what_is_unmatched(Dataset *dataset)
                   "Only one variant has values for: %s.", list);
 }
 
-bool sets_arrange(Dataset *dataset, const GPtrArray *inputs, GError **error)
+bool sets_arrange(Dataset *dataset, const InputList *inputs, GError **error)
 {
     g_autoptr(GHashTable) cells = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Arrangement arrangement = {.dataset = dataset, .inputs = inputs, .cells = cells};

@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-static json_t *first_member(const json_t *object)
+static json_t *first_member(json_t *object)
 {
-    return json_object_iter_value(json_object_iter((json_t *)object));
+    return json_object_iter_value(json_object_iter(object));
 }
 
-static bool recognise(const json_t *root)
+static bool recognise(json_t *root)
 {
     return !isnan(json_get_number(first_member(first_member(root)), "value"));
 }

@@ -7,7 +7,7 @@
 typedef struct {
     Input *input;
     GHashTable *configuration;
-    GPtrArray *varied; /* the keys that change between results, and so tell variants apart */
+    Strings *varied; /* the keys that change between results, and so tell variants apart */
     GHashTable *directions;
     bool surveying, had_result;
     GHashTable *in_force; /* the configuration at the last result */
@@ -22,7 +22,7 @@ static bool recognise(const char *start)
 
 static void survey_configuration(Reader *reader)
 {
-    g_autoptr(GPtrArray) keys = table_sorted_keys(reader->configuration);
+    g_autoptr(Strings) keys = table_sorted_keys(reader->configuration);
     EACH (const char, key, keys) {
         const char *value = g_hash_table_lookup(reader->configuration, key);
         if (reader->had_result && g_strcmp0(g_hash_table_lookup(reader->in_force, key), value) != 0)
@@ -36,7 +36,7 @@ static void survey_configuration(Reader *reader)
 static SetKey key_of(const Reader *reader, Arena *arena, const char *name)
 {
     SetKey key = {.params = arena_list(arena)};
-    g_autoptr(GPtrArray) subject = strings_new(), variant = strings_new();
+    g_autoptr(Strings) subject = strings_new(), variant = strings_new();
     EACH (const char, varied, reader->varied) {
         const char *value = g_hash_table_lookup(reader->configuration, varied);
         strings_add(g_str_equal(varied, "pkg") ? subject : variant, value ? value : "default");
@@ -53,7 +53,7 @@ static SetKey key_of(const Reader *reader, Arena *arena, const char *name)
         const char *plain =
             value ? arena_take_text(arena, g_uri_unescape_string(value + 1, NULL)) : NULL;
         if (plain && g_str_equal(part_key, "variant"))
-            g_ptr_array_add(variant, g_utf8_make_valid(plain, -1));
+            list_add(variant, g_utf8_make_valid(plain, -1));
         else if (plain && strings_have(reader->input->options->by, part_key))
             params_add(arena, key.params, part_key, plain);
         else
@@ -65,15 +65,15 @@ static SetKey key_of(const Reader *reader, Arena *arena, const char *name)
     return key;
 }
 
-static bool read_result(Reader *reader, const GPtrArray *words, int line, GError **error)
+static bool read_result(Reader *reader, const Strings *words, int line, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    SetKey key = key_of(reader, arena, (const char *)AT(words, 0) + strlen("Benchmark"));
+    SetKey key = key_of(reader, arena, AT(words, 0) + strlen("Benchmark"));
     for (guint i = 2; i < words->len; i += 2) {
         double value = 0;
         if (i + 1 == words->len || !parse_decimal(AT(words, i), &value))
             return input_fail(reader->input, line, error, "expected a number and a unit at '%s'",
-                              (const char *)AT(words, i));
+                              AT(words, i));
         const char *unit = AT(words, i + 1),
                    *direction = g_hash_table_lookup(reader->directions, unit);
         key.metric = g_str_equal(unit, "ns/op") ? "time" : unit;
@@ -103,17 +103,17 @@ static bool read_line(Reader *reader, char *text, int line, GError **error)
         table_set(reader->configuration, text, g_strstrip(colon + 1));
         return true;
     }
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    g_autoptr(Strings) words = list_new();
     for (char *word; (word = strsep(&text, " \t"));)
         if (*word)
-            g_ptr_array_add(words, word);
+            list_add(words, word);
     if (words->len < 3)
         return true;
     const char *first = AT(words, 0), *second = AT(words, 1);
     if (g_str_equal(first, "Unit") && g_str_has_prefix(AT(words, 2), "better="))
         table_set(reader->directions, second, AT(words, 2));
     if (g_str_equal(first, "---") && g_str_equal(second, "FAIL:"))
-        input_note(reader->input, "failed-runs", "%s failed.", (const char *)AT(words, 2));
+        input_note(reader->input, "failed-runs", "%s failed.", AT(words, 2));
     if (!g_str_has_prefix(first, "Benchmark") || g_ascii_islower(first[strlen("Benchmark")]))
         return true;
     if (second[strspn(second, G_CSET_DIGITS)]) {
@@ -130,7 +130,7 @@ static bool read_benchmarks(Input *input, GError **error)
 {
     g_autoptr(GHashTable) configuration = table_new(), directions = table_new(),
                           in_force = table_new();
-    g_autoptr(GPtrArray) varied = strings_new();
+    g_autoptr(Strings) varied = strings_new();
     Reader reader = {.input = input,
                      .configuration = configuration,
                      .varied = varied,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static bool recognise(const json_t *root)
+static bool recognise(json_t *root)
 {
     return json_is_array(json_object_get(root, "benchmarks"));
 }

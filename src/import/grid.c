@@ -84,7 +84,7 @@ static bool belongs_to_previous(const char *word, const char *previous, const ch
 }
 
 /* A unit stays with the number or the heading before it. */
-static void cut_at_spaces(char *text, GPtrArray *fields)
+static void cut_at_spaces(char *text, Pieces *fields)
 {
     guint first = fields->len;
     for (char *rest = text + strspn(text, BLANKS); rest && *rest;
@@ -94,11 +94,11 @@ static void cut_at_spaces(char *text, GPtrArray *fields)
         if (previous && belongs_to_previous(word, previous, rest))
             memset(previous + strlen(previous), ' ', (size_t)(word - previous) - strlen(previous));
         else if (!g_str_equal(word, "/"))
-            g_ptr_array_add(fields, word);
+            list_add(fields, word);
     }
 }
 
-static void cut_line(char *text, char separator, GPtrArray *fields)
+static void cut_line(char *text, char separator, Pieces *fields)
 {
     guint first = fields->len;
     /* "master: 1.2, 1.3" has a label, whatever separates its numbers. */
@@ -106,7 +106,7 @@ static void cut_line(char *text, char separator, GPtrArray *fields)
     if (colon && !memchr(text, separator, (size_t)(colon - text)) &&
         g_ascii_isdigit(colon[strspn(colon, ": ")])) {
         colon[1] = '\0';
-        g_ptr_array_add(fields, bare(text));
+        list_add(fields, bare(text));
         text = colon + 2;
     }
     if (separator == '|' && text[strspn(text, " ")] == '|')
@@ -114,9 +114,9 @@ static void cut_line(char *text, char separator, GPtrArray *fields)
     if (separator == ' ')
         cut_at_spaces(text, fields);
     while (separator != ' ' && text)
-        g_ptr_array_add(fields, cut_delimited(&text, separator));
-    while (fields->len > first && !*(const char *)AT(fields, fields->len - 1))
-        g_ptr_array_set_size(fields, (int)fields->len - 1);
+        list_add(fields, cut_delimited(&text, separator));
+    while (fields->len > first && !*AT(fields, fields->len - 1))
+        list_truncate(fields, fields->len - 1);
 }
 
 static bool is_ruled(const char *text)
@@ -165,7 +165,7 @@ static Fit try_separator(const char *text, char separator)
         *strrchr(sample, '\n') = '\0';
     g_auto(Grid) grid = {.separator = separator,
                          .lines = g_array_new(false, false, sizeof(Line)),
-                         .fields = g_ptr_array_new()};
+                         .fields = list_new()};
     cut_text(&grid, sample);
     Fit fit = {0};
     for (guint i = 0; i < grid.lines->len; i++) {
@@ -265,7 +265,7 @@ static bool choose_decimal(Grid *grid, GError **error)
 bool grid_make(Grid *grid, Input *input, GError **error)
 {
     *grid = (Grid){input, input->options->separator, input->options->decimal,
-                   g_array_new(false, false, sizeof(Line)), g_ptr_array_new()};
+                   g_array_new(false, false, sizeof(Line)), list_new()};
     if (!grid->separator && !choose_separator(grid, error))
         return false;
     cut_text(grid, input->text);
@@ -278,7 +278,7 @@ bool grid_make(Grid *grid, Input *input, GError **error)
 void grid_clear(Grid *grid)
 {
     g_clear_pointer(&grid->lines, g_array_unref);
-    g_clear_pointer(&grid->fields, g_ptr_array_unref);
+    g_clear_pointer(&grid->fields, list_free);
 }
 
 const char *grid_field(const Grid *grid, const Line *line, guint index)

@@ -4,19 +4,23 @@
 #include "import/quantity.h"
 #include "import/sets.h"
 
+/* Pieces of the input's text, which is cut up in place. */
+DEFINE_LIST(Pieces, char)
+
 typedef struct {
     const char *start; /* fields point into the line, which tells how they are aligned */
     guint first, count;
     int number;
     bool commented;
 } Line;
+DEFINE_LIST(LineList, const Line)
 
 /* Blank lines and ruled lines are left out, and so are empty fields at the end of a line. */
 typedef struct {
     Input *input;
     char separator, decimal;
     GArray *lines;
-    GPtrArray *fields;
+    Pieces *fields;
 } Grid;
 
 /* Cuts up the input's text. */

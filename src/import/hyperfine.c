@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static bool recognise(const json_t *root)
+static bool recognise(json_t *root)
 {
     return json_get_text(json_array_get(json_object_get(root, "results"), 0), "command");
 }

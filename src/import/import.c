@@ -68,7 +68,7 @@ static char *stem_of(const char *path)
 }
 
 /* Files of the same name in different folders go by their paths. */
-static const char *name_file(Arena *arena, const GPtrArray *paths, guint index)
+static const char *name_file(Arena *arena, const Strings *paths, guint index)
 {
     const char *path = AT(paths, index), *stem = arena_take_text(arena, stem_of(path));
     int copy = 1;
@@ -83,11 +83,11 @@ static const char *name_file(Arena *arena, const GPtrArray *paths, guint index)
                      : stem;
 }
 
-Dataset *import_files(const GPtrArray *paths, const ImportOptions *options, GError **error)
+Dataset *import_files(const Strings *paths, const ImportOptions *options, GError **error)
 {
     g_autoptr(Dataset) dataset = dataset_new();
     Arena *arena = dataset->arena;
-    GPtrArray *inputs = arena_list(arena);
+    InputList *inputs = arena_list(arena);
     EACH (const char, path, paths) {
         g_autofree char *text = text_read(path, MAX_INPUT_BYTES, error);
         Input *input = arena_make(arena, Input);
@@ -101,7 +101,7 @@ Dataset *import_files(const GPtrArray *paths, const ImportOptions *options, GErr
                     .dataset = dataset,
                     .sets = arena_list(arena),
                     .index = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal))};
-        g_ptr_array_add(inputs, input);
+        list_add(inputs, input);
         if (!text || !read_input(input, error))
             return NULL;
         input->text = NULL;

@@ -40,7 +40,7 @@ static bool prints(const LoadGenerator *kind, const char *text, LoadPattern patt
 
 static const LoadGenerator *kind_of(const char *text)
 {
-    g_autoptr(GPtrArray) names = loadgen_names();
+    g_autoptr(Strings) names = loadgen_names();
     /* A CSV file is redis-benchmark's only under that program's own heading. */
     bool maybe_redis = strstr(text, "requests per second") || strstr(text, "\"test\",\"rps\"");
     EACH (const char, name, names)

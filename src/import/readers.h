@@ -4,7 +4,7 @@
 #include "import/sets.h"
 
 typedef struct {
-    bool (*recognise)(const json_t *root);
+    bool (*recognise)(json_t *root);
     bool (*read)(Input *input, json_t *root, GError **error);
 } JsonReader;
 

@@ -80,8 +80,7 @@ static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *
     if (shares_label_with_rows(grid, line, current))
         return true;
     bool follows_data =
-        current->rows->len &&
-        ((const Line *)AT(current->rows, current->rows->len - 1))->number + 1 == line->number;
+        current->rows->len && AT(current->rows, current->rows->len - 1)->number + 1 == line->number;
     bool starts_as_number =
         g_regex_match_simple("^[-+~<>]?[.,]?\\d[^ ]*( \\S+)?$", first, G_REGEX_RAW, 0);
     bool in_table = current->heading && line->count > 1 && line->count == current->heading->count &&
@@ -94,7 +93,7 @@ static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *
             g_regex_match_simple("^\\d+[.,]\\d+([^-\\d]|$)", first, G_REGEX_RAW, 0));
 }
 
-static Section *start_section(Arena *arena, GPtrArray *sections, const Grid *grid,
+static Section *start_section(Arena *arena, SectionList *sections, const Grid *grid,
                               const Line *heading)
 {
     Section *last = sections->len ? AT(sections, sections->len - 1) : NULL;
@@ -108,11 +107,11 @@ static Section *start_section(Arena *arena, GPtrArray *sections, const Grid *gri
     }
     Section *section = arena_make(arena, Section);
     *section = (Section){grid, heading, arena_list(arena), NULL, NULL};
-    g_ptr_array_add(sections, section);
+    list_add(sections, section);
     return section;
 }
 
-static void note_skipped(GPtrArray *skipped, const Line *line)
+static void note_skipped(Strings *skipped, const Line *line)
 {
     if (skipped->len < LISTED_LINES)
         strings_addf(skipped, "%d", line->number);
@@ -135,13 +134,13 @@ static bool sums_up(const Grid *grid, const Line *line, const Section *current,
         return false;
     if (is_summary_label(label) && !is_summary_label(grid_field(grid, AT(current->rows, 0), 0)))
         return true;
-    g_hash_table_add(ordinary, (void *)label);
+    table_put(ordinary, label, NULL);
     return false;
 }
 
-static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipped)
+static SectionList *find_sections(Arena *arena, const Grid *grid, Strings *skipped)
 {
-    GPtrArray *sections = arena_list(arena);
+    SectionList *sections = arena_list(arena);
     g_autoptr(GHashTable) ordinary = g_hash_table_new(g_str_hash, g_str_equal);
     Section *current = start_section(arena, sections, grid, NULL);
     for (guint i = 0; i < grid->lines->len; i++) {
@@ -149,7 +148,7 @@ static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipp
         Shape shape = shape_of(grid, line);
         if (line->commented &&
             !(shape == NUMBERS && current->heading && !current->heading->commented &&
-              (!current->rows->len || ((Line *)AT(current->rows, 0))->commented))) {
+              (!current->rows->len || AT(current->rows, 0)->commented))) {
             /* It may still head columns, or a table in Markdown. */
             const Line *next = i + 1 < grid->lines->len ? LINE(grid, i + 1) : NULL;
             if (shape == TEXT && next &&
@@ -171,11 +170,11 @@ static GPtrArray *find_sections(Arena *arena, const Grid *grid, GPtrArray *skipp
                 note_skipped(skipped, line);
             current = start_section(arena, sections, grid, line);
         } else {
-            g_ptr_array_add(current->rows, line);
+            list_add(current->rows, line);
         }
     }
     if (!current->rows->len)
-        g_ptr_array_remove(sections, current);
+        list_remove(sections, current);
     return sections;
 }
 
@@ -239,7 +238,7 @@ static bool read_list(Arena *arena, const Section *section, bool alone, bool lab
 }
 
 /* Whether the labels of rows recur under several headings, which then name workloads. */
-static bool labels_recur(const GPtrArray *sections)
+static bool labels_recur(const SectionList *sections)
 {
     g_autoptr(GHashTable) seen = table_new();
     EACH (const Section, section, sections) {
@@ -253,7 +252,7 @@ static bool labels_recur(const GPtrArray *sections)
 }
 
 /* "CPUs: 8" before "master: 1.1 1.2 1.3" describes the machine. */
-static void drop_settings(const Section *section, GPtrArray *skipped)
+static void drop_settings(const Section *section, Strings *skipped)
 {
     const Grid *grid = section->grid;
     guint settings = 0;
@@ -268,11 +267,11 @@ static void drop_settings(const Section *section, GPtrArray *skipped)
     }
     for (guint i = 0; settings < section->rows->len && i < settings; i++)
         note_skipped(skipped, AT(section->rows, i));
-    g_ptr_array_remove_range(section->rows, 0, settings < section->rows->len ? settings : 0);
+    list_remove_first(section->rows, settings < section->rows->len ? settings : 0);
 }
 
 /* A lone line such as "Date: 2024" or "Page 1" beside real data is no variant. */
-static void drop_stray_lines(GPtrArray *sections, GPtrArray *skipped)
+static void drop_stray_lines(SectionList *sections, Strings *skipped)
 {
     for (guint i = sections->len; i-- > 0 && sections->len > 1;) {
         const Section *section = AT(sections, i),
@@ -288,7 +287,7 @@ static void drop_stray_lines(GPtrArray *sections, GPtrArray *skipped)
             continue;
         EACH (const Line, row, section->rows)
             note_skipped(skipped, row);
-        g_ptr_array_remove_index(sections, i);
+        list_remove_at(sections, i);
     }
 }
 
@@ -300,8 +299,8 @@ bool read_tables(Input *input, GError **error)
     if (!grid_make(&grid, input, error))
         return false;
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GPtrArray) skipped = strings_new();
-    GPtrArray *sections = find_sections(arena, &grid, skipped);
+    g_autoptr(Strings) skipped = strings_new();
+    SectionList *sections = find_sections(arena, &grid, skipped);
     drop_stray_lines(sections, skipped);
     EACH (const Section, section, sections)
         drop_settings(section, skipped);

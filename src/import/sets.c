@@ -32,8 +32,7 @@ Set *input_set(Input *input, SetKey key, int line)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_string_append_c(g_string_append(identity, texts[i] ? texts[i] : "\r"), '\n');
     for (guint i = 0; key.params && i < key.params->len; i++)
-        g_string_append_c(g_string_append(identity, ((const Param *)AT(key.params, i))->value),
-                          '\n');
+        g_string_append_c(g_string_append(identity, AT(key.params, i)->value), '\n');
     Set *set = g_hash_table_lookup(input->index, identity->str);
     if (set)
         return set;
@@ -48,8 +47,8 @@ Set *input_set(Input *input, SetKey key, int line)
         const Param *param = AT(key.params, i);
         params_add(arena, set->key.params, param->name, param->value);
     }
-    g_hash_table_insert(input->index, (void *)arena_text(arena, identity->str), set);
-    g_ptr_array_add(input->sets, set);
+    table_put(input->index, arena_text(arena, identity->str), set);
+    list_add(input->sets, set);
     return set;
 }
 

@@ -4,6 +4,9 @@
 #include "import/import.h"
 #include "import/quantity.h"
 
+typedef struct Set Set;
+DEFINE_LIST(SetList, Set)
+
 typedef struct {
     const char *path;
     const char *name; /* its variant, if it is one */
@@ -11,9 +14,10 @@ typedef struct {
     const ImportOptions *options;
     guint file_count;
     Dataset *dataset;
-    GPtrArray *sets;
+    SetList *sets;
     GHashTable *index;
 } Input;
+DEFINE_LIST(InputList, Input)
 
 /* What tells sets apart. Anything may be NULL. */
 typedef struct {
@@ -25,7 +29,7 @@ typedef struct {
 } SetKey;
 
 /* The values of one thing in one file. */
-typedef struct {
+struct Set {
     SetKey key;
     const Input *input;
     int line;
@@ -35,7 +39,7 @@ typedef struct {
     bool defers_to_file;   /* if it is alone in one of several files, the file names it */
     bool params_if_varied; /* its parameters matter only where the sets differ in them */
     Column column;
-} Set;
+};
 
 /* Makes the set if it is new, and copies the key's texts. */
 Set *input_set(Input *input, SetKey key, int line);
@@ -49,4 +53,4 @@ bool input_fail(const Input *input, int line, GError **error, const char *format
 void input_note(const Input *input, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Turns the sets of all `inputs` into the dataset's variants and cells. */
-bool sets_arrange(Dataset *dataset, const GPtrArray *inputs, GError **error);
+bool sets_arrange(Dataset *dataset, const InputList *inputs, GError **error);

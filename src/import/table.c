@@ -12,13 +12,14 @@ typedef struct {
     guint numbers, words;
     Set *set; /* while every row goes to the same one */
 } TableColumn;
+DEFINE_LIST(TableColumnList, TableColumn)
 
 typedef struct {
     const Section *section;
     Arena *arena;
-    GPtrArray *columns;
+    TableColumnList *columns;
     int only[MEANING_COUNT]; /* the first column with each meaning */
-    GPtrArray *values, *parameters;
+    TableColumnList *values, *parameters;
     const char **fields; /* of the present row, a column each */
     const Line *model;   /* a row that has them all */
 } Table;
@@ -30,15 +31,13 @@ static TableColumn *column_at(const Table *table, int index)
 
 static int index_in(const Table *table, const TableColumn *column)
 {
-    guint index = 0;
-    g_ptr_array_find(table->columns, column, &index);
-    return (int)index;
+    return list_index(table->columns, column);
 }
 
 static int heading_line(const Table *table)
 {
     const Section *section = table->section;
-    return (section->heading ? section->heading : (const Line *)AT(section->rows, 0))->number;
+    return (section->heading ? section->heading : AT(section->rows, 0))->number;
 }
 
 static bool are_aligned(const Line *line, const char *field, const Line *other, const char *above)
@@ -129,7 +128,7 @@ static bool survey_columns(Table *table, GError **error)
             column->heading.unit = grid_field(grid, section->units, i);
         if (i && section->heading && numbers_runs(grid, section->heading))
             column->heading.meaning = MEANS_ONE_RUN;
-        g_ptr_array_add(table->columns, column);
+        list_add(table->columns, column);
     }
     table->fields = arena_keep(table->arena, (void *)g_new0(const char *, width), g_free);
     table->model = section->heading ? section->heading : AT(section->rows, 0);
@@ -150,7 +149,7 @@ static bool survey_columns(Table *table, GError **error)
 
 static bool assign_named(Table *table, const char *name, Meaning meaning, GError **error)
 {
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     EACH (TableColumn, column, table->columns) {
         strings_add(names, column->heading.name);
         if (g_ascii_strcasecmp(column->heading.name, name) == 0 ||
@@ -255,7 +254,8 @@ static bool choose_columns(Table *table, GError **error)
 {
     const Input *input = table->section->grid->input;
     bool own_csv = table->only[MEANS_RECORD] != NONE;
-    g_autoptr(GPtrArray) unused = strings_new(), candidates = strings_new();
+    g_autoptr(Strings) unused = strings_new();
+    g_autoptr(Strings) candidates = strings_new();
     EACH (TableColumn, column, table->columns) {
         Meaning meaning = column->heading.meaning;
         bool own_parameter = own_csv && (int)column_index > table->only[MEANS_WORKLOAD] &&
@@ -263,9 +263,9 @@ static bool choose_columns(Table *table, GError **error)
         if (own_csv ? own_parameter
                     : meaning == MEANS_PARAMETER ||
                           (is_summary(table) && meaning == MEANS_NOTHING && column->numbers))
-            g_ptr_array_add(table->parameters, column);
+            list_add(table->parameters, column);
         else if (holds_values(table, column))
-            g_ptr_array_add(table->values, column);
+            list_add(table->values, column);
         else if (column->numbers && !own_csv && *column->heading.name &&
                  (meaning == MEANS_DERIVED || (!is_summary(table) && meaning > MEANS_RECORD)))
             strings_add(unused, column->heading.name);
@@ -273,7 +273,7 @@ static bool choose_columns(Table *table, GError **error)
             strings_add(candidates, column->heading.name);
     }
     if (!table->values->len && table->only[MEANS_MEAN] != NONE)
-        g_ptr_array_add(table->values, column_at(table, table->only[MEANS_MEAN]));
+        list_add(table->values, column_at(table, table->only[MEANS_MEAN]));
     g_autofree char *unused_list = strings_join(unused, ", "),
                     *candidate_list = strings_join(candidates, ", ");
     if (unused->len)

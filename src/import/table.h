@@ -6,10 +6,11 @@
 typedef struct {
     const Grid *grid;
     const Line *heading; /* or NULL */
-    GPtrArray *rows;     /* of Line */
+    LineList *rows;      /* of Line */
     const char *title;   /* its workload, in a file of several tables; or NULL */
     const Line *units;   /* a second line of headings, or NULL */
 } Section;
+DEFINE_LIST(SectionList, Section)
 
 bool table_read(const Section *section, GError **error);
 

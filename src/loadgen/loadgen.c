@@ -7,9 +7,9 @@
 static const LoadGenerator *const generators[] = {&pgbench_generator, &wrk_generator, &ab_generator,
                                                   &redis_generator, &sysbench_generator};
 
-GPtrArray *loadgen_names(void)
+Strings *loadgen_names(void)
 {
-    GPtrArray *names = strings_new();
+    Strings *names = strings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(generators); i++)
         strings_add(names, generators[i]->name);
     return names;
@@ -56,9 +56,10 @@ bool loadgen_result(const LoadGenerator *generator, const Finder finders[LOAD_PA
                     LoadResult *result, GError **error)
 {
     const Finder *rates = &finders[LOAD_RATE];
-    if (finders[LOAD_FAILURE].found)
-        return fail(error, "%s reported failures: %s", generator->name,
-                    g_strstrip(AT(finders[LOAD_FAILURE].found, 0)));
+    if (finders[LOAD_FAILURE].found) {
+        g_autofree char *line = g_strstrip(g_strdup(AT(finders[LOAD_FAILURE].found, 0)));
+        return fail(error, "%s reported failures: %s", generator->name, line);
+    }
     if (!rates->found)
         return fail(error, "its output holds no result of %s", generator->name);
     int tests = (int)rates->found->len;

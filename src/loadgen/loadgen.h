@@ -27,7 +27,7 @@ typedef struct {
     int tests;
 } LoadResult;
 
-GPtrArray *loadgen_names(void);
+Strings *loadgen_names(void);
 const LoadGenerator *loadgen_find(const char *name);
 /* `finders` have seen the whole output of one run. */
 bool loadgen_result(const LoadGenerator *generator, const Finder finders[LOAD_PATTERNS],

@@ -23,9 +23,9 @@ static void station_free(void *thing)
     arena_free(station->arena);
 }
 
-GPtrArray *stations_new(void)
+StationList *stations_new(void)
 {
-    return g_ptr_array_new_with_free_func(station_free);
+    return list_new_owning(station_free);
 }
 
 /* Whether `command`, or a script that it names, reads the parameter. */
@@ -37,7 +37,7 @@ static bool reads_parameter(const Site *site, const char *command, const char *n
     g_auto(GStrv) words = g_strsplit_set(command, " \n;&|", -1);
     bool reads = words_mention(command, name) || strstr(command, braced);
     for (char **word = words; *word && !reads; word++) {
-        g_autoptr(GPtrArray) expanded = words_split(*word, site->environment, NULL);
+        g_autoptr(Strings) expanded = words_split(*word, site->environment, NULL);
         g_autofree char *path =
             expanded && expanded->len == 1 ? path_resolve(AT(expanded, 0), site->folder) : NULL;
         g_autoptr(GString) script =
@@ -109,7 +109,7 @@ Command *station_command(const Station *station, const char *text, const Params 
                  (!cpus || cpus_parse(cpus, command->cpus, error));
     if (ready && purpose != FOR_CHORE && station->wrappers[purpose])
         EACH (const char, word, station->wrappers[purpose])
-            g_ptr_array_insert(command->arguments, (int)word_index, g_strdup(word));
+            list_insert(command->arguments, word_index, g_strdup(word));
     return ready ? g_steal_pointer(&command) : NULL;
 }
 
@@ -147,7 +147,7 @@ static bool make_data_folder(Station *station, guint number, GError **error)
 
 static void note_written_files(Station *station, const Trace *trace)
 {
-    g_autoptr(GPtrArray) written = table_sorted_keys(trace->written);
+    g_autoptr(Strings) written = table_sorted_keys(trace->written);
     EACH (const char, path, written)
         if (!path_inside(path, station->data) && !path_inside(path, "/proc") && is_file(path))
             g_hash_table_insert(station->set_up_files, g_strdup(path), fingerprint_of(path));
@@ -184,7 +184,7 @@ static bool run_setup(Station *station, Trace *all_setups, GError **error)
     return fail(error, "the setup %s", quoted);
 }
 
-Station *station_for(GPtrArray *stations, const Site *site, const Workload *workload,
+Station *station_for(StationList *stations, const Site *site, const Workload *workload,
                      const Params *params, Trace *trace, GError **error)
 {
     Arena *arena = arena_new();
@@ -198,12 +198,12 @@ Station *station_for(GPtrArray *stations, const Site *site, const Workload *work
         .environment = arena_take_table(arena, environment_copy(site->environment))};
     station->params = params_of_station(station, params);
     station->key = arena_take_text(arena, params_label(workload->name, station->params));
-    Station *known = find_named(stations, station->key);
+    Station *known = FIND(stations, key, station->key);
     if (known) {
         station_free(station);
         return known;
     }
-    g_ptr_array_add(stations, station);
+    list_add(stations, station);
     bool ready = (!site->data || make_data_folder(station, stations->len, error)) &&
                  (!station->commands.setup || run_setup(station, trace, error));
     return ready ? station : NULL;

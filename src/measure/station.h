@@ -29,16 +29,16 @@ typedef struct {
     Launcher *keeper;         /* holds what the setup left running */
     Server *server;           /* NULL while none runs */
     bool server_was_killed;
-    const GPtrArray
-        *wrappers[FOR_CHORE]; /* words to put before commands made from now on; or NULL */
-    double slowdown;          /* what those cost, as a factor on time limits; 0 for none */
+    const Strings *wrappers[FOR_CHORE]; /* words to put before commands made from now on; or NULL */
+    double slowdown; /* what those cost, as a factor on time limits; 0 for none */
 } Station;
+DEFINE_LIST(StationList, Station)
 
 /* The station in `stations`, a list that owns them, that suits `params`. A new one is set up, and
  * what the setup did is added to `trace`. */
-Station *station_for(GPtrArray *stations, const Site *site, const Workload *workload,
+Station *station_for(StationList *stations, const Site *site, const Workload *workload,
                      const Params *params, Trace *trace, GError **error);
-GPtrArray *stations_new(void);
+StationList *stations_new(void);
 
 /* `params` may be NULL for the station's own. */
 Command *station_command(const Station *station, const char *text, const Params *params,

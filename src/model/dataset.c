@@ -34,18 +34,18 @@ Cell *dataset_add_cell(Dataset *dataset, const char *workload, Params *params, c
         .columns = arena_list(arena),
         .verdicts = 1,
     };
-    g_ptr_array_add(dataset->cells, cell);
+    list_add(dataset->cells, cell);
     return cell;
 }
 
 Column *cell_column(Dataset *dataset, Cell *cell, const char *variant)
 {
-    Column *column = find_named(cell->columns, variant);
+    Column *column = FIND(cell->columns, variant, variant);
     if (!column) {
         column = arena_make(dataset->arena, Column);
         column->variant = arena_text(dataset->arena, variant);
         column->values = arena_array(dataset->arena, sizeof(double));
-        g_ptr_array_add(cell->columns, column);
+        list_add(cell->columns, column);
     }
     return column;
 }

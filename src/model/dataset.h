@@ -14,6 +14,7 @@ typedef struct {
     double mean, sd; /* with `count`, for data that came as a summary and has no values */
     size_t count;
 } Column;
+DEFINE_LIST(ColumnList, Column)
 
 /* One metric of one workload with one combination of parameters. */
 typedef struct {
@@ -25,19 +26,23 @@ typedef struct {
     bool secondary;
     Design design;
     GArray *rows; /* NULL if unpaired */
-    GPtrArray *columns;
+    ColumnList *columns;
     const Series *series; /* NULL for imported numbers */
     int verdicts;         /* how often this question has been answered, this time included */
     bool sequential;
 } Cell;
+DEFINE_LIST(CellList, Cell)
 
 typedef struct {
     Arena *arena;
     const Session *session; /* NULL for imported numbers */
     const char *host;
     Settings settings;
-    GPtrArray *variants, *cells, *notes;
+    VariantResultList *variants;
+    CellList *cells;
+    NoteList *notes;
 } Dataset;
+DEFINE_LIST(DatasetList, Dataset)
 
 Dataset *dataset_new(void);
 void dataset_free(Dataset *dataset);

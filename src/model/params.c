@@ -7,15 +7,15 @@ void params_add(Arena *arena, Params *params, const char *name, const char *valu
 {
     Param *param = arena_make(arena, Param);
     *param = (Param){arena_text(arena, name), arena_text(arena, value)};
-    g_ptr_array_add(params, param);
+    list_add(params, param);
 }
 
-GPtrArray *params_combine(Arena *arena, const GPtrArray *sweeps)
+ParamsList *params_combine(Arena *arena, const SweepList *sweeps)
 {
     guint total = 1;
     EACH (const Sweep, sweep, sweeps)
         total *= sweep->values->len;
-    GPtrArray *combinations = arena_list(arena);
+    ParamsList *combinations = arena_list(arena);
     for (guint i = 0; i < total; i++) {
         Params *params = arena_list(arena);
         guint stride = total;
@@ -24,7 +24,7 @@ GPtrArray *params_combine(Arena *arena, const GPtrArray *sweeps)
             params_add(arena, params, sweep->name,
                        AT(sweep->values, i / stride % sweep->values->len));
         }
-        g_ptr_array_add(combinations, params);
+        list_add(combinations, params);
     }
     return combinations;
 }
@@ -70,7 +70,7 @@ char *params_paste(const char *text, const Params *params)
         const Param *named = NULL;
         if (*next == '{' && (next == text || next[-1] != '$')) {
             g_autofree char *name = g_strndup(next + 1, strcspn(next + 1, "}"));
-            named = next[1 + strlen(name)] ? find_named(params, name) : NULL;
+            named = next[1 + strlen(name)] ? FIND(params, name, name) : NULL;
         }
         g_string_append_len(pasted, named ? named->value : next, named ? -1 : 1);
         next += named ? strlen(named->name) + 2 : 1;

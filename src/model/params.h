@@ -8,19 +8,21 @@ enum { MAX_COMBINATIONS = 10000 };
 
 typedef struct {
     const char *name;
-    GPtrArray *values;
+    Strings *values;
 } Sweep;
+DEFINE_LIST(SweepList, Sweep)
 
 typedef struct {
     const char *name, *value;
 } Param;
 
-/* A list of Param, in the user's order. */
-typedef GPtrArray Params;
+/* In the user's order. */
+DEFINE_LIST(Params, Param)
+DEFINE_LIST(ParamsList, Params)
 
 void params_add(Arena *arena, Params *params, const char *name, const char *value);
 /* Every combination of a list of Sweep, the last varying fastest. No sweeps give one, empty. */
-GPtrArray *params_combine(Arena *arena, const GPtrArray *sweeps);
+ParamsList *params_combine(Arena *arena, const SweepList *sweeps);
 void params_export(const Params *params, GHashTable *environment);
 /* "select (clients=4, scale=10)" */
 char *params_label(const char *workload, const Params *params);

@@ -30,7 +30,7 @@ Session *results_add_session(Results *results)
                          .variants = arena_list(arena),
                          .series = arena_list(arena),
                          .notes = arena_list(arena)};
-    g_ptr_array_add(results->sessions, session);
+    list_add(results->sessions, session);
     return session;
 }
 
@@ -39,7 +39,7 @@ Series *results_add_series(Results *results)
     Series *series = arena_make(results->arena, Series);
     series->rounds = arena_array(results->arena, sizeof(Round));
     series->samples = arena_array(results->arena, sizeof(Sample));
-    g_ptr_array_add(results->series, series);
+    list_add(results->series, series);
     return series;
 }
 
@@ -73,23 +73,23 @@ static const Session *last_session(const Results *results, const char *origin, g
     return newest;
 }
 
-GPtrArray *results_last_runs(const Results *results)
+HostRunList *results_last_runs(const Results *results)
 {
-    GPtrArray *runs = g_ptr_array_new();
+    HostRunList *runs = list_new();
     const Session *own = last_session(results, NULL, results->sessions_before_hosts);
     EACH (HostRun, run, results->host_runs) {
         run->session = last_session(results, run->origin, results->sessions_before_hosts);
         if (!own && (run->session || run->failure))
-            g_ptr_array_add(runs, run);
+            list_add(runs, run);
     }
     own = own || runs->len ? own : last_session(results, NULL, 0);
     if (own)
-        g_ptr_array_add(runs, arena_keep(results->arena,
-                                         g_memdup2(&(HostRun){.origin = own->machine.host,
-                                                              .host = own->machine.host,
-                                                              .session = own},
-                                                   sizeof(HostRun)),
-                                         g_free));
+        list_add(runs, arena_keep(results->arena,
+                                  g_memdup2(&(HostRun){.origin = own->machine.host,
+                                                       .host = own->machine.host,
+                                                       .session = own},
+                                            sizeof(HostRun)),
+                                  g_free));
     return runs;
 }
 
@@ -103,7 +103,7 @@ VariantResult *variant_result_new(Arena *arena, const char *name)
     return variant;
 }
 
-void notes_add(Arena *arena, GPtrArray *notes, const char *kind, const char *format, ...)
+void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -114,7 +114,7 @@ void notes_add(Arena *arena, GPtrArray *notes, const char *kind, const char *for
             return;
     Note *note = arena_make(arena, Note);
     *note = (Note){arena_text(arena, kind), arena_text(arena, message)};
-    g_ptr_array_add(notes, note);
+    list_add(notes, note);
 }
 
 bool series_counts(const Series *series, const Round *round)

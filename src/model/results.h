@@ -17,12 +17,14 @@ typedef struct {
     bool lto;
     int pgo_functions, pgo_executed; /* 0 without PGO */
     int bolt_functions, bolt_executed;
-    GPtrArray *trained_on;
+    Strings *trained_on;
 } VariantResult;
+DEFINE_LIST(VariantResultList, VariantResult)
 
 typedef struct {
     const char *kind, *message;
 } Note;
+DEFINE_LIST(NoteList, const Note)
 
 #define ONE_LAYOUT_MEANING                                                                         \
     "Where the linker happens to put code can be worth a few percent, so a difference that small " \
@@ -57,9 +59,9 @@ typedef struct {
     Params *params;
     const char *metric, *unit;
     bool higher_is_better;
-    GPtrArray *variants;
-    GPtrArray *relinked;      /* those of them whose layout changes */
-    GPtrArray *first_outputs; /* the hash of what each printed when it warmed up */
+    Strings *variants;
+    Strings *relinked;      /* those of them whose layout changes */
+    Strings *first_outputs; /* the hash of what each printed when it warmed up */
     uint32_t seed;
     const char *conditions; /* such as pinning, for the report; may be NULL */
 
@@ -74,14 +76,18 @@ typedef struct {
     int counted_at_verdict;
     bool sequential; /* whether the data ever decided when to stop */
 } Series;
+DEFINE_LIST(SeriesList, Series)
 
 typedef struct {
     const char *version, *started, *study_name, *study_text, *study_digest;
     const char *origin; /* the worker that it came from; NULL for this machine */
     Machine machine;
     Settings settings;
-    GPtrArray *variants, *series, *notes;
+    VariantResultList *variants;
+    SeriesList *series;
+    NoteList *notes;
 } Session;
+DEFINE_LIST(SessionList, Session)
 
 /* What one worker, or this machine, did in a run. */
 typedef struct {
@@ -90,12 +96,14 @@ typedef struct {
     const char *failure;    /* or NULL */
     const char *file;
 } HostRun;
+DEFINE_LIST(HostRunList, HostRun)
 
 typedef struct {
     Arena *arena;
-    GPtrArray *sessions, *series;
+    SessionList *sessions;
+    SeriesList *series;
     const char *store_id;
-    GPtrArray *host_runs; /* of the last run with --host */
+    HostRunList *host_runs; /* of the last run with --host */
     guint sessions_before_hosts;
     GHashTable *received; /* for the id of each worker's store, its last line that is here */
 } Results;
@@ -111,11 +119,11 @@ void results_inherit_verdicts(const Results *results, Series *series);
 /* The newest series with `key`, or NULL. */
 Series *results_find_series(const Results *results, const char *key);
 /* The HostRuns of the newest run that measured or failed. The results own them. */
-GPtrArray *results_last_runs(const Results *results);
+HostRunList *results_last_runs(const Results *results);
 
 VariantResult *variant_result_new(Arena *arena, const char *name);
 /* Adds nothing if `notes` has the same message. */
-void notes_add(Arena *arena, GPtrArray *notes, const char *kind, const char *format, ...)
+void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 #define ROUND(series, index) (&g_array_index((series)->rounds, Round, index))

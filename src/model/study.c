@@ -33,7 +33,7 @@ Variant *study_add_variant(Study *study, const char *name)
                          .bolt = arena_list(arena),
                          .patches = arena_list(arena),
                          .env = arena_take_table(arena, table_new())};
-    g_ptr_array_add(study->variants, variant);
+    list_add(study->variants, variant);
     return variant;
 }
 
@@ -43,7 +43,7 @@ Workload *study_add_workload(Study *study, const char *name)
     *workload = (Workload){.name = arena_text(study->arena, name),
                            .sweeps = arena_list(study->arena),
                            .metric = {.name = "time", .unit = "s"}};
-    g_ptr_array_add(study->workloads, workload);
+    list_add(study->workloads, workload);
     return workload;
 }
 
@@ -53,10 +53,10 @@ Variant *study_derive_variant(const Study *study, const Variant *original, const
     Variant *variant = arena_keep(arena, g_memdup2(original, sizeof *original), g_free);
     variant->name = arena_text(arena, name);
     variant->against = NULL;
-    GPtrArray **lists[] = {&variant->pgo, &variant->bolt, &variant->patches};
+    Strings **lists[] = {&variant->pgo, &variant->bolt, &variant->patches};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        GPtrArray *own = arena_list(arena);
-        g_ptr_array_extend(own, *lists[i], NULL, NULL);
+        Strings *own = arena_list(arena);
+        list_extend(own, *lists[i]);
         *lists[i] = own;
     }
     return variant;
@@ -67,7 +67,7 @@ static char *digest_keys(const Variant *variant)
     g_autoptr(GChecksum) digest = digest_new();
     const char *const texts[] = {variant->flags, variant->ldflags, variant->cc, variant->cxx,
                                  variant->ref};
-    const GPtrArray *const lists[] = {variant->pgo, variant->bolt, variant->patches};
+    const Strings *const lists[] = {variant->pgo, variant->bolt, variant->patches};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         digest_text(digest, texts[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)

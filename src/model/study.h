@@ -22,11 +22,12 @@ typedef struct {
     const char *name;
     const char *flags, *ldflags, *cc, *cxx, *ref, *against;
     Lto lto;
-    GPtrArray *pgo, *bolt; /* the names of the workloads to train on; empty for none */
-    GPtrArray *patches;
+    Strings *pgo, *bolt; /* the names of the workloads to train on; empty for none */
+    Strings *patches;
     GHashTable *env;
     Commands commands; /* for `buildoff time`, whose variants are commands */
 } Variant;
+DEFINE_LIST(VariantList, const Variant)
 
 typedef enum { METRIC_TIME, METRIC_MATCH, METRIC_OPERATIONS, METRIC_GENERATOR } MetricKind;
 
@@ -52,26 +53,28 @@ typedef struct {
     const char *name;
     Commands commands;
     const char *copies, *expect, *reject, *user, *input, *pin_run, *pin_server;
-    GPtrArray *sweeps;
+    SweepList *sweeps;
     Metric metric;
     Choice same_output, measure;
     ServerSpec *server;
     double timeout;
     const char *definition; /* a digest of all the above but `measure` */
 } Workload;
+DEFINE_LIST(WorkloadList, const Workload)
 
 /* The `tune:` section. The first three hold flags and names of choices. */
 typedef struct {
-    GPtrArray *add, *fix, *forbid;
-    GPtrArray *hold_out;
+    Strings *add, *fix, *forbid;
+    Strings *hold_out;
 } TuneSpec;
 
 typedef struct {
     Arena *arena;
     const char *path, *folder, *text; /* only `folder` without a study file */
     const char *source, *configure, *build, *check, *cc, *cxx;
-    GPtrArray *keep; /* patterns of object code in the source that is input, not a stale product */
-    GPtrArray *variants, *workloads;
+    Strings *keep; /* patterns of object code in the source that is input, not a stale product */
+    VariantList *variants;
+    WorkloadList *workloads;
     Settings settings;
     TuneSpec tune;
     const char *digest;        /* of all that it asks, without `source`, `measure` and `tune` */

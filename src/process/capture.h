@@ -16,6 +16,7 @@ typedef struct {
     OutputReader reader; /* may be NULL */
     void *data;
 } Capture;
+DEFINE_LIST(CaptureList, Capture)
 
 /* Until `limit` bytes have come nothing is examined, and so nothing competes with the workload. */
 void capture_init(Capture *capture, size_t limit, OutputReader reader, void *data);

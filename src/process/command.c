@@ -26,7 +26,7 @@ GHashTable *environment_copy(GHashTable *environment)
 }
 
 /* Takes `arguments` and `environment`. */
-static Command *assemble(GPtrArray *arguments, GHashTable *environment, const char *folder)
+static Command *assemble(Strings *arguments, GHashTable *environment, const char *folder)
 {
     Command *command = g_new(Command, 1);
     *command = (Command){.arguments = arguments,
@@ -68,7 +68,7 @@ Command *command_parse(const char *text, GHashTable *environment, const char *fo
     if (words_need_shell(text))
         return command_shell(text, environment, folder);
     g_autoptr(Command) command = assemble(strings_new(), environment_copy(environment), folder);
-    g_autoptr(GPtrArray) words = words_split(text, command->environment, error);
+    g_autoptr(Strings) words = words_split(text, command->environment, error);
     if (!words || (!words->len && !fail(error, "the command is empty")))
         return NULL;
     strings_add_all(command->arguments, words);
@@ -79,7 +79,7 @@ void command_free(Command *command)
 {
     if (!command)
         return;
-    g_ptr_array_unref(command->arguments);
+    list_free(command->arguments);
     g_hash_table_unref(command->environment);
     g_clear_pointer(&command->packed, g_byte_array_unref);
     g_free(command->folder);
@@ -136,7 +136,7 @@ const GByteArray *command_pack(Command *command)
     pack_string(command->packed, program);
     EACH (const char, argument, command->arguments)
         pack_string(command->packed, argument);
-    g_autoptr(GPtrArray) names = table_sorted_keys(command->environment);
+    g_autoptr(Strings) names = table_sorted_keys(command->environment);
     EACH (const char, name, names) {
         g_autofree char *variable =
             g_strconcat(name, "=", g_hash_table_lookup(command->environment, name), NULL);

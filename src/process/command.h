@@ -5,7 +5,7 @@
 #include "helper/protocol.h"
 
 typedef struct {
-    GPtrArray *arguments;
+    Strings *arguments;
     GHashTable *environment;
     char *folder;
     char *input;  /* a file for standard input; NULL for none */

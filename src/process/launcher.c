@@ -21,8 +21,8 @@ struct Launcher {
     pid_t pid;
     int socket;
     Batch *batch;
-    GArray *sources;     /* struct pollfd */
-    GPtrArray *captures; /* for each source from FIRST_PIPE on */
+    GArray *sources;       /* struct pollfd */
+    CaptureList *captures; /* for each source from FIRST_PIPE on */
     int trace_fd;
 };
 
@@ -32,7 +32,7 @@ static void add_source(Launcher *launcher, int fd, Capture *capture)
 {
     struct pollfd source = {fd, POLLIN, 0};
     g_array_append_val(launcher->sources, source);
-    g_ptr_array_add(launcher->captures, capture);
+    list_add(launcher->captures, capture);
 }
 
 Launcher *launcher_new(GError **error)
@@ -61,7 +61,7 @@ Launcher *launcher_new(GError **error)
                            .socket = ends[0],
                            .trace_fd = -1,
                            .sources = g_array_new(false, false, sizeof(struct pollfd)),
-                           .captures = g_ptr_array_new()};
+                           .captures = list_new()};
     add_source(launcher, launcher->socket, NULL);
     add_source(launcher, interrupt_fd(), NULL);
     return launcher;
@@ -72,7 +72,7 @@ static void end_batch(Launcher *launcher)
     for (guint i = FIRST_PIPE; i < launcher->sources->len; i++)
         descriptor_close(&SOURCE(launcher, i).fd);
     g_array_set_size(launcher->sources, FIRST_PIPE);
-    g_ptr_array_set_size(launcher->captures, FIRST_PIPE);
+    list_truncate(launcher->captures, FIRST_PIPE);
     descriptor_close(&launcher->trace_fd);
     launcher->batch = NULL;
 }
@@ -85,7 +85,7 @@ void launcher_free(Launcher *launcher)
     waitpid(launcher->pid, NULL, 0);
     end_batch(launcher);
     g_array_unref(launcher->sources);
-    g_ptr_array_unref(launcher->captures);
+    list_free(launcher->captures);
     g_free(launcher);
 }
 
@@ -265,8 +265,7 @@ static char *start_failure(const Launch *launch)
             "could not enter %s: %s%s", command->folder, cause,
             command->uid < 0 ? "" : "; choose a --work folder that its user can reach");
     default:
-        return g_strdup_printf("could not start %s: %s", (const char *)AT(command->arguments, 0),
-                               cause);
+        return g_strdup_printf("could not start %s: %s", AT(command->arguments, 0), cause);
     }
 }
 

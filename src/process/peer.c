@@ -13,17 +13,17 @@ static void die_with_parent(void *unused)
     signal(SIGPIPE, SIG_DFL);
 }
 
-bool peer_start(Peer *peer, const GPtrArray *arguments, GError **error)
+bool peer_start(Peer *peer, const Strings *arguments, GError **error)
 {
     *peer = (Peer){0, -1, -1, -1};
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    g_ptr_array_extend(words, (GPtrArray *)arguments, NULL, NULL);
-    g_ptr_array_add(words, NULL);
-    g_autofree char *program = g_find_program_in_path(AT(words, 0));
+    g_auto(GStrv) words = g_new0(char *, arguments->len + 1);
+    EACH (const char, argument, arguments)
+        words[argument_index] = g_strdup(argument);
+    g_autofree char *program = g_find_program_in_path(words[0]);
     if (!program)
-        return fail(error, "%s was not found on this machine", (const char *)AT(words, 0));
+        return fail(error, "%s was not found on this machine", words[0]);
     if (!g_spawn_async_with_pipes(
-            NULL, (char **)words->pdata, NULL,
+            NULL, words, NULL,
             G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
             die_with_parent, NULL, &peer->pid, &peer->in, &peer->out, &peer->err, error))
         return false;

@@ -9,6 +9,6 @@ typedef struct {
     Descriptor in, out, err; /* ours to write, and to read; none of them blocks */
 } Peer;
 
-bool peer_start(Peer *peer, const GPtrArray *arguments, GError **error);
+bool peer_start(Peer *peer, const Strings *arguments, GError **error);
 /* Closes the pipes, and returns the wait status. One that lingers is ended. */
 int peer_finish(Peer *peer);

@@ -45,7 +45,7 @@ static void add_path(GHashTable *set, const char *path)
 void trace_read(Trace *trace, int fd)
 {
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_autoptr(GPtrArray) records = file_records(path);
+    g_autoptr(Strings) records = file_records(path);
     EACH (const char, record, records) {
         TraceEvent event = (TraceEvent)record[0];
         if (event == TRACE_CODE || event == TRACE_READ || event == TRACE_WRITE)
@@ -91,7 +91,7 @@ void trace_collect_inputs(const Trace *trace, const char *work, const char *stud
         "/sbin", "/sys", "/usr", "/var/cache", "/var/run", NULL};
     GHashTable *const sets[] = {trace->read, trace->code};
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
-        g_autoptr(GPtrArray) paths = table_sorted_keys(sets[i]);
+        g_autoptr(Strings) paths = table_sorted_keys(sets[i]);
         EACH (const char, path, paths) {
             const char *in_study = path_inside(path, study);
             bool input = is_file(path) ? in_study || !is_in_any(path, system_folders)
@@ -105,8 +105,8 @@ void trace_collect_inputs(const Trace *trace, const char *work, const char *stud
 
 void trace_count_emulated_code(Trace *trace)
 {
-    g_autoptr(GPtrArray) loaded = table_sorted_keys(trace->code),
-                         read = table_sorted_keys(trace->read);
+    g_autoptr(Strings) loaded = table_sorted_keys(trace->code),
+                       read = table_sorted_keys(trace->read);
     bool emulated = false;
     EACH (const char, path, loaded)
         emulated |= g_str_has_prefix(path_name(path), "qemu-");

@@ -9,6 +9,7 @@ typedef struct {
     bool incomplete; /* too many files to list */
     bool refused;    /* the system does not permit ptrace or seccomp */
 } Trace;
+DEFINE_LIST(TraceList, Trace)
 
 Trace *trace_new(void);
 /* `arena` owns the result. */

@@ -43,23 +43,23 @@ static bool read_process(const char *name, Process *process)
     return true;
 }
 
-GPtrArray *process_tree(int root)
+ProcessList *process_tree(int root)
 {
-    g_autoptr(GPtrArray) names = folder_list("/proc");
+    g_autoptr(Strings) names = folder_list("/proc");
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Process));
-    GPtrArray *tree = g_ptr_array_new_with_free_func(g_free);
+    ProcessList *tree = list_new_owning(g_free);
     EACH (const char, name, names) {
         Process process;
         if (!read_process(name, &process))
             continue;
         if (process.pid == root)
-            g_ptr_array_add(tree, g_memdup2(&process, sizeof process));
+            list_add(tree, g_memdup2(&process, sizeof process));
         else
             g_array_append_val(all, process);
     }
     EACH (const Process, member, tree)
         for (guint i = 0; i < all->len; i++)
             if (g_array_index(all, Process, i).parent == member->pid)
-                g_ptr_array_add(tree, g_memdup2(&g_array_index(all, Process, i), sizeof(Process)));
+                list_add(tree, g_memdup2(&g_array_index(all, Process, i), sizeof(Process)));
     return tree;
 }

@@ -9,6 +9,7 @@ typedef struct {
     double user_seconds, system_seconds; /* its own and those children's, in clock ticks' steps */
     bool forgets_children; /* with SIGCHLD ignored, the kernel adds their time to no one's */
 } Process;
+DEFINE_LIST(ProcessList, const Process)
 
 /* A list that owns its Processes. The root comes first. */
-GPtrArray *process_tree(int root);
+ProcessList *process_tree(int root);

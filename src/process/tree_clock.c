@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static double add_up(const GPtrArray *tree)
+static double add_up(const ProcessList *tree)
 {
     double seconds = 0;
     EACH (const Process, process, tree) {
@@ -25,7 +25,7 @@ static double add_up(const GPtrArray *tree)
     return seconds;
 }
 
-static bool are_equal(const GPtrArray *tree, const GPtrArray *other)
+static bool are_equal(const ProcessList *tree, const ProcessList *other)
 {
     bool equal = tree->len == other->len;
     for (guint i = 0; equal && i < tree->len; i++) {
@@ -40,9 +40,9 @@ static double seconds_used(int root)
 {
     enum { TRIES = 20 };
     for (int try = 0; try < TRIES; try++) {
-        g_autoptr(GPtrArray) before = process_tree(root);
+        g_autoptr(ProcessList) before = process_tree(root);
         double seconds = add_up(before);
-        g_autoptr(GPtrArray) after = process_tree(root);
+        g_autoptr(ProcessList) after = process_tree(root);
         if (are_equal(before, after) && !isnan(seconds))
             return seconds;
     }
@@ -57,7 +57,7 @@ static void count_threads_of(const Process *process, GArray *counters)
                                          .inherit = 1,
                                          .exclude_kernel = 1};
     g_autofree char *folder = g_strdup_printf("/proc/%d/task", process->pid);
-    g_autoptr(GPtrArray) threads = folder_list(folder);
+    g_autoptr(Strings) threads = folder_list(folder);
     EACH (const char, thread, threads) {
         int fd = (int)syscall(SYS_perf_event_open, &attributes, strtol(thread, NULL, 10), -1, -1,
                               PERF_FLAG_FD_CLOEXEC);
@@ -68,7 +68,7 @@ static void count_threads_of(const Process *process, GArray *counters)
 
 TreeClock tree_clock_start(int root)
 {
-    g_autoptr(GPtrArray) tree = process_tree(root);
+    g_autoptr(ProcessList) tree = process_tree(root);
     TreeClock clock = {root, seconds_used(root), NULL};
     EACH (const Process, process, tree)
         if (process->forgets_children && !clock.counters)

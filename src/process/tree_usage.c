@@ -37,12 +37,12 @@ static void look_at_task(TreeWatch *watch, const char *path, bool at_start)
 static TreeUsage look(TreeWatch *watch, bool at_start)
 {
     TreeUsage usage = {0};
-    g_autoptr(GPtrArray) tree = process_tree(watch->root);
+    g_autoptr(ProcessList) tree = process_tree(watch->root);
     EACH (const Process, process, tree) {
         usage.user += process->user_seconds;
         usage.system += process->system_seconds;
         g_autofree char *folder = g_strdup_printf("/proc/%d/task", process->pid);
-        g_autoptr(GPtrArray) threads = folder_list(folder);
+        g_autoptr(Strings) threads = folder_list(folder);
         EACH (const char, thread, threads) {
             g_autofree char *path = path_join(folder, thread, "schedstat");
             look_at_task(watch, path, at_start);

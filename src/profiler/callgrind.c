@@ -15,14 +15,14 @@ bool callgrind_check(GError **error)
     return false;
 }
 
-GPtrArray *callgrind_wrapper(const char *folder)
+Strings *callgrind_wrapper(const char *folder)
 {
     /* A child would otherwise report its parent's counts again. */
     static const char *const words[] = {
         "valgrind",         "--tool=callgrind", "--dump-before=fork", "--trace-children=yes",
         "--dump-instr=yes", "--dump-line=no",   "--compress-pos=no",  "--compress-strings=no",
         "--vgdb=no"};
-    GPtrArray *wrapper = strings_new();
+    Strings *wrapper = strings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         strings_add(wrapper, words[i]);
     g_autoptr(GString) escaped = g_string_new(folder);
@@ -63,7 +63,7 @@ void callgrind_parse(char *text, const ProfileSink *sink)
 bool callgrind_read(const char *folder, const ProfileSink *sink, GError **error)
 {
     bool any = false;
-    g_autoptr(GPtrArray) names = folder_list(folder);
+    g_autoptr(Strings) names = folder_list(folder);
     EACH (const char, name, names) {
         g_autofree char *path = path_join(folder, name);
         g_autofree char *text = g_str_has_prefix(name, COUNTS) ? file_text(path) : NULL;

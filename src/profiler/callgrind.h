@@ -8,7 +8,7 @@
 
 bool callgrind_check(GError **error);
 /* The words to put before a command, so that it and its children write counts into `folder`. */
-GPtrArray *callgrind_wrapper(const char *folder);
+Strings *callgrind_wrapper(const char *folder);
 /* Fails if the folder holds no counts. */
 bool callgrind_read(const char *folder, const ProfileSink *sink, GError **error);
 /* One file's text, which is changed. */

@@ -37,7 +37,7 @@ Command *perf_record_command(const GArray *pids, const char *file)
     GString *list = g_string_new("--pid");
     for (guint i = 0; i < pids->len; i++)
         g_string_append_printf(list, "%c%d", i ? ',' : '=', g_array_index(pids, int, i));
-    g_ptr_array_add(command->arguments, g_string_free(list, false));
+    list_add(command->arguments, g_string_free(list, false));
     /* perf starts its command once it has attached. */
     strings_add(command->arguments, "/bin/sh");
     strings_add(command->arguments, "-c");

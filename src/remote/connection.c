@@ -10,7 +10,7 @@
 
 enum { CHUNK = 1 << 16, MOST_SAID = 1 << 14, NOT_FOUND = 127 };
 
-Connection *connection_start(const char *origin, const GPtrArray *command, json_t *job,
+Connection *connection_start(const char *origin, const Strings *command, json_t *job,
                              const char *pack, Store *store)
 {
     Connection *connection = g_new(Connection, 1);

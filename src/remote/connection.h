@@ -15,9 +15,10 @@ typedef struct {
     bool greeted, finished;
     char *problem;
 } Connection;
+DEFINE_LIST(ConnectionList, Connection)
 
 /* Takes `job`. A start that fails is a connection that has ended. */
-Connection *connection_start(const char *origin, const GPtrArray *command, json_t *job,
+Connection *connection_start(const char *origin, const Strings *command, json_t *job,
                              const char *pack, Store *store);
 bool connection_wants_to_write(const Connection *connection);
 /* Does what can be done without waiting. False once the worker's output has ended. */

@@ -17,13 +17,14 @@
 /* What one worker is to do. */
 typedef struct {
     const char *origin, *host;
-    GPtrArray *workloads;
+    Strings *workloads;
 } Share;
+DEFINE_LIST(ShareList, Share)
 
 bool dispatch_check(const Dispatch *dispatch, GError **error)
 {
     EACH (const char, host, dispatch->hosts) {
-        g_autoptr(GPtrArray) command = engine_command(host, dispatch->reach, error);
+        g_autoptr(Strings) command = engine_command(host, dispatch->reach, error);
         if (!command)
             return false;
     }
@@ -32,22 +33,22 @@ bool dispatch_check(const Dispatch *dispatch, GError **error)
 
 /* Whole workloads, so that a sweep stays on one node as its rounds do. */
 static void add_shares(Arena *arena, const Dispatch *dispatch, const Plan *plan, const char *host,
-                       GPtrArray *shares)
+                       ShareList *shares)
 {
     const Engine *engine = engine_of(host);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(Strings) names = list_new();
     EACH (const Workload, workload, plan->study->workloads)
         if (workload->measure != NO && question_wants_workload(plan->question, workload->name))
-            g_ptr_array_add(names, (void *)workload->name);
+            list_add(names, workload->name);
     guint count = engine && engine->has_like_nodes ? MIN((guint)dispatch->nodes, names->len) : 1;
     for (guint node = 0; node < count; node++) {
         Share *share = arena_make(arena, Share);
         *share = (Share){count > 1 ? arena_printf(arena, "%s #%u", host, node + 1) : host, host,
                          arena_list(arena)};
         for (guint i = node; i < names->len; i += count)
-            g_ptr_array_add(share->workloads, AT(names, i));
-        if (!find_named(shares, share->origin))
-            g_ptr_array_add(shares, share);
+            list_add(share->workloads, AT(names, i));
+        if (!FIND(shares, origin, share->origin))
+            list_add(shares, share);
     }
 }
 
@@ -74,7 +75,7 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
         json_table(store->results->received));
 }
 
-static void wait_for_any(const GPtrArray *connections, bool parting)
+static void wait_for_any(const ConnectionList *connections, bool parting)
 {
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(struct pollfd));
     g_array_append_val(sources, ((struct pollfd){parting ? -1 : interrupt_fd(), POLLIN, 0}));
@@ -102,7 +103,7 @@ static void end_connection(Store *store, Connection *connection, bool parting)
 }
 
 /* When it must stop, the workers get a moment to clean up and to send their last records. */
-static void converse(Store *store, GPtrArray *connections)
+static void converse(Store *store, ConnectionList *connections)
 {
     for (double deadline = INFINITY; connections->len;) {
         bool parting = interrupt_signal() || !store_check(store, NULL);
@@ -112,7 +113,7 @@ static void converse(Store *store, GPtrArray *connections)
             if (parting)
                 descriptor_close(&connection->peer.in);
             if (!connection_pump(connection) || seconds_now() > deadline)
-                end_connection(store, g_ptr_array_remove_index(connections, i),
+                end_connection(store, list_remove_at(connections, i),
                                parting || interrupt_signal());
         }
         if (connections->len)
@@ -126,21 +127,21 @@ bool dispatch_run(const Dispatch *dispatch, const Plan *plan, Store *store, GErr
     g_autofree char *pack = path_join(plan->work, "sources", "pack.tar.gz");
     if (!pack_write(plan->study, plan->work, pack, error))
         return false;
-    GPtrArray *shares = arena_list(arena), *connections = arena_list(arena),
-              *hosts = arena_list(arena);
+    ShareList *shares = arena_list(arena);
+    ConnectionList *connections = arena_list(arena);
+    Strings *hosts = arena_list(arena);
     EACH (const char, host, dispatch->hosts)
         add_shares(arena, dispatch, plan, host, shares);
     EACH (const Share, share, shares)
-        g_ptr_array_add(hosts, (void *)(engine_of(share->host) ? share->host : g_get_host_name()));
-    store_begin_hosts(store, arena_take_list(arena, names_of(shares)), hosts);
+        list_add(hosts, (engine_of(share->host) ? share->host : g_get_host_name()));
+    store_begin_hosts(store, arena_take_list(arena, TEXTS_OF(shares, origin)), hosts);
     void (*usual)(int) = signal(SIGPIPE, SIG_IGN);
     EACH (const Share, share, shares) {
-        g_autoptr(GPtrArray) command = engine_command(share->host, dispatch->reach, NULL);
+        g_autoptr(Strings) command = engine_command(share->host, dispatch->reach, NULL);
         progress(PROGRESS_STEP, "%s: connecting", share->origin);
-        g_ptr_array_add(connections,
-                        connection_start(share->origin, command,
-                                         describe_job(dispatch, plan, store, share, pack), pack,
-                                         store));
+        list_add(connections,
+                 connection_start(share->origin, command,
+                                  describe_job(dispatch, plan, store, share, pack), pack, store));
     }
     converse(store, connections);
     signal(SIGPIPE, usual);

@@ -7,7 +7,7 @@
 enum { MAX_NODES = 256 };
 
 typedef struct {
-    const GPtrArray *hosts; /* the values of --host */
+    const Strings *hosts; /* the values of --host */
     const Reach *reach;
     int nodes;            /* to spread the workloads over, where a host has like ones */
     GHashTable *settings; /* the text for each `measure:` key that an option overrides */

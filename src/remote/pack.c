@@ -22,9 +22,9 @@ static const char instructions[] =
     "Send back .buildoff/results.jsonl. It holds the study, the numbers, the ends of any error\n"
     "messages, and this machine's name, CPU, system and compilers.\n";
 
-static GPtrArray *needed_paths(const Study *study)
+static Strings *needed_paths(const Study *study)
 {
-    GPtrArray *paths = strings_new();
+    Strings *paths = strings_new();
     strings_add(paths, study->folder);
     strings_include(paths, study->source);
     EACH (const Variant, variant, study->variants) {
@@ -38,10 +38,10 @@ static GPtrArray *needed_paths(const Study *study)
 }
 
 /* A link that leaves the pack would lead nowhere on another machine. */
-static bool fill_in_links(const Study *study, const char *folder, const GPtrArray *excluded,
+static bool fill_in_links(const Study *study, const char *folder, const Strings *excluded,
                           GError **error)
 {
-    g_autoptr(GPtrArray) files = tree_list(folder);
+    g_autoptr(Strings) files = tree_list(folder);
     EACH (const char, file, files) {
         g_autofree char *path = path_join(folder, file), *target = g_file_read_link(path, NULL);
         bool personal = target && g_path_is_absolute(target) && !path_inside(target, "/usr") &&
@@ -53,10 +53,10 @@ static bool fill_in_links(const Study *study, const char *folder, const GPtrArra
     return true;
 }
 
-static bool add_files(const Study *study, const GPtrArray *excluded, const char *top,
+static bool add_files(const Study *study, const Strings *excluded, const char *top,
                       json_t *manifest, GError **error)
 {
-    g_autoptr(GPtrArray) paths = needed_paths(study);
+    g_autoptr(Strings) paths = needed_paths(study);
     g_autofree char *common = study_common_folder(study, paths), *files = path_join(top, "files");
     EACH (const char, path, paths) {
         g_autofree char *target = path_join(files, path_inside(path, common));
@@ -65,7 +65,7 @@ static bool add_files(const Study *study, const GPtrArray *excluded, const char 
             return false;
     }
     g_autoptr(GHashTable) moved = table_new();
-    g_autoptr(GPtrArray) written = table_sorted_keys(study->written_paths);
+    g_autoptr(Strings) written = table_sorted_keys(study->written_paths);
     EACH (const char, text, written) {
         const char *inside = path_inside(g_hash_table_lookup(study->written_paths, text), common);
         if (inside)
@@ -102,7 +102,7 @@ bool pack_write(const Study *study, const char *work, const char *output, GError
     g_autofree char *study_path = path_join(top, STUDY_FILE),
                     *manifest_path = path_join(top, PACK_MANIFEST),
                     *readme = path_join(top, "README");
-    g_autoptr(GPtrArray) excluded = strings_new();
+    g_autoptr(Strings) excluded = strings_new();
     strings_add(excluded, work);
     strings_add(excluded, tar);
     strings_add(excluded, study->path);

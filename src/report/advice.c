@@ -5,7 +5,7 @@
 
 static const char *const lto_words[] = {"unknown", "no", "partly", "yes"};
 
-static json_t *suggestions_to_json(const GPtrArray *suggestions)
+static json_t *suggestions_to_json(const SuggestionList *suggestions)
 {
     json_t *list = json_array();
     EACH (const Suggestion, suggestion, suggestions) {
@@ -26,7 +26,7 @@ static json_t *suggestions_to_json(const GPtrArray *suggestions)
     return list;
 }
 
-static void add_suggestions(Report *report, Block *table, const GPtrArray *suggestions)
+static void add_suggestions(Report *report, Block *table, const SuggestionList *suggestions)
 {
     EACH (const Suggestion, suggestion, suggestions) {
         const Function *function = suggestion->function;

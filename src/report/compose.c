@@ -22,7 +22,7 @@ static void compose_legend(Report *report)
 static void compose_builds(Report *report)
 {
     const Analysis *analysis = report->analysis;
-    const VariantResult *baseline = find_named(analysis->variants, analysis->baseline);
+    const VariantResult *baseline = FIND(analysis->variants, name, analysis->baseline);
     if (!baseline || isnan(baseline->text_bytes))
         return;
     report_add(report, BLOCK_HEADING, "Builds");
@@ -42,7 +42,7 @@ static void compose_builds(Report *report)
                   variant == baseline
                       ? ""
                       : format_change(variant->text_bytes / baseline->text_bytes).text);
-        g_autoptr(GPtrArray) proofs = strings_new();
+        g_autoptr(Strings) proofs = strings_new();
         if (variant->lto)
             strings_add(proofs, "LTO");
         if (variant->pgo_functions)
@@ -63,7 +63,7 @@ static void compose_failures(Report *report)
         return;
     report_add(report, BLOCK_HEADING, "Failures");
     g_autoptr(GRegex) folder = g_regex_new("builds/[0-9a-f]{12}", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = table_new();
     EACH (const VariantResult, variant, report->analysis->variants) {
         if (!variant->error)
             continue;
@@ -76,15 +76,16 @@ static void compose_failures(Report *report)
             continue;
         }
         report_add(report, BLOCK_NOTE, "%s failed: %s", variant->name, variant->error);
-        g_hash_table_insert(seen, g_steal_pointer(&cause), (char *)variant->name);
+        table_set(seen, cause, variant->name);
     }
 }
 
-Report *report_compose(const Analysis *analysis)
+Report *report_compose(Analysis *analysis)
 {
     Report *report = report_new(analysis->arena);
     report->analysis = analysis;
-    g_ptr_array_add(report->analyses = arena_list(analysis->arena), (void *)analysis);
+    report->analyses = arena_list(analysis->arena);
+    list_add(report->analyses, analysis);
     compose_answer(report);
     compose_legend(report);
     compose_results(report);

@@ -4,7 +4,7 @@
 #include "report/report.h"
 
 /* The analysis owns the result. */
-Report *report_compose(const Analysis *analysis);
+Report *report_compose(Analysis *analysis);
 
 void compose_answer(Report *report);
 void compose_results(Report *report);

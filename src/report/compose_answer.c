@@ -12,10 +12,11 @@ typedef struct {
     int verdicts[VERDICT_WORSE + 1], count;
     double gain;
 } Record;
+DEFINE_LIST(RecordList, Record)
 
-static GPtrArray *gather_records(const Report *report)
+static RecordList *gather_records(const Report *report)
 {
-    GPtrArray *records = arena_list(report->arena);
+    RecordList *records = arena_list(report->arena);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (const Finding, finding, report->analysis->findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
@@ -25,8 +26,8 @@ static GPtrArray *gather_records(const Report *report)
             if (!record) {
                 record = arena_make(report->arena, Record);
                 *record = (Record){.key = key, .best = comparison, .worst = comparison};
-                g_hash_table_insert(by_key, (void *)key, record);
-                g_ptr_array_add(records, record);
+                table_put(by_key, key, record);
+                list_add(records, record);
             }
             double gain = comparison_gain(comparison);
             record->best = gain > comparison_gain(record->best) ? comparison : record->best;
@@ -41,7 +42,7 @@ static GPtrArray *gather_records(const Report *report)
 }
 
 /* The record with the largest gain, or loss, among those that have the verdict. */
-static const Record *most_telling(const GPtrArray *records, Verdict verdict)
+static const Record *most_telling(const RecordList *records, Verdict verdict)
 {
     const Record *chosen = NULL;
     double sign = verdict == VERDICT_WORSE ? -1 : 1;
@@ -82,7 +83,7 @@ static void append_verdict(GString *out, const Record *record, Verdict verdict)
 }
 
 /* One that measured better than the winner, but got no verdict. */
-static const Record *unproved_rival(const GPtrArray *records, const Record *winner)
+static const Record *unproved_rival(const RecordList *records, const Record *winner)
 {
     const Record *rival = winner;
     EACH (const Record, record, records)
@@ -90,7 +91,7 @@ static const Record *unproved_rival(const GPtrArray *records, const Record *winn
     return rival == winner ? NULL : rival;
 }
 
-static void append_comparisons(GString *out, const Analysis *analysis, const GPtrArray *records)
+static void append_comparisons(GString *out, const Analysis *analysis, const RecordList *records)
 {
     const Record *winner = most_telling(records, VERDICT_BETTER),
                  *loser = most_telling(records, VERDICT_WORSE),
@@ -133,7 +134,7 @@ static void append_comparisons(GString *out, const Analysis *analysis, const GPt
 void compose_answer(Report *report)
 {
     const Analysis *analysis = report->analysis;
-    const GPtrArray *records = gather_records(report);
+    const RecordList *records = gather_records(report);
     g_autoptr(GString) answer = g_string_new(NULL);
     const Finding *first = analysis->findings->len ? AT(analysis->findings, 0) : NULL;
     if (records->len) {
@@ -152,7 +153,7 @@ void compose_answer(Report *report)
         failures += variant->error != NULL;
     if (failures)
         g_string_append_printf(answer, ". %d variant%s failed", failures, plural(failures));
-    if (find_named(analysis->notes, "failed-runs"))
+    if (FIND(analysis->notes, kind, "failed-runs"))
         g_string_append(answer, ". Some runs failed; see the notes");
     report_add(report, BLOCK_ANSWER, "%s.", answer->str);
 }

@@ -31,9 +31,10 @@ static char *describe_design(const Cell *cell)
 
 typedef struct {
     const char *design;
-    GPtrArray *workloads;
+    Strings *workloads;
     int least[2], most[2]; /* rounds and layouts */
 } Method;
+DEFINE_LIST(MethodList, Method)
 
 static const char *describe_range(Report *report, const Method *method, int which, const char *noun)
 {
@@ -55,19 +56,19 @@ static void count_rounds(Method *method, const Finding *finding)
 
 static void add_designs(Report *report)
 {
-    g_autoptr(GPtrArray) methods = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(MethodList) methods = list_new_owning(g_free);
     EACH (const Finding, finding, report->analysis->findings) {
         if (!finding->comparisons->len)
             continue;
         const char *design = arena_take_text(report->arena, describe_design(finding->cell));
-        Method *method = find_named(methods, design);
+        Method *method = FIND(methods, design, design);
         if (!method) {
             method = g_memdup2(&(Method){design,
                                          arena_take_list(report->arena, strings_new()),
                                          {INT_MAX, INT_MAX},
                                          {0, 0}},
                                sizeof *method);
-            g_ptr_array_add(methods, method);
+            list_add(methods, method);
         }
         strings_include(method->workloads, finding->cell->workload);
         count_rounds(method, finding);
@@ -86,7 +87,7 @@ static bool has_question_marks(const Report *report)
 {
     EACH (const Block, block, report->blocks)
         for (guint i = 1; block->rows && i < block->rows->len; i++)
-            EACH (const Item, item, (GPtrArray *)AT(block->rows, i))
+            EACH (const Item, item, AT(block->rows, i))
                 if (g_str_has_suffix(item->text, "%?"))
                     return true;
     return false;

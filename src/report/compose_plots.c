@@ -16,21 +16,20 @@ static Plot *add_plot(Report *report, PlotKind kind, const char *caption, const 
         kind, caption, x_label, y_label, arena_list(report->arena), arena_list(report->arena)};
     if (report->plots++ < MOST_PLOTS) {
         report_add(report, BLOCK_PLOT, "%s", caption);
-        ((Block *)AT(report->blocks, report->blocks->len - 1))->plot = plot;
+        AT(report->blocks, report->blocks->len - 1)->plot = plot;
     }
     return plot;
 }
 
 static PlotSeries *add_series(Report *report, Plot *plot, const char *variant, const char *name)
 {
-    guint style = 0;
-    g_ptr_array_find(report->analysis->variants, find_named(report->analysis->variants, variant),
-                     &style);
+    const VariantResultList *variants = report->analysis->variants;
+    int style = MAX(0, list_index(variants, FIND(variants, name, variant)));
     PlotSeries *series = arena_make(report->arena, PlotSeries);
-    *series = (PlotSeries){name ? name : report_name(report, variant), (int)style,
+    *series = (PlotSeries){name ? name : report_name(report, variant), style,
                            arena_array(report->arena, sizeof(Point))};
     if (plot->series->len < MOST_SERIES)
-        g_ptr_array_add(plot->series, series);
+        list_add(plot->series, series);
     return series;
 }
 
@@ -87,7 +86,7 @@ void plot_curve(Report *report, const Curve *curve)
                                    curve->parameter, "change (%)")
                         : NULL;
     EACH (const Finding, finding, curve->findings)
-        g_ptr_array_add(values->ticks, (void *)curve_value(curve, finding));
+        list_add(values->ticks, curve_value(curve, finding));
     if (changes)
         changes->ticks = values->ticks;
     EACH (const Measurement, named, first->measurements) {
@@ -96,7 +95,7 @@ void plot_curve(Report *report, const Curve *curve)
                                  ? add_series(report, changes, named->name, NULL)
                                  : NULL;
         EACH (const Finding, finding, curve->findings) {
-            const Measurement *measurement = find_named(finding->measurements, named->name);
+            const Measurement *measurement = FIND(finding->measurements, name, named->name);
             const Comparison *comparison =
                 change ? finding_comparison(finding, named->name, NULL) : NULL;
             if (measurement)
@@ -130,7 +129,7 @@ static void add_samples(PlotSeries *series, const Cell *cell, const Column *colu
 
 static void plot_samples(Report *report, const Finding *finding)
 {
-    if (((const Measurement *)AT(finding->measurements, 0))->column->values->len < 2)
+    if (AT(finding->measurements, 0)->column->values->len < 2)
         return;
     Plot *plot =
         add_plot(report, PLOT_DOTS,
@@ -164,7 +163,7 @@ static void plot_layouts(Report *report, const Finding *finding)
 static void plot_size(Report *report)
 {
     const Analysis *analysis = report->analysis;
-    const VariantResult *baseline = find_named(analysis->variants, analysis->baseline);
+    const VariantResult *baseline = FIND(analysis->variants, name, analysis->baseline);
     const Finding *finding = analysis->curves->len
                                  ? curve_peak(AT(analysis->curves, 0), analysis->baseline)
                              : analysis->findings->len ? AT(analysis->findings, 0)
@@ -209,5 +208,5 @@ void compose_plots(Report *report)
         plot_layouts(report, finding);
     }
     if (report->blocks->len == heading + 1)
-        g_ptr_array_remove_index(report->blocks, heading);
+        list_remove_at(report->blocks, heading);
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool several_baselines, any_training;
 } Columns;
 
-static double bar_reach(const GPtrArray *findings)
+static double bar_reach(const FindingList *findings)
 {
     double reach = 0.01;
     EACH (const Finding, finding, findings)
@@ -72,7 +72,7 @@ static void add_comparison_items(Report *report, Block *table, Columns columns,
                                  const Finding *finding, const char *name,
                                  const Comparison *comparison, double reach)
 {
-    const VariantResult *variant = find_named(report->analysis->variants, name);
+    const VariantResult *variant = FIND(report->analysis->variants, name, name);
     Tone tone = comparison ? verdict_tone(comparison->verdict) : TONE_FAINT;
     if (columns.several_baselines)
         table_add(report, table, TONE_PLAIN, "%s",
@@ -92,7 +92,7 @@ static void add_comparison_items(Report *report, Block *table, Columns columns,
                                                                                : "no");
 }
 
-static void add_layout_luck(Report *report, const GPtrArray *findings)
+static void add_layout_luck(Report *report, const FindingList *findings)
 {
     double variance = 0, noise = 0, repeats = 0, least_p = 1, tests = 0;
     EACH (const Finding, finding, findings) {
@@ -150,18 +150,18 @@ static void add_finding(Report *report, Finding *finding, Columns columns)
         add_summary_table(report, finding);
         return;
     }
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, finding);
+    g_autoptr(FindingList) alone = list_new();
+    list_add(alone, finding);
     double reach = bar_reach(alone);
     Block *table = report_add_table(report);
     table_add_heading(report, table, "variant", ALIGN_LEFT);
     table_add_heading(report, table, "value", ALIGN_RIGHT);
     add_comparison_headings(report, table, columns);
     EACH (const Measurement, measurement, finding->measurements) {
-        g_autoptr(GPtrArray) own = g_ptr_array_new();
+        g_autoptr(ComparisonList) own = list_new();
         EACH (Comparison, comparison, finding->comparisons)
             if (comparison->variant == measurement)
-                g_ptr_array_add(own, comparison);
+                list_add(own, comparison);
         for (guint i = 0; i < MAX(own->len, 1); i++) {
             table_start_row(report, table);
             table_add(report, table, TONE_PLAIN, "%s", report_name(report, measurement->name));
@@ -176,7 +176,7 @@ static void add_finding(Report *report, Finding *finding, Columns columns)
 }
 
 /* A table with a column for each variant that works. */
-static Block *start_grid(Report *report, const char *corner, const GPtrArray *variants)
+static Block *start_grid(Report *report, const char *corner, const VariantResultList *variants)
 {
     Block *table = report_add_table(report);
     table_add_heading(report, table, corner, ALIGN_LEFT);
@@ -186,12 +186,12 @@ static Block *start_grid(Report *report, const char *corner, const GPtrArray *va
 }
 
 static void add_grid_row(Report *report, Block *table, const char *label, const Finding *finding,
-                         const GPtrArray *variants, bool with_values)
+                         const VariantResultList *variants, bool with_values)
 {
     table_start_row(report, table);
     table_add(report, table, TONE_PLAIN, "%s", label);
     EACH (const VariantResult, variant, variants) {
-        const Measurement *measurement = find_named(finding->measurements, variant->name);
+        const Measurement *measurement = FIND(finding->measurements, name, variant->name);
         const Comparison *comparison = finding_comparison(finding, variant->name, NULL);
         bool valued = measurement && (with_values || !comparison);
         table_add(report, table, comparison ? verdict_tone(comparison->verdict) : TONE_PLAIN,
@@ -204,7 +204,8 @@ static void add_grid_row(Report *report, Block *table, const char *label, const 
     }
 }
 
-static void add_peaks(Report *report, Block *table, const Curve *curve, const GPtrArray *variants)
+static void add_peaks(Report *report, Block *table, const Curve *curve,
+                      const VariantResultList *variants)
 {
     table_start_row(report, table);
     table_add(report, table, TONE_PLAIN, "peak");
@@ -212,16 +213,16 @@ static void add_peaks(Report *report, Block *table, const Curve *curve, const GP
         const Finding *peak = curve_peak(curve, variant->name);
         table_add(
             report, table, TONE_PLAIN, "%s%s%s",
-            peak ? format_level(peak, find_named(peak->measurements, variant->name), false).text
+            peak ? format_level(peak, FIND(peak->measurements, name, variant->name), false).text
                  : "",
             peak ? " at " : "", peak ? curve_value(curve, peak) : "");
     }
 }
 
-static void add_curve(Report *report, const Curve *curve, const GPtrArray *variants,
+static void add_curve(Report *report, const Curve *curve, const VariantResultList *variants,
                       Columns columns)
 {
-    const Cell *first = ((const Finding *)AT(curve->findings, 0))->cell;
+    const Cell *first = AT(curve->findings, 0)->cell;
     add_heading(report,
                 *first->unit && !g_str_equal(first->unit, "s")
                     ? arena_printf(report->arena, "%s, in %s", curve->title, first->unit)
@@ -261,7 +262,7 @@ static void add_curve(Report *report, const Curve *curve, const GPtrArray *varia
 
 static void add_overalls(Report *report, Columns columns)
 {
-    const GPtrArray *overalls = report->analysis->overalls;
+    const OverallList *overalls = report->analysis->overalls;
     if (!overalls->len)
         return;
     const Overall *first = AT(overalls, 0);
@@ -286,15 +287,15 @@ static void add_overalls(Report *report, Columns columns)
     }
 }
 
-static void add_carry_over(Report *report, const GPtrArray *variants)
+static void add_carry_over(Report *report, const VariantResultList *variants)
 {
-    g_autoptr(GPtrArray) trained = g_ptr_array_new(), trainings = strings_new(),
-                         distinct = strings_new();
+    g_autoptr(VariantResultList) trained = list_new();
+    g_autoptr(Strings) trainings = strings_new(), distinct = strings_new();
     EACH (VariantResult, variant, variants) {
         if (!variant->trained_on->len)
             continue;
-        g_ptr_array_add(trained, variant);
-        g_ptr_array_add(trainings, strings_join(variant->trained_on, ", "));
+        list_add(trained, variant);
+        list_add(trainings, strings_join(variant->trained_on, ", "));
         strings_include(distinct, AT(trainings, trainings->len - 1));
     }
     if (distinct->len < 2)
@@ -319,7 +320,8 @@ static bool is_worth_showing(const Finding *finding, Extra extra)
     return shown && g_str_equal(finding->cell->metric, extra_info[extra].name);
 }
 
-static void add_secondary(Report *report, Extra extra, const char *title, const GPtrArray *variants)
+static void add_secondary(Report *report, Extra extra, const char *title,
+                          const VariantResultList *variants)
 {
     Block *table = NULL;
     EACH (const Finding, finding, report->analysis->secondary) {
@@ -336,11 +338,11 @@ static void add_secondary(Report *report, Extra extra, const char *title, const 
 void compose_results(Report *report)
 {
     const Analysis *analysis = report->analysis;
-    g_autoptr(GPtrArray) working = g_ptr_array_new();
+    g_autoptr(VariantResultList) working = list_new();
     Columns columns = {0};
     EACH (VariantResult, variant, analysis->variants) {
         if (!variant->error)
-            g_ptr_array_add(working, variant);
+            list_add(working, variant);
         columns.any_training |= !variant->error && variant->trained_on->len;
     }
     EACH (const Finding, finding, analysis->findings)

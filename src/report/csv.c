@@ -33,14 +33,14 @@ static void append_numbers(const double *numbers, size_t count, GString *out)
     }
 }
 
-static char *row_start(const Analysis *analysis, const GPtrArray *parameters, const Cell *cell,
+static char *row_start(const Analysis *analysis, const Strings *parameters, const Cell *cell,
                        const char *variant)
 {
     GString *start = g_string_new(NULL);
     append_text(analysis->dataset->host, start);
     append_text(cell->workload, start);
     EACH (const char, name, parameters) {
-        const Param *param = find_named(cell->params, name);
+        const Param *param = FIND(cell->params, name, name);
         append_text(param ? param->value : "", start);
     }
     append_text(variant, start);
@@ -84,10 +84,11 @@ static void append_comparison(const char *start, const Comparison *comparison, G
     g_string_append_printf(out, "%s\n", verdict_names[comparison->verdict]);
 }
 
-static void append_analysis(const Analysis *analysis, const GPtrArray *parameters, GString *out)
+static void append_analysis(const Analysis *analysis, const Strings *parameters, GString *out)
 {
-    g_autoptr(GPtrArray) findings = g_ptr_array_copy(analysis->findings, NULL, NULL);
-    g_ptr_array_extend(findings, analysis->secondary, NULL, NULL);
+    g_autoptr(FindingList) findings = list_new();
+    list_extend(findings, analysis->findings);
+    list_extend(findings, analysis->secondary);
     EACH (const Finding, finding, findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
             g_autofree char *start =
@@ -106,7 +107,7 @@ static void append_analysis(const Analysis *analysis, const GPtrArray *parameter
 
 void render_csv(const Report *report, GString *out)
 {
-    g_autoptr(GPtrArray) parameters = strings_new();
+    g_autoptr(Strings) parameters = strings_new();
     EACH (const Analysis, analysis, report->analyses)
         EACH (const Finding, finding, analysis->findings)
             EACH (const Param, param, finding->cell->params)

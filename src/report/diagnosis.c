@@ -9,7 +9,7 @@ static const char *percent(Arena *arena, double fraction)
                : arena_printf(arena, "about %.*f%%", fraction < 0.01 ? 2 : 1, 100 * fraction);
 }
 
-Report *report_diagnosis(Arena *arena, const GPtrArray *checkups, const Noise *noise)
+Report *report_diagnosis(Arena *arena, const CheckupList *checkups, const Noise *noise)
 {
     Report *report = report_new(arena);
     guint working = 0;

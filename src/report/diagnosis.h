@@ -4,4 +4,4 @@
 #include "doctor/doctor.h"
 #include "report/report.h"
 
-Report *report_diagnosis(Arena *arena, const GPtrArray *checkups, const Noise *noise);
+Report *report_diagnosis(Arena *arena, const CheckupList *checkups, const Noise *noise);

@@ -138,8 +138,9 @@ static int by_growth(const void *a, const void *b, void *offset)
 static void add_largest(Report *report, const Explanation *explanation, const char *corner,
                         size_t offset)
 {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(explanation->functions, NULL, NULL);
-    g_ptr_array_sort_with_data(sorted, by_growth, &offset);
+    g_autoptr(FunctionChangeList) sorted = list_new();
+    list_extend(sorted, explanation->functions);
+    list_sort_with(sorted, by_growth, &offset);
     Block *table = NULL;
     for (guint i = 0; i < MIN(sorted->len, MOST_ROWS) && growth(AT(sorted, i), offset); i++) {
         table = table ? table : start_pair_table(report, explanation, corner);
@@ -196,6 +197,7 @@ typedef struct {
     const char *name;
     int counts[SIDES][PLACED_UNKNOWN + 1], total;
 } CallForm;
+DEFINE_LIST(CallFormList, CallForm)
 
 static int by_total(const void *a, const void *b)
 {
@@ -206,12 +208,12 @@ static int by_total(const void *a, const void *b)
 static void add_call_forms(Report *report, const Explanation *explanation)
 {
     enum { MOST_FORMS = 10, LEAST_ALIKE = 10 };
-    GPtrArray *forms = arena_list(report->arena);
+    CallFormList *forms = arena_list(report->arena);
     EACH (const CallSite, site, explanation->call_sites) {
         g_autofree char *start = regex_first("^(\\w+ ?\\(\\w+)", site->source ? site->source : "");
-        CallForm *form = start ? find_named(forms, start) : NULL;
+        CallForm *form = start ? FIND(forms, name, start) : NULL;
         if (start && !form) {
-            g_ptr_array_add(forms, form = arena_make(report->arena, CallForm));
+            list_add(forms, form = arena_make(report->arena, CallForm));
             form->name = arena_text(report->arena, start);
         }
         if (form) {
@@ -219,7 +221,7 @@ static void add_call_forms(Report *report, const Explanation *explanation)
             form->total++;
         }
     }
-    g_ptr_array_sort(forms, by_total);
+    list_sort(forms, by_total);
     Block *table = NULL;
     EACH (const CallForm, form, forms) {
         if (form_index == MOST_FORMS || form->total < LEAST_ALIKE)
@@ -241,14 +243,14 @@ static void add_call_forms(Report *report, const Explanation *explanation)
 /* One entry for each line of the source, with its copies in each build. */
 static void add_call_sites(Report *report, const Explanation *explanation)
 {
-    const GPtrArray *sites = explanation->call_sites;
+    const CallSiteList *sites = explanation->call_sites;
     add_call_forms(report, explanation);
     report_add(report, BLOCK_HEADING, "Call sites: in %s, then in %s", explanation->names[BEFORE],
                explanation->names[AFTER]);
     g_autoptr(GString) text = g_string_new(sites->len ? "" : "  none\n");
     for (guint first = 0, end; first < sites->len; first = end) {
         const CallSite *site = AT(sites, first);
-        g_autoptr(GPtrArray) before = strings_new(), after = strings_new();
+        g_autoptr(Strings) before = strings_new(), after = strings_new();
         for (end = first; end < sites->len && same_place(site, AT(sites, end)); end++) {
             const CallSite *copy = AT(sites, end);
             strings_include(copy->side == BEFORE ? before : after,

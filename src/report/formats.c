@@ -11,7 +11,7 @@ static const Format formats[] = {
 
 const Format *format_find(const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         if (g_str_equal(formats[i].name, name))
             return &formats[i];

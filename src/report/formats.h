@@ -23,4 +23,4 @@ void render_gobench(const Report *report, GString *out);
 void render_bmf(const Report *report, GString *out);
 
 void html_append_text(const char *text, GString *out);
-json_t *notes_to_json(const GPtrArray *notes);
+json_t *notes_to_json(const NoteList *notes);

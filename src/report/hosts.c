@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-static GPtrArray *host_names(const Fleet *fleet)
+static Strings *host_names(const Fleet *fleet)
 {
-    GPtrArray *names = arena_take_list(fleet->arena, strings_new());
+    Strings *names = arena_take_list(fleet->arena, strings_new());
     EACH (const Dataset, dataset, fleet->datasets)
         strings_include(names, dataset->host);
     return names;
@@ -55,7 +55,7 @@ static void add_summary(Report *report, const AcrossHosts *row, Block *table)
         least = fmin(least, HOST_VERDICT(row, i)->comparison->ratio.ratio);
         most = fmax(most, HOST_VERDICT(row, i)->comparison->ratio.ratio);
     }
-    g_autoptr(GPtrArray) parts = strings_new();
+    g_autoptr(Strings) parts = strings_new();
     for (int verdict = VERDICT_WORSE; verdict >= 0; verdict--)
         if (row->counts[verdict])
             strings_addf(
@@ -79,7 +79,8 @@ static const Comparison *comparison_on(const AcrossHosts *row, const char *host)
     return NULL;
 }
 
-static void add_host_row(Report *report, Block *table, const GPtrArray *rows, const char *host)
+static void add_host_row(Report *report, Block *table, const AcrossHostsList *rows,
+                         const char *host)
 {
     const Comparison *any = NULL;
     EACH (const AcrossHosts, row, rows)
@@ -98,13 +99,13 @@ static void add_host_row(Report *report, Block *table, const GPtrArray *rows, co
     }
 }
 
-static void add_workload(Report *report, const Fleet *fleet, const GPtrArray *hosts,
+static void add_workload(Report *report, const Fleet *fleet, const Strings *hosts,
                          const Comparison *first)
 {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_autoptr(AcrossHostsList) rows = list_new();
     EACH (AcrossHosts, row, fleet->rows)
         if (g_str_equal(row->first->cell->label, first->cell->label))
-            g_ptr_array_add(rows, row);
+            list_add(rows, row);
     g_autofree char *metric = describe_metric(first->cell);
     report_add(report, BLOCK_HEADING, "%s: %s", first->cell->label, metric);
     Block *table = report_start_table(report, "variant", ">changes", "hosts", "verdicts", NULL);
@@ -125,7 +126,7 @@ static json_t *add_machines(Report *report, const Fleet *fleet)
     Block *table = report_start_table(report, "host", "CPU", "compiler", NULL);
     EACH (const Dataset, dataset, fleet->datasets) {
         const Machine *machine = &dataset->session->machine;
-        g_autoptr(GPtrArray) compilers = strings_new();
+        g_autoptr(Strings) compilers = strings_new();
         EACH (const VariantResult, variant, dataset->variants)
             if (variant->compiler)
                 strings_include(compilers, variant->compiler);
@@ -144,22 +145,22 @@ static json_t *add_machines(Report *report, const Fleet *fleet)
 }
 
 /* One note of each kind, with the hosts that have it. */
-static void add_host_notes(Report *report, const Fleet *fleet, GPtrArray *notes)
+static void add_host_notes(Report *report, const Fleet *fleet, NoteList *notes)
 {
-    g_autoptr(GPtrArray) kinds = strings_new();
+    g_autoptr(Strings) kinds = strings_new();
     EACH (const Analysis, analysis, fleet->analyses)
         EACH (const Note, note, analysis->notes)
             strings_include(kinds, note->kind);
     EACH (const char, kind, kinds) {
-        g_autoptr(GPtrArray) hosts = strings_new();
+        g_autoptr(Strings) hosts = strings_new();
         const char *message = NULL;
         EACH (const Analysis, analysis, fleet->analyses) {
-            const Note *note = find_named(analysis->notes, kind);
+            const Note *note = FIND(analysis->notes, kind, kind);
             message = message || !note ? message : note->message;
             if (note)
                 strings_include(hosts, analysis->dataset->host);
         }
-        notes_add(report->arena, notes, kind, "%s%s: %s", (const char *)AT(hosts, 0),
+        notes_add(report->arena, notes, kind, "%s%s: %s", AT(hosts, 0),
                   hosts->len > 1
                       ? arena_printf(report->arena, ", and likewise %u more", hosts->len - 1)
                       : "",
@@ -167,7 +168,7 @@ static void add_host_notes(Report *report, const Fleet *fleet, GPtrArray *notes)
     }
 }
 
-static void add_failures(Report *report, const Fleet *fleet, GPtrArray *notes)
+static void add_failures(Report *report, const Fleet *fleet, NoteList *notes)
 {
     EACH (const HostRun, run, fleet->failures)
         notes_add(report->arena, notes, "host-failed", "%s failed: %s", run->origin, run->failure);
@@ -193,14 +194,15 @@ Report *report_fleet(const Fleet *fleet)
     report->analyses = fleet->analyses;
     report->analysis = fleet->analyses->len ? AT(fleet->analyses, 0) : NULL;
     add_answer(report, fleet);
-    GPtrArray *hosts = host_names(fleet), *notes = arena_list(fleet->arena);
+    Strings *hosts = host_names(fleet);
+    NoteList *notes = arena_list(fleet->arena);
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (const AcrossHosts, row, fleet->rows)
-        if (g_hash_table_add(done, (void *)row->first->cell->label))
+        if (table_put(done, row->first->cell->label, NULL))
             add_workload(report, fleet, hosts, row->first);
     json_t *machines = add_machines(report, fleet);
     add_failures(report, fleet, notes);
-    g_ptr_array_extend(notes, fleet->notes, NULL, NULL);
+    list_extend(notes, fleet->notes);
     report_set_data(report, json_pack("{so so so}", "hosts", machines, "across_hosts",
                                       rows_to_json(fleet), "notes", notes_to_json(notes)));
     EACH (const Analysis, analysis, fleet->analyses)

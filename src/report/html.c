@@ -43,12 +43,12 @@ static void append_table(const Block *table, GString *out)
 {
     static const char *const tones[] = {
         [TONE_PLAIN] = "", [TONE_GOOD] = "good", [TONE_BAD] = "bad", [TONE_FAINT] = "faint"};
-    const GPtrArray *headings = AT(table->rows, 0);
+    const ItemList *headings = AT(table->rows, 0);
     g_string_append(out, "<div class=\"wide\"><table>\n");
-    EACH (const GPtrArray, row, table->rows) {
+    EACH (const ItemList, row, table->rows) {
         g_string_append(out, "<tr>");
         EACH (const Item, item, row) {
-            Align align = ((const Item *)AT(headings, item_index))->align;
+            Align align = AT(headings, item_index)->align;
             if (align == ALIGN_BAR)
                 continue;
             g_string_append_printf(out, "<%s class=\"%s%s\">", row_index ? "td" : "th",

@@ -80,7 +80,7 @@ static json_t *comparison_to_json(const Analysis *analysis, const Comparison *co
     return object;
 }
 
-static json_t *comparisons_to_json(const Analysis *analysis, const GPtrArray *findings)
+static json_t *comparisons_to_json(const Analysis *analysis, const FindingList *findings)
 {
     json_t *list = json_array();
     EACH (const Finding, finding, findings)
@@ -98,7 +98,7 @@ static json_t *peaks_to_json(const Analysis *analysis)
             if (peak)
                 json_append(list,
                             measurement_to_json(analysis, peak->cell,
-                                                find_named(peak->measurements, variant->name)));
+                                                FIND(peak->measurements, name, variant->name)));
         }
     }
     return list;
@@ -135,7 +135,7 @@ static json_t *method_to_json(const Analysis *analysis)
     return method;
 }
 
-json_t *notes_to_json(const GPtrArray *notes)
+json_t *notes_to_json(const NoteList *notes)
 {
     json_t *list = json_array();
     EACH (const Note, note, notes)
@@ -185,7 +185,7 @@ void render_json(const Report *report, GString *out)
     if (report->analyses) {
         merge(root,
               json_pack("{ss si so}", "format", "buildoff-report", "version", 1, "answer",
-                        json_text(((const Block *)AT(report->blocks, 0))->text)),
+                        json_text(AT(report->blocks, 0)->text)),
               NULL);
         EACH (const Analysis, analysis, report->analyses)
             merge(root, analysis_to_json(analysis),

@@ -16,12 +16,12 @@ static void append_escaped(const char *text, GString *out)
 
 static void append_table(const Block *table, GString *out)
 {
-    const GPtrArray *headings = AT(table->rows, 0);
-    EACH (const GPtrArray, row, table->rows) {
+    const ItemList *headings = AT(table->rows, 0);
+    EACH (const ItemList, row, table->rows) {
         EACH (const Item, item, row) {
             const char *emphasis =
                 *item->text && (item->tone == TONE_GOOD || item->tone == TONE_BAD) ? "**" : "";
-            if (((const Item *)AT(headings, item_index))->align == ALIGN_BAR)
+            if (AT(headings, item_index)->align == ALIGN_BAR)
                 continue;
             g_autofree char *text = g_strstrip(g_strdup(item->text));
             g_string_append_printf(out, "| %s", emphasis);

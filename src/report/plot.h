@@ -13,6 +13,7 @@ typedef struct {
     int style; /* the same for a variant in every plot */
     GArray *points;
 } PlotSeries;
+DEFINE_LIST(PlotSeriesList, PlotSeries)
 
 typedef enum {
     PLOT_ROWS,  /* a named row for each series, with x in percent */
@@ -23,7 +24,8 @@ typedef enum {
 typedef struct {
     PlotKind kind;
     const char *caption, *x_label, *y_label;
-    GPtrArray *series, *ticks;
+    PlotSeriesList *series;
+    Strings *ticks;
 } Plot;
 
 #define POINT(series, index) g_array_index((series)->points, Point, index)

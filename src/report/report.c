@@ -8,7 +8,7 @@ static Block *add_block(Report *report, BlockKind kind)
 {
     Block *block = arena_make(report->arena, Block);
     block->kind = kind;
-    g_ptr_array_add(report->blocks, block);
+    list_add(report->blocks, block);
     return block;
 }
 
@@ -48,7 +48,7 @@ void report_set_data(Report *report, json_t *data)
     report->data = arena_keep(report->arena, data, release_json);
 }
 
-void report_add_notes(Report *report, const GPtrArray *notes)
+void report_add_notes(Report *report, const NoteList *notes)
 {
     if (notes->len)
         report_add(report, BLOCK_HEADING, "Notes");
@@ -78,7 +78,7 @@ Block *report_start_table(Report *report, const char *heading, ...)
 
 void table_start_row(Report *report, Block *table)
 {
-    g_ptr_array_add(table->rows, arena_list(report->arena));
+    list_add(table->rows, arena_list(report->arena));
 }
 
 void table_add(Report *report, Block *table, Tone tone, const char *format, ...)
@@ -88,20 +88,20 @@ void table_add(Report *report, Block *table, Tone tone, const char *format, ...)
     va_start(arguments, format);
     *item = (Item){printable(report, true, format, arguments), tone, ALIGN_LEFT};
     va_end(arguments);
-    g_ptr_array_add(AT(table->rows, table->rows->len - 1), item);
+    list_add(AT(table->rows, table->rows->len - 1), item);
 }
 
 void table_add_heading(Report *report, Block *table, const char *text, Align align)
 {
     table_add(report, table, TONE_FAINT, "%s", text);
-    const GPtrArray *headings = AT(table->rows, 0);
-    ((Item *)AT(headings, headings->len - 1))->align = align;
+    const ItemList *headings = AT(table->rows, 0);
+    AT(headings, headings->len - 1)->align = align;
 }
 
 const char *report_name(const Report *report, const char *variant)
 {
     for (guint i = 0; report->short_names && i < report->analysis->variants->len; i++)
-        if (g_str_equal(((const VariantResult *)AT(report->analysis->variants, i))->name, variant))
+        if (g_str_equal(AT(report->analysis->variants, i)->name, variant))
             return arena_printf(report->arena, "[%u]", i + 1);
     return variant;
 }

@@ -13,6 +13,8 @@ typedef struct {
     Tone tone;
     Align align; /* only a heading's counts */
 } Item;
+DEFINE_LIST(ItemList, Item)
+DEFINE_LIST(RowList, ItemList)
 
 typedef enum {
     BLOCK_ANSWER,
@@ -27,16 +29,17 @@ typedef enum {
 typedef struct {
     BlockKind kind;
     const char *text;
-    GPtrArray *rows; /* lists of Item, all as long as the first, which holds the headings */
+    RowList *rows; /* lists of Item, all as long as the first, which holds the headings */
     const Plot *plot;
 } Block;
+DEFINE_LIST(BlockList, Block)
 
 typedef struct {
     Arena *arena;
-    GPtrArray *analyses;      /* one for each host; NULL for a report of something else */
+    AnalysisList *analyses;   /* one for each host; NULL for a report of something else */
     const Analysis *analysis; /* the first of them */
     json_t *data;             /* further members for the JSON format; or NULL */
-    GPtrArray *blocks;
+    BlockList *blocks;
     bool short_names; /* variants go by number, since their names would not fit in a table */
     bool colour;
     int plots;
@@ -48,7 +51,7 @@ typedef struct {
 Report *report_new(Arena *arena);
 /* Takes `data`. */
 void report_set_data(Report *report, json_t *data);
-void report_add_notes(Report *report, const GPtrArray *notes);
+void report_add_notes(Report *report, const NoteList *notes);
 void report_add(Report *report, BlockKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 Block *report_add_table(Report *report);
 /* A table with these headings, up to a NULL. One that starts with > is for numbers. */

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+DEFINE_LIST(LinesList, char *)
+
 /* Two columns are left for the "> " of a reply. */
 enum { WIDTH = 78, GAP = 2, WIDEST_COLUMN = 40 };
 
@@ -16,7 +18,7 @@ typedef struct {
 
 static const Item *item_at(const Block *table, guint row, guint column)
 {
-    return AT((GPtrArray *)AT(table->rows, row), column);
+    return AT(AT(table->rows, row), column);
 }
 
 static void end_line(GString *out)
@@ -44,14 +46,14 @@ static void append_item(const Layout *layout, const char *text, Tone tone, guint
 /* The first column, then those from `first` up to `end`. An item that is too wide goes on below. */
 static void append_row(const Layout *layout, guint row, guint first, guint end, GString *out)
 {
-    g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_autoptr(LinesList) pieces = list_new_owning((GDestroyNotify)g_strfreev);
     guint height = 1;
     for (guint column = 0; column < end; column++) {
         g_autoptr(GString) folded = g_string_new(NULL);
         bool shown = layout->widths[column] && (column == 0 || column >= first);
         text_append_folded(folded, "", shown ? item_at(layout->table, row, column)->text : "",
                            MAX(layout->widths[column], 1));
-        g_ptr_array_add(pieces, g_strsplit(folded->str, "\n", -1));
+        list_add(pieces, g_strsplit(folded->str, "\n", -1));
         height = MAX(height, g_strv_length(AT(pieces, column)) - 1);
     }
     for (guint line = 0; line < height; line++) {
@@ -67,7 +69,7 @@ static void append_row(const Layout *layout, guint row, guint first, guint end, 
 
 static void append_table(const Report *report, const Block *table, GString *out)
 {
-    guint count = ((GPtrArray *)AT(table->rows, 0))->len;
+    guint count = AT(table->rows, 0)->len;
     g_autofree int *widths = g_new0(int, count);
     int total = 0;
     for (guint column = 0; column < count; column++) {

@@ -133,13 +133,13 @@ Report *report_tuning(const Tuning *tuning)
     report_set_data(report, data);
     if (!tuning->search.finalist)
         return report;
-    GPtrArray *usual_blocks = report->blocks;
+    BlockList *usual_blocks = report->blocks;
     report->blocks = arena_list(report->arena);
     add_answer(report, tuning);
     json_t *contributions = add_contributions(report, tuning);
     EACH (Block, block, usual_blocks)
         if (block_index)
-            g_ptr_array_add(report->blocks, block);
+            list_add(report->blocks, block);
     json_set(data, "tune",
              json_pack("{so so so so so so so so so}", "contributions", contributions, "candidates",
                        add_candidates(report, tuning), "choices", choices_to_json(tuning->menu),

@@ -28,17 +28,15 @@ static bool replay_sample(Replay *replay, Pending *pending, json_t *record)
     Series *series = pending->series;
     int number = json_get_int(record, "round", -1);
     const char *variant = json_get_text(record, "variant");
-    guint position = 0;
+    int position = variant ? strings_index(series->variants, variant) : -1;
     Sample sample;
-    if (number < 0 || !variant ||
-        !g_ptr_array_find_with_equal_func(series->variants, variant, g_str_equal, &position) ||
-        !sample_from_record(replay->results->arena, record, &sample))
+    if (number < 0 || position < 0 || !sample_from_record(replay->results->arena, record, &sample))
         return false;
     if (number != pending->number && number < series->next_number)
         return true; /* a second copy, as when a file was appended to itself */
     if (number != pending->number)
         *pending = (Pending){series, number, 0};
-    sample.variant = (int)position;
+    sample.variant = position;
     g_array_append_val(series->samples, sample);
     pending->count++;
     series->next_number = number + 1;
@@ -88,8 +86,8 @@ static bool replay_about_series(Replay *replay, const char *kind, const char *id
     } else if (g_str_equal(kind, "verdict") && series->counted != series->counted_at_verdict) {
         series_note_verdict(series, json_get_bool(record, "sequential"));
     } else if (g_str_equal(kind, "use") && replay->session &&
-               !g_ptr_array_find(replay->session->series, series, NULL)) {
-        g_ptr_array_add(replay->session->series, series);
+               !list_has(replay->session->series, series)) {
+        list_add(replay->session->series, series);
     }
     return true;
 }
@@ -97,14 +95,14 @@ static bool replay_about_series(Replay *replay, const char *kind, const char *id
 static void replay_hosts(Results *results, const json_t *record)
 {
     Arena *arena = results->arena;
-    GPtrArray *origins = arena_take_list(arena, json_get_strings(record, "origins")),
-              *hosts = arena_take_list(arena, json_get_strings(record, "hosts"));
-    g_ptr_array_set_size(results->host_runs, 0);
+    Strings *origins = arena_take_list(arena, json_get_strings(record, "origins")),
+            *hosts = arena_take_list(arena, json_get_strings(record, "hosts"));
+    list_truncate(results->host_runs, 0);
     results->sessions_before_hosts = results->sessions->len;
     for (guint i = 0; i < MIN(origins->len, hosts->len); i++) {
         HostRun *run = arena_make(arena, HostRun);
         *run = (HostRun){.origin = AT(origins, i), .host = AT(hosts, i)};
-        g_ptr_array_add(results->host_runs, run);
+        list_add(results->host_runs, run);
     }
 }
 
@@ -113,8 +111,9 @@ static void replay_about_hosts(Replay *replay, const char *kind, const json_t *r
 {
     Results *results = replay->results;
     const char *origin = json_get_text(record, "origin"), *store = json_get_text(record, "store");
-    HostRun *run =
-        origin && g_str_equal(kind, "host-failure") ? find_named(results->host_runs, origin) : NULL;
+    HostRun *run = origin && g_str_equal(kind, "host-failure")
+                       ? FIND(results->host_runs, origin, origin)
+                       : NULL;
     replay->session = g_hash_table_lookup(replay->sessions, origin ? origin : "");
     if (origin && store)
         g_hash_table_replace(results->received, g_strdup(store),
@@ -132,9 +131,8 @@ static void replay_session(Replay *replay, json_t *record)
 {
     replay->session = results_add_session(replay->results);
     session_from_record(replay->results->arena, record, replay->session);
-    g_hash_table_insert(replay->sessions,
-                        (void *)(replay->session->origin ? replay->session->origin : ""),
-                        replay->session);
+    table_put(replay->sessions, (replay->session->origin ? replay->session->origin : ""),
+              replay->session);
 }
 
 /* What opens a session must not be taken for part of the one before, if its own line is damaged. */
@@ -158,9 +156,9 @@ static bool replay_variant(Replay *replay, json_t *record)
     const char *name = json_get_text(record, "name");
     if (!replay->session || !name)
         return false;
-    VariantResult *variant = find_named(replay->session->variants, name);
+    VariantResult *variant = FIND(replay->session->variants, name, name);
     if (!variant && !*replay->session->started) /* a stand-in, which lists none */
-        g_ptr_array_add(replay->session->variants, variant = variant_result_new(arena, name));
+        list_add(replay->session->variants, variant = variant_result_new(arena, name));
     if (variant)
         variant_from_record(arena, record, variant);
     return variant;
@@ -227,7 +225,7 @@ bool results_read(Results *results, const char *path, GError **error)
     g_autoptr(GHashTable) pending = table_new();
     g_autoptr(GHashTable) sessions = g_hash_table_new(g_str_hash, g_str_equal);
     Replay replay = {.results = results, .sessions = sessions, .pending = pending};
-    g_autoptr(GPtrArray) warnings = strings_new();
+    g_autoptr(Strings) warnings = strings_new();
     int line = 1, sound = 0, damaged = 0;
     for (const char *start = content->str, *limit = start + content->len, *end; start < limit;
          start = end + 1, line++) {

@@ -23,7 +23,7 @@ json_t *session_to_record(const Session *session)
 {
     const Machine *machine = &session->machine;
     const Settings *settings = &session->settings;
-    g_autoptr(GPtrArray) names = names_of(session->variants);
+    g_autoptr(Strings) names = TEXTS_OF(session->variants, name);
     return json_pack(
         "{ss ss ss so so so s{so so so si} s{si si sf sf sf ss sI} so}", "record", "session",
         "buildoff", session->version, "started", session->started, "study_name",
@@ -57,9 +57,9 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
     settings->budget = number_or(measure, "budget", 0);
     settings->design = (Design)MAX(0, index_of(design_names, json_get_text(measure, "design")));
     settings->seed = seed_of(measure);
-    g_autoptr(GPtrArray) names = json_get_strings(record, "variants");
+    g_autoptr(Strings) names = json_get_strings(record, "variants");
     EACH (const char, name, names)
-        g_ptr_array_add(session->variants, variant_result_new(arena, name));
+        list_add(session->variants, variant_result_new(arena, name));
 }
 
 json_t *variant_to_record(const VariantResult *variant)

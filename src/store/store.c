@@ -111,7 +111,7 @@ void store_add_note(Store *store, const char *kind, const char *format, ...)
 
 void store_use_series(Store *store, Series *series)
 {
-    g_ptr_array_add(store->session->series, series);
+    list_add(store->session->series, series);
     append(store, record_about("use", series));
 }
 
@@ -188,7 +188,7 @@ void store_note_verdict(Store *store, Series *series, bool sequential)
         fdatasync(store->fd);
 }
 
-void store_begin_hosts(Store *store, const GPtrArray *origins, const GPtrArray *hosts)
+void store_begin_hosts(Store *store, const Strings *origins, const Strings *hosts)
 {
     append(store, json_pack("{ss so so}", "record", "hosts", "origins", json_strings(origins),
                             "hosts", json_strings(hosts)));

@@ -17,7 +17,7 @@ typedef struct {
 
 const Node *node_get(const Node *map, const char *name)
 {
-    const Entry *entry = map && map->kind == NODE_MAP ? find_named(map->items, name) : NULL;
+    const Entry *entry = map && map->kind == NODE_MAP ? FIND(map->entries, name, name) : NULL;
     return entry ? entry->value : NULL;
 }
 
@@ -41,7 +41,7 @@ void node_digest(const Node *node, GChecksum *digest)
 {
     digest_text(digest, node->text);
     if (node->kind == NODE_MAP) {
-        g_autoptr(GPtrArray) names = names_of(node->items);
+        g_autoptr(Strings) names = TEXTS_OF(node->entries, name);
         strings_sort(names);
         digest_strings(digest, names);
         EACH (const char, name, names)
@@ -100,6 +100,7 @@ static Node *node_here(Parser *parser)
 {
     Node *node = arena_make(parser->arena, Node);
     *node = (Node){.items = arena_list(parser->arena),
+                   .entries = arena_list(parser->arena),
                    .file = parser->file,
                    .weight = 1,
                    .line = (int)parser->event.start_mark.line + 1,
@@ -128,7 +129,7 @@ static bool parse_list(Parser *parser, Node *list, int depth, GError **error)
         const Node *item = parse_child(parser, list, depth, error);
         if (!item)
             return false;
-        g_ptr_array_add(list->items, (void *)item);
+        list_add(list->items, item);
     }
     return true;
 }
@@ -145,19 +146,19 @@ static bool parse_map(Parser *parser, Node *map, int depth, GError **error)
         entry->name = entry->key->text;
         if (!entry->name || !*entry->name)
             return node_fail(entry->key, error, "expected a name before the colon");
-        const Node *first = g_hash_table_lookup(keys, entry->name);
+        const Entry *first = g_hash_table_lookup(keys, entry->name);
         if (first)
             return node_fail(entry->key, error, "duplicate key '%s'; it is first given on line %d",
-                             entry->name, first->line);
-        g_hash_table_insert(keys, (void *)entry->name, (void *)entry->key);
+                             entry->name, first->key->line);
+        table_put(keys, entry->name, entry);
         if (g_str_equal(entry->name, "<<") && entry->value->kind == NODE_MAP)
             merged = entry->value;
         else
-            g_ptr_array_add(map->items, entry);
+            list_add(map->entries, entry);
     }
-    for (guint i = 0; merged && i < merged->items->len; i++)
-        if (!g_hash_table_contains(keys, ((const Entry *)AT(merged->items, i))->name))
-            g_ptr_array_add(map->items, AT(merged->items, i));
+    for (guint i = 0; merged && i < merged->entries->len; i++)
+        if (!g_hash_table_contains(keys, AT(merged->entries, i)->name))
+            list_add(map->entries, AT(merged->entries, i));
     return true;
 }
 
@@ -201,7 +202,7 @@ static const Node *parse_node(Parser *parser, int depth, GError **error)
                      !(list ? parse_list : parse_map)(parser, node, depth, error))
         return NULL;
     if (anchor)
-        g_hash_table_insert(parser->anchors, (void *)anchor, node);
+        table_put(parser->anchors, anchor, node);
     return node;
 }
 

@@ -8,19 +8,24 @@ enum { MAX_VALUES = 200000 };
 
 typedef enum { NODE_NOTHING, NODE_TEXT, NODE_LIST, NODE_MAP } NodeKind;
 
-typedef struct {
-    NodeKind kind;
-    const char *text;
-    GPtrArray *items; /* of Node in a list, of Entry in a map, else empty */
-    const char *file;
-    int line, column;
-    size_t weight; /* how many nodes it stands for, with aliases spelled out */
-} Node;
+typedef struct Node Node;
+DEFINE_LIST(NodeList, const Node)
 
 typedef struct {
     const char *name;
     const Node *key, *value;
 } Entry;
+DEFINE_LIST(EntryList, const Entry)
+
+struct Node {
+    NodeKind kind;
+    const char *text;
+    NodeList *items;    /* empty unless it is a list */
+    EntryList *entries; /* empty unless it is a map */
+    const char *file;
+    int line, column;
+    size_t weight; /* how many nodes it stands for, with aliases spelled out */
+};
 
 /* Refuses repeated keys, cycles, and nesting or aliases beyond the limits. */
 const Node *document_parse(Arena *arena, const char *file, const char *text, GError **error);

@@ -12,7 +12,7 @@ bool expect_map(const Node *node, const char *what, GError **error)
                      node->text && strchr(node->text, ':') ? "; put a space after the colon" : "");
 }
 
-bool expect_name(const Node *node, const GPtrArray *known, const char *what, GError **error)
+bool expect_name(const Node *node, const Strings *known, const char *what, GError **error)
 {
     if (!node->text)
         return node_fail(node, error, "expected the name of a %s", what);
@@ -27,12 +27,12 @@ bool read_fields(const Reader *reader, const Node *map, const Field *fields, con
 {
     if (!expect_map(map, what, error))
         return false;
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     for (const Field *field = fields; field->name; field++)
         strings_add(names, field->name);
-    EACH (const Entry, entry, map->items) {
-        guint index = 0;
-        if (!g_ptr_array_find_with_equal_func(names, entry->name, g_str_equal, &index)) {
+    EACH (const Entry, entry, map->entries) {
+        int index = strings_index(names, entry->name);
+        if (index < 0) {
             g_autofree char *suggestion = text_suggest(entry->name, names);
             return node_fail(entry->key, error, "unknown key '%s' in %s%s", entry->name, what,
                              strchr(entry->name, ':') ? "; put a space after the colon"
@@ -65,13 +65,13 @@ bool read_text(const Reader *reader, const Node *node, void *place, GError **err
                                                       node_fail(node, error, "the value is empty"));
 }
 
-GPtrArray *node_texts(const Reader *reader, const Node *node, GError **error)
+NodeList *node_texts(const Reader *reader, const Node *node, GError **error)
 {
-    GPtrArray *nodes = arena_list(reader->study->arena);
+    NodeList *nodes = arena_list(reader->study->arena);
     if (node->kind == NODE_LIST)
-        g_ptr_array_extend(nodes, node->items, NULL, NULL);
+        list_extend(nodes, node->items);
     else
-        g_ptr_array_add(nodes, (void *)node);
+        list_add(nodes, node);
     EACH (const Node, item, nodes) {
         if (!item->text) {
             node_fail(item, error, "expected a plain value, or a list of them");
@@ -84,14 +84,14 @@ GPtrArray *node_texts(const Reader *reader, const Node *node, GError **error)
 static bool read_each(const Reader *reader, const Node *node, ReadValue *read, void *place,
                       GError **error)
 {
-    GPtrArray *nodes = node_texts(reader, node, error);
+    NodeList *nodes = node_texts(reader, node, error);
     if (!nodes)
         return false;
     EACH (const Node, item, nodes) {
         const char *text = NULL;
         if (!read(reader, item, &text, error))
             return false;
-        g_ptr_array_add(*(GPtrArray **)place, (void *)text);
+        list_add(*(Strings **)place, text);
     }
     return true;
 }
@@ -157,7 +157,7 @@ bool read_duration(const Reader *reader, const Node *node, void *place, GError *
 
 bool read_cpus(const Reader *reader, const Node *node, void *place, GError **error)
 {
-    GPtrArray *ranges = arena_list(reader->study->arena);
+    Strings *ranges = arena_list(reader->study->arena);
     if (!read_texts(reader, node, &ranges, error))
         return false;
     const char *list = arena_take_text(reader->study->arena, strings_join(ranges, ","));

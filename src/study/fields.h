@@ -6,8 +6,8 @@
 
 typedef struct {
     Study *study;
-    const GPtrArray *generators; /* the names of the load generators */
-    const GPtrArray *variant_names, *workload_names;
+    const Strings *generators; /* the names of the load generators */
+    const Strings *variant_names, *workload_names;
 } Reader;
 
 /* Stores the value of `node` at `place`. */
@@ -24,18 +24,18 @@ bool read_fields(const Reader *reader, const Node *map, const Field *fields, con
                  void *target, GError **error);
 bool expect_map(const Node *node, const char *what, GError **error);
 /* Fails, suggesting one of `known`, unless it has the text of `node`. */
-bool expect_name(const Node *node, const GPtrArray *known, const char *what, GError **error);
+bool expect_name(const Node *node, const Strings *known, const char *what, GError **error);
 /* The items of a list, or the one value itself. Fails unless all are texts. */
-GPtrArray *node_texts(const Reader *reader, const Node *node, GError **error);
+NodeList *node_texts(const Reader *reader, const Node *node, GError **error);
 /* UNSET for anything but a YAML boolean. */
 Choice node_choice(const Node *node);
 
 ReadValue read_text;     /* const char *, not empty */
 ReadValue read_words;    /* const char *, which may be empty */
-ReadValue read_texts;    /* GPtrArray * */
+ReadValue read_texts;    /* Strings * */
 ReadValue read_choice;   /* Choice */
 ReadValue read_path;     /* const char *, of something that exists */
-ReadValue read_files;    /* GPtrArray * of such paths */
+ReadValue read_files;    /* Strings * of such paths */
 ReadValue read_pattern;  /* const char *, a valid regular expression */
 ReadValue read_duration; /* double */
 ReadValue read_cpus;     /* const char * */

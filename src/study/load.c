@@ -16,10 +16,10 @@ static bool read_settings(const Reader *reader, const Node *node, void *place, G
 {
     if (!expect_map(node, "measure", error))
         return false;
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     for (const SettingKey *key = setting_keys; key->name; key++)
         strings_add(names, key->name);
-    EACH (const Entry, entry, node->items) {
+    EACH (const Entry, entry, node->entries) {
         const char *text = NULL;
         if (!expect_name(entry->key, names, "key", error) ||
             !read_text(reader, entry->value, &text, error))
@@ -33,7 +33,7 @@ static bool read_settings(const Reader *reader, const Node *node, void *place, G
 
 static bool read_held_out(const Reader *reader, const Node *node, void *place, GError **error)
 {
-    GPtrArray *items = node_texts(reader, node, error);
+    NodeList *items = node_texts(reader, node, error);
     for (guint i = 0; items && i < items->len; i++)
         if (!expect_name(AT(items, i), reader->workload_names, "workload", error))
             return false;
@@ -73,24 +73,26 @@ static Entry *inherit(Arena *arena, const Node *section, const Entry *entry, con
     Node *keys = arena_make(arena, Node);
     *keys = *entry->value;
     keys->kind = NODE_MAP;
-    keys->items = arena_take_list(arena, g_ptr_array_copy(entry->value->items, NULL, NULL));
+    keys->entries = arena_list(arena);
+    list_extend(keys->entries, entry->value->entries);
 
     guint steps = 0;
     for (const Node *like = node_get(entry->value, "like"); like; steps++) {
         const Node *parent = node_get(section, like->text);
         if (!parent) {
-            expect_name(like, arena_take_list(arena, names_of(section->items)), what, error);
+            expect_name(like, arena_take_list(arena, TEXTS_OF(section->entries, name)), what,
+                        error);
             return NULL;
         }
-        if (steps >= section->items->len) {
+        if (steps >= section->entries->len) {
             node_fail(node_get(entry->value, "like"), error,
                       "'like' goes round in a cycle from '%s'", entry->name);
             return NULL;
         }
-        for (guint i = 0; parent->kind == NODE_MAP && i < parent->items->len; i++) {
-            Entry *key = AT(parent->items, i);
+        for (guint i = 0; parent->kind == NODE_MAP && i < parent->entries->len; i++) {
+            const Entry *key = AT(parent->entries, i);
             if (!node_get(keys, key->name) && !g_strv_contains(never_inherited, key->name))
-                g_ptr_array_add(keys->items, key);
+                list_add(keys->entries, key);
         }
         like = node_get(parent, "like");
     }
@@ -99,30 +101,30 @@ static Entry *inherit(Arena *arena, const Node *section, const Entry *entry, con
     return resolved;
 }
 
-static GPtrArray *resolve_section(Arena *arena, const Node *section, const char *what,
+static EntryList *resolve_section(Arena *arena, const Node *section, const char *what,
                                   GError **error)
 {
     if (!expect_map(section, arena_printf(arena, "%ss", what), error))
         return NULL;
-    if (!section->items->len || section->items->len > MAX_ENTRIES) {
+    if (!section->entries->len || section->entries->len > MAX_ENTRIES) {
         node_fail(section, error, "there must be at least one %s, and at most %d", what,
                   MAX_ENTRIES);
         return NULL;
     }
-    GPtrArray *entries = arena_list(arena);
+    EntryList *entries = arena_list(arena);
     size_t weight = 0;
-    EACH (const Entry, entry, section->items) {
+    EACH (const Entry, entry, section->entries) {
         Entry *resolved = inherit(arena, section, entry, what, error);
         if (!resolved)
             return NULL;
-        EACH (const Entry, key, resolved->value->items)
+        EACH (const Entry, key, resolved->value->entries)
             weight += key->value->weight;
         if (weight > MAX_VALUES) {
             node_fail(entry->key, error,
                       "more than the limit of %d values, with 'like' spelled out", MAX_VALUES);
             return NULL;
         }
-        g_ptr_array_add(entries, resolved);
+        list_add(entries, resolved);
     }
     return entries;
 }
@@ -139,14 +141,14 @@ static bool read_study(Reader *reader, Arena *scratch, const Node *root, GError 
                          "the study needs 'workloads', with at least one command to run");
     if (!variant_section || variant_section->kind == NODE_NOTHING)
         variant_section = document_parse(scratch, root->file, default_variants, NULL);
-    GPtrArray *variants = resolve_section(scratch, variant_section, "variant", error);
-    GPtrArray *workloads =
+    EntryList *variants = resolve_section(scratch, variant_section, "variant", error);
+    EntryList *workloads =
         variants ? resolve_section(scratch, workload_section, "workload", error) : NULL;
     if (!workloads)
         return false;
 
-    reader->variant_names = arena_take_list(study->arena, names_of(variants));
-    reader->workload_names = arena_take_list(study->arena, names_of(workloads));
+    reader->variant_names = arena_take_list(study->arena, TEXTS_OF(variants, name));
+    reader->workload_names = arena_take_list(study->arena, TEXTS_OF(workloads, name));
     EACH (const Entry, entry, variants)
         if (!read_variant(reader, entry, error))
             return false;
@@ -181,7 +183,7 @@ static bool read_packed_paths(const json_t *manifest, const char *key, const cha
                               GHashTable *paths, GError **error)
 {
     g_autoptr(GHashTable) given = json_get_table(manifest, key);
-    g_autoptr(GPtrArray) names = table_sorted_keys(given);
+    g_autoptr(Strings) names = table_sorted_keys(given);
     EACH (const char, name, names) {
         g_autofree char *path = path_resolve(g_hash_table_lookup(given, name), top);
         if (!path_inside(path, top))
@@ -220,7 +222,7 @@ static char *digest_question(const Node *root)
     return digest_key(digest);
 }
 
-Study *study_load(const char *path, const GPtrArray *generators, GError **error)
+Study *study_load(const char *path, const Strings *generators, GError **error)
 {
     g_autoptr(Study) study = study_new();
     g_autoptr(Arena) scratch = arena_new();

@@ -4,4 +4,4 @@
 #include "model/study.h"
 
 /* Errors start with "file:line:column: ". `generators` names the load generators. */
-Study *study_load(const char *path, const GPtrArray *generators, GError **error);
+Study *study_load(const char *path, const Strings *generators, GError **error);

@@ -45,21 +45,21 @@ static bool matches(const char *pattern, const char *text)
 }
 
 /* The texts of the project's files whose relative path matches `paths`. */
-static GPtrArray *read_matching(const char *folder, const char *paths)
+static Strings *read_matching(const char *folder, const char *paths)
 {
-    GPtrArray *texts = strings_new();
-    g_autoptr(GPtrArray) files = tree_list(folder);
+    Strings *texts = strings_new();
+    g_autoptr(Strings) files = tree_list(folder);
     EACH (const char, file, files) {
         char *text = *file != '.' && matches(paths, file) ? read_in(folder, file) : NULL;
         if (text)
-            g_ptr_array_add(texts, text);
+            list_add(texts, text);
     }
     return texts;
 }
 
 static bool any_matches(const char *folder, const char *paths, const char *pattern)
 {
-    g_autoptr(GPtrArray) texts = read_matching(folder, paths);
+    g_autoptr(Strings) texts = read_matching(folder, paths);
     EACH (const char, text, texts)
         if (matches(pattern, text))
             return true;
@@ -142,7 +142,7 @@ static bool start_make(const char *folder, Start *start)
     if (!top)
         return false;
     g_autoptr(GString) all = g_string_new(top);
-    g_autoptr(GPtrArray) near = read_matching(folder, NEAR_MAKEFILES);
+    g_autoptr(Strings) near = read_matching(folder, NEAR_MAKEFILES);
     EACH (const char, text, near)
         g_string_append_printf(all, "\n%s", text);
     g_autofree char *variable = regex_first("^(PREFIX|prefix|INSTALL_TOP)\\s*[?:]?=", all->str);

@@ -15,7 +15,7 @@ static GHashTable *stand_in_variables(bool for_workload)
 
 static void add_variant_variables(const Variant *variant, GHashTable *variables)
 {
-    g_autoptr(GPtrArray) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(variant->env);
     EACH (const char, name, names)
         table_set(variables, name, "1");
 }
@@ -24,7 +24,7 @@ static bool check_words(const Node *node, GHashTable *variables, GError **error)
 {
     if (!node || node->kind != NODE_TEXT)
         return true;
-    g_autoptr(GPtrArray) words = words_split(node->text, variables, error);
+    g_autoptr(Strings) words = words_split(node->text, variables, error);
     return words || node_blame(node, error);
 }
 
@@ -59,7 +59,7 @@ static bool check_workload(const Study *study, const Workload *workload, const N
         add_variant_variables(variant, variables);
     g_autoptr(Arena) arena = arena_new();
     const Node *server = node_get(keys, "server");
-    GPtrArray *combinations = params_combine(arena, workload->sweeps);
+    ParamsList *combinations = params_combine(arena, workload->sweeps);
     EACH (const Params, params, combinations) {
         params_export(params, variables);
         if (!check_command(node_get(keys, "run"), variables, error) ||
@@ -74,7 +74,7 @@ static bool check_workload(const Study *study, const Workload *workload, const N
     return true;
 }
 
-bool check_variables(const Study *study, const GPtrArray *variants, const GPtrArray *workloads,
+bool check_variables(const Study *study, const EntryList *variants, const EntryList *workloads,
                      GError **error)
 {
     EACH (const Entry, entry, variants)

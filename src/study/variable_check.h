@@ -4,5 +4,5 @@
 #include "study/fields.h"
 
 /* The lists hold the Entry of each of the study's variants and workloads. */
-bool check_variables(const Study *study, const GPtrArray *variants, const GPtrArray *workloads,
+bool check_variables(const Study *study, const EntryList *variants, const EntryList *workloads,
                      GError **error);

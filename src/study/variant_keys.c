@@ -18,19 +18,19 @@ static bool read_lto(const Reader *reader, const Node *node, void *place, GError
 
 static bool read_training(const Reader *reader, const Node *node, void *place, GError **error)
 {
-    GPtrArray *names = *(GPtrArray **)place;
+    Strings *names = *(Strings **)place;
     if (node_choice(node) == YES)
-        g_ptr_array_extend(names, (GPtrArray *)reader->workload_names, NULL, NULL);
+        list_extend(names, reader->workload_names);
     if (node_choice(node) != UNSET)
         return true;
-    GPtrArray *items = node_texts(reader, node, error);
+    NodeList *items = node_texts(reader, node, error);
     if (!items)
         return false;
     EACH (const Node, item, items) {
         if (!expect_name(item, reader->workload_names, "workload", error))
             return false;
         if (!strings_have(names, item->text))
-            g_ptr_array_add(names, (void *)arena_text(reader->study->arena, item->text));
+            list_add(names, arena_text(reader->study->arena, item->text));
     }
     return names->len ||
            node_fail(node, error, "name at least one workload to train on, or say false");
@@ -40,7 +40,7 @@ static bool read_environment(const Reader *reader, const Node *node, void *place
 {
     if (!expect_map(node, "env", error))
         return false;
-    EACH (const Entry, entry, node->items) {
+    EACH (const Entry, entry, node->entries) {
         if (!is_variable_name(entry->name) || g_strv_contains(reserved_variables, entry->name))
             return node_fail(
                 entry->key, error,

@@ -16,7 +16,7 @@ static bool read_sweep(const Reader *reader, const Entry *entry, Sweep *sweep, G
                          "buildoff's own variables",
                          entry->name);
     *sweep = (Sweep){arena_text(arena, entry->name), arena_list(arena)};
-    GPtrArray *items = node_texts(reader, entry->value, error);
+    NodeList *items = node_texts(reader, entry->value, error);
     if (!items)
         return false;
     if (!items->len || entry->value->kind == NODE_NOTHING)
@@ -25,7 +25,7 @@ static bool read_sweep(const Reader *reader, const Entry *entry, Sweep *sweep, G
     EACH (const Node, item, items) {
         if (!g_hash_table_insert(seen, g_strdup(item->text), NULL))
             return node_fail(item, error, "the value '%s' is listed twice", item->text);
-        g_ptr_array_add(sweep->values, (void *)arena_text(arena, item->text));
+        list_add(sweep->values, arena_text(arena, item->text));
     }
     return true;
 }
@@ -35,11 +35,11 @@ static bool read_params(const Reader *reader, const Node *node, void *place, GEr
     if (!expect_map(node, "params", error))
         return false;
     uint64_t combinations = 1;
-    EACH (const Entry, entry, node->items) {
+    EACH (const Entry, entry, node->entries) {
         Sweep *sweep = arena_make(reader->study->arena, Sweep);
         if (!read_sweep(reader, entry, sweep, error))
             return false;
-        g_ptr_array_add(*(GPtrArray **)place, sweep);
+        list_add(*(SweepList **)place, sweep);
         combinations *= sweep->values->len;
         if (combinations > MAX_COMBINATIONS)
             return node_fail(entry->key, error,
@@ -81,7 +81,7 @@ static const Field metric_fields[] = {
 static bool read_named_metric(const Reader *reader, const Node *node, Metric *metric,
                               GError **error)
 {
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     strings_add(names, "time");
     strings_add_all(names, reader->generators);
     if (!expect_name(node, names, "metric", error))

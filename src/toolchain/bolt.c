@@ -21,16 +21,16 @@ char *bolt_find(GError **error)
     return path_resolve(found, NULL);
 }
 
-static GPtrArray *split(const char *words)
+static Strings *split(const char *words)
 {
-    GPtrArray *list = strings_new();
+    Strings *list = strings_new();
     g_auto(GStrv) parts = g_strsplit(words, " ", -1);
     for (char **part = parts; *part; part++)
         strings_add(list, *part);
     return list;
 }
 
-GPtrArray *bolt_instrument_options(bool with_watcher)
+Strings *bolt_instrument_options(bool with_watcher)
 {
     return split(with_watcher ? "--instrument --instrumentation-sleep-time=" G_STRINGIFY(
                                     BOLT_WATCHER_SECONDS) " --instrumentation-no-counters-clear "
@@ -38,14 +38,14 @@ GPtrArray *bolt_instrument_options(bool with_watcher)
                               : "--instrument --instrumentation-file-append-pid");
 }
 
-GPtrArray *bolt_optimise_options(void)
+Strings *bolt_optimise_options(void)
 {
     /* --use-gnu-stack would give up the header that makes the stack non-executable. */
     return split("--reorder-blocks=ext-tsp --reorder-functions=cdsort --split-functions "
                  "--split-all-cold --split-eh");
 }
 
-char *bolt_skip_option(const GPtrArray *names)
+char *bolt_skip_option(const Strings *names)
 {
     if (!names->len)
         return NULL;
@@ -59,8 +59,7 @@ char *bolt_skip_option(const GPtrArray *names)
 }
 
 /* A failure can leave a broken file behind. */
-static bool run_bolt(const BoltJob *job, const GPtrArray *options, const char *output,
-                     GError **error)
+static bool run_bolt(const BoltJob *job, const Strings *options, const char *output, GError **error)
 {
     g_autoptr(Command) command =
         command_new(job->program, job->input, "-o", output, job->skip, NULL);
@@ -79,7 +78,7 @@ static bool run_bolt(const BoltJob *job, const GPtrArray *options, const char *o
 bool bolt_instrument(const BoltJob *job, const char *counts, bool with_watcher, const char *output,
                      GError **error)
 {
-    g_autoptr(GPtrArray) options = bolt_instrument_options(with_watcher);
+    g_autoptr(Strings) options = bolt_instrument_options(with_watcher);
     strings_addf(options, "--instrumentation-file=%s", counts);
     return run_bolt(job, options, output, error);
 }
@@ -97,7 +96,7 @@ bool bolt_optimise(const BoltJob *job, const char *profile, const char *output,
                     *merger = path_join(folder, "merge-fdata");
     g_autofree char *merged = g_strconcat(profile, ".fdata", NULL);
     g_autoptr(Command) merge = command_new(merger, "-o", merged, profile, NULL);
-    g_autoptr(GPtrArray) options = bolt_optimise_options();
+    g_autoptr(Strings) options = bolt_optimise_options();
     strings_addf(options, "--data=%s", merged);
     if (!tool_read(merge, NULL, NULL, error) || !run_bolt(job, options, output, error))
         return false;

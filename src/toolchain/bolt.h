@@ -10,10 +10,10 @@
 
 /* The real path of the newest llvm-bolt, by which alone it finds its runtime. */
 char *bolt_find(GError **error);
-GPtrArray *bolt_instrument_options(bool with_watcher);
-GPtrArray *bolt_optimise_options(void);
+Strings *bolt_instrument_options(bool with_watcher);
+Strings *bolt_optimise_options(void);
 /* The option that leaves the symbols `names` as they are, or NULL for none. */
-char *bolt_skip_option(const GPtrArray *names);
+char *bolt_skip_option(const Strings *names);
 
 typedef struct {
     const char *program;

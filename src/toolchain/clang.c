@@ -37,7 +37,7 @@ static bool add_lto(const Toolchain *toolchain, Lto lto, StageFlags *flags, GErr
     return true;
 }
 
-static void add_pairs(GPtrArray *flags, const char *option, const char *words)
+static void add_pairs(Strings *flags, const char *option, const char *words)
 {
     g_auto(GStrv) values = g_strsplit(words, " ", -1);
     for (char **value = values; *value; value++) {
@@ -68,7 +68,7 @@ static bool read_profile(const Toolchain *toolchain, const char *profile, Profil
     if (!profdata)
         return fail(error, "llvm-profdata for %s was not found; install llvm-%d", toolchain->name,
                     toolchain->major);
-    g_autoptr(GPtrArray) files = tree_list(profile);
+    g_autoptr(Strings) files = tree_list(profile);
     if (!files->len)
         return true;
     g_autofree char *merged = path_join(profile, MERGED_PROFILE);

@@ -75,12 +75,12 @@ static bool read_profile(const Toolchain *toolchain, const char *profile, Profil
     g_autofree char *gcov_dump = find_companion(toolchain, "gcov-dump");
     if (!gcov_dump)
         return fail(error, "gcov-dump, which comes with %s, was not found", toolchain->name);
-    g_autoptr(GPtrArray) files = tree_list(profile);
+    g_autoptr(Strings) files = tree_list(profile);
     for (guint first = 0; first < files->len; first += FILES_PER_DUMP) {
         g_autoptr(Command) command = command_new(gcov_dump, "-l", NULL);
         replace_text(&command->folder, g_strdup(profile));
         for (guint i = first; i < MIN(files->len, first + FILES_PER_DUMP); i++)
-            strings_addf(command->arguments, "./%s", (const char *)AT(files, i));
+            strings_addf(command->arguments, "./%s", AT(files, i));
         Dump dump = {.counts = counts};
         if (!tool_read(command, read_dump, &dump, error))
             return false;

@@ -19,8 +19,8 @@ typedef struct {
 } ProfileCounts;
 
 typedef struct {
-    GPtrArray *compile, *link, *shared_link;
-    GPtrArray *evidence; /* flags that send a log of the profile's use to SHIM_EVIDENCE_PATH */
+    Strings *compile, *link, *shared_link;
+    Strings *evidence; /* flags that send a log of the profile's use to SHIM_EVIDENCE_PATH */
     const char *evidence_text; /* what that log says when counts were applied */
 } StageFlags;
 

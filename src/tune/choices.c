@@ -43,9 +43,9 @@ static const TuneChoice usual_flags[] = {
     {"Os", LEVER_LEVEL, "-Os", .keeps_profile = false},
 };
 
-static GPtrArray *workloads_trained_on(const Study *study)
+static Strings *workloads_trained_on(const Study *study)
 {
-    GPtrArray *names = strings_new();
+    Strings *names = strings_new();
     EACH (const Variant, variant, study->variants)
         EACH (const char, name, variant->pgo)
             strings_include(names, name);
@@ -53,9 +53,9 @@ static GPtrArray *workloads_trained_on(const Study *study)
 }
 
 /* Those that the study itself never trains on; or else the last of several. */
-static void hold_out(Menu *menu, const GPtrArray *measured)
+static void hold_out(Menu *menu, const Strings *measured)
 {
-    g_autoptr(GPtrArray) trained = workloads_trained_on(menu->study);
+    g_autoptr(Strings) trained = workloads_trained_on(menu->study);
     EACH (const char, name, measured)
         if (menu->study->tune.hold_out->len
                 ? strings_have(menu->study->tune.hold_out, name)
@@ -64,11 +64,11 @@ static void hold_out(Menu *menu, const GPtrArray *measured)
     if (menu->study->tune.hold_out->len || measured->len < WORKLOADS_TO_HOLD_OUT ||
         (menu->held_out->len && 2 * menu->held_out->len <= measured->len))
         return;
-    g_ptr_array_set_size(menu->held_out, 0);
+    list_truncate(menu->held_out, 0);
     strings_add(menu->held_out, AT(measured, measured->len - 1));
 }
 
-Menu *menu_new(const Study *study, const Variant *base, const GPtrArray *only_workloads,
+Menu *menu_new(const Study *study, const Variant *base, const Strings *only_workloads,
                GError **error)
 {
     Arena *arena = study->arena;
@@ -79,7 +79,7 @@ Menu *menu_new(const Study *study, const Variant *base, const GPtrArray *only_wo
                    .training = arena_take_list(arena, strings_new()),
                    .searched = arena_take_list(arena, strings_new()),
                    .held_out = arena_take_list(arena, strings_new())};
-    g_autoptr(GPtrArray) measured = strings_new();
+    g_autoptr(Strings) measured = strings_new();
     EACH (const Workload, workload, study->workloads)
         if (workload->measure != NO &&
             (!only_workloads->len || strings_have(only_workloads, workload->name)))
@@ -108,7 +108,7 @@ static bool is_meant(const TuneChoice *choice, const char *word)
            (choice->lever == LEVER_COMPILER && g_str_equal(choice->family->cc, word));
 }
 
-static bool is_listed(const GPtrArray *words, const TuneChoice *choice)
+static bool is_listed(const Strings *words, const TuneChoice *choice)
 {
     EACH (const char, word, words)
         if (is_meant(choice, word))
@@ -123,14 +123,14 @@ static void offer(Menu *menu, TuneChoice choice)
         return;
     if (is_listed(spec->fix, &choice))
         menu->fixed |= PICK(menu->choices->len);
-    g_ptr_array_add(menu->choices,
-                    arena_keep(menu->study->arena, g_memdup2(&choice, sizeof choice), g_free));
+    list_add(menu->choices,
+             arena_keep(menu->study->arena, g_memdup2(&choice, sizeof choice), g_free));
 }
 
 static void offer_compilers(Menu *menu, const Toolchain *own, const Family *family)
 {
-    g_autoptr(GPtrArray) seen = strings_new();
-    g_ptr_array_add(seen, path_resolve(own->cc, NULL));
+    g_autoptr(Strings) seen = strings_new();
+    list_add(seen, path_resolve(own->cc, NULL));
     for (int version = NEWEST_COMPILER + 1; version >= OLDEST_COMPILER; version--) {
         const char *name = version > NEWEST_COMPILER
                                ? family->cc
@@ -153,13 +153,13 @@ static bool is_known(const char *word)
     return g_regex_match_simple("^(gcc|clang)(-\\d+)?$", word, G_REGEX_RAW, 0);
 }
 
-static void offer_own_flags(Menu *menu, const GPtrArray *words)
+static void offer_own_flags(Menu *menu, const Strings *words)
 {
     EACH (const char, word, words) {
         bool no_pie = g_str_equal(word, "no-pie");
         char *name = arena_keep(menu->study->arena, g_strdup(word + strspn(word, "-")), g_free);
         if ((no_pie || (*word == '-' && !is_known(word))) &&
-            !find_named(menu->choices, g_strdelimit(name, " ", ',')))
+            !FIND(menu->choices, name, g_strdelimit(name, " ", ',')))
             offer(menu, (TuneChoice){name, LEVER_FLAGS, no_pie ? "-fno-pie -no-pie" : word,
                                      .keeps_profile = true});
     }
@@ -168,12 +168,12 @@ static void offer_own_flags(Menu *menu, const GPtrArray *words)
 static bool check_words(const Menu *menu, GError **error)
 {
     const TuneSpec *spec = &menu->study->tune;
-    const GPtrArray *lists[] = {spec->add, spec->fix, spec->forbid};
+    const Strings *lists[] = {spec->add, spec->fix, spec->forbid};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         EACH (const char, word, lists[i]) {
             if (*word == '-' || g_str_equal(word, "no-pie") || is_known(word))
                 continue;
-            g_autoptr(GPtrArray) names = names_of(menu->choices);
+            g_autoptr(Strings) names = TEXTS_OF(menu->choices, name);
             g_autofree char *suggestion = text_suggest(word, names);
             return fail(error, "%s: 'tune' names '%s', which is neither a flag nor a choice%s",
                         path_name(menu->study->path), word, suggestion);
@@ -241,7 +241,7 @@ static Picks drop_unsuited(const Menu *menu, Picks picks)
 
 Picks menu_add(const Menu *menu, Picks picks, guint index)
 {
-    Lever lever = ((const TuneChoice *)AT(menu->choices, index))->lever;
+    Lever lever = AT(menu->choices, index)->lever;
     if (lever != LEVER_FLAGS && picked(menu, menu->fixed, lever))
         return picks;
     EACH (const TuneChoice, choice, menu->choices)
@@ -279,8 +279,7 @@ static void apply(const Menu *menu, const TuneChoice *choice, Variant *variant)
     } else if (choice->lever == LEVER_LTO) {
         variant->lto = LTO_FULL;
     } else if (choice->lever == LEVER_PGO || choice->lever == LEVER_BOLT) {
-        g_ptr_array_extend(choice->lever == LEVER_PGO ? variant->pgo : variant->bolt,
-                           menu->training, NULL, NULL);
+        list_extend(choice->lever == LEVER_PGO ? variant->pgo : variant->bolt, menu->training);
     } else {
         variant->flags =
             variant->flags && *variant->flags
@@ -295,7 +294,7 @@ const Variant *menu_variant(const Menu *menu, Picks picks)
         return menu->base;
     Arena *arena = menu->study->arena;
     Variant *variant = study_derive_variant(menu->study, menu->base, "");
-    g_autoptr(GPtrArray) names = strings_new();
+    g_autoptr(Strings) names = strings_new();
     if (menu->base != AT(menu->study->variants, 0))
         strings_add(names, menu->base->name);
     EACH (const TuneChoice, choice, menu->choices) {
@@ -305,7 +304,7 @@ const Variant *menu_variant(const Menu *menu, Picks picks)
         }
     }
     variant->name = arena_take_text(arena, strings_join(names, "+"));
-    for (const Variant *rival; (rival = find_named(menu->study->variants, variant->name));) {
+    for (const Variant *rival; (rival = FIND(menu->study->variants, name, variant->name));) {
         if (variants_build_alike(rival, variant))
             return rival;
         variant->name = arena_printf(arena, "tuned-%s", variant->name);

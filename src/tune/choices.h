@@ -13,6 +13,7 @@ typedef struct {
     bool keeps_profile;   /* it acts only after the point where counts are taken */
     bool needs_pgo, needs_library;
 } TuneChoice;
+DEFINE_LIST(TuneChoiceList, const TuneChoice)
 
 /* A set of choices, as bits in the order of the menu. */
 typedef uint64_t Picks;
@@ -22,13 +23,13 @@ typedef struct {
     const Study *study;
     const Variant *base;
     const Family *base_family;
-    GPtrArray *choices; /* big levers first */
+    TuneChoiceList *choices; /* big levers first */
     Picks fixed;
-    GPtrArray *training, *searched, *held_out; /* names of workloads */
+    Strings *training, *searched, *held_out; /* names of workloads */
 } Menu;
 
 /* Decides the workloads. The study owns the result. */
-Menu *menu_new(const Study *study, const Variant *base, const GPtrArray *only_workloads,
+Menu *menu_new(const Study *study, const Variant *base, const Strings *only_workloads,
                GError **error);
 /* Decides the choices, by what is installed and by what the built base turned out to be. */
 bool menu_fill(Menu *menu, const Proof *base, bool base_has_lto, GError **error);

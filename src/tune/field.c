@@ -46,9 +46,9 @@ double field_cost(const Field *field, Picks picks)
 static bool admit(Field *field, Candidate *candidate, GError **error)
 {
     Experiment *experiment = field->experiment;
-    const Entrant *base = find_named(experiment->entrants, field->menu->base->name);
+    const Entrant *base = FIND(experiment->entrants, name, field->menu->base->name);
     if (candidate->entrant ||
-        (candidate->entrant = find_named(experiment->entrants, candidate->variant->name)))
+        (candidate->entrant = FIND(experiment->entrants, name, candidate->variant->name)))
         return true;
     const Candidate *donor = find_donor(field, candidate->picks);
     const Recipe *recipe = !donor ? NULL
@@ -91,31 +91,31 @@ Candidate *field_enter(Field *field, Picks picks, GError **error)
     candidate->code = arena_text(arena, json_get_text(outcome, "code"));
     candidate->seconds = fmax(0, json_get_number(outcome, "seconds"));
     field->spent = picks ? field->spent + candidate->seconds : candidate->seconds;
-    EACH (const Candidate, other, field->candidates)
+    EACH (Candidate, other, field->candidates)
         if (!candidate->twin && candidate->code && g_strcmp0(other->code, candidate->code) == 0)
             candidate->twin = other;
     if (candidate->twin)
         progress(PROGRESS_STEP, "%s: the same code as %s", candidate->variant->name,
                  candidate->twin->variant->name);
-    g_ptr_array_add(field->candidates, candidate);
+    list_add(field->candidates, candidate);
     return candidate;
 }
 
-static const Candidate *original_of(const Candidate *candidate)
+static Candidate *original_of(Candidate *candidate)
 {
     return candidate->twin ? candidate->twin : candidate;
 }
 
-static json_t *run_race(Field *field, const GPtrArray *distinct, double seconds, bool drop_losers,
-                        GError **error)
+static json_t *run_race(Field *field, const CandidateList *distinct, double seconds,
+                        bool drop_losers, GError **error)
 {
     double started = seconds_now();
-    g_autoptr(GPtrArray) entrants = g_ptr_array_new();
+    g_autoptr(EntrantList) entrants = list_new();
     EACH (Candidate, candidate, distinct) {
         if (!admit(field, candidate, error))
             return NULL;
         if (!candidate->entrant->result->error)
-            g_ptr_array_add(entrants, candidate->entrant);
+            list_add(entrants, candidate->entrant);
         else if (!candidate_index &&
                  !fail(error,
                        "%s, the best so far, no longer works; --fresh starts the search anew",
@@ -135,15 +135,15 @@ static json_t *run_race(Field *field, const GPtrArray *distinct, double seconds,
     return json_pack("{so sf}", "gains", by_name, "seconds", seconds_now() - started);
 }
 
-bool field_race(Field *field, const GPtrArray *candidates, double seconds, bool drop_losers,
+bool field_race(Field *field, const CandidateList *candidates, double seconds, bool drop_losers,
                 GError **error)
 {
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    g_autoptr(CandidateList) distinct = list_new();
     g_autoptr(GString) step = g_string_new("race");
-    EACH (const Candidate, candidate, candidates) {
-        if (candidate->problem || g_ptr_array_find(distinct, original_of(candidate), NULL))
+    EACH (Candidate, candidate, candidates) {
+        if (candidate->problem || list_has(distinct, original_of(candidate)))
             continue;
-        g_ptr_array_add(distinct, (void *)original_of(candidate));
+        list_add(distinct, original_of(candidate));
         g_string_append_printf(step, " %s", original_of(candidate)->variant->name);
     }
     json_t *outcome = journal_find(field->journal, step->str);

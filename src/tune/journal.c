@@ -80,14 +80,14 @@ bool tuned_variant_save(const char *work, const Variant *variant, const Variant 
     return json_save(path, all, error);
 }
 
-static bool add_training(const Study *study, const json_t *keys, const char *key, GPtrArray *list)
+static bool add_training(const Study *study, const json_t *keys, const char *key, Strings *list)
 {
-    g_autoptr(GPtrArray) names = json_get_strings(keys, key);
+    g_autoptr(Strings) names = json_get_strings(keys, key);
     EACH (const char, name, names) {
-        const Workload *workload = find_named(study->workloads, name);
+        const Workload *workload = FIND(study->workloads, name, name);
         if (!workload)
             return false;
-        g_ptr_array_add(list, (void *)workload->name);
+        list_add(list, workload->name);
     }
     return true;
 }
@@ -98,9 +98,9 @@ void tuned_variant_load(Study *study, const char *work, const char *name)
     g_autoptr(json_t) all = json_load_file(path, 0, NULL);
     const json_t *keys = json_object_get(all, name);
     const Variant *base = json_get_text(keys, "like")
-                              ? find_named(study->variants, json_get_text(keys, "like"))
+                              ? FIND(study->variants, name, json_get_text(keys, "like"))
                               : NULL;
-    if (!base || find_named(study->variants, name))
+    if (!base || FIND(study->variants, name, name))
         return;
     Variant *variant = study_derive_variant(study, base, name);
     variant->cxx = json_get_text(keys, "cc") ? NULL : base->cxx;
@@ -109,5 +109,5 @@ void tuned_variant_load(Study *study, const char *work, const char *name)
     variant->lto = json_get_bool(keys, "lto") ? LTO_FULL : base->lto;
     if (add_training(study, keys, "pgo", variant->pgo) &&
         add_training(study, keys, "bolt", variant->bolt))
-        g_ptr_array_add(study->variants, variant);
+        list_add(study->variants, variant);
 }

@@ -22,8 +22,9 @@ typedef struct {
     int rounds, failures;
     bool out;
 } Racer;
+DEFINE_LIST(RacerList, Racer)
 
-static bool can_slice(const Experiment *experiment, const Contest *contest, GPtrArray *seats)
+static bool can_slice(const Experiment *experiment, const Contest *contest, SeatList *seats)
 {
     Contest heat = *contest;
     heat.seats = seats;
@@ -51,17 +52,17 @@ static bool run_lanes(Experiment *experiment, Lane *lanes, int count, bool slice
     return interrupt_check(error);
 }
 
-static bool run_contest(Experiment *experiment, const Contest *contest, const GPtrArray *running,
+static bool run_contest(Experiment *experiment, const Contest *contest, const RacerList *running,
                         int round, GError **error)
 {
     int count = (int)running->len;
     g_autofree int *order = g_new(int, count);
     g_autofree Lane *lanes = g_new(Lane, count);
-    g_autoptr(GPtrArray) seats = g_ptr_array_new();
+    g_autoptr(SeatList) seats = list_new();
     balanced_order(experiment->seed, contest->label, round, order, count);
     for (int i = 0; i < count; i++) {
-        Seat *seat = contest_seat(contest, ((Racer *)AT(running, order[i]))->entrant);
-        g_ptr_array_add(seats, seat);
+        Seat *seat = contest_seat(contest, AT(running, order[i])->entrant);
+        list_add(seats, seat);
         lanes[i] = (Lane){.runner = seat->runner,
                           .slice = SLICE_SECONDS,
                           .expected = seat->expected > 0 ? seat->expected
@@ -77,7 +78,7 @@ static bool run_contest(Experiment *experiment, const Contest *contest, const GP
             seat->expected = lanes[i].sample.value;
         double gain = log(lanes[i].sample.value) *
                       (contest->workload->metric.higher_is_better == YES ? 1 : -1);
-        ((Racer *)AT(running, order[i]))->scores[round] += gain / experiment->contests->len;
+        AT(running, order[i])->scores[round] += gain / experiment->contests->len;
     }
     return true;
 }
@@ -96,7 +97,7 @@ static Estimate gain_over(const Racer *racer, const Racer *other)
 static bool move_code(Experiment *experiment, Entrant *entrant, int round, GError **error)
 {
     if (!round && !entrant->layouts && experiment->plan->settings.layouts != 1) {
-        g_autoptr(GPtrArray) files = own_code_unshared(experiment, entrant);
+        g_autoptr(OwnFileList) files = own_code_unshared(experiment, entrant);
         entrant->layouts = layouts_new(entrant->recipe, files, NULL);
     }
     return interrupt_check(error) &&
@@ -104,7 +105,7 @@ static bool move_code(Experiment *experiment, Entrant *entrant, int round, GErro
                                                FIRST_LAYOUT + ++entrant->layout, error));
 }
 
-static bool run_round(Experiment *experiment, const GPtrArray *running, int round, GError **error)
+static bool run_round(Experiment *experiment, const RacerList *running, int round, GError **error)
 {
     progress(PROGRESS_STATUS, "racing %u builds: round %d", running->len, round + 1);
     EACH (Racer, racer, running)
@@ -137,17 +138,17 @@ static void review(Racer *racers, guint count, bool drop_losers)
     }
 }
 
-bool race_run(Experiment *experiment, const GPtrArray *entrants, double seconds, bool drop_losers,
+bool race_run(Experiment *experiment, const EntrantList *entrants, double seconds, bool drop_losers,
               Estimate *gains, GError **error)
 {
     g_autofree Racer *racers = g_new0(Racer, entrants->len);
     double started = seconds_now();
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        g_autoptr(GPtrArray) running = g_ptr_array_new();
+        g_autoptr(RacerList) running = list_new();
         EACH (Entrant, entrant, entrants) {
             racers[entrant_index].entrant = entrant;
             if (!racers[entrant_index].out)
-                g_ptr_array_add(running, &racers[entrant_index]);
+                list_add(running, &racers[entrant_index]);
         }
         if (running->len < 2 ||
             (round >= LEAST_ROUNDS && (seconds_now() - started) * (round + 1) / round > seconds))

@@ -45,18 +45,18 @@ static bool can_afford(const Climb *climb, Picks picks, double reserve)
            climb->limit;
 }
 
-static GPtrArray *heat_new(const Climb *climb)
+static CandidateList *heat_new(const Climb *climb)
 {
-    GPtrArray *heat = g_ptr_array_new();
-    g_ptr_array_add(heat, climb->best);
+    CandidateList *heat = list_new();
+    list_add(heat, climb->best);
     return heat;
 }
 
-static bool heat_add(Climb *climb, GPtrArray *heat, Picks picks, GError **error)
+static bool heat_add(Climb *climb, CandidateList *heat, Picks picks, GError **error)
 {
     Candidate *candidate = field_enter(climb->field, picks, error);
-    if (candidate && !g_ptr_array_find(heat, candidate, NULL))
-        g_ptr_array_add(heat, candidate);
+    if (candidate && !list_has(heat, candidate))
+        list_add(heat, candidate);
     return candidate;
 }
 
@@ -78,7 +78,7 @@ static bool has_lever(const Menu *menu, Picks picks)
 }
 
 /* Promotes the best of the heat, and gives the others that gained one more try on top of it. */
-static bool run_heat(Climb *climb, const GPtrArray *heat, Picks *worth_retrying, GError **error)
+static bool run_heat(Climb *climb, const CandidateList *heat, Picks *worth_retrying, GError **error)
 {
     if (!field_race(climb->field, heat, race_seconds(climb), true, error))
         return false;
@@ -101,7 +101,7 @@ static bool try_levers(Climb *climb, GError **error)
     const Menu *menu = climb->menu;
     Picks start = climb->best->picks,
           both = menu_with_lever(menu, menu_with_lever(menu, start, LEVER_LTO), LEVER_PGO);
-    g_autoptr(GPtrArray) heat = heat_new(climb);
+    g_autoptr(CandidateList) heat = heat_new(climb);
     if (can_afford(climb, both, 0) && !heat_add(climb, heat, both, error))
         return false;
     const Candidate *usual = field_find(climb->field, both);
@@ -132,7 +132,7 @@ static bool try_levers(Climb *climb, GError **error)
 static bool try_the_rest(Climb *climb, GError **error)
 {
     for (Picks retried = 0;;) {
-        g_autoptr(GPtrArray) heat = heat_new(climb);
+        g_autoptr(CandidateList) heat = heat_new(climb);
         for (guint choice_index = 0; choice_index < climb->menu->choices->len; choice_index++) {
             Picks picks = menu_add(climb->menu, climb->best->picks, choice_index);
             if (heat->len > HEAT_SIZE || (climb->tried & PICK(choice_index)) ||
@@ -155,7 +155,7 @@ static bool weigh(Climb *climb, GArray *contributions, Candidate **weakest, GErr
 {
     const Menu *menu = climb->menu;
     Picks picks = climb->best->picks;
-    g_autoptr(GPtrArray) heat = heat_new(climb);
+    g_autoptr(CandidateList) heat = heat_new(climb);
     for (guint i = menu->choices->len; i-- > 0;) {
         Picks without = menu_remove(menu, picks, i);
         if (without != picks &&
@@ -195,9 +195,8 @@ static bool prune(Climb *climb, GArray *contributions, GError **error)
         if (climb->field->spent < climb->limit)
             continue;
         for (guint i = contributions->len; i-- > 0;) {
-            guint index = 0;
-            g_ptr_array_find(climb->menu->choices,
-                             g_array_index(contributions, Contribution, i).choice, &index);
+            int index = list_index(climb->menu->choices,
+                                   g_array_index(contributions, Contribution, i).choice);
             if (!(weakest->picks & PICK(index)))
                 g_array_remove_index(contributions, i);
         }
@@ -224,7 +223,7 @@ bool search_run(Field *field, double seconds, Search *search, GError **error)
     EACH (const TuneChoice, choice, menu->choices)
         if (!(built & PICK(choice_index)) &&
             menu_add(menu, climb.best->picks, choice_index) != climb.best->picks)
-            g_ptr_array_add(search->untried, (void *)choice->name);
+            list_add(search->untried, choice->name);
     if (!prune(&climb, search->contributions, error))
         return false;
     search->finalist = climb.best;

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     const Candidate *finalist;
     GArray *contributions;
-    GPtrArray *untried; /* the names of the choices that there was no time for */
+    Strings *untried; /* the names of the choices that there was no time for */
 } Search;
 
 /* Stops in time for `field->spent` to stay under `seconds`. The field's arena owns the parts. */

@@ -15,7 +15,7 @@ enum { PREPARING_ROUNDS = 3, LEAST_CONFIRMING_ROUNDS = 8 };
 static char *journal_key(const Plan *plan, const Menu *menu, const Entrant *base)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    g_autoptr(GPtrArray) names = names_of(menu->choices);
+    g_autoptr(Strings) names = TEXTS_OF(menu->choices, name);
     digest_text(digest, base->recipe->key);
     digest_strings(digest, names);
     digest_strings(digest, menu->searched);
@@ -39,12 +39,12 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, Tuning *tuning, d
     double started = seconds_now(),
            budget = plan->settings.budget > 0 ? plan->settings.budget : DEFAULT_BUDGET;
     Question question = {menu->base->name, false, arena_list(arena), menu->searched};
-    g_ptr_array_add(question.variants, (void *)menu->base->name);
+    list_add(question.variants, menu->base->name);
     Plan searching = *plan;
     searching.question = &question;
     g_autoptr(Store) scratch = store_open(NULL, error);
     g_autoptr(Experiment) experiment = experiment_start(&searching, scratch, error);
-    const Entrant *base = experiment ? find_named(experiment->entrants, menu->base->name) : NULL;
+    const Entrant *base = experiment ? FIND(experiment->entrants, name, menu->base->name) : NULL;
     if (!base || base->result->error)
         return base;
     if (!menu_fill(menu, base->proof, base->result->lto, error))
@@ -79,7 +79,8 @@ static Ratio cost_over(const Tuning *tuning, const char *variant, const char *ot
     int count = 0;
     EACH (const Finding, finding, tuning->analysis->findings) {
         const Cell *cell = finding->cell;
-        Pair pair = {cell, find_named(cell->columns, other), find_named(cell->columns, variant)};
+        Pair pair = {cell, FIND(cell->columns, variant, other),
+                     FIND(cell->columns, variant, variant)};
         if (!pair.baseline || !pair.variant ||
             !strings_have(tuning->menu->searched, cell->workload))
             continue;
@@ -116,10 +117,10 @@ static bool add_contender(const Plan *plan, const Menu *menu, const Variant *var
 {
     if (!variant)
         return true;
-    g_ptr_array_add(question->variants, (void *)variant->name);
-    if (find_named(plan->study->variants, variant->name))
+    list_add(question->variants, variant->name);
+    if (FIND(plan->study->variants, name, variant->name))
         return true;
-    g_ptr_array_add(plan->study->variants, (void *)variant);
+    list_add(plan->study->variants, variant);
     return tuned_variant_save(plan->work, variant, menu->base, error);
 }
 
@@ -127,7 +128,7 @@ Tuning *tune(Arena *arena, const Plan *plan, Store *store, GError **error)
 {
     const Study *study = plan->study;
     const Variant *base = plan->question->baseline
-                              ? find_named(study->variants, plan->question->baseline)
+                              ? FIND(study->variants, name, plan->question->baseline)
                               : AT(study->variants, 0);
     Menu *menu = menu_new(study, base, plan->question->workloads, error);
     Tuning *tuning = arena_make(arena, Tuning);
@@ -143,7 +144,7 @@ Tuning *tune(Arena *arena, const Plan *plan, Store *store, GError **error)
             return NULL;
     confirming.question = &question;
     progress(PROGRESS_STEP, "measuring %s afresh",
-             (const char *)AT(question.variants, question.variants->len - 1));
+             AT(question.variants, question.variants->len - 1));
     if (!experiment_run(&confirming, store, error))
         return NULL;
     tuning->analysis = analyse(

@@ -6,12 +6,12 @@
 
 typedef struct {
     const Menu *menu;
-    const GPtrArray *candidates;
+    const CandidateList *candidates;
     Search search;
-    const Analysis *analysis; /* of the fresh rounds */
-    const Variant *winner;    /* the base, unless the finalist is confirmed */
-    Ratio cost;               /* the finalist's over the base's, on the searched workloads */
-    const Variant *usual;     /* plain LTO with PGO, where it was measured too; or NULL */
+    Analysis *analysis;    /* of the fresh rounds */
+    const Variant *winner; /* the base, unless the finalist is confirmed */
+    Ratio cost;            /* the finalist's over the base's, on the searched workloads */
+    const Variant *usual;  /* plain LTO with PGO, where it was measured too; or NULL */
     Ratio cost_against_usual;
 } Tuning;
 

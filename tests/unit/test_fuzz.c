@@ -64,7 +64,7 @@ static void render_all(Dataset *dataset)
 {
     static const char *const names[] = {"text",    "markdown", "html", "csv",
                                         "gobench", "bmf",      "json"};
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(Strings) none = list_new();
     const Report *report = report_compose(analyse(dataset, &(Question){NULL, false, none, none}));
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -78,7 +78,7 @@ static void render_all(Dataset *dataset)
 static bool parse_study(const char *path, char *text)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) generators = loadgen_names();
+    g_autoptr(Strings) generators = loadgen_names();
     g_autoptr(Study) study = study_load(path, generators, &error);
     g_assert_true(study || g_str_has_prefix(error->message, path));
     return either(study, error);
@@ -89,7 +89,7 @@ static bool parse_store(const char *path, char *text)
     g_autoptr(GError) error = NULL;
     Results *results = results_new();
     bool read = results_read(results, path, &error);
-    g_autoptr(GPtrArray) runs = read ? results_last_runs(results) : g_ptr_array_new();
+    g_autoptr(HostRunList) runs = read ? results_last_runs(results) : list_new();
     EACH (const HostRun, run, runs) {
         g_autoptr(Dataset) dataset = run->session ? dataset_from_session(run->session) : NULL;
         if (dataset)
@@ -102,7 +102,7 @@ static bool parse_store(const char *path, char *text)
 static bool parse_import(const char *path, char *text)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) paths = strings_new(), none = strings_new();
+    g_autoptr(Strings) paths = strings_new(), none = strings_new();
     strings_add(paths, path);
     g_autoptr(Dataset) dataset =
         import_files(paths, &(ImportOptions){.by = none, .names = none}, &error);
@@ -114,7 +114,7 @@ static bool parse_import(const char *path, char *text)
 static bool parse_load(const char *path, char *text)
 {
     bool any = false;
-    g_autoptr(GPtrArray) names = loadgen_names();
+    g_autoptr(Strings) names = loadgen_names();
     EACH (const char, name, names) {
         const LoadGenerator *generator = loadgen_find(name);
         g_autoptr(Arena) arena = arena_new();
@@ -168,16 +168,16 @@ static bool parse_profile(const char *path, char *text)
     return count;
 }
 
-static GPtrArray *read_seeds(const Target *target)
+static Strings *read_seeds(const Target *target)
 {
-    GPtrArray *seeds = strings_new();
+    Strings *seeds = strings_new();
     for (const char *const *name = target->seeds; *name; name++) {
         g_autofree char *top = g_test_build_filename(G_TEST_DIST, *name, NULL);
-        g_autoptr(GPtrArray) files = folder_list(top);
+        g_autoptr(Strings) files = folder_list(top);
         EACH (const char, file, files) {
             g_autofree char *path = path_join(top, file);
             if (!g_str_has_suffix(file, ".rc") && !g_str_has_suffix(file, ".cmd"))
-                g_ptr_array_add(seeds, file_text(path));
+                list_add(seeds, file_text(path));
         }
     }
     return seeds;
@@ -191,7 +191,7 @@ static int number_from(const char *variable, int usual)
 static void fuzz(const void *data)
 {
     const Target *target = data;
-    g_autoptr(GPtrArray) seeds = read_seeds(target);
+    g_autoptr(Strings) seeds = read_seeds(target);
     g_autoptr(GRand) random = g_rand_new_with_seed(number_from("FUZZ_SEED", 1));
     g_autofree char *folder = g_dir_make_tmp("buildoff-fuzz-XXXXXX", NULL),
                     *path = path_join(folder, "input");

@@ -6,6 +6,8 @@
 
 enum { REPORTS = 1500, MOST_COMPARISONS = 20, SHORT_BUDGET = 25, LONG_BUDGET = 220 };
 
+DEFINE_LIST(GArrayList, GArray)
+
 typedef struct {
     const char *file;
     int cells, variants; /* besides the baseline, which a cell's comparisons share */
@@ -13,18 +15,18 @@ typedef struct {
 } Scenario;
 
 /* Lists of log ratios, one for each program, machine and design. The last two columns are times. */
-static GPtrArray *read_noise(const char *name)
+static GArrayList *read_noise(const char *name)
 {
     g_autofree char *text =
         file_text(g_test_get_filename(G_TEST_DIST, "data", "noise", name, NULL));
     g_auto(GStrv) lines = g_strsplit(g_strstrip(text), "\n", -1);
     g_autoptr(GHashTable) by_kind = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GPtrArray *kinds = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    GArrayList *kinds = list_new_owning((GDestroyNotify)g_array_unref);
     for (char **line = lines + 1; *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, ",", -1);
         g_autofree char *kind = g_strconcat(fields[0], fields[1], fields[2], NULL);
         if (!g_hash_table_contains(by_kind, kind)) {
-            g_ptr_array_add(kinds, g_array_new(false, false, sizeof(double)));
+            list_add(kinds, g_array_new(false, false, sizeof(double)));
             g_hash_table_insert(by_kind, g_strdup(kind), AT(kinds, kinds->len - 1));
         }
         guint count = g_strv_length(fields);
@@ -66,7 +68,7 @@ static void simulate_cell(const Scenario *scenario, GRand *random, const GArray 
 static void test_error_rates(const void *data)
 {
     const Scenario *scenario = data;
-    g_autoptr(GPtrArray) kinds = read_noise(scenario->file);
+    g_autoptr(GArrayList) kinds = read_noise(scenario->file);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int count = scenario->cells * scenario->variants, reports_with_verdict = 0, covered = 0;
     for (int report = 0; report < REPORTS; report++) {

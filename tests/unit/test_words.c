@@ -4,11 +4,10 @@
 static char *split_by_shell(const char *text)
 {
     g_autofree char *script = g_strconcat("printf '[%s]' start ", text, NULL);
-    const char *arguments[] = {"/bin/sh", "-c", script, NULL},
-               *variables[] = {"n=7", "word=abc", NULL};
+    char *arguments[] = {"/bin/sh", "-c", script, NULL}, *variables[] = {"n=7", "word=abc", NULL};
     char *output = NULL;
-    g_assert_true(g_spawn_sync(NULL, (char **)arguments, (char **)variables, 0, NULL, NULL, &output,
-                               NULL, NULL, NULL));
+    g_assert_true(
+        g_spawn_sync(NULL, arguments, variables, 0, NULL, NULL, &output, NULL, NULL, NULL));
     return output;
 }
 
@@ -27,7 +26,7 @@ static void test_random_commands_split_as_in_the_shell(void)
         for (int i = g_rand_int_range(random, 0, 8); i > 0; i--)
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
         g_assert_false(words_need_shell(text->str));
-        g_autoptr(GPtrArray) words = words_split(text->str, variables, NULL);
+        g_autoptr(Strings) words = words_split(text->str, variables, NULL);
         g_autofree char *joined = strings_join(words, "]["),
                         *ours = g_strdup_printf("[start][%s]", joined),
                         *theirs = split_by_shell(text->str);
