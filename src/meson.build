@@ -136,7 +136,7 @@ library_sources = files(
   'measure/reading.c',
   'measure/runner.c',
   'measure/server.c',
-  'measure/station.c',
+  'measure/setup.c',
   'measure/tally.c',
   'model/dataset.c',
   'model/params.c',

@@ -28,7 +28,7 @@ const Comparison *finding_comparison(const Finding *finding, const char *variant
     return NULL;
 }
 
-static Summary summarize_rows(const Cell *cell, const Column *column, Role role)
+static Summary summarize_rows(const CellData *cell, const Column *column, Role role)
 {
     g_autofree double *values = g_new(double, column->values->len + 1);
     size_t count = 0;
@@ -38,7 +38,7 @@ static Summary summarize_rows(const Cell *cell, const Column *column, Role role)
     return summarize(values, count);
 }
 
-static Summary summarize_column(const Cell *cell, const Column *column)
+static Summary summarize_column(const CellData *cell, const Column *column)
 {
     if (column->count)
         return (Summary){column->count, column->mean, column->sd, NAN, NAN};
@@ -66,7 +66,7 @@ static void level_measurements(const Finding *finding)
 static void add_comparison(const Analysis *analysis, Finding *finding, const Measurement *baseline,
                            const Measurement *variant)
 {
-    const Cell *cell = finding->cell;
+    const CellData *cell = finding->cell;
     const VariantResult *result = FIND(analysis->variants, name, variant->name);
     Comparison *comparison = arena_make(analysis->arena, Comparison);
     *comparison = (Comparison){.cell = cell,
@@ -89,7 +89,7 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
         list_add(finding->comparisons, comparison);
 }
 
-static void add_finding(Analysis *analysis, const Cell *cell, const Question *question)
+static void add_finding(Analysis *analysis, const CellData *cell, const Question *question)
 {
     Arena *arena = analysis->arena;
     Finding *finding = arena_make(arena, Finding);
@@ -240,7 +240,7 @@ static Analysis *begin_analysis(Dataset *dataset, const Question *question)
         notes_add(arena, analysis->notes, "baseline-failed",
                   "The baseline %s failed, so the others are compared with %s.", asked,
                   analysis->baseline);
-    EACH (const Cell, cell, dataset->cells)
+    EACH (const CellData, cell, dataset->cells)
         if (question_wants_workload(question, cell->workload))
             add_finding(analysis, cell, question);
     return analysis;

@@ -22,7 +22,7 @@ typedef struct {
 DEFINE_LIST(MeasurementList, Measurement)
 
 typedef struct {
-    const Cell *cell;
+    const CellData *cell;
     const Measurement *baseline, *variant;
     Ratio ratio;
     double p_adjusted;
@@ -35,7 +35,7 @@ typedef struct {
 DEFINE_LIST(ComparisonList, Comparison)
 
 typedef struct {
-    const Cell *cell;
+    const CellData *cell;
     MeasurementList *measurements;
     ComparisonList *comparisons;
 } Finding;

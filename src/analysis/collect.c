@@ -10,12 +10,12 @@ static bool is_usable(const Series *series, const Round *round)
                                      : round->role != ROLE_PROBE && round->design == series->design;
 }
 
-static Cell *add_cell(Dataset *dataset, const Series *series, int extra)
+static CellData *add_cell(Dataset *dataset, const Series *series, int extra)
 {
     bool own = extra == OWN_METRIC;
-    Cell *cell = dataset_add_cell(dataset, series->workload, series->params,
-                                  own ? series->metric : extra_info[extra].name,
-                                  own ? series->unit : extra_info[extra].unit);
+    CellData *cell = dataset_add_cell(dataset, series->workload, series->params,
+                                      own ? series->metric : metric_info[extra].name,
+                                      own ? series->unit : metric_info[extra].unit);
     cell->higher_is_better = own && series->higher_is_better;
     cell->secondary = !own;
     cell->design = series->design == DESIGN_LOCKSTEP ? DESIGN_LOCKSTEP : DESIGN_INTERLEAVED;
@@ -44,7 +44,7 @@ static Cell *add_cell(Dataset *dataset, const Series *series, int extra)
     return cell;
 }
 
-Cell *dataset_add_series(Dataset *dataset, const Series *series)
+CellData *dataset_add_series(Dataset *dataset, const Series *series)
 {
     return add_cell(dataset, series, OWN_METRIC);
 }
@@ -95,8 +95,8 @@ Dataset *dataset_from_session(const Session *session)
                 variant->error = arena_take_text(arena, series_failure(series, (int)name_index));
         }
         dataset_add_series(dataset, series);
-        for (int extra = 0; extra < EXTRA_COUNT; extra++)
-            if (extra_info[extra].reported && has_extra(series, extra))
+        for (int extra = 0; extra < METRIC_COUNT; extra++)
+            if (metric_info[extra].reported && has_extra(series, extra))
                 add_cell(dataset, series, extra);
     }
     return dataset;

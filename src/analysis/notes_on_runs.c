@@ -24,7 +24,7 @@ void note_cases(Analysis *analysis, const char *kind, const char *lead, const St
                   *advice ? " " : "", advice);
 }
 
-static void note_failed_runs(Analysis *analysis, const Cell *cell, const char *variant)
+static void note_failed_runs(Analysis *analysis, const CellData *cell, const char *variant)
 {
     const Series *series = cell->series;
     int position = strings_index(series->variants, variant), runs = 0, failures = 0;
@@ -152,16 +152,16 @@ static double drift_of(const Measurement *measurement)
                : 0;
 }
 
-static void check_server_load(const Cell *cell, Strings *client_bound, Strings *idle)
+static void check_server_load(const CellData *cell, Strings *client_bound, Strings *idle)
 {
     const double least_busy = 0.4, idle_share = 0.001;
     double client = 0, server = 0, wall = 0;
     for (guint i = 0; i < cell->series->samples->len; i++) {
         const double *extras = SAMPLE(cell->series, i)->extras;
-        if (!isnan(extras[EXTRA_SERVER_CPU_TIME])) {
-            client += extras[EXTRA_CPU_TIME];
-            server += extras[EXTRA_SERVER_CPU_TIME];
-            wall += extras[EXTRA_WALL_TIME];
+        if (!isnan(extras[METRIC_SERVER_CPU_TIME])) {
+            client += extras[METRIC_CPU_TIME];
+            server += extras[METRIC_SERVER_CPU_TIME];
+            wall += extras[METRIC_WALL_TIME];
         }
     }
     if (client > server && client > least_busy * wall)
@@ -175,7 +175,7 @@ void notes_on_runs(Analysis *analysis)
     g_autoptr(Strings) differing = strings_new(), stepping = strings_new(),
                        drifting = strings_new(), client_bound = strings_new(), idle = strings_new();
     EACH (const Finding, finding, analysis->findings) {
-        const Cell *cell = finding->cell;
+        const CellData *cell = finding->cell;
         EACH (const Measurement, measurement, finding->measurements) {
             double step = step_size(measurement->column),
                    drift = cell->rows ? 0 : drift_of(measurement);

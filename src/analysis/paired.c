@@ -9,7 +9,7 @@
 
 enum { LEAST_REPEATS = 3, LEAST_CHECKS = 3 };
 
-static bool is_relinked(const Cell *cell, const Column *column)
+static bool is_relinked(const CellData *cell, const Column *column)
 {
     return column && cell->series && strings_have(cell->series->relinked, column->variant);
 }

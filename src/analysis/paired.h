@@ -6,7 +6,7 @@
 #include "stats/groups.h"
 
 typedef struct {
-    const Cell *cell;
+    const CellData *cell;
     const Column *baseline; /* NULL for the logarithm of `variant` itself */
     const Column *variant;
 } Pair;

@@ -124,7 +124,7 @@ static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)
 
 bool build_stage(const Recipe *recipe, Stage stage, GError **error)
 {
-    const Study *study = recipe->workshop->study;
+    const Study *study = recipe->project->study;
     g_autoptr(Arena) arena = arena_new();
     const StageFlags *flags = stage_flags(arena, recipe, stage, error);
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
@@ -139,7 +139,7 @@ bool build_stage(const Recipe *recipe, Stage stage, GError **error)
 
 bool build_check(const Recipe *recipe, GError **error)
 {
-    const char *check = recipe->workshop->study->check;
+    const char *check = recipe->project->study->check;
     g_autoptr(Arena) arena = arena_new();
     const StageFlags *flags = stage_flags(
         arena, recipe, recipe->variant->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, error);

@@ -80,11 +80,11 @@ static Link *find_link(Proof *proof, const char *path, const Code *code)
 /* Where `path` lies in the private copy or in the user's source folder, or NULL. */
 static const char *project_path(const Proof *proof, const char *path)
 {
-    const Workshop *workshop = proof->recipe->workshop;
+    const Project *project = proof->recipe->project;
     const char *own = path_inside(path, proof->recipe->folder);
     if (own)
         return path_inside(own, BUILD_TREE) ? path_inside(own, BUILD_TREE) : own;
-    return path_inside(path, workshop->work) ? NULL : path_inside(path, workshop->study->source);
+    return path_inside(path, project->work) ? NULL : path_inside(path, project->study->source);
 }
 
 static bool check_object(const Proof *proof, const Link *link, const char *folder,
@@ -93,7 +93,7 @@ static bool check_object(const Proof *proof, const Link *link, const char *folde
     g_autofree char *path = path_resolve(section->file, folder);
     const char *relative = project_path(proof, path);
     if (!relative || path_inside(path, link->folder) ||
-        study_keeps(proof->recipe->workshop->study, relative))
+        study_keeps(proof->recipe->project->study, relative))
         return true;
     bool stale = !path_inside(path, proof->recipe->folder) && is_file(path);
     g_autoptr(Strings) sources = object_source_names(path, section->member);
@@ -144,7 +144,7 @@ static bool add_own_file(Proof *proof, const char *path, Link *link, OwnFileList
 static bool check_file(Proof *proof, const Trace *trace, const char *path, OwnFileList *own,
                        GError **error)
 {
-    const Workshop *workshop = proof->recipe->workshop;
+    const Project *project = proof->recipe->project;
     const char *in_build = path_inside(path, proof->recipe->folder),
                *relative = project_path(proof, path);
     const OwnFile *known = FIND(proof->files, path, path);
@@ -161,7 +161,7 @@ static bool check_file(Proof *proof, const Trace *trace, const char *path, OwnFi
     } else if (!relative || (proof->links->len && !has_link_named(proof, path))) {
         return true;
     }
-    return study_keeps(workshop->study, relative) ||
+    return study_keeps(project->study, relative) ||
            (in_build ? fail(error,
                             "it runs %s, which was not built with this variant's flags: it is "
                             "stale, or " BYPASS_ADVICE,

@@ -28,11 +28,11 @@ static const char *const build_variables[] = {"CFLAGS",
                                               "SOURCE_DATE_EPOCH",
                                               NULL};
 
-Workshop *workshop_new(const Study *study, const char *work, const char *output)
+Project *project_new(const Study *study, const char *work, const char *output)
 {
     Arena *arena = arena_new();
-    Workshop *workshop = arena_make(arena, Workshop);
-    *workshop = (Workshop){
+    Project *project = arena_make(arena, Project);
+    *project = (Project){
         .arena = arena,
         .study = study,
         .work = arena_text(arena, work),
@@ -41,40 +41,40 @@ Workshop *workshop_new(const Study *study, const char *work, const char *output)
         .sources = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
         .toolchains = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
     };
-    strings_add(workshop->excluded, work);
-    strings_add(workshop->excluded, study->path);
+    strings_add(project->excluded, work);
+    strings_add(project->excluded, study->path);
     if (output)
-        list_add(workshop->excluded, path_resolve(output, NULL));
+        list_add(project->excluded, path_resolve(output, NULL));
     EACH (const Variant, variant, study->variants)
-        strings_add_all(workshop->excluded, variant->patches);
-    return workshop;
+        strings_add_all(project->excluded, variant->patches);
+    return project;
 }
 
-void workshop_free(Workshop *workshop)
+void project_free(Project *project)
 {
-    if (workshop)
-        arena_free(workshop->arena);
+    if (project)
+        arena_free(project->arena);
 }
 
-static const Source *get_source(Workshop *workshop, const char *ref, GError **error)
+static const Source *get_source(Project *project, const char *ref, GError **error)
 {
     const char *name = ref ? ref : "";
-    Source *source = g_hash_table_lookup(workshop->sources, name);
-    if (!source && (source = source_take(workshop->study, workshop->source_folder, ref,
-                                         workshop->excluded, error)))
-        table_put(workshop->sources, name,
-                  arena_keep(workshop->arena, source, (GDestroyNotify)source_free));
+    Source *source = g_hash_table_lookup(project->sources, name);
+    if (!source && (source = source_take(project->study, project->source_folder, ref,
+                                         project->excluded, error)))
+        table_put(project->sources, name,
+                  arena_keep(project->arena, source, (GDestroyNotify)source_free));
     return source;
 }
 
-static const Toolchain *get_toolchain(Workshop *workshop, const char *cc, const char *cxx,
+static const Toolchain *get_toolchain(Project *project, const char *cc, const char *cxx,
                                       GError **error)
 {
-    const char *name = arena_printf(workshop->arena, "%s\n%s", cc, cxx ? cxx : "");
-    Toolchain *toolchain = g_hash_table_lookup(workshop->toolchains, name);
-    if (!toolchain && (toolchain = toolchain_find(cc, cxx, workshop->study->folder, error)))
-        table_put(workshop->toolchains, name,
-                  arena_keep(workshop->arena, toolchain, (GDestroyNotify)toolchain_free));
+    const char *name = arena_printf(project->arena, "%s\n%s", cc, cxx ? cxx : "");
+    Toolchain *toolchain = g_hash_table_lookup(project->toolchains, name);
+    if (!toolchain && (toolchain = toolchain_find(cc, cxx, project->study->folder, error)))
+        table_put(project->toolchains, name,
+                  arena_keep(project->arena, toolchain, (GDestroyNotify)toolchain_free));
     return toolchain;
 }
 
@@ -88,13 +88,13 @@ static const char *cc_for(Arena *arena, const char *cxx)
 }
 
 /* The nearest place that names either compiler decides both. */
-static bool choose_toolchain(Workshop *workshop, Recipe *recipe, GError **error)
+static bool choose_toolchain(Project *project, Recipe *recipe, GError **error)
 {
     const Variant *variant = recipe->variant;
     const char *const choices[][2] = {
         {variant->cc, variant->cxx},
         {g_hash_table_lookup(variant->env, "CC"), g_hash_table_lookup(variant->env, "CXX")},
-        {workshop->study->cc, workshop->study->cxx},
+        {project->study->cc, project->study->cxx},
         {g_getenv("CC"), g_getenv("CXX")},
     };
     const char *cc = "cc", *cxx = NULL;
@@ -102,13 +102,13 @@ static bool choose_toolchain(Workshop *workshop, Recipe *recipe, GError **error)
         bool has_cc = choices[i][0] && *choices[i][0];
         cxx = choices[i][1] && *choices[i][1] ? choices[i][1] : NULL;
         if ((recipe->compiler_chosen = has_cc || cxx))
-            cc = has_cc ? choices[i][0] : cc_for(workshop->arena, cxx);
+            cc = has_cc ? choices[i][0] : cc_for(project->arena, cxx);
     }
-    return (recipe->toolchain = get_toolchain(workshop, cc, cxx, error));
+    return (recipe->toolchain = get_toolchain(project, cc, cxx, error));
 }
 
 /* A build also depends on the variables and the files of the user's that its commands name. */
-static void digest_command(GChecksum *digest, const Workshop *workshop, const char *text)
+static void digest_command(GChecksum *digest, const Project *project, const char *text)
 {
     digest_text(digest, text);
     if (!text)
@@ -122,17 +122,17 @@ static void digest_command(GChecksum *digest, const Workshop *workshop, const ch
     strings_sort(names);
     digest_strings(digest, names);
     if (strstr(text, "BASELINE_"))
-        digest_text(digest, workshop->baseline_folder);
+        digest_text(digest, project->baseline_folder);
 
-    g_autoptr(Strings) paths = study_paths_named(workshop->study, text);
+    g_autoptr(Strings) paths = study_paths_named(project->study, text);
     EACH (const char, path, paths)
-        digest_as_source(digest, workshop->study, path, workshop->excluded);
+        digest_as_source(digest, project->study, path, project->excluded);
 }
 
-static void digest_training(GChecksum *digest, const Workshop *workshop, const Strings *names)
+static void digest_training(GChecksum *digest, const Project *project, const Strings *names)
 {
     EACH (const char, name, names) {
-        const Workload *workload = FIND(workshop->study->workloads, name, name);
+        const Workload *workload = FIND(project->study->workloads, name, name);
         digest_text(digest, workload->definition);
         EACH (const Sweep, sweep, workload->sweeps) {
             digest_text(digest, sweep->name);
@@ -143,35 +143,35 @@ static void digest_training(GChecksum *digest, const Workshop *workshop, const S
 
 static char *make_key(const Recipe *recipe, GError **error)
 {
-    const Workshop *workshop = recipe->workshop;
+    const Project *project = recipe->project;
     const Variant *variant = recipe->variant;
     g_autoptr(GChecksum) digest = digest_new();
     /* Builds embed their own path, and so cannot be moved or shared. */
-    const char *const texts[] = {BUILD_FORMAT, workshop->work, variant->name, recipe->source->hash,
+    const char *const texts[] = {BUILD_FORMAT, project->work, variant->name, recipe->source->hash,
                                  recipe->toolchain->identity};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         digest_text(digest, texts[i]);
-    const char *const commands[] = {workshop->study->configure, workshop->study->build,
+    const char *const commands[] = {project->study->configure, project->study->build,
                                     variant->flags, variant->ldflags};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        digest_command(digest, workshop, commands[i]);
+        digest_command(digest, project, commands[i]);
     g_autoptr(Strings) names = table_sorted_keys(variant->env);
     digest_strings(digest, names);
     EACH (const char, name, names)
-        digest_command(digest, workshop, g_hash_table_lookup(variant->env, name));
+        digest_command(digest, project, g_hash_table_lookup(variant->env, name));
     for (const char *const *name = build_variables; *name; name++)
         digest_text(digest, g_getenv(*name));
     digest_number(digest, variant->lto);
     digest_number(digest, recipe->compiler_chosen);
-    digest_training(digest, workshop, variant->pgo);
-    if (workshop->study->check)
-        digest_command(digest, workshop, workshop->study->check);
+    digest_training(digest, project, variant->pgo);
+    if (project->study->check)
+        digest_command(digest, project, project->study->check);
     if (variant->bolt->len) {
         g_autofree char *bolt = bolt_find(error);
         if (!bolt)
             return NULL;
         digest_text(digest, bolt);
-        digest_training(digest, workshop, variant->bolt);
+        digest_training(digest, project, variant->bolt);
     }
     EACH (const char, patch, variant->patches)
         if (!digest_file(digest, patch, error))
@@ -179,16 +179,16 @@ static char *make_key(const Recipe *recipe, GError **error)
     return digest_key(digest);
 }
 
-static bool make_environment(Workshop *workshop, Recipe *recipe, GError **error)
+static bool make_environment(Project *project, Recipe *recipe, GError **error)
 {
-    Arena *arena = workshop->arena;
+    Arena *arena = project->arena;
     GHashTable *environment = recipe->environment = arena_take_table(arena, environment_inherit());
     const char *const variables[][2] = {
         {"BUILD", arena_printf(arena, "%s/" BUILD_TREE, recipe->folder)},
         {"PREFIX", arena_printf(arena, "%s/" BUILD_PREFIX, recipe->folder)},
-        {"BASELINE_BUILD", arena_printf(arena, "%s/" BUILD_TREE, workshop->baseline_folder)},
-        {"BASELINE_PREFIX", arena_printf(arena, "%s/" BUILD_PREFIX, workshop->baseline_folder)},
-        {"STUDY", workshop->study->folder},
+        {"BASELINE_BUILD", arena_printf(arena, "%s/" BUILD_TREE, project->baseline_folder)},
+        {"BASELINE_PREFIX", arena_printf(arena, "%s/" BUILD_PREFIX, project->baseline_folder)},
+        {"STUDY", project->study->folder},
         {"JOBS", arena_printf(arena, "%u", g_get_num_processors())},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
@@ -213,24 +213,24 @@ static bool make_environment(Workshop *workshop, Recipe *recipe, GError **error)
 
 static Strings *split_flags(const Recipe *recipe, const char *text, GError **error)
 {
-    return arena_take_list(recipe->workshop->arena,
+    return arena_take_list(recipe->project->arena,
                            words_split(text ? text : "", recipe->environment, error));
 }
 
-const Recipe *recipe_make(Workshop *workshop, const Variant *variant, GError **error)
+const Recipe *recipe_make(Project *project, const Variant *variant, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    Arena *arena = workshop->arena;
+    Arena *arena = project->arena;
     Recipe *recipe = arena_make(arena, Recipe);
-    *recipe = (Recipe){.workshop = workshop, .variant = variant};
-    bool resolved = choose_toolchain(workshop, recipe, error) &&
-                    (recipe->source = get_source(workshop, variant->ref, error)) &&
+    *recipe = (Recipe){.project = project, .variant = variant};
+    bool resolved = choose_toolchain(project, recipe, error) &&
+                    (recipe->source = get_source(project, variant->ref, error)) &&
                     (recipe->key = arena_take_text(arena, make_key(recipe, error)));
     recipe->folder =
-        arena_printf(arena, "%s/builds/%s", workshop->work, resolved ? recipe->key : "failed");
-    if (!workshop->baseline_folder)
-        workshop->baseline_folder = recipe->folder;
-    return resolved && make_environment(workshop, recipe, error) &&
+        arena_printf(arena, "%s/builds/%s", project->work, resolved ? recipe->key : "failed");
+    if (!project->baseline_folder)
+        project->baseline_folder = recipe->folder;
+    return resolved && make_environment(project, recipe, error) &&
                    (recipe->flags = split_flags(recipe, variant->flags, error)) &&
                    (recipe->ldflags = split_flags(recipe, variant->ldflags, error))
                ? recipe

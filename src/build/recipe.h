@@ -13,10 +13,10 @@ typedef struct {
     Strings *excluded;         /* absolute paths that are no part of the source */
     GHashTable *sources, *toolchains;
     const char *baseline_folder; /* of the study's first variant, whose recipe must come first */
-} Workshop;
+} Project;
 
 typedef struct {
-    const Workshop *workshop;
+    const Project *project;
     const Variant *variant;
     const Source *source;
     const Toolchain *toolchain;
@@ -28,11 +28,11 @@ typedef struct {
 } Recipe;
 
 /* `output` is a report that will be written, or NULL. */
-Workshop *workshop_new(const Study *study, const char *work, const char *output);
-void workshop_free(Workshop *workshop);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workshop, workshop_free)
+Project *project_new(const Study *study, const char *work, const char *output);
+void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
-const Recipe *recipe_make(Workshop *workshop, const Variant *variant, GError **error);
+const Recipe *recipe_make(Project *project, const Variant *variant, GError **error);
 
 #define BUILD_TREE "tree"
 #define BUILD_PREFIX "prefix"

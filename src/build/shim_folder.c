@@ -188,8 +188,8 @@ bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *env
     add_path_rule(&shim, RULE_LINKS, BUILD_LINKS);
     add_rule(&shim, RULE_OWN, recipe->folder);
     /* A source folder as wide as /tmp also holds the scratch files of probes. */
-    if (!path_inside(g_get_tmp_dir(), recipe->workshop->study->source))
-        add_rule(&shim, RULE_PROTECTED, recipe->workshop->study->source);
+    if (!path_inside(g_get_tmp_dir(), recipe->project->study->source))
+        add_rule(&shim, RULE_PROTECTED, recipe->project->study->source);
 
     g_autofree char *folder = recipe_path(recipe, "shim");
     if (strchr(folder, ':'))

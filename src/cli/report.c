@@ -37,7 +37,7 @@ Status deliver_stored(const Options *options, const Strings *paths, GError **err
         dataset->settings = options_settings(options, dataset->settings);
         EACH (const VariantResult, variant, dataset->variants)
             list_add(variants, variant->name);
-        EACH (const Cell, cell, dataset->cells)
+        EACH (const CellData, cell, dataset->cells)
             list_add(workloads, cell->workload);
     }
     /* A run has checked the names against its study. */

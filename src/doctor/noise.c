@@ -32,7 +32,7 @@ static bool compare_with_itself(Design design, double seconds, Noise *noise, GEr
     if (!store->session->series->len)
         return fail(error, "/bin/sh does not run, so the noise cannot be measured");
     g_autoptr(Dataset) dataset = dataset_from_session(store->session);
-    const Cell *cell = AT(dataset->cells, 0);
+    const CellData *cell = AT(dataset->cells, 0);
     Estimate estimate =
         pair_estimate((Pair){cell, AT(cell->columns, 0), AT(cell->columns, 1)}, ROLE_MEASURE)
             .trimmed;

@@ -17,7 +17,7 @@ typedef struct {
 static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, SeatList *seats,
                       GHashTable *inputs, GError **error)
 {
-    EACH (const char, name, entrant->site.variant->bolt) {
+    EACH (const char, name, entrant->context.variant->bolt) {
         const Workload *workload = FIND(experiment->plan->study->workloads, name, name);
         const OutputRules *rules = output_rules_new(arena, workload);
         ParamsList *combinations = params_combine(arena, workload->sweeps);
@@ -26,8 +26,7 @@ static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, Se
             seat->entrant = entrant;
             if (!seat_set_up(arena, seat, workload, params, rules, error) ||
                 !seat_first_run(experiment, seat, NULL, error) ||
-                !station_stop_server(seat->runner->station, NULL, error) ||
-                !seat_prove(seat, error)) {
+                !setup_stop_server(seat->runner->setup, NULL, error) || !seat_prove(seat, error)) {
                 g_prefix_error(error, "training on %s: ", name);
                 return false;
             }
@@ -64,7 +63,7 @@ static bool count(Experiment *experiment, const SeatList *seats, Bolting *boltin
         return false;
     EACH (const Seat, seat, seats) {
         Runner *runner = seat->runner;
-        const ServerSpec *server = runner->station->workload->server;
+        const ServerSpec *server = runner->setup->workload->server;
         Counting counting = {bolting, server && server->stop != STOP_BY_ITSELF,
                              server && !server->for_each_run};
         bolting_begin_run(bolting);
@@ -73,13 +72,13 @@ static bool count(Experiment *experiment, const SeatList *seats, Bolting *boltin
         runner->strays = STRAYS_WAIT;
         runner->observer = &observer;
         Sample sample;
-        bool ran = (!counting.server_is_up || station_start_server(runner->station, NULL, error)) &&
+        bool ran = (!counting.server_is_up || setup_start_server(runner->setup, NULL, error)) &&
                    runner_run(runner, experiment->launcher, NULL, &sample, error);
         runner->observer = NULL;
         if (!ran ||
             (sample.status != RUN_OK && !fail(error, "with BOLT's counters, %s gave no result: %s",
-                                              runner->station->workload->name, sample.problem)) ||
-            !station_stop_server(runner->station, NULL, error))
+                                              runner->setup->workload->name, sample.problem)) ||
+            !setup_stop_server(runner->setup, NULL, error))
             return false;
         bolting_save_counts(bolting);
     }
@@ -98,7 +97,7 @@ static bool apply(Experiment *experiment, Arena *arena, Entrant *entrant, GHashT
     /* A watcher sees one start of a program in each run, so it is used only where it is needed. */
     bool with_watcher = bolting_needs_watcher(bolting);
     EACH (const Seat, seat, seats)
-        with_watcher |= seat->runner->station->workload->server != NULL;
+        with_watcher |= seat->runner->setup->workload->server != NULL;
     return count(experiment, seats, bolting, with_watcher, error) &&
            (with_watcher || bolting_has_counts(bolting) ||
             count(experiment, seats, bolting, true, error)) &&
@@ -113,7 +112,7 @@ bool entrant_apply_bolt(Experiment *experiment, Entrant *entrant, GHashTable *in
     entrant->proof = arena_keep(arena, proof_new(entrant->recipe), (GDestroyNotify)proof_free);
     bool applied = apply(experiment, arena, entrant, inputs, counts, error);
     entrant->proof = NULL;
-    entrant_leave_stations(entrant);
+    entrant_leave_setups(entrant);
     return applied;
 }
 

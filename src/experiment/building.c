@@ -24,10 +24,10 @@ static bool train_on(Experiment *experiment, Entrant *entrant, const Workload *w
         if (ran)
             seat.runner->timeout *= INSTRUMENTED_SLOWDOWN;
         ran = ran && seat_first_run(experiment, &seat, NULL, error) &&
-              (!seat.runner->station->server_was_killed ||
+              (!seat.runner->setup->server_was_killed ||
                fail(error, "the server had to be stopped with SIGKILL, which loses its profile; "
                            "check its 'stop'")) &&
-              station_stop_server(seat.runner->station, NULL, error);
+              setup_stop_server(seat.runner->setup, NULL, error);
         if (!ran) {
             g_prefix_error(error, "training on %s: ", label);
             return false;
@@ -40,13 +40,13 @@ static bool train_on(Experiment *experiment, Entrant *entrant, const Workload *w
 static bool train(Experiment *experiment, Entrant *entrant, GHashTable *inputs, GError **error)
 {
     bool trained = true;
-    entrant->site.training = true;
-    EACH (const char, name, entrant->site.variant->pgo)
+    entrant->context.training = true;
+    EACH (const char, name, entrant->context.variant->pgo)
         trained = trained &&
                   train_on(experiment, entrant,
                            FIND(experiment->plan->study->workloads, name, name), inputs, error);
-    entrant->site.training = false;
-    entrant_leave_stations(entrant);
+    entrant->context.training = false;
+    entrant_leave_setups(entrant);
     return trained;
 }
 
@@ -91,7 +91,7 @@ static bool build_with_pgo(Experiment *experiment, Entrant *entrant, BuildCounts
 
 static bool build(Experiment *experiment, Entrant *entrant, BuildCounts *counts, GError **error)
 {
-    const Variant *variant = entrant->site.variant;
+    const Variant *variant = entrant->context.variant;
     g_autoptr(GHashTable) inputs = table_new();
     *counts = (BuildCounts){0};
     return (variant->pgo->len ? build_with_pgo(experiment, entrant, counts, &inputs, error)
@@ -110,9 +110,9 @@ bool entrant_build(Experiment *experiment, Entrant *entrant, GError **error)
     result->compiler = arena_text(kept, recipe->toolchain->name);
     result->source = arena_take_text(kept, recipe_source_digest(recipe));
     result->flags = arena_take_text(kept, recipe_describe(recipe));
-    entrant->site.environment = recipe->environment;
-    entrant->site.folder = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_TREE));
-    entrant->site.data = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_DATA));
+    entrant->context.environment = recipe->environment;
+    entrant->context.folder = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_TREE));
+    entrant->context.data = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_DATA));
 
     layouts_restore(recipe);
     BuildCounts counts;

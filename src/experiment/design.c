@@ -40,10 +40,10 @@ static Evidence gather_evidence(const Contest *contest, int position)
             continue;
         bool failed = sample->status != RUN_OK,
              differs = !failed && sample->output_hash != seat->warmup.output_hash;
-        double cpu = sample->extras[EXTRA_CPU_TIME], wall = sample->extras[EXTRA_WALL_TIME];
+        double cpu = sample->extras[METRIC_CPU_TIME], wall = sample->extras[METRIC_WALL_TIME];
         if (ROUND(series, i)->design == DESIGN_LOCKSTEP) {
             evidence.most_sliced_cpu = fmax(evidence.most_sliced_cpu, cpu);
-            evidence.idle_streak = sample->extras[EXTRA_IDLE_TIME] > (1 - LEAST_BUSY) * wall
+            evidence.idle_streak = sample->extras[METRIC_IDLE_TIME] > (1 - LEAST_BUSY) * wall
                                        ? evidence.idle_streak + 1
                                        : 0;
             evidence.sliced_failed |= failed;
@@ -51,7 +51,7 @@ static Evidence gather_evidence(const Contest *contest, int position)
         } else {
             evidence.busiest =
                 fmax(evidence.busiest,
-                     cpu / fmax(wall - sample->extras[EXTRA_QUEUE_TIME], cpu / MOST_BUSY));
+                     cpu / fmax(wall - sample->extras[METRIC_QUEUE_TIME], cpu / MOST_BUSY));
             evidence.widest = fmax(evidence.widest, cpu / wall);
             evidence.least_plain_cpu = fmin(evidence.least_plain_cpu, cpu);
             evidence.plain_failed |= failed;
@@ -132,7 +132,7 @@ bool design_choose(Experiment *experiment, Contest *contest, GError **error)
     Design asked = experiment->plan->settings.design;
     double shortest = INFINITY;
     EACH (Seat, seat, contest->seats) {
-        seat->expected = seat->warmup.extras[EXTRA_WALL_TIME];
+        seat->expected = seat->warmup.extras[METRIC_WALL_TIME];
         shortest = fmin(shortest, seat->expected);
     }
     if (contest->series->design != DESIGN_AUTO)
@@ -156,7 +156,7 @@ bool design_choose(Experiment *experiment, Contest *contest, GError **error)
 static bool plain_rounds_disagree(const Series *series)
 {
     g_autoptr(Dataset) dataset = dataset_new();
-    const Cell *cell = dataset_add_series(dataset, series);
+    const CellData *cell = dataset_add_series(dataset, series);
     EACH (const Column, column, cell->columns)
         if (column_index && pair_checks_disagree((Pair){cell, AT(cell->columns, 0), column},
                                                  SWITCHING_SIGNIFICANCE))

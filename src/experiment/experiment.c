@@ -16,13 +16,13 @@
 
 enum { DESCRIPTORS_FOR_COPIES = 8 * MAX_COPIES };
 
-void entrant_leave_stations(Entrant *entrant)
+void entrant_leave_setups(Entrant *entrant)
 {
     g_autoptr(Strings) folders = strings_new();
-    EACH (const Station, station, entrant->stations)
-        if (station->data)
-            strings_add(folders, station->data);
-    list_truncate(entrant->stations, 0);
+    EACH (const Setup, setup, entrant->setups)
+        if (setup->data)
+            strings_add(folders, setup->data);
+    list_truncate(entrant->setups, 0);
     EACH (const char, folder, folders)
         tree_remove(folder, NULL);
 }
@@ -90,15 +90,15 @@ static Entrant *add_entrant(Experiment *experiment, const Variant *variant, Vari
     Entrant *entrant = arena_make(arena, Entrant);
     *entrant = (Entrant){.name = result->name,
                          .result = result,
-                         .stations = arena_take_list(arena, stations_new()),
-                         .setups = trace_in(arena),
-                         .site = {.variant = variant,
-                                  .environment = arena_take_table(arena, environment_inherit()),
-                                  .folder = study->folder}};
-    g_autoptr(Strings) names = table_sorted_keys(entrant->site.variant->env);
+                         .setups = arena_take_list(arena, setups_new()),
+                         .setup_trace = trace_in(arena),
+                         .context = {.variant = variant,
+                                     .environment = arena_take_table(arena, environment_inherit()),
+                                     .folder = study->folder}};
+    g_autoptr(Strings) names = table_sorted_keys(entrant->context.variant->env);
     EACH (const char, name, names)
-        table_set(entrant->site.environment, name,
-                  g_hash_table_lookup(entrant->site.variant->env, name));
+        table_set(entrant->context.environment, name,
+                  g_hash_table_lookup(entrant->context.variant->env, name));
     list_add(experiment->entrants, entrant);
     return entrant;
 }
@@ -111,7 +111,7 @@ static bool build_entrants(Experiment *experiment, GError **error)
     /* All recipes come first, so that edits made during the builds reach no variant. */
     EACH (Entrant, entrant, experiment->entrants) {
         g_autoptr(GError) problem = NULL;
-        entrant->recipe = recipe_make(experiment->workshop, entrant->site.variant, &problem);
+        entrant->recipe = recipe_make(experiment->project, entrant->context.variant, &problem);
         if (!entrant->recipe && !entrant_fail(experiment, entrant, NULL, &problem, error))
             return false;
     }
@@ -133,7 +133,7 @@ static bool warm_up(Experiment *experiment, GError **error)
             return false;
     if (!check_setups_intact(experiment, error))
         return false;
-    return !experiment->workshop || own_code_conclude(experiment, error);
+    return !experiment->project || own_code_conclude(experiment, error);
 }
 
 static bool measure(Experiment *experiment, GError **error)
@@ -146,12 +146,12 @@ static bool measure(Experiment *experiment, GError **error)
     if (!schedule_measure(experiment, error))
         return false;
     EACH (const Entrant, entrant, experiment->entrants)
-        EACH (const Station, station, entrant->stations)
-            if (station->server_was_killed)
+        EACH (const Setup, setup, entrant->setups)
+            if (setup->server_was_killed)
                 store_add_note(
                     experiment->store, "server-killed",
                     "The server of %s did not stop in time, and was killed; check its 'stop'.",
-                    station->workload->name);
+                    setup->workload->name);
     return store_check(experiment->store, error);
 }
 
@@ -175,7 +175,7 @@ Experiment *experiment_start(const Plan *plan, Store *store, GError **error)
         .arena = arena,
         .plan = plan,
         .store = store,
-        .workshop = plan->work ? workshop_new(plan->study, plan->work, plan->output) : NULL,
+        .project = plan->work ? project_new(plan->study, plan->work, plan->output) : NULL,
         .entrants = arena_list(arena),
         .contests = arena_list(arena),
         .seed = plan->settings.seed >= 0 ? (uint32_t)plan->settings.seed
@@ -185,7 +185,7 @@ Experiment *experiment_start(const Plan *plan, Store *store, GError **error)
     EACH (VariantResult, result, store->session->variants)
         add_entrant(experiment, FIND(plan->study->variants, name, result->name), result);
     bool ready = (experiment->launcher = launcher_new(error)) &&
-                 (!experiment->workshop || build_entrants(experiment, error)) &&
+                 (!experiment->project || build_entrants(experiment, error)) &&
                  warm_up(experiment, error);
     return ready ? g_steal_pointer(&experiment) : NULL;
 }
@@ -196,10 +196,10 @@ void experiment_free(Experiment *experiment)
         return;
     launcher_free(experiment->launcher);
     EACH (Entrant, entrant, experiment->entrants) {
-        entrant_leave_stations(entrant);
+        entrant_leave_setups(entrant);
         layouts_free(entrant->layouts);
     }
-    workshop_free(experiment->workshop);
+    project_free(experiment->project);
     arena_free(experiment->arena);
     g_free(experiment);
 }
@@ -217,7 +217,7 @@ Entrant *experiment_admit(Experiment *experiment, const Variant *variant, const 
         experiment, variant, variant_result_new(experiment->store->results->arena, variant->name));
     entrant->donor = donor;
     g_autoptr(GError) problem = NULL;
-    if (!(entrant->recipe = recipe_make(experiment->workshop, variant, &problem)) ||
+    if (!(entrant->recipe = recipe_make(experiment->project, variant, &problem)) ||
         !entrant_build(experiment, entrant, &problem))
         return entrant_fail(experiment, entrant, NULL, &problem, error) ? entrant : NULL;
     return warm_up_entrant(experiment, entrant, error) &&

@@ -5,10 +5,10 @@
 #include "build/stage.h"
 #include "process/interrupt.h"
 
-static void add_build(Arena *arena, Preview *preview, Workshop *workshop, const Variant *variant)
+static void add_build(Arena *arena, Preview *preview, Project *project, const Variant *variant)
 {
     g_autoptr(GError) problem = NULL;
-    const Recipe *recipe = recipe_make(workshop, variant, &problem);
+    const Recipe *recipe = recipe_make(project, variant, &problem);
     if (recipe) /* only to learn whether the compiler has them */
         stage_flags(arena, recipe, STAGE_PLAIN, &problem);
     BuildCounts counts;
@@ -36,14 +36,14 @@ Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
 {
     Preview *preview = arena_make(arena, Preview);
     *preview = (Preview){plan, arena_list(arena), arena_list(arena), arena_list(arena), 0};
-    g_autoptr(Workshop) workshop = workshop_new(plan->study, plan->work, plan->output);
+    g_autoptr(Project) project = project_new(plan->study, plan->work, plan->output);
     g_autofree char *scratch = g_dir_make_tmp("buildoff-XXXXXX", error);
     if (!scratch)
         return NULL;
-    workshop->source_folder = scratch;
+    project->source_folder = scratch;
     g_autoptr(VariantList) variants = plan_variants(plan);
     EACH (const Variant, variant, variants)
-        add_build(arena, preview, workshop, variant);
+        add_build(arena, preview, project, variant);
     EACH (const Workload, workload, plan->study->workloads)
         if (workload->measure != NO && question_wants_workload(plan->question, workload->name))
             list_add(preview->workloads, workload);

@@ -23,7 +23,7 @@ static bool still_works(Experiment *experiment, const Entrant *entrant, GError *
                 Watch watch = watch_new(arena);
                 if (!runner_run(seat->runner, experiment->launcher,
                                 tried->server && seat->watched ? &watch : NULL, &sample, error) ||
-                    !station_stop_server(seat->runner->station, NULL, error))
+                    !setup_stop_server(seat->runner->setup, NULL, error))
                     return false;
                 contest_check_output(contest, seat, &sample);
             }
@@ -50,7 +50,7 @@ static bool prepare_entrant(Experiment *experiment, Entrant *entrant, GError **e
 
 bool relinking_prepare(Experiment *experiment, GError **error)
 {
-    if (experiment->plan->settings.layouts == 1 || !experiment->workshop) {
+    if (experiment->plan->settings.layouts == 1 || !experiment->project) {
         if (experiment->entrants->len > 1)
             store_add_note(experiment->store, "one-layout",
                            "Each program was measured in one code layout. " ONE_LAYOUT_MEANING);

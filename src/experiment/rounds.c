@@ -44,21 +44,21 @@ static bool run_sliced(Experiment *experiment, Contest *contest, const int *orde
     double shortest = INFINITY;
     EACH (const Seat, seat, contest->seats)
         shortest = fmin(shortest, seat->expected);
-    g_autofree Lane *lanes = g_new(Lane, count + 1);
+    g_autofree SlicedRun *runs = g_new(SlicedRun, count + 1);
     for (int i = 0; i < count; i++) {
         const Seat *seat = AT(contest->seats, order[i]);
-        lanes[i] = (Lane){.runner = seat->runner,
-                          .expected = seat->expected,
-                          .slice = contest->series->slice *
-                                   fmin(seat->expected / shortest, longest_stretch)};
+        runs[i] = (SlicedRun){.runner = seat->runner,
+                              .expected = seat->expected,
+                              .slice = contest->series->slice *
+                                       fmin(seat->expected / shortest, longest_stretch)};
     }
-    if (count && !runners_run_in_lockstep(lanes, count, experiment->launcher, error))
+    if (count && !runners_run_in_lockstep(runs, count, experiment->launcher, error))
         return false;
     for (int i = 0; i < count; i++) {
         Seat *seat = AT(contest->seats, order[i]);
-        record(experiment, contest, order[i], DESIGN_LOCKSTEP, &lanes[i].sample);
-        if (lanes[i].sample.value > 0)
-            seat->expected += learning_rate * (lanes[i].sample.value - seat->expected);
+        record(experiment, contest, order[i], DESIGN_LOCKSTEP, &runs[i].sample);
+        if (runs[i].sample.value > 0)
+            seat->expected += learning_rate * (runs[i].sample.value - seat->expected);
     }
     return true;
 }

@@ -40,7 +40,7 @@ static bool is_settled(const Experiment *experiment, const Contest *contest)
 {
     const Settings *settings = &experiment->plan->settings;
     g_autoptr(Dataset) dataset = dataset_new();
-    const Cell *cell = dataset_add_series(dataset, contest->series);
+    const CellData *cell = dataset_add_series(dataset, contest->series);
     g_autoptr(VariantResultList) variants = list_new();
     EACH (const Seat, seat, contest->seats)
         if (!seat_is_retired(seat))
@@ -50,7 +50,7 @@ static bool is_settled(const Experiment *experiment, const Contest *contest)
         Estimate alone = pair_estimate((Pair){cell, NULL, FIND(cell->columns, variant, only->name)},
                                        ROLE_MEASURE)
                              .trimmed;
-        return experiment->workshop || estimate_half_width(alone, 0.95) <= settings->precision;
+        return experiment->project || estimate_half_width(alone, 0.95) <= settings->precision;
     }
     EACH (const VariantResult, variant, variants)
         EACH (const VariantResult, other, variants)
@@ -178,9 +178,9 @@ static bool advance(Experiment *experiment, Contest *contest, bool may_repeat, G
            slice_length_choose(experiment, contest, error);
 }
 
-static const Station *station_of(const Contest *contest)
+static const Setup *setup_of(const Contest *contest)
 {
-    return AT(contest->seats, 0)->runner->station;
+    return AT(contest->seats, 0)->runner->setup;
 }
 
 static bool keeps_servers(const Contest *contest)
@@ -201,7 +201,7 @@ static bool stop_servers(Experiment *experiment, const Contest *contest, GError 
 {
     EACH (const Seat, seat, contest->seats) {
         g_autoptr(GError) problem = NULL;
-        if (station_stop_server(seat->runner->station, NULL, &problem))
+        if (setup_stop_server(seat->runner->setup, NULL, &problem))
             continue;
         if (is_interruption(problem))
             return pass_on(error, &problem);
@@ -240,12 +240,12 @@ static int next_layout(const Experiment *experiment)
     return cycle == AUTOMATIC ? last + 1 : last % cycle + 1;
 }
 
-/* The open contests that share the station of `first`, so that only their servers need be up. */
+/* The open contests that share the setup of `first`, so that only their servers need be up. */
 static ContestList *group_of(const Experiment *experiment, const Contest *first)
 {
     ContestList *group = list_new();
     EACH (Contest, contest, experiment->contests)
-        if (!contest->done && station_of(contest) == station_of(first))
+        if (!contest->done && setup_of(contest) == setup_of(first))
             list_add(group, contest);
     return group;
 }
@@ -278,7 +278,7 @@ static bool visit_layout(Experiment *experiment, GError **error)
     int rounds = rounds_per_layout(experiment);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     EACH (const Contest, contest, experiment->contests) {
-        if (contest->done || !table_put(visited, station_of(contest), NULL))
+        if (contest->done || !table_put(visited, setup_of(contest), NULL))
             continue;
         g_autoptr(ContestList) group = group_of(experiment, contest);
         if (!visit_group(experiment, group, rounds, error))

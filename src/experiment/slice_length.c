@@ -18,16 +18,16 @@ static bool measure_slowdown(Experiment *experiment, const Contest *contest, dou
                              double *slowdown, GError **error)
 {
     const Seat *seat = AT(contest->seats, turn % contest->seats->len);
-    Lane lanes[COPIES];
+    SlicedRun runs[COPIES];
     for (int i = 0; i < COPIES; i++)
-        lanes[i] = (Lane){.runner = seat->runner,
-                          .expected = seat->expected,
-                          .slice = i == turn % COPIES ? contest->series->slice : slice};
-    if (!runners_run_in_lockstep(lanes, COPIES, experiment->launcher, error))
+        runs[i] = (SlicedRun){.runner = seat->runner,
+                              .expected = seat->expected,
+                              .slice = i == turn % COPIES ? contest->series->slice : slice};
+    if (!runners_run_in_lockstep(runs, COPIES, experiment->launcher, error))
         return false;
     *slowdown = 0;
     for (int i = 0; i < COPIES; i++)
-        *slowdown += log(lanes[i].sample.value) * (i == turn % COPIES ? -1 : 0.5);
+        *slowdown += log(runs[i].sample.value) * (i == turn % COPIES ? -1 : 0.5);
     return true;
 }
 

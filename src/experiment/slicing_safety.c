@@ -36,11 +36,11 @@ const char *slicing_impossible(const Contest *contest)
 {
     const Workload *workload = contest->workload;
     const Seat *first = AT(contest->seats, 0);
-    return workload->server                       ? "it has a server"
-           : workload->metric.kind != METRIC_TIME ? "its metric is not the time of a run"
-           : first->runner->copies > 1            ? "it runs several copies at once"
-           : contest->seats->len < 2              ? "there is nothing to compare"
-                                                  : NULL;
+    return workload->server                   ? "it has a server"
+           : workload->metric.kind != BY_TIME ? "its metric is not the time of a run"
+           : first->runner->copies > 1        ? "it runs several copies at once"
+           : contest->seats->len < 2          ? "there is nothing to compare"
+                                              : NULL;
 }
 
 static const char *behaviour_objection(const Seat *seat)

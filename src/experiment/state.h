@@ -11,9 +11,9 @@ typedef struct {
     VariantResult *result; /* its `error` takes it out */
     const Recipe *recipe;  /* NULL for a ready-made command */
     const Recipe *donor;   /* whose profile it may take; or NULL */
-    Site site;
-    StationList *stations;
-    Trace *setups;
+    RunContext context;
+    SetupList *setups;
+    Trace *setup_trace;
     Proof *proof;
     Layouts *layouts; /* NULL while it has only one */
     int layout;       /* the one in place */
@@ -51,7 +51,7 @@ struct Experiment {
     const Plan *plan;
     Store *store;
     Launcher *launcher;
-    Workshop *workshop;
+    Project *project;
     EntrantList *entrants;
     ContestList *contests;
     bool profiles_stay_home; /* a borrowed one was seen to lose counts */
@@ -71,4 +71,4 @@ Seat *contest_seat(const Contest *contest, const Entrant *entrant);
 bool entrant_fail(Experiment *experiment, Entrant *entrant, const char *context, GError **problem,
                   GError **error);
 /* Stops its servers and removes its $DATA. */
-void entrant_leave_stations(Entrant *entrant);
+void entrant_leave_setups(Entrant *entrant);

@@ -18,10 +18,10 @@ bool seat_set_up(Arena *arena, Seat *seat, const Workload *workload, const Param
                  const OutputRules *rules, GError **error)
 {
     Entrant *entrant = seat->entrant;
-    Station *station =
-        station_for(entrant->stations, &entrant->site, workload, params, entrant->setups, error);
+    Setup *setup = setup_for(entrant->setups, &entrant->context, workload, params,
+                             entrant->setup_trace, error);
     seat->watch = watch_new(arena);
-    return station && (seat->runner = runner_new(arena, station, params, rules, error));
+    return setup && (seat->runner = runner_new(arena, setup, params, rules, error));
 }
 
 bool seat_first_run(Experiment *experiment, Seat *seat, const Contest *contest, GError **error)
@@ -45,7 +45,7 @@ bool seat_first_run(Experiment *experiment, Seat *seat, const Contest *contest, 
             return true;
         }
         timeouts += seat->warmup.status == RUN_TIMED_OUT ||
-                    (seat->runner->station->workload->server &&
+                    (seat->runner->setup->workload->server &&
                      seconds_now() - started > SLOW_FAILURE_SECONDS);
         if (!first_problem)
             first_problem = g_strdup(seat->warmup.problem);
@@ -69,7 +69,7 @@ Trace *seat_trace(const Seat *seat)
 void seat_collect_inputs(const Experiment *experiment, const Seat *seat, GHashTable *inputs)
 {
     g_autoptr(Trace) all = seat_trace(seat);
-    trace_merge(all, seat->entrant->setups);
+    trace_merge(all, seat->entrant->setup_trace);
     trace_collect_inputs(all, experiment->plan->work, experiment->plan->study->folder, inputs);
 }
 
@@ -102,7 +102,7 @@ static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *s
         return false;
     if (contest->workload->timeout <= 0)
         seat->runner->timeout =
-            fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * seat->warmup.extras[EXTRA_WALL_TIME]);
+            fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * seat->warmup.extras[METRIC_WALL_TIME]);
     Sample ignored;
     for (int i = 1; i < experiment->plan->settings.warmup; i++)
         if (!runner_run(seat->runner, experiment->launcher, NULL, &ignored, error))
@@ -112,7 +112,7 @@ static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *s
                        "A run of %s prints several results, and %s.", contest->workload->name,
                        rules->generator ? "they count as one test over all of their requests"
                                         : "the last one counts");
-    return station_stop_server(seat->runner->station, NULL, error);
+    return setup_stop_server(seat->runner->setup, NULL, error);
 }
 
 static bool take_seat(Experiment *experiment, Contest *contest, Entrant *entrant, GError **error)
@@ -192,7 +192,7 @@ bool warm_up_entrant(Experiment *experiment, Entrant *entrant, GError **error)
 
 static char *find_overwritten(const Seat *seat)
 {
-    GHashTable *files = seat->runner->station->set_up_files;
+    GHashTable *files = seat->runner->setup->set_up_files;
     g_autoptr(Strings) paths = table_sorted_keys(files);
     g_autoptr(Trace) used = seat_trace(seat);
     EACH (const char, path, paths) {
@@ -216,8 +216,8 @@ bool check_setups_intact(const Experiment *experiment, GError **error)
                             "runs take turns, so setups must not overwrite each other, as they do "
                             "with %s; %s",
                             path,
-                            experiment->workshop ? "write it in $DATA, or in 'prepare'"
-                                                 : "use other names, or --prepare");
+                            experiment->project ? "write it in $DATA, or in 'prepare'"
+                                                : "use other names, or --prepare");
         }
     }
     return true;

@@ -4,7 +4,7 @@
 
 #include "experiment/state.h"
 
-/* Runs the setup if its station is new. `arena` owns the seat's parts. */
+/* Runs the setup if its setup is new. `arena` owns the seat's parts. */
 bool seat_set_up(Arena *arena, Seat *seat, const Workload *workload, const Params *params,
                  const OutputRules *rules, GError **error);
 /* Fails unless one of a few tries is valid. They are stored if there is a `contest`. */

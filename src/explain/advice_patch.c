@@ -124,7 +124,7 @@ static bool try_patch(Patcher *patcher, const char *text, bool *works, GError **
     if (!entrant)
         return false;
     *works = !entrant->result->error;
-    entrant_leave_stations(entrant);
+    entrant_leave_setups(entrant);
     return !entrant->recipe || tree_remove(entrant->recipe->folder, error);
 }
 

@@ -50,7 +50,7 @@ typedef struct {
 } DiffLine;
 
 typedef enum { USAGE_USER, USAGE_SYSTEM, USAGE_SWITCHES, USAGE_QUEUE, USAGE_KINDS } UsageKind;
-extern const ExtraInfo usage_info[USAGE_KINDS];
+extern const MetricInfo usage_info[USAGE_KINDS];
 
 /* What an operation costs on one side of a crossover. NaN where it could not be seen. */
 typedef struct {

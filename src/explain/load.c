@@ -8,13 +8,13 @@
 
 enum { DEFAULT_ROUNDS = 8, MOST_ROUNDS = 100 };
 
-const ExtraInfo usage_info[USAGE_KINDS] = {{"user_cpu", "s", true},
-                                           {"system_cpu", "s", true},
-                                           {"context_switches", "", true},
-                                           {"run_queue_delay", "s", true}};
+const MetricInfo usage_info[USAGE_KINDS] = {{"user_cpu", "s", true},
+                                            {"system_cpu", "s", true},
+                                            {"context_switches", "", true},
+                                            {"run_queue_delay", "s", true}};
 
 typedef struct {
-    const Station *station;
+    const Setup *setup;
     TreeWatch *watch;
     TreeUsage usage;
 } Watching;
@@ -22,7 +22,7 @@ typedef struct {
 static bool begin_watching(void *data, GError **error)
 {
     Watching *watching = data;
-    watching->watch = tree_watch_start(server_ancestor(watching->station->server));
+    watching->watch = tree_watch_start(server_ancestor(watching->setup->server));
     return true;
 }
 
@@ -37,11 +37,11 @@ static bool end_watching(void *data, GError **error)
 static bool measure_usage(Experiment *experiment, const Seat *seat, double *values, GError **error)
 {
     Runner *runner = seat->runner;
-    Watching watching = {.station = runner->station};
+    Watching watching = {.setup = runner->setup};
     Observer observer = {begin_watching, end_watching, &watching};
     if (!runner_warm_server(runner, experiment->launcher, error))
         return false;
-    bool served = runner->station->workload->server;
+    bool served = runner->setup->workload->server;
     runner->observer = served ? &observer : NULL;
     Sample sample;
     bool ran = seat_run_valid(experiment, seat, runner, &sample, error);
@@ -49,11 +49,11 @@ static bool measure_usage(Experiment *experiment, const Seat *seat, double *valu
     if (!ran)
         return false;
     const double *extras = sample.extras;
-    TreeUsage usage =
-        served ? watching.usage
-               : (TreeUsage){extras[EXTRA_USER_TIME], extras[EXTRA_SYSTEM_TIME],
-                             extras[EXTRA_CONTEXT_SWITCHES],
-                             extras[EXTRA_QUEUE_TIME] > 0 ? extras[EXTRA_QUEUE_TIME] : (double)NAN};
+    TreeUsage usage = served ? watching.usage
+                             : (TreeUsage){extras[METRIC_USER_TIME], extras[METRIC_SYSTEM_TIME],
+                                           extras[METRIC_CONTEXT_SWITCHES],
+                                           extras[METRIC_QUEUE_TIME] > 0 ? extras[METRIC_QUEUE_TIME]
+                                                                         : (double)NAN};
     const double totals[USAGE_KINDS] = {usage.user, usage.system, usage.switches, usage.queued};
     for (int kind = 0; kind < USAGE_KINDS; kind++)
         values[kind] = totals[kind] / sample_work(&sample, runner);

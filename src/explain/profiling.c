@@ -19,16 +19,17 @@ enum { LEAST_ROUNDS = 6, DEFAULT_ROUNDS = 20, MOST_REPEATS = 200, TRIES = 3 };
 
 static bool counts_operations(const Sample *sample, const Runner *runner)
 {
-    const Metric *metric = &runner->station->workload->metric;
-    return sample->extras[EXTRA_OPERATIONS] > 0 || metric->kind == METRIC_GENERATOR ||
-           (metric->kind == METRIC_MATCH && unit_is_rate(metric->unit));
+    const Metric *metric = &runner->setup->workload->metric;
+    return sample->extras[METRIC_OPERATIONS] > 0 || metric->kind == BY_GENERATOR ||
+           (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
 }
 
 double sample_work(const Sample *sample, const Runner *runner)
 {
-    return !counts_operations(sample, runner)     ? 1
-           : sample->extras[EXTRA_OPERATIONS] > 0 ? sample->extras[EXTRA_OPERATIONS]
-                                                  : sample->value * sample->extras[EXTRA_WALL_TIME];
+    return !counts_operations(sample, runner) ? 1
+           : sample->extras[METRIC_OPERATIONS] > 0
+               ? sample->extras[METRIC_OPERATIONS]
+               : sample->value * sample->extras[METRIC_WALL_TIME];
 }
 
 char *profiling_scratch(const Experiment *experiment, GError **error)
@@ -54,12 +55,12 @@ bool seat_run_valid(Experiment *experiment, const Seat *seat, Runner *runner, Sa
 /* With a server, the client counts only if it is this variant's own too. */
 static bool studies_client(const Seat *seat)
 {
-    if (!seat->runner->station->workload->server)
+    if (!seat->runner->setup->workload->server)
         return true;
     bool own = false;
     EACH (const OwnFile, file, seat->own)
         own |= g_hash_table_contains(seat->watch.run->code, file->path);
-    return own && !strstr(seat->runner->station->commands.run, "BASELINE_");
+    return own && !strstr(seat->runner->setup->commands.run, "BASELINE_");
 }
 
 typedef struct {
@@ -77,7 +78,7 @@ static bool begin_recording(void *data, GError **error)
     if (recording->perf)
         return true;
     g_autoptr(GArray) pids = g_array_new(false, false, sizeof(int));
-    const Server *server = recording->seat->runner->station->server;
+    const Server *server = recording->seat->runner->setup->server;
     g_autoptr(ProcessList) tree = server ? process_tree(server_ancestor(server)) : list_new();
     EACH (const Process, process, tree)
         g_array_append_val(pids, process->pid);
@@ -107,8 +108,8 @@ static bool end_recording(void *data, GError **error)
 static int runs_per_recording(const Seat *seat)
 {
     const Runner *runner = seat->runner;
-    double needed = LEAST_RECORDING_SECONDS / seat->warmup.extras[EXTRA_CPU_TIME];
-    return runner->prepare || runner->station->workload->server
+    double needed = LEAST_RECORDING_SECONDS / seat->warmup.extras[METRIC_CPU_TIME];
+    return runner->prepare || runner->setup->workload->server
                ? 1
                : (int)fmax(1, fmin(needed, MOST_REPEATS));
 }
@@ -188,45 +189,44 @@ static bool count_run(Experiment *experiment, const Seat *seat, Program *program
                       const char *folder, Profiling *profiling, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Station *station = seat->runner->station;
-    Runner *runner = runner_new(arena, station, seat->runner->params, seat->runner->rules, error);
+    Setup *setup = seat->runner->setup;
+    Runner *runner = runner_new(arena, setup, seat->runner->params, seat->runner->rules, error);
     if (!runner)
         return false;
     runner->timeout = seat->runner->timeout * CALLGRIND_SLOWDOWN;
-    const ServerSpec *server = station->workload->server;
+    const ServerSpec *server = setup->workload->server;
     Sample sample;
     /* A server that is already up gets no run to warm it. */
-    if ((server && !station_start_server(station, NULL, error)) ||
+    if ((server && !setup_start_server(setup, NULL, error)) ||
         !runner_run(runner, experiment->launcher, NULL, &sample, error) ||
         (sample.status != RUN_OK && !fail(error, "under callgrind, %s gave no result: %s",
                                           seat->entrant->name, sample.problem)) ||
-        !station_stop_server(station, NULL, error))
+        !setup_stop_server(setup, NULL, error))
         return false;
     double weight = program->counts_whole_runs ? 1 : 1 / sample_work(&sample, runner);
     profiling->per_operation = counts_operations(&sample, runner);
     profiling->rounds = 1;
     return add_counts(folder, program, weight, error) &&
            (!server || server->stop == STOP_BY_ITSELF ||
-            (station_start_server(station, NULL, error) &&
-             station_stop_server(station, NULL, error) &&
+            (setup_start_server(setup, NULL, error) && setup_stop_server(setup, NULL, error) &&
              add_counts(folder, program, -weight, error)));
 }
 
 bool profile_with_callgrind(Experiment *experiment, const Seat *seat, Program *program,
                             Profiling *profiling, GError **error)
 {
-    Station *station = seat->runner->station;
+    Setup *setup = seat->runner->setup;
     progress(PROGRESS_STATUS, "%s: counting %s under callgrind", seat->entrant->name,
-             station->workload->name);
+             setup->workload->name);
     g_autofree char *folder = profiling_scratch(experiment, error);
-    if (!folder || !station_stop_server(station, NULL, error))
+    if (!folder || !setup_stop_server(setup, NULL, error))
         return false;
     g_autoptr(Strings) wrapper = callgrind_wrapper(folder);
-    station->wrappers[FOR_SERVER] = wrapper;
-    station->wrappers[FOR_RUN] = studies_client(seat) ? wrapper : NULL;
-    station->slowdown = CALLGRIND_SLOWDOWN / 10.0;
+    setup->wrappers[FOR_SERVER] = wrapper;
+    setup->wrappers[FOR_RUN] = studies_client(seat) ? wrapper : NULL;
+    setup->slowdown = CALLGRIND_SLOWDOWN / 10.0;
     bool counted = count_run(experiment, seat, program, folder, profiling, error);
-    station->wrappers[FOR_SERVER] = station->wrappers[FOR_RUN] = NULL;
-    station->slowdown = 0;
+    setup->wrappers[FOR_SERVER] = setup->wrappers[FOR_RUN] = NULL;
+    setup->slowdown = 0;
     return counted && tree_remove(folder, error);
 }

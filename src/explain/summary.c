@@ -75,7 +75,7 @@ static void add_total(Explanation *explanation)
                  explanation->names[BEFORE], change);
     const Comparison *verdict = explanation->verdict;
     const Workload *workload = explanation->contest->workload;
-    if (!verdict || explanation->exact || workload->server || workload->metric.kind != METRIC_TIME)
+    if (!verdict || explanation->exact || workload->server || workload->metric.kind != BY_TIME)
         return;
     if (ratio.low > verdict->ratio.high || ratio.high < verdict->ratio.low)
         strings_add(explanation->summary,

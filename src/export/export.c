@@ -35,7 +35,7 @@ static bool copy_scripts(const Export *export, GError **error)
 
 static Strings *needed_files(const Recipe *recipe)
 {
-    const Study *study = recipe->workshop->study;
+    const Study *study = recipe->project->study;
     Strings *paths = strings_new();
     study_add_build_paths(study, recipe->variant, paths);
     EACH (const Workload, workload, study->workloads)
@@ -54,22 +54,22 @@ static Strings *needed_files(const Recipe *recipe)
 
 static bool copy_study_files(Export *export, GError **error)
 {
-    const Workshop *workshop = export->recipe->workshop;
+    const Project *project = export->recipe->project;
     g_autoptr(Strings) paths = needed_files(export->recipe), excluded = strings_new();
-    g_autofree char *common = study_common_folder(workshop->study, paths),
+    g_autofree char *common = study_common_folder(project->study, paths),
                     *files = path_join(export->folder, "files");
-    strings_add(excluded, workshop->work);
+    strings_add(excluded, project->work);
     strings_add(excluded, export->folder);
     export->copied_from = arena_text(export->arena, common);
     export->study = arena_take_text(
-        export->arena, path_join("files", path_inside(workshop->study->folder, common)));
+        export->arena, path_join("files", path_inside(project->study->folder, common)));
     if (!tree_remove(files, error) ||
         !folder_make(arena_take_text(export->arena, path_join(export->folder, export->study)),
                      error))
         return false;
     EACH (const char, path, paths) {
         g_autofree char *target = path_join(files, path_inside(path, common));
-        if (!copy_as_source(workshop->study, path, excluded, false, target, error))
+        if (!copy_as_source(project->study, path, excluded, false, target, error))
             return false;
     }
     return true;

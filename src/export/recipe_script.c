@@ -18,14 +18,14 @@ static void append_word(const Script *script, const char *text, bool has_paths)
 {
     const Recipe *recipe = script->export->recipe;
     Arena *arena = script->export->arena;
-    const Workshop *workshop = recipe->workshop;
+    const Project *project = recipe->project;
     const char *const paths[][2] = {
         {arena_printf(arena, "%s/" BUILD_TREE, recipe->folder), "BUILD"},
         {arena_printf(arena, "%s/" BUILD_PREFIX, recipe->folder), "PREFIX"},
-        {arena_printf(arena, "%s/" BUILD_TREE, workshop->baseline_folder), "BUILD"},
-        {arena_printf(arena, "%s/" BUILD_PREFIX, workshop->baseline_folder), "PREFIX"},
+        {arena_printf(arena, "%s/" BUILD_TREE, project->baseline_folder), "BUILD"},
+        {arena_printf(arena, "%s/" BUILD_PREFIX, project->baseline_folder), "PREFIX"},
         {recipe->folder, "STATE"},
-        {workshop->study->folder, "STUDY"}};
+        {project->study->folder, "STUDY"}};
     g_autoptr(GString) marked = g_string_new(text ? text : "");
     for (size_t i = 0; has_paths && i < G_N_ELEMENTS(paths); i++)
         g_string_replace(marked, paths[i][0], arena_printf(arena, "\1%s\2", paths[i][1]), 0);
@@ -121,8 +121,8 @@ static bool add_run(const Script *script, const Workload *workload, const Params
     EACH (const Param, param, params)
         set(script, arena_printf(arena, "parameters[%s]", param->name), param->value);
     set(script, "copies", copies);
-    g_autofree char *path = path_resolve(input, recipe->workshop->study->folder);
-    const char *copied = is_file(path) && !path_inside(path, recipe->workshop->work)
+    g_autofree char *path = path_resolve(input, recipe->project->study->folder);
+    const char *copied = is_file(path) && !path_inside(path, recipe->project->work)
                              ? path_inside(path, script->export->copied_from)
                              : NULL;
     g_string_append(script->text, copied ? "input=$STATE/files/" : "input=");
@@ -137,7 +137,7 @@ static bool add_training(const Script *script, const char *name, const Strings *
     g_string_append_printf(script->text, "\ntrain_%s() {\n:\n", name);
     EACH (const char, workload_name, workloads) {
         const Workload *workload =
-            FIND(script->export->recipe->workshop->study->workloads, name, workload_name);
+            FIND(script->export->recipe->project->study->workloads, name, workload_name);
         g_string_append(script->text, "parameters=()\n");
         set(script, "workload", workload->name);
         set(script, "user", workload->user);
@@ -218,7 +218,7 @@ static void add_variant(const Script *script)
 {
     const Export *export = script->export;
     const Recipe *recipe = export->recipe;
-    const Study *study = recipe->workshop->study;
+    const Study *study = recipe->project->study;
     set(script, "variant", recipe->variant->name);
     set(script, "study", export->study);
     g_string_append(script->text, "export STUDY=$STATE/$study\n");

@@ -93,11 +93,11 @@ static bool is_higher_better(const Set *set)
     return is_named_as_rate(input);
 }
 
-static Cell *cell_for(Arrangement *arrangement, const Set *set, SetKey key)
+static CellData *cell_for(Arrangement *arrangement, const Set *set, SetKey key)
 {
     g_autofree char *label = params_label(key.workload, key.params);
     g_autofree char *identity = g_strconcat(label, "\n", set->secondary ? key.metric : "", NULL);
-    Cell *cell = g_hash_table_lookup(arrangement->cells, identity);
+    CellData *cell = g_hash_table_lookup(arrangement->cells, identity);
     if (cell)
         return cell;
     cell = dataset_add_cell(arrangement->dataset, key.workload, key.params,
@@ -115,7 +115,7 @@ static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
 {
     Dataset *dataset = arrangement->dataset;
     SetKey key = place(arrangement, set);
-    Cell *cell = cell_for(arrangement, set, key);
+    CellData *cell = cell_for(arrangement, set, key);
     double factor = unit_factor(set->unit, cell->unit);
     if (factor <= 0)
         return input_fail(set->input, set->line, error,
@@ -136,7 +136,7 @@ static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
                       MAX_VARIANTS);
 }
 
-static bool pair_up(Dataset *dataset, Cell *cell, GError **error)
+static bool pair_up(Dataset *dataset, CellData *cell, GError **error)
 {
     const Column *first = AT(cell->columns, 0);
     EACH (const Column, column, cell->columns)
@@ -156,7 +156,7 @@ static bool pair_up(Dataset *dataset, Cell *cell, GError **error)
 static void note_what_is_unmatched(Dataset *dataset)
 {
     g_autoptr(Strings) lonely = strings_new();
-    EACH (const Cell, cell, dataset->cells)
+    EACH (const CellData, cell, dataset->cells)
         if (!cell->secondary && cell->columns->len == 1 && dataset->variants->len > 1 &&
             lonely->len < 10)
             strings_add(lonely, cell->label);
@@ -185,7 +185,7 @@ bool sets_arrange(Dataset *dataset, const InputList *inputs, GError **error)
                               "a table of mean, sd and n, or a benchmark tool's JSON");
         paired = input->options->paired;
     }
-    EACH (Cell, cell, dataset->cells)
+    EACH (CellData, cell, dataset->cells)
         if (paired && !pair_up(dataset, cell, error))
             return false;
     note_what_is_unmatched(dataset);

@@ -24,41 +24,42 @@ static void runner_free(void *thing)
 
 static bool set_input(const Runner *runner, const char *input, GError **error)
 {
-    const Site *site = runner->station->site;
+    const RunContext *context = runner->setup->context;
     g_autofree char *path = is_file(input)
                                 ? g_strdup(input)
-                                : station_substitute(runner->station, input, runner->params, error);
+                                : setup_substitute(runner->setup, input, runner->params, error);
     if (!path)
         return false;
     g_autofree char *pasted = params_paste(path, runner->params);
-    runner->run->input = path_resolve(
-        pasted, site->data ? g_hash_table_lookup(site->environment, "STUDY") : site->folder);
+    runner->run->input =
+        path_resolve(pasted, context->data ? g_hash_table_lookup(context->environment, "STUDY")
+                                           : context->folder);
     return true;
 }
 
 static bool make_commands(Runner *runner, GError **error)
 {
-    const Station *station = runner->station;
-    if (runner->run && runner->port == station->port)
+    const Setup *setup = runner->setup;
+    if (runner->run && runner->port == setup->port)
         return true;
     g_clear_pointer(&runner->run, command_free);
     g_clear_pointer(&runner->prepare, command_free);
-    runner->port = station->port;
+    runner->port = setup->port;
     return (runner->run =
-                station_command(station, station->commands.run, runner->params, FOR_RUN, error)) &&
-           (!station->commands.prepare ||
-            (runner->prepare = station_command(station, station->commands.prepare, runner->params,
-                                               FOR_CHORE, error))) &&
-           (!station->workload->input || set_input(runner, station->workload->input, error));
+                setup_command(setup, setup->commands.run, runner->params, FOR_RUN, error)) &&
+           (!setup->commands.prepare ||
+            (runner->prepare = setup_command(setup, setup->commands.prepare, runner->params,
+                                             FOR_CHORE, error))) &&
+           (!setup->workload->input || set_input(runner, setup->workload->input, error));
 }
 
-Runner *runner_new(Arena *arena, Station *station, const Params *params, const OutputRules *rules,
+Runner *runner_new(Arena *arena, Setup *setup, const Params *params, const OutputRules *rules,
                    GError **error)
 {
-    const Workload *workload = station->workload;
+    const Workload *workload = setup->workload;
     Runner *runner = arena_keep(arena, g_new(Runner, 1), runner_free);
     *runner =
-        (Runner){.station = station,
+        (Runner){.setup = setup,
                  .params = params,
                  .rules = rules,
                  .copies = 1,
@@ -66,9 +67,9 @@ Runner *runner_new(Arena *arena, Station *station, const Params *params, const O
     bool ready =
         make_commands(runner, error) &&
         (!workload->copies ||
-         station_count(station, workload->copies, params, MAX_COPIES, &runner->copies, error)) &&
-        (!workload->metric.operations || station_count(station, workload->metric.operations, params,
-                                                       INT64_MAX, &runner->operations, error));
+         setup_count(setup, workload->copies, params, MAX_COPIES, &runner->copies, error)) &&
+        (!workload->metric.operations || setup_count(setup, workload->metric.operations, params,
+                                                     INT64_MAX, &runner->operations, error));
     return ready ? runner : NULL;
 }
 
@@ -148,26 +149,26 @@ static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *
 static bool run_against_server(Runner *runner, Launcher *launcher, const Watch *watch, Tally *tally,
                                GError **error)
 {
-    Station *station = runner->station;
-    const ServerSpec *spec = station->workload->server;
-    if (!station->server && !(station_start_server(station, watch ? watch->server : NULL, error) &&
-                              make_commands(runner, error)))
+    Setup *setup = runner->setup;
+    const ServerSpec *spec = setup->workload->server;
+    if (!setup->server && !(setup_start_server(setup, watch ? watch->server : NULL, error) &&
+                            make_commands(runner, error)))
         return false;
-    TreeClock clock = tree_clock_start(server_ancestor(station->server));
+    TreeClock clock = tree_clock_start(server_ancestor(setup->server));
     g_autoptr(GError) client_problem = NULL, server_problem = NULL;
     bool ran = run_copies(runner, launcher, watch ? watch->run : NULL, tally, &client_problem);
-    tally->sample.extras[EXTRA_SERVER_CPU_TIME] = tree_clock_stop(&clock);
+    tally->sample.extras[METRIC_SERVER_CPU_TIME] = tree_clock_stop(&clock);
 
     bool by_itself = spec->stop == STOP_BY_ITSELF;
-    if (((by_itself && ran) || server_check(station->server, &server_problem)) &&
+    if (((by_itself && ran) || server_check(setup->server, &server_problem)) &&
         !(by_itself && !ran)) {
         JobResult result;
         /* A client that was cut off may have left the server busy. */
         if ((spec->for_each_run || watch || !ran) &&
-            station_stop_server(station, &result, &server_problem) && by_itself)
+            setup_stop_server(setup, &result, &server_problem) && by_itself)
             tally_add_server(tally, &result);
     } else {
-        g_clear_pointer(&station->server, server_free);
+        g_clear_pointer(&setup->server, server_free);
     }
     return server_problem ? pass_on(error, &server_problem)
                           : ran || pass_on(error, &client_problem);
@@ -180,19 +181,18 @@ static bool run_once(Runner *runner, Launcher *launcher, const Watch *watch, Sam
     Tally tally = tally_start();
     bool valid = make_commands(runner, &problem) &&
                  prepare(runner, launcher, watch ? watch->prepare : NULL, &problem) &&
-                 (runner->station->workload->server
+                 (runner->setup->workload->server
                       ? run_against_server(runner, launcher, watch, &tally, &problem)
                       : run_copies(runner, launcher, watch ? watch->run : NULL, &tally, &problem));
-    *sample = tally_finish(&tally, &runner->station->workload->metric, (double)runner->operations);
+    *sample = tally_finish(&tally, &runner->setup->workload->metric, (double)runner->operations);
     runner->results_in_output = MAX(runner->results_in_output, tally.results_in_output);
     return valid || spoil(runner, sample, &problem, error);
 }
 
 static bool needs_warm_server(const Runner *runner)
 {
-    const Station *station = runner->station;
-    return station->workload->server && !station->workload->server->for_each_run &&
-           !station->server;
+    const Setup *setup = runner->setup;
+    return setup->workload->server && !setup->workload->server->for_each_run && !setup->server;
 }
 
 bool runner_warm_server(Runner *runner, Launcher *launcher, GError **error)
@@ -222,53 +222,54 @@ static int choose_cpu(const uint64_t allowed[CPU_MASK_WORDS])
     return MAX(sched_getcpu(), 0) % (CPU_MASK_WORDS * 64);
 }
 
-static bool sample_lane(Lane *lane, const Launch *launch, const Reading *reading, GError **error)
+static bool sample_sliced(SlicedRun *sliced, const Launch *launch, const Reading *reading,
+                          GError **error)
 {
     g_autoptr(GError) problem = NULL;
     Tally tally = tally_start();
     bool valid = tally_add(&tally, launch, reading, &problem);
-    lane->sample = tally_finish(&tally, &lane->runner->station->workload->metric, 0);
+    sliced->sample = tally_finish(&tally, &sliced->runner->setup->workload->metric, 0);
     /* Its slices may also hold the time of other programs that wanted the CPU. */
-    lane->sample.value = lane->sample.extras[EXTRA_CPU_TIME];
-    lane->sample.extras[EXTRA_WALL_TIME] = (double)launch->result.wall_ns / 1e9;
-    lane->sample.extras[EXTRA_IDLE_TIME] = (double)launch->result.idle_ns / 1e9;
-    return valid || spoil(lane->runner, &lane->sample, &problem, error);
+    sliced->sample.value = sliced->sample.extras[METRIC_CPU_TIME];
+    sliced->sample.extras[METRIC_WALL_TIME] = (double)launch->result.wall_ns / 1e9;
+    sliced->sample.extras[METRIC_IDLE_TIME] = (double)launch->result.idle_ns / 1e9;
+    return valid || spoil(sliced->runner, &sliced->sample, &problem, error);
 }
 
-bool runners_run_in_lockstep(Lane *lanes, int count, Launcher *launcher, GError **error)
+bool runners_run_in_lockstep(SlicedRun *runs, int count, Launcher *launcher, GError **error)
 {
     g_autofree Reading *readings = g_new(Reading, count);
     g_autofree Launch *launches = g_new(Launch, count);
     g_autofree Command *pinned = g_new(Command, count);
-    g_autofree Lane **started = g_new0(Lane *, count);
+    g_autofree SlicedRun **started = g_new0(SlicedRun *, count);
     Batch batch = {.launches = launches, .lockstep = true, .counters = true};
-    int cpu = choose_cpu(lanes[0].runner->run->cpus);
+    int cpu = choose_cpu(runs[0].runner->run->cpus);
     bool ok = true;
-    for (Lane *lane = lanes; ok && lane < lanes + count; lane++) {
+    for (SlicedRun *sliced = runs; ok && sliced < runs + count; sliced++) {
         g_autoptr(GError) problem = NULL;
-        lane->sample = sample_blank();
-        if (!prepare(lane->runner, launcher, NULL, &problem)) {
-            ok = spoil(lane->runner, &lane->sample, &problem, error);
+        sliced->sample = sample_blank();
+        if (!prepare(sliced->runner, launcher, NULL, &problem)) {
+            ok = spoil(sliced->runner, &sliced->sample, &problem, error);
             continue;
         }
         int i = batch.count++;
-        command_pack(lane->runner->run);
-        pinned[i] = *lane->runner->run;
+        command_pack(sliced->runner->run);
+        pinned[i] = *sliced->runner->run;
         memset(pinned[i].cpus, 0, sizeof pinned[i].cpus);
         pinned[i].cpus[cpu / 64] = UINT64_C(1) << (cpu % 64);
-        reading_init(&readings[i], lane->runner->rules, count);
+        reading_init(&readings[i], sliced->runner->rules, count);
         launches[i] = (Launch){.command = &pinned[i],
                                .out = &readings[i].out,
                                .err = &readings[i].err,
-                               .slice = lane->slice,
-                               .expected = lane->expected};
-        started[i] = lane;
-        batch.timeout = fmax(batch.timeout, lane->runner->timeout);
+                               .slice = sliced->slice,
+                               .expected = sliced->expected};
+        started[i] = sliced;
+        batch.timeout = fmax(batch.timeout, sliced->runner->timeout);
     }
     int running = batch.count;
     ok = ok && (!running || launcher_run(launcher, &batch, error));
     for (int i = 0; i < running; i++) {
-        ok = ok && sample_lane(started[i], &launches[i], &readings[i], error);
+        ok = ok && sample_sliced(started[i], &launches[i], &readings[i], error);
         reading_clear(&readings[i]);
     }
     return ok;

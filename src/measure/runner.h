@@ -2,7 +2,7 @@
 #pragma once
 
 #include "measure/reading.h"
-#include "measure/station.h"
+#include "measure/setup.h"
 #include "model/sample.h"
 
 /* Called around each run: after its `prepare` and its server's start, and before that stops. */
@@ -13,7 +13,7 @@ typedef struct {
 } Observer;
 
 typedef struct {
-    Station *station;
+    Setup *setup;
     const Params *params;
     const OutputRules *rules;
     Command *run, *prepare;
@@ -33,7 +33,7 @@ typedef struct {
 } Watch;
 
 /* `arena` owns the result. */
-Runner *runner_new(Arena *arena, Station *station, const Params *params, const OutputRules *rules,
+Runner *runner_new(Arena *arena, Setup *setup, const Params *params, const OutputRules *rules,
                    GError **error);
 Watch watch_new(Arena *arena);
 
@@ -47,7 +47,7 @@ typedef struct {
     Runner *runner;
     double slice, expected; /* seconds */
     Sample sample;
-} Lane;
+} SlicedRun;
 
 /* Runs all at once on one CPU, a slice at a time, starting in the order given. */
-bool runners_run_in_lockstep(Lane *lanes, int count, Launcher *launcher, GError **error);
+bool runners_run_in_lockstep(SlicedRun *runs, int count, Launcher *launcher, GError **error);

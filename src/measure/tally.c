@@ -7,7 +7,7 @@
 Tally tally_start(void)
 {
     Tally tally = {.sample = sample_blank(), .started_ns = INT64_MAX};
-    for (int i = 0; i < EXTRA_SERVER_CPU_TIME; i++)
+    for (int i = 0; i < METRIC_SERVER_CPU_TIME; i++)
         tally.sample.extras[i] = 0;
     return tally;
 }
@@ -40,26 +40,26 @@ static bool judge(Tally *tally, const Launch *launch, const Reading *reading, Lo
 
 bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GError **error)
 {
-    static const Extra counter_extras[COUNTER_COUNT] = {[COUNTER_INSTRUCTIONS] = EXTRA_INSTRUCTIONS,
-                                                        [COUNTER_CYCLES] = EXTRA_CYCLES,
-                                                        [COUNTER_BRANCH_MISSES] =
-                                                            EXTRA_BRANCH_MISSES};
+    static const MetricId counter_extras[COUNTER_COUNT] = {
+        [COUNTER_INSTRUCTIONS] = METRIC_INSTRUCTIONS,
+        [COUNTER_CYCLES] = METRIC_CYCLES,
+        [COUNTER_BRANCH_MISSES] = METRIC_BRANCH_MISSES};
     LoadResult load = {0};
     if (!judge(tally, launch, reading, &load, error))
         return false;
     const JobResult *result = &launch->result;
     double *extras = tally->sample.extras;
-    extras[EXTRA_USER_TIME] += seconds_of(result->user_ns);
-    extras[EXTRA_SYSTEM_TIME] += seconds_of(result->system_ns);
-    extras[EXTRA_CPU_TIME] += seconds_of(result->user_ns + result->system_ns);
-    extras[EXTRA_QUEUE_TIME] += seconds_of(result->queued_ns);
-    extras[EXTRA_PEAK_MEMORY] = fmax(extras[EXTRA_PEAK_MEMORY], (double)result->peak_bytes);
-    extras[EXTRA_CONTEXT_SWITCHES] += (double)result->context_switches;
+    extras[METRIC_USER_TIME] += seconds_of(result->user_ns);
+    extras[METRIC_SYSTEM_TIME] += seconds_of(result->system_ns);
+    extras[METRIC_CPU_TIME] += seconds_of(result->user_ns + result->system_ns);
+    extras[METRIC_QUEUE_TIME] += seconds_of(result->queued_ns);
+    extras[METRIC_PEAK_MEMORY] = fmax(extras[METRIC_PEAK_MEMORY], (double)result->peak_bytes);
+    extras[METRIC_CONTEXT_SWITCHES] += (double)result->context_switches;
     for (int i = 0; i < COUNTER_COUNT; i++)
         extras[counter_extras[i]] +=
             result->counters[i] < 0 ? (double)NAN : (double)result->counters[i];
-    extras[EXTRA_LATENCY] += load.latency;
-    extras[EXTRA_OPERATIONS] += load.operations;
+    extras[METRIC_LATENCY] += load.latency;
+    extras[METRIC_OPERATIONS] += load.operations;
     tally->sample.output_hash += reading->out.hash;
     tally->copies++;
     tally->started_ns = MIN(tally->started_ns, result->started_ns);
@@ -72,7 +72,7 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
 void tally_add_server(Tally *tally, const JobResult *result)
 {
     tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
-    tally->sample.extras[EXTRA_SERVER_CPU_TIME] = seconds_of(result->user_ns + result->system_ns);
+    tally->sample.extras[METRIC_SERVER_CPU_TIME] = seconds_of(result->user_ns + result->system_ns);
 }
 
 Sample tally_finish(const Tally *tally, const Metric *metric, double operations)
@@ -81,22 +81,22 @@ Sample tally_finish(const Tally *tally, const Metric *metric, double operations)
     if (!tally->copies)
         return sample;
     double *extras = sample.extras, wall = seconds_of(tally->ended_ns - tally->started_ns);
-    extras[EXTRA_WALL_TIME] = wall;
-    extras[EXTRA_LATENCY] /= tally->copies;
-    bool is_rate = metric->higher_is_better == YES ||
-                   (metric->kind == METRIC_MATCH && unit_is_rate(metric->unit));
-    if (metric->kind == METRIC_TIME) {
+    extras[METRIC_WALL_TIME] = wall;
+    extras[METRIC_LATENCY] /= tally->copies;
+    bool is_rate =
+        metric->higher_is_better == YES || (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
+    if (metric->kind == BY_TIME) {
         sample.value = wall;
-    } else if (metric->kind == METRIC_OPERATIONS) {
+    } else if (metric->kind == BY_OPERATIONS) {
         sample.value = operations / wall;
-        extras[EXTRA_OPERATIONS] = operations;
+        extras[METRIC_OPERATIONS] = operations;
     } else {
         sample.value = is_rate ? tally->read_sum : tally->read_sum / tally->copies;
     }
     /* Where no count is printed, a rate implies one, and a timed run is one operation. */
-    double done = extras[EXTRA_OPERATIONS] > 0 ? extras[EXTRA_OPERATIONS]
-                  : is_rate                    ? sample.value * wall
-                                               : 1;
-    extras[EXTRA_SERVER_CPU_PER_OPERATION] = extras[EXTRA_SERVER_CPU_TIME] / done;
+    double done = extras[METRIC_OPERATIONS] > 0 ? extras[METRIC_OPERATIONS]
+                  : is_rate                     ? sample.value * wall
+                                                : 1;
+    extras[METRIC_SERVER_CPU_PER_OPERATION] = extras[METRIC_SERVER_CPU_TIME] / done;
     return sample;
 }

@@ -19,12 +19,12 @@ void dataset_free(Dataset *dataset)
         arena_free(dataset->arena);
 }
 
-Cell *dataset_add_cell(Dataset *dataset, const char *workload, Params *params, const char *metric,
-                       const char *unit)
+CellData *dataset_add_cell(Dataset *dataset, const char *workload, Params *params,
+                           const char *metric, const char *unit)
 {
     Arena *arena = dataset->arena;
-    Cell *cell = arena_make(arena, Cell);
-    *cell = (Cell){
+    CellData *cell = arena_make(arena, CellData);
+    *cell = (CellData){
         .workload = arena_text(arena, workload),
         .params = params,
         .label = arena_take_text(arena, params_label(workload, params)),
@@ -38,7 +38,7 @@ Cell *dataset_add_cell(Dataset *dataset, const char *workload, Params *params, c
     return cell;
 }
 
-Column *cell_column(Dataset *dataset, Cell *cell, const char *variant)
+Column *cell_column(Dataset *dataset, CellData *cell, const char *variant)
 {
     Column *column = FIND(cell->columns, variant, variant);
     if (!column) {

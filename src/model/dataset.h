@@ -30,8 +30,8 @@ typedef struct {
     const Series *series; /* NULL for imported numbers */
     int verdicts;         /* how often this question has been answered, this time included */
     bool sequential;
-} Cell;
-DEFINE_LIST(CellList, Cell)
+} CellData;
+DEFINE_LIST(CellDataList, CellData)
 
 typedef struct {
     Arena *arena;
@@ -39,7 +39,7 @@ typedef struct {
     const char *host;
     Settings settings;
     VariantResultList *variants;
-    CellList *cells;
+    CellDataList *cells;
     NoteList *notes;
 } Dataset;
 DEFINE_LIST(DatasetList, Dataset)
@@ -49,10 +49,10 @@ void dataset_free(Dataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 
 /* An unpaired cell. `params` is borrowed. */
-Cell *dataset_add_cell(Dataset *dataset, const char *workload, Params *params, const char *metric,
-                       const char *unit);
+CellData *dataset_add_cell(Dataset *dataset, const char *workload, Params *params,
+                           const char *metric, const char *unit);
 /* Makes the column if it is new. */
-Column *cell_column(Dataset *dataset, Cell *cell, const char *variant);
+Column *cell_column(Dataset *dataset, CellData *cell, const char *variant);
 
 #define VALUE(column, index) g_array_index((column)->values, double, index)
 #define ROW(cell, index) g_array_index((cell)->rows, Row, index)

@@ -4,22 +4,22 @@
 
 const char *const run_status_names[] = {"ok", "failed", "timeout", "invalid", "wrong-output", NULL};
 
-const ExtraInfo extra_info[EXTRA_COUNT] = {
-    [EXTRA_WALL_TIME] = {"wall_time", "s", false},
-    [EXTRA_CPU_TIME] = {"cpu_time", "s", true},
-    [EXTRA_USER_TIME] = {"user_time", "s", false},
-    [EXTRA_SYSTEM_TIME] = {"system_time", "s", false},
-    [EXTRA_QUEUE_TIME] = {"queue_time", "s", false},
-    [EXTRA_PEAK_MEMORY] = {"peak_memory", "B", true},
-    [EXTRA_CONTEXT_SWITCHES] = {"context_switches", "", true},
-    [EXTRA_INSTRUCTIONS] = {"instructions", "", true},
-    [EXTRA_CYCLES] = {"cycles", "", true},
-    [EXTRA_BRANCH_MISSES] = {"branch_misses", "", true},
-    [EXTRA_LATENCY] = {"latency", "s", true},
-    [EXTRA_OPERATIONS] = {"operations", "", false},
-    [EXTRA_SERVER_CPU_TIME] = {"server_cpu_time", "s", false},
-    [EXTRA_SERVER_CPU_PER_OPERATION] = {"server_cpu_per_operation", "s", true},
-    [EXTRA_IDLE_TIME] = {"idle_time", "s", false},
+const MetricInfo metric_info[METRIC_COUNT] = {
+    [METRIC_WALL_TIME] = {"wall_time", "s", false},
+    [METRIC_CPU_TIME] = {"cpu_time", "s", true},
+    [METRIC_USER_TIME] = {"user_time", "s", false},
+    [METRIC_SYSTEM_TIME] = {"system_time", "s", false},
+    [METRIC_QUEUE_TIME] = {"queue_time", "s", false},
+    [METRIC_PEAK_MEMORY] = {"peak_memory", "B", true},
+    [METRIC_CONTEXT_SWITCHES] = {"context_switches", "", true},
+    [METRIC_INSTRUCTIONS] = {"instructions", "", true},
+    [METRIC_CYCLES] = {"cycles", "", true},
+    [METRIC_BRANCH_MISSES] = {"branch_misses", "", true},
+    [METRIC_LATENCY] = {"latency", "s", true},
+    [METRIC_OPERATIONS] = {"operations", "", false},
+    [METRIC_SERVER_CPU_TIME] = {"server_cpu_time", "s", false},
+    [METRIC_SERVER_CPU_PER_OPERATION] = {"server_cpu_per_operation", "s", true},
+    [METRIC_IDLE_TIME] = {"idle_time", "s", false},
 };
 
 Sample sample_blank(void)
@@ -34,7 +34,7 @@ void sample_spoil(Sample *sample, RunStatus status, const char *problem)
     sample->status = status;
     sample->problem = problem;
     sample->value = NAN;
-    for (int i = 0; i < EXTRA_COUNT; i++)
+    for (int i = 0; i < METRIC_COUNT; i++)
         sample->extras[i] = NAN;
 }
 

@@ -14,35 +14,35 @@ extern const char *const run_status_names[];
 
 /* What is recorded of every run beside the workload's own metric. */
 typedef enum {
-    EXTRA_WALL_TIME,
-    EXTRA_CPU_TIME,
-    EXTRA_USER_TIME,
-    EXTRA_SYSTEM_TIME,
-    EXTRA_QUEUE_TIME,
-    EXTRA_PEAK_MEMORY,
-    EXTRA_CONTEXT_SWITCHES,
-    EXTRA_INSTRUCTIONS,
-    EXTRA_CYCLES,
-    EXTRA_BRANCH_MISSES,
-    EXTRA_LATENCY,
-    EXTRA_OPERATIONS,
-    EXTRA_SERVER_CPU_TIME,
-    EXTRA_SERVER_CPU_PER_OPERATION,
-    EXTRA_IDLE_TIME,
-    EXTRA_COUNT,
-} Extra;
+    METRIC_WALL_TIME,
+    METRIC_CPU_TIME,
+    METRIC_USER_TIME,
+    METRIC_SYSTEM_TIME,
+    METRIC_QUEUE_TIME,
+    METRIC_PEAK_MEMORY,
+    METRIC_CONTEXT_SWITCHES,
+    METRIC_INSTRUCTIONS,
+    METRIC_CYCLES,
+    METRIC_BRANCH_MISSES,
+    METRIC_LATENCY,
+    METRIC_OPERATIONS,
+    METRIC_SERVER_CPU_TIME,
+    METRIC_SERVER_CPU_PER_OPERATION,
+    METRIC_IDLE_TIME,
+    METRIC_COUNT,
+} MetricId;
 
 typedef struct {
     const char *name, *unit;
     bool reported; /* compared as a secondary metric; lower is better for all of these */
-} ExtraInfo;
-extern const ExtraInfo extra_info[EXTRA_COUNT];
+} MetricInfo;
+extern const MetricInfo metric_info[METRIC_COUNT];
 
 typedef struct {
     int variant; /* its position in the series */
     RunStatus status;
-    double value;               /* NaN unless the run is valid */
-    double extras[EXTRA_COUNT]; /* NaN where unknown */
+    double value;                /* NaN unless the run is valid */
+    double extras[METRIC_COUNT]; /* NaN where unknown */
     uint64_t output_hash;
     const char *problem; /* what went wrong, and the end of the output */
 } Sample;

@@ -29,7 +29,7 @@ typedef struct {
 } Variant;
 DEFINE_LIST(VariantList, const Variant)
 
-typedef enum { METRIC_TIME, METRIC_MATCH, METRIC_OPERATIONS, METRIC_GENERATOR } MetricKind;
+typedef enum { BY_TIME, BY_MATCH, BY_OPERATIONS, BY_GENERATOR } MetricKind;
 
 typedef struct {
     MetricKind kind;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static json_t *measure_to_json(const Cell *cell, const Measurement *measurement)
+static json_t *measure_to_json(const CellData *cell, const Measurement *measurement)
 {
     g_autofree char *time_unit =
         g_strndup(cell->unit, g_str_has_suffix(cell->unit, "/op") ? strlen(cell->unit) - 3

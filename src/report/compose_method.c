@@ -11,7 +11,7 @@ static void add_variant(Report *report, const VariantResult *variant)
                    *flags ? ", " : "", flags, *training ? ", trained on " : "", training);
 }
 
-static char *describe_design(const Cell *cell)
+static char *describe_design(const CellData *cell)
 {
     const Series *series = cell->series;
     if (!series)

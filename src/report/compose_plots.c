@@ -44,13 +44,13 @@ static double percent(double ratio)
     return 100 * (ratio - 1);
 }
 
-static const char *change_label(Report *report, const Cell *cell)
+static const char *change_label(Report *report, const CellData *cell)
 {
     return arena_printf(report->arena, "change in %s",
                         arena_take_text(report->arena, describe_metric(cell)));
 }
 
-static const char *value_label(Report *report, const Cell *cell)
+static const char *value_label(Report *report, const CellData *cell)
 {
     return *cell->unit ? arena_printf(report->arena, "%s (%s)", cell->metric, cell->unit)
                        : cell->metric;
@@ -111,7 +111,7 @@ void plot_curve(Report *report, const Curve *curve)
 }
 
 /* Where there are too many, each stretch of runs is shown by its least and greatest value. */
-static void add_samples(PlotSeries *series, const Cell *cell, const Column *column, guint most)
+static void add_samples(PlotSeries *series, const CellData *cell, const Column *column, guint most)
 {
     guint count = column->values->len, stretch = count <= most ? 1 : 2 * count / most + 1;
     for (guint start = 0; start < count; start += stretch) {

@@ -116,7 +116,7 @@ static void add_layout_luck(Report *report, const FindingList *findings)
                    100 * sqrt(noise / repeats));
 }
 
-static void add_heading(Report *report, const char *label, const Cell *cell)
+static void add_heading(Report *report, const char *label, const CellData *cell)
 {
     g_autofree char *metric = describe_metric(cell);
     report_add(report, BLOCK_HEADING, "%s: %s", label, metric);
@@ -222,7 +222,7 @@ static void add_peaks(Report *report, Block *table, const Curve *curve,
 static void add_curve(Report *report, const Curve *curve, const VariantResultList *variants,
                       Columns columns)
 {
-    const Cell *first = AT(curve->findings, 0)->cell;
+    const CellData *first = AT(curve->findings, 0)->cell;
     add_heading(report,
                 *first->unit && !g_str_equal(first->unit, "s")
                     ? arena_printf(report->arena, "%s, in %s", curve->title, first->unit)
@@ -310,17 +310,17 @@ static void add_carry_over(Report *report, const VariantResultList *variants)
         add_grid_row(report, table, finding->cell->label, finding, trained, false);
 }
 
-static bool is_worth_showing(const Finding *finding, Extra extra)
+static bool is_worth_showing(const Finding *finding, MetricId extra)
 {
-    bool shown = extra != EXTRA_PEAK_MEMORY || !finding->comparisons->len;
+    bool shown = extra != METRIC_PEAK_MEMORY || !finding->comparisons->len;
     EACH (const Comparison, comparison, finding->comparisons)
         shown |= comparison->verdict >= VERDICT_BETTER &&
                  fabs(comparison_gain(comparison)) > NOTABLE_MEMORY_CHANGE &&
                  comparison->baseline->level > 1e7;
-    return shown && g_str_equal(finding->cell->metric, extra_info[extra].name);
+    return shown && g_str_equal(finding->cell->metric, metric_info[extra].name);
 }
 
-static void add_secondary(Report *report, Extra extra, const char *title,
+static void add_secondary(Report *report, MetricId extra, const char *title,
                           const VariantResultList *variants)
 {
     Block *table = NULL;
@@ -356,8 +356,8 @@ void compose_results(Report *report)
             add_finding(report, finding, columns);
     add_overalls(report, columns);
     add_carry_over(report, working);
-    add_secondary(report, EXTRA_SERVER_CPU_PER_OPERATION,
+    add_secondary(report, METRIC_SERVER_CPU_PER_OPERATION,
                   "The server's CPU time for each operation", working);
-    add_secondary(report, EXTRA_LATENCY, "Latency", working);
-    add_secondary(report, EXTRA_PEAK_MEMORY, "Peak memory", working);
+    add_secondary(report, METRIC_LATENCY, "Latency", working);
+    add_secondary(report, METRIC_PEAK_MEMORY, "Peak memory", working);
 }

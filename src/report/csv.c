@@ -33,7 +33,7 @@ static void append_numbers(const double *numbers, size_t count, GString *out)
     }
 }
 
-static char *row_start(const Analysis *analysis, const Strings *parameters, const Cell *cell,
+static char *row_start(const Analysis *analysis, const Strings *parameters, const CellData *cell,
                        const char *variant)
 {
     GString *start = g_string_new(NULL);
@@ -49,8 +49,8 @@ static char *row_start(const Analysis *analysis, const Strings *parameters, cons
     return g_string_free(start, false);
 }
 
-static void append_measurement(const char *start, const Cell *cell, const Measurement *measurement,
-                               GString *out)
+static void append_measurement(const char *start, const CellData *cell,
+                               const Measurement *measurement, GString *out)
 {
     Summary summary = measurement->summary;
     g_string_append_printf(out, "%smeasurement,", start);

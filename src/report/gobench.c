@@ -17,7 +17,7 @@ static void append_part(const char *text, GString *out)
     }
 }
 
-static char *name_of(const Cell *cell, const char *variant)
+static char *name_of(const CellData *cell, const char *variant)
 {
     GString *name = g_string_new("Benchmark");
     append_part(cell->workload, name);
@@ -32,7 +32,7 @@ static char *name_of(const Cell *cell, const char *variant)
 
 static void append_finding(const Finding *finding, GHashTable *declared, GString *out)
 {
-    const Cell *cell = finding->cell;
+    const CellData *cell = finding->cell;
     double seconds = unit_seconds(cell->unit), scale = seconds > 0 ? seconds * 1e9 : 1;
     g_autofree char *unit = g_strdelimit(text_printable(seconds > 0   ? "ns/op"
                                                         : *cell->unit ? cell->unit

@@ -24,14 +24,14 @@ static json_t *variant_to_json(const Analysis *analysis, const VariantResult *va
         json_text(variant->flags));
 }
 
-static json_t *cell_to_json(const Analysis *analysis, const Cell *cell)
+static json_t *cell_to_json(const Analysis *analysis, const CellData *cell)
 {
     return json_pack("{so so so so so}", "host", json_text(analysis->dataset->host), "workload",
                      json_text(cell->workload), "params", params_to_json(cell->params), "metric",
                      json_text(cell->metric), "unit", json_text(cell->unit));
 }
 
-static json_t *measurement_to_json(const Analysis *analysis, const Cell *cell,
+static json_t *measurement_to_json(const Analysis *analysis, const CellData *cell,
                                    const Measurement *measurement)
 {
     json_t *object = cell_to_json(analysis, cell);
@@ -46,7 +46,7 @@ static json_t *measurement_to_json(const Analysis *analysis, const Cell *cell,
 
 static json_t *comparison_to_json(const Analysis *analysis, const Comparison *comparison)
 {
-    const Cell *cell = comparison->cell;
+    const CellData *cell = comparison->cell;
     json_t *object = cell_to_json(analysis, cell);
     const struct {
         const char *key;

@@ -109,7 +109,7 @@ const char *report_name(const Report *report, const char *variant)
 const char *verdict_word(const Comparison *comparison)
 {
     static const char *const speed_words[] = {"unclear", "same", "faster", "slower"};
-    const Cell *cell = comparison->cell;
+    const CellData *cell = comparison->cell;
     g_autofree char *numerator = g_strndup(cell->unit, strcspn(cell->unit, "/"));
     bool speed = cell->higher_is_better ? unit_is_rate(cell->unit) : unit_seconds(numerator) > 0;
     return (speed ? speed_words : verdict_names)[comparison->verdict];
@@ -129,7 +129,7 @@ Label format_interval(Ratio ratio)
     return label;
 }
 
-char *describe_metric(const Cell *cell)
+char *describe_metric(const CellData *cell)
 {
     return g_strdelimit(g_strdup_printf("%s, %s is better", cell->metric,
                                         cell->higher_is_better ? "higher" : "lower"),

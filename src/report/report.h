@@ -71,4 +71,4 @@ Label format_interval(Ratio ratio);
 /* An object of "ratio", "low" and "high". */
 json_t *ratio_to_json(Ratio ratio);
 /* "time, lower is better" */
-char *describe_metric(const Cell *cell);
+char *describe_metric(const CellData *cell);

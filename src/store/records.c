@@ -129,9 +129,9 @@ void sample_to_record(const Sample *sample, json_t *record)
         return;
     }
     json_set(record, "value", json_number(sample->value));
-    for (int i = 0; i < EXTRA_COUNT; i++)
+    for (int i = 0; i < METRIC_COUNT; i++)
         if (!isnan(sample->extras[i]))
-            json_set(record, extra_info[i].name, json_number(sample->extras[i]));
+            json_set(record, metric_info[i].name, json_number(sample->extras[i]));
     json_set(record, "output", json_sprintf("%016" G_GINT64_MODIFIER "x", sample->output_hash));
 }
 
@@ -144,8 +144,8 @@ bool sample_from_record(Arena *arena, json_t *record, Sample *sample)
     if (status != RUN_OK)
         return status > RUN_OK;
     sample->value = json_get_number(record, "value");
-    for (int i = 0; i < EXTRA_COUNT; i++)
-        sample->extras[i] = json_get_number(record, extra_info[i].name);
+    for (int i = 0; i < METRIC_COUNT; i++)
+        sample->extras[i] = json_get_number(record, metric_info[i].name);
     const char *output = json_get_text(record, "output");
     sample->output_hash = output ? g_ascii_strtoull(output, NULL, 16) : 0;
     return sample->value > 0;

@@ -146,7 +146,7 @@ void store_add_sample(Store *store, Series *series, const Sample *sample)
     Sample kept = *sample;
     kept.problem = arena_text(store->results->arena, sample->problem);
     kept.value = as_written(kept.value);
-    for (int i = 0; store->path && i < EXTRA_COUNT; i++)
+    for (int i = 0; store->path && i < METRIC_COUNT; i++)
         kept.extras[i] = as_written(kept.extras[i]);
     g_array_append_val(series->samples, kept);
     if (!store->path)

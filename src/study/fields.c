@@ -22,13 +22,13 @@ bool expect_name(const Node *node, const Strings *known, const char *what, GErro
     return node_fail(node, error, "unknown %s '%s'%s", what, node->text, suggestion);
 }
 
-bool read_fields(const Reader *reader, const Node *map, const Field *fields, const char *what,
+bool read_fields(const Reader *reader, const Node *map, const StudyKey *fields, const char *what,
                  void *target, GError **error)
 {
     if (!expect_map(map, what, error))
         return false;
     g_autoptr(Strings) names = strings_new();
-    for (const Field *field = fields; field->name; field++)
+    for (const StudyKey *field = fields; field->name; field++)
         strings_add(names, field->name);
     EACH (const Entry, entry, map->entries) {
         int index = strings_index(names, entry->name);
@@ -39,7 +39,7 @@ bool read_fields(const Reader *reader, const Node *map, const Field *fields, con
                                                       : suggestion);
         }
         /* A key with no value drops what `like` would have handed down. */
-        const Field *field = &fields[index];
+        const StudyKey *field = &fields[index];
         if (field->read && entry->value->kind != NODE_NOTHING &&
             !field->read(reader, entry->value, (char *)target + field->offset, error))
             return false;

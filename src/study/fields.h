@@ -17,10 +17,10 @@ typedef struct {
     const char *name;
     ReadValue *read; /* NULL for a key that the caller reads */
     size_t offset;
-} Field;
+} StudyKey;
 
 /* `fields` ends with a row of NULLs. `what` names the map in messages, as in "a variant". */
-bool read_fields(const Reader *reader, const Node *map, const Field *fields, const char *what,
+bool read_fields(const Reader *reader, const Node *map, const StudyKey *fields, const char *what,
                  void *target, GError **error);
 bool expect_map(const Node *node, const char *what, GError **error);
 /* Fails, suggesting one of `known`, unless it has the text of `node`. */

@@ -40,7 +40,7 @@ static bool read_held_out(const Reader *reader, const Node *node, void *place, G
     return items && read_texts(reader, node, place, error);
 }
 
-static const Field tune_fields[] = {
+static const StudyKey tune_fields[] = {
     {"add", read_texts, offsetof(TuneSpec, add)},
     {"fix", read_texts, offsetof(TuneSpec, fix)},
     {"forbid", read_texts, offsetof(TuneSpec, forbid)},
@@ -48,7 +48,7 @@ static const Field tune_fields[] = {
     {0},
 };
 
-static const Field study_fields[] = {
+static const StudyKey study_fields[] = {
     {"source", read_path, offsetof(Study, source)},
     {"configure", read_text, offsetof(Study, configure)},
     {"build", read_text, offsetof(Study, build)},

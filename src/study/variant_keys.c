@@ -60,7 +60,7 @@ static bool read_against(const Reader *reader, const Node *node, void *place, GE
            read_text(reader, node, place, error);
 }
 
-static const Field variant_fields[] = {
+static const StudyKey variant_fields[] = {
     {"flags", read_words, offsetof(Variant, flags)},
     {"ldflags", read_words, offsetof(Variant, ldflags)},
     {"cc", read_text, offsetof(Variant, cc)},

@@ -69,7 +69,7 @@ static bool read_match(const Reader *reader, const Node *node, void *place, GErr
                      groups);
 }
 
-static const Field metric_fields[] = {
+static const StudyKey metric_fields[] = {
     {"match", read_match, offsetof(Metric, match)},
     {"operations", read_text, offsetof(Metric, operations)},
     {"name", read_text, offsetof(Metric, name)},
@@ -87,7 +87,7 @@ static bool read_named_metric(const Reader *reader, const Node *node, Metric *me
     if (!expect_name(node, names, "metric", error))
         return false;
     if (!g_str_equal(node->text, "time"))
-        *metric = (Metric){.kind = METRIC_GENERATOR, .higher_is_better = YES};
+        *metric = (Metric){.kind = BY_GENERATOR, .higher_is_better = YES};
     return read_text(reader, node, &metric->name, error);
 }
 
@@ -101,7 +101,7 @@ static bool read_metric(const Reader *reader, const Node *node, void *place, GEr
         return false;
     if (!metric->match == !metric->operations)
         return node_fail(node, error, "a metric needs either 'match' or 'operations'");
-    metric->kind = metric->match ? METRIC_MATCH : METRIC_OPERATIONS;
+    metric->kind = metric->match ? BY_MATCH : BY_OPERATIONS;
     if (!metric->unit)
         metric->unit = metric->match ? "" : "op/s";
     if (!metric->name)
@@ -111,7 +111,7 @@ static bool read_metric(const Reader *reader, const Node *node, void *place, GEr
     return true;
 }
 
-static const Field ready_fields[] = {
+static const StudyKey ready_fields[] = {
     {"port", read_text, offsetof(ServerSpec, ready_port)},
     {"log", read_pattern, offsetof(ServerSpec, ready_log)},
     {"command", read_text, offsetof(ServerSpec, ready_command)},
@@ -155,7 +155,7 @@ static bool read_lifetime(const Reader *reader, const Node *node, void *place, G
     return index >= 0 || node_fail(node, error, "lifetime must be kept or run");
 }
 
-static const Field server_fields[] = {
+static const StudyKey server_fields[] = {
     {"start", read_text, offsetof(ServerSpec, start)},
     {"ready", read_ready, 0},
     {"stop", read_stop, 0},
@@ -177,7 +177,7 @@ static bool read_server(const Reader *reader, const Node *node, void *place, GEr
            node_fail(node, error, "a server needs 'start', the command that runs it");
 }
 
-static const Field pin_fields[] = {
+static const StudyKey pin_fields[] = {
     {"run", read_cpus, offsetof(Workload, pin_run)},
     {"server", read_cpus, offsetof(Workload, pin_server)},
     {0},
@@ -194,7 +194,7 @@ static bool read_input(const Reader *reader, const Node *node, void *place, GErr
     return (varies ? read_text : read_path)(reader, node, place, error);
 }
 
-static const Field workload_fields[] = {
+static const StudyKey workload_fields[] = {
     {"run", read_text, offsetof(Workload, commands.run)},
     {"setup", read_text, offsetof(Workload, commands.setup)},
     {"prepare", read_text, offsetof(Workload, commands.prepare)},
@@ -226,7 +226,7 @@ bool read_workload(const Reader *reader, const Entry *entry, GError **error)
     /* Parameter values are left out, so that adding one keeps the samples of the others. */
     static const char *const unhashed[] = {"measure", "like", "params", NULL};
     g_autoptr(GChecksum) digest = digest_new();
-    for (const Field *field = workload_fields; field->name; field++) {
+    for (const StudyKey *field = workload_fields; field->name; field++) {
         const Node *value = node_get(entry->value, field->name);
         if (value && !g_strv_contains(unhashed, field->name)) {
             digest_text(digest, field->name);

@@ -54,7 +54,7 @@ static bool admit(Field *field, Candidate *candidate, GError **error)
     const Recipe *recipe = !donor ? NULL
                            : donor->entrant
                                ? donor->entrant->recipe
-                               : recipe_make(experiment->workshop, donor->variant, NULL);
+                               : recipe_make(experiment->project, donor->variant, NULL);
     return (candidate->entrant = experiment_admit(experiment, candidate->variant, recipe, error)) &&
            race_check_output(experiment, base, candidate->entrant, error);
 }

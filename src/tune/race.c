@@ -32,12 +32,13 @@ static bool can_slice(const Experiment *experiment, const Contest *contest, Seat
         return false;
     g_autofree char *objection = slicing_objection(&heat);
     EACH (const Seat, seat, seats)
-        if (seat->watch.run->idles || seat->warmup.extras[EXTRA_CPU_TIME] < SHORTEST_SLICED_RUN)
+        if (seat->watch.run->idles || seat->warmup.extras[METRIC_CPU_TIME] < SHORTEST_SLICED_RUN)
             return false;
     return !objection;
 }
 
-static bool run_lanes(Experiment *experiment, Lane *lanes, int count, bool sliced, GError **error)
+static bool run_lanes(Experiment *experiment, SlicedRun *lanes, int count, bool sliced,
+                      GError **error)
 {
     if (sliced)
         return runners_run_in_lockstep(lanes, count, experiment->launcher, error);
@@ -48,7 +49,7 @@ static bool run_lanes(Experiment *experiment, Lane *lanes, int count, bool slice
         if (!runner_run(lanes[i].runner, experiment->launcher, NULL, &lanes[i].sample, error))
             return false;
     for (int i = 0; i < count; i++)
-        station_stop_server(lanes[i].runner->station, NULL, NULL);
+        setup_stop_server(lanes[i].runner->setup, NULL, NULL);
     return interrupt_check(error);
 }
 
@@ -57,16 +58,16 @@ static bool run_contest(Experiment *experiment, const Contest *contest, const Ra
 {
     int count = (int)running->len;
     g_autofree int *order = g_new(int, count);
-    g_autofree Lane *lanes = g_new(Lane, count);
+    g_autofree SlicedRun *lanes = g_new(SlicedRun, count);
     g_autoptr(SeatList) seats = list_new();
     balanced_order(experiment->seed, contest->label, round, order, count);
     for (int i = 0; i < count; i++) {
         Seat *seat = contest_seat(contest, AT(running, order[i])->entrant);
         list_add(seats, seat);
-        lanes[i] = (Lane){.runner = seat->runner,
-                          .slice = SLICE_SECONDS,
-                          .expected = seat->expected > 0 ? seat->expected
-                                                         : seat->warmup.extras[EXTRA_CPU_TIME]};
+        lanes[i] = (SlicedRun){
+            .runner = seat->runner,
+            .slice = SLICE_SECONDS,
+            .expected = seat->expected > 0 ? seat->expected : seat->warmup.extras[METRIC_CPU_TIME]};
     }
     bool sliced = can_slice(experiment, contest, seats);
     if (!run_lanes(experiment, lanes, count, sliced, error))
@@ -174,7 +175,7 @@ bool race_check_output(Experiment *experiment, const Entrant *first, Entrant *en
         /* Where the output holds the metric, it is meant to differ. */
         bool comparable =
             workload->same_output == UNSET &&
-            (workload->metric.kind == METRIC_TIME || workload->metric.kind == METRIC_OPERATIONS);
+            (workload->metric.kind == BY_TIME || workload->metric.kind == BY_OPERATIONS);
         if (entrant->result->error || !comparable ||
             seat->warmup.output_hash == reference->warmup.output_hash)
             continue;
@@ -182,7 +183,7 @@ bool race_check_output(Experiment *experiment, const Entrant *first, Entrant *en
         for (int try = 0; steady && try < 2; try++) {
             Sample again;
             if (!runner_run(reference->runner, experiment->launcher, NULL, &again, error) ||
-                !station_stop_server(reference->runner->station, NULL, error))
+                !setup_stop_server(reference->runner->setup, NULL, error))
                 return false;
             steady = again.output_hash == reference->warmup.output_hash;
         }

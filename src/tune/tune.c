@@ -28,7 +28,7 @@ static double seconds_for_a_run(const Experiment *experiment, const Entrant *bas
 {
     double seconds = 0;
     EACH (const Contest, contest, experiment->contests)
-        seconds += contest_seat(contest, base)->warmup.extras[EXTRA_WALL_TIME];
+        seconds += contest_seat(contest, base)->warmup.extras[METRIC_WALL_TIME];
     return seconds;
 }
 
@@ -78,7 +78,7 @@ static Ratio cost_over(const Tuning *tuning, const char *variant, const char *ot
     Ratio sum = {0};
     int count = 0;
     EACH (const Finding, finding, tuning->analysis->findings) {
-        const Cell *cell = finding->cell;
+        const CellData *cell = finding->cell;
         Pair pair = {cell, FIND(cell->columns, variant, other),
                      FIND(cell->columns, variant, variant)};
         if (!pair.baseline || !pair.variant ||

@@ -43,7 +43,7 @@ def key_tables():
     """The sets of keys that the parser knows."""
     text = "".join(path.read_text() for path in [*ROOT.glob("src/study/*.c"),
                                                  ROOT / "src/model/settings.c"])
-    tables = re.findall(r"const (?:Field|SettingKey) \w+\[\] = \{(.*?)\n\};", text, re.S)
+    tables = re.findall(r"const (?:StudyKey|SettingKey) \w+\[\] = \{(.*?)\n\};", text, re.S)
     return sorted(sorted(re.findall(r'^    \{"(\w+)"', table, re.M)) for table in tables)
 
 

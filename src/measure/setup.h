@@ -8,16 +8,16 @@ typedef struct {
     const Variant *variant;
     GHashTable *environment;
     const char *folder; /* where commands run */
-    const char *data;   /* holds every station's $DATA and logs; NULL to write no files */
+    const char *data;   /* holds every setup's $DATA and logs; NULL to write no files */
     bool training;      /* counts from setup and prepare stay out of the profile */
-} Site;
+} RunContext;
 
 typedef enum { FOR_RUN, FOR_SERVER, FOR_CHORE } Purpose;
 
 typedef struct {
-    const char *key; /* equal for stations that can be shared */
+    const char *key; /* equal for setups that can be shared */
     Arena *arena;
-    const Site *site;
+    const RunContext *context;
     const Workload *workload;
     Commands commands;
     Params *params; /* those that the setup or the server reads */
@@ -31,25 +31,24 @@ typedef struct {
     bool server_was_killed;
     const Strings *wrappers[FOR_CHORE]; /* words to put before commands made from now on; or NULL */
     double slowdown; /* what those cost, as a factor on time limits; 0 for none */
-} Station;
-DEFINE_LIST(StationList, Station)
+} Setup;
+DEFINE_LIST(SetupList, Setup)
 
-/* The station in `stations`, a list that owns them, that suits `params`. A new one is set up, and
+/* The setup in `setups`, a list that owns them, that suits `params`. A new one is set up, and
  * what the setup did is added to `trace`. */
-Station *station_for(StationList *stations, const Site *site, const Workload *workload,
-                     const Params *params, Trace *trace, GError **error);
-StationList *stations_new(void);
+Setup *setup_for(SetupList *setups, const RunContext *context, const Workload *workload,
+                 const Params *params, Trace *trace, GError **error);
+SetupList *setups_new(void);
 
-/* `params` may be NULL for the station's own. */
-Command *station_command(const Station *station, const char *text, const Params *params,
-                         Purpose purpose, GError **error);
+/* `params` may be NULL for the setup's own. */
+Command *setup_command(const Setup *setup, const char *text, const Params *params, Purpose purpose,
+                       GError **error);
 /* A value such as `copies`, with its variables replaced. */
-char *station_substitute(const Station *station, const char *text, const Params *params,
-                         GError **error);
-bool station_count(const Station *station, const char *text, const Params *params, int64_t most,
-                   int64_t *count, GError **error);
+char *setup_substitute(const Setup *setup, const char *text, const Params *params, GError **error);
+bool setup_count(const Setup *setup, const char *text, const Params *params, int64_t most,
+                 int64_t *count, GError **error);
 
 /* May change `port`. */
-bool station_start_server(Station *station, Trace *trace, GError **error);
+bool setup_start_server(Setup *setup, Trace *trace, GError **error);
 /* Does nothing if none runs. `result` may be NULL. */
-bool station_stop_server(Station *station, JobResult *result, GError **error);
+bool setup_stop_server(Setup *setup, JobResult *result, GError **error);
