@@ -2,7 +2,13 @@
 
 #include <math.h>
 
-enum { OWN_METRIC = -1 };
+/* The numbers of one case in a series. */
+typedef struct {
+    const char *name;
+    bool present[METRIC_COUNT];
+    CellData *data[METRIC_COUNT];
+} Case;
+DEFINE_LIST(CaseList, Case)
 
 static bool is_usable(const Series *series, const Round *round)
 {
@@ -10,12 +16,16 @@ static bool is_usable(const Series *series, const Round *round)
                                      : round->role != ROLE_PROBE && round->design == series->design;
 }
 
-static CellData *add_cell(Dataset *dataset, const Series *series, int extra)
+static CellData *add_cell(Dataset *dataset, const Series *series, const char *case_name,
+                          MetricId metric, GArray *rows)
 {
-    bool own = extra == OWN_METRIC;
+    bool own = metric == METRIC_OWN;
     CellData *cell = dataset_add_cell(dataset, series->workload, series->params,
-                                      own ? series->metric : metric_info[extra].name,
-                                      own ? series->unit : metric_info[extra].unit);
+                                      own ? series->metric : metric_info[metric].name,
+                                      own ? series->unit : metric_info[metric].unit);
+    cell->case_name = case_name;
+    g_autofree char *subject = cell_subject(cell);
+    cell->label = arena_take_text(dataset->arena, params_label(subject, series->params));
     cell->higher_is_better = own && series->higher_is_better;
     cell->secondary = !own;
     cell->design = series->design == DESIGN_LOCKSTEP ? DESIGN_LOCKSTEP : DESIGN_INTERLEAVED;
@@ -23,30 +33,74 @@ static CellData *add_cell(Dataset *dataset, const Series *series, int extra)
     cell->sequential = series->sequential || (dataset->settings.rounds == AUTOMATIC &&
                                               series->counted != series->counted_at_verdict);
     cell->verdicts = MAX(1, series->verdicts);
-    cell->rows = arena_array(dataset->arena, sizeof(Row));
-    g_autoptr(ColumnList) columns = list_new();
-    EACH (const char, name, series->variants)
-        list_add(columns, cell_column(dataset, cell, name));
-    if (cell->columns->len != columns->len) /* a damaged record names a variant twice */
-        return cell;
-
-    for (guint i = 0; i < series->rounds->len; i++) {
-        const Round *round = ROUND(series, i);
-        if (!is_usable(series, round))
-            continue;
-        g_array_append_val(cell->rows, ((Row){round->role, round->layout}));
-        EACH (Column, column, columns) {
-            const Sample *sample = series_sample(series, round, (int)column_index);
-            double value = !sample ? (double)NAN : own ? sample->value : sample->extras[extra];
-            g_array_append_val(column->values, value);
-        }
+    cell->rows = rows;
+    EACH (const char, name, series->variants) {
+        Column *column = cell_column(dataset, cell, name);
+        g_array_set_size(column->values, rows->len);
+        for (guint i = 0; i < rows->len; i++)
+            VALUE(column, i) = NAN;
     }
     return cell;
 }
 
-CellData *dataset_add_series(Dataset *dataset, const Series *series)
+/* In the order in which they first appear. */
+static CaseList *find_cases(const Series *series, GHashTable *by_name)
 {
-    return add_cell(dataset, series, OWN_METRIC);
+    CaseList *cases = list_new_owning(g_free);
+    for (guint i = 0; i < series->samples->len; i++) {
+        const Sample *sample = SAMPLE(series, i);
+        for (guint j = 0; j < sample->count; j++) {
+            Value value = sample->values[j];
+            Case *found = g_hash_table_lookup(by_name, value.case_name);
+            if (!found) {
+                found = g_memdup2(&(Case){.name = value.case_name}, sizeof(Case));
+                table_put(by_name, value.case_name, found);
+                list_add(cases, found);
+            }
+            found->present[value.metric] |= value.value > 0;
+        }
+    }
+    if (!cases->len)
+        list_add(cases, g_memdup2(&(Case){.present[METRIC_OWN] = true}, sizeof(Case)));
+    return cases;
+}
+
+static void fill_row(const Series *series, const Round *round, guint row, GHashTable *by_name)
+{
+    for (guint i = 0; i < round->samples; i++) {
+        const Sample *sample = SAMPLE(series, round->first_sample + i);
+        for (guint j = 0; j < sample->count; j++) {
+            Value value = sample->values[j];
+            const Case *owner = g_hash_table_lookup(by_name, value.case_name);
+            if (owner->data[value.metric])
+                VALUE(AT(owner->data[value.metric]->columns, sample->variant), row) = value.value;
+        }
+    }
+}
+
+static void add_series(Dataset *dataset, const Series *series, bool with_secondary)
+{
+    GArray *rows = arena_array(dataset->arena, sizeof(Row));
+    for (guint i = 0; i < series->rounds->len; i++)
+        if (is_usable(series, ROUND(series, i)))
+            g_array_append_val(rows, ((Row){ROUND(series, i)->role, ROUND(series, i)->layout}));
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+    g_autoptr(CaseList) cases = find_cases(series, by_name);
+    EACH (Case, each, cases)
+        for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
+            if (each->present[metric] &&
+                (metric == METRIC_OWN || (with_secondary && metric_info[metric].reported)))
+                each->data[metric] = add_cell(dataset, series, each->name, metric, rows);
+    for (guint i = 0, row = 0; i < series->rounds->len; i++)
+        if (is_usable(series, ROUND(series, i)))
+            fill_row(series, ROUND(series, i), row++, by_name);
+}
+
+Dataset *dataset_from_series(const Series *series)
+{
+    Dataset *dataset = dataset_new();
+    add_series(dataset, series, false);
+    return dataset;
 }
 
 char *series_failure(const Series *series, int position)
@@ -70,14 +124,6 @@ char *series_failure(const Series *series, int position)
     return g_strdup_printf("%s: %s", label, culprit->problem);
 }
 
-static bool has_extra(const Series *series, int extra)
-{
-    for (guint i = 0; i < series->samples->len; i++)
-        if (SAMPLE(series, i)->extras[extra] > 0)
-            return true;
-    return false;
-}
-
 Dataset *dataset_from_session(const Session *session)
 {
     Dataset *dataset = dataset_new();
@@ -94,10 +140,7 @@ Dataset *dataset_from_session(const Session *session)
             if (variant && !variant->error)
                 variant->error = arena_take_text(arena, series_failure(series, (int)name_index));
         }
-        dataset_add_series(dataset, series);
-        for (int extra = 0; extra < METRIC_COUNT; extra++)
-            if (metric_info[extra].reported && has_extra(series, extra))
-                add_cell(dataset, series, extra);
+        add_series(dataset, series, true);
     }
     return dataset;
 }

@@ -4,7 +4,8 @@
 #include "model/dataset.h"
 
 Dataset *dataset_from_session(const Session *session);
-/* The cell of the series' own metric, with a row for each round that an analysis may use. */
-CellData *dataset_add_series(Dataset *dataset, const Series *series);
+/* Only the workload's own metric: for each case, a column for each of the series' variants, and a
+ * row for each round that an analysis may use. */
+Dataset *dataset_from_series(const Series *series);
 /* Why the variant at `position` has failed in `series`, or NULL. */
 char *series_failure(const Series *series, int position);

@@ -45,7 +45,7 @@ static void add_to_curve(Arena *arena, CurveList *curves, GHashTable *by_key, Fi
     g_autoptr(Params) fixed = list_new();
     list_extend(fixed, finding->cell->params);
     list_remove(fixed, along);
-    g_autofree char *title = params_label(finding->cell->workload, fixed);
+    g_autofree char *subject = cell_subject(finding->cell), *title = params_label(subject, fixed);
     g_autofree char *key = g_strconcat(along->name, "\n", title, NULL);
     Curve *curve = g_hash_table_lookup(by_key, key);
     if (!curve) {

@@ -157,11 +157,11 @@ static void check_server_load(const CellData *cell, Strings *client_bound, Strin
     const double least_busy = 0.4, idle_share = 0.001;
     double client = 0, server = 0, wall = 0;
     for (guint i = 0; i < cell->series->samples->len; i++) {
-        const double *extras = SAMPLE(cell->series, i)->extras;
-        if (!isnan(extras[METRIC_SERVER_CPU_TIME])) {
-            client += extras[METRIC_CPU_TIME];
-            server += extras[METRIC_SERVER_CPU_TIME];
-            wall += extras[METRIC_WALL_TIME];
+        const Sample *sample = SAMPLE(cell->series, i);
+        if (!isnan(sample_get(sample, METRIC_SERVER_CPU_TIME))) {
+            client += sample_get(sample, METRIC_CPU_TIME);
+            server += sample_get(sample, METRIC_SERVER_CPU_TIME);
+            wall += sample_get(sample, METRIC_WALL_TIME);
         }
     }
     if (client > server && client > least_busy * wall)

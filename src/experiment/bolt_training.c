@@ -71,7 +71,7 @@ static bool count(Experiment *experiment, const SeatList *seats, Bolting *boltin
         runner->timeout *= INSTRUMENTED_SLOWDOWN;
         runner->strays = STRAYS_WAIT;
         runner->observer = &observer;
-        Sample sample;
+        g_auto(Sample) sample = {0};
         bool ran = (!counting.server_is_up || setup_start_server(runner->setup, NULL, error)) &&
                    runner_run(runner, experiment->launcher, NULL, &sample, error);
         runner->observer = NULL;

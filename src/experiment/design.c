@@ -40,10 +40,11 @@ static Evidence gather_evidence(const Contest *contest, int position)
             continue;
         bool failed = sample->status != RUN_OK,
              differs = !failed && sample->output_hash != seat->warmup.output_hash;
-        double cpu = sample->extras[METRIC_CPU_TIME], wall = sample->extras[METRIC_WALL_TIME];
+        double cpu = sample_get(sample, METRIC_CPU_TIME),
+               wall = sample_get(sample, METRIC_WALL_TIME);
         if (ROUND(series, i)->design == DESIGN_LOCKSTEP) {
             evidence.most_sliced_cpu = fmax(evidence.most_sliced_cpu, cpu);
-            evidence.idle_streak = sample->extras[METRIC_IDLE_TIME] > (1 - LEAST_BUSY) * wall
+            evidence.idle_streak = sample_get(sample, METRIC_IDLE_TIME) > (1 - LEAST_BUSY) * wall
                                        ? evidence.idle_streak + 1
                                        : 0;
             evidence.sliced_failed |= failed;
@@ -51,7 +52,7 @@ static Evidence gather_evidence(const Contest *contest, int position)
         } else {
             evidence.busiest =
                 fmax(evidence.busiest,
-                     cpu / fmax(wall - sample->extras[METRIC_QUEUE_TIME], cpu / MOST_BUSY));
+                     cpu / fmax(wall - sample_get(sample, METRIC_QUEUE_TIME), cpu / MOST_BUSY));
             evidence.widest = fmax(evidence.widest, cpu / wall);
             evidence.least_plain_cpu = fmin(evidence.least_plain_cpu, cpu);
             evidence.plain_failed |= failed;
@@ -132,7 +133,7 @@ bool design_choose(Experiment *experiment, Contest *contest, GError **error)
     Design asked = experiment->plan->settings.design;
     double shortest = INFINITY;
     EACH (Seat, seat, contest->seats) {
-        seat->expected = seat->warmup.extras[METRIC_WALL_TIME];
+        seat->expected = sample_get(&seat->warmup, METRIC_WALL_TIME);
         shortest = fmin(shortest, seat->expected);
     }
     if (contest->series->design != DESIGN_AUTO)
@@ -155,8 +156,8 @@ bool design_choose(Experiment *experiment, Contest *contest, GError **error)
 
 static bool plain_rounds_disagree(const Series *series)
 {
-    g_autoptr(Dataset) dataset = dataset_new();
-    const CellData *cell = dataset_add_series(dataset, series);
+    g_autoptr(Dataset) dataset = dataset_from_series(series);
+    const CellData *cell = AT(dataset->cells, 0);
     EACH (const Column, column, cell->columns)
         if (column_index && pair_checks_disagree((Pair){cell, AT(cell->columns, 0), column},
                                                  SWITCHING_SIGNIFICANCE))

@@ -16,7 +16,7 @@ static bool still_works(Experiment *experiment, const Entrant *entrant, GError *
             if (seat->entrant != entrant || contest->workload == tried)
                 continue;
             tried = contest->workload;
-            Sample sample = {.status = RUN_FAILED};
+            g_auto(Sample) sample = {.status = RUN_FAILED};
             for (int try = 0; try < TRIES && sample.status != RUN_OK; try++) {
                 /* A watch makes a server start and stop with the run. */
                 g_autoptr(Arena) arena = arena_new();

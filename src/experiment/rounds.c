@@ -29,7 +29,7 @@ static bool run_in_turn(Experiment *experiment, Contest *contest, const int *ord
 {
     for (int i = 0; i < count; i++) {
         const Seat *seat = AT(contest->seats, order[i]);
-        Sample sample;
+        g_auto(Sample) sample = {0};
         if (!runner_run(seat->runner, experiment->launcher, NULL, &sample, error))
             return false;
         record(experiment, contest, order[i], DESIGN_INTERLEAVED, &sample);
@@ -44,7 +44,7 @@ static bool run_sliced(Experiment *experiment, Contest *contest, const int *orde
     double shortest = INFINITY;
     EACH (const Seat, seat, contest->seats)
         shortest = fmin(shortest, seat->expected);
-    g_autofree SlicedRun *runs = g_new(SlicedRun, count + 1);
+    g_autofree SlicedRun *runs = g_new0(SlicedRun, count + 1);
     for (int i = 0; i < count; i++) {
         const Seat *seat = AT(contest->seats, order[i]);
         runs[i] = (SlicedRun){.runner = seat->runner,
@@ -57,8 +57,9 @@ static bool run_sliced(Experiment *experiment, Contest *contest, const int *orde
     for (int i = 0; i < count; i++) {
         Seat *seat = AT(contest->seats, order[i]);
         record(experiment, contest, order[i], DESIGN_LOCKSTEP, &runs[i].sample);
-        if (runs[i].sample.value > 0)
-            seat->expected += learning_rate * (runs[i].sample.value - seat->expected);
+        if (sample_get(&runs[i].sample, METRIC_OWN) > 0)
+            seat->expected +=
+                learning_rate * (sample_get(&runs[i].sample, METRIC_OWN) - seat->expected);
     }
     return true;
 }

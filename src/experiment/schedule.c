@@ -39,8 +39,8 @@ static bool pair_is_settled(Pair pair, Goal goal)
 static bool is_settled(const Experiment *experiment, const Contest *contest)
 {
     const Settings *settings = &experiment->plan->settings;
-    g_autoptr(Dataset) dataset = dataset_new();
-    const CellData *cell = dataset_add_series(dataset, contest->series);
+    g_autoptr(Dataset) dataset = dataset_from_series(contest->series);
+    const CellData *cell = AT(dataset->cells, 0);
     g_autoptr(VariantResultList) variants = list_new();
     EACH (const Seat, seat, contest->seats)
         if (!seat_is_retired(seat))

@@ -27,7 +27,7 @@ static bool measure_slowdown(Experiment *experiment, const Contest *contest, dou
         return false;
     *slowdown = 0;
     for (int i = 0; i < COPIES; i++)
-        *slowdown += log(runs[i].sample.value) * (i == turn % COPIES ? -1 : 0.5);
+        *slowdown += log(sample_get(&runs[i].sample, METRIC_OWN)) * (i == turn % COPIES ? -1 : 0.5);
     return true;
 }
 

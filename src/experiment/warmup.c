@@ -101,9 +101,9 @@ static bool warm_up_seat(Experiment *experiment, const Contest *contest, Seat *s
         !seat_first_run(experiment, seat, contest, error) || !seat_prove(seat, error))
         return false;
     if (contest->workload->timeout <= 0)
-        seat->runner->timeout =
-            fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * seat->warmup.extras[METRIC_WALL_TIME]);
-    Sample ignored;
+        seat->runner->timeout = fmax(LEAST_TIMEOUT_SECONDS,
+                                     TIMEOUT_FACTOR * sample_get(&seat->warmup, METRIC_WALL_TIME));
+    g_auto(Sample) ignored = {0};
     for (int i = 1; i < experiment->plan->settings.warmup; i++)
         if (!runner_run(seat->runner, experiment->launcher, NULL, &ignored, error))
             return false;
@@ -133,7 +133,7 @@ static bool take_seat(Experiment *experiment, Contest *contest, Entrant *entrant
 static bool compare_output(Experiment *experiment, const Contest *contest, const Seat *seat,
                            GError **error)
 {
-    Sample checked = seat->warmup;
+    g_auto(Sample) checked = sample_copy(&seat->warmup);
     contest_check_output(contest, seat, &checked);
     if (checked.status == RUN_OK)
         return true;

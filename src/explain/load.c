@@ -43,17 +43,18 @@ static bool measure_usage(Experiment *experiment, const Seat *seat, double *valu
         return false;
     bool served = runner->setup->workload->server;
     runner->observer = served ? &observer : NULL;
-    Sample sample;
+    g_auto(Sample) sample = {0};
     bool ran = seat_run_valid(experiment, seat, runner, &sample, error);
     runner->observer = NULL;
     if (!ran)
         return false;
-    const double *extras = sample.extras;
     TreeUsage usage = served ? watching.usage
-                             : (TreeUsage){extras[METRIC_USER_TIME], extras[METRIC_SYSTEM_TIME],
-                                           extras[METRIC_CONTEXT_SWITCHES],
-                                           extras[METRIC_QUEUE_TIME] > 0 ? extras[METRIC_QUEUE_TIME]
-                                                                         : (double)NAN};
+                             : (TreeUsage){sample_get(&sample, METRIC_USER_TIME),
+                                           sample_get(&sample, METRIC_SYSTEM_TIME),
+                                           sample_get(&sample, METRIC_CONTEXT_SWITCHES),
+                                           sample_get(&sample, METRIC_QUEUE_TIME) > 0
+                                               ? sample_get(&sample, METRIC_QUEUE_TIME)
+                                               : (double)NAN};
     const double totals[USAGE_KINDS] = {usage.user, usage.system, usage.switches, usage.queued};
     for (int kind = 0; kind < USAGE_KINDS; kind++)
         values[kind] = totals[kind] / sample_work(&sample, runner);

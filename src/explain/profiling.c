@@ -20,16 +20,16 @@ enum { LEAST_ROUNDS = 6, DEFAULT_ROUNDS = 20, MOST_REPEATS = 200, TRIES = 3 };
 static bool counts_operations(const Sample *sample, const Runner *runner)
 {
     const Metric *metric = &runner->setup->workload->metric;
-    return sample->extras[METRIC_OPERATIONS] > 0 || metric->kind == BY_GENERATOR ||
+    return sample_get(sample, METRIC_OPERATIONS) > 0 || metric->kind == BY_GENERATOR ||
            (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
 }
 
 double sample_work(const Sample *sample, const Runner *runner)
 {
     return !counts_operations(sample, runner) ? 1
-           : sample->extras[METRIC_OPERATIONS] > 0
-               ? sample->extras[METRIC_OPERATIONS]
-               : sample->value * sample->extras[METRIC_WALL_TIME];
+           : sample_get(sample, METRIC_OPERATIONS) > 0
+               ? sample_get(sample, METRIC_OPERATIONS)
+               : sample_get(sample, METRIC_OWN) * sample_get(sample, METRIC_WALL_TIME);
 }
 
 char *profiling_scratch(const Experiment *experiment, GError **error)
@@ -108,7 +108,7 @@ static bool end_recording(void *data, GError **error)
 static int runs_per_recording(const Seat *seat)
 {
     const Runner *runner = seat->runner;
-    double needed = LEAST_RECORDING_SECONDS / seat->warmup.extras[METRIC_CPU_TIME];
+    double needed = LEAST_RECORDING_SECONDS / sample_get(&seat->warmup, METRIC_CPU_TIME);
     return runner->prepare || runner->setup->workload->server
                ? 1
                : (int)fmax(1, fmin(needed, MOST_REPEATS));
@@ -125,7 +125,7 @@ static bool record(Recording *recording, int runs, Program *program, Profiling *
     double work = 0;
     bool ran = true;
     for (int run = 1; ran && run <= runs; run++) {
-        Sample sample;
+        g_auto(Sample) sample = {0};
         recording->goes_on = run < runs;
         if ((ran =
                  seat_run_valid(recording->experiment, recording->seat, runner, &sample, error))) {
@@ -195,7 +195,7 @@ static bool count_run(Experiment *experiment, const Seat *seat, Program *program
         return false;
     runner->timeout = seat->runner->timeout * CALLGRIND_SLOWDOWN;
     const ServerSpec *server = setup->workload->server;
-    Sample sample;
+    g_auto(Sample) sample = {0};
     /* A server that is already up gets no run to warm it. */
     if ((server && !setup_start_server(setup, NULL, error)) ||
         !runner_run(runner, experiment->launcher, NULL, &sample, error) ||

@@ -18,7 +18,7 @@ static void runner_free(void *thing)
     Runner *runner = thing;
     command_free(runner->run);
     command_free(runner->prepare);
-    g_free(runner->problem);
+
     g_free(runner);
 }
 
@@ -79,12 +79,13 @@ Watch watch_new(Arena *arena)
 }
 
 /* Turns `problem` into a bad sample, unless it is an interruption. */
-static bool spoil(Runner *runner, Sample *sample, GError **problem, GError **error)
+static bool spoil(Sample *sample, GError **problem, GError **error)
 {
     if (!interrupt_check(error))
         return false;
-    replace_text(&runner->problem, g_strdup((*problem)->message));
-    sample_spoil(sample, sample->status == RUN_OK ? RUN_FAILED : sample->status, runner->problem);
+
+    sample_spoil(sample, sample->status == RUN_OK ? RUN_FAILED : sample->status,
+                 (*problem)->message);
     return true;
 }
 
@@ -157,7 +158,7 @@ static bool run_against_server(Runner *runner, Launcher *launcher, const Watch *
     TreeClock clock = tree_clock_start(server_ancestor(setup->server));
     g_autoptr(GError) client_problem = NULL, server_problem = NULL;
     bool ran = run_copies(runner, launcher, watch ? watch->run : NULL, tally, &client_problem);
-    tally->sample.extras[METRIC_SERVER_CPU_TIME] = tree_clock_stop(&clock);
+    tally->sums[METRIC_SERVER_CPU_TIME] = tree_clock_stop(&clock);
 
     bool by_itself = spec->stop == STOP_BY_ITSELF;
     if (((by_itself && ran) || server_check(setup->server, &server_problem)) &&
@@ -184,9 +185,10 @@ static bool run_once(Runner *runner, Launcher *launcher, const Watch *watch, Sam
                  (runner->setup->workload->server
                       ? run_against_server(runner, launcher, watch, &tally, &problem)
                       : run_copies(runner, launcher, watch ? watch->run : NULL, &tally, &problem));
+    sample_clear(sample);
     *sample = tally_finish(&tally, &runner->setup->workload->metric, (double)runner->operations);
     runner->results_in_output = MAX(runner->results_in_output, tally.results_in_output);
-    return valid || spoil(runner, sample, &problem, error);
+    return valid || spoil(sample, &problem, error);
 }
 
 static bool needs_warm_server(const Runner *runner)
@@ -197,7 +199,7 @@ static bool needs_warm_server(const Runner *runner)
 
 bool runner_warm_server(Runner *runner, Launcher *launcher, GError **error)
 {
-    Sample ignored;
+    g_auto(Sample) ignored = {0};
     return !needs_warm_server(runner) || run_once(runner, launcher, NULL, &ignored, error);
 }
 
@@ -228,12 +230,9 @@ static bool sample_sliced(SlicedRun *sliced, const Launch *launch, const Reading
     g_autoptr(GError) problem = NULL;
     Tally tally = tally_start();
     bool valid = tally_add(&tally, launch, reading, &problem);
+    tally_count_slices(&tally, &launch->result);
     sliced->sample = tally_finish(&tally, &sliced->runner->setup->workload->metric, 0);
-    /* Its slices may also hold the time of other programs that wanted the CPU. */
-    sliced->sample.value = sliced->sample.extras[METRIC_CPU_TIME];
-    sliced->sample.extras[METRIC_WALL_TIME] = (double)launch->result.wall_ns / 1e9;
-    sliced->sample.extras[METRIC_IDLE_TIME] = (double)launch->result.idle_ns / 1e9;
-    return valid || spoil(sliced->runner, &sliced->sample, &problem, error);
+    return valid || spoil(&sliced->sample, &problem, error);
 }
 
 bool runners_run_in_lockstep(SlicedRun *runs, int count, Launcher *launcher, GError **error)
@@ -247,9 +246,9 @@ bool runners_run_in_lockstep(SlicedRun *runs, int count, Launcher *launcher, GEr
     bool ok = true;
     for (SlicedRun *sliced = runs; ok && sliced < runs + count; sliced++) {
         g_autoptr(GError) problem = NULL;
-        sliced->sample = sample_blank();
+        sample_clear(&sliced->sample);
         if (!prepare(sliced->runner, launcher, NULL, &problem)) {
-            ok = spoil(sliced->runner, &sliced->sample, &problem, error);
+            ok = spoil(&sliced->sample, &problem, error);
             continue;
         }
         int i = batch.count++;

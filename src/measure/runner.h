@@ -24,7 +24,7 @@ typedef struct {
     StrayPolicy strays;
     bool prints_little;    /* in its last run */
     int results_in_output; /* the most that one run printed */
-    char *problem;         /* the last sample borrows this */
+
 } Runner;
 
 /* What a watched run did. Its server starts and stops with it. */
@@ -37,7 +37,8 @@ Runner *runner_new(Arena *arena, Setup *setup, const Params *params, const Outpu
                    GError **error);
 Watch watch_new(Arena *arena);
 
-/* These fail only if buildoff cannot go on: a bad run is a sample too. `watch` may be NULL. */
+/* These fail only if buildoff cannot go on: a bad run is a sample too. It replaces `*sample`.
+ * `watch` may be NULL. */
 bool runner_run(Runner *runner, Launcher *launcher, const Watch *watch, Sample *sample,
                 GError **error);
 /* Starts a kept server that is down, and gives it one untimed run. */

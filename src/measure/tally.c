@@ -6,9 +6,9 @@
 
 Tally tally_start(void)
 {
-    Tally tally = {.sample = sample_blank(), .started_ns = INT64_MAX};
-    for (int i = 0; i < METRIC_SERVER_CPU_TIME; i++)
-        tally.sample.extras[i] = 0;
+    Tally tally = {.started_ns = INT64_MAX};
+    for (int i = METRIC_SERVER_CPU_TIME; i < METRIC_COUNT; i++)
+        tally.sums[i] = NAN;
     return tally;
 }
 
@@ -22,9 +22,7 @@ static bool judge(Tally *tally, const Launch *launch, const Reading *reading, Lo
 {
     g_autoptr(GError) problem = NULL;
     g_autofree char *failure = launch_failure(launch);
-    tally->sample.status = !failure                   ? RUN_INVALID
-                           : launch->result.timed_out ? RUN_TIMED_OUT
-                                                      : RUN_FAILED;
+    tally->status = !failure ? RUN_INVALID : launch->result.timed_out ? RUN_TIMED_OUT : RUN_FAILED;
     if (failure)
         fail(&problem, "it %s", failure);
     else if (launch->result.left_strays)
@@ -34,13 +32,13 @@ static bool judge(Tally *tally, const Launch *launch, const Reading *reading, Lo
         g_autofree char *quoted = reading_quote(reading, problem->message);
         return fail(error, "%s", quoted);
     }
-    tally->sample.status = RUN_OK;
+    tally->status = RUN_OK;
     return true;
 }
 
 bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GError **error)
 {
-    static const MetricId counter_extras[COUNTER_COUNT] = {
+    static const MetricId counter_metrics[COUNTER_COUNT] = {
         [COUNTER_INSTRUCTIONS] = METRIC_INSTRUCTIONS,
         [COUNTER_CYCLES] = METRIC_CYCLES,
         [COUNTER_BRANCH_MISSES] = METRIC_BRANCH_MISSES};
@@ -48,19 +46,19 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
     if (!judge(tally, launch, reading, &load, error))
         return false;
     const JobResult *result = &launch->result;
-    double *extras = tally->sample.extras;
-    extras[METRIC_USER_TIME] += seconds_of(result->user_ns);
-    extras[METRIC_SYSTEM_TIME] += seconds_of(result->system_ns);
-    extras[METRIC_CPU_TIME] += seconds_of(result->user_ns + result->system_ns);
-    extras[METRIC_QUEUE_TIME] += seconds_of(result->queued_ns);
-    extras[METRIC_PEAK_MEMORY] = fmax(extras[METRIC_PEAK_MEMORY], (double)result->peak_bytes);
-    extras[METRIC_CONTEXT_SWITCHES] += (double)result->context_switches;
+    double *sums = tally->sums;
+    sums[METRIC_USER_TIME] += seconds_of(result->user_ns);
+    sums[METRIC_SYSTEM_TIME] += seconds_of(result->system_ns);
+    sums[METRIC_CPU_TIME] += seconds_of(result->user_ns + result->system_ns);
+    sums[METRIC_QUEUE_TIME] += seconds_of(result->queued_ns);
+    sums[METRIC_PEAK_MEMORY] = fmax(sums[METRIC_PEAK_MEMORY], (double)result->peak_bytes);
+    sums[METRIC_CONTEXT_SWITCHES] += (double)result->context_switches;
     for (int i = 0; i < COUNTER_COUNT; i++)
-        extras[counter_extras[i]] +=
+        sums[counter_metrics[i]] +=
             result->counters[i] < 0 ? (double)NAN : (double)result->counters[i];
-    extras[METRIC_LATENCY] += load.latency;
-    extras[METRIC_OPERATIONS] += load.operations;
-    tally->sample.output_hash += reading->out.hash;
+    sums[METRIC_LATENCY] += load.latency;
+    sums[METRIC_OPERATIONS] += load.operations;
+    tally->output_hash += reading->out.hash;
     tally->copies++;
     tally->started_ns = MIN(tally->started_ns, result->started_ns);
     tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
@@ -72,31 +70,41 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
 void tally_add_server(Tally *tally, const JobResult *result)
 {
     tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
-    tally->sample.extras[METRIC_SERVER_CPU_TIME] = seconds_of(result->user_ns + result->system_ns);
+    tally->sums[METRIC_SERVER_CPU_TIME] = seconds_of(result->user_ns + result->system_ns);
 }
 
-Sample tally_finish(const Tally *tally, const Metric *metric, double operations)
+void tally_count_slices(Tally *tally, const JobResult *result)
 {
-    Sample sample = tally->sample;
+    tally->sliced = true;
+    tally->ended_ns = tally->started_ns + result->wall_ns;
+    tally->sums[METRIC_IDLE_TIME] = seconds_of(result->idle_ns);
+}
+
+Sample tally_finish(Tally *tally, const Metric *metric, double operations)
+{
+    Sample sample = {.status = tally->status, .output_hash = tally->output_hash};
     if (!tally->copies)
         return sample;
-    double *extras = sample.extras, wall = seconds_of(tally->ended_ns - tally->started_ns);
-    extras[METRIC_WALL_TIME] = wall;
-    extras[METRIC_LATENCY] /= tally->copies;
+    double *sums = tally->sums, wall = seconds_of(tally->ended_ns - tally->started_ns);
+    sums[METRIC_WALL_TIME] = wall;
+    sums[METRIC_LATENCY] /= tally->copies;
     bool is_rate =
         metric->higher_is_better == YES || (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
     if (metric->kind == BY_TIME) {
-        sample.value = wall;
+        /* Its slices may also hold the time of other programs that wanted the CPU. */
+        sums[METRIC_OWN] = tally->sliced ? sums[METRIC_CPU_TIME] : wall;
     } else if (metric->kind == BY_OPERATIONS) {
-        sample.value = operations / wall;
-        extras[METRIC_OPERATIONS] = operations;
+        sums[METRIC_OWN] = operations / wall;
+        sums[METRIC_OPERATIONS] = operations;
     } else {
-        sample.value = is_rate ? tally->read_sum : tally->read_sum / tally->copies;
+        sums[METRIC_OWN] = is_rate ? tally->read_sum : tally->read_sum / tally->copies;
     }
     /* Where no count is printed, a rate implies one, and a timed run is one operation. */
-    double done = extras[METRIC_OPERATIONS] > 0 ? extras[METRIC_OPERATIONS]
-                  : is_rate                     ? sample.value * wall
-                                                : 1;
-    extras[METRIC_SERVER_CPU_PER_OPERATION] = extras[METRIC_SERVER_CPU_TIME] / done;
+    double done = sums[METRIC_OPERATIONS] > 0 ? sums[METRIC_OPERATIONS]
+                  : is_rate                   ? sums[METRIC_OWN] * wall
+                                              : 1;
+    sums[METRIC_SERVER_CPU_PER_OPERATION] = sums[METRIC_SERVER_CPU_TIME] / done;
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        sample_add(&sample, NULL, id, sums[id]);
     return sample;
 }

@@ -6,16 +6,21 @@
 #include "process/launcher.h"
 
 typedef struct {
-    Sample sample;
+    RunStatus status;
+    double sums[METRIC_COUNT];
+    uint64_t output_hash;
     int copies;
+    bool sliced;
     int64_t started_ns, ended_ns;
     double read_sum; /* of the metric, where the output holds it */
     int results_in_output;
 } Tally;
 
 Tally tally_start(void);
-/* Fails, and sets the sample's status, if this copy's run is not valid. */
+/* Fails, and sets the status, if this copy's run is not valid. */
 bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GError **error);
 /* For a server that ends by itself, whose end is part of the run. */
 void tally_add_server(Tally *tally, const JobResult *result);
-Sample tally_finish(const Tally *tally, const Metric *metric, double operations);
+/* For a run under lockstep, whose time is only that of its own slices. */
+void tally_count_slices(Tally *tally, const JobResult *result);
+Sample tally_finish(Tally *tally, const Metric *metric, double operations);

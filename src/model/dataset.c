@@ -38,6 +38,11 @@ CellData *dataset_add_cell(Dataset *dataset, const char *workload, Params *param
     return cell;
 }
 
+char *cell_subject(const CellData *cell)
+{
+    return g_strjoin("/", cell->workload, cell->case_name, NULL);
+}
+
 Column *cell_column(Dataset *dataset, CellData *cell, const char *variant)
 {
     Column *column = FIND(cell->columns, variant, variant);

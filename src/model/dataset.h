@@ -16,11 +16,12 @@ typedef struct {
 } Column;
 DEFINE_LIST(ColumnList, Column)
 
-/* One metric of one workload with one combination of parameters. */
+/* One metric of one case of a cell, which is a workload with one combination of parameters. */
 typedef struct {
     const char *workload;
     Params *params;
-    const char *label; /* the two above, for people */
+    const char *case_name; /* the benchmark within a suite; or NULL */
+    const char *label;     /* the three above, for people */
     const char *metric, *unit;
     bool higher_is_better;
     bool secondary;
@@ -51,6 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 /* An unpaired cell. `params` is borrowed. */
 CellData *dataset_add_cell(Dataset *dataset, const char *workload, Params *params,
                            const char *metric, const char *unit);
+/* "workload/case", or the workload alone. */
+char *cell_subject(const CellData *cell);
 /* Makes the column if it is new. */
 Column *cell_column(Dataset *dataset, CellData *cell, const char *variant);
 

@@ -38,7 +38,7 @@ Series *results_add_series(Results *results)
 {
     Series *series = arena_make(results->arena, Series);
     series->rounds = arena_array(results->arena, sizeof(Round));
-    series->samples = arena_array(results->arena, sizeof(Sample));
+    series->samples = arena_keep(results->arena, samples_new(), (GDestroyNotify)g_array_unref);
     list_add(results->series, series);
     return series;
 }

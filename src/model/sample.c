@@ -5,6 +5,7 @@
 const char *const run_status_names[] = {"ok", "failed", "timeout", "invalid", "wrong-output", NULL};
 
 const MetricInfo metric_info[METRIC_COUNT] = {
+    [METRIC_OWN] = {"value", "", false},
     [METRIC_WALL_TIME] = {"wall_time", "s", false},
     [METRIC_CPU_TIME] = {"cpu_time", "s", true},
     [METRIC_USER_TIME] = {"user_time", "s", false},
@@ -22,20 +23,58 @@ const MetricInfo metric_info[METRIC_COUNT] = {
     [METRIC_IDLE_TIME] = {"idle_time", "s", false},
 };
 
-Sample sample_blank(void)
+int metric_find(const char *name)
 {
-    Sample sample = {0};
-    sample_spoil(&sample, RUN_OK, NULL);
-    return sample;
+    for (int metric = 0; name && metric < METRIC_COUNT; metric++)
+        if (g_str_equal(metric_info[metric].name, name))
+            return metric;
+    return -1;
+}
+
+void sample_clear(Sample *sample)
+{
+    g_free(sample->values);
+    g_free(sample->problem);
+    *sample = (Sample){0};
+}
+
+Sample sample_copy(const Sample *sample)
+{
+    Sample copy = *sample;
+    copy.values = g_memdup2(sample->values, sample->count * sizeof(Value));
+    copy.problem = g_strdup(sample->problem);
+    return copy;
+}
+
+GArray *samples_new(void)
+{
+    GArray *samples = g_array_new(false, true, sizeof(Sample));
+    g_array_set_clear_func(samples, (GDestroyNotify)sample_clear);
+    return samples;
+}
+
+void sample_add(Sample *sample, const char *case_name, MetricId metric, double value)
+{
+    if (isnan(value))
+        return;
+    sample->values = g_renew(Value, sample->values, sample->count + 1);
+    sample->values[sample->count++] = (Value){g_intern_string(case_name), metric, value};
+}
+
+double sample_get(const Sample *sample, MetricId metric)
+{
+    for (guint i = 0; i < sample->count; i++)
+        if (sample->values[i].metric == metric && !sample->values[i].case_name)
+            return sample->values[i].value;
+    return NAN;
 }
 
 void sample_spoil(Sample *sample, RunStatus status, const char *problem)
 {
     sample->status = status;
-    sample->problem = problem;
-    sample->value = NAN;
-    for (int i = 0; i < METRIC_COUNT; i++)
-        sample->extras[i] = NAN;
+    replace_text(&sample->problem, g_strdup(problem));
+    g_clear_pointer(&sample->values, g_free);
+    sample->count = 0;
 }
 
 int streak_after(int streak, RunStatus status)

@@ -12,8 +12,9 @@ typedef enum {
 } RunStatus;
 extern const char *const run_status_names[];
 
-/* What is recorded of every run beside the workload's own metric. */
+/* What can be recorded of a run. */
 typedef enum {
+    METRIC_OWN, /* the workload's; its series gives the name, the unit and the direction */
     METRIC_WALL_TIME,
     METRIC_CPU_TIME,
     METRIC_USER_TIME,
@@ -39,17 +40,35 @@ typedef struct {
 extern const MetricInfo metric_info[METRIC_COUNT];
 
 typedef struct {
+    const char *case_name; /* interned; NULL for the run as a whole */
+    MetricId metric;
+    double value;
+} Value;
+
+/* It owns its parts. All zero is a valid run with no values. */
+typedef struct {
     int variant; /* its position in the series */
     RunStatus status;
-    double value;                /* NaN unless the run is valid */
-    double extras[METRIC_COUNT]; /* NaN where unknown */
+    Value *values; /* none unless the run is valid */
+    guint count;
     uint64_t output_hash;
-    const char *problem; /* what went wrong, and the end of the output */
+    char *problem; /* what went wrong, and the end of the output */
 } Sample;
 
-Sample sample_blank(void);
-/* Takes its numbers away. `problem` is borrowed. */
+void sample_clear(Sample *sample);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, sample_clear)
+Sample sample_copy(const Sample *sample);
+/* An array that owns its Samples. */
+GArray *samples_new(void);
+
+/* What is unknown, and so NaN, is left out. `case_name` may be NULL. */
+void sample_add(Sample *sample, const char *case_name, MetricId metric, double value);
+/* Of the run as a whole; NaN if it has none. */
+double sample_get(const Sample *sample, MetricId metric);
+/* Takes its values away. */
 void sample_spoil(Sample *sample, RunStatus status, const char *problem);
+/* The metric that the store knows as `name`, or -1. */
+int metric_find(const char *name);
 
 /* A variant whose streak of bad runs reaches this has failed, and is not run again. */
 enum { HOPELESS_STREAK = 12 };

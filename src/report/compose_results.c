@@ -310,22 +310,22 @@ static void add_carry_over(Report *report, const VariantResultList *variants)
         add_grid_row(report, table, finding->cell->label, finding, trained, false);
 }
 
-static bool is_worth_showing(const Finding *finding, MetricId extra)
+static bool is_worth_showing(const Finding *finding, MetricId metric)
 {
-    bool shown = extra != METRIC_PEAK_MEMORY || !finding->comparisons->len;
+    bool shown = metric != METRIC_PEAK_MEMORY || !finding->comparisons->len;
     EACH (const Comparison, comparison, finding->comparisons)
         shown |= comparison->verdict >= VERDICT_BETTER &&
                  fabs(comparison_gain(comparison)) > NOTABLE_MEMORY_CHANGE &&
                  comparison->baseline->level > 1e7;
-    return shown && g_str_equal(finding->cell->metric, metric_info[extra].name);
+    return shown && g_str_equal(finding->cell->metric, metric_info[metric].name);
 }
 
-static void add_secondary(Report *report, MetricId extra, const char *title,
+static void add_secondary(Report *report, MetricId metric, const char *title,
                           const VariantResultList *variants)
 {
     Block *table = NULL;
     EACH (const Finding, finding, report->analysis->secondary) {
-        if (!is_worth_showing(finding, extra))
+        if (!is_worth_showing(finding, metric))
             continue;
         if (!table) {
             report_add(report, BLOCK_HEADING, "%s", title);

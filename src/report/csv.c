@@ -38,7 +38,8 @@ static char *row_start(const Analysis *analysis, const Strings *parameters, cons
 {
     GString *start = g_string_new(NULL);
     append_text(analysis->dataset->host, start);
-    append_text(cell->workload, start);
+    g_autofree char *subject = cell_subject(cell);
+    append_text(subject, start);
     EACH (const char, name, parameters) {
         const Param *param = FIND(cell->params, name, name);
         append_text(param ? param->value : "", start);

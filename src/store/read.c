@@ -23,14 +23,14 @@ typedef struct {
     bool after_damage;
 } Replay;
 
-static bool replay_sample(Replay *replay, Pending *pending, json_t *record)
+static bool replay_sample(Pending *pending, json_t *record)
 {
     Series *series = pending->series;
     int number = json_get_int(record, "round", -1);
     const char *variant = json_get_text(record, "variant");
     int position = variant ? strings_index(series->variants, variant) : -1;
-    Sample sample;
-    if (number < 0 || position < 0 || !sample_from_record(replay->results->arena, record, &sample))
+    g_auto(Sample) sample = {0};
+    if (number < 0 || position < 0 || !sample_from_record(record, &sample))
         return false;
     if (number != pending->number && number < series->next_number)
         return true; /* a second copy, as when a file was appended to itself */
@@ -38,6 +38,7 @@ static bool replay_sample(Replay *replay, Pending *pending, json_t *record)
         *pending = (Pending){series, number, 0};
     sample.variant = position;
     g_array_append_val(series->samples, sample);
+    sample = (Sample){0};
     pending->count++;
     series->next_number = number + 1;
     return true;
@@ -65,7 +66,10 @@ static bool replay_about_series(Replay *replay, const char *kind, const char *id
     if (!pending && g_str_equal(kind, "series")) {
         pending =
             g_memdup2(&(Pending){results_add_series(replay->results), -1, 0}, sizeof *pending);
-        series_from_record(arena, record, pending->series);
+        if (!series_from_record(arena, record, pending->series)) {
+            g_free(pending);
+            return false;
+        }
         results_inherit_verdicts(replay->results, pending->series);
         g_hash_table_insert(replay->pending, g_strdup(id), pending);
     }
@@ -73,7 +77,7 @@ static bool replay_about_series(Replay *replay, const char *kind, const char *id
         return false;
     Series *series = pending->series;
     if (g_str_equal(kind, "sample"))
-        return replay_sample(replay, pending, record);
+        return replay_sample(pending, record);
     if (g_str_equal(kind, "round"))
         return replay_round(pending, record);
     if (g_str_equal(kind, "design")) {

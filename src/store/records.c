@@ -105,7 +105,7 @@ json_t *series_to_record(const Series *series)
                      (json_int_t)series->seed, "conditions", json_text(series->conditions));
 }
 
-void series_from_record(Arena *arena, json_t *record, Series *series)
+bool series_from_record(Arena *arena, json_t *record, Series *series)
 {
     series->id = text_or(arena, record, "series", "");
     series->key = text_or(arena, record, "key", "");
@@ -119,6 +119,11 @@ void series_from_record(Arena *arena, json_t *record, Series *series)
     series->first_outputs = arena_take_list(arena, json_get_strings(record, "first_outputs"));
     series->seed = seed_of(record);
     series->conditions = text_or(arena, record, "conditions", NULL);
+    g_autoptr(GHashTable) names = table_new();
+    EACH (const char, name, series->variants)
+        table_set(names, name, NULL);
+    return *series->key && series->variants->len &&
+           g_hash_table_size(names) == series->variants->len;
 }
 
 void sample_to_record(const Sample *sample, json_t *record)
@@ -128,27 +133,54 @@ void sample_to_record(const Sample *sample, json_t *record)
         json_set(record, "problem", json_text(sample->problem));
         return;
     }
-    json_set(record, "value", json_number(sample->value));
-    for (int i = 0; i < METRIC_COUNT; i++)
-        if (!isnan(sample->extras[i]))
-            json_set(record, metric_info[i].name, json_number(sample->extras[i]));
+    g_autoptr(json_t) cases = json_array();
+    for (guint i = 0; i < sample->count; i++) {
+        Value value = sample->values[i];
+        const char *metric = metric_info[value.metric].name;
+        if (value.case_name)
+            json_append(cases, json_pack("{so ss so}", "case", json_text(value.case_name), "metric",
+                                         metric, "value", json_number(value.value)));
+        else
+            json_set(record, metric, json_number(value.value));
+    }
+    if (json_array_size(cases))
+        json_set(record, "cases", json_incref(cases));
     json_set(record, "output", json_sprintf("%016" G_GINT64_MODIFIER "x", sample->output_hash));
 }
 
-bool sample_from_record(Arena *arena, json_t *record, Sample *sample)
+/* True if it is a result of the workload's own. Nothing that was measured lies beyond these
+ * bounds, and within them no square or ratio overflows. */
+static bool add_value(Sample *sample, const char *case_name, int metric, double value)
+{
+    bool usable =
+        metric >= 0 && value < 1e60 && (value > 1e-60 || (value == 0 && metric != METRIC_OWN));
+    if (usable)
+        sample_add(sample, case_name, (MetricId)metric, value);
+    return usable && metric == METRIC_OWN;
+}
+
+bool sample_from_record(json_t *record, Sample *sample)
 {
     int status = index_of(run_status_names, json_get_text(record, "status"));
-    *sample = sample_blank();
+    const char *problem = json_get_text(record, "problem"),
+               *output = json_get_text(record, "output");
     if (status > RUN_OK)
-        sample_spoil(sample, (RunStatus)status, text_or(arena, record, "problem", "failed"));
+        sample_spoil(sample, (RunStatus)status, problem ? problem : "failed");
     if (status != RUN_OK)
         return status > RUN_OK;
-    sample->value = json_get_number(record, "value");
-    for (int i = 0; i < METRIC_COUNT; i++)
-        sample->extras[i] = json_get_number(record, metric_info[i].name);
-    const char *output = json_get_text(record, "output");
+    bool has_result = false;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        has_result |=
+            add_value(sample, NULL, metric, json_get_number(record, metric_info[metric].name));
+    size_t index = 0;
+    const json_t *item = NULL, *cases = json_object_get(record, "cases");
+    json_array_foreach (cases, index, item)
+        has_result |=
+            json_get_text(item, "case") &&
+            add_value(sample, json_get_text(item, "case"),
+                      metric_find(json_get_text(item, "metric")), json_get_number(item, "value"));
     sample->output_hash = output ? g_ascii_strtoull(output, NULL, 16) : 0;
-    return sample->value > 0;
+    return has_result;
 }
 
 void round_to_record(const Round *round, json_t *record)

@@ -143,11 +143,9 @@ static double as_written(double number)
 
 void store_add_sample(Store *store, Series *series, const Sample *sample)
 {
-    Sample kept = *sample;
-    kept.problem = arena_text(store->results->arena, sample->problem);
-    kept.value = as_written(kept.value);
-    for (int i = 0; store->path && i < METRIC_COUNT; i++)
-        kept.extras[i] = as_written(kept.extras[i]);
+    Sample kept = sample_copy(sample);
+    for (guint i = 0; store->path && i < kept.count; i++)
+        kept.values[i].value = as_written(kept.values[i].value);
     g_array_append_val(series->samples, kept);
     if (!store->path)
         return;

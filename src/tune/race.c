@@ -32,7 +32,8 @@ static bool can_slice(const Experiment *experiment, const Contest *contest, Seat
         return false;
     g_autofree char *objection = slicing_objection(&heat);
     EACH (const Seat, seat, seats)
-        if (seat->watch.run->idles || seat->warmup.extras[METRIC_CPU_TIME] < SHORTEST_SLICED_RUN)
+        if (seat->watch.run->idles ||
+            sample_get(&seat->warmup, METRIC_CPU_TIME) < SHORTEST_SLICED_RUN)
             return false;
     return !objection;
 }
@@ -58,16 +59,17 @@ static bool run_contest(Experiment *experiment, const Contest *contest, const Ra
 {
     int count = (int)running->len;
     g_autofree int *order = g_new(int, count);
-    g_autofree SlicedRun *lanes = g_new(SlicedRun, count);
+    g_autofree SlicedRun *lanes = g_new0(SlicedRun, count);
     g_autoptr(SeatList) seats = list_new();
     balanced_order(experiment->seed, contest->label, round, order, count);
     for (int i = 0; i < count; i++) {
         Seat *seat = contest_seat(contest, AT(running, order[i])->entrant);
         list_add(seats, seat);
-        lanes[i] = (SlicedRun){
-            .runner = seat->runner,
-            .slice = SLICE_SECONDS,
-            .expected = seat->expected > 0 ? seat->expected : seat->warmup.extras[METRIC_CPU_TIME]};
+        lanes[i] = (SlicedRun){.runner = seat->runner,
+                               .slice = SLICE_SECONDS,
+                               .expected = seat->expected > 0
+                                               ? seat->expected
+                                               : sample_get(&seat->warmup, METRIC_CPU_TIME)};
     }
     bool sliced = can_slice(experiment, contest, seats);
     if (!run_lanes(experiment, lanes, count, sliced, error))
@@ -75,9 +77,9 @@ static bool run_contest(Experiment *experiment, const Contest *contest, const Ra
     for (int i = 0; i < count; i++) {
         Seat *seat = AT(seats, i);
         contest_check_output(contest, seat, &lanes[i].sample);
-        if (sliced && lanes[i].sample.value > 0)
-            seat->expected = lanes[i].sample.value;
-        double gain = log(lanes[i].sample.value) *
+        if (sliced && sample_get(&lanes[i].sample, METRIC_OWN) > 0)
+            seat->expected = sample_get(&lanes[i].sample, METRIC_OWN);
+        double gain = log(sample_get(&lanes[i].sample, METRIC_OWN)) *
                       (contest->workload->metric.higher_is_better == YES ? 1 : -1);
         AT(running, order[i])->scores[round] += gain / experiment->contests->len;
     }
@@ -181,7 +183,7 @@ bool race_check_output(Experiment *experiment, const Entrant *first, Entrant *en
             continue;
         bool steady = true;
         for (int try = 0; steady && try < 2; try++) {
-            Sample again;
+            g_auto(Sample) again = {0};
             if (!runner_run(reference->runner, experiment->launcher, NULL, &again, error) ||
                 !setup_stop_server(reference->runner->setup, NULL, error))
                 return false;

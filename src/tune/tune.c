@@ -28,7 +28,7 @@ static double seconds_for_a_run(const Experiment *experiment, const Entrant *bas
 {
     double seconds = 0;
     EACH (const Contest, contest, experiment->contests)
-        seconds += contest_seat(contest, base)->warmup.extras[METRIC_WALL_TIME];
+        seconds += sample_get(&contest_seat(contest, base)->warmup, METRIC_WALL_TIME);
     return seconds;
 }
 
