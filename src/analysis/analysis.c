@@ -93,7 +93,7 @@ static void add_finding(Analysis *analysis, const CellData *cell, const Question
 {
     Arena *arena = analysis->arena;
     Finding *finding = arena_make(arena, Finding);
-    *finding = (Finding){cell, arena_list(arena), arena_list(arena)};
+    *finding = (Finding){cell, arena_list(arena), arena_list(arena), false};
     g_autoptr(VariantResultList) present = list_new();
     EACH (VariantResult, variant, analysis->variants) {
         const Column *column = variant->error ? NULL : FIND(cell->columns, variant, variant->name);
@@ -205,7 +205,7 @@ static void add_overalls(Analysis *analysis)
 {
     g_autoptr(FindingList) single = list_new();
     EACH (Finding, finding, analysis->findings)
-        if (!curves_hold(analysis->curves, finding))
+        if (!finding->on_curve)
             list_add(single, finding);
     g_autoptr(ComparisonList) comparisons = comparisons_of(single);
     g_autoptr(GHashTable) done = table_new();

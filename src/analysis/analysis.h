@@ -38,6 +38,7 @@ typedef struct {
     const CellData *cell;
     MeasurementList *measurements;
     ComparisonList *comparisons;
+    bool on_curve; /* one of `curves` shows it */
 } Finding;
 DEFINE_LIST(FindingList, Finding)
 

@@ -8,14 +8,6 @@ const char *curve_value(const Curve *curve, const Finding *finding)
     return param->value;
 }
 
-bool curves_hold(const CurveList *curves, const Finding *finding)
-{
-    EACH (const Curve, curve, curves)
-        if (list_has(curve->findings, finding))
-            return true;
-    return false;
-}
-
 const Finding *curve_peak(const Curve *curve, const char *variant)
 {
     const Finding *peak = NULL;
@@ -78,13 +70,16 @@ static void note_crossovers(Analysis *analysis, const Curve *curve)
             Crossover *crossover = arena_make(analysis->arena, Crossover);
             *crossover = (Crossover){{then, now}};
             list_add(analysis->crossovers, crossover);
-            notes_add(analysis->arena, analysis->notes, "crossover",
-                      "On %s the winner changes between %s=%s and %s=%s: %s is %s than %s at "
-                      "the first (%s) and %s at the second (%s).",
-                      curve->title, curve->parameter, curve_value(curve, earlier), curve->parameter,
-                      curve_value(curve, finding), variant, verdict_names[then->verdict], baseline,
-                      format_change(then->ratio.ratio).text, verdict_names[now->verdict],
-                      format_change(now->ratio.ratio).text);
+            notes_append(
+                analysis->arena, analysis->notes, "crossover",
+                arena_printf(
+                    analysis->arena,
+                    "On %s the winner changes between %s=%s and %s=%s: %s is %s than %s at "
+                    "the first (%s) and %s at the second (%s).",
+                    curve->title, curve->parameter, curve_value(curve, earlier), curve->parameter,
+                    curve_value(curve, finding), variant, verdict_names[then->verdict], baseline,
+                    format_change(then->ratio.ratio).text, verdict_names[now->verdict],
+                    format_change(now->ratio.ratio).text));
         }
     }
 }
@@ -113,7 +108,10 @@ void curves_add(Analysis *analysis)
     }
     EACH (Curve, curve, curves) {
         const Curve *chosen = g_hash_table_lookup(longest, workload_of(curve));
-        if (chosen && g_str_equal(chosen->parameter, curve->parameter))
-            list_add(analysis->curves, curve);
+        if (!chosen || !g_str_equal(chosen->parameter, curve->parameter))
+            continue;
+        list_add(analysis->curves, curve);
+        EACH (Finding, finding, curve->findings)
+            finding->on_curve = true;
     }
 }

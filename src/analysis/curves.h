@@ -5,7 +5,7 @@
 
 /* Gives each swept workload curves along its longest parameter, and notes crossovers along all. */
 void curves_add(Analysis *analysis);
-bool curves_hold(const CurveList *curves, const Finding *finding);
+
 /* The parameter's value at `finding`. */
 const char *curve_value(const Curve *curve, const Finding *finding);
 /* Where `variant` does best, or NULL. */

@@ -40,10 +40,13 @@ static void note_failed_runs(Analysis *analysis, const CellData *cell, const cha
         problem = sample->status != RUN_OK ? sample->problem : problem;
     }
     if (failures)
-        notes_add(analysis->arena, analysis->notes, "failed-runs",
-                  "%d of %d runs of %s on %s gave no result, and the verdict ignores them. The "
-                  "last time, %s",
-                  failures, runs, variant, cell->label, problem);
+        notes_append(
+            analysis->arena, analysis->notes, "failed-runs",
+            arena_printf(
+                analysis->arena,
+                "%d of %d runs of %s on %s gave no result, and the verdict ignores them. The "
+                "last time, %s",
+                failures, runs, variant, cell->label, problem));
 }
 
 /* How many of the variant's valid runs printed `*hash`, which the first sets if it is 0. */

@@ -103,8 +103,8 @@ static Series *start_series(const Experiment *experiment, const Contest *contest
     Arena *arena = results->arena;
     const Metric *metric = &contest->workload->metric;
     const LoadGenerator *generator = AT(contest->seats, 0)->runner->rules->generator;
-    Series *series = results_add_series(results);
-    series->id = arena_printf(arena, "%08x%04x", g_random_int(), g_random_int() & 0xffff);
+    Series *series = series_new(arena);
+    series->id = results_new_id(results);
     series->key = arena_text(arena, key);
     series->workload = arena_text(arena, contest->workload->name);
     series->params = contest->params;
@@ -122,8 +122,7 @@ static Series *start_series(const Experiment *experiment, const Contest *contest
         if (seat->entrant->layouts)
             strings_add(series->relinked, seat->entrant->name);
     }
-    results_inherit_verdicts(results, series);
-    store_put_series(experiment->store, series);
+    results_add_series(results, series);
     return series;
 }
 

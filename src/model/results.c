@@ -8,11 +8,12 @@ Results *results_new(void)
 {
     Arena *arena = arena_new();
     Results *results = arena_make(arena, Results);
-    *results = (Results){.arena = arena,
-                         .sessions = arena_list(arena),
-                         .series = arena_list(arena),
-                         .host_runs = arena_list(arena),
-                         .received = arena_take_table(arena, table_new())};
+    *results =
+        (Results){.arena = arena,
+                  .sessions = arena_list(arena),
+                  .series = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
+                  .host_runs = arena_list(arena),
+                  .received = arena_take_table(arena, table_new())};
     return results;
 }
 
@@ -34,29 +35,29 @@ Session *results_add_session(Results *results)
     return session;
 }
 
-Series *results_add_series(Results *results)
+const char *results_new_id(Results *results)
 {
-    Series *series = arena_make(results->arena, Series);
-    series->rounds = arena_array(results->arena, sizeof(Round));
-    series->samples = arena_keep(results->arena, samples_new(), (GDestroyNotify)g_array_unref);
-    list_add(results->series, series);
+    return arena_printf(results->arena, "%08x%04x", g_random_int(), g_random_int() & 0xffff);
+}
+
+Series *series_new(Arena *arena)
+{
+    Series *series = arena_make(arena, Series);
+    series->rounds = arena_array(arena, sizeof(Round));
+    series->samples = arena_keep(arena, samples_new(), (GDestroyNotify)g_array_unref);
     return series;
 }
 
-void results_inherit_verdicts(const Results *results, Series *series)
+void results_add_series(Results *results, Series *series)
 {
-    EACH (const Series, earlier, results->series)
-        if (g_str_equal(earlier->key, series->key))
-            series->verdicts = MAX(series->verdicts, earlier->verdicts);
+    const Series *earlier = results_find_series(results, series->key);
+    series->verdicts = earlier ? earlier->verdicts : 0;
+    table_put(results->series, series->key, series);
 }
 
 Series *results_find_series(const Results *results, const char *key)
 {
-    Series *newest = NULL;
-    EACH (Series, series, results->series)
-        if (g_str_equal(series->key, key))
-            newest = series;
-    return newest;
+    return g_hash_table_lookup(results->series, key);
 }
 
 static const Session *last_session(const Results *results, const char *origin, guint first)
@@ -103,6 +104,13 @@ VariantResult *variant_result_new(Arena *arena, const char *name)
     return variant;
 }
 
+void notes_append(Arena *arena, NoteList *notes, const char *kind, const char *message)
+{
+    Note *note = arena_make(arena, Note);
+    *note = (Note){arena_text(arena, kind), arena_text(arena, message)};
+    list_add(notes, note);
+}
+
 void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *format, ...)
 {
     va_list arguments;
@@ -112,9 +120,7 @@ void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *form
     EACH (const Note, earlier, notes)
         if (g_str_equal(earlier->message, message))
             return;
-    Note *note = arena_make(arena, Note);
-    *note = (Note){arena_text(arena, kind), arena_text(arena, message)};
-    list_add(notes, note);
+    notes_append(arena, notes, kind, message);
 }
 
 bool series_counts(const Series *series, const Round *round)

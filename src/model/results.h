@@ -45,6 +45,7 @@ extern const char *const role_names[];
 
 /* Every variant run once. */
 typedef struct {
+    int number; /* within its series */
     Role role;
     Design design;
     int layout;
@@ -79,6 +80,7 @@ typedef struct {
 DEFINE_LIST(SeriesList, Series)
 
 typedef struct {
+    const char *id; /* NULL in older files */
     const char *version, *started, *study_name, *study_text, *study_digest;
     const char *origin; /* the worker that it came from; NULL for this machine */
     Machine machine;
@@ -101,7 +103,7 @@ DEFINE_LIST(HostRunList, HostRun)
 typedef struct {
     Arena *arena;
     SessionList *sessions;
-    SeriesList *series;
+    GHashTable *series; /* the newest of each key */
     const char *store_id;
     HostRunList *host_runs; /* of the last run with --host */
     guint sessions_before_hosts;
@@ -113,15 +115,20 @@ void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
 Session *results_add_session(Results *results);
-Series *results_add_series(Results *results);
+/* Random, for a store, a session or a series. */
+const char *results_new_id(Results *results);
+/* With no rounds, and no name yet. */
+Series *series_new(Arena *arena);
 /* Call once its key is set: earlier verdicts on the same question count against it. */
-void results_inherit_verdicts(const Results *results, Series *series);
+void results_add_series(Results *results, Series *series);
 /* The newest series with `key`, or NULL. */
 Series *results_find_series(const Results *results, const char *key);
 /* The HostRuns of the newest run that measured or failed. The results own them. */
 HostRunList *results_last_runs(const Results *results);
 
 VariantResult *variant_result_new(Arena *arena, const char *name);
+/* For a message that is known to be new, of which there may be one for each series. */
+void notes_append(Arena *arena, NoteList *notes, const char *kind, const char *message);
 /* Adds nothing if `notes` has the same message. */
 void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *format, ...)
     G_GNUC_PRINTF(4, 5);

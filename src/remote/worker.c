@@ -153,16 +153,16 @@ void worker_relay(const Job *job, Store *store)
                            ? g_hash_table_lookup(job->received, store->results->store_id)
                            : NULL;
     int64_t known = last ? g_ascii_strtoll(last, NULL, 10) : 0;
-    g_autoptr(GString) text = file_read(store->path, SIZE_MAX, NULL);
+    const GString *text = store_file_content(store->file);
     store->lines = 0;
-    for (const char *line = text ? text->str : "", *end;
-         text && (end = memchr(line, '\n', text->len - (size_t)(line - text->str)));
-         line = end + 1) {
+    for (const char *line = text->str, *end;
+         (end = memchr(line, '\n', text->len - (size_t)(line - text->str))); line = end + 1) {
         g_autoptr(json_t) record =
             ++store->lines > known ? json_loadb(line, (size_t)(end - line), 0, NULL) : NULL;
         if (json_is_object(record))
             send_record(store, record);
     }
+    store->lines += text->len && text->str[text->len - 1] != '\n'; /* a line cut short */
     store->on_record = send_record;
 }
 

@@ -352,7 +352,7 @@ void compose_results(Report *report)
     EACH (const Curve, curve, analysis->curves)
         add_curve(report, curve, working, columns);
     EACH (Finding, finding, analysis->findings)
-        if (!curves_hold(analysis->curves, finding))
+        if (!finding->on_curve)
             add_finding(report, finding, columns);
     add_overalls(report, columns);
     add_carry_over(report, working);

@@ -3,5 +3,10 @@
 
 #include "model/results.h"
 
+#define STORE_FORMAT "buildoff-results"
+enum { STORE_VERSION = 1, MAX_STORE_BYTES = 512 << 20 };
+
 /* A damaged line is skipped with a warning, and costs only what it held. */
 bool results_read(Results *results, const char *path, GError **error);
+/* The same for the `content` of the file at `path`. */
+bool results_parse(Results *results, const GString *content, const char *path, GError **error);

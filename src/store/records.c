@@ -11,12 +11,13 @@ static const char *text_or(Arena *arena, const json_t *record, const char *key,
 static double number_or(const json_t *record, const char *key, double fallback)
 {
     double number = json_get_number(record, key);
-    return number >= 0 ? number : fallback;
+    return number >= 0 && number < 1e15 ? number : fallback;
 }
 
 static uint32_t seed_of(const json_t *record)
 {
-    return (uint32_t)json_integer_value(json_object_get(record, "seed"));
+    double seed = json_get_number(record, "seed");
+    return seed >= 0 && seed <= UINT32_MAX ? (uint32_t)seed : 0;
 }
 
 json_t *session_to_record(const Session *session)
@@ -25,8 +26,8 @@ json_t *session_to_record(const Session *session)
     const Settings *settings = &session->settings;
     g_autoptr(Strings) names = TEXTS_OF(session->variants, name);
     return json_pack(
-        "{ss ss ss so so so s{so so so si} s{si si sf sf sf ss sI} so}", "record", "session",
-        "buildoff", session->version, "started", session->started, "study_name",
+        "{ss ss ss ss so so so s{so so so si} s{si si sf sf sf ss sI} so}", "record", "session",
+        "id", session->id, "buildoff", session->version, "started", session->started, "study_name",
         json_text(session->study_name), "study", json_text(session->study_text), "study_digest",
         json_text(session->study_digest), "machine", "host", json_text(machine->host), "cpu",
         json_text(machine->cpu), "system", json_text(machine->system), "cpus", machine->cpus,
@@ -40,6 +41,7 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
 {
     const json_t *machine = json_object_get(record, "machine"),
                  *measure = json_object_get(record, "measure");
+    session->id = text_or(arena, record, "id", NULL);
     session->version = text_or(arena, record, "buildoff", "");
     session->started = text_or(arena, record, "started", "");
     session->study_name = text_or(arena, record, "study_name", NULL);
@@ -185,6 +187,7 @@ bool sample_from_record(json_t *record, Sample *sample)
 
 void round_to_record(const Round *round, json_t *record)
 {
+    json_set(record, "round", json_integer(round->number));
     json_set(record, "role", json_text(role_names[round->role]));
     json_set(record, "design", json_text(design_names[round->design]));
     json_set(record, "layout", json_integer(round->layout));
@@ -195,9 +198,10 @@ bool round_from_record(json_t *record, Round *round)
 {
     int role = index_of(role_names, json_get_text(record, "role"));
     int design = index_of(design_names, json_get_text(record, "design"));
-    if (role < 0 || design < 0)
+    if (role < 0 || (design != DESIGN_LOCKSTEP && design != DESIGN_INTERLEAVED))
         return false;
-    *round = (Round){.role = (Role)role,
+    *round = (Round){.number = json_get_int(record, "round", -1),
+                     .role = (Role)role,
                      .design = (Design)design,
                      .layout = json_get_int(record, "layout", 0),
                      .seconds = number_or(record, "seconds", 0)};

@@ -4,18 +4,13 @@
 #include "store/read.h"
 #include "store/records.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 /* Takes `record`. */
 static void append(Store *store, json_t *record)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     json_append_to(line, record, JSON_COMPACT);
-    if (store->path && !store->failure && !fd_write(store->fd, line->str, line->len))
-        fail_errno(&store->failure, "cannot write %s", store->path);
+    if (store->file && !store->failure)
+        store_file_append(store->file, line, &store->failure);
     store->lines++;
     if (store->on_record && !store->failure)
         store->on_record(store, record);
@@ -24,30 +19,15 @@ static void append(Store *store, json_t *record)
 
 static bool open_file(Store *store, const char *work, GError **error)
 {
+    Results *results = store->results;
     store->path = path_join(work, STORE_FILE);
-    if (!folder_make(work, error))
+    if (!(store->file = store_file_open(store->path, error)) ||
+        !results_parse(results, store_file_content(store->file), store->path, error))
         return false;
-    store->fd = open(store->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (store->fd < 0)
-        return fail_errno(error, "cannot open %s", store->path);
-    if (flock(store->fd, LOCK_EX | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK ? fail(error,
-                                           "another buildoff is already using %s; wait for it, or "
-                                           "choose another --work folder",
-                                           work)
-                                    : fail_errno(error, "cannot lock %s", store->path);
-    char last = '\n';
-    bool empty = file_peek(store->path, -1, &last, 1) == 0;
-    if (!empty && !results_read(store->results, store->path, error))
-        return false;
-    /* A line that a kill cut short stays as it is, and must not swallow the next. */
-    if (last != '\n' && !fd_write(store->fd, "\n", 1))
-        return fail_errno(error, "cannot write %s", store->path);
-    if (empty) {
-        store->results->store_id = arena_printf(store->results->arena, "%08x%04x", g_random_int(),
-                                                g_random_int() & 0xffff);
+    if (!results->store_id) {
+        results->store_id = results_new_id(results);
         append(store, json_pack("{ss ss si ss}", "record", "header", "format", STORE_FORMAT,
-                                "version", STORE_VERSION, "id", store->results->store_id));
+                                "version", STORE_VERSION, "id", results->store_id));
     }
     return store_check(store, error);
 }
@@ -55,7 +35,7 @@ static bool open_file(Store *store, const char *work, GError **error)
 Store *store_open(const char *work, GError **error)
 {
     g_autoptr(Store) store = g_new(Store, 1);
-    *store = (Store){.results = results_new(), .fd = -1};
+    *store = (Store){.results = results_new()};
     return !work || open_file(store, work, error) ? g_steal_pointer(&store) : NULL;
 }
 
@@ -63,15 +43,17 @@ void store_free(Store *store)
 {
     if (!store)
         return;
-    descriptor_close(&store->fd);
+    store_file_free(store->file);
     results_free(store->results);
     g_clear_error(&store->failure);
     g_free(store->path);
     g_free(store);
 }
 
-bool store_check(const Store *store, GError **error)
+bool store_check(Store *store, GError **error)
 {
+    if (store->file && !store->failure)
+        store_file_verify(store->file, &store->failure);
     return !store->failure || fail(error, "%s", store->failure->message);
 }
 
@@ -83,17 +65,18 @@ static json_t *record_about(const char *kind, const Series *series)
 void store_begin_session(Store *store, Session *session)
 {
     store->session = session;
+    session->id = results_new_id(store->results);
     append(store, session_to_record(session));
+    /* Every later line depends on this one, so it stands twice. */
+    json_t *copy = session_to_record(session);
+    json_set(copy, "record", json_text("session-copy"));
+    json_object_del(copy, "study");
+    append(store, copy);
 }
 
 void store_put_variant(Store *store, const VariantResult *variant)
 {
     append(store, variant_to_record(variant));
-}
-
-void store_put_series(Store *store, const Series *series)
-{
-    append(store, series_to_record(series));
 }
 
 void store_add_note(Store *store, const char *kind, const char *format, ...)
@@ -112,7 +95,11 @@ void store_add_note(Store *store, const char *kind, const char *format, ...)
 void store_use_series(Store *store, Series *series)
 {
     list_add(store->session->series, series);
-    append(store, record_about("use", series));
+    /* Twice too, for the same reason. */
+    append(store, series_to_record(series));
+    json_t *use = series_to_record(series);
+    json_set(use, "record", json_text("use"));
+    append(store, use);
 }
 
 void store_set_design(Store *store, Series *series, Design design, const char *reason, double slice)
@@ -158,11 +145,11 @@ void store_add_sample(Store *store, Series *series, const Sample *sample)
 
 void store_end_round(Store *store, Series *series, Round round)
 {
+    round.number = series->next_number;
     round.seconds = as_written(round.seconds);
     series_add_round(series, round);
     if (store->path) {
         json_t *record = record_about("round", series);
-        json_set(record, "round", json_integer(series->next_number));
         round_to_record(&round, record);
         append(store, record);
     }
@@ -183,7 +170,7 @@ void store_note_verdict(Store *store, Series *series, bool sequential)
     json_set(record, "sequential", json_boolean(sequential));
     append(store, record);
     if (store->path)
-        fdatasync(store->fd);
+        store_file_sync(store->file);
 }
 
 void store_begin_hosts(Store *store, const Strings *origins, const Strings *hosts)

@@ -3,18 +3,17 @@
 #pragma once
 
 #include "model/results.h"
+#include "store/file.h"
 
 #define STORE_FILE "results.jsonl"
-#define STORE_FORMAT "buildoff-results"
-enum { STORE_VERSION = 1 };
 
 typedef struct Store {
     Results *results;
     Session *session; /* after store_begin_session */
     char *path;       /* NULL if nothing is written */
-    int fd;
-    GError *failure; /* the first write that failed; nothing is written after it */
-    int64_t lines;   /* counted only for `on_record` */
+    StoreFile *file;  /* likewise */
+    GError *failure;  /* the first write that failed; nothing is written after it */
+    int64_t lines;    /* counted only for `on_record` */
     void (*on_record)(const struct Store *store, json_t *record); /* once it is written; or NULL */
 } Store;
 
@@ -23,16 +22,15 @@ Store *store_open(const char *work, GError **error);
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 
-/* False once a write has failed. */
-bool store_check(const Store *store, GError **error);
+/* False once a write has failed. Mends a file that was replaced meanwhile. */
+bool store_check(Store *store, GError **error);
 
 /* These record things that the caller has made in, or added to, `store->results`. */
 void store_begin_session(Store *store, Session *session);
 void store_put_variant(Store *store, const VariantResult *variant);
-void store_put_series(Store *store, const Series *series);
 
 void store_add_note(Store *store, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
-/* Makes `series` part of this session's report. */
+/* Makes `series`, which is in `store->results`, part of this session. */
 void store_use_series(Store *store, Series *series);
 void store_set_design(Store *store, Series *series, Design design, const char *reason,
                       double slice);

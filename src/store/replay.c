@@ -1,0 +1,285 @@
+#include "store/replay.h"
+
+#include "store/records.h"
+
+typedef struct {
+    Series *series;
+    int number;             /* of the round whose samples wait for the record that ends it */
+    guint count;            /* of those samples */
+    const Session *used_by; /* the latest */
+} OpenSeries;
+
+struct Replay {
+    Results *results;
+    Session *session;     /* that the present record belongs to; may be NULL */
+    GHashTable *sessions; /* the latest of each origin */
+    GHashTable *series;   /* OpenSeries by id */
+    bool after_damage;
+    bool hosts_are_current; /* no run of this machine's own has followed `host_runs` */
+    int orphans;
+};
+
+Replay *replay_new(Results *results)
+{
+    Replay *replay = g_new(Replay, 1);
+    *replay = (Replay){.results = results,
+                       .sessions = g_hash_table_new(g_str_hash, g_str_equal),
+                       .series = table_new()};
+    return replay;
+}
+
+void replay_free(Replay *replay)
+{
+    if (!replay)
+        return;
+    g_hash_table_unref(replay->sessions);
+    g_hash_table_unref(replay->series);
+    g_free(replay);
+}
+
+int replay_orphans(const Replay *replay)
+{
+    return replay->orphans;
+}
+
+static bool replay_header(Replay *replay, json_t *record)
+{
+    if (!json_get_text(record, "origin"))
+        replay->results->store_id = arena_text(replay->results->arena, json_get_text(record, "id"));
+    return true;
+}
+
+static void begin_hosts(Replay *replay)
+{
+    list_truncate(replay->results->host_runs, 0);
+    replay->results->sessions_before_hosts = replay->results->sessions->len;
+    replay->hosts_are_current = true;
+}
+
+/* Makes it if the record that lists the hosts was damaged. */
+static HostRun *host_run_of(Replay *replay, const char *origin)
+{
+    Results *results = replay->results;
+    if (!replay->hosts_are_current)
+        begin_hosts(replay);
+    HostRun *run = FIND(results->host_runs, origin, origin);
+    if (!run) {
+        run = arena_make(results->arena, HostRun);
+        run->origin = run->host = arena_text(results->arena, origin);
+        list_add(results->host_runs, run);
+    }
+    return run;
+}
+
+static bool replay_hosts(Replay *replay, json_t *record)
+{
+    if (json_get_text(record, "origin"))
+        return true;
+    g_autoptr(Strings) origins = json_get_strings(record, "origins"),
+                       hosts = json_get_strings(record, "hosts");
+    begin_hosts(replay);
+    for (guint i = 0; i < MIN(origins->len, hosts->len); i++)
+        host_run_of(replay, AT(origins, i))->host =
+            arena_text(replay->results->arena, AT(hosts, i));
+    return true;
+}
+
+static bool replay_host_failure(Replay *replay, json_t *record)
+{
+    const char *origin = json_get_text(record, "origin");
+    if (origin)
+        host_run_of(replay, origin)->failure =
+            arena_take_text(replay->results->arena, json_dup_text(record, "message", "it failed"));
+    return origin;
+}
+
+static bool replay_session(Replay *replay, json_t *record)
+{
+    const char *origin = json_get_text(record, "origin");
+    if (origin)
+        host_run_of(replay, origin);
+    else
+        replay->hosts_are_current = false;
+    replay->session = results_add_session(replay->results);
+    session_from_record(replay->results->arena, record, replay->session);
+    table_put(replay->sessions, origin ? replay->session->origin : "", replay->session);
+    return true;
+}
+
+static bool replay_session_copy(Replay *replay, json_t *record)
+{
+    return (replay->session && g_strcmp0(replay->session->id, json_get_text(record, "id")) == 0) ||
+           replay_session(replay, record);
+}
+
+/* Where a damaged session has no copy, what opens it must not be taken for part of the one before.
+ */
+static void stand_in_for_session(Replay *replay, const json_t *record)
+{
+    if (!replay->after_damage || (replay->session && !replay->session->series->len))
+        return;
+    g_autoptr(json_t) bare =
+        json_pack("{so}", "origin", json_text(json_get_text(record, "origin")));
+    replay_session(replay, bare);
+    notes_add(
+        replay->results->arena, replay->session->notes, "damaged-store",
+        "The record of this run's machine and settings is damaged, so the margin is the default.");
+}
+
+static bool replay_warmup(Replay *replay, json_t *record)
+{
+    stand_in_for_session(replay, record);
+    return true;
+}
+
+static bool replay_variant(Replay *replay, json_t *record)
+{
+    Arena *arena = replay->results->arena;
+    const char *name = json_get_text(record, "name");
+    if (json_get_text(record, "error"))
+        stand_in_for_session(replay, record);
+    if (!replay->session || !name)
+        return false;
+    VariantResult *variant = FIND(replay->session->variants, name, name);
+    if (!variant && !*replay->session->started) /* a stand-in, which lists none */
+        list_add(replay->session->variants, variant = variant_result_new(arena, name));
+    if (variant)
+        variant_from_record(arena, record, variant);
+    return variant;
+}
+
+static bool replay_note(Replay *replay, json_t *record)
+{
+    const char *kind = json_get_text(record, "kind"), *message = json_get_text(record, "message");
+    if (!replay->session || !kind || !message)
+        return false;
+    notes_append(replay->results->arena, replay->session->notes, kind, message);
+    return true;
+}
+
+/* Both `series` and `use` define a series and use it, so that either makes up for the other. */
+static OpenSeries *define_series(Replay *replay, json_t *record)
+{
+    Series *series = series_new(replay->results->arena);
+    if (!series_from_record(replay->results->arena, record, series))
+        return NULL;
+    results_add_series(replay->results, series);
+    OpenSeries *open = g_memdup2(&(OpenSeries){.series = series, .number = -1}, sizeof *open);
+    g_hash_table_insert(replay->series, g_strdup(series->id), open);
+    return open;
+}
+
+static bool replay_use(Replay *replay, OpenSeries *open, json_t *record)
+{
+    if (replay->session && open->used_by != replay->session)
+        list_add(replay->session->series, open->series);
+    open->used_by = replay->session;
+    return true;
+}
+
+static bool replay_sample(Replay *replay, OpenSeries *open, json_t *record)
+{
+    Series *series = open->series;
+    int number = json_get_int(record, "round", -1);
+    const char *variant = json_get_text(record, "variant");
+    g_auto(Sample) sample = {.variant = variant ? strings_index(series->variants, variant) : -1};
+    if (number < 0 || sample.variant < 0 || !sample_from_record(record, &sample))
+        return false;
+    if (number != open->number && number < series->next_number)
+        return true; /* a second copy, as when a file was appended to itself */
+    open->count = number == open->number ? open->count + 1 : 1;
+    open->number = number;
+    g_array_append_val(series->samples, sample);
+    sample = (Sample){0};
+    series->next_number = number + 1;
+    return true;
+}
+
+static bool replay_round(Replay *replay, OpenSeries *open, json_t *record)
+{
+    Round round;
+    if (!round_from_record(record, &round))
+        return false;
+    round.samples = open->count;
+    Design known = open->series->design;
+    if (round.role == ROLE_MEASURE && round.design != known && known != DESIGN_INTERLEAVED)
+        series_set_design(open->series, round.design, "(the reason is on a damaged line)", 0);
+    if (round.samples && round.number == open->number)
+        series_add_round(open->series, round);
+    open->number = -1;
+    open->count = 0;
+    return true;
+}
+
+static bool replay_design(Replay *replay, OpenSeries *open, json_t *record)
+{
+    int design = index_of(design_names, json_get_text(record, "design"));
+    double slice = json_get_number(record, "slice");
+    if (design != DESIGN_LOCKSTEP && design != DESIGN_INTERLEAVED)
+        return false;
+    series_set_design(open->series, (Design)design,
+                      arena_take_text(replay->results->arena, json_dup_text(record, "reason", "")),
+                      slice > 0 && slice < 1e6 ? slice : 0);
+    return true;
+}
+
+static bool replay_verdict(Replay *replay, OpenSeries *open, json_t *record)
+{
+    if (open->series->counted != open->series->counted_at_verdict)
+        series_note_verdict(open->series, json_get_bool(record, "sequential"));
+    return true;
+}
+
+typedef struct {
+    const char *name;
+    bool (*replay)(Replay *replay, json_t *record);
+    bool (*replay_in_series)(Replay *replay, OpenSeries *open, json_t *record);
+} Kind;
+
+static const Kind kinds[] = {
+    {"sample", NULL, replay_sample},
+    {"round", NULL, replay_round},
+    {"series", NULL, replay_use},
+    {"use", NULL, replay_use},
+    {"design", NULL, replay_design},
+    {"verdict", NULL, replay_verdict},
+    {"header", replay_header, NULL},
+    {"session", replay_session, NULL},
+    {"session-copy", replay_session_copy, NULL},
+    {"warmup", replay_warmup, NULL},
+    {"variant", replay_variant, NULL},
+    {"note", replay_note, NULL},
+    {"hosts", replay_hosts, NULL},
+    {"host-failure", replay_host_failure, NULL},
+};
+
+static bool replay_known(Replay *replay, const Kind *kind, json_t *record)
+{
+    const char *origin = json_get_text(record, "origin"), *id = json_get_text(record, "series");
+    replay->session = g_hash_table_lookup(replay->sessions, origin ? origin : "");
+    if (kind->replay)
+        return kind->replay(replay, record);
+    if (!id)
+        return false;
+    OpenSeries *open = g_hash_table_lookup(replay->series, id);
+    if (!open && kind->replay_in_series == replay_use && json_object_get(record, "key"))
+        return (open = define_series(replay, record)) && replay_use(replay, open, record);
+    replay->orphans += !open;
+    return !open || kind->replay_in_series(replay, open, record);
+}
+
+bool replay_record(Replay *replay, json_t *record)
+{
+    const char *name = json_get_text(record, "record"), *store = json_get_text(record, "store");
+    if (store && json_get_text(record, "origin"))
+        g_hash_table_replace(replay->results->received, g_strdup(store),
+                             g_strdup_printf("%d", json_get_int(record, "line", 0)));
+    for (size_t i = 0; name && i < G_N_ELEMENTS(kinds); i++) {
+        if (g_str_equal(kinds[i].name, name)) {
+            replay->after_damage = !replay_known(replay, &kinds[i], record);
+            return !replay->after_damage;
+        }
+    }
+    replay->after_damage |= !name;
+    return name;
+}
