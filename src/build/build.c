@@ -61,7 +61,7 @@ static GHashTable *build_environment(const Recipe *recipe)
                                             "DESTDIR"};
     GHashTable *environment = environment_copy(recipe->environment);
     for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++)
-        if (!g_hash_table_contains(recipe->variant->env, inherited[i]))
+        if (!g_hash_table_contains(recipe->spec->env, inherited[i]))
             g_hash_table_remove(environment, inherited[i]);
     table_set(environment, "CCACHE_DISABLE", "1");
     table_set(environment, "GIT_CEILING_DIRECTORIES", recipe->folder);
@@ -130,7 +130,7 @@ bool build_stage(const Recipe *recipe, Stage stage, GError **error)
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
     return flags && clear_earlier_stage(recipe, stage, error) &&
            (stage != STAGE_INSTRUMENTED || compile_profile_runtime(recipe, error)) &&
-           source_copy(recipe->source, recipe->variant->patches, tree, error) &&
+           source_copy(recipe->source, recipe->spec->patches, tree, error) &&
            (!study->configure || run_step(recipe, "configure", study->configure, NULL, error)) &&
            run_step(recipe, stage == STAGE_INSTRUMENTED ? "the instrumented build" : "the build",
                     study->build, flags, error) &&
@@ -142,7 +142,7 @@ bool build_check(const Recipe *recipe, GError **error)
     const char *check = recipe->project->study->check;
     g_autoptr(Arena) arena = arena_new();
     const StageFlags *flags = stage_flags(
-        arena, recipe, recipe->variant->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, error);
+        arena, recipe, recipe->spec->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, error);
     g_autofree char *events = recipe_path(recipe, BUILD_EVENTS);
     if (!flags || !check)
         return flags;
@@ -214,10 +214,10 @@ static json_t *list_programs(const Recipe *recipe)
 bool build_mark_done(const Recipe *recipe, BuildCounts counts, GHashTable *inputs, GError **error)
 {
     g_autoptr(json_t) record =
-        json_pack("{so si si si si so so}", "variant", json_text(recipe->variant->name),
-                  "functions", counts.pgo.functions, "executed", counts.pgo.executed,
-                  "bolt_functions", counts.bolt.functions, "bolt_executed", counts.bolt.executed,
-                  "training_inputs", json_table(inputs), "programs", list_programs(recipe));
+        json_pack("{so si si si si so so}", "variant", json_text(recipe->name), "functions",
+                  counts.pgo.functions, "executed", counts.pgo.executed, "bolt_functions",
+                  counts.bolt.functions, "bolt_executed", counts.bolt.executed, "training_inputs",
+                  json_table(inputs), "programs", list_programs(recipe));
     g_autofree char *path = recipe_path(recipe, DONE_FILE);
     return json_save(path, record, error);
 }

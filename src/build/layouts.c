@@ -43,7 +43,7 @@ void layouts_restore(const Recipe *recipe)
 
 static bool has_deliberate_order(const Layouts *layouts, const Relink *relink)
 {
-    bool deliberate = layouts->recipe->variant->pgo->len > 0 || relink->link->lto;
+    bool deliberate = layouts->recipe->spec->pgo->len > 0 || relink->link->lto;
     EACH (const char, argument, relink->arguments)
         deliberate |= strstr(argument, "ordering-file") || strstr(argument, "sort-section");
     EACH (const char, flag, layouts->recipe->flags)
@@ -56,7 +56,7 @@ static char *make_layout(const Layouts *layouts, const Relink *relink, uint32_t 
                          const char *map, GError **error)
 {
     g_autofree char *purpose =
-        g_strconcat(layouts->recipe->variant->name, "/", path_name(relink->link->name), NULL);
+        g_strconcat(layouts->recipe->name, "/", path_name(relink->link->name), NULL);
     g_autoptr(GRand) random = random_stream(seed, purpose, number);
     g_autofree char *text =
         layout_script(relink->map, random, has_deliberate_order(layouts, relink));
@@ -129,7 +129,7 @@ bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
 Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    if (recipe->variant->bolt->len) {
+    if (recipe->spec->bolt->len) {
         fail(error, "BOLT chooses the layout, and that one is what would ship; but another "
                     "training or edit will move the code, and its luck with it");
         return NULL;

@@ -238,7 +238,7 @@ bool proof_check_lto(const Proof *proof, bool *ran, GError **error)
                         ? "the link map shows no LTO object. Either the objects were compiled "
                           "without it, or the linker cannot read them, as lld cannot gcc's"
                         : "nothing was compiled");
-    return !*ran || proof->recipe->variant->lto != LTO_OFF ||
+    return !*ran || proof->recipe->spec->lto != LTO_OFF ||
            fail(error, "LTO ran in spite of 'lto: false'");
 }
 
@@ -247,6 +247,6 @@ bool proof_check_bolt(const Proof *proof, GError **error)
     EACH (const OwnFile, file, proof->files)
         if (image_has_section(file->path, BOLT_NOTE_SECTION))
             return true;
-    return !proof->recipe->variant->bolt->len ||
+    return !proof->recipe->spec->bolt->len ||
            fail(error, "the workloads run none of the files that BOLT was trained on");
 }

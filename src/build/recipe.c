@@ -46,7 +46,7 @@ Project *project_new(const Study *study, const char *work, const char *output)
     if (output)
         list_add(project->excluded, path_resolve(output, NULL));
     EACH (const Variant, variant, study->variants)
-        strings_add_all(project->excluded, variant->patches);
+        strings_add_all(project->excluded, variant->build.patches);
     return project;
 }
 
@@ -90,10 +90,10 @@ static const char *cc_for(Arena *arena, const char *cxx)
 /* The nearest place that names either compiler decides both. */
 static bool choose_toolchain(Project *project, Recipe *recipe, GError **error)
 {
-    const Variant *variant = recipe->variant;
+    const BuildSpec *spec = recipe->spec;
     const char *const choices[][2] = {
-        {variant->cc, variant->cxx},
-        {g_hash_table_lookup(variant->env, "CC"), g_hash_table_lookup(variant->env, "CXX")},
+        {spec->cc, spec->cxx},
+        {g_hash_table_lookup(spec->env, "CC"), g_hash_table_lookup(spec->env, "CXX")},
         {project->study->cc, project->study->cxx},
         {g_getenv("CC"), g_getenv("CXX")},
     };
@@ -144,36 +144,36 @@ static void digest_training(GChecksum *digest, const Project *project, const Str
 static char *make_key(const Recipe *recipe, GError **error)
 {
     const Project *project = recipe->project;
-    const Variant *variant = recipe->variant;
+    const BuildSpec *spec = recipe->spec;
     g_autoptr(GChecksum) digest = digest_new();
     /* Builds embed their own path, and so cannot be moved or shared. */
-    const char *const texts[] = {BUILD_FORMAT, project->work, variant->name, recipe->source->hash,
+    const char *const texts[] = {BUILD_FORMAT, project->work, recipe->name, recipe->source->hash,
                                  recipe->toolchain->identity};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         digest_text(digest, texts[i]);
-    const char *const commands[] = {project->study->configure, project->study->build,
-                                    variant->flags, variant->ldflags};
+    const char *const commands[] = {project->study->configure, project->study->build, spec->flags,
+                                    spec->ldflags};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         digest_command(digest, project, commands[i]);
-    g_autoptr(Strings) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(spec->env);
     digest_strings(digest, names);
     EACH (const char, name, names)
-        digest_command(digest, project, g_hash_table_lookup(variant->env, name));
+        digest_command(digest, project, g_hash_table_lookup(spec->env, name));
     for (const char *const *name = build_variables; *name; name++)
         digest_text(digest, g_getenv(*name));
-    digest_number(digest, variant->lto);
+    digest_number(digest, spec->lto);
     digest_number(digest, recipe->compiler_chosen);
-    digest_training(digest, project, variant->pgo);
+    digest_training(digest, project, spec->pgo);
     if (project->study->check)
         digest_command(digest, project, project->study->check);
-    if (variant->bolt->len) {
+    if (spec->bolt->len) {
         g_autofree char *bolt = bolt_find(error);
         if (!bolt)
             return NULL;
         digest_text(digest, bolt);
-        digest_training(digest, project, variant->bolt);
+        digest_training(digest, project, spec->bolt);
     }
-    EACH (const char, patch, variant->patches)
+    EACH (const char, patch, spec->patches)
         if (!digest_file(digest, patch, error))
             return NULL;
     return digest_key(digest);
@@ -196,12 +196,11 @@ static bool make_environment(Project *project, Recipe *recipe, GError **error)
     profile_undivert(environment);
 
     g_autoptr(GHashTable) before = environment_copy(environment);
-    g_autoptr(Strings) names = table_sorted_keys(recipe->variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env);
     EACH (const char, name, names) {
         if (!g_hash_table_contains(before, name))
             table_set(before, name, ""); /* as in LD_LIBRARY_PATH: $PREFIX/lib:$LD_LIBRARY_PATH */
-        char *value =
-            words_substitute(g_hash_table_lookup(recipe->variant->env, name), before, error);
+        char *value = words_substitute(g_hash_table_lookup(recipe->spec->env, name), before, error);
         if (!value) {
             g_prefix_error(error, "env %s: ", name);
             return false;
@@ -221,18 +220,19 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     Arena *arena = project->arena;
+    const BuildSpec *spec = &variant->build;
     Recipe *recipe = arena_make(arena, Recipe);
-    *recipe = (Recipe){.project = project, .variant = variant};
+    *recipe = (Recipe){.project = project, .name = variant->name, .spec = spec};
     bool resolved = choose_toolchain(project, recipe, error) &&
-                    (recipe->source = get_source(project, variant->ref, error)) &&
+                    (recipe->source = get_source(project, spec->ref, error)) &&
                     (recipe->key = arena_take_text(arena, make_key(recipe, error)));
     recipe->folder =
         arena_printf(arena, "%s/builds/%s", project->work, resolved ? recipe->key : "failed");
     if (!project->baseline_folder)
         project->baseline_folder = recipe->folder;
     return resolved && make_environment(project, recipe, error) &&
-                   (recipe->flags = split_flags(recipe, variant->flags, error)) &&
-                   (recipe->ldflags = split_flags(recipe, variant->ldflags, error))
+                   (recipe->flags = split_flags(recipe, spec->flags, error)) &&
+                   (recipe->ldflags = split_flags(recipe, spec->ldflags, error))
                ? recipe
                : NULL;
 }
@@ -246,25 +246,25 @@ char *recipe_describe(const Recipe *recipe)
 {
     static const char *const lto_names[] = {
         [LTO_FULL] = "LTO", [LTO_THIN] = "ThinLTO", [LTO_OFF] = "LTO off"};
-    const Variant *variant = recipe->variant;
+    const BuildSpec *spec = recipe->spec;
     g_autoptr(Strings) parts = strings_new();
     if (recipe->flags->len)
-        strings_add(parts, variant->flags);
+        strings_add(parts, spec->flags);
     if (recipe->ldflags->len)
-        strings_addf(parts, "linked with %s", variant->ldflags);
-    if (variant->lto != LTO_UNSET)
-        strings_add(parts, lto_names[variant->lto]);
-    if (variant->pgo->len)
+        strings_addf(parts, "linked with %s", spec->ldflags);
+    if (spec->lto != LTO_UNSET)
+        strings_add(parts, lto_names[spec->lto]);
+    if (spec->pgo->len)
         strings_add(parts, "PGO");
-    if (variant->bolt->len)
+    if (spec->bolt->len)
         strings_add(parts, "BOLT");
-    if (variant->ref)
-        strings_addf(parts, "at %s", variant->ref);
-    EACH (const char, patch, variant->patches)
+    if (spec->ref)
+        strings_addf(parts, "at %s", spec->ref);
+    EACH (const char, patch, spec->patches)
         strings_add(parts, path_name(patch));
-    g_autoptr(Strings) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(spec->env);
     EACH (const char, name, names)
-        strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(variant->env, name));
+        strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(spec->env, name));
     return strings_join(parts, ", ");
 }
 
@@ -272,7 +272,7 @@ char *recipe_source_digest(const Recipe *recipe)
 {
     g_autoptr(GChecksum) digest = digest_new();
     digest_text(digest, recipe->source->hash);
-    EACH (const char, patch, recipe->variant->patches)
+    EACH (const char, patch, recipe->spec->patches)
         digest_file(digest, patch, NULL);
     return digest_key(digest);
 }

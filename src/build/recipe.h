@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     const Project *project;
-    const Variant *variant;
+    const char *name; /* of the variant that it was made for */
+    const BuildSpec *spec;
     const Source *source;
     const Toolchain *toolchain;
     bool compiler_chosen; /* by the study, and so overriding whichever the build names */

@@ -131,8 +131,8 @@ static bool ends_with_lto_on(const Strings *flags, bool on)
 
 bool recipe_wants_lto(const Recipe *recipe)
 {
-    if (recipe->variant->lto != LTO_UNSET)
-        return recipe->variant->lto != LTO_OFF;
+    if (recipe->spec->lto != LTO_UNSET)
+        return recipe->spec->lto != LTO_OFF;
     return ends_with_lto_on(recipe->ldflags, ends_with_lto_on(recipe->flags, false));
 }
 

@@ -22,12 +22,12 @@ StageFlags *stage_flags(Arena *arena, const Recipe *recipe, Stage stage, GError 
     const Family *family = toolchain->family;
     g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
     strings_addf(flags->compile, "-fmacro-prefix-map=%s/" BUILD_TREE "=.", recipe->folder);
-    Lto lto = recipe->variant->lto;
+    Lto lto = recipe->spec->lto;
     if (lto == LTO_OFF)
         strings_add(flags->compile, "-fno-lto");
     else if (lto != LTO_UNSET && !family->add_lto(toolchain, lto, flags, error))
         return NULL;
-    if (recipe->variant->bolt->len && family->bolt_flag)
+    if (recipe->spec->bolt->len && family->bolt_flag)
         strings_add(flags->compile, family->bolt_flag);
     if (stage == STAGE_WITH_PROFILE)
         family->add_profile_use(profile, flags);

@@ -39,14 +39,14 @@ static void add_named(const Study *study, const char *const *texts, size_t count
     }
 }
 
-void study_add_build_paths(const Study *study, const Variant *variant, Strings *paths)
+void study_add_build_paths(const Study *study, const BuildSpec *spec, Strings *paths)
 {
-    const char *const texts[] = {study->configure, study->build, study->check, variant->flags,
-                                 variant->ldflags};
+    const char *const texts[] = {study->configure, study->build, study->check, spec->flags,
+                                 spec->ldflags};
     add_named(study, texts, G_N_ELEMENTS(texts), paths);
-    g_autoptr(Strings) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(spec->env);
     EACH (const char, name, names)
-        add_named(study, (const char *[]){g_hash_table_lookup(variant->env, name)}, 1, paths);
+        add_named(study, (const char *[]){g_hash_table_lookup(spec->env, name)}, 1, paths);
 }
 
 void study_add_workload_paths(const Study *study, const Workload *workload, Strings *paths)

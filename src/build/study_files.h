@@ -6,7 +6,7 @@
 /* Resolved paths, without those that are only written. They need not exist. `text` may be NULL. */
 Strings *study_paths_named(const Study *study, const char *text);
 /* Add those that exist to `paths`, each once. */
-void study_add_build_paths(const Study *study, const Variant *variant, Strings *paths);
+void study_add_build_paths(const Study *study, const BuildSpec *spec, Strings *paths);
 void study_add_workload_paths(const Study *study, const Workload *workload, Strings *paths);
 /* The deepest folder that holds the study's folder and all of `paths`. */
 char *study_common_folder(const Study *study, const Strings *paths);

@@ -16,7 +16,8 @@ static bool check_patch_path(const char *path, const Inquiry *inquiry, GError **
     if (!is_folder(folder) || is_folder(path))
         return fail(error, "--patch: cannot write %s", path);
     return !text || !*text ||
-           (g_str_has_prefix(text, PATCH_HEADING) && !strings_have(variant->patches, resolved)) ||
+           (g_str_has_prefix(text, PATCH_HEADING) &&
+            !strings_have(variant->build.patches, resolved)) ||
            fail(error, "--patch: %s exists, and would be lost; choose another name", path);
 }
 

@@ -87,11 +87,11 @@ static bool add_command(const Options *options, Study *study, guint index, const
     for (int copy = 2; FIND(study->variants, name, unique); copy++)
         unique = arena_printf(study->arena, "%s (%d)", name, copy);
     Variant *variant = study_add_variant(study, unique);
-    variant->commands = (Commands){for_command(study, options->arguments, index, params),
-                                   for_command(study, options->setups, index, params),
-                                   for_command(study, options->prepares, index, params)};
-    params_export(params, variant->env);
-    return variant->commands.run[strspn(variant->commands.run, " \t\n")] ||
+    variant->run.commands = (Commands){for_command(study, options->arguments, index, params),
+                                       for_command(study, options->setups, index, params),
+                                       for_command(study, options->prepares, index, params)};
+    params_export(params, variant->run.env);
+    return variant->run.commands.run[strspn(variant->run.commands.run, " \t\n")] ||
            fail(error, "a command is empty");
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 static bool find_code(Experiment *experiment, Arena *arena, Entrant *entrant, SeatList *seats,
                       GHashTable *inputs, GError **error)
 {
-    EACH (const char, name, entrant->context.variant->bolt) {
+    EACH (const char, name, entrant->context.variant->build.bolt) {
         const Workload *workload = FIND(experiment->plan->study->workloads, name, name);
         const OutputRules *rules = output_rules_new(arena, workload);
         ParamsList *combinations = params_combine(arena, workload->sweeps);

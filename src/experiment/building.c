@@ -41,7 +41,7 @@ static bool train(Experiment *experiment, Entrant *entrant, GHashTable *inputs, 
 {
     bool trained = true;
     entrant->context.training = true;
-    EACH (const char, name, entrant->context.variant->pgo)
+    EACH (const char, name, entrant->context.variant->build.pgo)
         trained = trained &&
                   train_on(experiment, entrant,
                            FIND(experiment->plan->study->workloads, name, name), inputs, error);
@@ -67,7 +67,7 @@ static bool borrow_profile(Experiment *experiment, const Entrant *entrant, Build
     if (!entrant->donor || experiment->profiles_stay_home || !build_is_done(entrant->donor, &given))
         return false;
     progress(PROGRESS_STATUS, "%s: building with the profile of %s", entrant->name,
-             entrant->donor->variant->name);
+             entrant->donor->name);
     if (!build_with_borrowed_profile(entrant->recipe, entrant->donor, NULL))
         return false;
     counts->pgo = given.pgo;
@@ -94,9 +94,9 @@ static bool build(Experiment *experiment, Entrant *entrant, BuildCounts *counts,
     const Variant *variant = entrant->context.variant;
     g_autoptr(GHashTable) inputs = table_new();
     *counts = (BuildCounts){0};
-    return (variant->pgo->len ? build_with_pgo(experiment, entrant, counts, &inputs, error)
-                              : run_stage(entrant, STAGE_PLAIN, error)) &&
-           (!variant->bolt->len ||
+    return (variant->build.pgo->len ? build_with_pgo(experiment, entrant, counts, &inputs, error)
+                                    : run_stage(entrant, STAGE_PLAIN, error)) &&
+           (!variant->build.bolt->len ||
             entrant_apply_bolt(experiment, entrant, inputs, &counts->bolt, error)) &&
            build_check(entrant->recipe, error) &&
            build_mark_done(entrant->recipe, *counts, inputs, error);
@@ -129,8 +129,8 @@ bool entrant_build(Experiment *experiment, Entrant *entrant, GError **error)
     result->bolt_functions = counts.bolt.functions;
     result->bolt_executed = counts.bolt.executed;
     result->trained_on = arena_take_list(kept, strings_new());
-    strings_add_all(result->trained_on, recipe->variant->pgo);
-    EACH (const char, name, recipe->variant->bolt)
+    strings_add_all(result->trained_on, recipe->spec->pgo);
+    EACH (const char, name, recipe->spec->bolt)
         strings_include(result->trained_on, name);
     entrant_note_bolt(experiment, entrant);
     entrant->proof = arena_keep(experiment->arena, proof_new(recipe), (GDestroyNotify)proof_free);

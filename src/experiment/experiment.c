@@ -95,10 +95,10 @@ static Entrant *add_entrant(Experiment *experiment, const Variant *variant, Vari
                          .context = {.variant = variant,
                                      .environment = arena_take_table(arena, environment_inherit()),
                                      .folder = study->folder}};
-    g_autoptr(Strings) names = table_sorted_keys(entrant->context.variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(entrant->context.variant->run.env);
     EACH (const char, name, names)
         table_set(entrant->context.environment, name,
-                  g_hash_table_lookup(entrant->context.variant->env, name));
+                  g_hash_table_lookup(entrant->context.variant->run.env, name));
     list_add(experiment->entrants, entrant);
     return entrant;
 }

@@ -16,8 +16,8 @@ static void add_build(Arena *arena, Preview *preview, Project *project, const Va
     *build = (PlannedBuild){variant->name,
                             recipe ? arena_text(arena, recipe->toolchain->name) : "",
                             recipe ? arena_take_text(arena, recipe_describe(recipe)) : "",
-                            variant->pgo,
-                            variant->bolt,
+                            variant->build.pgo,
+                            variant->build.bolt,
                             recipe && build_is_done(recipe, &counts),
                             arena_text(arena, problem ? problem->message : NULL)};
     preview->failures += problem != NULL;

@@ -199,9 +199,9 @@ static const Variant *with_lto(const Study *study, const Variant *variant)
 {
     Variant *derived = study_derive_variant(
         study, variant, arena_printf(study->arena, "%s with LTO", variant->name));
-    derived->lto = LTO_FULL;
+    derived->build.lto = LTO_FULL;
     EACH (const Variant, other, study->variants)
-        if (variants_build_alike(other, derived))
+        if (variants_are_alike(other, derived))
             return other;
     return derived;
 }

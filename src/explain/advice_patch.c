@@ -115,9 +115,9 @@ static bool try_patch(Patcher *patcher, const char *text, bool *works, GError **
     Variant *variant =
         study_derive_variant(study, patcher->advice->variant,
                              arena_printf(study->arena, "trial patch %d", ++patcher->builds));
-    list_add(variant->patches, path);
-    list_truncate(variant->pgo, 0);
-    list_truncate(variant->bolt, 0);
+    list_add(variant->build.patches, path);
+    list_truncate(variant->build.pgo, 0);
+    list_truncate(variant->build.bolt, 0);
     Entrant *entrant = file_write(path, text, -1, error)
                            ? experiment_admit(patcher->experiment, variant, NULL, error)
                            : NULL;
@@ -178,9 +178,10 @@ static void write_variant_lines(Advice *advice, const Study *study, const char *
 {
     Arena *arena = advice->arena;
     g_autoptr(Strings) patches = strings_new();
-    for (guint i = 0; i <= advice->variant->patches->len; i++) {
+    for (guint i = 0; i <= advice->variant->build.patches->len; i++) {
         g_autofree char *patch = path_resolve(
-            i < advice->variant->patches->len ? AT(advice->variant->patches, i) : path, NULL);
+            i < advice->variant->build.patches->len ? AT(advice->variant->build.patches, i) : path,
+            NULL);
         strings_add(patches, quoted(arena, path_inside(patch, study->folder)
                                                ? path_inside(patch, study->folder)
                                                : patch));
@@ -197,7 +198,7 @@ bool advice_make_patch(Advice *advice, Experiment *experiment, const Entrant *en
     g_autofree char *scratch = profiling_scratch(experiment, error),
                     *original = scratch ? path_join(scratch, "original") : NULL;
     if (!scratch ||
-        !source_copy(entrant->recipe->source, advice->variant->patches, original, error))
+        !source_copy(entrant->recipe->source, advice->variant->build.patches, original, error))
         return false;
     g_autoptr(SuggestionList) accepted = list_new(), candidates = list_new();
     Patcher patcher = {advice, experiment, entrant, original, scratch, accepted, 0};

@@ -284,7 +284,8 @@ Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed,
     explanation->verdict = verdict && was_measured(analysis, entrants) ? verdict : NULL;
     explanation->identical =
         tables_equal(entrants[BEFORE]->result->binaries, entrants[AFTER]->result->binaries) &&
-        tables_equal(entrants[BEFORE]->context.variant->env, entrants[AFTER]->context.variant->env);
+        tables_equal(entrants[BEFORE]->context.variant->run.env,
+                     entrants[AFTER]->context.variant->run.env);
     if (!compare(explanation, inquiry, experiment, entrants, error))
         return NULL;
     for (int side = 0; crossover && explanation->verdict && side < SIDES; side++) {

@@ -85,7 +85,7 @@ bool programs_read(Arena *arena, const Proof *const *proofs, Program **programs,
         if (!proofs[i]->files->len)
             return fail(error,
                         "%s runs no code that its build compiled, so there is none to look into",
-                        proofs[i]->recipe->variant->name);
+                        proofs[i]->recipe->name);
         bool any = false;
         EACH (const OwnFile, file, proofs[i]->files) {
             char *path = program_file_with_symbols(proofs[i]->recipe, file->link, error);
@@ -94,7 +94,7 @@ bool programs_read(Arena *arena, const Proof *const *proofs, Program **programs,
             list_add(loadings[i].paths, path);
             any |= image_has_section(path, ".debug_info");
         }
-        has_debug_info &= any && !proofs[i]->recipe->variant->bolt->len;
+        has_debug_info &= any && !proofs[i]->recipe->spec->bolt->len;
     }
     for (int i = 0; i < count; i++) {
         programs[i]->has_debug_info = has_debug_info;

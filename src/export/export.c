@@ -37,10 +37,10 @@ static Strings *needed_files(const Recipe *recipe)
 {
     const Study *study = recipe->project->study;
     Strings *paths = strings_new();
-    study_add_build_paths(study, recipe->variant, paths);
+    study_add_build_paths(study, recipe->spec, paths);
     EACH (const Workload, workload, study->workloads)
-        if (strings_have(recipe->variant->pgo, workload->name) ||
-            strings_have(recipe->variant->bolt, workload->name))
+        if (strings_have(recipe->spec->pgo, workload->name) ||
+            strings_have(recipe->spec->bolt, workload->name))
             study_add_workload_paths(study, workload, paths);
     /* What training read elsewhere it names by an absolute path, which a copy would not serve. */
     g_autofree char *common = study_common_folder(study, paths);
@@ -80,7 +80,7 @@ static bool copy_patches(Export *export, GError **error)
     g_autofree char *folder = path_join(export->folder, "patches");
     if (!tree_remove(folder, error))
         return false;
-    EACH (const char, patch, export->recipe->variant->patches) {
+    EACH (const char, patch, export->recipe->spec->patches) {
         strings_addf(export->patches, "patches/%u-%s", patch_index + 1, path_name(patch));
         g_autofree char *target = path_join(export->folder, AT(export->patches, patch_index));
         if (!file_copy_into_folders(patch, target, error))

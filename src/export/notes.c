@@ -49,7 +49,7 @@ static bool write_flags(const Export *export, const Strings *compile, const Stri
     Arena *arena = export->arena;
     const char *head = arena_printf(
         arena, "# The flags of this build, for %s.%s\n", export->recipe->toolchain->name,
-        export->recipe->variant->pgo->len || export->recipe->variant->bolt->len
+        export->recipe->spec->pgo->len || export->recipe->spec->bolt->len
             ? " They leave out PGO and BOLT, which take steps: see README.md."
             : "");
     g_autofree char *make_compile = join_words(compile, for_make),
@@ -81,7 +81,7 @@ static void describe_steps(const Export *export, GString *text)
     const Recipe *recipe = export->recipe;
     if (export->patches->len)
         g_string_append(text, "Apply the files in `patches/` first, in order.\n");
-    if (recipe->variant->pgo->len)
+    if (recipe->spec->pgo->len)
         g_string_append_printf(
             text,
             "For PGO, build with `-fprofile-generate=DIR`, run the training, %sand build again at "
@@ -91,7 +91,7 @@ static void describe_steps(const Export *export, GString *text)
                 ? "merge DIR into FILE with `llvm-profdata`, "
                 : "",
             recipe->toolchain->family == &clang_family ? "FILE" : "DIR -fprofile-correction");
-    if (recipe->variant->bolt->len)
+    if (recipe->spec->bolt->len)
         g_string_append(text, "BOLT's options are in `recipe.sh`. Strip its results only with "
                               "`llvm-strip`; GNU `strip` breaks them.\n");
 }
@@ -108,7 +108,7 @@ bool export_notes(const Export *export, const char *measured, GError **error)
     /* Paths of this machine mean nothing elsewhere, so variables stay as they are written. */
     EACH (const char, name, names)
         table_set(variables, name, arena_printf(export->arena, "${%s}", name));
-    const char *const texts[] = {recipe->variant->flags, recipe->variant->ldflags};
+    const char *const texts[] = {recipe->spec->flags, recipe->spec->ldflags};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(Strings) words = words_split(texts[i] ? texts[i] : "", variables, NULL);
         strings_add_all(i ? link : compile, words ? words : i ? recipe->ldflags : recipe->flags);

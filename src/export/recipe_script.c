@@ -67,7 +67,7 @@ static void add_stage(const Script *script, const char *name, const StageFlags *
     g_autoptr(Strings) first = strings_new();
     for (const char *const *flag = recipe->toolchain->family->line_flags; flags && *flag; flag++)
         strings_add(first, *flag);
-    if (flags && recipe->variant->bolt->len)
+    if (flags && recipe->spec->bolt->len)
         strings_add(flags->link, "-Wl," BOLT_LINK_OPTION);
     g_string_append_printf(script->text, "\nflags_%s() {\n", name);
     set_list(script, "first_flags", first);
@@ -219,10 +219,10 @@ static void add_variant(const Script *script)
     const Export *export = script->export;
     const Recipe *recipe = export->recipe;
     const Study *study = recipe->project->study;
-    set(script, "variant", recipe->variant->name);
+    set(script, "variant", recipe->name);
     set(script, "study", export->study);
     g_string_append(script->text, "export STUDY=$STATE/$study\n");
-    g_autoptr(Strings) names = table_sorted_keys(recipe->variant->env), flags = strings_new(),
+    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env), flags = strings_new(),
                        machine = strings_new();
     EACH (const char, name, names) {
         g_string_append_printf(script->text, "export %s=", name);
@@ -241,14 +241,14 @@ static void add_variant(const Script *script)
     set_list(script, "patches", export->patches);
     set(script, "configure", study->configure);
     set(script, "build", study->build);
-    set(script, "ref", recipe->variant->ref);
+    set(script, "ref", recipe->spec->ref);
     set(script, "landmark", export->landmark);
     set(script, "stored_counts",
         arena_printf(export->arena, "%" G_GINT64_FORMAT, build_counts_applied(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);
     set_choice(script, "compiles", g_hash_table_size(export->proof->compiled));
     set_choice(script, "lto", recipe_wants_lto(recipe));
-    set_choice(script, "pgo", recipe->variant->pgo->len);
+    set_choice(script, "pgo", recipe->spec->pgo->len);
 }
 
 bool export_recipe(const Export *export, GError **error)
@@ -266,9 +266,9 @@ bool export_recipe(const Export *export, GError **error)
     add_stage(&script, "instrumented", instrumented);
     add_stage(&script, "final",
               stage_flags(export->arena, recipe,
-                          recipe->variant->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, NULL));
+                          recipe->spec->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, NULL));
     g_autofree char *path = path_join(export->folder, "recipe.sh");
-    return add_training(&script, "pgo", recipe->variant->pgo, error) &&
-           add_training(&script, "bolt", recipe->variant->bolt, error) &&
+    return add_training(&script, "pgo", recipe->spec->pgo, error) &&
+           add_training(&script, "bolt", recipe->spec->bolt, error) &&
            file_write(path, text->str, -1, error);
 }

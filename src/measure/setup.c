@@ -97,7 +97,7 @@ Command *setup_command(const Setup *setup, const char *text, const Params *param
             chmod(discarded, 0777);
         profile_divert(environment, discarded);
     }
-    g_autofree char *filled = context->variant->commands.run
+    g_autofree char *filled = context->variant->run.commands.run
                                   ? params_paste(text, params ? params : setup->params)
                                   : g_strdup(text);
     g_autoptr(Command) command = purpose == FOR_CHORE
@@ -192,8 +192,8 @@ Setup *setup_for(SetupList *setups, const RunContext *context, const Workload *w
                 .context = context,
                 .workload = workload,
                 .set_up_files = arena_take_table(arena, table_new()),
-                .commands = context->variant->commands.run ? context->variant->commands
-                                                           : workload->commands,
+                .commands = context->variant->run.commands.run ? context->variant->run.commands
+                                                               : workload->commands,
                 .environment = arena_take_table(arena, environment_copy(context->environment))};
     setup->params = params_of_setup(setup, params);
     setup->key = arena_take_text(arena, params_label(workload->name, setup->params));

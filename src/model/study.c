@@ -28,11 +28,13 @@ Variant *study_add_variant(Study *study, const char *name)
 {
     Arena *arena = study->arena;
     Variant *variant = arena_make(arena, Variant);
+    GHashTable *env = arena_take_table(arena, table_new());
     *variant = (Variant){.name = arena_text(arena, name),
-                         .pgo = arena_list(arena),
-                         .bolt = arena_list(arena),
-                         .patches = arena_list(arena),
-                         .env = arena_take_table(arena, table_new())};
+                         .build = {.pgo = arena_list(arena),
+                                   .bolt = arena_list(arena),
+                                   .patches = arena_list(arena),
+                                   .env = env},
+                         .run = {.env = env, .preload = arena_list(arena)}};
     list_add(study->variants, variant);
     return variant;
 }
@@ -53,7 +55,7 @@ Variant *study_derive_variant(const Study *study, const Variant *original, const
     Variant *variant = arena_keep(arena, g_memdup2(original, sizeof *original), g_free);
     variant->name = arena_text(arena, name);
     variant->against = NULL;
-    Strings **lists[] = {&variant->pgo, &variant->bolt, &variant->patches};
+    Strings **lists[] = {&variant->build.pgo, &variant->build.bolt, &variant->build.patches};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         Strings *own = arena_list(arena);
         list_extend(own, *lists[i]);
@@ -62,23 +64,54 @@ Variant *study_derive_variant(const Study *study, const Variant *original, const
     return variant;
 }
 
-static char *digest_keys(const Variant *variant)
+static char *build_spec_digest(const BuildSpec *spec)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    const char *const texts[] = {variant->flags, variant->ldflags, variant->cc, variant->cxx,
-                                 variant->ref};
-    const Strings *const lists[] = {variant->pgo, variant->bolt, variant->patches};
+    const char *const texts[] = {spec->flags, spec->ldflags, spec->cc, spec->cxx, spec->ref};
+    const Strings *const lists[] = {spec->pgo, spec->bolt, spec->patches};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         digest_text(digest, texts[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         digest_strings(digest, lists[i]);
-    digest_number(digest, variant->lto);
-    digest_table(digest, variant->env);
+    digest_number(digest, spec->lto);
+    digest_table(digest, spec->env);
     return digest_key(digest);
 }
 
-bool variants_build_alike(const Variant *variant, const Variant *other)
+char *run_spec_digest(const RunSpec *spec)
 {
-    g_autofree char *first = digest_keys(variant), *second = digest_keys(other);
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_table(digest, spec->env);
+    digest_strings(digest, spec->preload);
+    digest_text(digest, spec->commands.run);
+    digest_text(digest, spec->commands.setup);
+    digest_text(digest, spec->commands.prepare);
+    return digest_key(digest);
+}
+
+static bool build_alike(const Variant *variant, const Variant *other)
+{
+    g_autofree char *first = build_spec_digest(&variant->build),
+                    *second = build_spec_digest(&other->build);
     return g_str_equal(first, second);
+}
+
+bool variants_are_alike(const Variant *variant, const Variant *other)
+{
+    g_autofree char *first = run_spec_digest(&variant->run), *second = run_spec_digest(&other->run);
+    return g_str_equal(first, second) && build_alike(variant, other);
+}
+
+const Variant *study_build_owner(const Study *study, const Variant *variant)
+{
+    const Variant *owner = NULL;
+    for (guint i = 0; i < study->variants->len && AT(study->variants, i) != variant; i++) {
+        const Variant *earlier = AT(study->variants, i);
+        if (!build_alike(earlier, variant))
+            continue;
+        if (variants_are_alike(earlier, variant))
+            return variant;
+        owner = owner ? owner : earlier;
+    }
+    return owner ? owner : variant;
 }

@@ -18,14 +18,26 @@ typedef struct {
     const char *run, *setup, *prepare;
 } Commands;
 
+/* What to build. */
 typedef struct {
-    const char *name;
-    const char *flags, *ldflags, *cc, *cxx, *ref, *against;
+    const char *flags, *ldflags, *cc, *cxx, *ref;
     Lto lto;
     Strings *pgo, *bolt; /* the names of the workloads to train on; empty for none */
     Strings *patches;
     GHashTable *env;
+} BuildSpec;
+
+/* How to run it. */
+typedef struct {
+    GHashTable *env; /* the study's `env` reaches both the build and the runs */
+    Strings *preload;
     Commands commands; /* for `buildoff time`, whose variants are commands */
+} RunSpec;
+
+typedef struct {
+    const char *name, *against;
+    BuildSpec build;
+    RunSpec run;
 } Variant;
 DEFINE_LIST(VariantList, const Variant)
 
@@ -92,4 +104,10 @@ Workload *study_add_workload(Study *study, const char *name);
  */
 Variant *study_derive_variant(const Study *study, const Variant *original, const char *name);
 /* Whether they differ only in `name` and `against`. */
-bool variants_build_alike(const Variant *variant, const Variant *other);
+bool variants_are_alike(const Variant *variant, const Variant *other);
+/* Equal for equal ways to run. */
+char *run_spec_digest(const RunSpec *spec);
+/* The variant whose build `variant` runs: an earlier one that differs only in how it is run, or
+ * else itself. A variant that repeats another in every key is built apart, since that asks what
+ * building and training again would change. */
+const Variant *study_build_owner(const Study *study, const Variant *variant);

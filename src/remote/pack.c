@@ -28,9 +28,9 @@ static Strings *needed_paths(const Study *study)
     strings_add(paths, study->folder);
     strings_include(paths, study->source);
     EACH (const Variant, variant, study->variants) {
-        EACH (const char, patch, variant->patches)
+        EACH (const char, patch, variant->build.patches)
             strings_include(paths, patch);
-        study_add_build_paths(study, variant, paths);
+        study_add_build_paths(study, &variant->build, paths);
     }
     EACH (const Workload, workload, study->workloads)
         study_add_workload_paths(study, workload, paths);
@@ -82,12 +82,13 @@ static bool add_revisions(const Study *study, const char *top, json_t *manifest,
 {
     g_autoptr(GHashTable) revisions = table_new();
     EACH (const Variant, variant, study->variants) {
-        if (!variant->ref || g_hash_table_contains(revisions, variant->ref))
+        if (!variant->build.ref || g_hash_table_contains(revisions, variant->build.ref))
             continue;
         g_autofree char *relative = g_strdup_printf("revisions/%u", g_hash_table_size(revisions)),
                         *target = path_join(top, relative);
-        table_set(revisions, variant->ref, relative);
-        if (!folder_make(target, error) || !source_check_out(study, variant->ref, target, error))
+        table_set(revisions, variant->build.ref, relative);
+        if (!folder_make(target, error) ||
+            !source_check_out(study, variant->build.ref, target, error))
             return false;
     }
     json_set(manifest, "revisions", json_table(revisions));

@@ -15,7 +15,7 @@ static GHashTable *stand_in_variables(bool for_workload)
 
 static void add_variant_variables(const Variant *variant, GHashTable *variables)
 {
-    g_autoptr(Strings) names = table_sorted_keys(variant->env);
+    g_autoptr(Strings) names = table_sorted_keys(variant->run.env);
     EACH (const char, name, names)
         table_set(variables, name, "1");
 }

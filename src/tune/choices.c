@@ -47,7 +47,7 @@ static Strings *workloads_trained_on(const Study *study)
 {
     Strings *names = strings_new();
     EACH (const Variant, variant, study->variants)
-        EACH (const char, name, variant->pgo)
+        EACH (const char, name, variant->build.pgo)
             strings_include(names, name);
     return names;
 }
@@ -201,9 +201,9 @@ bool menu_fill(Menu *menu, const Proof *base, bool base_has_lto, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(levers); i++) {
         Lever lever = levers[i].lever;
         bool present = lever == LEVER_LEVEL ? g_strcmp0(level, levers[i].value) == 0
-                       : lever == LEVER_LTO ? base_has_lto && menu->base->lto != LTO_UNSET
-                       : lever == LEVER_PGO ? menu->base->pgo->len
-                                            : menu->base->bolt->len;
+                       : lever == LEVER_LTO ? base_has_lto && menu->base->build.lto != LTO_UNSET
+                       : lever == LEVER_PGO ? menu->base->build.pgo->len
+                                            : menu->base->build.bolt->len;
         if (lever == LEVER_BOLT && !bolt && !is_listed(menu->study->tune.forbid, &levers[i]))
             progress(PROGRESS_STEP, "not trying it, since %s", no_bolt->message);
         else if (!present)
@@ -232,7 +232,7 @@ static Picks drop_unsuited(const Menu *menu, Picks picks)
 {
     const TuneChoice *compiler = picked(menu, picks, LEVER_COMPILER);
     const Family *family = compiler ? compiler->family : menu->base_family;
-    bool has_pgo = menu->base->pgo->len || picked(menu, picks, LEVER_PGO);
+    bool has_pgo = menu->base->build.pgo->len || picked(menu, picks, LEVER_PGO);
     EACH (const TuneChoice, choice, menu->choices)
         if ((choice->family && choice->family != family) || (choice->needs_pgo && !has_pgo))
             picks &= ~PICK(choice_index);
@@ -274,16 +274,17 @@ Picks menu_profile_picks(const Menu *menu, Picks picks)
 static void apply(const Menu *menu, const TuneChoice *choice, Variant *variant)
 {
     if (choice->lever == LEVER_COMPILER) {
-        variant->cc = choice->value;
-        variant->cxx = NULL;
+        variant->build.cc = choice->value;
+        variant->build.cxx = NULL;
     } else if (choice->lever == LEVER_LTO) {
-        variant->lto = LTO_FULL;
+        variant->build.lto = LTO_FULL;
     } else if (choice->lever == LEVER_PGO || choice->lever == LEVER_BOLT) {
-        list_extend(choice->lever == LEVER_PGO ? variant->pgo : variant->bolt, menu->training);
+        list_extend(choice->lever == LEVER_PGO ? variant->build.pgo : variant->build.bolt,
+                    menu->training);
     } else {
-        variant->flags =
-            variant->flags && *variant->flags
-                ? arena_printf(menu->study->arena, "%s %s", variant->flags, choice->value)
+        variant->build.flags =
+            variant->build.flags && *variant->build.flags
+                ? arena_printf(menu->study->arena, "%s %s", variant->build.flags, choice->value)
                 : choice->value;
     }
 }
@@ -305,7 +306,7 @@ const Variant *menu_variant(const Menu *menu, Picks picks)
     }
     variant->name = arena_take_text(arena, strings_join(names, "+"));
     for (const Variant *rival; (rival = FIND(menu->study->variants, name, variant->name));) {
-        if (variants_build_alike(rival, variant))
+        if (variants_are_alike(rival, variant))
             return rival;
         variant->name = arena_printf(arena, "tuned-%s", variant->name);
     }

@@ -19,7 +19,7 @@ Candidate *field_find(const Field *field, Picks picks)
 static const Candidate *find_donor(const Field *field, Picks picks)
 {
     EACH (const Candidate, other, field->candidates)
-        if (other->code && other->variant->pgo->len && other->picks != picks &&
+        if (other->code && other->variant->build.pgo->len && other->picks != picks &&
             menu_profile_picks(field->menu, other->picks) == menu_profile_picks(field->menu, picks))
             return other;
     return NULL;
@@ -34,13 +34,13 @@ double field_cost(const Field *field, Picks picks)
     double like = 0, plain = 0;
     EACH (const Candidate, other, field->candidates) {
         plain = other_index ? plain : other->seconds;
-        if (!other->problem && !other->variant->pgo->len == !variant->pgo->len &&
-            !other->variant->bolt->len == !variant->bolt->len)
+        if (!other->problem && !other->variant->build.pgo->len == !variant->build.pgo->len &&
+            !other->variant->build.bolt->len == !variant->build.bolt->len)
             like = borrows && like > 0 ? fmin(like, other->seconds) : fmax(like, other->seconds);
     }
     return like > 0 ? like
-                    : plain * (1 + (variant->pgo->len ? TRAINING_FACTOR - 1 : 0) +
-                               (variant->bolt->len ? 1 : 0));
+                    : plain * (1 + (variant->build.pgo->len ? TRAINING_FACTOR - 1 : 0) +
+                               (variant->build.bolt->len ? 1 : 0));
 }
 
 static bool admit(Field *field, Candidate *candidate, GError **error)

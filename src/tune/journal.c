@@ -57,16 +57,16 @@ bool journal_add(Journal *journal, const char *step, json_t *outcome, GError **e
 json_t *tuned_variant_keys(const Variant *variant, const Variant *base)
 {
     json_t *keys = json_pack("{so}", "like", json_text(base->name));
-    if (g_strcmp0(variant->cc, base->cc) != 0)
-        json_set(keys, "cc", json_text(variant->cc));
-    if (g_strcmp0(variant->flags, base->flags) != 0)
-        json_set(keys, "flags", json_text(variant->flags));
-    if (variant->lto != base->lto)
+    if (g_strcmp0(variant->build.cc, base->build.cc) != 0)
+        json_set(keys, "cc", json_text(variant->build.cc));
+    if (g_strcmp0(variant->build.flags, base->build.flags) != 0)
+        json_set(keys, "flags", json_text(variant->build.flags));
+    if (variant->build.lto != base->build.lto)
         json_set(keys, "lto", json_true());
-    if (variant->pgo->len != base->pgo->len)
-        json_set(keys, "pgo", json_strings(variant->pgo));
-    if (variant->bolt->len != base->bolt->len)
-        json_set(keys, "bolt", json_strings(variant->bolt));
+    if (variant->build.pgo->len != base->build.pgo->len)
+        json_set(keys, "pgo", json_strings(variant->build.pgo));
+    if (variant->build.bolt->len != base->build.bolt->len)
+        json_set(keys, "bolt", json_strings(variant->build.bolt));
     return keys;
 }
 
@@ -103,11 +103,12 @@ void tuned_variant_load(Study *study, const char *work, const char *name)
     if (!base || FIND(study->variants, name, name))
         return;
     Variant *variant = study_derive_variant(study, base, name);
-    variant->cxx = json_get_text(keys, "cc") ? NULL : base->cxx;
-    variant->cc = arena_take_text(study->arena, json_dup_text(keys, "cc", base->cc));
-    variant->flags = arena_take_text(study->arena, json_dup_text(keys, "flags", base->flags));
-    variant->lto = json_get_bool(keys, "lto") ? LTO_FULL : base->lto;
-    if (add_training(study, keys, "pgo", variant->pgo) &&
-        add_training(study, keys, "bolt", variant->bolt))
+    variant->build.cxx = json_get_text(keys, "cc") ? NULL : base->build.cxx;
+    variant->build.cc = arena_take_text(study->arena, json_dup_text(keys, "cc", base->build.cc));
+    variant->build.flags =
+        arena_take_text(study->arena, json_dup_text(keys, "flags", base->build.flags));
+    variant->build.lto = json_get_bool(keys, "lto") ? LTO_FULL : base->build.lto;
+    if (add_training(study, keys, "pgo", variant->build.pgo) &&
+        add_training(study, keys, "bolt", variant->build.bolt))
         list_add(study->variants, variant);
 }
