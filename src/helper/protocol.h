@@ -71,13 +71,17 @@ typedef enum {
     TRACE_CODE = 'X', /* executed, or mapped as code */
     TRACE_READ = 'R',
     TRACE_WRITE = 'W',
+    TRACE_LOOK = 'K', /* asked whether it exists, or what it is */
+    TRACE_LIST = 'L', /* read the names in a folder */
     TRACE_SOCKET = 'N',
     TRACE_THREAD = 'T',
     TRACE_SLEEP = 'S',    /* slept, set a timer or waited for the disk */
     TRACE_ESCAPE = 'G',   /* left its process group, or chose its own CPUs */
     TRACE_PARALLEL = 'P', /* several of its processes wanted a CPU at once */
     TRACE_IDLE = 'I',     /* at times none did */
-    TRACE_OVERFLOW = 'O',
+    TRACE_OVERFLOW = 'O', /* there were too many paths to list */
+    TRACE_BLIND = 'B',    /* a call could not be read */
+    TRACE_HINDERED = 'H', /* it did what cannot work under a tracer */
 } TraceEvent;
 
 /* ---- The shim: the helper under a tool's name, in a folder that holds SHIM_RULES. ---- */

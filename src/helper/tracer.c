@@ -5,6 +5,7 @@
 #include "helper/support.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/filter.h>
@@ -17,13 +18,14 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NONE = -1, SEEN_SLOTS = 1 << 16 };
+enum { NONE = -1, SEEN_SLOTS = 1 << 16, MOST_PATHS = 1 << 19 };
 
 typedef struct {
     unsigned number;
@@ -33,6 +35,17 @@ typedef struct {
 
 static const WatchedCall watched_calls[] = {
     {SYS_openat, TRACE_READ, 0, 1, 2},
+    {SYS_openat2, TRACE_READ, 0, 1, 2},
+    {SYS_execve, TRACE_READ, NONE, 0, NONE},
+    {SYS_mmap, TRACE_CODE, 4, NONE, 2},
+    {SYS_getdents64, TRACE_LIST, 0, NONE, NONE},
+    {SYS_statx, TRACE_LOOK, 0, 1, 2},
+    {SYS_faccessat, TRACE_LOOK, 0, 1, NONE},
+    {SYS_faccessat2, TRACE_LOOK, 0, 1, NONE},
+    {SYS_chdir, TRACE_LOOK, NONE, 0, NONE},
+#ifdef SYS_newfstatat
+    {SYS_newfstatat, TRACE_LOOK, 0, 1, 3},
+#endif
     {SYS_mkdirat, TRACE_WRITE, 0, 1, NONE},
     {SYS_unlinkat, TRACE_WRITE, 0, 1, NONE},
     {SYS_renameat2, TRACE_WRITE, 2, 3, NONE},
@@ -44,6 +57,9 @@ static const WatchedCall watched_calls[] = {
 #endif
 #ifdef SYS_open /* newer architectures have only the calls above */
     {SYS_open, TRACE_READ, NONE, 0, 1},
+    {SYS_stat, TRACE_LOOK, NONE, 0, NONE},
+    {SYS_lstat, TRACE_LOOK, NONE, 0, NONE},
+    {SYS_access, TRACE_LOOK, NONE, 0, NONE},
     {SYS_creat, TRACE_WRITE, NONE, 0, NONE},
     {SYS_mkdir, TRACE_WRITE, NONE, 0, NONE},
     {SYS_rmdir, TRACE_WRITE, NONE, 0, NONE},
@@ -66,11 +82,14 @@ static const WatchedCall watched_calls[] = {
     {SYS_setsid, TRACE_ESCAPE, NONE, NONE, NONE},
     {SYS_setpgid, TRACE_ESCAPE, NONE, NONE, NONE},
     {SYS_sched_setaffinity, TRACE_ESCAPE, NONE, NONE, NONE},
+    {SYS_ptrace, TRACE_HINDERED, NONE, NONE, NONE},
+    {SYS_prctl, TRACE_HINDERED, NONE, NONE, NONE},
 };
 
 static int output = -1;
 static uint64_t *seen; /* hashes of the records written, so that each is written once */
-static size_t seen_count;
+static size_t seen_count, path_count;
+static uint32_t own_architecture;
 
 void tracer_set_output(int fd)
 {
@@ -80,7 +99,7 @@ void tracer_set_output(int fd)
     if (seen)
         munmap(seen, SEEN_SLOTS * sizeof *seen);
     output = fd;
-    seen_count = 0;
+    seen_count = path_count = 0;
     seen = fd < 0 ? NULL
                   : mmap(NULL, SEEN_SLOTS * sizeof *seen, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -92,7 +111,11 @@ static void record(TraceEvent event, const char *path)
 {
     if (output < 0)
         return;
-    if (seen_count > SEEN_SLOTS / 2 && (event == TRACE_READ || event == TRACE_WRITE)) {
+    if (seen_count > SEEN_SLOTS / 2) { /* a record may then come twice, which does no harm */
+        memset(seen, 0, SEEN_SLOTS * sizeof *seen);
+        seen_count = 0;
+    }
+    if (path_count >= MOST_PATHS && *path && event != TRACE_CODE) {
         event = TRACE_OVERFLOW;
         path = "";
     }
@@ -104,10 +127,9 @@ static void record(TraceEvent event, const char *path)
     for (; seen[slot]; slot = (slot + 1) % SEEN_SLOTS)
         if (seen[slot] == hash)
             return;
-    if (seen_count + 1 < SEEN_SLOTS) {
-        seen[slot] = hash;
-        seen_count++;
-    }
+    seen[slot] = hash;
+    seen_count++;
+    path_count++;
     dprintf(output, "%c%s%c", event, path, '\0');
 }
 
@@ -130,20 +152,28 @@ bool tracer_attach(pid_t pid)
 
 bool tracer_filter_self(void)
 {
-    const unsigned protection_low_word =
-        offsetof(struct seccomp_data, args[2]) + (BYTE_ORDER == BIG_ENDIAN ? 4 : 0);
-    struct sock_filter code[2 * COUNT_OF(watched_calls) + 6], *next = code;
+    struct sock_filter code[5 * COUNT_OF(watched_calls) + 2], *next = code;
+    const struct sock_filter allow = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
     *next++ =
         (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
     for (unsigned i = 0; i < COUNT_OF(watched_calls); i++) {
-        *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, watched_calls[i].number, 0, 1);
+        const WatchedCall *call = &watched_calls[i];
+        /* Most mappings are of data, and most calls of stat are about an open file. */
+        bool maps = call->event == TRACE_CODE,
+             filtered = maps || (call->event == TRACE_LOOK && call->flags != NONE);
+        *next++ =
+            (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, call->number, 0, filtered ? 4 : 1);
+        if (filtered) {
+            unsigned low_word = (unsigned)offsetof(struct seccomp_data, args) + 8 * call->flags +
+                                (BYTE_ORDER == BIG_ENDIAN ? 4 : 0);
+            *next++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, low_word);
+            *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JSET,
+                                                   maps ? PROT_EXEC : AT_EMPTY_PATH, maps, !maps);
+            *next++ = allow;
+        }
         *next++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_TRACE | i);
     }
-    *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_mmap, 0, 3);
-    *next++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, protection_low_word);
-    *next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JSET, PROT_EXEC, 0, 1);
-    *next++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_TRACE | COUNT_OF(watched_calls));
-    *next++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
+    *next++ = allow;
     struct sock_fprog program = {.len = (unsigned short)(next - code), .filter = code};
     return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0 ||
            (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
@@ -159,8 +189,24 @@ static bool read_process_link(pid_t pid, const char *name, int fd, char target[P
     else
         snprintf(link, sizeof link, "/proc/%d/fd/%d", pid, fd);
     ssize_t length = readlink(link, target, PATH_MAX - 1);
+    if (length < 0 && errno != ENOENT)
+        record(TRACE_BLIND, "");
     target[length > 0 ? length : 0] = '\0';
     return length > 0;
+}
+
+/* Slower, but containers that allow ptrace may forbid process_vm_readv. */
+static ssize_t peek_memory(pid_t pid, uint64_t address, char *buffer, size_t size)
+{
+    char name[64];
+    snprintf(name, sizeof name, "/proc/%d/mem", pid);
+    int fd = open(name, O_RDONLY | O_CLOEXEC);
+    ssize_t got = fd < 0 ? -1 : pread(fd, buffer, size, (off_t)address);
+    if (got < 0 && (fd < 0 ? errno != ENOENT && errno != ESRCH : errno != EIO))
+        record(TRACE_BLIND, "");
+    if (fd >= 0)
+        close(fd);
+    return got;
 }
 
 /* Reads as much as is mapped, and ends it with NUL. */
@@ -171,6 +217,8 @@ static void read_memory(pid_t pid, uint64_t address, void *buffer, size_t size)
     struct iovec local = {buffer, wanted};
     struct iovec remote[] = {{(void *)address, first}, {(void *)(address + first), wanted - first}};
     ssize_t got = process_vm_readv(pid, &local, 1, remote, COUNT_OF(remote), 0);
+    if (got < 0 && errno != EFAULT && errno != ESRCH)
+        got = peek_memory(pid, address, buffer, wanted);
     ((char *)buffer)[got > 0 ? got : 0] = '\0';
 }
 
@@ -183,8 +231,11 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
         (path[0] != '/' && !read_process_link(pid, at == AT_FDCWD ? "cwd" : NULL, at, folder)))
         return;
     snprintf(whole, sizeof whole, "%s%s%s", folder, folder[0] ? "/" : "", path);
-    bool writes = call->flags != NONE && (arguments[call->flags] & (O_WRONLY | O_RDWR | O_CREAT));
-    record(writes ? TRACE_WRITE : call->event, whole);
+    uint64_t flags[2] = {call->event == TRACE_READ && call->flags != NONE ? arguments[call->flags]
+                                                                          : 0};
+    if (call->number == SYS_openat2) /* they lead a structure */
+        read_memory(pid, flags[0], flags, sizeof flags);
+    record(flags[0] & (O_WRONLY | O_RDWR | O_CREAT) ? TRACE_WRITE : call->event, whole);
 }
 
 /* libc tries the name service cache on every user lookup, which makes no program a client. */
@@ -198,26 +249,46 @@ static bool is_name_service(pid_t pid, uint64_t socket_address)
 static void record_call(pid_t pid)
 {
     struct __ptrace_syscall_info info = {0};
-    if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof info, &info) <= 0)
-        return;
-    const uint64_t *arguments = (const uint64_t *)info.seccomp.args;
-    if (info.seccomp.ret_data >= COUNT_OF(watched_calls)) {
-        char path[PATH_MAX];
-        if (read_process_link(pid, NULL, (int)arguments[4], path))
-            record(TRACE_CODE, path);
+    bool known = ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof info, &info) > 0;
+    /* The first call is the launcher's own exec. Another architecture has other numbers. */
+    own_architecture = own_architecture ? own_architecture : info.arch;
+    if (!known || info.arch != own_architecture ||
+        info.seccomp.ret_data >= COUNT_OF(watched_calls)) {
+        if (known || errno != ESRCH)
+            record(TRACE_BLIND, "");
         return;
     }
+    const uint64_t *arguments = (const uint64_t *)info.seccomp.args;
     const WatchedCall *call = &watched_calls[info.seccomp.ret_data];
+    char path[PATH_MAX];
     if (call->path != NONE)
         record_path(pid, call, arguments);
-    else if (call->event != TRACE_SOCKET || !is_name_service(pid, arguments[1]))
+    else if (call->folder != NONE) {
+        if (read_process_link(pid, NULL, (int)arguments[call->folder], path))
+            record(call->event, path);
+    } else if (call->number == SYS_prctl
+                   ? arguments[0] == PR_SET_PTRACER /* a leak checker is about to attach */
+                   : call->event != TRACE_SOCKET || !is_name_service(pid, arguments[1]))
         record(call->event, "");
+}
+
+/* A watched program does not gain the rights of its file's owner, as sudo needs to. */
+static void record_program(pid_t pid)
+{
+    char path[PATH_MAX], process[64];
+    struct stat program, self;
+    snprintf(process, sizeof process, "/proc/%d", pid);
+    if (!read_process_link(pid, "exe", 0, path))
+        return;
+    record(TRACE_CODE, path);
+    if (stat(path, &program) == 0 && (program.st_mode & (S_ISUID | S_ISGID)) &&
+        stat(process, &self) == 0 && self.st_uid != 0)
+        record(TRACE_HINDERED, "");
 }
 
 void tracer_resume(pid_t pid, int wait_status)
 {
     int event = wait_status >> 16, stop_signal = WSTOPSIG(wait_status);
-    char path[PATH_MAX];
     activity_add_process(pid);
     if (event == PTRACE_EVENT_STOP && stop_signal != SIGTRAP) {
         ptrace(PTRACE_LISTEN, pid, NULL, NULL);
@@ -227,7 +298,7 @@ void tracer_resume(pid_t pid, int wait_status)
         record_call(pid);
     else if (event == PTRACE_EVENT_CLONE)
         record(TRACE_THREAD, "");
-    else if (event == PTRACE_EVENT_EXEC && read_process_link(pid, "exe", 0, path))
-        record(TRACE_CODE, path);
+    else if (event == PTRACE_EVENT_EXEC)
+        record_program(pid);
     ptrace(PTRACE_CONT, pid, NULL, (long)(event ? 0 : stop_signal));
 }
