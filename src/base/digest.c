@@ -41,6 +41,16 @@ void digest_table(GChecksum *digest, GHashTable *table)
         digest_text(digest, g_hash_table_lookup(table, key));
 }
 
+void digest_without(GChecksum *digest, const void *bytes, size_t size, const char *ignored)
+{
+    const guchar *next = bytes, *end = next + size;
+    while (next < end) {
+        const guchar *found = memmem(next, (size_t)(end - next), ignored, strlen(ignored));
+        g_checksum_update(digest, next, (found ? found : end) - next);
+        next = found ? found + strlen(ignored) : end;
+    }
+}
+
 bool digest_file(GChecksum *digest, const char *path, GError **error)
 {
     g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -71,5 +81,15 @@ char *fingerprint_of(const char *path)
             digest_number(digest,
                           (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9);
     }
+    return digest_key(digest);
+}
+
+char *fingerprint_without(const char *path, const char *ignored)
+{
+    g_autoptr(GString) content = file_read(path, LARGEST_FINGERPRINTED_FILE, NULL);
+    if (!content)
+        return fingerprint_of(path);
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_without(digest, content->str, content->len, ignored);
     return digest_key(digest);
 }

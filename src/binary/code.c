@@ -6,16 +6,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static void digest_without(GChecksum *digest, const Elf_Data *data, const char *ignored)
-{
-    const guchar *next = data->d_buf, *end = next + data->d_size;
-    while (next < end) {
-        const guchar *found = memmem(next, (size_t)(end - next), ignored, strlen(ignored));
-        g_checksum_update(digest, next, (found ? found : end) - next);
-        next = found ? found + strlen(ignored) : end;
-    }
-}
-
 static bool dynamic_entry(const Section *dynamic, int index, GElf_Dyn *entry)
 {
     return gelf_getdyn(elf_getdata(dynamic->handle, NULL), index, entry) && entry->d_tag != DT_NULL;
@@ -30,6 +20,33 @@ static void read_needed(Elf *elf, const Section *dynamic, Strings *needed)
                                : NULL;
         if (name)
             strings_add(needed, path_name(name));
+    }
+}
+
+/* Code and relocations know an import only by its place in this table. */
+static void digest_symbols(GChecksum *digest, Elf *elf, const Section *table)
+{
+    Elf_Data *entries = elf_getdata(table->handle, NULL);
+    GElf_Sym entry;
+    for (int i = 0; entries && gelf_getsym(entries, i, &entry); i++)
+        digest_text(digest, elf_strptr(elf, table->header.sh_link, entry.st_name));
+}
+
+static void digest_versions(GChecksum *digest, Elf *elf, const Section *table)
+{
+    Elf_Data *entries = elf_getdata(table->handle, NULL);
+    GElf_Verneed library;
+    GElf_Vernaux version;
+    for (GElf_Word i = 0, at = 0;
+         i < table->header.sh_info && gelf_getverneed(entries, (int)at, &library); i++) {
+        for (GElf_Word j = 0, next = at + library.vn_aux;
+             j < library.vn_cnt && gelf_getvernaux(entries, (int)next, &version); j++) {
+            digest_text(digest, elf_strptr(elf, table->header.sh_link, version.vna_name));
+            next += version.vna_next;
+        }
+        if (!library.vn_next)
+            break;
+        at += library.vn_next;
     }
 }
 
@@ -49,12 +66,17 @@ Code *code_read(const char *path, const char *own_name)
             code->text_bytes += (int64_t)section.header.sh_size;
         if (type == SHT_DYNAMIC)
             read_needed(file.elf, &section, code->needed);
+        if (type == SHT_DYNSYM)
+            digest_symbols(digest, file.elf, &section);
+        if (type == SHT_GNU_verneed)
+            digest_versions(digest, file.elf, &section);
         const Elf_Data *data = elf_rawdata(section.handle, NULL);
         if (type == SHT_NOBITS)
             digest_number(digest, (double)section.header.sh_size);
-        else if (data && (type == SHT_PROGBITS || type == SHT_INIT_ARRAY ||
-                          type == SHT_FINI_ARRAY || type == SHT_RELA))
-            digest_without(digest, data, own_name);
+        else if (data &&
+                 (type == SHT_PROGBITS || type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ||
+                  type == SHT_RELA || type == SHT_REL || type == SHT_GNU_versym))
+            digest_without(digest, data->d_buf, data->d_size, own_name);
     }
     digest_strings(digest, code->needed);
     code->hash = digest_key(digest);

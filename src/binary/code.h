@@ -4,7 +4,8 @@
 #include "base/base.h"
 
 typedef struct {
-    /* Of all that is loaded, data too. Stripping, a new RPATH and debug information leave it alone.
+    /* Of all that is loaded, data and imports too. Stripping, a new RPATH and debug information
+     * leave it alone.
      */
     char *hash;
     int64_t text_bytes; /* of every executable section */
