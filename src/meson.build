@@ -146,6 +146,7 @@ library_sources = files(
   'model/study.c',
   'process/capture.c',
   'process/command.c',
+  'process/environment.c',
   'process/interrupt.c',
   'process/launcher.c',
   'process/peer.c',

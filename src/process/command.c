@@ -6,25 +6,6 @@
 #include <pwd.h>
 #include <unistd.h>
 
-GHashTable *environment_inherit(void)
-{
-    GHashTable *environment = table_new();
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        table_set(environment, *name, g_getenv(*name));
-    return environment;
-}
-
-GHashTable *environment_copy(GHashTable *environment)
-{
-    GHashTable *copy = table_new();
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, environment);
-    for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);)
-        table_set(copy, name, value);
-    return copy;
-}
-
 /* Takes `arguments` and `environment`. */
 static Command *assemble(Strings *arguments, GHashTable *environment, const char *folder)
 {

@@ -1,8 +1,8 @@
 /* What to run, where, and as whom. */
 #pragma once
 
-#include "base/base.h"
 #include "helper/protocol.h"
+#include "process/environment.h"
 
 typedef struct {
     Strings *arguments;
@@ -13,10 +13,6 @@ typedef struct {
     uint64_t cpus[CPU_MASK_WORDS];
     GByteArray *packed; /* the launcher's form, made at the first run; change nothing after that */
 } Command;
-
-/* A copy of buildoff's own variables. */
-GHashTable *environment_inherit(void);
-GHashTable *environment_copy(GHashTable *environment);
 
 /* The arguments end with NULL. Runs in the current folder, in the C locale. */
 Command *command_new(const char *program, ...) G_GNUC_NULL_TERMINATED;

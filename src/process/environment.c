@@ -1,0 +1,127 @@
+#include "process/environment.h"
+
+#include <fnmatch.h>
+
+/* docs/building.md lists these too. */
+static const char *const of_the_shell[] = {
+    "_",          "OLDPWD",         "PWD",       "SHLVL",         "PS[0-4]",
+    "PROMPT",     "PROMPT_COMMAND", "HISTFILE*", "HISTSIZE",      "HISTCONTROL",
+    "LESS",       "LESSOPEN",       "LESSCLOSE", "LS_COLORS",     "LSCOLORS",
+    "MAKEFLAGS",  "MFLAGS",         "MAKELEVEL", "MAKEOVERRIDES", "MAKE_TERM*",
+    "STARSHIP_*", "ATUIN_*",        "P9K_*",     "_P9K_*",        NULL};
+static const char *const of_the_terminal[] = {"TERM",
+                                              "TERMCAP",
+                                              "TERM_*",
+                                              "COLORTERM",
+                                              "COLORFGBG",
+                                              "COLUMNS",
+                                              "LINES",
+                                              "NO_COLOR",
+                                              "TTY",
+                                              "GPG_TTY",
+                                              "WINDOW",
+                                              "WINDOWID",
+                                              "WINDOWPATH",
+                                              "STY",
+                                              "TMUX",
+                                              "TMUX_*",
+                                              "ZELLIJ*",
+                                              "VTE_*",
+                                              "XTERM_*",
+                                              "GNOME_TERMINAL_*",
+                                              "KONSOLE_*",
+                                              "KITTY_*",
+                                              "ALACRITTY_*",
+                                              "WEZTERM_*",
+                                              "GHOSTTY_*",
+                                              "TERMINATOR_*",
+                                              "TILIX_*",
+                                              "ITERM_*",
+                                              "LC_TERMINAL*",
+                                              "WT_SESSION",
+                                              "WT_PROFILE_ID",
+                                              "VSCODE_*",
+                                              "INSIDE_EMACS",
+                                              "NVIM",
+                                              "SHELL_SESSION_ID",
+                                              NULL};
+static const char *const of_the_login[] = {"SSH_TTY",
+                                           "SSH_CLIENT",
+                                           "SSH_CONNECTION",
+                                           "SSH_AGENT_PID",
+                                           "XDG_SESSION_*",
+                                           "XDG_SEAT*",
+                                           "XDG_VTNR",
+                                           "XDG_ACTIVATION_TOKEN",
+                                           "DESKTOP_STARTUP_ID",
+                                           "GIO_LAUNCHED_*",
+                                           "SESSION_MANAGER",
+                                           "INVOCATION_ID",
+                                           "JOURNAL_STREAM",
+                                           "SYSTEMD_EXEC_PID",
+                                           "MANAGERPID",
+                                           "MEMORY_PRESSURE_*",
+                                           "MOTD_SHOWN",
+                                           "SUDO_COMMAND",
+                                           NULL};
+static const char *const addresses[] = {"SSH_AUTH_SOCK",
+                                        "GPG_AGENT_INFO",
+                                        "KRB5CCNAME",
+                                        "DISPLAY",
+                                        "WAYLAND_DISPLAY",
+                                        "XAUTHORITY",
+                                        "DBUS_SESSION_BUS_ADDRESS",
+                                        "XDG_RUNTIME_DIR",
+                                        "WSL_INTEROP",
+                                        "SLURM*",
+                                        "SRUN_*",
+                                        "PMI_*",
+                                        "PMIX_*",
+                                        NULL};
+/* What a job may use is no address. */
+static const char *const allocations[] = {"SLURM_CPUS_*", "SLURM_NTASKS*", "SLURM_NNODES",
+                                          "SLURM_MEM_*", NULL};
+
+GHashTable *environment_inherit(void)
+{
+    GHashTable *environment = table_new();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        table_set(environment, *name, g_getenv(*name));
+    return environment;
+}
+
+GHashTable *environment_copy(GHashTable *environment)
+{
+    GHashTable *copy = table_new();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, environment);
+    for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);)
+        table_set(copy, name, value);
+    return copy;
+}
+
+static bool is_among(const char *name, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, name, 0) == 0)
+            return true;
+    return false;
+}
+
+GHashTable *environment_for_steps(void)
+{
+    GHashTable *environment = table_new();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (!is_among(*name, of_the_shell) && !is_among(*name, of_the_terminal) &&
+            !is_among(*name, of_the_login))
+            table_set(environment, *name, g_getenv(*name));
+    table_set(environment, "TERM", "xterm"); /* tput and curses fail without one */
+    return environment;
+}
+
+bool variable_is_address(const char *name)
+{
+    return is_among(name, addresses) && !is_among(name, allocations);
+}
