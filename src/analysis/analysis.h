@@ -92,7 +92,7 @@ double comparison_gain(const Comparison *comparison);
 /* The comparison of `variant` with `baseline`, or with whatever it has for NULL; or NULL. */
 const Comparison *finding_comparison(const Finding *finding, const char *variant,
                                      const char *baseline);
-/* The first earlier variant with the same code, or NULL. */
+/* The first earlier variant that is the same, or NULL. */
 const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant);
 bool analysis_has_failure(const Analysis *analysis);
 /* The first comparison that is shown to be worse by more than the fraction `limit`, or NULL. */

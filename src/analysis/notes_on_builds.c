@@ -14,19 +14,12 @@ static Strings *equal_files(const VariantResult *variant, const VariantResult *o
     return equal;
 }
 
-static bool have_same_code(const VariantResult *variant, const VariantResult *other)
-{
-    g_autoptr(Strings) equal = equal_files(variant, other);
-    return equal->len && equal->len == g_hash_table_size(variant->binaries) &&
-           equal->len == g_hash_table_size(other->binaries);
-}
-
 const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant)
 {
     EACH (const VariantResult, other, analysis->variants) {
         if (other == variant)
             break;
-        if (have_same_code(variant, other))
+        if (variants_are_the_same(variant, other))
             return other->name;
     }
     return NULL;
@@ -50,7 +43,13 @@ void notes_on_builds(Analysis *analysis)
             notes_add(analysis->arena, analysis->notes, "identical-code",
                       "%s has the same code as %s, so it serves as a control.", variant->name,
                       twin);
-        else if (other && equal->len && !have_same_code(variant, other))
+        else if (other && equal->len && equal->len == g_hash_table_size(variant->binaries) &&
+                 !variants_are_the_same(variant, other))
+            notes_add(analysis->arena, analysis->notes, "other-way",
+                      "%s has the programs of %s, and differs in how they are run or in what else "
+                      "they load.",
+                      variant->name, other->name);
+        else if (other && equal->len && !variants_are_the_same(variant, other))
             notes_add(analysis->arena, analysis->notes, "identical-code",
                       "%s leaves the code of %s the same as in %s.", variant->name, list,
                       other->name);

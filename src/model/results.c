@@ -1,5 +1,7 @@
 #include "model/results.h"
 
+#include "base/digest.h"
+
 #include <math.h>
 
 const char *const role_names[] = {"measure", "check", "repeat", "probe", NULL};
@@ -102,6 +104,28 @@ VariantResult *variant_result_new(Arena *arena, const char *name)
                                .text_bytes = NAN,
                                .trained_on = arena_list(arena)};
     return variant;
+}
+
+char *variant_identity(const VariantResult *variant)
+{
+    if (!g_hash_table_size(variant->binaries))
+        return NULL;
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_table(digest, variant->binaries);
+    digest_text(digest, variant->way);
+    return digest_key(digest);
+}
+
+bool variants_are_the_same(const VariantResult *variant, const VariantResult *other)
+{
+    g_autofree char *first = variant_identity(variant), *second = variant_identity(other);
+    return first && g_strcmp0(first, second) == 0;
+}
+
+bool variant_was_measured(const VariantResult *stored, const VariantResult *now)
+{
+    return !stored->error && table_holds_all(stored->binaries, now->binaries) &&
+           g_strcmp0(stored->flags, now->flags) == 0;
 }
 
 void notes_append(Arena *arena, NoteList *notes, const char *kind, const char *message)

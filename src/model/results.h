@@ -13,7 +13,9 @@ typedef struct {
     const char *compiler, *flags;
     const char *source;   /* a digest of it and the patches; or NULL */
     GHashTable *binaries; /* the code hash of each file of its own that the workloads ran */
-    double text_bytes;    /* NaN without any */
+    /* A digest of how it was run, and of all else that it loaded. NULL in older files. */
+    const char *way;
+    double text_bytes; /* NaN without any */
     bool lto;
     int pgo_functions, pgo_executed; /* 0 without PGO */
     int bolt_functions, bolt_executed;
@@ -65,6 +67,8 @@ typedef struct {
     Strings *first_outputs; /* the hash of what each printed when it warmed up */
     uint32_t seed;
     const char *conditions; /* such as pinning, for the report; may be NULL */
+
+    bool stored; /* whether the file defines it yet */
 
     Design design; /* DESIGN_AUTO until it is chosen */
     const char *design_reason;
@@ -127,6 +131,13 @@ Series *results_find_series(const Results *results, const char *key);
 HostRunList *results_last_runs(const Results *results);
 
 VariantResult *variant_result_new(Arena *arena, const char *name);
+/* The one definition of "the same": equal for variants that loaded the same code, and were run in
+ * the same way. NULL for one that ran no code of its own, and so is like no other. */
+char *variant_identity(const VariantResult *variant);
+bool variants_are_the_same(const VariantResult *variant, const VariantResult *other);
+/* Whether `stored` is a measurement of `now`, which may have run fewer workloads. */
+bool variant_was_measured(const VariantResult *stored, const VariantResult *now);
+
 /* For a message that is known to be new, of which there may be one for each series. */
 void notes_append(Arena *arena, NoteList *notes, const char *kind, const char *message);
 /* Adds nothing if `notes` has the same message. */

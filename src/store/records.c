@@ -66,15 +66,15 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
 
 json_t *variant_to_record(const VariantResult *variant)
 {
-    return json_pack("{ss so so so so so so so so sb si si si si so}", "record", "variant", "name",
-                     json_text(variant->name), "against", json_text(variant->against), "error",
-                     json_text(variant->error), "compiler", json_text(variant->compiler), "flags",
-                     json_text(variant->flags), "source", json_text(variant->source), "binaries",
-                     json_table(variant->binaries), "text_bytes", json_number(variant->text_bytes),
-                     "lto", variant->lto, "pgo_functions", variant->pgo_functions, "pgo_executed",
-                     variant->pgo_executed, "bolt_functions", variant->bolt_functions,
-                     "bolt_executed", variant->bolt_executed, "trained_on",
-                     json_strings(variant->trained_on));
+    return json_pack("{ss so so so so so so so so so sb si si si si so}", "record", "variant",
+                     "name", json_text(variant->name), "against", json_text(variant->against),
+                     "error", json_text(variant->error), "compiler", json_text(variant->compiler),
+                     "flags", json_text(variant->flags), "source", json_text(variant->source),
+                     "binaries", json_table(variant->binaries), "way", json_text(variant->way),
+                     "text_bytes", json_number(variant->text_bytes), "lto", variant->lto,
+                     "pgo_functions", variant->pgo_functions, "pgo_executed", variant->pgo_executed,
+                     "bolt_functions", variant->bolt_functions, "bolt_executed",
+                     variant->bolt_executed, "trained_on", json_strings(variant->trained_on));
 }
 
 void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
@@ -83,6 +83,7 @@ void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
     variant->error = text_or(arena, record, "error", NULL);
     variant->compiler = text_or(arena, record, "compiler", NULL);
     variant->flags = text_or(arena, record, "flags", NULL);
+    variant->way = text_or(arena, record, "way", NULL);
     variant->source = text_or(arena, record, "source", NULL);
     variant->binaries = arena_take_table(arena, json_get_table(record, "binaries"));
     double text_bytes = json_get_number(record, "text_bytes");

@@ -163,6 +163,7 @@ static OpenSeries *define_series(Replay *replay, json_t *record)
     Series *series = series_new(replay->results->arena);
     if (!series_from_record(replay->results->arena, record, series))
         return NULL;
+    series->stored = true;
     results_add_series(replay->results, series);
     OpenSeries *open = g_memdup2(&(OpenSeries){.series = series, .number = -1}, sizeof *open);
     g_hash_table_insert(replay->series, g_strdup(series->id), open);

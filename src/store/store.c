@@ -96,10 +96,13 @@ void store_use_series(Store *store, Series *series)
 {
     list_add(store->session->series, series);
     /* Twice too, for the same reason. */
-    append(store, series_to_record(series));
-    json_t *use = series_to_record(series);
-    json_set(use, "record", json_text("use"));
-    append(store, use);
+    const char *const kinds[] = {series->stored ? "use" : "series", "use"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        json_t *record = series_to_record(series);
+        json_set(record, "record", json_text(kinds[i]));
+        append(store, record);
+    }
+    series->stored = true;
 }
 
 void store_set_design(Store *store, Series *series, Design design, const char *reason, double slice)
