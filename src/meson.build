@@ -67,6 +67,8 @@ library_sources = files(
   'binary/object.c',
   'build/bolting.c',
   'build/build.c',
+  'build/file_state.c',
+  'build/inputs.c',
   'build/layout_script.c',
   'build/layouts.c',
   'build/listing.c',

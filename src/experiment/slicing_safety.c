@@ -46,7 +46,7 @@ const char *slicing_impossible(const Contest *contest)
 static const char *behaviour_objection(const Seat *seat)
 {
     const Trace *run = seat->watch.run;
-    return !seat->watched || run->refused || run->incomplete ? "what it does could not be watched"
+    return !seat->watched || run->refused || run->overflowed ? "what it does could not be watched"
            : run->threads                                    ? "it uses threads"
            : run->parallel                                   ? "it uses several CPUs at once"
            : run->sleeps                                     ? "it sleeps, or waits for the disk"

@@ -4,10 +4,26 @@
 #include "base/files.h"
 #include "helper/protocol.h"
 
+#include <time.h>
+
+#define SETS_OF(trace)                                                                    \
+    {                                                                                     \
+        (trace)->code, (trace)->read, (trace)->written, (trace)->listed, (trace)->opened, \
+            (trace)->looked_at                                                            \
+    }
+
 Trace *trace_new(void)
 {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
     Trace *trace = g_new(Trace, 1);
-    *trace = (Trace){.code = table_new(), .read = table_new(), .written = table_new()};
+    *trace = (Trace){.code = table_new(),
+                     .read = table_new(),
+                     .written = table_new(),
+                     .listed = table_new(),
+                     .opened = table_new(),
+                     .looked_at = table_new(),
+                     .began = now.tv_sec * INT64_C(1000000000) + now.tv_nsec};
     return trace;
 }
 
@@ -20,26 +36,30 @@ void trace_free(Trace *trace)
 {
     if (!trace)
         return;
-    g_hash_table_unref(trace->code);
-    g_hash_table_unref(trace->read);
-    g_hash_table_unref(trace->written);
+    GHashTable *const sets[] = SETS_OF(trace);
+    for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
+        g_hash_table_unref(sets[i]);
     g_free(trace);
 }
 
-static bool is_in_any(const char *path, const char *const *folders)
-{
-    for (; *folders; folders++)
-        if (path_inside(path, *folders))
-            return true;
-    return false;
-}
-
-static void add_path(GHashTable *set, const char *path)
+char *trace_resolve(const char *path)
 {
     /* Links there would lead to buildoff's own descriptors. */
-    static const char *const unresolved[] = {"/dev", "/proc", NULL};
-    g_hash_table_insert(
-        set, is_in_any(path, unresolved) ? g_strdup(path) : path_resolve(path, NULL), NULL);
+    bool special =
+        path_inside(path, "/proc") || (path_inside(path, "/dev") && !path_inside(path, "/dev/shm"));
+    return special ? g_strdup(path) : path_resolve(path, NULL);
+}
+
+static void add_path(Trace *trace, TraceEvent event, const char *path)
+{
+    GHashTable *set = event == TRACE_CODE    ? trace->code
+                      : event == TRACE_WRITE ? trace->written
+                      : event == TRACE_LIST  ? trace->listed
+                                             : trace->read;
+    if (event == TRACE_LOOK)
+        table_set(trace->looked_at, path, NULL);
+    else if (event != TRACE_READ || g_hash_table_insert(trace->opened, g_strdup(path), NULL))
+        g_hash_table_insert(set, trace_resolve(path), NULL);
 }
 
 void trace_read(Trace *trace, int fd)
@@ -48,30 +68,28 @@ void trace_read(Trace *trace, int fd)
     g_autoptr(Strings) records = file_records(path);
     EACH (const char, record, records) {
         TraceEvent event = (TraceEvent)record[0];
-        if (event == TRACE_CODE || event == TRACE_READ || event == TRACE_WRITE)
-            add_path(event == TRACE_CODE   ? trace->code
-                     : event == TRACE_READ ? trace->read
-                                           : trace->written,
-                     record + 1);
+        if (event && record[1])
+            add_path(trace, event, record + 1);
         trace->sockets |= event == TRACE_SOCKET;
         trace->threads |= event == TRACE_THREAD;
         trace->sleeps |= event == TRACE_SLEEP;
         trace->escapes |= event == TRACE_ESCAPE;
         trace->parallel |= event == TRACE_PARALLEL;
         trace->idles |= event == TRACE_IDLE;
-        trace->incomplete |= event == TRACE_OVERFLOW;
+        trace->overflowed |= event == TRACE_OVERFLOW;
+        trace->blind |= event == TRACE_BLIND;
+        trace->hindered |= event == TRACE_HINDERED;
     }
 }
 
 void trace_merge(Trace *trace, const Trace *more)
 {
-    GHashTable *const sets[][2] = {
-        {trace->code, more->code}, {trace->read, more->read}, {trace->written, more->written}};
+    GHashTable *const sets[] = SETS_OF(trace), *const others[] = SETS_OF(more);
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
         GHashTableIter iterator;
-        g_hash_table_iter_init(&iterator, sets[i][1]);
+        g_hash_table_iter_init(&iterator, others[i]);
         for (void *path; g_hash_table_iter_next(&iterator, &path, NULL);)
-            table_set(sets[i][0], path, NULL);
+            table_set(sets[i], path, NULL);
     }
     trace->sockets |= more->sockets;
     trace->threads |= more->threads;
@@ -79,8 +97,44 @@ void trace_merge(Trace *trace, const Trace *more)
     trace->escapes |= more->escapes;
     trace->parallel |= more->parallel;
     trace->idles |= more->idles;
-    trace->incomplete |= more->incomplete;
+    trace->overflowed |= more->overflowed;
+    trace->blind |= more->blind;
+    trace->hindered |= more->hindered;
+    trace->skipped |= more->skipped;
+    trace->began = MIN(trace->began, more->began);
     trace->refused |= more->refused;
+}
+
+const char *trace_gap(const Trace *trace)
+{
+    return trace->refused      ? "this system forbids ptrace or seccomp"
+           : trace->skipped    ? "it fails under ptrace, as sudo and leak checkers do"
+           : trace->blind      ? "ptrace could not read all of its calls"
+           : trace->overflowed ? "it uses too many files to list"
+                               : NULL;
+}
+
+void trace_count_emulated_code(Trace *trace)
+{
+    g_autoptr(Strings) loaded = table_sorted_keys(trace->code),
+                       read = table_sorted_keys(trace->read);
+    bool emulated = false;
+    EACH (const char, path, loaded)
+        emulated |= g_str_has_prefix(path_name(path), "qemu-");
+    EACH (const char, path, read) {
+        char magic[4] = "";
+        if (emulated && is_file(path) && file_peek(path, 0, magic, sizeof magic) &&
+            memcmp(magic, "\177ELF", sizeof magic) == 0)
+            table_set(trace->code, path, NULL);
+    }
+}
+
+static bool is_in_any(const char *path, const char *const *folders)
+{
+    for (; *folders; folders++)
+        if (path_inside(path, *folders))
+            return true;
+    return false;
 }
 
 void trace_collect_inputs(const Trace *trace, const char *work, const char *study,
@@ -100,20 +154,5 @@ void trace_collect_inputs(const Trace *trace, const char *work, const char *stud
                 !g_hash_table_contains(inputs, path))
                 g_hash_table_insert(inputs, g_strdup(path), fingerprint_of(path));
         }
-    }
-}
-
-void trace_count_emulated_code(Trace *trace)
-{
-    g_autoptr(Strings) loaded = table_sorted_keys(trace->code),
-                       read = table_sorted_keys(trace->read);
-    bool emulated = false;
-    EACH (const char, path, loaded)
-        emulated |= g_str_has_prefix(path_name(path), "qemu-");
-    EACH (const char, path, read) {
-        char magic[4] = "";
-        if (emulated && is_file(path) && file_peek(path, 0, magic, sizeof magic) &&
-            memcmp(magic, "\177ELF", sizeof magic) == 0)
-            table_set(trace->code, path, NULL);
     }
 }

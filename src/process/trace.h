@@ -4,13 +4,17 @@
 #include "base/arena.h"
 
 typedef struct {
-    GHashTable *code, *read, *written; /* sets of resolved paths */
+    GHashTable *code, *read, *written, *listed; /* sets of resolved paths */
+    GHashTable *opened, *looked_at;             /* sets of paths as they were spelled */
+    int64_t began;                              /* as files' times go, in nanoseconds */
     bool sockets, threads, sleeps, escapes, parallel, idles;
-    bool incomplete; /* too many files to list */
-    bool refused;    /* the system does not permit ptrace or seccomp */
+    bool overflowed, blind, hindered; /* see TraceEvent */
+    bool refused;                     /* the system does not permit ptrace or seccomp */
+    bool skipped;                     /* something ran unwatched, since it fails when watched */
 } Trace;
 DEFINE_LIST(TraceList, Trace)
 
+/* Make it just before the run. */
 Trace *trace_new(void);
 /* `arena` owns the result. */
 Trace *trace_in(Arena *arena);
@@ -19,11 +23,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
 /* Adds the launcher's records from the start of `fd`. */
 void trace_read(Trace *trace, int fd);
+/* As the sets of resolved paths would have it. */
+char *trace_resolve(const char *path);
 void trace_merge(Trace *trace, const Trace *more);
-/* Adds the user's files that were read and not written to `inputs`, with their fingerprints.
- * System files are left out, and so is all in `work`. The folder `study` changes too freely to
- * be an input itself. */
-void trace_collect_inputs(const Trace *trace, const char *work, const char *study,
-                          GHashTable *inputs);
+/* Why it may lack something that was done; NULL if it is whole. */
+const char *trace_gap(const Trace *trace);
 /* QEMU loads the programs of another architecture as data. */
 void trace_count_emulated_code(Trace *trace);
+void trace_collect_inputs(const Trace *trace, const char *work, const char *study,
+                          GHashTable *inputs);
