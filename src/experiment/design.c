@@ -128,7 +128,7 @@ static bool probe(Experiment *experiment, Contest *contest, const char **objecti
     return true;
 }
 
-bool design_choose(Experiment *experiment, Contest *contest, GError **error)
+bool contest_choose_design(Experiment *experiment, Contest *contest, GError **error)
 {
     Design asked = experiment->plan->settings.design;
     double shortest = INFINITY;

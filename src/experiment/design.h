@@ -4,6 +4,6 @@
 #include "experiment/state.h"
 
 /* Probes if the series has no design yet. */
-bool design_choose(Experiment *experiment, Contest *contest, GError **error);
+bool contest_choose_design(Experiment *experiment, Contest *contest, GError **error);
 /* Call after each round under lockstep. Turns to interleaving if that round speaks against it. */
 void design_review(Experiment *experiment, Contest *contest);

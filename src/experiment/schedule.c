@@ -297,7 +297,7 @@ bool schedule_measure(Experiment *experiment, GError **error)
     experiment->charged_until = seconds_now();
     EACH (Contest, contest, experiment->contests) {
         progress(PROGRESS_STATUS, "probing %s", contest->label);
-        if (!design_choose(experiment, contest, error))
+        if (!contest_choose_design(experiment, contest, error))
             return false;
     }
     EACH (Contest, contest, experiment->contests)

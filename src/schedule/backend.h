@@ -1,0 +1,64 @@
+/* What a schedule works on, and what it needs done. */
+#pragma once
+
+#include "schedule/policy.h"
+#include "store/store.h"
+
+/* What a variant's watched first run showed. */
+typedef struct {
+    double seconds;
+    bool idles;
+    uint64_t output_hash;
+} FirstLook;
+
+/* What probing found. It holds for the workload, and so spares later schedules the probes. */
+typedef struct {
+    bool done;
+    const char *objection; /* NULL if it may be sliced */
+} Probed;
+
+typedef struct {
+    CellState state;
+    void *handle;           /* the backend's */
+    const FirstLook *looks; /* for each of the series' variants */
+    const char *obstacle;   /* why it must not be sliced; or NULL */
+    Probed *probed;
+    const void *setup; /* equal for cells that share their servers */
+    bool has_server, keeps_servers;
+    int *bad_streaks; /* for each variant; the schedule's own */
+} ScheduledCell;
+DEFINE_LIST(ScheduledCellList, ScheduledCell)
+
+typedef struct {
+    Role role;
+    Design design;
+    int layout;
+    double slice;     /* under lockstep */
+    const int *order; /* positions in the series */
+    int count;
+} RoundPlan;
+
+typedef struct {
+    void *data;
+    /* Adds the round to the cell's series. A run that fails is a sample, and no error. */
+    bool (*run_round)(void *data, const ScheduledCell *cell, const RoundPlan *plan, GError **error);
+    /* No server is running. It is called only if some variant is relinked. */
+    bool (*change_layout)(void *data, int layout, GError **error);
+    double (*relink_seconds)(void *data);
+    /* These two are called only for cells that keep servers. */
+    bool (*start_servers)(void *data, const ScheduledCell *cell, GError **error);
+    bool (*stop_servers)(void *data, const ScheduledCell *cell, GError **error);
+    /* May shorten `*slice`. It costs about SLICE_TRIAL_ROUNDS rounds of two variants. */
+    bool (*try_slices)(void *data, const ScheduledCell *cell, double *slice, GError **error);
+} Backend;
+
+enum { SLICE_TRIAL_ROUNDS = 9 };
+
+typedef struct {
+    Store *store;
+    Policy policy;
+    Backend backend;
+    Design design; /* as asked for */
+    int layouts;   /* likewise */
+    const ScheduledCellList *cells;
+} Schedule;

@@ -1,0 +1,29 @@
+/* What a command wants measured. A policy sees results, and says which cells and variants need
+ * more rounds. It starts no process, and knows nothing of layouts, slices, servers or resuming. */
+#pragma once
+
+#include "model/results.h"
+
+/* Enough to show the size of the noise. */
+enum { FAIR_ROUNDS = 10 };
+
+typedef struct {
+    Series *series;
+    const char *label;
+    bool *out; /* for each of the series' variants: it is not run again */
+    bool done;
+} CellState;
+DEFINE_LIST(CellStateList, CellState)
+
+typedef struct {
+    void *data;
+    /* May set `done` and `out` anywhere. It is called for each cell before any round, and then
+     * after each round that counts, with that round's cell as `latest`. */
+    void (*review)(void *data, const CellStateList *cells, CellState *latest);
+    /* Tells the user that a round of `next` begins. */
+    void (*announce)(void *data, const CellStateList *cells, const CellState *next);
+    /* About how many more rounds `cell` will get; NULL if they are always few. */
+    double (*rounds_left)(void *data, const CellStateList *cells, const CellState *cell);
+    int rounds;   /* the least that each cell gets if all goes well; or AUTOMATIC */
+    bool screens; /* no verdict rests on its rounds, so they need no checks and repeats */
+} Policy;

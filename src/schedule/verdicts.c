@@ -1,0 +1,145 @@
+#include "schedule/verdicts.h"
+
+#include "analysis/collect.h"
+#include "analysis/paired.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "stats/stopping.h"
+
+#include <math.h>
+
+static double seconds_left(const Verdicts *verdicts, const CellStateList *cells)
+{
+    double left = settings_budget(&verdicts->settings);
+    EACH (const CellState, cell, cells)
+        left -= cell->series->seconds;
+    return left;
+}
+
+static double seconds_per_round(const Series *series)
+{
+    return series->seconds / MAX(1, series->rounds->len);
+}
+
+static bool pair_is_settled(Pair pair, const Settings *settings)
+{
+    PairedEstimate estimate = pair_estimate(pair, ROLE_MEASURE);
+    return stopping_is_settled(estimate.trimmed, estimate.units,
+                               (Goal){settings->precision, settings->margin});
+}
+
+static bool case_is_settled(const Verdicts *verdicts, const CellData *data,
+                            const VariantResultList *running)
+{
+    if (running->len == 1) {
+        Pair alone = {data, NULL, FIND(data->columns, variant, AT(running, 0)->name)};
+        return !verdicts->times_one_alone ||
+               estimate_half_width(pair_estimate(alone, ROLE_MEASURE).trimmed, 0.95) <=
+                   verdicts->settings.precision;
+    }
+    EACH (const VariantResult, variant, running)
+        EACH (const VariantResult, other, running)
+            if (question_compares(verdicts->question, running, variant, other) &&
+                !pair_is_settled((Pair){data, FIND(data->columns, variant, other->name),
+                                        FIND(data->columns, variant, variant->name)},
+                                 &verdicts->settings))
+                return false;
+    return true;
+}
+
+static bool is_settled(const Verdicts *verdicts, const CellState *cell)
+{
+    g_autoptr(Dataset) dataset = dataset_from_series(cell->series);
+    g_autoptr(VariantResultList) running = list_new();
+    EACH (const char, name, cell->series->variants)
+        if (!cell->out[name_index])
+            list_add(running, FIND(verdicts->store->session->variants, name, name));
+    EACH (const CellData, data, dataset->cells)
+        if (!case_is_settled(verdicts, data, running))
+            return false;
+    return true;
+}
+
+/* Why the cell needs no more rounds, or NULL. */
+static const char *reason_to_end(const Verdicts *verdicts, const CellStateList *cells,
+                                 const CellState *cell)
+{
+    const Series *series = cell->series;
+    int rounds = verdicts->settings.rounds, layouts = verdicts->settings.layouts, running = 0;
+    for (guint i = 0; i < series->variants->len; i++)
+        running += !cell->out[i];
+    if (!running)
+        return "every run fails";
+    if (!series->counted)
+        return NULL;
+    if (rounds != AUTOMATIC ? series->counted >= rounds
+                            : (stopping_is_look(series->counted) ||
+                               series->counted == series->counted_at_verdict) &&
+                                  is_settled(verdicts, cell))
+        return rounds != AUTOMATIC ? "done" : "settled";
+    if (rounds == AUTOMATIC && series->relinked->len && layouts > 1 &&
+        series->counted >= FAIR_ROUNDS * layouts)
+        return "only more layouts would tell more";
+    if (seconds_per_round(series) > seconds_left(verdicts, cells) ||
+        (verdicts->patience > 0 && series->seconds >= verdicts->patience &&
+         series->counted >= FAIR_ROUNDS))
+        return "out of time";
+    return NULL;
+}
+
+static void review(void *data, const CellStateList *cells, CellState *cell)
+{
+    const Verdicts *verdicts = data;
+    const char *reason = reason_to_end(verdicts, cells, cell);
+    if (!reason)
+        return;
+    cell->done = true;
+    int counted = cell->series->counted, asked = verdicts->settings.rounds;
+    store_note_verdict(verdicts->store, cell->series, asked == AUTOMATIC);
+    progress(PROGRESS_STEP, "%s: %s after %d round%s", cell->label, reason, counted,
+             plural(counted));
+    if (counted < asked && g_str_equal(reason, "out of time"))
+        store_add_note(verdicts->store, "budget",
+                       "The budget ran out after %d of the %d rounds of %s.", counted, asked,
+                       cell->label);
+}
+
+static double seconds_needed(const Verdicts *verdicts, const Series *series)
+{
+    if (verdicts->settings.rounds != AUTOMATIC)
+        return series->seconds / MAX(1, series->counted) *
+               (verdicts->settings.rounds - series->counted);
+    return verdicts->patience > 0
+               ? fmax(verdicts->patience - series->seconds,
+                      seconds_per_round(series) * (FAIR_ROUNDS - series->counted))
+               : (double)INFINITY;
+}
+
+static void announce(void *data, const CellStateList *cells, const CellState *next)
+{
+    const Verdicts *verdicts = data;
+    double needed = 0;
+    EACH (const CellState, cell, cells)
+        needed += cell->done ? 0 : seconds_needed(verdicts, cell->series);
+    progress(PROGRESS_STATUS, "measuring %s: round %d, %s %s left", next->label,
+             next->series->counted + 1,
+             verdicts->settings.rounds == AUTOMATIC ? "at most" : "about",
+             format_duration(fmax(0, fmin(seconds_left(verdicts, cells), needed))).text);
+}
+
+static double rounds_left(void *data, const CellStateList *cells, const CellState *cell)
+{
+    const Verdicts *verdicts = data;
+    const Series *series = cell->series;
+    if (verdicts->settings.rounds != AUTOMATIC)
+        return verdicts->settings.rounds - series->counted;
+    return fmin(seconds_left(verdicts, cells) / cells->len,
+                verdicts->patience > 0 ? verdicts->patience - series->seconds : (double)INFINITY) /
+           seconds_per_round(series);
+}
+
+Policy verdicts_policy(Verdicts *verdicts)
+{
+    return (Policy){verdicts, review, announce, rounds_left, verdicts->settings.rounds, false};
+}

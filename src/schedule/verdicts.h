@@ -1,0 +1,18 @@
+/* The policy of `run` and `time`: measures each cell until its verdicts are settled, it has the
+ * rounds that were asked for, or the budget ends. */
+#pragma once
+
+#include "analysis/question.h"
+#include "schedule/policy.h"
+#include "store/store.h"
+
+typedef struct {
+    Store *store; /* whose session has the variants, and gets the verdicts */
+    Settings settings;
+    const Question *question;
+    double patience; /* seconds after which a cell with a fair number of rounds is done; or 0 */
+    bool times_one_alone; /* a variant with no rival is measured to the precision too */
+} Verdicts;
+
+/* Borrows `verdicts`. */
+Policy verdicts_policy(Verdicts *verdicts);
