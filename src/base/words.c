@@ -233,9 +233,3 @@ char *words_substitute(const char *text, GHashTable *variables, GError **error)
     }
     return !scanner.error || pass_on(error, &scanner.error) ? g_strdup(out->str) : NULL;
 }
-
-bool words_mention(const char *text, const char *name)
-{
-    g_autofree char *pattern = g_strdup_printf("(\\$\\{?|\\$\\(\\(.*\\b)%s\\b", name);
-    return text && g_regex_match_simple(pattern, text, 0, 0);
-}

@@ -10,6 +10,4 @@ bool words_need_shell(const char *command);
 Strings *words_split(const char *text, GHashTable *variables, GError **error);
 /* Replaces variables and $((...)), and leaves all else as it is. */
 char *words_substitute(const char *text, GHashTable *variables, GError **error);
-/* Whether `text`, which may be NULL, might read the variable `name`. */
-bool words_mention(const char *text, const char *name);
 bool is_variable_name(const char *text);

@@ -1,15 +1,15 @@
 #include "build/build.h"
 
-#include "base/digest.h"
 #include "base/files.h"
 #include "base/overhead.h"
+#include "base/progress.h"
 #include "build/shim_folder.h"
 #include "process/tool.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#define DONE_FILE "done.json"
 #define LOG_FILE "build.log"
 #define FIXED_EPOCH "1577836800" /* 2020-01-01 */
 
@@ -56,13 +56,9 @@ static bool compile_profile_runtime(const Recipe *recipe, GError **error)
 
 static GHashTable *build_environment(const Recipe *recipe)
 {
-    /* Left by a make that started buildoff, whose job server is not passed on. */
-    static const char *const inherited[] = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES",
-                                            "DESTDIR"};
     GHashTable *environment = environment_copy(recipe->environment);
-    for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++)
-        if (!g_hash_table_contains(recipe->spec->env, inherited[i]))
-            g_hash_table_remove(environment, inherited[i]);
+    if (!g_hash_table_contains(recipe->spec->env, "DESTDIR"))
+        g_hash_table_remove(environment, "DESTDIR");
     table_set(environment, "CCACHE_DISABLE", "1");
     table_set(environment, "GIT_CEILING_DIRECTORIES", recipe->folder);
     /* Else dates, and the order of a code generator's hash tables, make equal builds differ. */
@@ -75,7 +71,7 @@ static GHashTable *build_environment(const Recipe *recipe)
 }
 
 static bool run_step(const Recipe *recipe, const char *what, const char *script,
-                     const StageFlags *flags, GError **error)
+                     const StageFlags *flags, Trace *trace, GError **error)
 {
     g_autoptr(GHashTable) environment = build_environment(recipe);
     if (!shim_install(recipe, flags, environment, error))
@@ -83,7 +79,7 @@ static bool run_step(const Recipe *recipe, const char *what, const char *script,
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE), *log = recipe_path(recipe, LOG_FILE);
     g_autoptr(Command) command = command_shell(script, environment, tree);
     g_autoptr(GError) problem = NULL;
-    if (tool_run_logged(command, what, log, &problem))
+    if (tool_run_logged(command, what, log, trace, &problem))
         return true;
     g_autoptr(Strings) refusals = build_events(recipe, LOG_REFUSAL);
     if (is_interruption(problem))
@@ -96,7 +92,7 @@ static bool run_step(const Recipe *recipe, const char *what, const char *script,
 static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    g_autofree char *done = recipe_path(recipe, DONE_FILE);
+    g_autofree char *done = recipe_path(recipe, BUILD_DONE);
     if (!tree_remove(done, error))
         return false;
     g_autoptr(Strings) names = folder_list(recipe->folder);
@@ -122,36 +118,83 @@ static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)
                        "build use other paths or flags each time?");
 }
 
-bool build_stage(const Recipe *recipe, Stage stage, GError **error)
+bool build_link_baseline(const Project *project, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(project->baseline_link);
+    unlink(project->baseline_link);
+    return folder_make(folder, error) &&
+           (symlink(project->baseline_folder, project->baseline_link) == 0 ||
+            fail_errno(error, "cannot write %s", project->baseline_link));
+}
+
+static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
+                      GError **error)
 {
     const Study *study = recipe->project->study;
-    g_autoptr(Arena) arena = arena_new();
-    const StageFlags *flags = stage_flags(arena, recipe, stage, error);
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
-    return flags && clear_earlier_stage(recipe, stage, error) &&
+    return clear_earlier_stage(recipe, stage, error) &&
            (stage != STAGE_INSTRUMENTED || compile_profile_runtime(recipe, error)) &&
            source_copy(recipe->source, recipe->spec->patches, tree, error) &&
-           (!study->configure || run_step(recipe, "configure", study->configure, NULL, error)) &&
+           (!study->configure ||
+            run_step(recipe, "configure", study->configure, NULL, trace, error)) &&
            run_step(recipe, stage == STAGE_INSTRUMENTED ? "the instrumented build" : "the build",
-                    study->build, flags, error) &&
+                    study->build, flags, trace, error) &&
            finish_stage(recipe, stage, error);
 }
 
-bool build_check(const Recipe *recipe, GError **error)
+static bool run_check(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
+                      GError **error)
 {
-    const char *check = recipe->project->study->check;
-    g_autoptr(Arena) arena = arena_new();
-    const StageFlags *flags = stage_flags(
-        arena, recipe, recipe->spec->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, error);
-    g_autofree char *events = recipe_path(recipe, BUILD_EVENTS);
-    if (!flags || !check)
-        return flags;
     /* What the tests compile is no evidence about the build. */
-    g_autofree char *kept = recipe_path(recipe, BUILD_EVENTS ".kept");
-    return (!path_exists(events) || file_copy(events, kept, error)) &&
-           run_step(recipe, "the check", check, flags, error) &&
-           (!path_exists(kept) || rename(kept, events) == 0 ||
-            fail_errno(error, "cannot write %s", events));
+    g_autofree char *events = recipe_path(recipe, BUILD_EVENTS),
+                    *kept = recipe_path(recipe, BUILD_EVENTS ".kept");
+    if (path_exists(events) && !file_copy(events, kept, error))
+        return false;
+    bool passed = run_step(recipe, "the check", recipe->project->study->check, flags, trace, error);
+    return (!path_exists(kept) || rename(kept, events) == 0 ||
+            fail_errno(passed ? error : NULL, "cannot write %s", events)) &&
+           passed;
+}
+
+typedef bool Step(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
+                  GError **error);
+
+/* A step that the watching got in the way of is done again without. */
+static bool watch(Step *step, const Recipe *recipe, Stage stage, Inputs *seen, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const StageFlags *flags = stage_flags(arena, recipe, stage, error);
+    if (!flags)
+        return false;
+    Trace *trace = trace_in(arena);
+    g_autoptr(GError) problem = NULL;
+    bool done = step(recipe, stage, flags, inputs_gap(seen) ? NULL : trace, &problem);
+    if ((trace->skipped = trace->hindered && !is_interruption(problem))) {
+        progress(PROGRESS_STEP, "%s: starting over unwatched, since %s", recipe->name,
+                 trace_gap(trace));
+        g_clear_error(&problem);
+        done = step(recipe, stage, flags, NULL, &problem);
+    }
+    if (!done)
+        return pass_on(error, &problem);
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    g_autoptr(Inputs) inputs = inputs_new();
+    inputs_add_files(inputs, trace, recipe_places(recipe));
+    inputs_distrust_edits(inputs, trace);
+    inputs_merge(seen, inputs);
+    return true;
+}
+
+bool build_stage(const Recipe *recipe, Stage stage, Inputs *seen, GError **error)
+{
+    return watch(run_stage, recipe, stage, seen, error);
+}
+
+bool build_check(const Recipe *recipe, Inputs *seen, GError **error)
+{
+    return !recipe->project->study->check ||
+           watch(run_check, recipe, recipe->spec->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, seen,
+                 error);
 }
 
 int64_t build_counts_applied(const Recipe *recipe)
@@ -163,7 +206,8 @@ int64_t build_counts_applied(const Recipe *recipe)
     return sum;
 }
 
-bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, GError **error)
+bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inputs *seen,
+                                 GError **error)
 {
     g_autofree char *from = recipe_path(donor, BUILD_PROFILE),
                     *to = recipe_path(recipe, BUILD_PROFILE);
@@ -178,7 +222,7 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, GErr
         if (!file_copy_into_folders(source, target, error))
             return false;
     }
-    return build_stage(recipe, STAGE_WITH_PROFILE, error) &&
+    return build_stage(recipe, STAGE_WITH_PROFILE, seen, error) &&
            (build_counts_applied(recipe) >= build_counts_applied(donor) ||
             fail(error, "some of the profile does not apply at another path"));
 }
@@ -192,66 +236,4 @@ bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **er
            (counts->executed > 0 ||
             fail(error, "training left no counts in the profile: the workload ran none of this "
                         "variant's code, or it was killed with SIGKILL"));
-}
-
-static json_t *list_programs(const Recipe *recipe)
-{
-    static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX};
-    json_t *programs = json_array();
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        g_autofree char *part = recipe_path(recipe, parts[i]);
-        g_autoptr(Strings) files = tree_list(part);
-        EACH (const char, file, files) {
-            g_autofree char *path = path_join(part, file);
-            if (g_utf8_validate(path, -1, NULL) && is_file(path) &&
-                (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) || strstr(path_name(file), ".so")))
-                json_append(programs, json_text(path));
-        }
-    }
-    return programs;
-}
-
-bool build_mark_done(const Recipe *recipe, BuildCounts counts, GHashTable *inputs, GError **error)
-{
-    g_autoptr(json_t) record =
-        json_pack("{so si si si si so so}", "variant", json_text(recipe->name), "functions",
-                  counts.pgo.functions, "executed", counts.pgo.executed, "bolt_functions",
-                  counts.bolt.functions, "bolt_executed", counts.bolt.executed, "training_inputs",
-                  json_table(inputs), "programs", list_programs(recipe));
-    g_autofree char *path = recipe_path(recipe, DONE_FILE);
-    return json_save(path, record, error);
-}
-
-GHashTable *build_training_inputs(const Recipe *recipe)
-{
-    g_autofree char *path = recipe_path(recipe, DONE_FILE);
-    g_autoptr(json_t) record = json_load_file(path, 0, NULL);
-    return json_get_table(record, "training_inputs");
-}
-
-bool build_is_done(const Recipe *recipe, BuildCounts *counts)
-{
-    static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX, BUILD_LINKS};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        g_autofree char *part = recipe_path(recipe, parts[i]);
-        if (!is_folder(part))
-            return false;
-    }
-    g_autofree char *path = recipe_path(recipe, DONE_FILE);
-    g_autoptr(json_t) record = json_load_file(path, 0, NULL);
-    g_autoptr(GHashTable) inputs = build_training_inputs(recipe);
-    g_autoptr(Strings) files = table_sorted_keys(inputs);
-    EACH (const char, file, files) {
-        g_autofree char *fingerprint = fingerprint_of(file);
-        if (!g_str_equal(fingerprint, g_hash_table_lookup(inputs, file)))
-            return false;
-    }
-    g_autoptr(Strings) programs = json_get_strings(record, "programs");
-    EACH (const char, program, programs)
-        if (!path_exists(program))
-            return false;
-    *counts = (BuildCounts){
-        {json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)},
-        {json_get_int(record, "bolt_functions", 0), json_get_int(record, "bolt_executed", 0)}};
-    return record;
 }

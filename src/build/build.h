@@ -1,29 +1,23 @@
-/* Carrying out a recipe, and remembering that it is done. */
+/* Carrying out a recipe. Each step is watched, and adds the files that it used to `seen`. */
 #pragma once
 
 #include "build/stage.h"
 #include "helper/protocol.h"
 
-typedef struct {
-    ProfileCounts pgo, bolt;
-} BuildCounts;
-
+/* Points `baseline_link` at the present baseline. Builds may have embedded that path. */
+bool build_link_baseline(const Project *project, GError **error);
 /* Builds a fresh copy of the source. Every stage uses the same path, since profiles depend on it.
  * The instrumented stage leaves an empty profile folder that any user can write to. */
-bool build_stage(const Recipe *recipe, Stage stage, GError **error);
+bool build_stage(const Recipe *recipe, Stage stage, Inputs *seen, GError **error);
 /* Builds with the profile of the finished `donor`, and fails if the compiler applies less of it. */
-bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, GError **error);
+bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inputs *seen,
+                                 GError **error);
 /* How often the compiler said that it applied counts. */
 int64_t build_counts_applied(const Recipe *recipe);
 /* Runs the study's `check`, if it has one. */
-bool build_check(const Recipe *recipe, GError **error);
+bool build_check(const Recipe *recipe, Inputs *seen, GError **error);
 /* Fails unless training left counts. */
 bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error);
-
-/* `inputs` holds the fingerprints of the files that training read. */
-bool build_mark_done(const Recipe *recipe, BuildCounts counts, GHashTable *inputs, GError **error);
-bool build_is_done(const Recipe *recipe, BuildCounts *counts);
-GHashTable *build_training_inputs(const Recipe *recipe);
 
 /* The texts that the shim logged as `event`. */
 Strings *build_events(const Recipe *recipe, LogEvent event);

@@ -227,6 +227,35 @@ OwnFileList *proof_add_workload(Proof *proof, const Trace *trace, GError **error
     return check_libraries(proof, trace, own, error) ? own : NULL;
 }
 
+static bool was_loaded(const Trace *trace, const char *library)
+{
+    g_autoptr(Strings) opened = table_sorted_keys(trace->opened);
+    EACH (const char, spelled, opened) {
+        g_autofree char *path =
+            g_str_equal(path_name(spelled), path_name(library)) ? trace_resolve(spelled) : NULL;
+        if (path && g_hash_table_contains(trace->code, path))
+            return true;
+    }
+    return false;
+}
+
+bool proof_check_preload(const OwnFileList *own, const Trace *trace, const Strings *libraries,
+                         GError **error)
+{
+    EACH (const char, library, libraries) {
+        if (!was_loaded(trace, library))
+            return fail(error, "'preload' names %s, which is missing or did not get loaded",
+                        library);
+        /* A shell before it would load the library all the same. */
+        EACH (const OwnFile, file, own)
+            if (g_hash_table_contains(trace->code, file->path) && !file->link->code->needed->len &&
+                !strstr(path_name(file->path), ".so"))
+                return fail(error, "%s is linked statically, so %s cannot be preloaded",
+                            path_name(file->path), library);
+    }
+    return true;
+}
+
 bool proof_check_lto(const Proof *proof, bool *ran, GError **error)
 {
     *ran = false;

@@ -35,6 +35,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
 
 /* Checks the code that one workload loaded. Returns its OwnFiles, which the proof owns. */
 OwnFileList *proof_add_workload(Proof *proof, const Trace *trace, GError **error);
+/* Fails unless each of `libraries` was loaded into the programs in `trace`, of which `own` has the
+ * build's. */
+bool proof_check_preload(const OwnFileList *own, const Trace *trace, const Strings *libraries,
+                         GError **error);
 /* After the last workload: fails if the variant asks for BOLT, and runs nothing that it made. */
 bool proof_check_bolt(const Proof *proof, GError **error);
 /* After the last workload: fails if LTO did not do as the variant asked. */

@@ -4,29 +4,12 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "base/words.h"
-#include "build/study_files.h"
+
 #include "process/command.h"
 #include "toolchain/bolt.h"
 
 /* Raise this when builds made by an earlier version can no longer be used. */
-#define BUILD_FORMAT "2"
-
-static const char *const build_variables[] = {"CFLAGS",
-                                              "CXXFLAGS",
-                                              "CPPFLAGS",
-                                              "LDFLAGS",
-                                              "LDLIBS",
-                                              "LIBS",
-                                              "CPATH",
-                                              "C_INCLUDE_PATH",
-                                              "CPLUS_INCLUDE_PATH",
-                                              "LIBRARY_PATH",
-                                              "LD_RUN_PATH",
-                                              "PKG_CONFIG_PATH",
-                                              "CMAKE_BUILD_TYPE",
-                                              "CMAKE_PREFIX_PATH",
-                                              "SOURCE_DATE_EPOCH",
-                                              NULL};
+#define BUILD_FORMAT "3"
 
 Project *project_new(const Study *study, const char *work, const char *output)
 {
@@ -41,6 +24,11 @@ Project *project_new(const Study *study, const char *work, const char *output)
         .sources = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
         .toolchains = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
     };
+    project->baseline_link = arena_printf(arena, "%s/inputs/baseline", work);
+    project->environment = arena_take_table(arena, environment_for_steps());
+    table_set(project->environment, "STUDY", study->folder);
+    table_set(project->environment, "JOBS", arena_printf(arena, "%u", g_get_num_processors()));
+    profile_undivert(project->environment);
     strings_add(project->excluded, work);
     strings_add(project->excluded, study->path);
     if (output)
@@ -107,106 +95,99 @@ static bool choose_toolchain(Project *project, Recipe *recipe, GError **error)
     return (recipe->toolchain = get_toolchain(project, cc, cxx, error));
 }
 
-/* A build also depends on the variables and the files of the user's that its commands name. */
-static void digest_command(GChecksum *digest, const Project *project, const char *text)
+static void set_folders(GHashTable *environment, const char *own, const char *baseline)
 {
-    digest_text(digest, text);
-    if (!text)
-        return;
-    g_autoptr(Strings) names = strings_new();
-    g_auto(GStrv) inherited = g_listenv();
-    for (char **name = inherited; *name; name++)
-        if (is_variable_name(*name) && words_mention(text, *name) &&
-            !g_strv_contains(reserved_variables, *name) && !g_str_equal(*name, "PWD"))
-            strings_addf(names, "%s=%s", *name, g_getenv(*name));
-    strings_sort(names);
-    digest_strings(digest, names);
-    if (strstr(text, "BASELINE_"))
-        digest_text(digest, project->baseline_folder);
-
-    g_autoptr(Strings) paths = study_paths_named(project->study, text);
-    EACH (const char, path, paths)
-        digest_as_source(digest, project->study, path, project->excluded);
+    const char *const variables[][3] = {{"BUILD", own, BUILD_TREE},
+                                        {"PREFIX", own, BUILD_PREFIX},
+                                        {"BASELINE_BUILD", baseline, BUILD_TREE},
+                                        {"BASELINE_PREFIX", baseline, BUILD_PREFIX}};
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        g_hash_table_replace(environment, g_strdup(variables[i][0]),
+                             path_join(variables[i][1], variables[i][2]));
 }
 
-static void digest_training(GChecksum *digest, const Project *project, const Strings *names)
+/* `env` may also hand on a variable that steps do not get otherwise, as by TERM: $TERM. */
+static GHashTable *make_environment(const Project *project, GHashTable *env, const char *own,
+                                    const char *baseline, GError **error)
 {
+    g_autoptr(GHashTable) environment = environment_copy(project->environment),
+                          known = environment_inherit();
+    set_folders(environment, own, baseline);
+    for (const char *const *name = reserved_variables; *name; name++)
+        if (g_hash_table_contains(environment, *name))
+            table_set(known, *name, g_hash_table_lookup(environment, *name));
+    g_autoptr(Strings) names = table_sorted_keys(env);
     EACH (const char, name, names) {
-        const Workload *workload = FIND(project->study->workloads, name, name);
+        if (!g_hash_table_contains(known, name))
+            table_set(known, name, ""); /* as in LD_LIBRARY_PATH: $PREFIX/lib:$LD_LIBRARY_PATH */
+        char *value = words_substitute(g_hash_table_lookup(env, name), known, error);
+        if (!value) {
+            g_prefix_error(error, "env %s: ", name);
+            return NULL;
+        }
+        g_hash_table_replace(environment, g_strdup(name), value);
+    }
+    return g_steal_pointer(&environment);
+}
+
+GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GError **error)
+{
+    return make_environment(recipe->project, spec->env, recipe->folder,
+                            recipe->project->baseline_folder, error);
+}
+
+static void add_training(Inputs *inputs, const Study *study, const char *what, const Strings *names)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    EACH (const char, name, names) {
+        const Workload *workload = FIND(study->workloads, name, name);
         digest_text(digest, workload->definition);
         EACH (const Sweep, sweep, workload->sweeps) {
             digest_text(digest, sweep->name);
             digest_strings(digest, sweep->values);
         }
     }
+    inputs_add(inputs, what, g_checksum_get_string(digest));
 }
 
-static char *make_key(const Recipe *recipe, GError **error)
+static bool add_given(const Recipe *recipe, Inputs *inputs, GError **error)
 {
     const Project *project = recipe->project;
+    const Study *study = project->study;
     const BuildSpec *spec = recipe->spec;
-    g_autoptr(GChecksum) digest = digest_new();
-    /* Builds embed their own path, and so cannot be moved or shared. */
-    const char *const texts[] = {BUILD_FORMAT, project->work, recipe->name, recipe->source->hash,
-                                 recipe->toolchain->identity};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        digest_text(digest, texts[i]);
-    const char *const commands[] = {project->study->configure, project->study->build, spec->flags,
-                                    spec->ldflags};
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        digest_command(digest, project, commands[i]);
-    g_autoptr(Strings) names = table_sorted_keys(spec->env);
-    digest_strings(digest, names);
-    EACH (const char, name, names)
-        digest_command(digest, project, g_hash_table_lookup(spec->env, name));
-    for (const char *const *name = build_variables; *name; name++)
-        digest_text(digest, g_getenv(*name));
-    digest_number(digest, spec->lto);
-    digest_number(digest, recipe->compiler_chosen);
-    digest_training(digest, project, spec->pgo);
-    if (project->study->check)
-        digest_command(digest, project, project->study->check);
-    if (spec->bolt->len) {
-        g_autofree char *bolt = bolt_find(error);
-        if (!bolt)
-            return NULL;
-        digest_text(digest, bolt);
-        digest_training(digest, project, spec->bolt);
-    }
+    /* Its own folder is named after the key, and so cannot be part of it. */
+    g_autoptr(GHashTable) environment =
+        make_environment(project, spec->env, "own", "baseline", error);
+    g_autofree char *bolt = environment && spec->bolt->len ? bolt_find(error) : NULL;
+    if (!environment || (spec->bolt->len && !bolt))
+        return false;
+    g_autoptr(GChecksum) patches = digest_new();
     EACH (const char, patch, spec->patches)
-        if (!digest_file(digest, patch, error))
-            return NULL;
-    return digest_key(digest);
-}
-
-static bool make_environment(Project *project, Recipe *recipe, GError **error)
-{
-    Arena *arena = project->arena;
-    GHashTable *environment = recipe->environment = arena_take_table(arena, environment_inherit());
-    const char *const variables[][2] = {
-        {"BUILD", arena_printf(arena, "%s/" BUILD_TREE, recipe->folder)},
-        {"PREFIX", arena_printf(arena, "%s/" BUILD_PREFIX, recipe->folder)},
-        {"BASELINE_BUILD", arena_printf(arena, "%s/" BUILD_TREE, project->baseline_folder)},
-        {"BASELINE_PREFIX", arena_printf(arena, "%s/" BUILD_PREFIX, project->baseline_folder)},
-        {"STUDY", project->study->folder},
-        {"JOBS", arena_printf(arena, "%u", g_get_num_processors())},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-        table_set(environment, variables[i][0], variables[i][1]);
-    profile_undivert(environment);
-
-    g_autoptr(GHashTable) before = environment_copy(environment);
-    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env);
-    EACH (const char, name, names) {
-        if (!g_hash_table_contains(before, name))
-            table_set(before, name, ""); /* as in LD_LIBRARY_PATH: $PREFIX/lib:$LD_LIBRARY_PATH */
-        char *value = words_substitute(g_hash_table_lookup(recipe->spec->env, name), before, error);
-        if (!value) {
-            g_prefix_error(error, "env %s: ", name);
+        if (!digest_file(patches, patch, error))
             return false;
-        }
-        g_hash_table_replace(environment, g_strdup(name), value);
-    }
+    g_autofree char *lto = g_strdup_printf("%d", spec->lto),
+                    *compiler = g_strdup_printf("%s %d", recipe->toolchain->identity,
+                                                recipe->compiler_chosen);
+    /* Builds embed their own path, and so cannot be moved or renamed. */
+    const char *const given[][2] = {{"buildoff's way to build", BUILD_FORMAT},
+                                    {"the work folder", project->work},
+                                    {"its name", recipe->name},
+
+                                    {"a patch", g_checksum_get_string(patches)},
+                                    {"the compiler", compiler},
+                                    {"BOLT", bolt},
+                                    {"'configure'", study->configure},
+                                    {"'build'", study->build},
+                                    {"'check'", study->check},
+                                    {"'flags'", spec->flags},
+                                    {"'ldflags'", spec->ldflags},
+                                    {"'lto'", lto}};
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        inputs_add(inputs, given[i][0], given[i][1]);
+    inputs_add_digest(inputs, INPUT_SOURCE, recipe->source->hash);
+    inputs_add_variables(inputs, environment);
+    add_training(inputs, study, "the training for PGO", spec->pgo);
+    add_training(inputs, study, "the training for BOLT", spec->bolt);
     return true;
 }
 
@@ -221,20 +202,33 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     Arena *arena = project->arena;
     const BuildSpec *spec = &variant->build;
+    Inputs *given = arena_keep(arena, inputs_new(), (GDestroyNotify)inputs_free);
     Recipe *recipe = arena_make(arena, Recipe);
-    *recipe = (Recipe){.project = project, .name = variant->name, .spec = spec};
+    *recipe = (Recipe){.project = project, .name = variant->name, .spec = spec, .given = given};
     bool resolved = choose_toolchain(project, recipe, error) &&
                     (recipe->source = get_source(project, spec->ref, error)) &&
-                    (recipe->key = arena_take_text(arena, make_key(recipe, error)));
-    recipe->folder =
-        arena_printf(arena, "%s/builds/%s", project->work, resolved ? recipe->key : "failed");
+                    add_given(recipe, given, error);
+    recipe->key = resolved ? arena_take_text(arena, inputs_key(given)) : "failed";
+    recipe->folder = arena_printf(arena, "%s/builds/%s", project->work, recipe->key);
     if (!project->baseline_folder)
         project->baseline_folder = recipe->folder;
-    return resolved && make_environment(project, recipe, error) &&
+    const char *baseline = recipe_places(recipe).baseline ? project->baseline_link : recipe->folder;
+    return resolved &&
+                   (recipe->environment =
+                        arena_take_table(arena, make_environment(project, spec->env, recipe->folder,
+                                                                 baseline, error))) &&
                    (recipe->flags = split_flags(recipe, spec->flags, error)) &&
                    (recipe->ldflags = split_flags(recipe, spec->ldflags, error))
                ? recipe
                : NULL;
+}
+
+Places recipe_places(const Recipe *recipe)
+{
+    const Project *project = recipe->project;
+    return (Places){
+        project->work, project->study->folder,
+        g_str_equal(recipe->folder, project->baseline_folder) ? NULL : project->baseline_folder};
 }
 
 char *recipe_path(const Recipe *recipe, const char *name)
@@ -242,7 +236,7 @@ char *recipe_path(const Recipe *recipe, const char *name)
     return path_join(recipe->folder, name);
 }
 
-char *recipe_describe(const Recipe *recipe)
+char *recipe_describe(const Recipe *recipe, const RunSpec *run)
 {
     static const char *const lto_names[] = {
         [LTO_FULL] = "LTO", [LTO_THIN] = "ThinLTO", [LTO_OFF] = "LTO off"};
@@ -265,6 +259,8 @@ char *recipe_describe(const Recipe *recipe)
     g_autoptr(Strings) names = table_sorted_keys(spec->env);
     EACH (const char, name, names)
         strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(spec->env, name));
+    EACH (const char, library, run->preload)
+        strings_addf(parts, "preloading %s", library);
     return strings_join(parts, ", ");
 }
 

@@ -1,6 +1,7 @@
 /* A variant with everything resolved. Its key names the folder where it is built. */
 #pragma once
 
+#include "build/inputs.h"
 #include "build/source.h"
 #include "toolchain/toolchain.h"
 
@@ -13,6 +14,10 @@ typedef struct {
     Strings *excluded;         /* absolute paths that are no part of the source */
     GHashTable *sources, *toolchains;
     const char *baseline_folder; /* of the study's first variant, whose recipe must come first */
+    /* Other builds know the baseline by this link, so that its key is no part of theirs. They
+     * depend only on the files that they read there. */
+    const char *baseline_link;
+    GHashTable *environment; /* what every step starts from */
 } Project;
 
 typedef struct {
@@ -22,9 +27,10 @@ typedef struct {
     const Source *source;
     const Toolchain *toolchain;
     bool compiler_chosen; /* by the study, and so overriding whichever the build names */
-    const char *key;
+    const Inputs *given;  /* all that is known to matter before it is built */
+    const char *key;      /* of that */
     const char *folder;
-    GHashTable *environment; /* for its workloads; builds add the shim */
+    GHashTable *environment; /* for its build, which adds the shim */
     Strings *flags, *ldflags;
 } Recipe;
 
@@ -35,17 +41,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 const Recipe *recipe_make(Project *project, const Variant *variant, GError **error);
 
+GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GError **error);
+Places recipe_places(const Recipe *recipe);
+
+#define INPUT_SOURCE "the source"
+
 #define BUILD_TREE "tree"
 #define BUILD_PREFIX "prefix"
 #define BUILD_PROFILE "profile"
 #define BUILD_DATA "data"
 #define BUILD_LINKS "links"
+#define BUILD_DONE "done.json"
 #define BUILD_EVENTS "events"
 #define BUILD_COMMANDS "commands.log"
 #define BUILD_RUNTIME "profile_runtime.o"
 /* A path in the recipe's folder. */
 char *recipe_path(const Recipe *recipe, const char *name);
 /* All that sets it apart, as in "-O3, LTO, fix.patch". */
-char *recipe_describe(const Recipe *recipe);
+char *recipe_describe(const Recipe *recipe, const RunSpec *run);
 /* Of its source and patches alone, and so equal on another machine. */
 char *recipe_source_digest(const Recipe *recipe);

@@ -55,18 +55,6 @@ static bool digest_entries(GChecksum *digest, const char *root, const Listing *l
     return true;
 }
 
-void digest_as_source(GChecksum *digest, const Study *study, const char *path,
-                      const Strings *excluded)
-{
-    if (is_folder(path)) {
-        g_auto(Listing) listing = listing_make(study, path, excluded, false);
-        digest_entries(digest, path, &listing, NULL);
-    } else {
-        g_autofree char *fingerprint = fingerprint_of(path);
-        digest_text(digest, fingerprint);
-    }
-}
-
 /* What `target` holds already stays. */
 static bool add_entries(const char *root, const Listing *listing, const char *target,
                         GError **error)
@@ -217,4 +205,20 @@ bool source_copy(const Source *source, const Strings *patches, const char *targe
         if (!apply_patch(patch, target, error))
             return false;
     return true;
+}
+
+char *source_first_change(const Source *source, const char *hash)
+{
+    g_autofree char *sources = g_path_get_dirname(source->snapshot),
+                    *earlier = path_join(sources, hash);
+    g_autoptr(Strings) files = tree_list(earlier), now = tree_list(source->snapshot);
+    strings_add_all(files, now);
+    for (guint i = 0; i < files->len && is_folder(earlier); i++) {
+        g_autofree char *old_path = path_join(earlier, AT(files, i)),
+                        *path = path_join(source->snapshot, AT(files, i));
+        g_autofree char *before = fingerprint_of(old_path), *after = fingerprint_of(path);
+        if (!g_str_equal(before, after))
+            return g_strdup(AT(files, i));
+    }
+    return NULL;
 }

@@ -22,6 +22,5 @@ bool source_copy(const Source *source, const Strings *patches, const char *targe
 /* Copies a file, or what would count as source in a folder. `target` may exist. */
 bool copy_as_source(const Study *study, const char *path, const Strings *excluded, bool use_git,
                     const char *target, GError **error);
-/* Adds a file, or what would count as source in a folder. */
-void digest_as_source(GChecksum *digest, const Study *study, const char *path,
-                      const Strings *excluded);
+/* The first file in which `source` differs from the snapshot `hash`; NULL if that is gone. */
+char *source_first_change(const Source *source, const char *hash);

@@ -2,7 +2,8 @@
 
 #include "base/files.h"
 
-Strings *study_paths_named(const Study *study, const char *text)
+/* Resolved paths, without those that are only written. They need not exist. `text` may be NULL. */
+static Strings *study_paths_named(const Study *study, const char *text)
 {
     Strings *paths = strings_new();
     g_autoptr(GRegex) reference = g_regex_new(

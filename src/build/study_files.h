@@ -1,10 +1,9 @@
-/* The files of the user's that a study's commands name through $STUDY. */
+/* The files of the user's that a study's commands name through $STUDY, for a pack or an export to
+ * carry. No key rests on them: a file that is missed fails the command that needs it. */
 #pragma once
 
 #include "model/study.h"
 
-/* Resolved paths, without those that are only written. They need not exist. `text` may be NULL. */
-Strings *study_paths_named(const Study *study, const char *text);
 /* Add those that exist to `paths`, each once. */
 void study_add_build_paths(const Study *study, const BuildSpec *spec, Strings *paths);
 void study_add_workload_paths(const Study *study, const Workload *workload, Strings *paths);

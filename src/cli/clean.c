@@ -6,7 +6,7 @@
 
 Status command_clean(Options *options, GError **error)
 {
-    static const char *const parts[] = {"builds", "sources"};
+    static const char *const parts[] = {"builds", "sources", SCRATCH_FOLDER};
     if (!options_take_study(options, "clean", error))
         return STATUS_USAGE;
     const char *work = options_work_path(options);

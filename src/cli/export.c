@@ -13,8 +13,7 @@ static char *describe_measurements(Arena *arena, const Results *stored, const Va
     for (guint i = stored->sessions->len; i-- > 0;) {
         const Session *session = AT(stored->sessions, i);
         const VariantResult *measured = FIND(session->variants, name, built->name);
-        if (!session->series->len || !measured || measured->error ||
-            !table_holds_all(measured->binaries, built->binaries))
+        if (!session->series->len || !measured || !variant_was_measured(measured, built))
             continue;
         Question question = {NULL, false, arena_list(arena), arena_list(arena)};
         list_add(question.variants, built->name);
@@ -40,13 +39,14 @@ Status command_export(Options *options, GError **error)
     list_add(names, inquiry.variant);
     bool variant_failed = false;
     const Experiment *experiment =
-        labels ? inquiry_start(arena, &inquiry, names, labels, &variant_failed, error) : NULL;
+        labels ? inquiry_start(arena, &inquiry, names, labels, NULL, &variant_failed, error) : NULL;
     if (!experiment)
         return variant_failed ? STATUS_VARIANT_FAILED : STATUS_USAGE;
-    const Entrant *entrant = FIND(experiment->entrants, name, inquiry.variant);
-    g_autofree char *measured = describe_measurements(arena, inquiry.stored, entrant->result),
+
+    g_autofree char *measured = describe_measurements(
+                        arena, inquiry.stored, experiment_result(experiment, inquiry.variant)),
                     *folder = path_resolve(options->to, NULL);
-    if (!export_write(entrant->proof, measured, folder, error))
+    if (!export_write(experiment_proof(experiment, inquiry.variant), measured, folder, error))
         return STATUS_USAGE;
     progress(PROGRESS_STEP, "exported %s; run %s/build.sh in a fresh copy of the source",
              inquiry.variant, options->to);

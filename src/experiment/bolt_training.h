@@ -1,10 +1,11 @@
 /* Applies BOLT to a finished build: finds what training runs, counts it, and rearranges it. */
 #pragma once
 
-#include "experiment/state.h"
+#include "build/recipe.h"
+#include "process/launcher.h"
 
-/* Adds the files that training reads to `inputs`. */
-bool entrant_apply_bolt(Experiment *experiment, Entrant *entrant, GHashTable *inputs,
-                        ProfileCounts *counts, GError **error);
-/* Says which functions BOLT had to leave alone. */
-void entrant_note_bolt(Experiment *experiment, const Entrant *entrant);
+/* Adds the files that training uses to `seen`. */
+bool bolt_train(const Recipe *recipe, Launcher *launcher, Inputs *seen, ProfileCounts *counts,
+                GError **error);
+/* The functions that BOLT had to leave alone, with commas between; or "". */
+char *bolt_skipped(const Recipe *recipe);

@@ -1,138 +1,125 @@
 #include "experiment/building.h"
 
-#include "base/files.h"
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
 #include "experiment/bolt_training.h"
-#include "experiment/warmup.h"
+#include "experiment/training.h"
 
-/* Counting makes a program slower, above all one with threads. */
-#define INSTRUMENTED_SLOWDOWN 20
-
-static bool train_on(Experiment *experiment, Entrant *entrant, const Workload *workload,
-                     GHashTable *inputs, GError **error)
+static bool train(const Recipe *recipe, Launcher *launcher, Inputs *seen, GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
-    const OutputRules *rules = output_rules_new(arena, workload);
-    ParamsList *combinations = params_combine(arena, workload->sweeps);
-    EACH (const Params, params, combinations) {
-        const char *label = arena_take_text(arena, params_label(workload->name, params));
-        progress(PROGRESS_STATUS, "%s: training on %s", entrant->name, label);
-        Seat seat = {.entrant = entrant};
-        bool ran = seat_set_up(arena, &seat, workload, params, rules, error);
-        if (ran)
-            seat.runner->timeout *= INSTRUMENTED_SLOWDOWN;
-        ran = ran && seat_first_run(experiment, &seat, NULL, error) &&
-              (!seat.runner->setup->server_was_killed ||
-               fail(error, "the server had to be stopped with SIGKILL, which loses its profile; "
-                           "check its 'stop'")) &&
-              setup_stop_server(seat.runner->setup, NULL, error);
-        if (!ran) {
-            g_prefix_error(error, "training on %s: ", label);
+    g_autoptr(Training) training = training_new(recipe, launcher, seen, true, error);
+    if (!training)
+        return false;
+    const CellList *cells = training_cells(training, recipe->spec->pgo);
+    EACH (const Cell, cell, cells)
+        if (!training_run(training, cell, error))
             return false;
-        }
-        seat_collect_inputs(experiment, &seat, inputs);
-    }
     return true;
 }
 
-static bool train(Experiment *experiment, Entrant *entrant, GHashTable *inputs, GError **error)
-{
-    bool trained = true;
-    entrant->context.training = true;
-    EACH (const char, name, entrant->context.variant->build.pgo)
-        trained = trained &&
-                  train_on(experiment, entrant,
-                           FIND(experiment->plan->study->workloads, name, name), inputs, error);
-    entrant->context.training = false;
-    entrant_leave_setups(entrant);
-    return trained;
-}
-
-static bool run_stage(const Entrant *entrant, Stage stage, GError **error)
+static bool run_stage(Build *build, Stage stage, GError **error)
 {
     static const char *const doing[] = {[STAGE_PLAIN] = "building",
                                         [STAGE_INSTRUMENTED] = "building with counters",
                                         [STAGE_WITH_PROFILE] = "building with the profile"};
-    progress(PROGRESS_STATUS, "%s: %s", entrant->name, doing[stage]);
-    return build_stage(entrant->recipe, stage, error);
+    progress(PROGRESS_STATUS, "%s: %s", build->recipe->name, doing[stage]);
+    return build_stage(build->recipe, stage, build->finished.seen, error);
 }
 
-/* False if it must train after all. */
-static bool borrow_profile(Experiment *experiment, const Entrant *entrant, BuildCounts *counts,
-                           GHashTable **inputs)
+static bool build_with_pgo(Build *build, const Recipe **donor, Launcher *launcher, GError **error)
 {
-    BuildCounts given;
-    if (!entrant->donor || experiment->profiles_stay_home || !build_is_done(entrant->donor, &given))
-        return false;
-    progress(PROGRESS_STATUS, "%s: building with the profile of %s", entrant->name,
-             entrant->donor->name);
-    if (!build_with_borrowed_profile(entrant->recipe, entrant->donor, NULL))
-        return false;
-    counts->pgo = given.pgo;
-    g_hash_table_unref(*inputs);
-    *inputs = build_training_inputs(entrant->donor);
-    return true;
-}
-
-static bool build_with_pgo(Experiment *experiment, Entrant *entrant, BuildCounts *counts,
-                           GHashTable **inputs, GError **error)
-{
-    if (borrow_profile(experiment, entrant, counts, inputs))
-        return true;
-    bool built = run_stage(entrant, STAGE_INSTRUMENTED, error) &&
-                 train(experiment, entrant, *inputs, error) &&
-                 build_read_profile(entrant->recipe, &counts->pgo, error) &&
-                 run_stage(entrant, STAGE_WITH_PROFILE, error);
-    experiment->profiles_stay_home |= built && entrant->donor;
+    const Recipe *recipe = build->recipe;
+    Finished *finished = &build->finished;
+    g_auto(Finished) given = {0};
+    bool offered = *donor && cache_get(*donor, &given, NULL);
+    if (offered) {
+        progress(PROGRESS_STATUS, "%s: building with the profile of %s", recipe->name,
+                 (*donor)->name);
+        if (build_with_borrowed_profile(recipe, *donor, finished->seen, NULL)) {
+            finished->pgo = given.pgo;
+            inputs_merge(finished->seen, given.seen);
+            return true;
+        }
+    }
+    bool built = run_stage(build, STAGE_INSTRUMENTED, error) &&
+                 train(recipe, launcher, finished->seen, error) &&
+                 build_read_profile(recipe, &finished->pgo, error) &&
+                 run_stage(build, STAGE_WITH_PROFILE, error);
+    *donor = built && offered ? NULL : *donor;
     return built;
 }
 
-static bool build(Experiment *experiment, Entrant *entrant, BuildCounts *counts, GError **error)
+static bool build_anew(Build *build, const Recipe **donor, Launcher *launcher, GError **error)
 {
-    const Variant *variant = entrant->context.variant;
-    g_autoptr(GHashTable) inputs = table_new();
-    *counts = (BuildCounts){0};
-    return (variant->build.pgo->len ? build_with_pgo(experiment, entrant, counts, &inputs, error)
-                                    : run_stage(entrant, STAGE_PLAIN, error)) &&
-           (!variant->build.bolt->len ||
-            entrant_apply_bolt(experiment, entrant, inputs, &counts->bolt, error)) &&
-           build_check(entrant->recipe, error) &&
-           build_mark_done(entrant->recipe, *counts, inputs, error);
+    const Recipe *recipe = build->recipe;
+    Finished *finished = &build->finished;
+    double started = seconds_now();
+    *finished = (Finished){.seen = inputs_new()};
+    if (!(recipe->spec->pgo->len ? build_with_pgo(build, donor, launcher, error)
+                                 : run_stage(build, STAGE_PLAIN, error)) ||
+        (recipe->spec->bolt->len &&
+         !bolt_train(recipe, launcher, finished->seen, &finished->bolt, error)) ||
+        !build_check(recipe, finished->seen, error) || !cache_put(recipe, finished, error))
+        return false;
+    progress(PROGRESS_STEP, "%s: built in %s", recipe->name,
+             format_duration(seconds_now() - started).text);
+    if (inputs_gap(finished->seen))
+        progress(PROGRESS_WARNING,
+                 "%s will be built and measured anew each time, since buildoff cannot see what it "
+                 "reads: %s",
+                 recipe->name, inputs_gap(finished->seen));
+    return true;
 }
 
-bool entrant_build(Experiment *experiment, Entrant *entrant, GError **error)
+bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *launcher,
+                  GError **error)
 {
-    const Recipe *recipe = entrant->recipe;
-    VariantResult *result = entrant->result;
-    Arena *kept = experiment->store->results->arena;
+    const Recipe *recipe = build->recipe;
+    arena_keep(arena, &build->finished, (GDestroyNotify)finished_clear);
+    if (!build_link_baseline(recipe->project, error))
+        return false;
+    layouts_restore(recipe);
+    g_autofree char *change = cache_note_recipe(recipe), *stale = NULL;
+    if (cache_get(recipe, &build->finished, &stale)) {
+        progress(PROGRESS_STEP, "%s: already built", recipe->name);
+    } else {
+        if (stale || change)
+            progress(PROGRESS_STEP, "%s: building again, since %s", recipe->name,
+                     stale ? stale : change);
+        if (!build_anew(build, donor, launcher, error))
+            return false;
+    }
+    build->id = arena_printf(arena, "%s %s", recipe->key,
+                             arena_take_text(arena, inputs_key(build->finished.seen)));
+    build->proof = arena_keep(arena, proof_new(recipe), (GDestroyNotify)proof_free);
+    return true;
+}
+
+void build_describe(Store *store, const ActiveVariant *variant)
+{
+    const Build *build = variant->build;
+    const Recipe *recipe = build->recipe;
+    VariantResult *result = variant->result;
+    Arena *kept = store->results->arena;
     result->compiler = arena_text(kept, recipe->toolchain->name);
     result->source = arena_take_text(kept, recipe_source_digest(recipe));
-    result->flags = arena_take_text(kept, recipe_describe(recipe));
-    entrant->context.environment = recipe->environment;
-    entrant->context.folder = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_TREE));
-    entrant->context.data = arena_take_text(experiment->arena, recipe_path(recipe, BUILD_DATA));
-
-    layouts_restore(recipe);
-    BuildCounts counts;
-    double started = seconds_now();
-    if (build_is_done(recipe, &counts))
-        progress(PROGRESS_STEP, "%s: already built", entrant->name);
-    else if (build(experiment, entrant, &counts, error))
-        progress(PROGRESS_STEP, "%s: built in %s", entrant->name,
-                 format_duration(seconds_now() - started).text);
-    else
-        return false;
-    result->pgo_functions = counts.pgo.functions;
-    result->pgo_executed = counts.pgo.executed;
-    result->bolt_functions = counts.bolt.functions;
-    result->bolt_executed = counts.bolt.executed;
+    result->flags = arena_take_text(kept, recipe_describe(recipe, variant->context.spec));
+    if (build->problem)
+        return;
+    result->pgo_functions = build->finished.pgo.functions;
+    result->pgo_executed = build->finished.pgo.executed;
+    result->bolt_functions = build->finished.bolt.functions;
+    result->bolt_executed = build->finished.bolt.executed;
     result->trained_on = arena_take_list(kept, strings_new());
     strings_add_all(result->trained_on, recipe->spec->pgo);
     EACH (const char, name, recipe->spec->bolt)
         strings_include(result->trained_on, name);
-    entrant_note_bolt(experiment, entrant);
-    entrant->proof = arena_keep(experiment->arena, proof_new(recipe), (GDestroyNotify)proof_free);
-    return true;
+    g_autofree char *skipped = bolt_skipped(recipe);
+    if (*skipped)
+        store_add_note(store, "bolt-skipped",
+                       "In %s, BOLT left %s alone, since it breaks a computed goto in "
+                       "position-independent code. The flags '-fno-pie -no-pie' would lift that "
+                       "for a program, at the price of weaker hardening.",
+                       variant->name, skipped);
 }

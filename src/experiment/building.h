@@ -1,7 +1,12 @@
-/* Gets an entrant's build, from the cache or by building and training. */
+/* Gets a build, from the cache or by building and training. */
 #pragma once
 
-#include "experiment/state.h"
+#include "experiment/active.h"
 
-/* An error is the entrant's own, or an interruption. */
-bool entrant_build(Experiment *experiment, Entrant *entrant, GError **error);
+/* Sets all from `finished` to `proof`, which `arena` then owns. It takes the profile of `*donor`,
+ * which may be NULL, if none of that is lost; if some is, `*donor` becomes NULL. An error is the
+ * build's own, or an interruption. */
+bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *launcher,
+                  GError **error);
+/* Fills in what is known of `variant` once its build has been tried. */
+void build_describe(Store *store, const ActiveVariant *variant);

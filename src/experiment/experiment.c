@@ -2,64 +2,34 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "base/units.h"
 #include "experiment/building.h"
 #include "experiment/machine.h"
+#include "experiment/measuring.h"
 #include "experiment/own_code.h"
-#include "experiment/relinking.h"
 #include "experiment/resuming.h"
-#include "experiment/schedule.h"
+#include "experiment/training.h"
 #include "experiment/warmup.h"
-#include "process/interrupt.h"
+#include "schedule/verdicts.h"
 
 #include <sys/resource.h>
 
 enum { DESCRIPTORS_FOR_COPIES = 8 * MAX_COPIES };
 
-void entrant_leave_setups(Entrant *entrant)
-{
-    g_autoptr(Strings) folders = strings_new();
-    EACH (const Setup, setup, entrant->setups)
-        if (setup->data)
-            strings_add(folders, setup->data);
-    list_truncate(entrant->setups, 0);
-    EACH (const char, folder, folders)
-        tree_remove(folder, NULL);
-}
+struct Experiment {
+    Arena *arena;
+    const Plan *plan;
+    Store *store;
+    Launcher *launcher;
+    Project *project; /* NULL for ready-made commands */
+    BuildList *builds;
+    ActiveVariantList *variants;
+    ActiveCellList *cells;
+    CellList *plain_cells;   /* the same, for commands to see */
+    bool profiles_stay_home; /* a borrowed one was seen to lose counts */
+    uint32_t seed;
+};
 
-bool entrant_fail(Experiment *experiment, Entrant *entrant, const char *context, GError **problem,
-                  GError **error)
-{
-    if (!interrupt_check(error))
-        return false;
-    const char *message =
-        arena_printf(experiment->store->results->arena, "%s%s%s", context ? context : "",
-                     context ? ": " : "", (*problem)->message);
-    entrant->result->error = message;
-    progress(PROGRESS_WARNING, "%s failed: %s", entrant->name, message);
-    store_put_variant(experiment->store, entrant->result);
-    return true;
-}
-
-VariantList *plan_variants(const Plan *plan)
-{
-    g_autoptr(Arena) arena = arena_new();
-    VariantResultList *all = arena_list(arena);
-    VariantList *variants = list_new();
-    EACH (const Variant, variant, plan->study->variants) {
-        VariantResult *result = variant_result_new(arena, variant->name);
-        result->against = variant->against;
-        list_add(all, result);
-    }
-    g_autoptr(VariantResultList) selected = question_select(plan->question, all);
-    /* Any script may rely on $BASELINE_BUILD. */
-    EACH (const Variant, variant, plan->study->variants)
-        if (FIND(selected, name, variant->name) || (!variant_index && plan->work))
-            list_add(variants, variant);
-    return variants;
-}
-
-static void begin_session(Experiment *experiment)
+static void begin_session(const Experiment *experiment, const VariantList *variants)
 {
     const Plan *plan = experiment->plan;
     const Study *study = plan->study;
@@ -74,7 +44,6 @@ static void begin_session(Experiment *experiment)
     session->settings = plan->settings;
     session->settings.seed = experiment->seed;
     session->study_digest = arena_text(kept, study->digest);
-    g_autoptr(VariantList) variants = plan_variants(plan);
     EACH (const Variant, variant, variants) {
         VariantResult *result = variant_result_new(kept, variant->name);
         result->against = arena_text(kept, variant->against);
@@ -83,76 +52,136 @@ static void begin_session(Experiment *experiment)
     store_begin_session(experiment->store, session);
 }
 
-static Entrant *add_entrant(Experiment *experiment, const Variant *variant, VariantResult *result)
+/* The one that `variant` runs, which need not be built yet. */
+static Build *build_for(Experiment *experiment, const Variant *variant, GError **error)
 {
-    Arena *arena = experiment->arena;
-    const Study *study = experiment->plan->study;
-    Entrant *entrant = arena_make(arena, Entrant);
-    *entrant = (Entrant){.name = result->name,
-                         .result = result,
-                         .setups = arena_take_list(arena, setups_new()),
-                         .setup_trace = trace_in(arena),
-                         .context = {.variant = variant,
-                                     .environment = arena_take_table(arena, environment_inherit()),
-                                     .folder = study->folder}};
-    g_autoptr(Strings) names = table_sorted_keys(entrant->context.variant->run.env);
-    EACH (const char, name, names)
-        table_set(entrant->context.environment, name,
-                  g_hash_table_lookup(entrant->context.variant->run.env, name));
-    list_add(experiment->entrants, entrant);
-    return entrant;
+    const Variant *owner = study_build_owner(experiment->plan->study, variant);
+    EACH (Build, build, experiment->builds)
+        if (build->recipe->spec == &owner->build)
+            return build;
+    const Recipe *recipe = recipe_make(experiment->project, owner, error);
+    if (!recipe)
+        return NULL;
+    Build *build = arena_make(experiment->arena, Build);
+    build->recipe = recipe;
+    list_add(experiment->builds, build);
+    return build;
 }
 
-static bool build_entrants(Experiment *experiment, GError **error)
+/* Leaves it with a recipe, or failed. */
+static ActiveVariant *add_variant(Experiment *experiment, const Variant *variant,
+                                  VariantResult *result, GError **error)
 {
-
-    progress(PROGRESS_STATUS, "reading the source");
-
-    /* All recipes come first, so that edits made during the builds reach no variant. */
-    EACH (Entrant, entrant, experiment->entrants) {
-        g_autoptr(GError) problem = NULL;
-        entrant->recipe = recipe_make(experiment->project, entrant->context.variant, &problem);
-        if (!entrant->recipe && !entrant_fail(experiment, entrant, NULL, &problem, error))
-            return false;
+    Arena *arena = experiment->arena;
+    ActiveVariant *active = arena_make(arena, ActiveVariant);
+    *active = (ActiveVariant){
+        .name = result->name, .result = result, .setups = arena_take_list(arena, setups_new())};
+    list_add(experiment->variants, active);
+    if (!experiment->project) {
+        /* Nothing is kept, so a ready-made command gets all that it would get from the shell. */
+        active->context =
+            (RunContext){.spec = &variant->run,
+                         .environment = arena_take_table(arena, environment_inherit()),
+                         .folder = experiment->plan->study->folder};
+        g_autoptr(Strings) names = table_sorted_keys(variant->run.env);
+        EACH (const char, name, names)
+            table_set(active->context.environment, name,
+                      g_hash_table_lookup(variant->run.env, name));
+        return active;
     }
-    EACH (Entrant, entrant, experiment->entrants) {
-        g_autoptr(GError) problem = NULL;
-        if (entrant->recipe && !entrant_build(experiment, entrant, &problem) &&
-            !entrant_fail(experiment, entrant, NULL, &problem, error))
+    g_autoptr(GError) problem = NULL;
+    if (!(active->build = build_for(experiment, variant, &problem)) ||
+        !run_context_for(arena, active->build->recipe, &variant->run, &active->context, &problem))
+        return variant_fail(experiment->store, active, NULL, problem->message, error) ? active
+                                                                                      : NULL;
+    active->context.number = ++active->build->users;
+    return active;
+}
+
+static bool build_variant(Experiment *experiment, ActiveVariant *variant, const Recipe *donor,
+                          GError **error)
+{
+    Build *build = variant->build;
+    if (!build || variant->result->error)
+        return true;
+    g_autoptr(GError) problem = NULL;
+    const Recipe *usable = donor;
+    if (!build->proof && !build->problem &&
+        !build_obtain(experiment->arena, build, &usable, experiment->launcher, &problem))
+        build->problem = arena_text(experiment->arena, problem->message);
+    experiment->profiles_stay_home |= usable != donor;
+    build_describe(experiment->store, variant);
+    return !build->problem || variant_fail(experiment->store, variant, NULL, build->problem, error);
+}
+
+static Warmup warmup_of(const Experiment *experiment)
+{
+    return (Warmup){experiment->arena, experiment->store, experiment->launcher,
+                    experiment->plan->settings.warmup};
+}
+
+static bool add_cell(Experiment *experiment, const Cell *cell, const OutputRules *rules,
+                     GError **error)
+{
+    Warmup warmup = warmup_of(experiment);
+    ActiveCell *active = arena_make(experiment->arena, ActiveCell);
+    *active =
+        (ActiveCell){.cell = *cell, .rules = rules, .variants = arena_list(experiment->arena)};
+    list_add(experiment->cells, active);
+    list_add(experiment->plain_cells, &active->cell);
+    progress(PROGRESS_STATUS, "warming up %s", cell->label);
+    EACH (ActiveVariant, variant, experiment->variants)
+        if (!warm_up(&warmup, active, variant, error))
             return false;
-    }
+    EACH (const CellVariant, entry, active->variants)
+        if (!entry_index ||
+            g_strcmp0(entry->variant->name, experiment->plan->question->baseline) == 0)
+            active->reference = entry;
+    EACH (ActiveVariant, variant, experiment->variants)
+        if (!warmup_check_output(&warmup, active, variant, error))
+            return false;
     return true;
 }
 
-static bool warm_up(Experiment *experiment, GError **error)
+static bool add_cells(Experiment *experiment, GError **error)
 {
     const Plan *plan = experiment->plan;
-    EACH (const Workload, workload, plan->study->workloads)
-        if (workload->measure != NO && question_wants_workload(plan->question, workload->name) &&
-            !warm_up_workload(experiment, workload, error))
-            return false;
-    if (!check_setups_intact(experiment, error))
-        return false;
-    return !experiment->project || own_code_conclude(experiment, error);
+    EACH (const Workload, workload, plan->study->workloads) {
+        if (workload->measure == NO || !question_wants_workload(plan->question, workload->name))
+            continue;
+        const OutputRules *rules = output_rules_new(experiment->arena, workload);
+        /* Their parameters become those of series, which outlast the experiment. */
+        const CellList *cells = workload_cells(experiment->store->results->arena, workload);
+        EACH (const Cell, cell, cells)
+            if ((!plan->labels || strings_have(plan->labels, cell->label)) &&
+                !add_cell(experiment, cell, rules, error))
+                return false;
+    }
+    return check_setups_intact(experiment->cells, error);
 }
 
-static bool measure(Experiment *experiment, GError **error)
+static bool prepare(Experiment *experiment, const VariantList *variants, GError **error)
 {
-    if (!relinking_prepare(experiment, error))
+    Store *store = experiment->store;
+    if (experiment->project)
+        progress(PROGRESS_STATUS, "reading the source");
+    /* All recipes come first, so that edits made during the builds reach no variant. */
+    EACH (const Variant, variant, variants)
+        if (!add_variant(experiment, variant, AT(store->session->variants, variant_index), error))
+            return false;
+    EACH (ActiveVariant, variant, experiment->variants)
+        if (!build_variant(experiment, variant, NULL, error))
+            return false;
+    if (!add_cells(experiment, error))
         return false;
-    EACH (const Entrant, entrant, experiment->entrants)
-        store_put_variant(experiment->store, entrant->result);
-    contests_join_series(experiment);
-    if (!schedule_measure(experiment, error))
-        return false;
-    EACH (const Entrant, entrant, experiment->entrants)
-        EACH (const Setup, setup, entrant->setups)
-            if (setup->server_was_killed)
-                store_add_note(
-                    experiment->store, "server-killed",
-                    "The server of %s did not stop in time, and was killed; check its 'stop'.",
-                    setup->workload->name);
-    return store_check(experiment->store, error);
+    EACH (ActiveVariant, variant, experiment->variants) {
+        if (experiment->project && !own_code_conclude(store, experiment->cells, variant, error))
+            return false;
+        store_put_variant(store, variant->result);
+    }
+    for (guint i = 0; experiment->project && i < experiment->cells->len; i++)
+        own_code_note_clients(store, AT(experiment->cells, i));
+    return true;
 }
 
 /* Only where it is needed, since the workloads inherit the limit. */
@@ -176,18 +205,18 @@ Experiment *experiment_start(const Plan *plan, Store *store, GError **error)
         .plan = plan,
         .store = store,
         .project = plan->work ? project_new(plan->study, plan->work, plan->output) : NULL,
-        .entrants = arena_list(arena),
-        .contests = arena_list(arena),
+        .builds = arena_list(arena),
+        .variants = arena_list(arena),
+        .cells = arena_list(arena),
+        .plain_cells = arena_list(arena),
         .seed = plan->settings.seed >= 0 ? (uint32_t)plan->settings.seed
                                          : (uint32_t)g_random_int_range(0, 1000000000)};
     allow_many_copies(plan->study);
-    begin_session(experiment);
-    EACH (VariantResult, result, store->session->variants)
-        add_entrant(experiment, FIND(plan->study->variants, name, result->name), result);
-    bool ready = (experiment->launcher = launcher_new(error)) &&
-                 (!experiment->project || build_entrants(experiment, error)) &&
-                 warm_up(experiment, error);
-    return ready ? g_steal_pointer(&experiment) : NULL;
+    g_autoptr(VariantList) variants = plan_variants(plan);
+    begin_session(experiment, variants);
+    return (experiment->launcher = launcher_new(error)) && prepare(experiment, variants, error)
+               ? g_steal_pointer(&experiment)
+               : NULL;
 }
 
 void experiment_free(Experiment *experiment)
@@ -195,41 +224,122 @@ void experiment_free(Experiment *experiment)
     if (!experiment)
         return;
     launcher_free(experiment->launcher);
-    EACH (Entrant, entrant, experiment->entrants) {
-        entrant_leave_setups(entrant);
-        layouts_free(entrant->layouts);
-    }
+    EACH (const ActiveVariant, variant, experiment->variants)
+        list_truncate(variant->setups, 0);
+    EACH (const Build, build, experiment->builds)
+        layouts_free(build->layouts);
     project_free(experiment->project);
     arena_free(experiment->arena);
     g_free(experiment);
 }
 
+const VariantResult *experiment_add(Experiment *experiment, const Variant *variant,
+                                    const Variant *donor, GError **error)
+{
+    Store *store = experiment->store;
+    if (experiment_result(experiment, variant->name))
+        return experiment_result(experiment, variant->name);
+    const Build *giver =
+        donor && !experiment->profiles_stay_home ? build_for(experiment, donor, NULL) : NULL;
+    VariantResult *result = variant_result_new(store->results->arena, variant->name);
+    ActiveVariant *active = add_variant(experiment, variant, result, error);
+    if (!active || !build_variant(experiment, active, giver ? giver->recipe : NULL, error))
+        return NULL;
+    Warmup warmup = warmup_of(experiment);
+    EACH (ActiveCell, cell, experiment->cells)
+        if (!warm_up(&warmup, cell, active, error) ||
+            !warmup_check_output(&warmup, cell, active, error))
+            return NULL;
+    return own_code_conclude(store, experiment->cells, active, error) ? result : NULL;
+}
+
+bool experiment_hold_to_output(Experiment *experiment, const char *name, const char *model,
+                               GError **error)
+{
+    Warmup warmup = warmup_of(experiment);
+    EACH (const ActiveCell, cell, experiment->cells)
+        if (!warmup_compare_output(&warmup, cell, FIND(experiment->variants, name, name),
+                                   FIND(experiment->variants, name, model), error))
+            return false;
+    return true;
+}
+
+bool experiment_discard(Experiment *experiment, const char *name, GError **error)
+{
+    ActiveVariant *variant = FIND(experiment->variants, name, name);
+    EACH (const ActiveCell, cell, experiment->cells)
+        if (cell_variant(cell, variant))
+            list_remove(cell->variants, cell_variant(cell, variant));
+    list_truncate(variant->setups, 0);
+    list_remove(experiment->variants, variant);
+    return !variant->build || variant->build->users > 1 ||
+           tree_remove(variant->build->recipe->folder, error);
+}
+
+const SeriesList *experiment_measure(Experiment *experiment, const Task *task, GError **error)
+{
+    g_autoptr(ActiveVariantList) variants = list_new();
+    for (guint i = 0; i < (task->variants ? task->variants->len : experiment->variants->len); i++) {
+        ActiveVariant *variant = task->variants
+                                     ? FIND(experiment->variants, name, AT(task->variants, i))
+                                     : AT(experiment->variants, i);
+        if (!variant->result->error)
+            list_add(variants, variant);
+    }
+    Measuring measuring = {experiment->arena, experiment->plan,     experiment->project,
+                           experiment->store, experiment->launcher, experiment->seed,
+                           experiment->cells};
+    return measure(&measuring, task, variants, error);
+}
+
 bool experiment_run(const Plan *plan, Store *store, GError **error)
 {
     g_autoptr(Experiment) experiment = experiment_start(plan, store, error);
-    return experiment && measure(experiment, error);
+    Verdicts verdicts = {store, plan->settings, plan->question, plan->patience, !plan->work};
+    return experiment &&
+           experiment_measure(experiment, &(Task){.policy = verdicts_policy(&verdicts)}, error);
 }
 
-Entrant *experiment_admit(Experiment *experiment, const Variant *variant, const Recipe *donor,
-                          GError **error)
+const Plan *experiment_plan(const Experiment *experiment)
 {
-    Entrant *entrant = add_entrant(
-        experiment, variant, variant_result_new(experiment->store->results->arena, variant->name));
-    entrant->donor = donor;
-    g_autoptr(GError) problem = NULL;
-    if (!(entrant->recipe = recipe_make(experiment->project, variant, &problem)) ||
-        !entrant_build(experiment, entrant, &problem))
-        return entrant_fail(experiment, entrant, NULL, &problem, error) ? entrant : NULL;
-    return warm_up_entrant(experiment, entrant, error) &&
-                   own_code_conclude_for(experiment, entrant, error)
-               ? entrant
-               : NULL;
+    return experiment->plan;
 }
 
-Seat *contest_seat(const Contest *contest, const Entrant *entrant)
+const CellList *experiment_cells(const Experiment *experiment)
 {
-    EACH (Seat, seat, contest->seats)
-        if (seat->entrant == entrant)
-            return seat;
-    return NULL;
+    return experiment->plain_cells;
+}
+
+const VariantResult *experiment_result(const Experiment *experiment, const char *name)
+{
+    const ActiveVariant *variant = FIND(experiment->variants, name, name);
+    return variant ? variant->result : NULL;
+}
+
+const Proof *experiment_proof(const Experiment *experiment, const char *name)
+{
+    return FIND(experiment->variants, name, name)->build->proof;
+}
+
+const Proof *experiment_studied_code(const Experiment *experiment, const char *name)
+{
+    return own_code_studied(experiment->arena, experiment->cells,
+                            FIND(experiment->variants, name, name)->build);
+}
+
+double experiment_run_seconds(const Experiment *experiment, const char *name)
+{
+    double seconds = 0;
+    EACH (const ActiveCell, cell, experiment->cells)
+        seconds += cell_variant(cell, FIND(experiment->variants, name, name))->expected;
+    return seconds;
+}
+
+char *experiment_key(const Experiment *experiment, const char *name)
+{
+    const ActiveVariant *variant = FIND(experiment->variants, name, name);
+    g_autoptr(Inputs) inputs = inputs_new();
+    EACH (const ActiveCell, cell, experiment->cells)
+        inputs_add_run(inputs, cell_variant(cell, variant));
+    return inputs_key(inputs);
 }

@@ -1,57 +1,87 @@
 #include "experiment/own_code.h"
 
+#include "base/digest.h"
 #include "base/files.h"
+#include "base/overhead.h"
 
-static bool is_shared(const Experiment *experiment, const Entrant *owner, const char *path)
+static bool is_shared_in(const ActiveCell *cell, const Build *owner, const char *path)
 {
-    EACH (const Contest, contest, experiment->contests)
-        EACH (const Seat, seat, contest->seats)
-            if (seat->entrant != owner && (g_hash_table_contains(seat->watch.run->code, path) ||
-                                           g_hash_table_contains(seat->watch.server->code, path)))
-                return true;
+    EACH (const CellVariant, entry, cell->variants)
+        if (entry->variant->build != owner &&
+            (g_hash_table_contains(entry->first->watch.run->code, path) ||
+             g_hash_table_contains(entry->first->watch.server->code, path)))
+            return true;
     return false;
 }
 
-OwnFileList *own_code_unshared(const Experiment *experiment, const Entrant *entrant)
+static bool is_shared(const ActiveCellList *cells, const Build *owner, const char *path)
+{
+    EACH (const ActiveCell, cell, cells)
+        if (is_shared_in(cell, owner, path))
+            return true;
+    return false;
+}
+
+OwnFileList *own_code_unshared(const ActiveCellList *cells, const Build *build)
 {
     OwnFileList *files = list_new();
-    EACH (OwnFile, file, entrant->proof->files)
-        if (!is_shared(experiment, entrant, file->path))
+    EACH (OwnFile, file, build->proof->files)
+        if (!is_shared(cells, build, file->path))
             list_add(files, file);
     return files;
 }
 
-static bool has_counterpart(const Experiment *experiment, const Entrant *owner,
-                            const char *relative)
+static bool has_counterpart(const ActiveCellList *cells, const Build *owner, const char *relative)
 {
-    EACH (const Entrant, other, experiment->entrants) {
-        g_autofree char *path =
-            other != owner && other->proof ? recipe_path(other->recipe, relative) : NULL;
-        if (path && FIND(other->proof->files, path, path))
-            return true;
+    EACH (const ActiveCell, cell, cells) {
+        EACH (const CellVariant, entry, cell->variants) {
+            const Build *other = entry->variant->build;
+            g_autofree char *path = other != owner ? recipe_path(other->recipe, relative) : NULL;
+            if (path && FIND(entry->own, path, path))
+                return true;
+        }
     }
     return false;
 }
 
-const Proof *own_code_studied(const Experiment *experiment, const Entrant *entrant)
+const Proof *own_code_studied(Arena *arena, const ActiveCellList *cells, const Build *build)
 {
-    Proof *studied = arena_make(experiment->arena, Proof);
-    *studied = *entrant->proof;
-    studied->files = arena_list(experiment->arena);
-    EACH (OwnFile, file, entrant->proof->files)
-        if (!is_shared(experiment, entrant, file->path) ||
-            has_counterpart(experiment, entrant, path_inside(file->path, entrant->recipe->folder)))
+    Proof *studied = arena_make(arena, Proof);
+    *studied = *build->proof;
+    studied->files = arena_list(arena);
+    EACH (OwnFile, file, build->proof->files)
+        if (!is_shared(cells, build, file->path) ||
+            has_counterpart(cells, build, path_inside(file->path, build->recipe->folder)))
             list_add(studied->files, file);
     return studied;
 }
 
-static void describe_code(const Experiment *experiment, const Entrant *entrant)
+/* With one build, nothing shows whether its client is the fixed one of $BASELINE_BUILD. It then
+ * counts only where it has code in common with the server. */
+bool own_code_includes_client(const ActiveCell *cell, const CellVariant *entry)
 {
-    VariantResult *result = entrant->result;
-    g_autoptr(LinkList) counted = list_new();
-    const Proof *studied = own_code_studied(experiment, entrant);
+    const Watch *watch = &entry->first->watch;
+    bool has_rival = false, own_client = false, own_server = false, in_common = false;
+    EACH (const CellVariant, other, cell->variants)
+        has_rival |= other->variant->build != entry->variant->build;
+    EACH (const OwnFile, file, entry->own) {
+        bool in_client = g_hash_table_contains(watch->run->code, file->path),
+             in_server = g_hash_table_contains(watch->server->code, file->path);
+        own_client |= in_client && !is_shared_in(cell, entry->variant->build, file->path);
+        own_server |= in_server;
+        in_common |= in_client && in_server;
+    }
+    return !cell->cell.workload->server || (own_client && (has_rival || in_common || !own_server));
+}
+
+static void describe_code(const ActiveCellList *cells, const ActiveVariant *variant)
+{
+    VariantResult *result = variant->result;
+    g_autoptr(Arena) arena = arena_new();
+    LinkList *counted = arena_list(arena);
+    const Proof *studied = own_code_studied(arena, cells, variant->build);
     EACH (const OwnFile, file, studied->files) {
-        const char *relative = path_inside(file->path, entrant->recipe->folder);
+        const char *relative = path_inside(file->path, studied->recipe->folder);
         /* What lies in $DATA is a copy, under a name that says nothing. */
         table_set(result->binaries,
                   path_inside(relative, BUILD_DATA) ? path_name(relative) : relative,
@@ -64,67 +94,94 @@ static void describe_code(const Experiment *experiment, const Entrant *entrant)
     }
 }
 
-static char *client_code(const Seat *seat)
+/* Libraries from elsewhere, by their paths; and the build's scripts and data, by their content. */
+static void add_other_files(const Recipe *recipe, const FirstRun *first, GHashTable *files)
 {
-    g_autoptr(Strings) loaded = table_sorted_keys(seat->watch.run->code), parts = strings_new();
+    g_autoptr(Trace) ran = first_run_code(first), all = first_run_whole_trace(first);
+    g_autoptr(Strings) code = table_sorted_keys(ran->code), read = table_sorted_keys(all->read);
+    EACH (const char, path, code)
+        if (!path_inside(path, recipe->project->work))
+            table_set(files, path, NULL);
+    EACH (const char, path, read) {
+        bool own = path_inside(path, recipe->folder);
+        const char *folder = own ? recipe->folder : recipe->project->baseline_folder,
+                   *relative = path_inside(path, folder);
+        if (relative && is_file(path) && !path_inside(relative, BUILD_DATA) &&
+            !g_hash_table_contains(all->code, path) && !g_hash_table_contains(all->written, path) &&
+            !g_hash_table_contains(files, relative))
+            g_hash_table_insert(files, g_strdup(relative),
+                                fingerprint_without(path, path_name(folder)));
+    }
+}
+
+static char *digest_way(const ActiveCellList *cells, const ActiveVariant *variant)
+{
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    g_autoptr(GHashTable) files = table_new();
+    EACH (const ActiveCell, cell, cells)
+        if (cell_variant(cell, variant))
+            add_other_files(variant->build->recipe, cell_variant(cell, variant)->first, files);
+    g_autofree char *spec = run_spec_digest(variant->context.spec);
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_text(digest, spec);
+    digest_table(digest, files);
+    return digest_key(digest);
+}
+
+static char *client_code(const CellVariant *entry)
+{
+    g_autoptr(Strings) loaded = table_sorted_keys(entry->first->watch.run->code),
+                       parts = strings_new();
     EACH (const char, path, loaded) {
-        const OwnFile *file = FIND(seat->own, path, path);
+        const OwnFile *file = FIND(entry->own, path, path);
         if (file)
             strings_add(parts, file->link->code->hash);
     }
     return strings_join(parts, " ");
 }
 
-static bool server_is_studied(const Seat *seat)
+static bool server_is_studied(const CellVariant *entry)
 {
-    EACH (const OwnFile, file, seat->own)
-        if (g_hash_table_contains(seat->watch.server->code, file->path))
+    EACH (const OwnFile, file, entry->own)
+        if (g_hash_table_contains(entry->first->watch.server->code, file->path))
             return true;
     return false;
 }
 
-static void note_differing_clients(const Experiment *experiment, const Contest *contest)
+void own_code_note_clients(Store *store, const ActiveCell *cell)
 {
     g_autofree char *first = NULL;
-    EACH (const Seat, seat, contest->seats) {
-        g_autofree char *code = server_is_studied(seat) ? client_code(seat) : g_strdup("");
+    EACH (const CellVariant, entry, cell->variants) {
+        g_autofree char *code = server_is_studied(entry) ? client_code(entry) : g_strdup("");
         if (!first)
             first = g_steal_pointer(&code);
         else if (*code && !g_str_equal(code, first))
-            store_add_note(experiment->store, "client-differs",
+            store_add_note(store, "client-differs",
                            "On %s the client differs between the variants, as the server does, so "
                            "a change may come from either. "
                            "To compare only the servers, run the client from $BASELINE_PREFIX or "
                            "$BASELINE_BUILD.",
-                           contest->workload->name);
+                           cell->cell.workload->name);
     }
 }
 
-bool own_code_conclude_for(Experiment *experiment, Entrant *entrant, GError **error)
+bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant *variant,
+                       GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    if (entrant->result->error)
+    VariantResult *result = variant->result;
+    if (result->error)
         return true;
-    if (!proof_check_lto(entrant->proof, &entrant->result->lto, &problem) ||
-        !proof_check_bolt(entrant->proof, &problem)) {
-        entrant->result->lto = false;
-        return entrant_fail(experiment, entrant, NULL, &problem, error);
+    const Proof *proof = variant->build->proof;
+    if (!proof_check_lto(proof, &result->lto, &problem) || !proof_check_bolt(proof, &problem)) {
+        result->lto = false;
+        return variant_fail(store, variant, NULL, problem->message, error);
     }
-    describe_code(experiment, entrant);
-    if (!entrant->proof->files->len &&
-        (entrant->recipe->flags->len || entrant->recipe->ldflags->len))
-        store_add_note(experiment->store, "nothing-compiled",
+    describe_code(cells, variant);
+    result->way = arena_take_text(store->results->arena, digest_way(cells, variant));
+    if (!proof->files->len && (proof->recipe->flags->len || proof->recipe->ldflags->len))
+        store_add_note(store, "nothing-compiled",
                        "The build compiled nothing, so the flags of %s had no effect.",
-                       entrant->name);
-    return true;
-}
-
-bool own_code_conclude(Experiment *experiment, GError **error)
-{
-    EACH (Entrant, entrant, experiment->entrants)
-        if (!own_code_conclude_for(experiment, entrant, error))
-            return false;
-    EACH (const Contest, contest, experiment->contests)
-        note_differing_clients(experiment, contest);
+                       variant->name);
     return true;
 }

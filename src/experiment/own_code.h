@@ -1,12 +1,17 @@
-/* What the warm-up showed of each entrant's own programs and libraries. */
+/* What the warm-up showed of each variant's own programs and libraries. */
 #pragma once
 
-#include "experiment/state.h"
+#include "experiment/active.h"
 
-/* Completes the proofs, and fills in each result's code size and hashes. */
-bool own_code_conclude(Experiment *experiment, GError **error);
-bool own_code_conclude_for(Experiment *experiment, Entrant *entrant, GError **error);
-/* The OwnFiles that no other entrant runs, as all run a client in $BASELINE_PREFIX. */
-OwnFileList *own_code_unshared(const Experiment *experiment, const Entrant *entrant);
-/* The entrant's proof without such a client, unless others run their own copy of it too. */
-const Proof *own_code_studied(const Experiment *experiment, const Entrant *entrant);
+/* Completes the proof, and fills in what the result says of the code. A variant whose proof fails
+ * is taken out. */
+bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant *variant,
+                       GError **error);
+void own_code_note_clients(Store *store, const ActiveCell *cell);
+/* The files that no other build's variant runs, as all run a client in $BASELINE_PREFIX. */
+OwnFileList *own_code_unshared(const ActiveCellList *cells, const Build *build);
+/* The build's proof without such a client, unless others run their own copy of it too. `arena`
+ * owns the result. */
+const Proof *own_code_studied(Arena *arena, const ActiveCellList *cells, const Build *build);
+/* Whether the `run` command is part of what is compared, and not just a server's client. */
+bool own_code_includes_client(const ActiveCell *cell, const CellVariant *entry);

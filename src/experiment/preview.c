@@ -1,25 +1,27 @@
 #include "experiment/preview.h"
 
 #include "base/files.h"
-#include "build/build.h"
+#include "build/cache.h"
 #include "build/stage.h"
 #include "process/interrupt.h"
 
 static void add_build(Arena *arena, Preview *preview, Project *project, const Variant *variant)
 {
     g_autoptr(GError) problem = NULL;
-    const Recipe *recipe = recipe_make(project, variant, &problem);
+    const Recipe *recipe =
+        recipe_make(project, study_build_owner(project->study, variant), &problem);
     if (recipe) /* only to learn whether the compiler has them */
         stage_flags(arena, recipe, STAGE_PLAIN, &problem);
-    BuildCounts counts;
+    g_auto(Finished) finished = {0};
     PlannedBuild *build = arena_make(arena, PlannedBuild);
-    *build = (PlannedBuild){variant->name,
-                            recipe ? arena_text(arena, recipe->toolchain->name) : "",
-                            recipe ? arena_take_text(arena, recipe_describe(recipe)) : "",
-                            variant->build.pgo,
-                            variant->build.bolt,
-                            recipe && build_is_done(recipe, &counts),
-                            arena_text(arena, problem ? problem->message : NULL)};
+    *build =
+        (PlannedBuild){variant->name,
+                       recipe ? arena_text(arena, recipe->toolchain->name) : "",
+                       recipe ? arena_take_text(arena, recipe_describe(recipe, &variant->run)) : "",
+                       variant->build.pgo,
+                       variant->build.bolt,
+                       recipe && cache_get(recipe, &finished, NULL),
+                       arena_text(arena, problem ? problem->message : NULL)};
     preview->failures += problem != NULL;
     list_add(preview->builds, build);
 }

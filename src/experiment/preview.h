@@ -1,7 +1,7 @@
 /* What a plan would build and run. Nothing is built, and the work folder stays as it is. */
 #pragma once
 
-#include "experiment/experiment.h"
+#include "experiment/plan.h"
 
 typedef struct {
     const char *name, *compiler, *flags;

@@ -2,100 +2,85 @@
 
 #include "base/progress.h"
 #include "experiment/own_code.h"
-#include "experiment/warmup.h"
 #include "process/interrupt.h"
 
 enum { TRIES = 2 };
 
+static bool works_in(Launcher *launcher, const ActiveCell *cell, const CellVariant *entry,
+                     GError **error)
+{
+    Runner *runner = entry->first->runner;
+    g_auto(Sample) sample = {.status = RUN_FAILED};
+    for (int try = 0; try < TRIES && sample.status != RUN_OK; try++) {
+        /* A watch makes a server start and stop with the run. */
+        g_autoptr(Arena) arena = arena_new();
+        Watch watch = watch_new(arena);
+        if (!runner_run(runner, launcher,
+                        cell->cell.workload->server && entry->first->watched ? &watch : NULL,
+                        &sample, error) ||
+            !setup_stop_server(runner->setup, NULL, error))
+            return false;
+        cell_check_output(cell, entry, &sample);
+    }
+    return sample.status == RUN_OK ||
+           fail(error, "relinked, it fails on %s: %s", cell->cell.label, sample.problem);
+}
+
 /* Programs can depend on their layout, as by checking their own bytes. */
-static bool still_works(Experiment *experiment, const Entrant *entrant, GError **error)
+static bool still_works(Launcher *launcher, const ActiveCellList *cells,
+                        const ActiveVariant *variant, GError **error)
 {
     const Workload *tried = NULL;
-    EACH (const Contest, contest, experiment->contests) {
-        EACH (const Seat, seat, contest->seats) {
-            if (seat->entrant != entrant || contest->workload == tried)
-                continue;
-            tried = contest->workload;
-            g_auto(Sample) sample = {.status = RUN_FAILED};
-            for (int try = 0; try < TRIES && sample.status != RUN_OK; try++) {
-                /* A watch makes a server start and stop with the run. */
-                g_autoptr(Arena) arena = arena_new();
-                Watch watch = watch_new(arena);
-                if (!runner_run(seat->runner, experiment->launcher,
-                                tried->server && seat->watched ? &watch : NULL, &sample, error) ||
-                    !setup_stop_server(seat->runner->setup, NULL, error))
-                    return false;
-                contest_check_output(contest, seat, &sample);
-            }
-            if (sample.status != RUN_OK)
-                return fail(error, "relinked, it fails on %s: %s", contest->label, sample.problem);
-        }
+    EACH (const ActiveCell, cell, cells) {
+        if (cell->cell.workload != tried &&
+            !works_in(launcher, cell, cell_variant(cell, variant), error))
+            return false;
+        tried = cell->cell.workload;
     }
     return true;
 }
 
-static bool prepare_entrant(Experiment *experiment, Entrant *entrant, GError **error)
+static Layouts *try_layouts(Launcher *launcher, const ActiveCellList *cells,
+                            const ActiveVariant *variant, GError **error)
 {
-    g_autoptr(OwnFileList) files = own_code_unshared(experiment, entrant);
-    if (!files->len)
-        return fail(error, entrant->proof->files->len ? "the other variants run its code too"
-                                                      : "it runs no code that the build linked");
-    progress(PROGRESS_STATUS, "%s: relinking", entrant->name);
-    g_autoptr(Layouts) layouts = layouts_new(entrant->recipe, files, error);
-    if (!layouts || !still_works(experiment, entrant, error))
-        return false;
-    entrant->layouts = g_steal_pointer(&layouts);
-    return true;
+    const Build *build = variant->build;
+    g_autoptr(OwnFileList) files = own_code_unshared(cells, build);
+    if (!files->len) {
+        fail(error, build->proof->files->len ? "the other variants run its code too"
+                                             : "it runs no code that the build linked");
+        return NULL;
+    }
+    progress(PROGRESS_STATUS, "%s: relinking", variant->name);
+    g_autoptr(Layouts) layouts = layouts_new(build->recipe, files, error);
+    return layouts && still_works(launcher, cells, variant, error) ? g_steal_pointer(&layouts)
+                                                                   : NULL;
 }
 
-bool relinking_prepare(Experiment *experiment, GError **error)
+bool relinking_prepare(Arena *arena, Store *store, Launcher *launcher, const ActiveCellList *cells,
+                       const ActiveVariantList *variants, GError **error)
 {
-    if (experiment->plan->settings.layouts == 1 || !experiment->project) {
-        if (experiment->entrants->len > 1)
-            store_add_note(experiment->store, "one-layout",
-                           "Each program was measured in one code layout. " ONE_LAYOUT_MEANING);
-        return true;
-    }
     g_autoptr(GHashTable) by_reason = table_new();
-    EACH (Entrant, entrant, experiment->entrants) {
+    EACH (const ActiveVariant, variant, variants) {
+        Build *build = variant->build;
         g_autoptr(GError) problem = NULL;
-        if (entrant->result->error || prepare_entrant(experiment, entrant, &problem))
-            continue;
+        if (!build->layouts && !build->one_layout &&
+            !(build->layouts = try_layouts(launcher, cells, variant, &problem)))
+            build->one_layout = arena_text(arena, problem->message);
         if (!interrupt_check(error))
             return false;
-        const char *others = g_hash_table_lookup(by_reason, problem->message);
+        if (build->layouts)
+            continue;
+        const char *others = g_hash_table_lookup(by_reason, build->one_layout);
         g_hash_table_replace(
-            by_reason, g_strdup(problem->message),
-            g_strconcat(others ? others : "", others ? ", " : "", entrant->name, NULL));
+            by_reason, g_strdup(build->one_layout),
+            g_strconcat(others ? others : "", others ? ", " : "", variant->name, NULL));
     }
     g_autoptr(Strings) reasons = table_sorted_keys(by_reason);
     EACH (const char, reason, reasons)
-        store_add_note(experiment->store, "one-layout",
+        store_add_note(store, "one-layout",
                        "Only one code layout of %s could be measured. " ONE_LAYOUT_MEANING
                        " The cause: %s%s",
                        (const char *)g_hash_table_lookup(by_reason, reason), reason,
                        strchr(reason, '\n') ? "" : ".");
     return true;
-}
-
-bool relinking_apply(Experiment *experiment, int number, GError **error)
-{
-    EACH (Entrant, entrant, experiment->entrants) {
-        if (!entrant->layouts || entrant->layout == number)
-            continue;
-        if (!layouts_apply(entrant->layouts, experiment->seed, number, error)) {
-            g_prefix_error(error, "cannot relink %s: ", entrant->name);
-            return false;
-        }
-        entrant->layout = experiment->layout = number;
-    }
-    return true;
-}
-
-double relinking_seconds(const Experiment *experiment)
-{
-    double seconds = 0;
-    EACH (const Entrant, entrant, experiment->entrants)
-        seconds += entrant->layouts ? layouts_seconds(entrant->layouts) : 0;
-    return seconds;
 }

@@ -1,60 +1,65 @@
 #include "experiment/resuming.h"
 
 #include "analysis/collect.h"
-#include "base/digest.h"
+#include "base/overhead.h"
 #include "base/progress.h"
-#include "base/words.h"
-#include "experiment/warmup.h"
 
-static void digest_named_variables(GChecksum *digest, const Workload *workload)
+static bool is_relinked(const Resuming *resuming, const CellVariant *entry)
 {
-    const char *const texts[] = {workload->commands.run,
-                                 workload->commands.setup,
-                                 workload->commands.prepare,
-                                 workload->copies,
-                                 workload->input,
-                                 workload->metric.operations,
-                                 workload->server ? workload->server->start : NULL};
-    g_autoptr(GHashTable) inherited = environment_inherit();
-    g_autoptr(Strings) names = table_sorted_keys(inherited);
-    EACH (const char, name, names)
-        if (g_regex_match_simple("^(LD_|OMP_|MALLOC_|GLIBC_TUNABLES$)", name, G_REGEX_RAW, 0))
-            digest_text(digest, g_getenv(name));
-    EACH (const char, name, names)
-        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-            if (is_variable_name(name) && words_mention(texts[i], name) &&
-                !g_str_equal(name, "PWD") && !g_strv_contains(reserved_variables, name))
-                digest_text(digest, g_getenv(name));
+    return resuming->relinks && entry->variant->build && entry->variant->build->layouts;
+}
+
+void inputs_add_run(Inputs *inputs, const CellVariant *entry)
+{
+    const ActiveVariant *variant = entry->variant;
+    g_autoptr(Arena) arena = arena_new();
+    Strings *parts = arena_take_list(arena, strings_new());
+    strings_add(parts, variant->build->id);
+    EACH (const OwnFile, file, entry->own)
+        strings_add(parts, file->link->code->hash);
+    inputs_add(inputs, arena_printf(arena, "the build of %s", variant->name),
+               arena_take_text(arena, strings_join(parts, " ")));
+    inputs_add(inputs, arena_printf(arena, "the way that %s is run", variant->name),
+               arena_take_text(arena, run_spec_digest(variant->context.spec)));
+    g_autoptr(Trace) trace = first_run_whole_trace(entry->first);
+    inputs_add_files(inputs, trace, recipe_places(variant->build->recipe));
 }
 
 /* Everything that could change what a run measures. */
-static char *make_key(const Experiment *experiment, const Contest *contest)
+static Inputs *gather_inputs(const Resuming *resuming, const Cell *cell,
+                             const CellVariantList *variants)
 {
-    g_autoptr(GChecksum) digest = digest_new();
-    const Machine *machine = &experiment->store->session->machine;
-    const char *const texts[] = {contest->workload->definition, contest->label, machine->host,
-                                 machine->cpu, machine->system};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        digest_text(digest, texts[i]);
-    digest_number(digest, experiment->plan->settings.design);
-    digest_number(digest, experiment->plan->settings.layouts);
-    digest_named_variables(digest, contest->workload);
-    g_autoptr(GHashTable) inputs = table_new();
-    EACH (const Seat, seat, contest->seats) {
-        if (!seat->entrant->recipe)
-            continue;
-        digest_text(digest, seat->entrant->recipe->key);
-        digest_number(digest, seat->entrant->layouts != NULL);
-        EACH (const OwnFile, file, seat->own)
-            digest_text(digest, file->link->code->hash);
-        seat_collect_inputs(experiment, seat, inputs);
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    const Machine *machine = &resuming->store->session->machine;
+    g_autoptr(Strings) names = strings_new(), relinked = strings_new();
+    Inputs *inputs = inputs_new();
+    EACH (const CellVariant, entry, variants) {
+        strings_add(names, entry->variant->name);
+        if (is_relinked(resuming, entry))
+            strings_add(relinked, entry->variant->name);
+        inputs_add_run(inputs, entry);
     }
-    digest_table(digest, inputs);
-    return digest_key(digest);
+    g_autofree char *list = strings_join(names, "\n"),
+                    *place = g_strjoin("\n", machine->host, machine->cpu, machine->system, NULL),
+                    *moved = strings_join(relinked, "\n"),
+                    *layouts = g_strdup_printf("%d", resuming->settings.layouts);
+    const char *const given[][2] = {{"its name", cell->label},
+                                    {"its purpose", resuming->purpose},
+                                    {"the workload", cell->workload->definition},
+                                    {"the list of variants", list},
+
+                                    {"the machine", place},
+                                    {"'design'", design_names[resuming->settings.design]},
+                                    {"'layouts'", layouts},
+                                    {"which builds are relinked", moved}};
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        inputs_add(inputs, given[i][0], given[i][1]);
+    inputs_add_variables(inputs, resuming->project->environment);
+    return inputs;
 }
 
-/* A sign that something has changed which the key does not cover. */
-static bool output_has_changed(const Series *series, int position, const Seat *seat)
+/* A sign that something has changed which could not be seen, such as what a socket answers. */
+static bool output_has_changed(const Series *series, int position, const CellVariant *entry)
 {
     if ((guint)position >= series->first_outputs->len)
         return false;
@@ -65,23 +70,30 @@ static bool output_has_changed(const Series *series, int position, const Seat *s
         steady &=
             sample->variant != position || sample->status != RUN_OK || sample->output_hash == hash;
     }
-    return steady && hash != seat->warmup.output_hash;
+    return steady && hash != first_run_sample(entry->first)->output_hash;
 }
 
-static bool can_go_on(const Experiment *experiment, const Contest *contest, const Series *series)
+/* Why a series with the same inputs cannot go on; or NULL. */
+static char *find_objection(const Resuming *resuming, const Series *series,
+                            const CellVariantList *variants)
 {
-    const Settings *settings = &experiment->plan->settings;
-    if (!series || experiment->plan->fresh ||
-        (settings->seed >= 0 && settings->seed != series->seed) ||
-        (settings->rounds != AUTOMATIC && settings->rounds < series->counted) ||
-        series->variants->len != contest->seats->len)
-        return false;
-    EACH (const Seat, seat, contest->seats) {
-        g_autofree char *failure = series_failure(series, (int)seat_index);
-        if (failure || output_has_changed(series, (int)seat_index, seat))
-            return false;
+    const Settings *settings = &resuming->settings;
+    if (settings->seed >= 0 && resuming->seed != series->seed)
+        return g_strdup("'seed' changed");
+    if (settings->rounds != AUTOMATIC && settings->rounds < series->counted)
+        return g_strdup("fewer rounds are asked for than are stored");
+    EACH (const CellVariant, entry, variants) {
+        const char *name = entry->variant->name;
+        if (series->variants->len != variants->len ||
+            !g_str_equal(AT(series->variants, entry_index), name))
+            return g_strdup("its stored list of variants is damaged");
+        g_autofree char *failure = series_failure(series, (int)entry_index);
+        if (failure)
+            return g_strdup_printf("%s failed last time", name);
+        if (output_has_changed(series, (int)entry_index, entry))
+            return g_strdup_printf("the output of %s changed", name);
     }
-    return true;
+    return NULL;
 }
 
 static char *describe_conditions(const Workload *workload)
@@ -97,57 +109,88 @@ static char *describe_conditions(const Workload *workload)
     return parts->len ? strings_join(parts, ", ") : NULL;
 }
 
-static Series *start_series(const Experiment *experiment, const Contest *contest, const char *key)
+/* `key` may be NULL for one that nothing will go on from. */
+static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
+                            const CellVariantList *variants, const char *key)
 {
-    Results *results = experiment->store->results;
+    Results *results = resuming->store->results;
     Arena *arena = results->arena;
-    const Metric *metric = &contest->workload->metric;
-    const LoadGenerator *generator = AT(contest->seats, 0)->runner->rules->generator;
+    const Workload *workload = cell->cell.workload;
+    const LoadGenerator *generator = cell->rules->generator;
     Series *series = series_new(arena);
     series->id = results_new_id(results);
-    series->key = arena_text(arena, key);
-    series->workload = arena_text(arena, contest->workload->name);
-    series->params = contest->params;
-    series->metric = arena_text(arena, generator ? generator->metric : metric->name);
-    series->unit = arena_text(arena, generator ? generator->unit : metric->unit);
-    series->higher_is_better = metric->higher_is_better == YES;
+    series->key = key ? arena_text(arena, key) : series->id;
+    series->workload = arena_text(arena, workload->name);
+    series->params = cell->cell.params;
+    series->metric = arena_text(arena, generator ? generator->metric : workload->metric.name);
+    series->unit = arena_text(arena, generator ? generator->unit : workload->metric.unit);
+    series->higher_is_better = workload->metric.higher_is_better == YES;
     series->variants = arena_take_list(arena, strings_new());
     series->relinked = arena_take_list(arena, strings_new());
     series->first_outputs = arena_take_list(arena, strings_new());
-    series->seed = experiment->seed;
-    series->conditions = arena_take_text(arena, describe_conditions(contest->workload));
-    EACH (const Seat, seat, contest->seats) {
-        strings_add(series->variants, seat->entrant->name);
-        strings_addf(series->first_outputs, "%016" G_GINT64_MODIFIER "x", seat->warmup.output_hash);
-        if (seat->entrant->layouts)
-            strings_add(series->relinked, seat->entrant->name);
+    series->seed = resuming->seed;
+    series->conditions = arena_take_text(arena, describe_conditions(workload));
+    EACH (const CellVariant, entry, variants) {
+        strings_add(series->variants, entry->variant->name);
+        strings_addf(series->first_outputs, "%016" G_GINT64_MODIFIER "x",
+                     first_run_sample(entry->first)->output_hash);
+        if (is_relinked(resuming, entry))
+            strings_add(series->relinked, entry->variant->name);
     }
     results_add_series(results, series);
     return series;
 }
 
-void contests_join_series(Experiment *experiment)
+static bool has_older_samples(const Results *results, const Cell *cell)
 {
-    int kept_rounds = 0;
-    for (guint i = experiment->contests->len; i-- > 0;) {
-        Contest *contest = AT(experiment->contests, i);
-        for (guint j = contest->seats->len; j-- > 0;)
-            if (AT(contest->seats, j)->entrant->result->error)
-                list_remove_at(contest->seats, j);
-        if (!contest->seats->len)
-            list_remove_at(experiment->contests, i);
+    EACH (const Session, session, results->sessions) {
+        EACH (const Series, series, session->series) {
+            g_autofree char *label = params_label(series->workload, series->params);
+            if (!session->origin && !session->id && g_str_equal(label, cell->label))
+                return true;
+        }
     }
-    EACH (Contest, contest, experiment->contests) {
-        g_autofree char *key = make_key(experiment, contest);
-        Series *stored = results_find_series(experiment->store->results, key);
-        contest->series = can_go_on(experiment, contest, stored)
-                              ? stored
-                              : start_series(experiment, contest, key);
-        experiment->seed = contest->series->seed;
-        kept_rounds += contest->series->counted;
-        store_use_series(experiment->store, contest->series);
-    }
-    if (kept_rounds)
-        progress(PROGRESS_STEP, "going on from %d stored rounds; --fresh would measure anew",
-                 kept_rounds);
+    return false;
+}
+
+static char *describe_change(const Resuming *resuming, const Cell *cell, const Inputs *inputs)
+{
+    g_autofree char *subject = g_strconcat("cell ", cell->label, NULL);
+    g_autoptr(Inputs) before = inputs_remember(inputs, resuming->project->work, subject);
+    return before ? inputs_compare(before, inputs)
+           : has_older_samples(resuming->store->results, cell)
+               ? g_strdup(
+                     "an earlier buildoff stored its samples, and saw less of what they depend on")
+               : NULL;
+}
+
+static Series *find_or_start(const Resuming *resuming, const ActiveCell *active,
+                             const CellVariantList *variants)
+{
+    const Cell *cell = &active->cell;
+    g_autoptr(Inputs) inputs = gather_inputs(resuming, cell, variants);
+    g_autofree char *key = inputs_key(inputs),
+                    *reason = resuming->purpose ? NULL : describe_change(resuming, cell, inputs);
+    if (inputs_gap(inputs))
+        store_add_note(
+            resuming->store, "unwatched",
+            "buildoff cannot see what %s reads, since %s. Its samples are therefore never reused.",
+            cell->workload->name, inputs_gap(inputs));
+    Series *stored = results_find_series(resuming->store->results, key);
+    if (stored)
+        replace_text(&reason, find_objection(resuming, stored, variants));
+    if (stored && !reason && !resuming->fresh && !inputs_gap(inputs))
+        return stored;
+    if (reason && !resuming->fresh)
+        progress(PROGRESS_STEP, "%s: measuring again, since %s", cell->label, reason);
+    return start_series(resuming, active, variants, key);
+}
+
+Series *series_join(const Resuming *resuming, const ActiveCell *cell,
+                    const CellVariantList *variants)
+{
+    Series *series = resuming->project ? find_or_start(resuming, cell, variants)
+                                       : start_series(resuming, cell, variants, NULL);
+    store_use_series(resuming->store, series);
+    return series;
 }

@@ -1,7 +1,19 @@
-/* Finds the stored samples that a contest may go on from. */
+/* Finds the stored samples that a cell may go on from, or says why it must start anew. */
 #pragma once
 
-#include "experiment/state.h"
+#include "experiment/active.h"
 
-/* Drops the seats of failed entrants, and gives each contest that has any left its series. */
-void contests_join_series(Experiment *experiment);
+typedef struct {
+    Store *store;
+    const Project *project; /* NULL where nothing is kept, as for ready-made commands */
+    const char *purpose;    /* NULL for verdicts */
+    Settings settings;
+    uint32_t seed; /* for a new series */
+    bool relinks, fresh;
+} Resuming;
+
+/* Adds its build, its way to run, and the files that its first run used. */
+void inputs_add_run(Inputs *inputs, const CellVariant *entry);
+/* The series for `variants` in `cell`, which becomes part of the session. */
+Series *series_join(const Resuming *resuming, const ActiveCell *cell,
+                    const CellVariantList *variants);

@@ -1,9 +1,23 @@
-/* Runs every seat of a contest once, and stores the samples. */
+/* The Backend that really runs things. Every round of every command goes through it. */
 #pragma once
 
-#include "experiment/state.h"
+#include "experiment/active.h"
+#include "experiment/instrument.h"
 
-/* A round that buildoff was stopped in the middle of is run again. */
-bool round_run(Experiment *experiment, Contest *contest, Role role, Design design, GError **error);
-/* Whether it has failed so often in a row that trying again would only waste the budget. */
-bool seat_is_retired(const Seat *seat);
+typedef struct {
+    Store *store;
+    Launcher *launcher;
+    const Instrument *instrument; /* or NULL */
+    const BuildList *relinked;
+    uint32_t seed;        /* of the layouts */
+    double charged_until; /* all time since then goes to the next round */
+} Rounds;
+
+/* What a ScheduledCell's `handle` leads to. */
+typedef struct {
+    const ActiveCell *cell;
+    const CellVariantList *variants; /* in the order of the series */
+} RoundCell;
+
+/* Borrows `rounds`. */
+Backend rounds_backend(Rounds *rounds);

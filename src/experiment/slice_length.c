@@ -14,45 +14,46 @@ enum { PROBES = 6, COPIES = 3 };
 
 /* One copy of the program in long slices beside two in short ones, so that all meet the same
  * noise. A run that fails gives NaN. */
-static bool measure_slowdown(Experiment *experiment, const Contest *contest, double slice, int turn,
-                             double *slowdown, GError **error)
+static bool measure_slowdown(const CellVariant *entry, Launcher *launcher, double usual,
+                             double slice, int turn, double *slowdown, GError **error)
 {
-    const Seat *seat = AT(contest->seats, turn % contest->seats->len);
     SlicedRun runs[COPIES];
     for (int i = 0; i < COPIES; i++)
-        runs[i] = (SlicedRun){.runner = seat->runner,
-                              .expected = seat->expected,
-                              .slice = i == turn % COPIES ? contest->series->slice : slice};
-    if (!runners_run_in_lockstep(runs, COPIES, experiment->launcher, error))
-        return false;
+        runs[i] = (SlicedRun){.runner = entry->first->runner,
+                              .expected = entry->expected,
+                              .slice = i == turn % COPIES ? usual : slice};
+    bool ran = runners_run_in_lockstep(runs, COPIES, launcher, error);
     *slowdown = 0;
-    for (int i = 0; i < COPIES; i++)
-        *slowdown += log(sample_get(&runs[i].sample, METRIC_OWN)) * (i == turn % COPIES ? -1 : 0.5);
-    return true;
+    for (int i = 0; i < COPIES; i++) {
+        g_auto(Sample) sample = runs[i].sample;
+        *slowdown += log(sample_get(&sample, METRIC_OWN)) * (i == turn % COPIES ? -1 : 0.5);
+    }
+    return ran;
 }
 
-bool slice_length_choose(Experiment *experiment, Contest *contest, GError **error)
+bool slice_length_choose(const CellVariantList *variants, Launcher *launcher, double *slice,
+                         GError **error)
 {
     static const double slices[] = {0.003, 0.01};
     double shortest = INFINITY, longest = 0;
-    EACH (const Seat, seat, contest->seats) {
-        if (!seat_writes_nothing(seat))
+    EACH (const CellVariant, entry, variants) {
+        if (!writes_nothing(entry->first))
             return true;
-        shortest = fmin(shortest, seat->expected);
-        longest = fmax(longest, seat->expected);
+        shortest = fmin(shortest, entry->expected);
+        longest = fmax(longest, entry->expected);
     }
     double tolerated = longest < CLOSE_RATIO * shortest ? TOLERATED_WHEN_CLOSE : TOLERATED_SLOWDOWN;
     for (size_t i = 0; i < G_N_ELEMENTS(slices); i++) {
         double slowdowns[PROBES];
         for (int turn = 0; turn < PROBES; turn++)
-            if (!measure_slowdown(experiment, contest, slices[i], turn, &slowdowns[turn], error))
+            if (!measure_slowdown(AT(variants, turn % variants->len), launcher, *slice, slices[i],
+                                  turn, &slowdowns[turn], error))
                 return false;
         if (isnan(estimate_mean(slowdowns, PROBES).value))
             break;
         Estimate slowdown = estimate_trimmed(slowdowns, PROBES);
         if (slowdown.value + slowdown.error < tolerated) {
-            store_set_design(experiment->store, contest->series, DESIGN_LOCKSTEP,
-                             contest->series->design_reason, slices[i]);
+            *slice = slices[i];
             break;
         }
     }

@@ -1,7 +1,6 @@
 #include "experiment/slicing_safety.h"
 
 #include "base/files.h"
-#include "experiment/warmup.h"
 
 static bool is_own_stream(const char *path)
 {
@@ -25,43 +24,43 @@ static char *find_shared_file(const Trace *writer, const Trace *other)
     return NULL;
 }
 
-bool seat_writes_nothing(const Seat *seat)
+bool writes_nothing(const FirstRun *first)
 {
-    g_autoptr(Trace) trace = seat_trace(seat);
+    g_autoptr(Trace) trace = first_run_trace(first);
     g_autofree char *path = find_shared_file(trace, trace);
     return !path;
 }
 
-const char *slicing_impossible(const Contest *contest)
+static const char *study_objection(const Workload *workload, const CellVariantList *variants)
 {
-    const Workload *workload = contest->workload;
-    const Seat *first = AT(contest->seats, 0);
-    return workload->server                   ? "it has a server"
-           : workload->metric.kind != BY_TIME ? "its metric is not the time of a run"
-           : first->runner->copies > 1        ? "it runs several copies at once"
-           : contest->seats->len < 2          ? "there is nothing to compare"
-                                              : NULL;
+    return workload->server                             ? "it has a server"
+           : workload->metric.kind != BY_TIME           ? "its metric is not the time of a run"
+           : AT(variants, 0)->first->runner->copies > 1 ? "it runs several copies at once"
+           : variants->len < 2                          ? "there is nothing to compare"
+                                                        : NULL;
 }
 
-static const char *behaviour_objection(const Seat *seat)
+static const char *behaviour_objection(const FirstRun *first)
 {
-    const Trace *run = seat->watch.run;
-    return !seat->watched || run->refused || run->overflowed ? "what it does could not be watched"
-           : run->threads                                    ? "it uses threads"
-           : run->parallel                                   ? "it uses several CPUs at once"
-           : run->sleeps                                     ? "it sleeps, or waits for the disk"
-           : run->sockets || seat->watch.prepare->sockets    ? "it uses sockets"
+    const Trace *run = first->watch.run;
+    return !first->watched || trace_gap(run)               ? "what it does could not be watched"
+           : run->threads                                  ? "it uses threads"
+           : run->parallel                                 ? "it uses several CPUs at once"
+           : run->sleeps                                   ? "it sleeps, or waits for the disk"
+           : run->sockets || first->watch.prepare->sockets ? "it uses sockets"
            : run->escapes ? "it chooses its own CPUs or process group"
                           : NULL;
 }
 
-char *slicing_objection(const Contest *contest)
+char *slicing_obstacle(const Workload *workload, const CellVariantList *variants)
 {
+    if (study_objection(workload, variants))
+        return g_strdup(study_objection(workload, variants));
     g_autoptr(TraceList) traces = list_new_owning((GDestroyNotify)trace_free);
-    EACH (const Seat, seat, contest->seats) {
-        if (behaviour_objection(seat))
-            return g_strdup(behaviour_objection(seat));
-        list_add(traces, seat_trace(seat));
+    EACH (const CellVariant, entry, variants) {
+        if (behaviour_objection(entry->first))
+            return g_strdup(behaviour_objection(entry->first));
+        list_add(traces, first_run_trace(entry->first));
     }
     EACH (const Trace, writer, traces) {
         EACH (const Trace, other, traces) {

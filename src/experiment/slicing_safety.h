@@ -1,11 +1,9 @@
-/* What the watched warm-up says against running a contest's variants at the same time. */
+/* What the study and the watched first runs say against running variants at the same time. */
 #pragma once
 
-#include "experiment/state.h"
+#include "experiment/active.h"
 
-/* Why lockstep cannot measure this workload at all, or NULL. */
-const char *slicing_impossible(const Contest *contest);
-/* Why it would be wrong or unsafe for these programs, or NULL. */
-char *slicing_objection(const Contest *contest);
-/* Whether the seat writes no file, and so can run beside itself. */
-bool seat_writes_nothing(const Seat *seat);
+/* Why lockstep would be impossible, wrong or unsafe for them; or NULL. */
+char *slicing_obstacle(const Workload *workload, const CellVariantList *variants);
+/* Whether it writes no file, and so can run beside itself. */
+bool writes_nothing(const FirstRun *first);

@@ -1,25 +1,25 @@
-/* The first run of everything, which is watched. It shows what code a workload runs, which files
- * it depends on, and whether it may be sliced. */
+/* Gives a variant its first run in a cell, and proves what it ran. */
 #pragma once
 
-#include "experiment/state.h"
+#include "experiment/active.h"
 
-/* Runs the setup if its setup is new. `arena` owns the seat's parts. */
-bool seat_set_up(Arena *arena, Seat *seat, const Workload *workload, const Params *params,
-                 const OutputRules *rules, GError **error);
-/* Fails unless one of a few tries is valid. They are stored if there is a `contest`. */
-bool seat_first_run(Experiment *experiment, Seat *seat, const Contest *contest, GError **error);
-/* Adds what its first run loaded to the entrant's proof. */
-bool seat_prove(Seat *seat, GError **error);
-/* All that its run, prepare and server did. */
-Trace *seat_trace(const Seat *seat);
-void seat_collect_inputs(const Experiment *experiment, const Seat *seat, GHashTable *inputs);
+typedef struct {
+    Arena *arena; /* owns the CellVariants */
+    Store *store;
+    Launcher *launcher;
+    int runs; /* untimed, the watched one included */
+} Warmup;
 
-/* Makes the contests of `workload`, with a seat for each entrant that survives its warm-up. */
-bool warm_up_workload(Experiment *experiment, const Workload *workload, GError **error);
-/* Seats a late entrant in every contest, each of which must have a seat already. */
-bool warm_up_entrant(Experiment *experiment, Entrant *entrant, GError **error);
-/* Spoils `sample` if the workload demands the same output and it differs. */
-void contest_check_output(const Contest *contest, const Seat *seat, Sample *sample);
+/* These fail only if buildoff cannot go on. A variant that fails is taken out. */
+
+/* Adds the variant to the cell, unless it is out. */
+bool warm_up(const Warmup *warmup, ActiveCell *cell, ActiveVariant *variant, GError **error);
+/* Holds it to `same_output`, once the cell has its reference. */
+bool warmup_check_output(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,
+                         GError **error);
+/* Where the study says nothing, holds it to what `model` prints, if that is always the same. */
+bool warmup_compare_output(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,
+                           const ActiveVariant *model, GError **error);
+
 /* Fails if a later setup has changed a file that an earlier one made for its runs. */
-bool check_setups_intact(const Experiment *experiment, GError **error);
+bool check_setups_intact(const ActiveCellList *cells, GError **error);

@@ -206,22 +206,25 @@ static const Variant *with_lto(const Study *study, const Variant *variant)
     return derived;
 }
 
-static bool ask_lto(Advice *advice, Experiment *experiment, const Entrant *entrant,
-                    const Program *program, GError **error)
+static bool ask_lto(Advice *advice, Experiment *experiment, const Program *program, GError **error)
 {
+    bool has_lto = experiment_result(experiment, advice->variant->name)->lto;
     EACH (Suggestion, suggestion, advice->to_inline)
-        suggestion->lto = entrant->result->lto ? LTO_DOES_NOT : LTO_UNKNOWN;
-    if (entrant->result->lto || !advice->to_inline->len || !program->has_debug_info)
+        suggestion->lto = has_lto ? LTO_DOES_NOT : LTO_UNKNOWN;
+    if (has_lto || !advice->to_inline->len || !program->has_debug_info)
         return true;
-    const Variant *variant = with_lto(experiment->plan->study, advice->variant);
-    const Entrant *other = FIND(experiment->entrants, name, variant->name);
+    const VariantResult *other =
+        experiment_add(experiment, with_lto(experiment_plan(experiment)->study, advice->variant),
+                       advice->variant, error);
     Program *linked = NULL;
-    if (!other && !(other = experiment_admit(experiment, variant, entrant->recipe, error)))
+    if (!other)
         return false;
-    if (other->result->error)
+    if (other->error)
         notes_add(advice->arena, advice->notes, "lto-failed",
-                  "What LTO inlines is unknown, since that build failed: %s", other->result->error);
-    else if (programs_read(advice->arena, (const Proof *[]){other->proof}, &linked, 1, error))
+                  "What LTO inlines is unknown, since that build failed: %s", other->error);
+    else if (programs_read(advice->arena,
+                           (const Proof *[]){experiment_proof(experiment, other->name)}, &linked, 1,
+                           error))
         judge_lto(advice, linked);
     else
         return false;
@@ -242,21 +245,22 @@ Advice *advise(Arena *arena, const Inquiry *inquiry, const char *patch_path, boo
     list_add(names, inquiry->variant);
     Experiment *experiment =
         advice->labels && callgrind_check(error)
-            ? inquiry_start(arena, inquiry, names, advice->labels, variant_failed, error)
+            ? inquiry_start(arena, inquiry, names, advice->labels, NULL, variant_failed, error)
             : NULL;
-    const Entrant *entrant = experiment ? FIND(experiment->entrants, name, inquiry->variant) : NULL;
+
     Program *program = NULL;
-    if (!entrant || !programs_read(arena, (const Proof *[]){entrant->proof}, &program, 1, error))
+    if (!experiment ||
+        !programs_read(arena, (const Proof *[]){experiment_proof(experiment, inquiry->variant)},
+                       &program, 1, error))
         return NULL;
     program->counts_whole_runs = true;
-    EACH (const Contest, contest, experiment->contests)
-        if (!profile_with_callgrind(experiment, contest_seat(contest, entrant), program,
-                                    &(Profiling){0}, error))
+    const CellList *cells = experiment_cells(experiment);
+    EACH (const Cell, cell, cells)
+        if (!profile_with_callgrind(experiment, cell, names, &program, &(Profiling){0}, error))
             return NULL;
     survey_program(advice, program);
-    return ask_lto(advice, experiment, entrant, program, error) &&
-                   (!patch_path ||
-                    advice_make_patch(advice, experiment, entrant, patch_path, error))
+    return ask_lto(advice, experiment, program, error) &&
+                   (!patch_path || advice_make_patch(advice, experiment, patch_path, error))
                ? advice
                : NULL;
 }

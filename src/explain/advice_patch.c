@@ -11,7 +11,6 @@ enum { MOST_BUILDS = 8 };
 typedef struct {
     Advice *advice;
     Experiment *experiment;
-    const Entrant *entrant;
     const char *original, *scratch; /* the source with the variant's own patches; and its parent */
     SuggestionList *accepted;
     int builds;
@@ -110,7 +109,7 @@ static char *make_patch(const Patcher *patcher, const SuggestionList *suggestion
 
 static bool try_patch(Patcher *patcher, const char *text, bool *works, GError **error)
 {
-    const Study *study = patcher->experiment->plan->study;
+    const Study *study = experiment_plan(patcher->experiment)->study;
     const char *path = arena_printf(study->arena, "%s/advice.patch", patcher->scratch);
     Variant *variant =
         study_derive_variant(study, patcher->advice->variant,
@@ -118,14 +117,11 @@ static bool try_patch(Patcher *patcher, const char *text, bool *works, GError **
     list_add(variant->build.patches, path);
     list_truncate(variant->build.pgo, 0);
     list_truncate(variant->build.bolt, 0);
-    Entrant *entrant = file_write(path, text, -1, error)
-                           ? experiment_admit(patcher->experiment, variant, NULL, error)
-                           : NULL;
-    if (!entrant)
-        return false;
-    *works = !entrant->result->error;
-    entrant_leave_setups(entrant);
-    return !entrant->recipe || tree_remove(entrant->recipe->folder, error);
+    const VariantResult *result = file_write(path, text, -1, error)
+                                      ? experiment_add(patcher->experiment, variant, NULL, error)
+                                      : NULL;
+    *works = result && !result->error;
+    return result && experiment_discard(patcher->experiment, variant->name, error);
 }
 
 /* Tries `count` suggestions on top of those accepted, and each half if together they fail. */
@@ -155,8 +151,9 @@ static bool accept_what_builds(Patcher *patcher, Suggestion *const *suggestions,
 static bool can_be_applied(const Patcher *patcher, Suggestion *suggestion)
 {
     const char *file = suggestion->function->file;
-    if (!file || !(suggestion->cold || patcher->entrant->result->lto || is_header(file) ||
-                   2 * suggestion->calls_from_its_file >= suggestion->calls))
+    if (!file || !(suggestion->cold ||
+                   experiment_result(patcher->experiment, patcher->advice->variant->name)->lto ||
+                   is_header(file) || 2 * suggestion->calls_from_its_file >= suggestion->calls))
         return false;
     g_autofree char *path = path_join(patcher->original, file), *text = file_text(path);
     g_autoptr(SuggestionList) alone = list_new();
@@ -192,16 +189,16 @@ static void write_variant_lines(Advice *advice, const Study *study, const char *
                      name, arena_take_text(arena, strings_join(patches, ", ")));
 }
 
-bool advice_make_patch(Advice *advice, Experiment *experiment, const Entrant *entrant,
-                       const char *path, GError **error)
+bool advice_make_patch(Advice *advice, Experiment *experiment, const char *path, GError **error)
 {
     g_autofree char *scratch = profiling_scratch(experiment, error),
                     *original = scratch ? path_join(scratch, "original") : NULL;
     if (!scratch ||
-        !source_copy(entrant->recipe->source, advice->variant->build.patches, original, error))
+        !source_copy(experiment_proof(experiment, advice->variant->name)->recipe->source,
+                     advice->variant->build.patches, original, error))
         return false;
     g_autoptr(SuggestionList) accepted = list_new(), candidates = list_new();
-    Patcher patcher = {advice, experiment, entrant, original, scratch, accepted, 0};
+    Patcher patcher = {advice, experiment, original, scratch, accepted, 0};
     const SuggestionList *lists[] = {advice->to_cool, advice->to_inline};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         EACH (Suggestion, suggestion, lists[i])
@@ -212,7 +209,7 @@ bool advice_make_patch(Advice *advice, Experiment *experiment, const Entrant *en
     EACH (Suggestion, suggestion, accepted)
         suggestion->patched = true;
     if (advice->patch)
-        write_variant_lines(advice, experiment->plan->study, path);
+        write_variant_lines(advice, experiment_plan(experiment)->study, path);
     else
         notes_add(advice->arena, advice->notes, "no-patch",
                   "No patch was written: none of the advice is an attribute that builds.");

@@ -4,5 +4,4 @@
 #include "explain/advice.h"
 
 /* Leaves out what does not build. Where nothing is left, it adds a note and makes no patch. */
-bool advice_make_patch(Advice *advice, Experiment *experiment, const Entrant *entrant,
-                       const char *path, GError **error);
+bool advice_make_patch(Advice *advice, Experiment *experiment, const char *path, GError **error);

@@ -1,9 +1,10 @@
 #include "explain/explain.h"
 
 #include "analysis/collect.h"
+#include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "experiment/own_code.h"
+
 #include "explain/steps.h"
 #include "process/interrupt.h"
 #include "profiler/callgrind.h"
@@ -32,11 +33,11 @@ Strings *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GEr
             !question_wants_workload(inquiry->plan.question, workload->name))
             continue;
         guint before = labels->len;
-        ParamsList *combinations = params_combine(arena, workload->sweeps);
-        EACH (const Params, params, combinations) {
-            list_add(all, params_label(workload->name, params));
-            if (suits(params, inquiry->params) && !(one_each && labels->len > before))
-                strings_add(labels, AT(all, all->len - 1));
+        const CellList *cells = workload_cells(arena, workload);
+        EACH (const Cell, cell, cells) {
+            strings_add(all, cell->label);
+            if (suits(cell->params, inquiry->params) && !(one_each && labels->len > before))
+                strings_add(labels, cell->label);
         }
     }
     list_truncate(all, MIN(all->len, 20));
@@ -47,7 +48,8 @@ Strings *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GEr
 }
 
 Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, Strings *variants,
-                          const Strings *labels, bool *variant_failed, GError **error)
+                          const Strings *labels, const char *folder, bool *variant_failed,
+                          GError **error)
 {
     Question *question = arena_make(arena, Question);
     *question = (Question){
@@ -56,13 +58,14 @@ Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, Strings *variant
     *plan = inquiry->plan;
     plan->question = question;
     plan->labels = labels;
-    Store *store = arena_keep(arena, store_open(NULL, error), (GDestroyNotify)store_free);
-    Experiment *experiment =
-        arena_keep(arena, experiment_start(plan, store, error), (GDestroyNotify)experiment_free);
+    Store *store = arena_keep(arena, store_open(folder, error), (GDestroyNotify)store_free);
+    Experiment *experiment = store ? arena_keep(arena, experiment_start(plan, store, error),
+                                                (GDestroyNotify)experiment_free)
+                                   : NULL;
     for (guint i = 0; experiment && i < variants->len; i++) {
-        const Entrant *entrant = FIND(experiment->entrants, name, AT(variants, i));
-        if ((*variant_failed = entrant->result->error != NULL)) {
-            fail(error, "cannot go on, since %s failed", entrant->name);
+        const VariantResult *result = experiment_result(experiment, AT(variants, i));
+        if ((*variant_failed = result->error != NULL)) {
+            fail(error, "cannot go on, since %s failed", result->name);
             return NULL;
         }
     }
@@ -124,29 +127,14 @@ static const Crossover *find_crossover(const Analysis *analysis, const Compariso
     return NULL;
 }
 
-static bool tables_equal(GHashTable *table, GHashTable *other)
+static bool was_measured(const Analysis *analysis, const Experiment *experiment,
+                         const Strings *pair)
 {
-    return table_holds_all(table, other) && table_holds_all(other, table);
-}
-
-static bool was_measured(const Analysis *analysis, Entrant *const *entrants)
-{
-    for (int side = 0; side < SIDES; side++) {
-        const VariantResult *stored = FIND(analysis->variants, name, entrants[side]->name),
-                            *now = entrants[side]->result;
-        if (!table_holds_all(stored->binaries, now->binaries) ||
-            g_strcmp0(stored->flags, now->flags) != 0)
+    EACH (const char, name, pair)
+        if (!variant_was_measured(FIND(analysis->variants, name, name),
+                                  experiment_result(experiment, name)))
             return false;
-    }
     return true;
-}
-
-static const Contest *contest_labelled(const Experiment *experiment, const char *label)
-{
-    EACH (const Contest, contest, experiment->contests)
-        if (g_str_equal(contest->label, label))
-            return contest;
-    return NULL;
 }
 
 static bool choose_profiler(Explanation *explanation, const Experiment *experiment, Profiler asked,
@@ -198,34 +186,29 @@ static bool check_names(const Explanation *explanation, const Inquiry *inquiry, 
     return true;
 }
 
-static bool profile(Explanation *explanation, Experiment *experiment, Entrant *const *entrants,
-                    GError **error)
+static bool profile(Explanation *explanation, Experiment *experiment, const Strings *pair,
+                    const char *folder, GError **error)
 {
-    Seat *seats[SIDES] = {contest_seat(explanation->contest, entrants[BEFORE]),
-                          contest_seat(explanation->contest, entrants[AFTER])};
-    if (!explanation->exact)
-        return profile_with_perf(experiment, seats, explanation->programs, &explanation->profiling,
-                                 error);
-    for (int side = 0; side < SIDES; side++)
-        if (!profile_with_callgrind(experiment, seats[side], explanation->programs[side],
-                                    &explanation->profiling, error))
-            return false;
-    return true;
+    return explanation->exact
+               ? profile_with_callgrind(experiment, explanation->cell, pair, explanation->programs,
+                                        &explanation->profiling, error)
+               : profile_with_perf(experiment, explanation->cell, pair, explanation->programs,
+                                   folder, &explanation->profiling, error);
 }
 
 static bool compare(Explanation *explanation, const Inquiry *inquiry, Experiment *experiment,
-                    Entrant *const *entrants, GError **error)
+                    const Strings *pair, const char *folder, GError **error)
 {
     progress(PROGRESS_STATUS, "reading the code");
-    const Proof *proofs[SIDES] = {own_code_studied(experiment, entrants[BEFORE]),
-                                  own_code_studied(experiment, entrants[AFTER])};
+    const Proof *proofs[SIDES] = {experiment_studied_code(experiment, AT(pair, BEFORE)),
+                                  experiment_studied_code(experiment, AT(pair, AFTER))};
     explanation->code_seconds = -seconds_now();
     if (!programs_read(explanation->arena, proofs, explanation->programs, SIDES, error))
         return false;
     explanation->code_seconds += seconds_now();
     if (!check_names(explanation, inquiry, error) ||
         !choose_profiler(explanation, experiment, inquiry->profiler, error) ||
-        !profile(explanation, experiment, entrants, error))
+        !profile(explanation, experiment, pair, folder, error))
         return false;
     explanation->code_seconds -= seconds_now();
     compare_costs(explanation);
@@ -237,11 +220,12 @@ static bool compare(Explanation *explanation, const Inquiry *inquiry, Experiment
         return fail(error,
                     "the profiler saw no work in %s; it may be too short to sample, so try "
                     "--profiler callgrind",
-                    explanation->contest->label);
+                    explanation->cell->label);
     return !inquiry->function || diff_function(explanation, experiment, inquiry->function, error);
 }
 
-Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed, GError **error)
+static Explanation *explain_in(Arena *arena, const Inquiry *inquiry, const char *folder,
+                               bool *variant_failed, GError **error)
 {
     const Study *study = inquiry->plan.study;
     const Variant *variant = FIND(study->variants, name, inquiry->variant),
@@ -275,25 +259,35 @@ Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed,
         if (crossover)
             list_add(labels, crossover->sides[side]->cell->label);
     }
-    Experiment *experiment = inquiry_start(arena, inquiry, pair, labels, variant_failed, error);
+    Experiment *experiment =
+        inquiry_start(arena, inquiry, pair, labels, folder, variant_failed, error);
     if (!experiment)
         return NULL;
-    Entrant *entrants[SIDES] = {FIND(experiment->entrants, name, names[BEFORE]),
-                                FIND(experiment->entrants, name, names[AFTER])};
-    explanation->contest = contest_labelled(experiment, AT(labels, 0));
-    explanation->verdict = verdict && was_measured(analysis, entrants) ? verdict : NULL;
+    const CellList *cells = experiment_cells(experiment);
+    explanation->cell = FIND(cells, label, AT(labels, 0));
+    explanation->verdict = verdict && was_measured(analysis, experiment, pair) ? verdict : NULL;
+    for (int side = 0; side < SIDES; side++)
+        explanation->results[side] = experiment_result(experiment, names[side]);
     explanation->identical =
-        tables_equal(entrants[BEFORE]->result->binaries, entrants[AFTER]->result->binaries) &&
-        tables_equal(entrants[BEFORE]->context.variant->run.env,
-                     entrants[AFTER]->context.variant->run.env);
-    if (!compare(explanation, inquiry, experiment, entrants, error))
+        variants_are_the_same(explanation->results[BEFORE], explanation->results[AFTER]);
+    if (!compare(explanation, inquiry, experiment, pair, folder, error))
         return NULL;
     for (int side = 0; crossover && explanation->verdict && side < SIDES; side++) {
-        const Contest *contest = contest_labelled(experiment, crossover->sides[side]->cell->label);
-        if (contest && !compare_under_load(explanation, experiment, contest, entrants,
-                                           crossover->sides[side], error))
+        const Cell *cell = FIND(cells, label, crossover->sides[side]->cell->label);
+        if (cell &&
+            !compare_under_load(explanation, experiment, cell, pair, crossover->sides[side], error))
             return NULL;
     }
     summarise(explanation);
+    return explanation;
+}
+
+/* Only an explanation that was interrupted leaves its rounds for the next. */
+Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed, GError **error)
+{
+    g_autofree char *folder = path_join(inquiry->plan.work, SCRATCH_FOLDER, "explain");
+    Explanation *explanation = explain_in(arena, inquiry, folder, variant_failed, error);
+    if (explanation || !interrupt_signal())
+        tree_remove(folder, NULL);
     return explanation;
 }

@@ -22,6 +22,8 @@ Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed,
 /* The labels of the measured workloads and parameters that suit the inquiry; or only the first of
  * each workload. Fails if there are none. */
 Strings *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GError **error);
-/* Starts an experiment of `variants` (names) on `labels`, and fails unless all of them work. */
+/* Starts an experiment of `variants` (names) on `labels`, and fails unless all of them work. Its
+ * rounds are stored in `folder`, or for NULL nowhere. */
 Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, Strings *variants,
-                          const Strings *labels, bool *variant_failed, GError **error);
+                          const Strings *labels, const char *folder, bool *variant_failed,
+                          GError **error);

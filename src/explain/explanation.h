@@ -64,10 +64,11 @@ DEFINE_LIST(LoadPointList, const LoadPoint)
 typedef struct {
     Arena *arena;
     const char *names[SIDES];
-    const Contest *contest;
+    const VariantResult *results[SIDES];
+    const Cell *cell;
     Program *programs[SIDES];
     const Comparison *verdict; /* stored for these very builds; or NULL */
-    bool identical;            /* in code and in environment */
+    bool identical;            /* by variants_are_the_same */
     bool exact;                /* costs are instructions from callgrind, and not seconds */
     Profiling profiling;
     double total[SIDES];

@@ -1,8 +1,7 @@
 #include "explain/steps.h"
 
-#include "base/progress.h"
+#include "explain/observing.h"
 #include "process/tree_usage.h"
-#include "stats/order.h"
 
 #include <math.h>
 
@@ -14,15 +13,14 @@ const MetricInfo usage_info[USAGE_KINDS] = {{"user_cpu", "s", true},
                                             {"run_queue_delay", "s", true}};
 
 typedef struct {
-    const Setup *setup;
     TreeWatch *watch;
     TreeUsage usage;
 } Watching;
 
-static bool begin_watching(void *data, GError **error)
+static bool begin_watching(void *data, const Observation *run, GError **error)
 {
     Watching *watching = data;
-    watching->watch = tree_watch_start(server_ancestor(watching->setup->server));
+    watching->watch = tree_watch_start(run->server);
     return true;
 }
 
@@ -33,32 +31,27 @@ static bool end_watching(void *data, GError **error)
     return true;
 }
 
-/* Of the server where there is one. */
-static bool measure_usage(Experiment *experiment, const Seat *seat, double *values, GError **error)
+static const MetricId of_server[USAGE_KINDS] = {METRIC_SERVER_USER_TIME, METRIC_SERVER_SYSTEM_TIME,
+                                                METRIC_SERVER_CONTEXT_SWITCHES,
+                                                METRIC_SERVER_QUEUE_TIME},
+                      of_run[USAGE_KINDS] = {METRIC_USER_TIME, METRIC_SYSTEM_TIME,
+                                             METRIC_CONTEXT_SWITCHES, METRIC_QUEUE_TIME};
+
+static bool add_usage(void *data, const Observation *run, Sample *sample, GError **error)
 {
-    Runner *runner = seat->runner;
-    Watching watching = {.setup = runner->setup};
-    Observer observer = {begin_watching, end_watching, &watching};
-    if (!runner_warm_server(runner, experiment->launcher, error))
-        return false;
-    bool served = runner->setup->workload->server;
-    runner->observer = served ? &observer : NULL;
-    g_auto(Sample) sample = {0};
-    bool ran = seat_run_valid(experiment, seat, runner, &sample, error);
-    runner->observer = NULL;
-    if (!ran)
-        return false;
-    TreeUsage usage = served ? watching.usage
-                             : (TreeUsage){sample_get(&sample, METRIC_USER_TIME),
-                                           sample_get(&sample, METRIC_SYSTEM_TIME),
-                                           sample_get(&sample, METRIC_CONTEXT_SWITCHES),
-                                           sample_get(&sample, METRIC_QUEUE_TIME) > 0
-                                               ? sample_get(&sample, METRIC_QUEUE_TIME)
-                                               : (double)NAN};
+    TreeUsage usage = ((const Watching *)data)->usage;
     const double totals[USAGE_KINDS] = {usage.user, usage.system, usage.switches, usage.queued};
     for (int kind = 0; kind < USAGE_KINDS; kind++)
-        values[kind] = totals[kind] / sample_work(&sample, runner);
+        sample_add(sample, NULL, of_server[kind], totals[kind]);
     return true;
+}
+
+/* Of the server where there is one. A run too short for its queue to be read has 0 there. */
+static double usage_of(const Sample *sample, bool served, int kind)
+{
+    double total = sample_get(sample, served ? of_server[kind] : of_run[kind]);
+    return !served && kind == USAGE_QUEUE && total == 0 ? (double)NAN
+                                                        : total / sample_get(sample, METRIC_WORK);
 }
 
 typedef double RoundUsage[SIDES][USAGE_KINDS];
@@ -81,19 +74,27 @@ static void conclude(LoadPoint *point, RoundUsage *rounds, int count)
         point->clear[kind] = adjusted[kind] < SIGNIFICANCE;
 }
 
-bool compare_under_load(Explanation *explanation, Experiment *experiment, const Contest *contest,
-                        Entrant *const *entrants, const Comparison *verdict, GError **error)
+bool compare_under_load(Explanation *explanation, Experiment *experiment, const Cell *cell,
+                        const Strings *pair, const Comparison *verdict, GError **error)
 {
-    int asked = experiment->plan->settings.rounds,
-        count = asked == AUTOMATIC ? DEFAULT_ROUNDS : MIN(asked, MOST_ROUNDS), order[SIDES];
+    int asked = experiment_plan(experiment)->settings.rounds,
+        wanted = asked == AUTOMATIC ? DEFAULT_ROUNDS : MIN(asked, MOST_ROUNDS), count = 0;
+    bool served = cell->workload->server;
+    Instrument watcher = {
+        .data = &(Watching){0}, .begin = begin_watching, .end = end_watching, .collect = add_usage};
+    const Series *series = observe(experiment, cell, pair, served ? &watcher : &(Instrument){0},
+                                   (Observing){"watching", wanted, wanted, 0, USUAL_TRIES}, error);
+    if (!series)
+        return false;
     RoundUsage rounds[MOST_ROUNDS];
-    for (int round = 0; round < count; round++) {
-        progress(PROGRESS_STATUS, "watching %s: round %d", contest->label, round + 1);
-        balanced_order(experiment->seed, contest->label, round, order, SIDES);
-        for (int i = 0; i < SIDES; i++)
-            if (!measure_usage(experiment, contest_seat(contest, entrants[order[i]]),
-                               rounds[round][order[i]], error))
-                return false;
+    for (guint i = 0; i < series->rounds->len && count < wanted; i++) {
+        if (!round_is_valid(series, ROUND(series, i)))
+            continue;
+        for (int side = 0; side < SIDES; side++)
+            for (int kind = 0; kind < USAGE_KINDS; kind++)
+                rounds[count][side][kind] =
+                    usage_of(series_sample(series, ROUND(series, i), side), served, kind);
+        count++;
     }
     LoadPoint *point = arena_make(explanation->arena, LoadPoint);
     point->verdict = verdict;

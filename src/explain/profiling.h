@@ -2,7 +2,7 @@
  * unit of work: an operation where the workload counts them, and else a run. */
 #pragma once
 
-#include "experiment/state.h"
+#include "experiment/experiment.h"
 #include "explain/program.h"
 
 enum { BEFORE, AFTER, SIDES };
@@ -13,18 +13,16 @@ typedef struct {
     double weights[SIDES]; /* what one sample or instruction counts for, on average */
 } Profiling;
 
-/* How much work a valid run did. */
-double sample_work(const Sample *sample, const Runner *runner);
+/* In these two, `programs` has one for each of `variants`. */
 
-/* Samples two seats in alternating runs, for the settings' rounds or budget. */
-bool profile_with_perf(Experiment *experiment, Seat *const *seats, Program *const *programs,
-                       Profiling *profiling, GError **error);
+/* Samples two variants, for the settings' rounds or budget. The recordings go in `folder`, where
+ * an interrupted profile goes on from them. */
+bool profile_with_perf(Experiment *experiment, const Cell *cell, const Strings *variants,
+                       Program *const *programs, const char *folder, Profiling *profiling,
+                       GError **error);
 /* Counts one run. A server's own start and stop are counted apart, and taken off. */
-bool profile_with_callgrind(Experiment *experiment, const Seat *seat, Program *program,
-                            Profiling *profiling, GError **error);
+bool profile_with_callgrind(Experiment *experiment, const Cell *cell, const Strings *variants,
+                            Program *const *programs, Profiling *profiling, GError **error);
 
 /* An empty folder for a profiler's files, which any user can write to. */
 char *profiling_scratch(const Experiment *experiment, GError **error);
-/* Fails unless the run is valid, after a few tries. */
-bool seat_run_valid(Experiment *experiment, const Seat *seat, Runner *runner, Sample *sample,
-                    GError **error);

@@ -9,6 +9,6 @@ void compare_code(Explanation *explanation);
 void list_call_sites(Explanation *explanation, const char *name);
 bool diff_function(Explanation *explanation, const Experiment *experiment, const char *name,
                    GError **error);
-bool compare_under_load(Explanation *explanation, Experiment *experiment, const Contest *contest,
-                        Entrant *const *entrants, const Comparison *verdict, GError **error);
+bool compare_under_load(Explanation *explanation, Experiment *experiment, const Cell *cell,
+                        const Strings *pair, const Comparison *verdict, GError **error);
 void summarise(Explanation *explanation);

@@ -52,14 +52,13 @@ static void add_verdict(Explanation *explanation)
     g_autofree char *change = verdict ? describe_ratio(verdict->ratio) : NULL;
     if (verdict)
         strings_addf(explanation->summary, "On %s, %s was measured as %s %s: %s %s.",
-                     explanation->contest->label, explanation->names[AFTER],
-                     words[verdict->verdict], explanation->names[BEFORE], verdict->cell->metric,
-                     change);
+                     explanation->cell->label, explanation->names[AFTER], words[verdict->verdict],
+                     explanation->names[BEFORE], verdict->cell->metric, change);
     else
         notes_add(explanation->arena, explanation->notes, "no-verdict",
                   "These builds have no stored verdict on %s. A profile is no substitute for one; "
                   "'buildoff run' gives it.",
-                  explanation->contest->label);
+                  explanation->cell->label);
 }
 
 static void add_total(Explanation *explanation)
@@ -74,7 +73,7 @@ static void add_total(Explanation *explanation)
                  explanation_cost(explanation, explanation->total[BEFORE], false).text,
                  explanation->names[BEFORE], change);
     const Comparison *verdict = explanation->verdict;
-    const Workload *workload = explanation->contest->workload;
+    const Workload *workload = explanation->cell->workload;
     if (!verdict || explanation->exact || workload->server || workload->metric.kind != BY_TIME)
         return;
     if (ratio.low > verdict->ratio.high || ratio.high < verdict->ratio.low)

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "build/build.h"
+#include "build/cache.h"
 #include "build/study_files.h"
 #include "export/parts.h"
 #include "process/command.h"
@@ -42,12 +43,12 @@ static Strings *needed_files(const Recipe *recipe)
         if (strings_have(recipe->spec->pgo, workload->name) ||
             strings_have(recipe->spec->bolt, workload->name))
             study_add_workload_paths(study, workload, paths);
-    /* What training read elsewhere it names by an absolute path, which a copy would not serve. */
+    /* What was read elsewhere is named by an absolute path, which a copy would not serve. */
     g_autofree char *common = study_common_folder(study, paths);
-    g_autoptr(GHashTable) inputs = build_training_inputs(recipe);
-    g_autoptr(Strings) read = table_sorted_keys(inputs);
+    g_autoptr(Inputs) inputs = cache_inputs(recipe);
+    g_autoptr(Strings) read = inputs_user_files(inputs);
     EACH (const char, path, read)
-        if (path_inside(path, common) && is_file(path))
+        if (path_inside(path, common))
             strings_include(paths, path);
     return paths;
 }

@@ -24,6 +24,8 @@ static void append_word(const Script *script, const char *text, bool has_paths)
         {arena_printf(arena, "%s/" BUILD_PREFIX, recipe->folder), "PREFIX"},
         {arena_printf(arena, "%s/" BUILD_TREE, project->baseline_folder), "BUILD"},
         {arena_printf(arena, "%s/" BUILD_PREFIX, project->baseline_folder), "PREFIX"},
+        {arena_printf(arena, "%s/" BUILD_TREE, project->baseline_link), "BUILD"},
+        {arena_printf(arena, "%s/" BUILD_PREFIX, project->baseline_link), "PREFIX"},
         {recipe->folder, "STATE"},
         {project->study->folder, "STUDY"}};
     g_autoptr(GString) marked = g_string_new(text ? text : "");

@@ -5,7 +5,9 @@
 #include "base/units.h"
 #include "base/words.h"
 #include "measure/ports.h"
+#include "process/interrupt.h"
 #include "process/tool.h"
+#include "process/tree.h"
 #include "toolchain/toolchain.h"
 
 #include <fcntl.h>
@@ -13,13 +15,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_SCRIPT = 65536 };
-
 static void setup_free(void *thing)
 {
     Setup *setup = thing;
     server_free(setup->server);
     launcher_free(setup->keeper);
+    if (setup->data)
+        tree_remove(setup->data, NULL);
     arena_free(setup->arena);
 }
 
@@ -28,52 +30,14 @@ SetupList *setups_new(void)
     return list_new_owning(setup_free);
 }
 
-/* Whether `command`, or a script that it names, reads the parameter. */
-static bool reads_parameter(const RunContext *context, const char *command, const char *name)
-{
-    if (!command)
-        return false;
-    g_autofree char *braced = g_strdup_printf("{%s}", name);
-    g_auto(GStrv) words = g_strsplit_set(command, " \n;&|", -1);
-    bool reads = words_mention(command, name) || strstr(command, braced);
-    for (char **word = words; *word && !reads; word++) {
-        g_autoptr(Strings) expanded = words_split(*word, context->environment, NULL);
-        g_autofree char *path =
-            expanded && expanded->len == 1 ? path_resolve(AT(expanded, 0), context->folder) : NULL;
-        g_autoptr(GString) script =
-            path && is_file(path) ? file_read(path, LONGEST_SCRIPT, NULL) : NULL;
-        g_autofree char *quoted =
-            g_strdup_printf("[\"'({]%s\\b", name); /* os.environ["scale"], $(scale) */
-        reads =
-            script && g_utf8_validate_len(script->str, script->len, NULL) &&
-            (words_mention(script->str, name) || g_regex_match_simple(quoted, script->str, 0, 0));
-    }
-    return reads;
-}
-
-static bool any_reads(const RunContext *context, const char *const *commands, size_t count,
-                      const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (reads_parameter(context, commands[i], name))
-            return true;
-    return false;
-}
-
-/* A parameter that the run does not show a use for may be meant for the server's environment. */
+/* Nothing shows which parameters a command reads, so it depends on all that it is given. */
 static Params *params_of_setup(const Setup *setup, const Params *params)
 {
     const Workload *workload = setup->workload;
-    const ServerSpec *server = workload->server ? workload->server : &(ServerSpec){0};
-    const char *const once[] = {setup->commands.setup, server->start, server->ready_port,
-                                server->ready_command, server->stop_command};
-    const char *const each_run[] = {setup->commands.run, setup->commands.prepare, workload->copies,
-                                    workload->input, workload->metric.operations};
     Params *own = arena_list(setup->arena);
     EACH (const Param, param, params)
-        if (any_reads(setup->context, once, G_N_ELEMENTS(once), param->name) ||
-            (workload->server &&
-             !any_reads(setup->context, each_run, G_N_ELEMENTS(each_run), param->name)))
+        if ((setup->commands.setup || workload->server) &&
+            (!workload->setup_params || strings_have(workload->setup_params, param->name)))
             params_add(setup->arena, own, param->name, param->value);
     return own;
 }
@@ -83,6 +47,15 @@ static GHashTable *environment_with(const Setup *setup, const Params *params)
     GHashTable *environment = environment_copy(setup->environment);
     params_export(params ? params : setup->params, environment);
     return environment;
+}
+
+static void add_preload(Command *command, const Strings *libraries)
+{
+    const char *others = g_hash_table_lookup(command->environment, "LD_PRELOAD");
+    g_autofree char *own = strings_join(libraries, ":");
+    if (libraries->len)
+        g_hash_table_replace(command->environment, g_strdup("LD_PRELOAD"),
+                             g_strjoin(":", own, others, NULL));
 }
 
 Command *setup_command(const Setup *setup, const char *text, const Params *params, Purpose purpose,
@@ -97,7 +70,7 @@ Command *setup_command(const Setup *setup, const char *text, const Params *param
             chmod(discarded, 0777);
         profile_divert(environment, discarded);
     }
-    g_autofree char *filled = context->variant->run.commands.run
+    g_autofree char *filled = context->spec->commands.run
                                   ? params_paste(text, params ? params : setup->params)
                                   : g_strdup(text);
     g_autoptr(Command) command = purpose == FOR_CHORE
@@ -108,6 +81,8 @@ Command *setup_command(const Setup *setup, const char *text, const Params *param
                                                : NULL;
     bool ready = command && command_set_user(command, workload->user, error) &&
                  (!cpus || cpus_parse(cpus, command->cpus, error));
+    if (ready && context->preload && purpose == (workload->server ? FOR_SERVER : FOR_RUN))
+        add_preload(command, context->preload);
     if (ready && purpose != FOR_CHORE && setup->wrappers[purpose])
         EACH (const char, word, setup->wrappers[purpose])
             list_insert(command->arguments, word_index, g_strdup(word));
@@ -133,11 +108,8 @@ static void choose_port(Setup *setup)
     g_hash_table_replace(setup->environment, g_strdup("PORT"), g_strdup_printf("%d", setup->port));
 }
 
-static bool make_data_folder(Setup *setup, guint number, GError **error)
+static bool make_data_folder(Setup *setup, GError **error)
 {
-    setup->data = arena_printf(setup->arena, "%s/%u", setup->context->data, number);
-    table_set(setup->environment, "DATA", setup->data);
-    choose_port(setup);
     g_autoptr(Command) owner = setup_command(setup, "true", NULL, FOR_CHORE, error);
     return owner && folder_reset(setup->data, error) &&
            (owner->uid < 0 || chown(setup->data, (uid_t)owner->uid, (gid_t)owner->gid) == 0 ||
@@ -152,9 +124,13 @@ static void note_written_files(Setup *setup, const Trace *trace)
             g_hash_table_insert(setup->set_up_files, g_strdup(path), fingerprint_of(path));
 }
 
-static bool run_setup(Setup *setup, Trace *all_setups, GError **error)
+static bool run_setup(Setup *setup, Trace *trace, GError **error)
 {
-    g_autoptr(Trace) trace = trace_new();
+    g_clear_pointer(&setup->keeper, launcher_free);
+    if (setup->data && !make_data_folder(setup, error))
+        return false;
+    if (!setup->commands.setup)
+        return true;
     g_autoptr(Command) command =
         setup_command(setup, setup->commands.setup, NULL, FOR_CHORE, error);
     const char *log = setup->data ? arena_printf(setup->arena, "%s-setup.log", setup->data) : NULL;
@@ -163,15 +139,13 @@ static bool run_setup(Setup *setup, Trace *all_setups, GError **error)
             : memfd_create("setup", MFD_CLOEXEC);
     if (!command || (fd < 0 && !fail_errno(error, "cannot write the log of the setup")))
         return false;
-    /* sudo cannot gain its rights while it is watched. */
-    Launch launch = {.command = command,
-                     .log = fd,
-                     .trace = strstr(setup->commands.setup, "sudo") ? NULL : trace};
+    Launch launch = {.command = command, .log = fd, .trace = trace};
     Batch batch = {.launches = &launch, .count = 1, .strays = STRAYS_KEEP};
     if (!(setup->keeper = launcher_new(error)) || !launcher_run(setup->keeper, &batch, error))
         return false;
-    note_written_files(setup, trace);
-    trace_merge(all_setups, trace);
+    g_autoptr(ProcessList) left = process_tree(launcher_pid(setup->keeper));
+    if (left->len <= 1)
+        g_clear_pointer(&setup->keeper, launcher_free);
     g_autofree char *failure = launch_failure(&launch);
     if (!failure)
         return true;
@@ -182,19 +156,32 @@ static bool run_setup(Setup *setup, Trace *all_setups, GError **error)
     return fail(error, "the setup %s", quoted);
 }
 
+/* A setup that the watching got in the way of is done again without. */
+static bool watch_setup(Setup *setup, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    bool done = run_setup(setup, setup->trace, &problem);
+    if ((setup->trace->skipped = setup->trace->hindered && interrupt_check(NULL))) {
+        g_clear_error(&problem);
+        done = run_setup(setup, NULL, &problem);
+    }
+    note_written_files(setup, setup->trace);
+    return done || pass_on(error, &problem);
+}
+
 Setup *setup_for(SetupList *setups, const RunContext *context, const Workload *workload,
-                 const Params *params, Trace *trace, GError **error)
+                 const Params *params, GError **error)
 {
     Arena *arena = arena_new();
     Setup *setup = arena_make(arena, Setup);
-    *setup =
-        (Setup){.arena = arena,
-                .context = context,
-                .workload = workload,
-                .set_up_files = arena_take_table(arena, table_new()),
-                .commands = context->variant->run.commands.run ? context->variant->run.commands
-                                                               : workload->commands,
-                .environment = arena_take_table(arena, environment_copy(context->environment))};
+    *setup = (Setup){
+        .arena = arena,
+        .context = context,
+        .workload = workload,
+        .trace = trace_in(arena),
+        .set_up_files = arena_take_table(arena, table_new()),
+        .commands = context->spec->commands.run ? context->spec->commands : workload->commands,
+        .environment = arena_take_table(arena, environment_copy(context->environment))};
     setup->params = params_of_setup(setup, params);
     setup->key = arena_take_text(arena, params_label(workload->name, setup->params));
     Setup *known = FIND(setups, key, setup->key);
@@ -203,9 +190,12 @@ Setup *setup_for(SetupList *setups, const RunContext *context, const Workload *w
         return known;
     }
     list_add(setups, setup);
-    bool ready = (!context->data || make_data_folder(setup, setups->len, error)) &&
-                 (!setup->commands.setup || run_setup(setup, trace, error));
-    return ready ? setup : NULL;
+    if (context->data) {
+        setup->data = arena_printf(arena, "%s/%d-%u", context->data, context->number, setups->len);
+        table_set(setup->environment, "DATA", setup->data);
+        choose_port(setup);
+    }
+    return watch_setup(setup, error) ? setup : NULL;
 }
 
 /* A workload's own timeout is a hint of how slow its server may be. */

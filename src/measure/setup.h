@@ -5,11 +5,13 @@
 
 /* What a variant brings to its workloads. */
 typedef struct {
-    const Variant *variant;
+    const RunSpec *spec;
     GHashTable *environment;
-    const char *folder; /* where commands run */
-    const char *data;   /* holds every setup's $DATA and logs; NULL to write no files */
-    bool training;      /* counts from setup and prepare stay out of the profile */
+    const char *folder;     /* where commands run */
+    const char *data;       /* holds every setup's $DATA and logs; NULL to write no files */
+    int number;             /* tells apart the variants that share `data` */
+    const Strings *preload; /* or NULL */
+    bool training;          /* counts from setup and prepare stay out of the profile */
 } RunContext;
 
 typedef enum { FOR_RUN, FOR_SERVER, FOR_CHORE } Purpose;
@@ -20,11 +22,12 @@ typedef struct {
     const RunContext *context;
     const Workload *workload;
     Commands commands;
-    Params *params; /* those that the setup or the server reads */
+    Params *params; /* those that the setup and the server are given */
     GHashTable *environment;
     const char *data;
     int port;
     bool changes_port;        /* its server cannot bind a port that it has just used */
+    Trace *trace;             /* of the setup command */
     GHashTable *set_up_files; /* fingerprints of what the setup wrote outside $DATA */
     Launcher *keeper;         /* holds what the setup left running */
     Server *server;           /* NULL while none runs */
@@ -34,10 +37,10 @@ typedef struct {
 } Setup;
 DEFINE_LIST(SetupList, Setup)
 
-/* The setup in `setups`, a list that owns them, that suits `params`. A new one is set up, and
- * what the setup did is added to `trace`. */
+/* The one in `setups` that suits `params`. A new one is added, and its command is run. */
 Setup *setup_for(SetupList *setups, const RunContext *context, const Workload *workload,
-                 const Params *params, Trace *trace, GError **error);
+                 const Params *params, GError **error);
+/* Losing a Setup stops its server and removes its $DATA. */
 SetupList *setups_new(void);
 
 /* `params` may be NULL for the setup's own. */

@@ -108,3 +108,17 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
         sample_add(&sample, NULL, id, sums[id]);
     return sample;
 }
+
+bool sample_counts_operations(const Sample *sample, const Metric *metric)
+{
+    return sample_get(sample, METRIC_OPERATIONS) > 0 || metric->kind == BY_GENERATOR ||
+           (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
+}
+
+double sample_work(const Sample *sample, const Metric *metric)
+{
+    double operations = sample_get(sample, METRIC_OPERATIONS);
+    return !sample_counts_operations(sample, metric) ? 1
+           : operations > 0                          ? operations
+                            : sample_get(sample, METRIC_OWN) * sample_get(sample, METRIC_WALL_TIME);
+}

@@ -24,3 +24,7 @@ void tally_add_server(Tally *tally, const JobResult *result);
 /* For a run under lockstep, whose time is only that of its own slices. */
 void tally_count_slices(Tally *tally, const JobResult *result);
 Sample tally_finish(Tally *tally, const Metric *metric, double operations);
+
+bool sample_counts_operations(const Sample *sample, const Metric *metric);
+/* How much a valid run did: its operations where they are counted, and else 1. */
+double sample_work(const Sample *sample, const Metric *metric);

@@ -30,6 +30,12 @@ typedef enum {
     METRIC_SERVER_CPU_TIME,
     METRIC_SERVER_CPU_PER_OPERATION,
     METRIC_IDLE_TIME,
+    /* The rest is recorded only under an instrument. */
+    METRIC_WORK, /* operations where they are counted, and else runs */
+    METRIC_SERVER_USER_TIME,
+    METRIC_SERVER_SYSTEM_TIME,
+    METRIC_SERVER_CONTEXT_SWITCHES,
+    METRIC_SERVER_QUEUE_TIME,
     METRIC_COUNT,
 } MetricId;
 

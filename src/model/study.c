@@ -49,6 +49,19 @@ Workload *study_add_workload(Study *study, const char *name)
     return workload;
 }
 
+CellList *workload_cells(Arena *arena, const Workload *workload)
+{
+    CellList *cells = arena_list(arena);
+    const ParamsList *combinations = params_combine(arena, workload->sweeps);
+    EACH (Params, params, combinations) {
+        Cell *cell = arena_make(arena, Cell);
+        *cell =
+            (Cell){workload, params, arena_take_text(arena, params_label(workload->name, params))};
+        list_add(cells, cell);
+    }
+    return cells;
+}
+
 Variant *study_derive_variant(const Study *study, const Variant *original, const char *name)
 {
     Arena *arena = study->arena;

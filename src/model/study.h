@@ -66,6 +66,7 @@ typedef struct {
     Commands commands;
     const char *copies, *expect, *reject, *user, *input, *pin_run, *pin_server;
     SweepList *sweeps;
+    Strings *setup_params; /* the only ones that the setup and the server get; NULL for all */
     Metric metric;
     Choice same_output, measure;
     ServerSpec *server;
@@ -73,6 +74,14 @@ typedef struct {
     const char *definition; /* a digest of all the above but `measure` */
 } Workload;
 DEFINE_LIST(WorkloadList, const Workload)
+
+/* One workload with one combination of parameters. */
+typedef struct {
+    const Workload *workload;
+    Params *params;
+    const char *label; /* the two, for people */
+} Cell;
+DEFINE_LIST(CellList, const Cell)
 
 /* The `tune:` section. The first three hold flags and names of choices. */
 typedef struct {
@@ -100,6 +109,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
 
 Variant *study_add_variant(Study *study, const char *name);
 Workload *study_add_workload(Study *study, const char *name);
+/* `arena` owns the result. */
+CellList *workload_cells(Arena *arena, const Workload *workload);
 /* A copy of `original` under another name, whose lists are its own. It is not added to the study.
  */
 Variant *study_derive_variant(const Study *study, const Variant *original, const char *name);

@@ -69,12 +69,13 @@ char *tool_line(Command *command)
     return output ? g_strndup(output->str, strcspn(output->str, "\n")) : NULL;
 }
 
-bool tool_run_logged(Command *command, const char *what, const char *log, GError **error)
+bool tool_run_logged(Command *command, const char *what, const char *log, Trace *trace,
+                     GError **error)
 {
     g_auto(Descriptor) fd = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (fd < 0)
         return fail_errno(error, "cannot write %s", log);
-    Launch launch = {.command = command, .log = fd};
+    Launch launch = {.command = command, .log = fd, .trace = trace};
     if (!run_alone(&launch, error))
         return false;
     g_autofree char *failure = launch_failure(&launch);

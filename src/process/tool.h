@@ -9,8 +9,10 @@ GString *tool_output(Command *command, GError **error);
 char *tool_line(Command *command);
 /* Hands the output to `reader` instead of keeping it. */
 bool tool_read(Command *command, OutputReader reader, void *data, GError **error);
-/* Appends both streams to the file `log`. An error starts with `what`, and quotes the log. */
-bool tool_run_logged(Command *command, const char *what, const char *log, GError **error);
+/* Appends both streams to the file `log`. An error starts with `what`, and quotes the log. `trace`
+ * may be NULL. */
+bool tool_run_logged(Command *command, const char *what, const char *log, Trace *trace,
+                     GError **error);
 
 /* `problem`, then the last lines of `output`, each marked as a quotation. */
 char *quote_output(const char *problem, const char *output, size_t size);

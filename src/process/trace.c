@@ -1,6 +1,5 @@
 #include "process/trace.h"
 
-#include "base/digest.h"
 #include "base/files.h"
 #include "helper/protocol.h"
 
@@ -126,33 +125,5 @@ void trace_count_emulated_code(Trace *trace)
         if (emulated && is_file(path) && file_peek(path, 0, magic, sizeof magic) &&
             memcmp(magic, "\177ELF", sizeof magic) == 0)
             table_set(trace->code, path, NULL);
-    }
-}
-
-static bool is_in_any(const char *path, const char *const *folders)
-{
-    for (; *folders; folders++)
-        if (path_inside(path, *folders))
-            return true;
-    return false;
-}
-
-void trace_collect_inputs(const Trace *trace, const char *work, const char *study,
-                          GHashTable *inputs)
-{
-    static const char *const system_folders[] = {
-        "/bin",  "/dev", "/etc", "/lib",       "/lib64",   "/proc", "/run",
-        "/sbin", "/sys", "/usr", "/var/cache", "/var/run", NULL};
-    GHashTable *const sets[] = {trace->read, trace->code};
-    for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
-        g_autoptr(Strings) paths = table_sorted_keys(sets[i]);
-        EACH (const char, path, paths) {
-            const char *in_study = path_inside(path, study);
-            bool input = is_file(path) ? in_study || !is_in_any(path, system_folders)
-                                       : in_study && *in_study && is_folder(path);
-            if (input && !path_inside(path, work) && !g_hash_table_contains(trace->written, path) &&
-                !g_hash_table_contains(inputs, path))
-                g_hash_table_insert(inputs, g_strdup(path), fingerprint_of(path));
-        }
     }
 }

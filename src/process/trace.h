@@ -30,5 +30,3 @@ void trace_merge(Trace *trace, const Trace *more);
 const char *trace_gap(const Trace *trace);
 /* QEMU loads the programs of another architecture as data. */
 void trace_count_emulated_code(Trace *trace);
-void trace_collect_inputs(const Trace *trace, const char *work, const char *study,
-                          GHashTable *inputs);

@@ -1,8 +1,9 @@
 /* Runs a study on several hosts at once, and adds what they send to the local store. */
 #pragma once
 
-#include "experiment/experiment.h"
+#include "experiment/plan.h"
 #include "host/engine.h"
+#include "store/store.h"
 
 enum { MAX_NODES = 256 };
 

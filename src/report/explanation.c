@@ -65,7 +65,7 @@ static void add_costs(Report *report, const Explanation *explanation)
 {
     report_add(report, BLOCK_HEADING, "Where the %s went, for each %s of %s",
                explanation->exact ? "instructions" : "CPU time", explanation_work(explanation),
-               explanation->contest->label);
+               explanation->cell->label);
     Block *table = start_pair_table(report, explanation, "function");
     table_add_heading(report, table, explanation->exact ? "calls" : "95%", ALIGN_RIGHT);
     FunctionChange rest = {.low = NAN};
@@ -346,10 +346,9 @@ Report *report_explanation(const Explanation *explanation)
     report_add_notes(report, explanation->notes);
     report_add(report, BLOCK_HEADING, "Method");
     for (int side = 0; side < SIDES; side++) {
-        const Recipe *recipe = explanation->programs[side]->recipe;
-        g_autofree char *flags = recipe_describe(recipe);
-        report_add(report, BLOCK_NOTE, "%s: %s%s%s", explanation->names[side],
-                   recipe->toolchain->name, flags && *flags ? ", " : "", flags ? flags : "");
+        const VariantResult *result = explanation->results[side];
+        report_add(report, BLOCK_NOTE, "%s: %s%s%s", explanation->names[side], result->compiler,
+                   *result->flags ? ", " : "", result->flags);
     }
     if (explanation->exact)
         report_add(report, BLOCK_NOTE,

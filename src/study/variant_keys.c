@@ -71,6 +71,7 @@ static const StudyKey variant_fields[] = {
     {"ref", read_text, offsetof(Variant, build.ref)},
     {"patches", read_files, offsetof(Variant, build.patches)},
     {"env", read_environment, offsetof(Variant, build.env)},
+    {"preload", read_texts, offsetof(Variant, run.preload)},
     {"against", read_against, offsetof(Variant, against)},
     {"like", NULL, 0},
     {0},

@@ -194,12 +194,30 @@ static bool read_input(const Reader *reader, const Node *node, void *place, GErr
     return (varies ? read_text : read_path)(reader, node, place, error);
 }
 
+static bool read_setup_params(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    *(Strings **)place = arena_list(reader->study->arena);
+    return read_texts(reader, node, place, error);
+}
+
+static bool check_setup_params(const Reader *reader, const Workload *workload, const Node *node,
+                               GError **error)
+{
+    g_autoptr(Strings) names = TEXTS_OF(workload->sweeps, name);
+    const NodeList *items = node_texts(reader, node, error);
+    EACH (const Node, item, items)
+        if (!expect_name(item, names, "parameter", error))
+            return false;
+    return true;
+}
+
 static const StudyKey workload_fields[] = {
     {"run", read_text, offsetof(Workload, commands.run)},
     {"setup", read_text, offsetof(Workload, commands.setup)},
     {"prepare", read_text, offsetof(Workload, commands.prepare)},
     {"copies", read_text, offsetof(Workload, copies)},
     {"params", read_params, offsetof(Workload, sweeps)},
+    {"setup_params", read_setup_params, offsetof(Workload, setup_params)},
     {"metric", read_metric, offsetof(Workload, metric)},
     {"expect", read_pattern, offsetof(Workload, expect)},
     {"reject", read_pattern, offsetof(Workload, reject)},
@@ -222,6 +240,10 @@ bool read_workload(const Reader *reader, const Entry *entry, GError **error)
     if (!workload->commands.run)
         return node_fail(entry->key, error, "the workload '%s' needs 'run', the command to measure",
                          entry->name);
+
+    if (workload->setup_params &&
+        !check_setup_params(reader, workload, node_get(entry->value, "setup_params"), error))
+        return false;
 
     /* Parameter values are left out, so that adding one keeps the samples of the others. */
     static const char *const unhashed[] = {"measure", "like", "params", NULL};

@@ -65,7 +65,7 @@ static bool run_bolt(const BoltJob *job, const Strings *options, const char *out
         command_new(job->program, job->input, "-o", output, job->skip, NULL);
     strings_add_all(command->arguments, options);
     if (tree_remove(job->log, error) && tree_remove(output, error) &&
-        tool_run_logged(command, "BOLT", job->log, error))
+        tool_run_logged(command, "BOLT", job->log, NULL, error))
         return true;
     tree_remove(output, NULL);
     g_autofree char *log = file_text(job->log);

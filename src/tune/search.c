@@ -10,7 +10,7 @@
 enum { HEAT_SIZE = 4 };
 
 typedef struct {
-    Field *field;
+    Candidates *pool;
     const Menu *menu;
     double limit;
     Candidate *best;
@@ -34,14 +34,15 @@ static double pruning_seconds(const Climb *climb)
     double seconds = race_seconds(climb);
     for (guint choice_index = 0; choice_index < climb->menu->choices->len; choice_index++)
         if (climb->best->picks & PICK(choice_index))
-            seconds += field_cost(climb->field,
-                                  menu_remove(climb->menu, climb->best->picks, choice_index));
+            seconds += candidates_cost(climb->pool,
+                                       menu_remove(climb->menu, climb->best->picks, choice_index));
     return seconds;
 }
 
 static bool can_afford(const Climb *climb, Picks picks, double reserve)
 {
-    return climb->field->spent + field_cost(climb->field, picks) + race_seconds(climb) + reserve <=
+    return climb->pool->spent + candidates_cost(climb->pool, picks) + race_seconds(climb) +
+               reserve <=
            climb->limit;
 }
 
@@ -54,7 +55,7 @@ static CandidateList *heat_new(const Climb *climb)
 
 static bool heat_add(Climb *climb, CandidateList *heat, Picks picks, GError **error)
 {
-    Candidate *candidate = field_enter(climb->field, picks, error);
+    Candidate *candidate = candidates_enter(climb->pool, picks, error);
     if (candidate && !list_has(heat, candidate))
         list_add(heat, candidate);
     return candidate;
@@ -66,7 +67,7 @@ static void promote(Climb *climb, Candidate *candidate)
     climb->best = candidate;
     progress(PROGRESS_STEP, "best so far: %s, at about %s in cost, after %s",
              candidate->variant->name, format_change(exp(-climb->gain)).text,
-             format_duration(climb->field->spent).text);
+             format_duration(climb->pool->spent).text);
 }
 
 static bool has_lever(const Menu *menu, Picks picks)
@@ -80,7 +81,7 @@ static bool has_lever(const Menu *menu, Picks picks)
 /* Promotes the best of the heat, and gives the others that gained one more try on top of it. */
 static bool run_heat(Climb *climb, const CandidateList *heat, Picks *worth_retrying, GError **error)
 {
-    if (!field_race(climb->field, heat, race_seconds(climb), true, error))
+    if (!candidates_race(climb->pool, heat, race_seconds(climb), true, error))
         return false;
     Candidate *leader = NULL;
     EACH (Candidate, candidate, heat) {
@@ -104,7 +105,7 @@ static bool try_levers(Climb *climb, GError **error)
     g_autoptr(CandidateList) heat = heat_new(climb);
     if (can_afford(climb, both, 0) && !heat_add(climb, heat, both, error))
         return false;
-    const Candidate *usual = field_find(climb->field, both);
+    const Candidate *usual = candidates_find(climb->pool, both);
     Picks footing = usual && !usual->problem ? both : start;
     EACH (const TuneChoice, choice, menu->choices) {
         Picks picks = menu_add(menu, footing, choice_index);
@@ -159,19 +160,20 @@ static bool weigh(Climb *climb, GArray *contributions, Candidate **weakest, GErr
     for (guint i = menu->choices->len; i-- > 0;) {
         Picks without = menu_remove(menu, picks, i);
         if (without != picks &&
-            (field_find(climb->field, without) ||
+            (candidates_find(climb->pool, without) ||
              can_afford(climb, without, -race_seconds(climb) / 2)) &&
             !heat_add(climb, heat, without, error))
             return false;
     }
-    if (!field_race(climb->field, heat,
-                    fmin(race_seconds(climb), climb->limit - climb->field->spent), false, error))
+    if (!candidates_race(climb->pool, heat,
+                         fmin(race_seconds(climb), climb->limit - climb->pool->spent), false,
+                         error))
         return false;
     g_array_set_size(contributions, 0);
     EACH (const TuneChoice, choice, menu->choices) {
         if (!(picks & PICK(choice_index)))
             continue;
-        Candidate *without = field_find(climb->field, menu_remove(menu, picks, choice_index));
+        Candidate *without = candidates_find(climb->pool, menu_remove(menu, picks, choice_index));
         Estimate gain =
             without && without != climb->best ? without->gain : (Estimate){NAN, NAN, NAN};
         gain.value = -gain.value;
@@ -192,7 +194,7 @@ static bool prune(Climb *climb, GArray *contributions, GError **error)
         if (!weakest)
             return true;
         promote(climb, weakest);
-        if (climb->field->spent < climb->limit)
+        if (climb->pool->spent < climb->limit)
             continue;
         for (guint i = contributions->len; i-- > 0;) {
             int index = list_index(climb->menu->choices,
@@ -204,21 +206,21 @@ static bool prune(Climb *climb, GArray *contributions, GError **error)
     }
 }
 
-bool search_run(Field *field, double seconds, Search *search, GError **error)
+bool search_run(Candidates *pool, double seconds, Search *search, GError **error)
 {
-    const Menu *menu = field->menu;
-    Climb climb = {.field = field, .menu = menu, .limit = seconds};
-    if (!field_enter(field, 0, error) ||
-        !(climb.best = field_enter(field, menu_remove(menu, 0, 0), error)))
+    const Menu *menu = pool->menu;
+    Climb climb = {.pool = pool, .menu = menu, .limit = seconds};
+    if (!candidates_enter(pool, 0, error) ||
+        !(climb.best = candidates_enter(pool, menu_remove(menu, 0, 0), error)))
         return false;
     if (climb.best->problem)
         return fail(error, "the choices that 'tune' fixes do not work: %s", climb.best->problem);
     *search =
-        (Search){NULL, arena_array(field->arena, sizeof(Contribution)), arena_list(field->arena)};
+        (Search){NULL, arena_array(pool->arena, sizeof(Contribution)), arena_list(pool->arena)};
     if (!try_levers(&climb, error) || !try_the_rest(&climb, error))
         return false;
     Picks built = 0;
-    EACH (const Candidate, candidate, field->candidates)
+    EACH (const Candidate, candidate, pool->tried)
         built |= candidate->picks;
     EACH (const TuneChoice, choice, menu->choices)
         if (!(built & PICK(choice_index)) &&

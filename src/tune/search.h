@@ -1,7 +1,7 @@
 /* Big levers first, then flags a few at a time, and last the removal of what earns nothing. */
 #pragma once
 
-#include "tune/field.h"
+#include "tune/candidates.h"
 
 typedef struct {
     const TuneChoice *choice;
@@ -14,5 +14,5 @@ typedef struct {
     Strings *untried; /* the names of the choices that there was no time for */
 } Search;
 
-/* Stops in time for `field->spent` to stay under `seconds`. The field's arena owns the parts. */
-bool search_run(Field *field, double seconds, Search *search, GError **error);
+/* Stops in time for `pool->spent` to stay under `seconds`. The pool's arena owns the parts. */
+bool search_run(Candidates *pool, double seconds, Search *search, GError **error);

@@ -2,6 +2,7 @@
 
 #include "analysis/collect.h"
 #include "base/digest.h"
+#include "base/files.h"
 #include "base/progress.h"
 #include "stats/stopping.h"
 
@@ -12,29 +13,26 @@
 /* Warming up and trying the layouts, in rounds. */
 enum { PREPARING_ROUNDS = 3, LEAST_CONFIRMING_ROUNDS = 8 };
 
-static char *journal_key(const Plan *plan, const Menu *menu, const Entrant *base)
+static char *journal_key(const Plan *plan, const Menu *menu, const Experiment *experiment)
 {
     g_autoptr(GChecksum) digest = digest_new();
     g_autoptr(Strings) names = TEXTS_OF(menu->choices, name);
-    digest_text(digest, base->recipe->key);
+    g_autofree char *base = experiment_key(experiment, menu->base->name);
+    digest_text(digest, base);
     digest_strings(digest, names);
     digest_strings(digest, menu->searched);
     EACH (const Workload, workload, plan->study->workloads)
         digest_text(digest, workload->definition);
+    const CellList *cells = experiment_cells(experiment);
+    EACH (const Cell, cell, cells)
+        digest_text(digest, cell->label);
     return digest_key(digest);
 }
 
-static double seconds_for_a_run(const Experiment *experiment, const Entrant *base)
-{
-    double seconds = 0;
-    EACH (const Contest, contest, experiment->contests)
-        seconds += sample_get(&contest_seat(contest, base)->warmup, METRIC_WALL_TIME);
-    return seconds;
-}
-
-/* Sets `left` to the seconds that remain for measuring. A base that fails leaves no finalist. */
-static bool search(Arena *arena, const Plan *plan, Menu *menu, Tuning *tuning, double *left,
-                   GError **error)
+/* Sets `left` to the seconds that remain for measuring. A base that fails leaves no finalist. The
+ * races are stored in `folder`, so that one which was cut short goes on. */
+static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folder, Tuning *tuning,
+                   double *left, GError **error)
 {
     double started = seconds_now(),
            budget = plan->settings.budget > 0 ? plan->settings.budget : DEFAULT_BUDGET;
@@ -42,29 +40,32 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, Tuning *tuning, d
     list_add(question.variants, menu->base->name);
     Plan searching = *plan;
     searching.question = &question;
-    g_autoptr(Store) scratch = store_open(NULL, error);
-    g_autoptr(Experiment) experiment = experiment_start(&searching, scratch, error);
-    const Entrant *base = experiment ? FIND(experiment->entrants, name, menu->base->name) : NULL;
-    if (!base || base->result->error)
+    g_autoptr(Store) races = store_open(folder, error);
+    g_autoptr(Experiment) experiment = races ? experiment_start(&searching, races, error) : NULL;
+    const VariantResult *base = experiment ? experiment_result(experiment, menu->base->name) : NULL;
+    if (!base || base->error)
         return base;
-    if (!menu_fill(menu, base->proof, base->result->lto, error))
+    if (!menu_fill(menu, experiment_proof(experiment, base->name), base->lto, error))
         return false;
-    g_autofree char *key = journal_key(plan, menu, base);
+    g_autofree char *key = journal_key(plan, menu, experiment);
     g_autoptr(Journal) journal = journal_open(plan->work, key, plan->fresh, error);
-    Field field = {arena, experiment, menu, journal, arena_list(arena), seconds_now() - started};
-    tuning->candidates = field.candidates;
-    double round = 3 * seconds_for_a_run(experiment, base) *
+    Candidates pool = {arena,   experiment,        menu,
+                       journal, arena_list(arena), seconds_now() - started};
+    tuning->candidates = pool.tried;
+    double round = 3 * experiment_run_seconds(experiment, base->name) *
                    (menu->searched->len + menu->held_out->len) / menu->searched->len;
     double reserve = CLAMP(round * (PREPARING_ROUNDS + LEAST_CONFIRMING_ROUNDS),
                            CONFIRMING_SHARE * budget, budget / 2);
-    if (!journal || !search_run(&field, budget - reserve, &tuning->search, error))
+    if (!journal || !search_run(&pool, budget - reserve, &tuning->search, error))
         return false;
-    const Candidate *usual =
-        field_find(&field, menu_with_lever(menu, menu_with_lever(menu, 0, LEVER_LTO), LEVER_PGO));
-    bool is_other = usual && usual->picks && !usual->problem && tuning->search.finalist->picks &&
-                    !g_str_equal(usual->code, tuning->search.finalist->code);
+    const Candidate *usual = candidates_find(
+        &pool, menu_with_lever(menu, menu_with_lever(menu, 0, LEVER_LTO), LEVER_PGO));
+    bool is_other =
+        usual && usual->picks && !usual->problem && tuning->search.finalist->picks &&
+        usual != tuning->search.finalist &&
+        (!usual->identity || g_strcmp0(usual->identity, tuning->search.finalist->identity) != 0);
     tuning->usual = is_other ? usual->variant : NULL;
-    *left = fmax(0.95 * budget - field.spent - PREPARING_ROUNDS * round, reserve / 3);
+    *left = fmax(0.95 * budget - pool.spent - PREPARING_ROUNDS * round, reserve / 3);
     /* A resumed run must not spend what is left once more. */
     const json_t *earlier = journal_find(journal, arena_printf(arena, "confirm %g", budget));
     *left = earlier ? json_get_number(earlier, "seconds") : *left;
@@ -134,7 +135,9 @@ Tuning *tune(Arena *arena, const Plan *plan, Store *store, GError **error)
     Tuning *tuning = arena_make(arena, Tuning);
     *tuning = (Tuning){.menu = menu, .candidates = arena_list(arena)};
     Plan confirming = *plan;
-    if (!menu || !search(arena, plan, menu, tuning, &confirming.settings.budget, error))
+    g_autofree char *races = path_join(plan->work, SCRATCH_FOLDER, "tune");
+    if (!menu || !search(arena, plan, menu, races, tuning, &confirming.settings.budget, error) ||
+        !tree_remove(races, error))
         return NULL;
     Question question = {base->name, false, arena_list(arena), plan->question->workloads};
     const Variant *contenders[] = {

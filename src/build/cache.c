@@ -1,0 +1,93 @@
+#include "build/cache.h"
+
+#include "base/files.h"
+#include "base/overhead.h"
+
+void finished_clear(Finished *finished)
+{
+    g_clear_pointer(&finished->seen, inputs_free);
+}
+
+static json_t *list_programs(const Recipe *recipe)
+{
+    static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX};
+    json_t *programs = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *part = recipe_path(recipe, parts[i]);
+        g_autoptr(Strings) files = tree_list(part);
+        EACH (const char, file, files) {
+            g_autofree char *path = path_join(part, file);
+            if (g_utf8_validate(path, -1, NULL) && is_file(path) &&
+                (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) || strstr(path_name(file), ".so")))
+                json_append(programs, json_text(path));
+        }
+    }
+    return programs;
+}
+
+bool cache_put(const Recipe *recipe, const Finished *finished, GError **error)
+{
+    g_autoptr(json_t) record =
+        json_pack("{so si si si si so so}", "variant", json_text(recipe->name), "functions",
+                  finished->pgo.functions, "executed", finished->pgo.executed, "bolt_functions",
+                  finished->bolt.functions, "bolt_executed", finished->bolt.executed, "inputs",
+                  inputs_to_json(finished->seen), "programs", list_programs(recipe));
+    g_autofree char *path = recipe_path(recipe, BUILD_DONE);
+    return json_save(path, record, error);
+}
+
+static json_t *load(const Recipe *recipe)
+{
+    g_autofree char *path = recipe_path(recipe, BUILD_DONE);
+    return json_load_file(path, 0, NULL);
+}
+
+Inputs *cache_inputs(const Recipe *recipe)
+{
+    g_autoptr(json_t) record = load(recipe);
+    return inputs_from_json(json_object_get(record, "inputs"));
+}
+
+static char *find_loss(const Recipe *recipe, const json_t *record)
+{
+    static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX, BUILD_LINKS};
+    g_autoptr(Strings) paths = json_get_strings(record, "programs");
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        list_add(paths, recipe_path(recipe, parts[i]));
+    EACH (const char, path, paths)
+        if (!path_exists(path))
+            return g_strdup_printf("its %s is gone", path_name(path));
+    return NULL;
+}
+
+bool cache_get(const Recipe *recipe, Finished *finished, char **stale)
+{
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    g_autoptr(json_t) record = load(recipe);
+    if (!json_object_get(record, "inputs"))
+        return false;
+    g_autoptr(Inputs) seen = inputs_from_json(json_object_get(record, "inputs"));
+    g_autofree char *reason = find_loss(recipe, record);
+    if (reason || (reason = inputs_check_files(seen, recipe_places(recipe)))) {
+        if (stale)
+            *stale = g_steal_pointer(&reason);
+        return false;
+    }
+    *finished = (Finished){
+        {json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)},
+        {json_get_int(record, "bolt_functions", 0), json_get_int(record, "bolt_executed", 0)},
+        g_steal_pointer(&seen)};
+    return true;
+}
+
+char *cache_note_recipe(const Recipe *recipe)
+{
+    g_autofree char *subject = g_strconcat("build ", recipe->name, NULL);
+    g_autoptr(Inputs) before = inputs_remember(recipe->given, recipe->project->work, subject);
+    g_autofree char *change = before ? inputs_compare(before, recipe->given) : NULL;
+    const char *source = change ? inputs_digest(before, INPUT_SOURCE) : NULL;
+    g_autofree char *file = source && !g_str_equal(source, recipe->source->hash)
+                                ? source_first_change(recipe->source, source)
+                                : NULL;
+    return file ? g_strdup_printf("%s (see %s)", change, file) : g_steal_pointer(&change);
+}

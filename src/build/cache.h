@@ -1,0 +1,21 @@
+/* Remembers that a recipe has been built, and tells whether that build still holds. */
+#pragma once
+
+#include "build/recipe.h"
+
+typedef struct {
+    ProfileCounts pgo, bolt;
+    Inputs *seen; /* the files that building and training used */
+} Finished;
+
+void finished_clear(Finished *finished);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finished, finished_clear)
+
+bool cache_put(const Recipe *recipe, const Finished *finished, GError **error);
+/* False if it must be built. Then `stale`, which may be NULL, gets the reason if it once was. */
+bool cache_get(const Recipe *recipe, Finished *finished, char **stale);
+/* What a finished build used, whether or not that has changed since. */
+Inputs *cache_inputs(const Recipe *recipe);
+/* Notes the recipe as its variant's latest, and tells how it differs from the one before; or NULL.
+ */
+char *cache_note_recipe(const Recipe *recipe);

@@ -1,0 +1,34 @@
+#include "experiment/active.h"
+
+#include "base/progress.h"
+#include "process/interrupt.h"
+
+CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant)
+{
+    EACH (CellVariant, each, cell->variants)
+        if (each->variant == variant)
+            return each;
+    return NULL;
+}
+
+void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample)
+{
+    if (cell->cell.workload->same_output == YES && sample->status == RUN_OK &&
+        sample->output_hash != first_run_sample(cell->reference->first)->output_hash)
+        sample_spoil(sample, RUN_WRONG_OUTPUT,
+                     variant == cell->reference
+                         ? "its output changes from run to run, in spite of 'same_output'"
+                         : "its output differs from the baseline's, in spite of 'same_output'");
+}
+
+bool variant_fail(Store *store, ActiveVariant *variant, const char *context, const char *problem,
+                  GError **error)
+{
+    if (!interrupt_check(error))
+        return false;
+    variant->result->error = arena_printf(store->results->arena, "%s%s%s", context ? context : "",
+                                          context ? ": " : "", problem);
+    progress(PROGRESS_WARNING, "%s failed: %s", variant->name, variant->result->error);
+    store_put_variant(store, variant->result);
+    return true;
+}

@@ -1,0 +1,56 @@
+/* The builds, variants and cells of an experiment under way, which owns them all. Each stage is
+ * handed those that it works on. For this folder only. */
+#pragma once
+
+#include "build/cache.h"
+#include "build/layouts.h"
+#include "measure/first_run.h"
+#include "schedule/backend.h"
+
+/* A recipe that has been carried out. Several variants may run it. */
+typedef struct {
+    const Recipe *recipe;
+    const char *problem; /* why it could not be built; else NULL */
+    Finished finished;
+    const char *id; /* equal for builds that had the same inputs */
+    Proof *proof;
+    int users;
+    Layouts *layouts;       /* NULL unless it is relinked */
+    const char *one_layout; /* why it cannot be; NULL until that is known */
+} Build;
+DEFINE_LIST(BuildList, Build)
+
+typedef struct {
+    const char *name;
+    VariantResult *result; /* its `error` takes it out */
+    Build *build;          /* NULL for a ready-made command, or if it has no recipe */
+    RunContext context;
+    SetupList *setups;
+} ActiveVariant;
+DEFINE_LIST(ActiveVariantList, ActiveVariant)
+
+/* One variant in one cell. */
+typedef struct {
+    ActiveVariant *variant;
+    FirstRun *first;  /* its runner serves all later runs too */
+    OwnFileList *own; /* what it ran of its build; NULL without one */
+    double expected;  /* seconds for a run under lockstep */
+} CellVariant;
+DEFINE_LIST(CellVariantList, CellVariant)
+
+typedef struct {
+    Cell cell;
+    const OutputRules *rules;
+    CellVariantList *variants;    /* those that have warmed up */
+    const CellVariant *reference; /* for `same_output` */
+    Probed probed;
+} ActiveCell;
+DEFINE_LIST(ActiveCellList, ActiveCell)
+
+/* NULL if it has not warmed up there. */
+CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant);
+/* Spoils `sample` if the workload demands the same output and it differs. */
+void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample);
+/* Takes the variant out because of `problem`. Fails instead if buildoff has been interrupted. */
+bool variant_fail(Store *store, ActiveVariant *variant, const char *context, const char *problem,
+                  GError **error);

@@ -1,0 +1,128 @@
+#include "experiment/measuring.h"
+
+#include "base/progress.h"
+#include "experiment/relinking.h"
+#include "experiment/resuming.h"
+#include "experiment/rounds.h"
+#include "experiment/slicing_safety.h"
+#include "schedule/schedule.h"
+
+/* A profile is read against the code as it was built. Screening cannot afford to reuse layouts. */
+static int layouts_for(const Measuring *measuring, const Task *task)
+{
+    int asked = measuring->plan->settings.layouts;
+    return !measuring->project || task->instrument || asked == 1 ? 1
+           : task->policy.screens                                ? AUTOMATIC
+                                                                 : asked;
+}
+
+static Resuming resuming_for(const Measuring *measuring, const Task *task)
+{
+    Resuming resuming = {.store = measuring->store,
+                         .project = measuring->project,
+                         .purpose = task->purpose,
+                         .settings = measuring->plan->settings,
+                         .seed = measuring->seed,
+                         .relinks = layouts_for(measuring, task) != 1,
+                         .fresh = measuring->plan->fresh ||
+                                  (task->instrument && task->instrument->wrapper)};
+    if (task->purpose) {
+        resuming.settings.rounds = AUTOMATIC;
+        /* So that a verdict rests on layouts which the choice of its variants has not met. */
+        resuming.seed ^= g_str_hash(task->purpose);
+    }
+    return resuming;
+}
+
+static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, const Task *task,
+                                    ActiveCell *cell, const ActiveVariantList *variants)
+{
+    const Workload *workload = cell->cell.workload;
+    CellVariantList *entries = arena_list(arena);
+    FirstLook *looks = arena_keep(arena, g_new(FirstLook, variants->len), g_free);
+    EACH (const ActiveVariant, variant, variants) {
+        list_add(entries, cell_variant(cell, variant));
+        const FirstRun *first = AT(entries, variant_index)->first;
+        const Sample *sample = first_run_sample(first);
+        looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),
+                                           first->watch.run->idles, sample->output_hash};
+    }
+    ScheduledCell *scheduled = scheduled_cell_new(arena, series_join(resuming, cell, entries));
+    scheduled->handle =
+        arena_keep(arena, g_memdup2(&(RoundCell){cell, entries}, sizeof(RoundCell)), g_free);
+    scheduled->looks = looks;
+    scheduled->obstacle = task->instrument
+                              ? "it is being looked into"
+                              : arena_take_text(arena, slicing_obstacle(workload, entries));
+    scheduled->probed = &cell->probed;
+    scheduled->setup = AT(entries, 0)->first->runner->setup;
+    scheduled->has_server = workload->server;
+    scheduled->keeps_servers = workload->server && !workload->server->for_each_run &&
+                               !(task->instrument && task->instrument->wrapper);
+    return scheduled;
+}
+
+static ScheduledCellList *schedule_cells(Arena *arena, const Measuring *measuring,
+                                         Resuming *resuming, const Task *task,
+                                         const ActiveVariantList *variants)
+{
+    ScheduledCellList *cells = arena_list(arena);
+    int kept_rounds = 0;
+    EACH (ActiveCell, cell, measuring->cells) {
+        if (!variants->len || (task->cell && task->cell != &cell->cell))
+            continue;
+        ScheduledCell *scheduled = schedule_cell(arena, resuming, task, cell, variants);
+        list_add(cells, scheduled);
+        resuming->seed = scheduled->state.series->seed;
+        kept_rounds += scheduled->state.series->counted;
+    }
+    if (kept_rounds)
+        progress(PROGRESS_STEP, "going on from %d stored rounds%s", kept_rounds,
+                 task->instrument ? "" : "; --fresh would measure anew");
+    return cells;
+}
+
+static void note_killed_servers(Store *store, const ActiveVariantList *variants)
+{
+    EACH (const ActiveVariant, variant, variants)
+        EACH (const Setup, setup, variant->setups)
+            if (setup->server_was_killed)
+                store_add_note(
+                    store, "server-killed",
+                    "The server of %s did not stop in time, and was killed; check its 'stop'.",
+                    setup->workload->name);
+}
+
+SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVariantList *variants,
+                    GError **error)
+{
+    Store *store = measuring->store;
+    Resuming resuming = resuming_for(measuring, task);
+    if (resuming.relinks && !relinking_prepare(measuring->arena, store, measuring->launcher,
+                                               measuring->cells, variants, error))
+        return NULL;
+    if (!resuming.relinks && store->session->variants->len > 1)
+        store_add_note(store, "one-layout",
+                       "Each program was measured in one code layout. " ONE_LAYOUT_MEANING);
+
+    g_autoptr(Arena) arena = arena_new();
+    BuildList *relinked = arena_list(arena);
+    EACH (const ActiveVariant, variant, variants)
+        if (resuming.relinks && variant->build->layouts && !list_has(relinked, variant->build))
+            list_add(relinked, variant->build);
+    const ScheduledCellList *cells = schedule_cells(arena, measuring, &resuming, task, variants);
+    Rounds rounds = {store, measuring->launcher, task->instrument, relinked, resuming.seed, 0};
+    Schedule schedule = {store,
+                         task->policy,
+                         rounds_backend(&rounds),
+                         measuring->plan->settings.design,
+                         layouts_for(measuring, task),
+                         cells};
+    if (!schedule_run(&schedule, error))
+        return NULL;
+    note_killed_servers(store, variants);
+    SeriesList *series = arena_list(measuring->arena);
+    EACH (const ScheduledCell, cell, cells)
+        list_add(series, cell->state.series);
+    return store_check(store, error) ? series : NULL;
+}

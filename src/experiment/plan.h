@@ -1,0 +1,20 @@
+/* What a command asks of an experiment. */
+#pragma once
+
+#include "analysis/question.h"
+#include "model/study.h"
+
+typedef struct {
+    const Study *study;
+    const char *work;   /* NULL for ready-made commands, which need no building */
+    const char *output; /* a report that will be written, or NULL */
+    Settings settings;
+    const Question *question;
+    const Strings *labels; /* the only cells to run; NULL for all */
+    bool fresh;
+    double
+        patience; /* seconds after which a cell with a fair number of rounds is done; 0 for none */
+} Plan;
+
+/* Those that take part. */
+VariantList *plan_variants(const Plan *plan);

@@ -1,0 +1,97 @@
+#include "experiment/training.h"
+
+#include "base/progress.h"
+#include "base/words.h"
+#include "build/build.h"
+
+bool run_context_for(Arena *arena, const Recipe *recipe, const RunSpec *spec, RunContext *context,
+                     GError **error)
+{
+    GHashTable *environment = arena_take_table(arena, recipe_run_environment(recipe, spec, error));
+    if (!environment)
+        return false;
+    g_autoptr(Strings) libraries = strings_new();
+    EACH (const char, library, spec->preload) {
+        char *name = words_substitute(library, environment, error);
+        if (!name)
+            return false;
+        list_add(libraries, name);
+    }
+    *context = (RunContext){.spec = spec,
+                            .environment = environment,
+                            .folder = arena_take_text(arena, recipe_path(recipe, BUILD_TREE)),
+                            .data = arena_take_text(arena, recipe_path(recipe, BUILD_DATA)),
+                            .preload = arena_take_list(arena, g_steal_pointer(&libraries))};
+    return true;
+}
+
+void blame_copy(const Recipe *recipe, GError **error)
+{
+    if (!error || !recipe)
+        return;
+    g_autofree char *hint = build_left_out_hint(recipe, (*error)->message);
+    replace_text(&(*error)->message, g_strconcat((*error)->message, hint, NULL));
+}
+
+Training *training_new(const Recipe *recipe, Launcher *launcher, Inputs *seen, bool for_pgo,
+                       GError **error)
+{
+    Arena *arena = arena_new();
+    g_autoptr(Training) training = arena_make(arena, Training);
+    *training = (Training){arena, recipe, launcher, {0}, setups_new(), seen};
+    /* The profile belongs to the build, and so must not depend on which variant asks for it. */
+    RunSpec *spec = arena_make(arena, RunSpec);
+    *spec = (RunSpec){.env = recipe->spec->env, .preload = arena_list(arena)};
+    if (!run_context_for(arena, recipe, spec, &training->context, error))
+        return NULL;
+    training->context.training = for_pgo;
+    return g_steal_pointer(&training);
+}
+
+void training_free(Training *training)
+{
+    if (!training)
+        return;
+    list_free(training->setups);
+    arena_free(training->arena);
+}
+
+CellList *training_cells(Training *training, const Strings *names)
+{
+    CellList *cells = arena_list(training->arena);
+    EACH (const char, name, names) {
+        const CellList *own = workload_cells(
+            training->arena, FIND(training->recipe->project->study->workloads, name, name));
+        list_extend(cells, own);
+    }
+    return cells;
+}
+
+static bool run(const Training *training, FirstRun *first, GError **error)
+{
+    Setup *setup = first->runner->setup;
+    bool counts = training->context.training;
+    first->runner->timeout *= counts ? INSTRUMENTED_SLOWDOWN : 1;
+    if (!first_run_make(first, training->launcher, error)) {
+        blame_copy(training->recipe, error);
+        return false;
+    }
+    return (!counts || !setup->server_was_killed ||
+            fail(error, "the server had to be stopped with SIGKILL, which loses its profile; "
+                        "check its 'stop'")) &&
+           setup_stop_server(setup, NULL, error);
+}
+
+FirstRun *training_run(Training *training, const Cell *cell, GError **error)
+{
+    progress(PROGRESS_STATUS, "%s: training on %s", training->recipe->name, cell->label);
+    FirstRun *first = first_run_prepare(training->arena, training->setups, &training->context, cell,
+                                        output_rules_new(training->arena, cell->workload), error);
+    if (!first || !run(training, first, error)) {
+        g_prefix_error(error, "training on %s: ", cell->label);
+        return NULL;
+    }
+    g_autoptr(Trace) trace = first_run_whole_trace(first);
+    inputs_add_files(training->seen, trace, recipe_places(training->recipe));
+    return first;
+}

@@ -1,0 +1,36 @@
+/* Runs the workloads that a build trains on. */
+#pragma once
+
+#include "build/proof.h"
+#include "measure/first_run.h"
+
+/* Counting makes a program slower, above all one with threads. */
+#define INSTRUMENTED_SLOWDOWN 20
+
+typedef struct {
+    Arena *arena;
+    const Recipe *recipe;
+    Launcher *launcher;
+    RunContext context;
+    SetupList *setups;
+    Inputs *seen; /* gets the files that training uses */
+} Training;
+
+/* `for_pgo` keeps the counts of setups out of the profile. */
+Training *training_new(const Recipe *recipe, Launcher *launcher, Inputs *seen, bool for_pgo,
+                       GError **error);
+/* Stops its servers and removes its $DATA. */
+void training_free(Training *training);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Training, training_free)
+
+/* The cells of the workloads `names`. */
+CellList *training_cells(Training *training, const Strings *names);
+/* Runs one, and leaves no server running. */
+FirstRun *training_run(Training *training, const Cell *cell, GError **error);
+
+/* Where a variant that runs `recipe` as `spec` says finds its folders and variables. `arena` owns
+ * the parts. */
+bool run_context_for(Arena *arena, const Recipe *recipe, const RunSpec *spec, RunContext *context,
+                     GError **error);
+/* Adds a hint to the failure of a first run, if it may come from how the source was copied. */
+void blame_copy(const Recipe *recipe, GError **error);

@@ -1,0 +1,161 @@
+#include "tune/candidates.h"
+
+#include "base/progress.h"
+#include "tune/race.h"
+
+#include <math.h>
+
+/* Three builds' worth: with counters, the training, and with the profile. */
+#define TRAINING_FACTOR 3.0
+
+Candidate *candidates_find(const Candidates *pool, Picks picks)
+{
+    EACH (Candidate, candidate, pool->tried)
+        if (candidate->picks == picks)
+            return candidate;
+    return NULL;
+}
+
+static const Candidate *find_donor(const Candidates *pool, Picks picks)
+{
+    EACH (const Candidate, other, pool->tried)
+        if (!other->problem && other->variant->build.pgo->len && other->picks != picks &&
+            menu_profile_picks(pool->menu, other->picks) == menu_profile_picks(pool->menu, picks))
+            return other;
+    return NULL;
+}
+
+double candidates_cost(const Candidates *pool, Picks picks)
+{
+    if (candidates_find(pool, picks))
+        return 0;
+    const Variant *variant = menu_variant(pool->menu, picks);
+    bool borrows = find_donor(pool, picks);
+    double like = 0, plain = 0;
+    EACH (const Candidate, other, pool->tried) {
+        plain = other_index ? plain : other->seconds;
+        if (!other->problem && !other->variant->build.pgo->len == !variant->build.pgo->len &&
+            !other->variant->build.bolt->len == !variant->build.bolt->len)
+            like = borrows && like > 0 ? fmin(like, other->seconds) : fmax(like, other->seconds);
+    }
+    return like > 0 ? like
+                    : plain * (1 + (variant->build.pgo->len ? TRAINING_FACTOR - 1 : 0) +
+                               (variant->build.bolt->len ? 1 : 0));
+}
+
+static bool admit(Candidates *pool, Candidate *candidate, GError **error)
+{
+    if (candidate->result)
+        return true;
+    const Candidate *donor = find_donor(pool, candidate->picks);
+    return (candidate->result = experiment_add(pool->experiment, candidate->variant,
+                                               donor ? donor->variant : NULL, error)) &&
+           experiment_hold_to_output(pool->experiment, candidate->variant->name,
+                                     pool->menu->base->name, error);
+}
+
+static json_t *try_candidate(Candidates *pool, Candidate *candidate, const char *step,
+                             GError **error)
+{
+    double started = seconds_now();
+    if (!admit(pool, candidate, error))
+        return NULL;
+    const VariantResult *result = candidate->result;
+    g_autofree char *identity = result->error ? NULL : variant_identity(result);
+    json_t *outcome = json_pack("{so so sf}", "problem", json_text(result->error), "identity",
+                                json_text(identity), "seconds",
+                                candidate->picks ? seconds_now() - started : pool->spent);
+    return journal_add(pool->journal, step, outcome, error) ? outcome : NULL;
+}
+
+Candidate *candidates_enter(Candidates *pool, Picks picks, GError **error)
+{
+    Candidate *candidate = candidates_find(pool, picks);
+    if (candidate)
+        return candidate;
+    Arena *arena = pool->arena;
+    candidate = arena_make(arena, Candidate);
+    *candidate = (Candidate){
+        .picks = picks, .variant = menu_variant(pool->menu, picks), .gain = {NAN, NAN, NAN}};
+    const char *step = arena_printf(arena, "build %s", candidate->variant->name);
+    json_t *outcome = journal_find(pool->journal, step);
+    if (!outcome && !(outcome = try_candidate(pool, candidate, step, error)))
+        return NULL;
+    candidate->problem = arena_text(arena, json_get_text(outcome, "problem"));
+    candidate->identity = arena_text(arena, json_get_text(outcome, "identity"));
+    candidate->seconds = fmax(0, json_get_number(outcome, "seconds"));
+    pool->spent = picks ? pool->spent + candidate->seconds : candidate->seconds;
+    EACH (Candidate, other, pool->tried)
+        if (!candidate->twin && candidate->identity &&
+            g_strcmp0(other->identity, candidate->identity) == 0)
+            candidate->twin = other;
+    if (candidate->twin)
+        progress(PROGRESS_STEP, "%s: the same code as %s", candidate->variant->name,
+                 candidate->twin->variant->name);
+    list_add(pool->tried, candidate);
+    return candidate;
+}
+
+static Candidate *original_of(Candidate *candidate)
+{
+    return candidate->twin ? candidate->twin : candidate;
+}
+
+static json_t *run_race(Candidates *pool, const CandidateList *distinct, const char *step,
+                        Race race, GError **error)
+{
+    double started = seconds_now();
+    g_autoptr(Strings) names = list_new();
+    EACH (Candidate, candidate, distinct) {
+        if (!admit(pool, candidate, error))
+            return NULL;
+        if (!candidate->result->error)
+            list_add(names, candidate->variant->name);
+        else if (!candidate_index &&
+                 !fail(error,
+                       "%s, the best so far, no longer works; --fresh starts the search anew",
+                       candidate->variant->name))
+            return NULL;
+    }
+    Task task = {.policy = race_policy(&race), .purpose = step, .variants = names};
+    const SeriesList *series = experiment_measure(pool->experiment, &task, error);
+    if (!series)
+        return NULL;
+    json_t *by_name = json_object();
+    EACH (const char, name, names) {
+        Estimate gain = race_gain(series, (int)name_index);
+        json_set(by_name, name,
+                 json_pack("{so so so}", "value", json_number(gain.value), "error",
+                           json_number(gain.error), "df", json_number(gain.df)));
+    }
+    return json_pack("{so sf}", "gains", by_name, "seconds", seconds_now() - started);
+}
+
+bool candidates_race(Candidates *pool, const CandidateList *candidates, double seconds,
+                     bool drop_losers, GError **error)
+{
+    g_autoptr(CandidateList) distinct = list_new();
+    g_autoptr(GString) step = g_string_new("race");
+    EACH (Candidate, candidate, candidates) {
+        if (candidate->problem || list_has(distinct, original_of(candidate)))
+            continue;
+        list_add(distinct, original_of(candidate));
+        g_string_append_printf(step, " %s", original_of(candidate)->variant->name);
+    }
+    json_t *outcome = journal_find(pool->journal, step->str);
+    if (!outcome && distinct->len > 1 &&
+        !((outcome = run_race(pool, distinct, step->str, (Race){seconds, drop_losers}, error)) &&
+          journal_add(pool->journal, step->str, outcome, error)))
+        return false;
+    pool->spent += fmax(0, json_get_number(outcome, "seconds"));
+    EACH (Candidate, candidate, candidates) {
+        const json_t *gain = json_object_get(json_object_get(outcome, "gains"),
+                                             original_of(candidate)->variant->name);
+        candidate->gain =
+            original_of(candidate) == original_of(AT(candidates, 0))
+                ? (Estimate){0, 0, 1}
+                : (Estimate){json_get_number(gain, "value"), json_get_number(gain, "error"),
+                             json_get_number(gain, "df")};
+    }
+    return true;
+}
