@@ -1,10 +1,13 @@
-/* Whole reports, simulated on recorded noise, keep the promised error rates. */
+/* The product's own schedule and analysis, fed with recorded noise, keep the promised error rates.
+ */
+#include "analysis/analysis.h"
+#include "analysis/collect.h"
 #include "base/files.h"
-#include "stats/stopping.h"
+#include "simulation.h"
 
 #include <math.h>
 
-enum { REPORTS = 1500, MOST_COMPARISONS = 20, SHORT_BUDGET = 25, LONG_BUDGET = 220 };
+enum { REPORTS = 1500, SHORT_BUDGET = 25, LONG_BUDGET = 220 };
 
 DEFINE_LIST(GArrayList, GArray)
 
@@ -43,26 +46,47 @@ static double draw(GRand *random, const GArray *noise)
            (g_rand_boolean(random) ? 1 : -1);
 }
 
+typedef struct {
+    const Scenario *scenario;
+    GRand *random;
+    const GArray *noise;
+} Draws;
+
 /* With one variant the recorded pairs serve as they are; several share their baseline's noise. */
-static void simulate_cell(const Scenario *scenario, GRand *random, const GArray *noise, int budget,
-                          Ratio *ratios)
+static void run(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                Sample *sample)
 {
-    static double rounds[MOST_COMPARISONS][LONG_BUDGET];
-    bool settled = false;
-    int n = 0;
-    while (!settled && n < budget) {
-        double baseline = draw(random, noise);
-        for (int v = 0; v < scenario->variants; v++)
-            rounds[v][n] =
-                scenario->effect +
-                (scenario->variants == 1 ? baseline : (draw(random, noise) - baseline) / G_SQRT2);
-        settled = stopping_is_look(++n);
-        for (int v = 0; settled && v < scenario->variants; v++)
-            settled =
-                stopping_is_settled(estimate_trimmed(rounds[v], (size_t)n), n, (Goal){0.005, 0});
+    const Draws *draws = simulation->data;
+    double share = draws->scenario->variants > 1 ? 1 / G_SQRT2 : variant;
+    sample_add(
+        sample, NULL, METRIC_OWN,
+        exp((variant ? draws->scenario->effect : 0) + share * draw(draws->random, draws->noise)));
+}
+
+/* True if it has a verdict. `budget` is in rounds for each cell. */
+static bool simulate_report(Draws *draws, int budget, int *covered)
+{
+    const Scenario *scenario = draws->scenario;
+    g_autoptr(Simulation) simulation = simulation_new(NULL, 1 + scenario->variants,
+                                                      (Settings){.precision = 0.005,
+                                                                 .budget = budget * scenario->cells,
+                                                                 .design = DESIGN_INTERLEAVED});
+    simulation->run = run;
+    simulation->data = draws;
+    for (int cell = 0; cell < scenario->cells; cell++)
+        simulation_add_cell(simulation, false);
+    simulation_run_to_verdicts(simulation);
+    g_autoptr(Dataset) dataset = dataset_from_session(simulation->store->session);
+    const Analysis *analysis = analyse(dataset, simulation_question(simulation));
+    bool any = false;
+    EACH (const Finding, finding, analysis->findings) {
+        EACH (const Comparison, comparison, finding->comparisons) {
+            any |= comparison->verdict >= VERDICT_BETTER;
+            *covered += comparison->ratio.low <= exp(scenario->effect) &&
+                        exp(scenario->effect) <= comparison->ratio.high;
+        }
     }
-    for (int v = 0; v < scenario->variants; v++)
-        ratios[v] = stopping_ratio(estimate_trimmed(rounds[v], (size_t)n), true);
+    return any;
 }
 
 static void test_error_rates(const void *data)
@@ -71,24 +95,10 @@ static void test_error_rates(const void *data)
     g_autoptr(GArrayList) kinds = read_noise(scenario->file);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int count = scenario->cells * scenario->variants, reports_with_verdict = 0, covered = 0;
-    for (int report = 0; report < REPORTS; report++) {
-        Ratio ratios[MOST_COMPARISONS] = {0};
-        double p[MOST_COMPARISONS], adjusted[MOST_COMPARISONS];
-        for (int cell = 0; cell < scenario->cells; cell++)
-            simulate_cell(scenario, random, AT(kinds, report / 2 % kinds->len),
-                          report % 2 ? SHORT_BUDGET : LONG_BUDGET,
-                          ratios + cell * scenario->variants);
-        for (int i = 0; i < count; i++)
-            p[i] = ratios[i].p;
-        holm_adjust(p, adjusted, (size_t)count);
-        bool any = false;
-        for (int i = 0; i < count; i++) {
-            any |= adjusted[i] < 0.05;
-            covered +=
-                ratios[i].low <= exp(scenario->effect) && exp(scenario->effect) <= ratios[i].high;
-        }
-        reports_with_verdict += any;
-    }
+    for (int report = 0; report < REPORTS; report++)
+        reports_with_verdict +=
+            simulate_report(&(Draws){scenario, random, AT(kinds, report / 2 % kinds->len)},
+                            report % 2 ? SHORT_BUDGET : LONG_BUDGET, &covered);
     double verdict_rate = (double)reports_with_verdict / REPORTS,
            coverage = (double)covered / REPORTS / count;
     g_test_message("reports with a verdict %.1f%%, coverage %.1f%%", 100 * verdict_rate,

@@ -1,0 +1,245 @@
+/* Scheduling, the choice of design, verdicts and races, with no process. */
+#include "simulation.h"
+
+#include "analysis/analysis.h"
+#include "analysis/collect.h"
+#include "tune/race.h"
+
+#include <math.h>
+
+static Simulation *simulate(int variants, int rounds, Design design)
+{
+    Settings settings = settings_default();
+    settings.rounds = rounds;
+    settings.design = design;
+    return simulation_new(NULL, variants, settings);
+}
+
+static const Series *series_of(const Simulation *simulation, guint cell)
+{
+    return AT(simulation->cells, cell)->state.series;
+}
+
+static const char *log_of_verdicts(Simulation *simulation)
+{
+    simulation_run_to_verdicts(simulation);
+    return simulation->log->str;
+}
+
+static void test_each_round_has_a_new_layout_and_some_are_repeated(void)
+{
+    g_autoptr(Simulation) simulation = simulate(2, 4, DESIGN_INTERLEAVED);
+    simulation_add_cell(simulation, true);
+    simulation_add_cell(simulation, true);
+    g_assert_cmpstr(log_of_verdicts(simulation), ==, "L1 m0 m1 L2 m0 m1 L3 m0 r0 m1 r1 L4 m0 m1");
+    simulation->store->session->settings.rounds = 5;
+    g_assert_cmpstr(log_of_verdicts(simulation), ==, "L5 m0 m1");
+    g_assert_cmpstr(log_of_verdicts(simulation), ==, "");
+}
+
+static void test_slow_links_and_a_fixed_number_of_layouts_are_reused(void)
+{
+    g_autoptr(Simulation) simulation = simulate(2, 6, DESIGN_INTERLEAVED);
+    simulation->store->session->settings.layouts = 2;
+    simulation->relink_seconds = 30;
+    simulation_add_cell(simulation, true);
+    g_assert_cmpstr(log_of_verdicts(simulation), ==, "L1 m0 m0 L2 m0 m0 L1 m0 m0");
+}
+
+static void test_only_one_setup_has_its_servers_up_and_none_during_a_relink(void)
+{
+    g_autoptr(Simulation) simulation = simulate(2, 2, DESIGN_INTERLEAVED);
+    for (int i = 0; i < 3; i++) {
+        ScheduledCell *cell = simulation_add_cell(simulation, true);
+        cell->has_server = cell->keeps_servers = true;
+    }
+    AT(simulation->cells, 2)->setup = AT(simulation->cells, 0)->setup;
+    g_assert_cmpstr(log_of_verdicts(simulation), ==,
+                    "L1 +0 m0 m2 -0 +1 m1 -1 L2 +0 m0 m2 -0 +1 m1 -1");
+}
+
+static void test_the_budget_is_shared_and_kept(void)
+{
+    g_autoptr(Simulation) simulation = simulate(2, 100, DESIGN_INTERLEAVED);
+    simulation->store->session->settings.budget = 7;
+    simulation_add_cell(simulation, false);
+    simulation_add_cell(simulation, false);
+    simulation_run_to_verdicts(simulation);
+    g_assert_cmpint(series_of(simulation, 0)->counted, ==, 4);
+    g_assert_cmpint(series_of(simulation, 1)->counted, ==, 4);
+    g_assert_nonnull(FIND(simulation->store->session->notes, kind, "budget"));
+}
+
+static void second_fails(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                         Sample *sample)
+{
+    if (variant == 1)
+        sample_spoil(sample, RUN_FAILED, "no");
+}
+
+static void test_a_variant_that_keeps_failing_is_retired(void)
+{
+    g_autoptr(Simulation) simulation = simulate(3, 20, DESIGN_INTERLEAVED);
+    simulation->run = second_fails;
+    simulation_add_cell(simulation, false);
+    simulation_run_to_verdicts(simulation);
+    g_assert_cmpuint(series_of(simulation, 0)->samples->len, ==, 2 * 20 + HOPELESS_STREAK);
+}
+
+static void test_lockstep_is_probed_and_checked_by_plain_rounds(void)
+{
+    g_autoptr(Simulation) simulation = simulate(2, 5, DESIGN_AUTO);
+    simulation_add_cell(simulation, false);
+    g_assert_cmpstr(log_of_verdicts(simulation), ==, "c0 p0 m0 m0 m0 m0 c0 m0");
+    g_assert_cmpint(series_of(simulation, 0)->design, ==, DESIGN_LOCKSTEP);
+}
+
+static void test_shorter_slices_are_tried_only_where_many_rounds_follow(void)
+{
+    g_autoptr(Simulation) few = simulate(2, 12, DESIGN_AUTO), many = simulate(2, 60, DESIGN_AUTO);
+    simulation_add_cell(few, false);
+    simulation_add_cell(many, false);
+    simulation_run_to_verdicts(few);
+    simulation_run_to_verdicts(many);
+    g_assert_cmpfloat(series_of(many, 0)->slice, ==, series_of(few, 0)->slice / 2);
+}
+
+/* How the second variant behaves, and the reason for interleaving that this must give. */
+typedef struct {
+    const char *name, *reason;
+    double plain_cpu, sliced_cpu, sliced_idle, plain_value;
+    uint64_t sliced_output;
+    bool sliced_fails;
+} Behaviour;
+
+static void behave(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                   Sample *sample)
+{
+    const Behaviour *behaviour = simulation->data;
+    bool sliced = plan->design == DESIGN_LOCKSTEP;
+    if (variant == 0)
+        return;
+    sample_add(sample, NULL, METRIC_CPU_TIME,
+               sliced ? behaviour->sliced_cpu : behaviour->plain_cpu);
+    sample_add(sample, NULL, METRIC_IDLE_TIME, sliced ? behaviour->sliced_idle : 0);
+    sample_add(sample, NULL, METRIC_OWN,
+               (sliced ? 1 : behaviour->plain_value) +
+                   1e-4 * (series_of(simulation, cell)->rounds->len % 7));
+    sample->output_hash = sliced ? behaviour->sliced_output : 0;
+    if (sliced && behaviour->sliced_fails)
+        sample_spoil(sample, RUN_FAILED, "no");
+}
+
+static const Behaviour behaviours[] = {
+    {"several-cpus", "it uses several CPUs at once", 1.9, 1, 0, 1, 0, false},
+    {"waiting", "it spends time waiting", 1, 1, 0.5, 1, 0, false},
+    {"fixed-time", "it seems to run for a fixed time", 1, 0.5, 0, 1, 0, false},
+    {"other-output", "a sliced run printed something else than plain runs", 1, 1, 0, 1, 7, false},
+    {"failure", "a sliced run failed where plain runs did not", 1, 1, 0, 1, 0, true},
+    {"other-ratio", "plain rounds contradicted the sliced ones", 1, 1, 0, 1.3, 0, false},
+};
+
+static void test_what_slicing_would_get_wrong_is_interleaved(const void *data)
+{
+    Behaviour behaviour = *(const Behaviour *)data;
+    g_autoptr(Simulation) simulation = simulate(2, 20, DESIGN_AUTO);
+    simulation->run = behave;
+    simulation->data = &behaviour;
+    simulation_add_cell(simulation, false);
+    simulation_run_to_verdicts(simulation);
+    g_assert_cmpstr(series_of(simulation, 0)->design_reason, ==, behaviour.reason);
+    g_assert_cmpint(series_of(simulation, 0)->design, ==, DESIGN_INTERLEAVED);
+    g_assert_cmpint(series_of(simulation, 0)->counted, ==, 20);
+}
+
+static void test_an_obstacle_outweighs_the_wish_for_lockstep(void)
+{
+    g_autoptr(Simulation) simulation = simulate(2, 1, DESIGN_LOCKSTEP);
+    simulation_add_cell(simulation, false)->obstacle = "it uses threads";
+    g_assert_cmpstr(log_of_verdicts(simulation), ==, "m0");
+    g_assert_nonnull(
+        strstr(FIND(simulation->store->session->notes, kind, "design")->message, "threads"));
+}
+
+/* Against a: b is faster, c the same, d slower and e too noisy to tell. */
+static void five_kinds(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                       Sample *sample)
+{
+    static const double costs[] = {1, 0.8, 1, 1.2, 1}, noises[] = {0, 1e-3, 1e-3, 1e-3, 0.2};
+    int round = series_of(simulation, cell)->counted;
+    sample_add(sample, NULL, METRIC_OWN, costs[variant] * exp(noises[variant] * sin(2.4 * round)));
+}
+
+static void test_verdicts_follow_the_interval_and_the_margin(void)
+{
+    static const Verdict expected[] = {VERDICT_BETTER, VERDICT_SAME, VERDICT_WORSE,
+                                       VERDICT_UNCLEAR};
+    g_autoptr(Simulation) simulation = simulate(5, 12, DESIGN_INTERLEAVED);
+    simulation->run = five_kinds;
+    simulation_add_cell(simulation, false);
+    simulation_run_to_verdicts(simulation);
+    g_autoptr(Dataset) dataset = dataset_from_session(simulation->store->session);
+    const Analysis *analysis = analyse(dataset, simulation_question(simulation));
+    const ComparisonList *comparisons = AT(analysis->findings, 0)->comparisons;
+    g_assert_cmpuint(comparisons->len, ==, G_N_ELEMENTS(expected));
+    EACH (const Comparison, comparison, comparisons)
+        g_assert_cmpint(comparison->verdict, ==, expected[comparison_index]);
+    g_assert_nonnull(analysis_find_regression(analysis, 0.1));
+    g_assert_null(analysis_find_regression(analysis, 0.25));
+}
+
+static void two_cases(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                      Sample *sample)
+{
+    double noise = variant * sin(2.4 * series_of(simulation, cell)->counted);
+    sample_add(sample, "steady", METRIC_OWN, (variant ? 2 : 1) + 1e-4 * noise);
+    sample_add(sample, "other", METRIC_OWN, 1 + (cell ? 0.3 : 1e-4) * noise);
+}
+
+static void test_a_cell_goes_on_until_its_last_case_is_settled(void)
+{
+    g_autoptr(Simulation) simulation = simulate(2, AUTOMATIC, DESIGN_INTERLEAVED);
+    simulation->store->session->settings.budget = 60;
+    simulation->run = two_cases;
+    simulation_add_cell(simulation, false);
+    simulation_add_cell(simulation, false);
+    simulation_run_to_verdicts(simulation);
+    g_assert_cmpint(series_of(simulation, 0)->counted, ==, 10);
+    g_assert_cmpint(series_of(simulation, 1)->counted, ==, 50);
+}
+
+static void test_a_race_drops_what_is_decided_and_keeps_its_time(void)
+{
+    g_autoptr(Simulation) simulation = simulate(5, AUTOMATIC, DESIGN_INTERLEAVED);
+    simulation->run = five_kinds;
+    simulation_add_cell(simulation, true);
+    simulation_add_cell(simulation, true);
+    simulation_run(simulation, race_policy(&(Race){.seconds = 10}));
+    g_assert_cmpstr(simulation->log->str, ==, "L1 m0 m1 L2 m0 m1 L3 m0 m1 L4 m0 m1 L5 m0 m1");
+    g_assert_cmpuint(series_of(simulation, 1)->samples->len, ==, 3 * 5 + 2 * 2);
+    g_assert_cmpfloat_with_epsilon(race_gain(simulation->store->session->series, 1).value,
+                                   -log(0.8), 0.002);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+#define ADD(test) g_test_add_func("/schedule/" #test, test)
+    ADD(test_each_round_has_a_new_layout_and_some_are_repeated);
+    ADD(test_slow_links_and_a_fixed_number_of_layouts_are_reused);
+    ADD(test_only_one_setup_has_its_servers_up_and_none_during_a_relink);
+    ADD(test_the_budget_is_shared_and_kept);
+    ADD(test_a_variant_that_keeps_failing_is_retired);
+    ADD(test_lockstep_is_probed_and_checked_by_plain_rounds);
+    ADD(test_shorter_slices_are_tried_only_where_many_rounds_follow);
+    ADD(test_an_obstacle_outweighs_the_wish_for_lockstep);
+    ADD(test_verdicts_follow_the_interval_and_the_margin);
+    ADD(test_a_cell_goes_on_until_its_last_case_is_settled);
+    ADD(test_a_race_drops_what_is_decided_and_keeps_its_time);
+    for (size_t i = 0; i < G_N_ELEMENTS(behaviours); i++) {
+        g_autofree char *name = g_strconcat("/schedule/interleaved-for/", behaviours[i].name, NULL);
+        g_test_add_data_func(name, &behaviours[i],
+                             test_what_slicing_would_get_wrong_is_interleaved);
+    }
+    return g_test_run();
+}
