@@ -19,6 +19,7 @@ workloads:
     server:
       start: servers/slapd/slapd -d 0 -f $STUDY/slapd.conf -h ldap://127.0.0.1:$PORT/
     params: {clients: [1, 2, 4, 8, 16, 32, 64, 128]}
+    setup_params: []            # one server for all numbers of clients
     copies: $clients
     run: >
       $BASELINE_BUILD/tests/progs/slapd-bind -H ldap://127.0.0.1:$PORT

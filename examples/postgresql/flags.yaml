@@ -21,6 +21,7 @@ workloads:
       stop: SIGINT
     metric: pgbench
     params: {clients: [1, 2, 4, 8, 16]}
+    setup_params: []            # one database and server for all numbers of clients
     run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -S -c $clients -T 1 postgres
   analytic:
     like: select

@@ -91,8 +91,9 @@ static bool take_back(StoreFile *file, GError **error)
                     *aside = unused_name(file->path, "replaced");
     if (!open_locked(file, error))
         return false;
-    g_autoptr(GString) found = file_read(file->path, file->content->len, NULL);
-    if (found && memcmp(found->str, file->content->str, found->len) == 0) {
+    g_autoptr(GString) found = file_read(file->path, file->content->len + 1, NULL);
+    if (found && found->len <= file->content->len &&
+        memcmp(found->str, file->content->str, found->len) == 0) {
         if (found->len < file->content->len)
             progress(PROGRESS_WARNING, "%s was removed or cut short, and has been written again",
                      shown);

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import AB, PERF_WORKS
+from harness import AB, PERF_WORKS, wait_until
 
 needs_perf = pytest.mark.skipif(not PERF_WORKS, reason="perf cannot record here")
 
@@ -282,3 +282,26 @@ def test_call_sites_that_start_alike_are_counted_together(project):
                   build="cc -O2 -w -fno-inline main.c -o prog")
     text = project.buildoff("explain", "b", "--profiler", "callgrind", "--calls-to", "tell").out
     assert re.search(r"say\(BAD +6 / 0 / 0 +0 / 6 / 0\n +say\(FINE +6 / 0 / 0 +6 / 0 / 0", text)
+
+
+@needs_perf
+def test_an_interrupted_profile_goes_on(project):
+    plant(project, {"a": {}, "b": {"flags": "-DSLOW=5"}}, scale=20000)
+    process = project.start("explain", "b", "--rounds", 5)
+    rounds = project.path / ".buildoff/scratch/explain/results.jsonl"
+    wait_until(lambda: rounds.exists() and '"record":"round"' in rounds.read_text())
+    process.terminate()
+    process.wait()
+    result = project.buildoff("explain", "b", "--rounds", 5, "--format", "json")
+    assert "going on from" in result.err and result.json["rounds"] == 5 and not rounds.exists()
+    assert result.json["functions"][0]["file"] == "work.c"
+
+
+@needs_perf
+def test_a_server_that_dies_while_it_is_profiled_is_started_anew(project):
+    kill = ('echo >>"$DATA/n"; if [ "$(wc -l <"$DATA/n")" = 4 ]; then '
+            'kill -KILL "$(cat "$DATA/pid")"; fi; ')
+    project.serve({"start": 'echo $$ >"$DATA/pid"; exec ./server $PORT'},
+                  {"a": {"flags": "-DWORK=1000000"}, "b": {"flags": "-DWORK=2000000"}},
+                  run=kill + AB)
+    assert explain(project, "b", "--rounds", 3)["rounds"] == 3

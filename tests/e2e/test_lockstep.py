@@ -55,6 +55,15 @@ def test_absolute_times_come_from_the_plain_rounds(project, busy):
     assert result.value("a") == pytest.approx(sum(times) / len(times))
 
 
+def test_children_are_stopped_between_their_slices(project, busy):
+    """The child of each shell counts how often it is continued."""
+    commands = [f"{busy} stops 300 >>{name}; true" for name in "ab"]
+    assert project.time(*commands, "--rounds", 3).comparison()["design"] == "lockstep"
+    for name in "ab":
+        stops = [int(line) for line in (project.path / name).read_text().split()]
+        assert sum(count >= 3 for count in stops) >= 3, stops
+
+
 def is_stopped(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("T")

@@ -1,4 +1,6 @@
 """Nothing stored is lost, whatever happens to buildoff."""
+import json
+import re
 import shutil
 import signal
 
@@ -73,8 +75,7 @@ def test_whichever_line_is_damaged_the_report_is_never_wrong(project):
         project.store.write_text("\n".join([*lines[:i], lines[i][:9], *lines[i + 1:]]) + "\n")
         result = project.buildoff("report", "--format", "json")
         assert "skipped a damaged line" in result.err
-        if not any(f'"record":"{kind}"' in lines[i] for kind in ("series", "use")):
-            assert result.comparison()["ratio"] == pytest.approx(0.8), lines[i]
+        assert result.comparison()["ratio"] == pytest.approx(0.8), lines[i]
 
 
 def test_the_store_says_how_the_samples_were_made(project):
@@ -111,3 +112,47 @@ def test_samples_are_not_reused_when_a_script_answers_otherwise(project):
 def test_a_number_of_rounds_is_exact_whatever_is_stored(project):
     project.script_study({"run": "true"})
     assert [project.run("--rounds", n).comparison()["n"] for n in (4, 6, 3)] == [4, 6, 3]
+
+
+def test_a_store_cut_in_its_first_line_is_used(project):
+    project.script_study({"run": "true"}).write({".buildoff/results.jsonl": '{"record":"hea'})
+    assert "results.jsonl:1: skipped" in project.run().err
+    assert len(project.records("header")) == 1
+    assert project.buildoff("report", "--format", "json").comparison()["n"] == 2
+
+
+@pytest.mark.parametrize("change, said", [
+    ("cp {0} copy && mv copy {0}", ""), ("rm {0}", "written again"), (": >{0}", "written again"),
+    ("sed -i 1s/buildoff-/other-/ {0}", "is now results.jsonl.replaced-1")])
+def test_a_store_that_is_replaced_in_mid_run_loses_nothing(project, change, said):
+    change = change.format(project.store)
+    project.script_study({"metric": COST, "run": (
+        f'echo >>"$DATA/n"; if [ "$V$(wc -l <"$DATA/n")" = a4 ]; then {change}; fi; echo cost 1')})
+    assert said in project.run("--rounds", 6).err
+    result = project.buildoff("report", "--format", "json")
+    assert result.err == "" and result.comparison()["n"] == 6
+    assert len(list(project.store.parent.glob("results.jsonl.*"))) == ("sed" in change)
+
+
+@pytest.mark.parametrize("name", ["tune", "hosts"])
+def test_no_damaged_line_of_a_released_store_gives_nan(project, name):
+    lines = (DATA / f"stores/version-1-{name}.jsonl").read_text().splitlines()
+    for kind in {json.loads(line)["record"] for line in lines}:
+        at = max(i for i, line in enumerate(lines) if json.loads(line)["record"] == kind)
+        project.write({"r.jsonl": "\n".join([*lines[:at], lines[at][:9], *lines[at + 1:]])})
+        for form in "text", "html", "csv", "gobench":
+            result = project.buildoff("report", "r.jsonl", "--format", form)
+            assert "skipped a damaged line" in result.err
+            assert not re.search(r"\b(nan|inf)\b", result.out, re.I), (kind, form)
+
+
+def test_the_cases_of_a_sample_are_compared_apart(project):
+    records = [json.loads(line) for line in (DATA / "stores/version-1.jsonl").open()]
+    for record in (r for r in records if r["record"] == "sample"):
+        record["cases"] = [{"case": "parse", "metric": "value",
+                            "value": 2 if record["variant"] == "default" else 3}]
+    project.write({"r.jsonl": "\n".join(map(json.dumps, records))})
+    result = project.buildoff("report", "r.jsonl", "--format", "json")
+    assert result.comparison(case="parse")["ratio"] == pytest.approx(1.5)
+    assert result.comparison(case=None)["ratio"] == pytest.approx(0.488032677923804)
+    assert "collatz/parse" in project.buildoff("report", "r.jsonl").out

@@ -96,3 +96,44 @@ def test_an_interrupted_search_resumes(project):
 def test_a_mistyped_choice_is_refused(project):
     priced(project, [], allow=["bolt", "unrolled"], tune={"fix": ["unroled"]})
     assert "did you mean 'unrolled'" in project.buildoff("tune", status=2).err
+
+
+SEALED = "cc -O2 main.c -o prog && cat prog >seal"
+
+
+def test_races_change_the_layout_in_every_round(project):
+    priced(project, ["-DGOOD"], workloads={"w": {"metric": COST, "run": (
+        'cksum <prog >>"$STUDY/../$(./prog | tr -d " ")"; ./prog')}})
+    process, journal = project.start("tune", "--layouts", "auto"), project.path.parent / "cost80"
+    assert process.wait() == 0
+    confirming = [r for r in project.records("round") if r["role"] == "measure"]
+    # As built, the trial of relinking, three rounds in each of two races, and those that confirm.
+    assert len(set(journal.read_text().splitlines())) >= 2 + 3 + len(confirming)
+    assert project.buildoff("report", "--format", "json").comparison()["layouts"] == 3
+
+
+def test_a_program_that_breaks_when_relinked_is_tuned_on_one_layout(project):
+    priced(project, ["-DGOOD"], workloads={"w": {"run": "cmp prog seal && ./prog", "metric": COST}})
+    study = project.path / "buildoff.yaml"
+    study.write_text(study.read_text().replace("cc -O2 main.c -o prog", SEALED))
+    result = tune(project, "--layouts", "auto")
+    assert result.json["winner"] == "DGOOD" and "relinked, it fails" in result.notes("one-layout")
+
+
+def test_a_race_that_was_cut_short_goes_on(project):
+    priced(project, ["-DGOOD"], workloads={"w": {"run": "sleep 0.2; ./prog", "metric": COST}})
+    process, races = project.start("tune"), project.path / ".buildoff/scratch/tune/results.jsonl"
+    wait_until(lambda: races.exists() and '"record":"round"' in races.read_text())
+    process.kill()
+    process.wait()
+    result = tune(project)
+    assert "going on from" in result.err and result.json["winner"] == "DGOOD"
+    assert not races.exists()
+
+
+def test_a_search_starts_anew_when_an_input_has_changed(project):
+    mode = project.path.parent / "mode"
+    priced(project, ["-DGOOD"], workloads={"w": {"run": f"./prog $(cat {mode})", "metric": COST}})
+    for text, winner in ("other", "default"), ("", "DGOOD"):
+        mode.write_text(text)
+        assert tune(project).json["winner"] == winner

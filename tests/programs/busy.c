@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,12 @@
 #include <unistd.h>
 
 static double milliseconds;
+static volatile sig_atomic_t continues;
+
+static void count_continue(int number)
+{
+    continues++;
+}
 
 static double now(clockid_t clock)
 {
@@ -54,6 +61,10 @@ int main(int argc, char **argv)
         if (bind(socket(AF_INET, SOCK_DGRAM, 0), (struct sockaddr *)&address, sizeof address) != 0)
             return 1;
         compute(NULL);
+    } else if (strcmp(mode, "stops") == 0) {
+        signal(SIGCONT, count_continue);
+        compute(NULL);
+        printf("%d\n", (int)continues);
     } else if (strcmp(mode, "fork") == 0) {
         pid_t child = fork();
         compute(NULL);
