@@ -6,28 +6,6 @@
 
 #include <math.h>
 
-const char *const verdict_names[] = {"unclear", "same", "better", "worse"};
-
-Pair comparison_pair(const Comparison *comparison)
-{
-    return (Pair){comparison->cell, comparison->baseline->column, comparison->variant->column};
-}
-
-double comparison_gain(const Comparison *comparison)
-{
-    return log(comparison->ratio.ratio) * (comparison->cell->higher_is_better ? 1 : -1);
-}
-
-const Comparison *finding_comparison(const Finding *finding, const char *variant,
-                                     const char *baseline)
-{
-    EACH (const Comparison, comparison, finding->comparisons)
-        if (g_str_equal(comparison->variant->name, variant) &&
-            (!baseline || g_str_equal(comparison->baseline->name, baseline)))
-            return comparison;
-    return NULL;
-}
-
 static Summary summarize_rows(const CellData *cell, const Column *column, Role role)
 {
     g_autofree double *values = g_new(double, column->values->len + 1);

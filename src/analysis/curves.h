@@ -1,7 +1,7 @@
 /* Sweeps: results along a parameter, their peaks, and where the winner changes. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/findings.h"
 
 /* Gives each swept workload curves along its longest parameter, and notes crossovers along all. */
 void curves_add(Analysis *analysis);

@@ -1,7 +1,7 @@
 /* What a reader must know beside the numbers. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/findings.h"
 
 void notes_on_builds(Analysis *analysis);
 void notes_on_runs(Analysis *analysis);

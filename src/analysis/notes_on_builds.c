@@ -14,17 +14,6 @@ static Strings *equal_files(const VariantResult *variant, const VariantResult *o
     return equal;
 }
 
-const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant)
-{
-    EACH (const VariantResult, other, analysis->variants) {
-        if (other == variant)
-            break;
-        if (variants_are_the_same(variant, other))
-            return other->name;
-    }
-    return NULL;
-}
-
 void notes_on_builds(Analysis *analysis)
 {
     EACH (const VariantResult, variant, analysis->variants) {

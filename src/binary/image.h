@@ -43,8 +43,6 @@ typedef struct {
 } Image;
 
 bool image_has_section(const char *path, const char *name);
-/* The arena of `functions` owns the result, which is NULL for what is no ELF file. */
-Image *image_read(Functions *functions, const char *path, bool with_debug_info);
 
 /* These two give NULL where there is none. */
 Symbol *image_symbol_at(const Image *image, uint64_t address);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "binary/image.h"
+#include "binary/image_reader.h"
 #include "binary/object.h"
 #include "build/layouts.h"
 #include "build/relink.h"

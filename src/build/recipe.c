@@ -7,6 +7,7 @@
 
 #include "process/command.h"
 #include "toolchain/bolt.h"
+#include "toolchain/discovery.h"
 
 /* Raise this when builds made by an earlier version can no longer be used. */
 #define BUILD_FORMAT "3"

@@ -18,7 +18,7 @@ Status command_pack_study(Options *options, GError **error);
 Status command_worker(Options *options, GError **error);
 Status command_init(Options *options, GError **error);
 Status command_doctor(Options *options, GError **error);
-Status command_generate(Options *options, GError **error);
+
 Status command_clean(Options *options, GError **error);
 
 /* Fails now if the report could not be written at the end. */

@@ -1,5 +1,5 @@
 /* The manual page and the shells' completions, from the tables of commands and options. */
-#include "cli/subcommands.h"
+#include "cli/generate.h"
 
 #include <stdio.h>
 
@@ -95,7 +95,7 @@ static void print_fish(Arena *arena)
     }
 }
 
-Status command_generate(Options *options, GError **error)
+static Status command_generate(Options *options, GError **error)
 {
     static const char *const kinds[] = {"man", "bash", "zsh", "fish", NULL};
     void (*const printers[])(Arena *) = {print_manual, print_bash, print_zsh, print_fish};
@@ -107,3 +107,7 @@ Status command_generate(Options *options, GError **error)
     printers[kind](options->arena);
     return STATUS_DONE;
 }
+
+const Subcommand generate_subcommand = {"generate",      "man|bash|zsh|fish", NULL,
+                                        "generate bash", OPTIONS_INTERNAL,    false,
+                                        command_generate};

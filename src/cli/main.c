@@ -1,4 +1,4 @@
-#include "cli/subcommands.h"
+#include "cli/generate.h"
 
 #include "base/text.h"
 #include "cli/terminal.h"
@@ -33,6 +33,8 @@ static void print_help(const Subcommand *subcommand)
 
 static const Subcommand *find_subcommand(const char *name, GError **error)
 {
+    if (g_str_equal(generate_subcommand.name, name))
+        return &generate_subcommand;
     g_autoptr(Strings) names = strings_new();
     for (const Subcommand *command = subcommands; command->name; command++) {
         if (g_str_equal(command->name, name))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/question.h"
-#include "host/engine.h"
+#include "host/engines.h"
 #include "model/study.h"
 #include "report/formats.h"
 

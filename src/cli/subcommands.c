@@ -34,7 +34,5 @@ const Subcommand subcommands[] = {
     {"clean", "[STUDY]", "Remove the builds, and keep the results", "clean", OPTIONS_WORK, false,
      command_clean},
     {"worker", "", NULL, "worker", OPTIONS_INTERNAL, true, command_worker},
-    {"generate", "man|bash|zsh|fish", NULL, "generate bash", OPTIONS_INTERNAL, false,
-     command_generate},
     {0},
 };

@@ -7,6 +7,7 @@
 #include "profiler/callgrind.h"
 #include "profiler/perf.h"
 #include "toolchain/bolt.h"
+#include "toolchain/discovery.h"
 
 typedef struct {
     Arena *arena;

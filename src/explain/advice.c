@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "explain/advice_patch.h"
+#include "explain/program_reader.h"
 #include "profiler/callgrind.h"
 
 #define MOST_INSTRUCTIONS_PER_CALL 100.0

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/progress.h"
+#include "explain/profiling.h"
 #include "process/tool.h"
 
 #define COLD "__attribute__((cold)) "

@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 
+#include "explain/program_reader.h"
 #include "explain/steps.h"
 #include "process/interrupt.h"
 #include "profiler/callgrind.h"

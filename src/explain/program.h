@@ -50,11 +50,8 @@ typedef struct {
     double weight;          /* what they are multiplied by */
 } Program;
 
-/* Reads the files that each of `count` proofs holds, at the same time. Inlining is followed only
- * if it can be in all of them. */
-bool programs_read(Arena *arena, const Proof *const *proofs, Program **programs, int count,
-                   GError **error);
-
+/* `image` may be NULL. */
+Module *program_add_module(Program *program, const char *path, const Image *image);
 Facts *program_facts(Program *program, const Function *function);
 ProfileSink program_sink(Program *program);
 /* The number for `address` in a table of a Module, or 0. */

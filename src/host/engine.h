@@ -18,8 +18,3 @@ typedef struct {
 } Engine;
 
 extern const Engine ssh_engine, slurm_engine;
-
-/* NULL for "local", and for what is no host. */
-const Engine *engine_of(const char *host);
-/* Starts the worker on `host`, a value of --host. */
-Strings *engine_command(const char *host, const Reach *reach, GError **error);

@@ -1,8 +1,9 @@
 /* What the readers of all formats produce. For this folder only. */
 #pragma once
 
-#include "import/import.h"
+#include "import/options.h"
 #include "import/quantity.h"
+#include "model/dataset.h"
 
 typedef struct Set Set;
 DEFINE_LIST(SetList, Set)

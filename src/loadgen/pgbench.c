@@ -1,4 +1,4 @@
-#include "loadgen/loadgen.h"
+#include "loadgen/generator.h"
 
 const LoadGenerator pgbench_generator = {
     .name = "pgbench",

@@ -1,4 +1,4 @@
-#include "loadgen/loadgen.h"
+#include "loadgen/generator.h"
 
 /* The full report, -q, and --csv. Progress lines end in carriage returns, and say "rps=". */
 const LoadGenerator redis_generator = {

@@ -1,4 +1,4 @@
-#include "loadgen/loadgen.h"
+#include "loadgen/generator.h"
 
 const LoadGenerator sysbench_generator = {
     .name = "sysbench",

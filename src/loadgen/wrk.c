@@ -1,4 +1,4 @@
-#include "loadgen/loadgen.h"
+#include "loadgen/generator.h"
 
 const LoadGenerator wrk_generator = {
     .name = "wrk",

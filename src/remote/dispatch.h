@@ -2,7 +2,7 @@
 #pragma once
 
 #include "experiment/plan.h"
-#include "host/engine.h"
+#include "host/engines.h"
 #include "store/store.h"
 
 enum { MAX_NODES = 256 };

@@ -1,7 +1,7 @@
 #include "report/explanation.h"
 
 #include "base/text.h"
-#include "report/formats.h"
+#include "report/renderers.h"
 
 static const char *const lto_words[] = {"unknown", "no", "partly", "yes"};
 

@@ -1,5 +1,5 @@
 /* Bencher's format. The bounds are the 95% interval of the mean. */
-#include "report/formats.h"
+#include "report/renderers.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 #include "report/compose.h"
 
 #include "base/text.h"
+#include "report/parts.h"
 
 #include <math.h>
 

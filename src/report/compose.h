@@ -1,16 +1,7 @@
-/* The parts of a report, and their order. */
+/* Puts the parts of a report in their order. */
 #pragma once
 
 #include "report/report.h"
 
 /* The analysis owns the result. */
 Report *report_compose(Analysis *analysis);
-
-void compose_answer(Report *report);
-void compose_results(Report *report);
-void compose_method(Report *report);
-/* Those that belong to no table. */
-void compose_plots(Report *report);
-
-void plot_changes(Report *report, const Finding *finding);
-void plot_curve(Report *report, const Curve *curve);

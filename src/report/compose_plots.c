@@ -1,4 +1,4 @@
-#include "report/compose.h"
+#include "report/parts.h"
 
 #include "analysis/curves.h"
 #include "base/text.h"

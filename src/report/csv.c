@@ -1,5 +1,5 @@
 /* One table. Its `record` column tells samples, measurements and comparisons apart. */
-#include "report/formats.h"
+#include "report/renderers.h"
 
 #include <math.h>
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "report/explanation_json.h"
 
 #include <math.h>
 

@@ -5,7 +5,6 @@
 #include "report/report.h"
 
 Report *report_explanation(const Explanation *explanation);
-json_t *explanation_to_json(const Explanation *explanation);
 /* `patch_path` may be NULL. */
 Report *report_advice(const Advice *advice, const char *patch_path);
 

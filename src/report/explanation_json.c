@@ -1,6 +1,7 @@
-#include "report/explanation.h"
+#include "report/explanation_json.h"
 
-#include "report/formats.h"
+#include "explain/explain.h"
+#include "report/renderers.h"
 
 #include <math.h>
 

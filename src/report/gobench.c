@@ -1,5 +1,5 @@
 /* Go's benchmark format. `benchstat -col /variant` compares the variants. */
-#include "report/formats.h"
+#include "report/renderers.h"
 
 #include "base/text.h"
 

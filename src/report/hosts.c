@@ -1,7 +1,7 @@
 #include "report/hosts.h"
 
 #include "base/text.h"
-#include "report/formats.h"
+#include "report/renderers.h"
 
 #include <math.h>
 

@@ -1,7 +1,8 @@
 /* One file with no scripts, which loads nothing. */
-#include "report/formats.h"
+#include "report/renderers.h"
 
 #include "base/text.h"
+#include "report/html_text.h"
 
 static const char page_styles[] =
     ":root{color-scheme:light "
@@ -24,13 +25,6 @@ static const char page_styles[] =
     "@media (max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem "
     ".2rem;white-space:normal}}\n"
     "@media print{body{font-size:10pt}.wide{overflow:visible}th,td{white-space:normal}}\n";
-
-void html_append_text(const char *text, GString *out)
-{
-    g_autofree char *printable = text_printable(text, -1),
-                    *escaped = g_markup_escape_text(printable, -1);
-    g_string_append(out, escaped);
-}
 
 static void append_element(const char *tag, const char *text, GString *out)
 {

@@ -1,4 +1,4 @@
-#include "report/formats.h"
+#include "report/renderers.h"
 
 static void append_escaped(const char *text, GString *out)
 {

@@ -1,7 +1,8 @@
 #include "report/plot.h"
 
 #include "base/text.h"
-#include "report/formats.h"
+#include "report/html_text.h"
+#include "report/renderers.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "report/formats.h"
+#include "report/renderers.h"
 
 #include "base/text.h"
 

@@ -43,8 +43,6 @@ struct Family {
 
 extern const Family gcc_family, clang_family;
 
-/* `cc` and `cxx` are names or paths relative to `folder`; `cxx` may be NULL to follow `cc`. */
-Toolchain *toolchain_find(const char *cc, const char *cxx, const char *folder, GError **error);
 void toolchain_free(Toolchain *toolchain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 

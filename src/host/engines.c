@@ -1,4 +1,4 @@
-#include "host/engine.h"
+#include "host/engines.h"
 
 #include "base/files.h"
 

@@ -1,0 +1,36 @@
+#include "analysis/findings.h"
+
+#include <math.h>
+
+const char *const verdict_names[] = {"unclear", "same", "better", "worse"};
+
+Pair comparison_pair(const Comparison *comparison)
+{
+    return (Pair){comparison->cell, comparison->baseline->column, comparison->variant->column};
+}
+
+double comparison_gain(const Comparison *comparison)
+{
+    return log(comparison->ratio.ratio) * (comparison->cell->higher_is_better ? 1 : -1);
+}
+
+const Comparison *finding_comparison(const Finding *finding, const char *variant,
+                                     const char *baseline)
+{
+    EACH (const Comparison, comparison, finding->comparisons)
+        if (g_str_equal(comparison->variant->name, variant) &&
+            (!baseline || g_str_equal(comparison->baseline->name, baseline)))
+            return comparison;
+    return NULL;
+}
+
+const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant)
+{
+    EACH (const VariantResult, other, analysis->variants) {
+        if (other == variant)
+            break;
+        if (variants_are_the_same(variant, other))
+            return other->name;
+    }
+    return NULL;
+}

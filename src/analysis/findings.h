@@ -1,0 +1,90 @@
+/* All that is concluded from a Dataset. Reports only lay it out. */
+#pragma once
+
+#include "analysis/paired.h"
+#include "analysis/question.h"
+
+#define CONFIDENCE 0.95
+#define SIGNIFICANCE 0.05
+
+typedef enum { VERDICT_UNCLEAR, VERDICT_SAME, VERDICT_BETTER, VERDICT_WORSE } Verdict;
+extern const char *const verdict_names[];
+
+typedef struct {
+    const char *name; /* of the variant */
+    const Column *column;
+    Summary summary; /* of its plain runs */
+    /* The value to show beside the changes. Lockstep has few plain runs, so there it is their
+     * common level, shared out by the sliced rounds. Elsewhere it is the mean. */
+    double level;
+    double half_width; /* of the mean's 95% interval */
+} Measurement;
+DEFINE_LIST(MeasurementList, Measurement)
+
+typedef struct {
+    const CellData *cell;
+    const Measurement *baseline, *variant;
+    Ratio ratio;
+    double p_adjusted;
+    PairedEstimate paired; /* only its counts, for unpaired data */
+    Spread luck;
+    double seconds_to_settle; /* NaN unless the verdict is unclear and more rounds would help */
+    bool trained;
+    Verdict verdict;
+} Comparison;
+DEFINE_LIST(ComparisonList, Comparison)
+
+typedef struct {
+    const CellData *cell;
+    MeasurementList *measurements;
+    ComparisonList *comparisons;
+    bool on_curve; /* one of `curves` shows it */
+} Finding;
+DEFINE_LIST(FindingList, Finding)
+
+/* The findings along one parameter, with the others held fixed. */
+typedef struct {
+    const char *key;
+    const char *title, *parameter;
+    bool numeric;
+    FindingList *findings; /* in rising order, where the values are numbers */
+} Curve;
+DEFINE_LIST(CurveList, Curve)
+
+/* Two neighbouring verdicts along a parameter that point opposite ways. */
+typedef struct {
+    const Comparison *sides[2];
+} Crossover;
+DEFINE_LIST(CrossoverList, const Crossover)
+
+/* One pair of variants over the workloads that have no sweep. */
+typedef struct {
+    const char *variant, *baseline;
+    Ratio mean; /* geometric; of the cost where the metrics point different ways */
+    bool higher_is_better;
+    const Comparison *worst;
+    int count;
+} Overall;
+DEFINE_LIST(OverallList, const Overall)
+
+typedef struct {
+    Arena *arena;
+    const Dataset *dataset;
+    const char *baseline;
+    VariantResultList *variants; /* VariantResult */
+    FindingList *findings, *secondary;
+    CurveList *curves;
+    CrossoverList *crossovers;
+    OverallList *overalls;
+    NoteList *notes;
+} Analysis;
+DEFINE_LIST(AnalysisList, Analysis)
+
+Pair comparison_pair(const Comparison *comparison);
+/* The log ratio, signed so that more is better. */
+double comparison_gain(const Comparison *comparison);
+/* The comparison of `variant` with `baseline`, or with whatever it has for NULL; or NULL. */
+const Comparison *finding_comparison(const Finding *finding, const char *variant,
+                                     const char *baseline);
+/* The first earlier variant that is the same, or NULL. */
+const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant);

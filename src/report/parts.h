@@ -1,0 +1,13 @@
+/* The parts of a report on measurements. */
+#pragma once
+
+#include "report/report.h"
+
+void compose_answer(Report *report);
+void compose_results(Report *report);
+void compose_method(Report *report);
+/* Those that belong to no table. */
+void compose_plots(Report *report);
+
+void plot_changes(Report *report, const Finding *finding);
+void plot_curve(Report *report, const Curve *curve);

@@ -1,0 +1,14 @@
+/* One function for each format. None of them computes anything. */
+#pragma once
+
+#include "report/report.h"
+
+void render_text(const Report *report, GString *out);
+void render_json(const Report *report, GString *out);
+void render_markdown(const Report *report, GString *out);
+void render_html(const Report *report, GString *out);
+void render_csv(const Report *report, GString *out);
+void render_gobench(const Report *report, GString *out);
+void render_bmf(const Report *report, GString *out);
+
+json_t *notes_to_json(const NoteList *notes);
