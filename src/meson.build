@@ -207,6 +207,7 @@ library_sources = files(
   'store/read.c',
   'store/records.c',
   'store/replay.c',
+  'store/salvage.c',
   'store/store.c',
   'study/document.c',
   'study/fields.c',

@@ -1,6 +1,7 @@
 #include "store/replay.h"
 
 #include "store/records.h"
+#include "store/salvage.h"
 
 typedef struct {
     Series *series;
@@ -11,20 +12,26 @@ typedef struct {
 
 struct Replay {
     Results *results;
-    Session *session;     /* that the present record belongs to; may be NULL */
-    GHashTable *sessions; /* the latest of each origin */
-    GHashTable *series;   /* OpenSeries by id */
-    bool after_damage;
-    bool hosts_are_current; /* no run of this machine's own has followed `host_runs` */
+    Session *session;           /* that the present record belongs to; may be NULL */
+    GHashTable *sessions;       /* the latest of each origin */
+    GHashTable *series;         /* OpenSeries by id */
+    json_t *warmups;            /* for each origin, one of each cell of its latest session */
+    int damaged;                /* lines so far */
+    GHashTable *damaged_before; /* how many, at the latest record of each origin; those lie mixed */
+    bool after_damage;          /* of a line since that of the present origin */
+    bool hosts_are_current;     /* no run of this machine's own has followed `host_runs` */
     int orphans;
 };
 
 Replay *replay_new(Results *results)
 {
     Replay *replay = g_new(Replay, 1);
-    *replay = (Replay){.results = results,
-                       .sessions = g_hash_table_new(g_str_hash, g_str_equal),
-                       .series = table_new()};
+    *replay =
+        (Replay){.results = results,
+                 .sessions = g_hash_table_new(g_str_hash, g_str_equal),
+                 .series = table_new(),
+                 .warmups = json_object(),
+                 .damaged_before = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return replay;
 }
 
@@ -34,6 +41,8 @@ void replay_free(Replay *replay)
         return;
     g_hash_table_unref(replay->sessions);
     g_hash_table_unref(replay->series);
+    json_decref(replay->warmups);
+    g_hash_table_unref(replay->damaged_before);
     g_free(replay);
 }
 
@@ -100,6 +109,7 @@ static bool replay_session(Replay *replay, json_t *record)
         host_run_of(replay, origin);
     else
         replay->hosts_are_current = false;
+    json_set(replay->warmups, origin ? origin : "", json_array());
     replay->session = results_add_session(replay->results);
     session_from_record(replay->results->arena, record, replay->session);
     table_put(replay->sessions, origin ? replay->session->origin : "", replay->session);
@@ -126,9 +136,21 @@ static void stand_in_for_session(Replay *replay, const json_t *record)
         "The record of this run's machine and settings is damaged, so the margin is the default.");
 }
 
+static json_t *warmups_beside(const Replay *replay, const json_t *record)
+{
+    const char *origin = json_get_text(record, "origin");
+    return json_object_get(replay->warmups, origin ? origin : "");
+}
+
 static bool replay_warmup(Replay *replay, json_t *record)
 {
     stand_in_for_session(replay, record);
+    json_t *warmups = warmups_beside(replay, record),
+           *last = json_array_get(warmups, json_array_size(warmups) - 1);
+    if (json_object_get(record, "value") &&
+        !(json_equal(json_object_get(last, "workload"), json_object_get(record, "workload")) &&
+          json_equal(json_object_get(last, "params"), json_object_get(record, "params"))))
+        json_array_append(warmups, record);
     return true;
 }
 
@@ -160,8 +182,17 @@ static bool replay_note(Replay *replay, json_t *record)
 /* Both `series` and `use` define a series and use it, so that either makes up for the other. */
 static OpenSeries *define_series(Replay *replay, json_t *record)
 {
-    Series *series = series_new(replay->results->arena);
-    if (!series_from_record(replay->results->arena, record, series))
+    Arena *arena = replay->results->arena;
+    Series *series = series_new(arena);
+    /* Once a series is lost, the later ones no longer line up with the warm-ups. */
+    if (!json_object_get(record, "key"))
+        series = replay->session && replay->after_damage && !replay->orphans
+                     ? series_salvage(arena, replay->session, warmups_beside(replay, record),
+                                      json_get_text(record, "series"))
+                     : NULL;
+    else if (!series_from_record(arena, record, series))
+        series = NULL;
+    if (!series)
         return NULL;
     series->stored = true;
     results_add_series(replay->results, series);
@@ -257,14 +288,21 @@ static const Kind kinds[] = {
 static bool replay_known(Replay *replay, const Kind *kind, json_t *record)
 {
     const char *origin = json_get_text(record, "origin"), *id = json_get_text(record, "series");
-    replay->session = g_hash_table_lookup(replay->sessions, origin ? origin : "");
+    origin = origin ? origin : "";
+    replay->session = g_hash_table_lookup(replay->sessions, origin);
+    replay->after_damage =
+        replay->damaged > GPOINTER_TO_INT(g_hash_table_lookup(replay->damaged_before, origin));
+    if (replay->after_damage)
+        g_hash_table_replace(replay->damaged_before, g_strdup(origin),
+                             GINT_TO_POINTER(replay->damaged));
     if (kind->replay)
         return kind->replay(replay, record);
     if (!id)
         return false;
     OpenSeries *open = g_hash_table_lookup(replay->series, id);
-    if (!open && kind->replay_in_series == replay_use && json_object_get(record, "key"))
-        return (open = define_series(replay, record)) && replay_use(replay, open, record);
+    if (!open && kind->replay_in_series == replay_use && !(open = define_series(replay, record)) &&
+        json_object_get(record, "key"))
+        return false;
     replay->orphans += !open;
     return !open || kind->replay_in_series(replay, open, record);
 }
@@ -275,12 +313,10 @@ bool replay_record(Replay *replay, json_t *record)
     if (store && json_get_text(record, "origin"))
         g_hash_table_replace(replay->results->received, g_strdup(store),
                              g_strdup_printf("%d", json_get_int(record, "line", 0)));
-    for (size_t i = 0; name && i < G_N_ELEMENTS(kinds); i++) {
-        if (g_str_equal(kinds[i].name, name)) {
-            replay->after_damage = !replay_known(replay, &kinds[i], record);
-            return !replay->after_damage;
-        }
-    }
-    replay->after_damage |= !name;
-    return name;
+    bool sound = name;
+    for (size_t i = 0; name && i < G_N_ELEMENTS(kinds); i++)
+        if (g_str_equal(kinds[i].name, name))
+            sound = replay_known(replay, &kinds[i], record);
+    replay->damaged += !sound;
+    return sound;
 }

@@ -30,7 +30,8 @@ def confined(project, call):
 
 
 def test_a_variable_that_only_the_makefile_reads_builds_again(project):
-    project.with_c_program().write({"Makefile": "SIZE ?= 100\nprog: ; cc -DCOST=$(SIZE) *.c -o prog"})
+    project.with_c_program()
+    project.write({"Makefile": "SIZE ?= 100\nprog: ; cc -DCOST=$(SIZE) *.c -o prog"})
     assert project.study(workload=VARYING).run().value("a") == 100
     result = project.run(env={"SIZE": "7"})
     assert result.value("a") == 7
@@ -59,7 +60,8 @@ def test_a_study_can_ask_for_a_terminals_variable_and_always_gets_the_agent(proj
     project.study({"a": {"env": {"COLUMNS": "$COLUMNS"}}},
                   {"run": 'test "$SSH_AUTH_SOCK" && echo "cost $COLUMNS $$"', "metric": COST},
                   build="true")
-    assert [project.run(env={**TERMINAL, "COLUMNS": n}).value("a") for n in ("80", "90")] == [80, 90]
+    for width in 80, 90:
+        assert project.run(env={**TERMINAL, "COLUMNS": str(width)}).value("a") == width
 
 
 @pytest.mark.parametrize("script, before, after", [

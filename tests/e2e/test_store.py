@@ -134,16 +134,30 @@ def test_a_store_that_is_replaced_in_mid_run_loses_nothing(project, change, said
     assert len(list(project.store.parent.glob("results.jsonl.*"))) == ("sed" in change)
 
 
-@pytest.mark.parametrize("name", ["tune", "hosts"])
-def test_no_damaged_line_of_a_released_store_gives_nan(project, name):
-    lines = (DATA / f"stores/version-1-{name}.jsonl").read_text().splitlines()
+@pytest.mark.parametrize("name", ["lockstep", "sweep", "hosts"])
+def test_a_damaged_line_of_a_released_store_costs_no_comparison(project, name):
+    store = DATA / f"stores/version-1-{name}.jsonl"
+    lines = store.read_text().splitlines()
+    whole = json.loads(store.with_suffix(".json").read_text())
     for kind in {json.loads(line)["record"] for line in lines}:
         at = max(i for i, line in enumerate(lines) if json.loads(line)["record"] == kind)
         project.write({"r.jsonl": "\n".join([*lines[:at], lines[at][:9], *lines[at + 1:]])})
+        result = project.buildoff("report", "r.jsonl", "--format", "json")
+        assert f"r.jsonl:{at + 1}: skipped a damaged line" in result.err
+        assert len(result.json["comparisons"]) == len(whole["comparisons"]), kind
+        if kind == "series":
+            now, then = ([(c["workload"], c["params"], c["ratio"], c["verdict"], c["layouts"])
+                          for c in report["comparisons"]] for report in (result.json, whole))
+            assert now == then
         for form in "text", "html", "csv", "gobench":
-            result = project.buildoff("report", "r.jsonl", "--format", form)
-            assert "skipped a damaged line" in result.err
-            assert not re.search(r"\b(nan|inf)\b", result.out, re.I), (kind, form)
+            shown = project.buildoff("report", "r.jsonl", "--format", form).out
+            assert not re.search(r"\b(nan|inf)\b", shown, re.I), (kind, form)
+
+
+def test_a_series_whose_direction_is_lost_is_left_out_and_not_guessed(project):
+    text = (DATA / "stores/version-1-tune.jsonl").read_text()
+    project.write({"r.jsonl": text.replace('{"record":"series"', '{"record":')})
+    assert "whose series is defined on no" in project.buildoff("report", "r.jsonl", status=2).err
 
 
 def test_the_cases_of_a_sample_are_compared_apart(project):
