@@ -1,9 +1,10 @@
-"""What buildoff itself costs: for a compile, for much output, and for each run."""
+"""What buildoff itself costs: for a compile, for a build, for much output, and for each run."""
 import statistics
 import time
 from pathlib import Path
 
-from common import BUILDOFF, buildoff, conditions, hyperfine, scratch, show, write_study
+from common import (BUILDOFF, LUA_SOURCE, ROOT, build_lua, buildoff, conditions, hyperfine,
+                    output_of, scratch, show, write_study)
 
 
 def shim(folder: Path) -> None:
@@ -18,6 +19,21 @@ def shim(folder: Path) -> None:
     direct, shimmed = buildoff("time", f"{folder}/gcc -c a.c", f"{wrapper} -c a.c",
                                "--rounds", 500)["measurements"]
     show(f"the shim adds {1000 * (shimmed['value'] - direct['value']):.2f} ms to a compile")
+
+
+def watching(folder: Path) -> None:
+    """A build of Lua by hand, and through the shim and the tracer, in turns."""
+    output_of("make", "-C", ROOT / "examples", "lua")
+    study = write_study(folder / "study", source=str(LUA_SOURCE), build='make -j"$JOBS" linux',
+                        variants={"a": {}}, workloads={"w": {"run": "src/lua -v"}})
+    ratios = []
+    for trial in range(3):
+        began = time.monotonic()
+        build_lua(folder / f"plain{trial}")
+        between = time.monotonic()
+        buildoff("run", study, "--work", folder / f"work{trial}", "--rounds", 1, "--layouts", 1)
+        ratios.append((time.monotonic() - between) / (between - began))
+    show(f"building and proving Lua takes {statistics.median(ratios):.2f} times as long as make")
 
 
 def memory(folder: Path) -> None:
@@ -47,7 +63,7 @@ def short_runs(condition: str) -> None:
 
 
 if __name__ == "__main__":
-    for part in (shim, memory):
+    for part in (shim, watching, memory):
         with scratch() as work:
             part(work)
     for name in conditions():
