@@ -178,10 +178,7 @@ static bool watch(Step *step, const Recipe *recipe, Stage stage, Inputs *seen, G
     if (!done)
         return pass_on(error, &problem);
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    g_autoptr(Inputs) inputs = inputs_new();
-    inputs_add_files(inputs, trace, recipe_places(recipe));
-    inputs_distrust_edits(inputs, trace);
-    inputs_merge(seen, inputs);
+    inputs_add_files(seen, trace, recipe_places(recipe));
     return true;
 }
 

@@ -74,11 +74,10 @@ char *file_state(const char *path, FileUse use, const char *study_folder, const 
         return g_strdup_printf("%o %s", status.st_mode & S_IFMT,
                                path_inside(real, work) ? "" : real);
     }
-    if (use == FILE_LOOKED_AT)
-        return g_strdup_printf("%o %" G_GINT64_FORMAT, status.st_mode & (S_IFMT | S_IXUSR),
-                               (int64_t)status.st_size);
-    /* Compilers and libraries are large, and change only with their packages. */
-    if (file_is_of_system(path) && !path_inside(path, "/etc") && !path_inside(path, study_folder))
+    /* make goes by the time of a file that it does not read. Compilers and libraries are large, and
+     * change only with their packages. */
+    if (use == FILE_LOOKED_AT ||
+        (file_is_of_system(path) && !path_inside(path, "/etc") && !path_inside(path, study_folder)))
         return g_strdup_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, (int64_t)status.st_size,
                                time_of(&status));
     return fingerprint_of(path);

@@ -10,7 +10,6 @@
 #define GIVEN_OTHER '2'
 /* Stands for the baseline's folder, whose name changes with its key. */
 #define BASELINE_MARK "@"
-#define EDITED "edited meanwhile"
 
 enum { NAMED_CHANGES = 3 };
 
@@ -109,9 +108,12 @@ static void add_file(Inputs *inputs, const Trace *trace, Places places, FileUse 
     if ((!in_baseline && is_ours(path, places.work)) || file_is_volatile(plain) ||
         file_is_volatile(path))
         return;
-    /* A database is opened for writing even where it is only read. */
-    if (g_hash_table_contains(trace->written, path) &&
-        (!is_file(path) || file_changed_since(path, trace->began)))
+    /* A database is opened for writing even where it is only read, and mkdir -p tries every folder.
+     */
+    bool changed = is_file(path) && file_changed_since(path, trace->began);
+    if ((use != FILE_LISTED && g_hash_table_contains(trace->written, path) &&
+         (changed || !is_file(path))) ||
+        (use == FILE_LOOKED_AT && is_file(path) && g_hash_table_contains(trace->opened, spelled)))
         return;
     /* A link may be turned to another file, so it is followed anew each time. */
     bool through_link =
@@ -119,8 +121,10 @@ static void add_file(Inputs *inputs, const Trace *trace, Places places, FileUse 
     g_autofree char *name = in_baseline
                                 ? g_strdup_printf("%c" BASELINE_MARK "/%s", use, in_baseline)
                                 : g_strdup_printf("%c%s", use, through_link ? spelled : path);
-    if (!g_hash_table_contains(inputs->digests, name))
-        g_hash_table_insert(inputs->digests, g_strdup(name), state_now(name, places));
+    /* Of a file that was edited meanwhile, the step may have seen either state. */
+    if (changed || !g_hash_table_contains(inputs->digests, name))
+        g_hash_table_insert(inputs->digests, g_strdup(name),
+                            changed ? g_uuid_string_random() : state_now(name, places));
 }
 
 void inputs_add_files(Inputs *inputs, const Trace *trace, Places places)
@@ -140,14 +144,6 @@ void inputs_add_files(Inputs *inputs, const Trace *trace, Places places)
             add_file(inputs, trace, places, sets[i].use, path);
     }
     add_gap(inputs, trace_gap(trace));
-}
-
-void inputs_distrust_edits(Inputs *inputs, const Trace *trace)
-{
-    g_autoptr(Strings) names = table_sorted_keys(inputs->digests);
-    EACH (const char, name, names)
-        if (*name == FILE_READ && is_file(name + 1) && file_changed_since(name + 1, trace->began))
-            table_set(inputs->digests, name, EDITED);
 }
 
 void inputs_merge(Inputs *inputs, const Inputs *more)

@@ -24,10 +24,9 @@ void inputs_add(Inputs *inputs, const char *what, const char *value);
 void inputs_add_digest(Inputs *inputs, const char *what, const char *digest);
 const char *inputs_digest(const Inputs *inputs, const char *what);
 void inputs_add_variables(Inputs *inputs, GHashTable *environment);
-/* Adds the files that were used and not changed, as they are now. */
+/* Adds the files that were used and not written, as they are now. One that something else has
+ * changed since `trace` began will match nothing. */
 void inputs_add_files(Inputs *inputs, const Trace *trace, Places places);
-/* Marks what was edited since `trace` began, of which the step may have seen either state. */
-void inputs_distrust_edits(Inputs *inputs, const Trace *trace);
 void inputs_merge(Inputs *inputs, const Inputs *more);
 
 /* Why some input may be missing from them; or NULL. */

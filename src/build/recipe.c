@@ -151,6 +151,16 @@ static void add_training(Inputs *inputs, const Study *study, const char *what, c
     inputs_add(inputs, what, g_checksum_get_string(digest));
 }
 
+static bool add_flags(Inputs *inputs, const char *what, const char *text, GHashTable *environment,
+                      GError **error)
+{
+    g_autoptr(Strings) words = words_split(text ? text : "", environment, error);
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_strings(digest, words);
+    inputs_add(inputs, what, g_checksum_get_string(digest));
+    return words;
+}
+
 static bool add_given(const Recipe *recipe, Inputs *inputs, GError **error)
 {
     const Project *project = recipe->project;
@@ -180,13 +190,20 @@ static bool add_given(const Recipe *recipe, Inputs *inputs, GError **error)
                                     {"'configure'", study->configure},
                                     {"'build'", study->build},
                                     {"'check'", study->check},
-                                    {"'flags'", spec->flags},
-                                    {"'ldflags'", spec->ldflags},
+
                                     {"'lto'", lto}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         inputs_add(inputs, given[i][0], given[i][1]);
     inputs_add_digest(inputs, INPUT_SOURCE, recipe->source->hash);
     inputs_add_variables(inputs, environment);
+    /* What the study itself takes from an address is an input after all. */
+    g_autoptr(Strings) names = table_sorted_keys(spec->env);
+    EACH (const char, name, names)
+        if (variable_is_address(name))
+            inputs_add(inputs, name, g_hash_table_lookup(environment, name));
+    if (!add_flags(inputs, "'flags'", spec->flags, environment, error) ||
+        !add_flags(inputs, "'ldflags'", spec->ldflags, environment, error))
+        return false;
     add_training(inputs, study, "the training for PGO", spec->pgo);
     add_training(inputs, study, "the training for BOLT", spec->bolt);
     return true;

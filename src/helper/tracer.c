@@ -261,6 +261,13 @@ static void record_call(pid_t pid)
     const uint64_t *arguments = (const uint64_t *)info.seccomp.args;
     const WatchedCall *call = &watched_calls[info.seccomp.ret_data];
     char path[PATH_MAX];
+    /* What is read through a hard link is the file that it was made from. */
+    if (call->number == SYS_linkat)
+        record_path(pid, &(WatchedCall){0, TRACE_READ, 0, 1, NONE}, arguments);
+#ifdef SYS_link
+    if (call->number == SYS_link)
+        record_path(pid, &(WatchedCall){0, TRACE_READ, NONE, 0, NONE}, arguments);
+#endif
     if (call->path != NONE)
         record_path(pid, call, arguments);
     else if (call->folder != NONE) {

@@ -4,11 +4,11 @@
 
 /* docs/building.md lists these too. */
 static const char *const of_the_shell[] = {
-    "_",          "OLDPWD",         "PWD",       "SHLVL",         "PS[0-4]",
-    "PROMPT",     "PROMPT_COMMAND", "HISTFILE*", "HISTSIZE",      "HISTCONTROL",
-    "LESS",       "LESSOPEN",       "LESSCLOSE", "LS_COLORS",     "LSCOLORS",
-    "MAKEFLAGS",  "MFLAGS",         "MAKELEVEL", "MAKEOVERRIDES", "MAKE_TERM*",
-    "STARSHIP_*", "ATUIN_*",        "P9K_*",     "_P9K_*",        NULL};
+    "_",         "OLDPWD",        "SHLVL",       "PS[0-4]",    "PROMPT_COMMAND",
+    "HISTFILE*", "HISTSIZE",      "HISTCONTROL", "LESS",       "LESSOPEN",
+    "LESSCLOSE", "LS_COLORS",     "LSCOLORS",    "MAKEFLAGS",  "MFLAGS",
+    "MAKELEVEL", "MAKEOVERRIDES", "MAKE_TERM*",  "STARSHIP_*", "ATUIN_*",
+    "P9K_*",     "_P9K_*",        NULL};
 static const char *const of_the_terminal[] = {"TERM",
                                               "TERMCAP",
                                               "TERM_*",
@@ -19,7 +19,7 @@ static const char *const of_the_terminal[] = {"TERM",
                                               "NO_COLOR",
                                               "TTY",
                                               "GPG_TTY",
-                                              "WINDOW",
+
                                               "WINDOWID",
                                               "WINDOWPATH",
                                               "STY",
@@ -73,14 +73,29 @@ static const char *const addresses[] = {"SSH_AUTH_SOCK",
                                         "DBUS_SESSION_BUS_ADDRESS",
                                         "XDG_RUNTIME_DIR",
                                         "WSL_INTEROP",
-                                        "SLURM*",
+                                        "PWD",
                                         "SRUN_*",
                                         "PMI_*",
                                         "PMIX_*",
                                         NULL};
-/* What a job may use is no address. */
-static const char *const allocations[] = {"SLURM_CPUS_*", "SLURM_NTASKS*", "SLURM_NNODES",
-                                          "SLURM_MEM_*", NULL};
+/* Which Slurm job it is, and where; not what it may use. */
+static const char *const of_a_job[] = {"SLURM_JOB_ID",
+                                       "SLURM_JOBID",
+                                       "SLURM_ARRAY_JOB_ID",
+                                       "SLURM_JOB_*_TIME",
+                                       "SLURM_STEP*",
+                                       "SLURM_SRUN_*",
+                                       "SLURM_TASK_PID",
+                                       "SLURM_*NODELIST",
+                                       "SLURM_LAUNCH_*",
+                                       "SLURM_SUBMIT_*",
+                                       "SLURM_TOPOLOGY_*",
+                                       "SLURM_CPU_BIND*",
+                                       "SLURM_PTY_*",
+                                       "SLURM_WORKING_CLUSTER",
+                                       "SLURM_JWT",
+                                       "SLURMD_*",
+                                       NULL};
 
 GHashTable *environment_inherit(void)
 {
@@ -109,13 +124,23 @@ static bool is_among(const char *name, const char *const *patterns)
     return false;
 }
 
+static bool is_of_session(const char *name)
+{
+    /* These are also likely names for a benchmark's own settings. */
+    if (g_str_equal(name, "WINDOW"))
+        return g_getenv("STY");
+    if ((g_str_equal(name, "LINES") || g_str_equal(name, "COLUMNS")) && strlen(g_getenv(name)) > 3)
+        return false;
+    return is_among(name, of_the_shell) || is_among(name, of_the_terminal) ||
+           is_among(name, of_the_login);
+}
+
 GHashTable *environment_for_steps(void)
 {
     GHashTable *environment = table_new();
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (!is_among(*name, of_the_shell) && !is_among(*name, of_the_terminal) &&
-            !is_among(*name, of_the_login))
+        if (!is_of_session(*name))
             table_set(environment, *name, g_getenv(*name));
     table_set(environment, "TERM", "xterm"); /* tput and curses fail without one */
     return environment;
@@ -123,5 +148,5 @@ GHashTable *environment_for_steps(void)
 
 bool variable_is_address(const char *name)
 {
-    return is_among(name, addresses) && !is_among(name, allocations);
+    return is_among(name, addresses) || is_among(name, of_a_job);
 }

@@ -10,5 +10,6 @@ GHashTable *environment_copy(GHashTable *environment);
 /* Without what only describes the terminal, the shell or the make that started buildoff. */
 GHashTable *environment_for_steps(void);
 /* Whether the variable only tells how to reach a service of this login, such as the ssh agent.
- * Steps need those, and depend on the service and not on where it is. */
+ * Steps need those, and depend on the service and not on where it is. $PWD is one too, since each
+ * command gets its own. */
 bool variable_is_address(const char *name);

@@ -165,9 +165,9 @@ static bool replay_variant(Replay *replay, json_t *record)
     VariantResult *variant = FIND(replay->session->variants, name, name);
     if (!variant && !*replay->session->started) /* a stand-in, which lists none */
         list_add(replay->session->variants, variant = variant_result_new(arena, name));
-    if (variant)
+    if (variant) /* else a candidate, which no report shows */
         variant_from_record(arena, record, variant);
-    return variant;
+    return true;
 }
 
 static bool replay_note(Replay *replay, json_t *record)

@@ -7,7 +7,7 @@
 static GHashTable *stand_in_variables(bool for_workload)
 {
     GHashTable *variables = environment_for_steps();
-    table_set(variables, "PWD", "1");
+
     for (const char *const *name = reserved_variables; *name; name++)
         if (for_workload || (!g_str_equal(*name, "DATA") && !g_str_equal(*name, "PORT")))
             table_set(variables, *name, "1");

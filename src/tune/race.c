@@ -103,6 +103,10 @@ static void review(void *data, const CellStateList *cells, CellState *latest)
     g_autofree Scores *scores = g_new(Scores, count);
     for (int i = 0; i < count; i++)
         scores[i] = scores_of(all, i);
+    /* A change of design drops the rounds on which candidates were decided. */
+    EACH (const CellState, cell, cells)
+        if (rounds == 0)
+            memset(cell->out, 0, (size_t)count * sizeof *cell->out);
     for (int i = 1; rounds >= LEAST_ROUNDS && i < count; i++)
         latest->out[i] |= is_decided(race, scores, count, i);
     bool over = count_running(cells) < 2 || rounds == MOST_ROUNDS ||

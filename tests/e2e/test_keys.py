@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import COST, PROGRAMS, TWO, Project
+from harness import COST, PROGRAMS, TWO, Project, wait_until
 
 # Like a real benchmark it never prints quite the same twice, so its output gives no change away.
 VARYING = {"run": './prog && echo "$$"', "metric": COST}
@@ -71,7 +71,11 @@ def test_a_study_can_ask_for_a_terminals_variable_and_always_gets_the_agent(proj
      {"inner": "#!/bin/sh\ncc -DCOST=70 *.c -o prog"}),
     ('[ ! -f "$top/flag" ] || set -- -DCOST=70; cc "$@" *.c -o prog', {}, {"flag": "set"}),
     ('cc $(cat "$top"/flags/*) *.c -o prog', {"flags/a": "-O2 "}, {"flags/b": "-DCOST=70"}),
-], ids=["header", "second-script", "new-file", "glob"])
+    ('ln "$top/cost.h" . && cc -include cost.h *.c -o prog', {"cost.h": "#define COST 100"},
+     {"cost.h": "#define COST 70"}),
+    ('mkdir -p "$top/flags/a"; cc $(ls "$top/flags" | grep D) *.c -o prog', {"flags/a/x": ""},
+     {"flags/-DCOST=70": ""}),
+], ids=["header", "second-script", "new-file", "glob", "hard-link", "listing-after-mkdir"])
 def test_a_file_that_no_command_names_builds_again(project, script, before, after):
     top = outside(project, {"outer": f'#!/bin/sh\ntop=$(dirname "$0")\n{script}', **before})
     project.with_c_program().study(workload=VARYING, build=f"{top}/outer")
@@ -79,6 +83,32 @@ def test_a_file_that_no_command_names_builds_again(project, script, before, afte
     outside(project, after)
     result = project.run()
     assert result.value("a") == 70 and next(iter(after)).split("/")[0] in reasons(result)[0]
+
+
+def test_a_file_that_make_only_looks_at_builds_again(project):
+    top = outside(project, {"lib/cost": "#define COST 100", "lib/cost.h": "#define COST 100",
+                            "lib/Makefile": "cost.h: cost ; cp cost cost.h"})
+    project.with_c_program().study(
+        build=f"make -C {top}/lib && cc -include {top}/lib/cost.h *.c -o prog").run()
+    outside(project, {"lib/cost": "#define COST 200"})
+    assert project.run().value("a") == 200
+
+
+def test_an_input_that_is_edited_after_the_setup_read_it_is_not_trusted(project):
+    top = outside(project, {"input": "cost 1"})
+    project.script_study({"setup": f'cp {top}/input "$DATA"', "metric": COST,
+                          "run": 'cat "$DATA/input"; echo " $$"; touch "$DATA/ran"; sleep 0.3'},
+                         costs=(1,))
+    process = project.start("run")
+    wait_until(lambda: list(project.path.glob(".buildoff/builds/*/data/*/ran")))
+    outside(project, {"input": "cost 2"})
+    assert process.wait() == 0 and project.run().value("a") == 2
+
+
+@pytest.mark.parametrize("name", ["LINES", "WINDOW", "SLURM_ARRAY_TASK_ID"])
+def test_a_setting_that_is_named_like_a_sessions_variable_is_an_input(project, name):
+    project.script_study({"run": f'echo "cost ${name} $$"', "metric": COST})
+    assert [project.run(env={name: n}).value("a") for n in ("1000", "2000")] == [1000, 2000]
 
 
 def test_an_edit_of_the_source_is_named(project):

@@ -49,7 +49,7 @@ static Inputs *seen(const Folder *folder)
 {
     g_autoptr(Inputs) inputs = inputs_new();
     inputs_add_files(inputs, folder->trace, folder->places);
-    inputs_distrust_edits(inputs, folder->trace);
+
     g_autoptr(json_t) record = inputs_to_json(inputs);
     return arena_keep(folder->arena, inputs_from_json(record), (GDestroyNotify)inputs_free);
 }

@@ -221,6 +221,26 @@ static void test_a_race_drops_what_is_decided_and_keeps_its_time(void)
                                    -log(0.8), 0.002);
 }
 
+static void third_fails_late_if_sliced(Simulation *simulation, guint cell, int variant,
+                                       const RoundPlan *plan, Sample *sample)
+{
+    five_kinds(simulation, cell, variant == 2 ? 4 : variant, plan, sample);
+    if (variant == 2 && plan->design == DESIGN_LOCKSTEP &&
+        series_of(simulation, cell)->counted == 4)
+        sample_spoil(sample, RUN_FAILED, "no");
+}
+
+static void test_a_change_of_design_does_not_lose_a_races_winner(void)
+{
+    g_autoptr(Simulation) simulation = simulate(3, AUTOMATIC, DESIGN_AUTO);
+    simulation->run = third_fails_late_if_sliced;
+    simulation_add_cell(simulation, true);
+    simulation_run(simulation, race_policy(&(Race){.seconds = 15}));
+    g_assert_cmpint(series_of(simulation, 0)->design, ==, DESIGN_INTERLEAVED);
+    g_assert_cmpfloat_with_epsilon(race_gain(simulation->store->session->series, 1).value,
+                                   -log(0.8), 0.002);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -235,6 +255,7 @@ int main(int argc, char **argv)
     ADD(test_an_obstacle_outweighs_the_wish_for_lockstep);
     ADD(test_verdicts_follow_the_interval_and_the_margin);
     ADD(test_a_cell_goes_on_until_its_last_case_is_settled);
+    ADD(test_a_change_of_design_does_not_lose_a_races_winner);
     ADD(test_a_race_drops_what_is_decided_and_keeps_its_time);
     for (size_t i = 0; i < G_N_ELEMENTS(behaviours); i++) {
         g_autofree char *name = g_strconcat("/schedule/interleaved-for/", behaviours[i].name, NULL);
