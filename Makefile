@@ -1,6 +1,7 @@
 # Meson does the work; this file holds the commands that people type.
 PREFIX = /usr/local
 BUILD = build
+TESTS = tests/e2e
 PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n auto
 
 .PHONY: all demo test sanitize lint install deb clean
@@ -16,10 +17,10 @@ demo: all
 test: all
 	@scripts/install-packages test
 	meson test -C $(BUILD) --print-errorlogs
-	BUILDOFF=$(abspath $(BUILD))/buildoff $(PYTEST) tests/e2e $(PYTEST_OPTIONS)
+	BUILDOFF=$(abspath $(BUILD))/buildoff $(PYTEST) $(TESTS) $(PYTEST_OPTIONS)
 
 sanitize:
-	$(MAKE) test BUILD=build-sanitize MESON_OPTIONS='-Db_sanitize=address,undefined -Dwerror=true'
+	$(MAKE) test BUILD=build-sanitize MESON_OPTIONS='-Db_sanitize=address,undefined -Doptimization=0 -Dwerror=true'
 
 lint: all
 	@scripts/install-packages lint

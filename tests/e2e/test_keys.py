@@ -152,6 +152,7 @@ def test_inputs_are_seen_where_memory_cannot_be_read_directly(project):
 
 def test_what_cannot_be_watched_is_done_again_and_said(project):
     project = confined(project, "ptrace")
+    project.program[:0] = ["env", "ASAN_OPTIONS=detect_leaks=0"]  # a leak check needs ptrace too
     project.script_study({"run": "echo cost 1", "metric": COST}).run()
     result = project.run()
     assert result.built == ["a", "b"] and len(project.records("series")) == 2

@@ -5,8 +5,17 @@ foreach name : ['counters', 'fuzz', 'keys', 'reader', 'schedule', 'stopping', 'w
   elif name in ['reader', 'schedule', 'stopping']
     sources += 'simulation.c'
   endif
-  test(name, executable('test_' + name, sources, dependencies: library),
-    env: {'G_TEST_SRCDIR': meson.project_source_root() / 'tests'},
-    protocol: 'exitcode',
-    timeout: 300)
+  program = executable('test_' + name, sources, dependencies: library)
+  # The simulation takes minutes under the sanitizers, and test_schedule runs the same code there.
+  parts = ['']
+  if name == 'stopping'
+    parts = get_option('b_sanitize') == 'none' ? ['/pairs.csv', '/lua.csv'] : []
+  endif
+  foreach part : parts
+    test(name + part, program,
+      args: part == '' ? [] : ['-p', '/stopping' + part],
+      env: {'G_TEST_SRCDIR': meson.project_source_root() / 'tests'},
+      protocol: 'exitcode',
+      timeout: 300)
+  endforeach
 endforeach

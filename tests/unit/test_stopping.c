@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { REPORTS = 1500, SHORT_BUDGET = 25, LONG_BUDGET = 220 };
+/* Reports of many cells take as much longer to simulate, so there are fewer. */
+enum { MOST_REPORTS = 1500, LEAST_REPORTS = 300, SHORT_BUDGET = 25, LONG_BUDGET = 220 };
 
 DEFINE_LIST(GArrayList, GArray)
 
@@ -95,12 +96,13 @@ static void test_error_rates(const void *data)
     g_autoptr(GArrayList) kinds = read_noise(scenario->file);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int count = scenario->cells * scenario->variants, reports_with_verdict = 0, covered = 0;
-    for (int report = 0; report < REPORTS; report++)
+    int reports = MAX(LEAST_REPORTS, MOST_REPORTS / scenario->cells);
+    for (int report = 0; report < reports; report++)
         reports_with_verdict +=
             simulate_report(&(Draws){scenario, random, AT(kinds, report / 2 % kinds->len)},
                             report % 2 ? SHORT_BUDGET : LONG_BUDGET, &covered);
-    double verdict_rate = (double)reports_with_verdict / REPORTS,
-           coverage = (double)covered / REPORTS / count;
+    double verdict_rate = (double)reports_with_verdict / reports,
+           coverage = (double)covered / reports / count;
     g_test_message("reports with a verdict %.1f%%, coverage %.1f%%", 100 * verdict_rate,
                    100 * coverage);
     if (scenario->effect == 0)
