@@ -51,6 +51,15 @@ bool parse_printed_number(const char *text, double *value, GError **error)
     return parse_decimal(plain->str, value) || fail(error, "'%s' is not a number", text);
 }
 
+double printed_resolution(const char *text, double value)
+{
+    g_autoptr(GString) digits = g_string_new(NULL);
+    for (const char *c = text; *c && !strchr("eE", *c); c++)
+        if (g_ascii_isdigit(*c))
+            g_string_append_c(digits, *c);
+    return value / g_ascii_strtod(digits->str, NULL);
+}
+
 bool parse_duration(const char *text, double *seconds, GError **error)
 {
     *seconds = 0;

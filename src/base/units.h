@@ -8,6 +8,8 @@ bool parse_decimal(const char *text, double *value);
 bool parse_integer(const char *text, int64_t least, int64_t most, int64_t *value, GError **error);
 /* As programs print numbers: also 13092,144 and 1,234,567.8. Refuses 1,234, which is ambiguous. */
 bool parse_printed_number(const char *text, double *value, GError **error);
+/* What the last digit of `text` is worth, if all of it is worth `value`. */
+double printed_resolution(const char *text, double value);
 /* Such as 500ms, 90s, 10m, 1h30m; a bare number is seconds. */
 bool parse_duration(const char *text, double *seconds, GError **error);
 /* "0.5%" gives 0.005. */

@@ -80,3 +80,25 @@ bool object_imports_any(const char *path, const char *const *names)
             return true;
     return false;
 }
+
+static bool is_marked_as_program(Elf *elf, const Section *dynamic)
+{
+    Elf_Data *entries = elf_getdata(dynamic->handle, NULL);
+    GElf_Dyn entry;
+    for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++)
+        if (entry.d_tag == DT_FLAGS_1)
+            return entry.d_un.d_val & DF_1_PIE;
+    return false;
+}
+
+bool object_bypasses_libc(const char *path)
+{
+    g_auto(ElfFile) file = elf_file_open(path);
+    Section section;
+    if (!file.elf || elf_kind(file.elf) != ELF_K_ELF)
+        return false;
+    return section_find(file.elf, ".go.buildinfo", &section) ||
+           (!section_find(file.elf, ".interp", &section) &&
+            (!section_find(file.elf, ".dynamic", &section) ||
+             is_marked_as_program(file.elf, &section)));
+}

@@ -13,3 +13,6 @@ Strings *object_source_names(const char *path, const char *member);
 bool object_is_all_lto(const char *path);
 /* Whether a linked file takes any of the NULL-ended `names` from a library. */
 bool object_imports_any(const char *path, const char *const *names);
+/* Whether it is a program that asks the kernel for the time without a shared C library: a static
+ * one, or one written in Go. */
+bool object_bypasses_libc(const char *path);

@@ -47,6 +47,11 @@ void *allocate(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size));
 }
 
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    return checked(reallocarray(memory, count, size));
+}
+
 char *format_text(const char *format, ...)
 {
     va_list arguments;

@@ -18,6 +18,7 @@ bool list_has(const List *list, const char *item);
 
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *allocate(size_t count, size_t size);
+void *reallocate(void *memory, size_t count, size_t size);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool has_prefix(const char *text, const char *prefix);

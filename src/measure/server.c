@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "measure/ports.h"
+#include "process/interrupt.h"
 #include "process/tool.h"
 
 #include <fcntl.h>
@@ -83,9 +84,9 @@ static bool wait_until_ready(Server *server, GError **error)
     const ServerSpec *spec = server->plan.spec;
     g_autoptr(GRegex) pattern = spec->ready_log ? regex_compile(spec->ready_log, NULL) : NULL;
     LogWatch watch = {pattern, 0};
-    double limit = server->plan.start_seconds, started = seconds_now();
-    while (seconds_now() - started < limit) {
-        double waited = seconds_now() - started;
+    double limit = server->plan.start_seconds;
+    Stopwatch stopwatch = stopwatch_start();
+    for (double waited; (waited = stopwatch_seconds(&stopwatch)) < limit;) {
         if (!launcher_wait(server->launcher, CLAMP(waited / 8, 0.002, 0.1), &server->ended, error))
             return false;
         if (server->ended)
@@ -170,6 +171,11 @@ const JobResult *server_result(const Server *server)
 int server_ancestor(const Server *server)
 {
     return launcher_pid(server->launcher);
+}
+
+double server_seconds_to_end(const Server *server)
+{
+    return server->plan.spec->stop == STOP_BY_ITSELF ? server->plan.stop_seconds : 0;
 }
 
 void server_free(Server *server)

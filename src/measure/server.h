@@ -27,6 +27,8 @@ bool server_stop(Server *server, bool *killed, GError **error);
 const JobResult *server_result(const Server *server);
 /* A process that all of the server's descend from. */
 int server_ancestor(const Server *server);
+/* How long it may take to end by itself after a run; 0 if it does not. */
+double server_seconds_to_end(const Server *server);
 /* Kills what still runs. */
 void server_free(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)

@@ -20,6 +20,8 @@ Command *command_new(const char *program, ...) G_GNUC_NULL_TERMINATED;
 Command *command_parse(const char *text, GHashTable *environment, const char *folder,
                        GError **error);
 Command *command_shell(const char *text, GHashTable *environment, const char *folder);
+/* One that can be changed, even if `command` has been packed. */
+Command *command_copy(const Command *command);
 void command_free(Command *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
 

@@ -52,3 +52,18 @@ int interrupt_resume_count(void)
 {
     return resumes;
 }
+
+Stopwatch stopwatch_start(void)
+{
+    int before = resumes;
+    return (Stopwatch){seconds_now(), before};
+}
+
+double stopwatch_seconds(Stopwatch *watch)
+{
+    double seconds = seconds_now() - watch->started;
+    if (watch->resumes == resumes)
+        return seconds;
+    *watch = stopwatch_start();
+    return 0;
+}

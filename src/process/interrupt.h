@@ -11,5 +11,14 @@ int interrupt_fd(void);
 bool interrupt_check(GError **error);
 /* Its number, or 0. */
 int interrupt_signal(void);
+/* For time limits. It starts again when buildoff is continued, since no one knows when it stopped.
+ */
+typedef struct {
+    double started;
+    int resumes;
+} Stopwatch;
+Stopwatch stopwatch_start(void);
+double stopwatch_seconds(Stopwatch *watch);
+
 /* Grows each time that buildoff is continued after a stop, which spoils any timing under way. */
 int interrupt_resume_count(void);
