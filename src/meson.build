@@ -46,6 +46,8 @@ library_sources = files(
   'analysis/notes_on_verdicts.c',
   'analysis/paired.c',
   'analysis/question.c',
+  'analysis/spending.c',
+  'analysis/steps.c',
   'base/arena.c',
   'base/base.c',
   'base/digest.c',

@@ -2,6 +2,7 @@
 
 #include "analysis/curves.h"
 #include "analysis/notes.h"
+#include "analysis/steps.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -50,18 +51,20 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
     *comparison = (Comparison){.cell = cell,
                                .baseline = baseline,
                                .variant = variant,
-                               .luck = {NAN, NAN, NAN, 0},
+                               .luck = {SPREAD_UNKNOWN, SPREAD_UNKNOWN},
                                .seconds_to_settle = NAN,
                                .trained = strings_have(result->trained_on, cell->workload)};
     if (cell->rows) {
         comparison->paired = pair_estimate(comparison_pair(comparison), ROLE_MEASURE);
         comparison->ratio = stopping_ratio(comparison->paired.trimmed, cell->sequential);
-        comparison->luck = pair_layout_luck(comparison_pair(comparison));
+        comparison->luck = pair_luck(comparison_pair(comparison));
     } else {
         comparison->paired = (PairedEstimate){
             .rounds = (int)MIN(baseline->summary.n, variant->summary.n), .layouts = 1};
         comparison->ratio = ratio_of_means(baseline->summary, variant->summary, CONFIDENCE);
     }
+    comparison->step_doubt = steps_doubt(cell, baseline->column, variant->column);
+    comparison->ratio = ratio_widen(comparison->ratio, comparison->step_doubt, CONFIDENCE);
     comparison->p_adjusted = comparison->ratio.p;
     if (comparison->paired.rounds)
         list_add(finding->comparisons, comparison);
@@ -138,7 +141,7 @@ static void give_verdicts(const Analysis *analysis, guint tests)
         comparison->verdict = decide(comparison, settings->margin);
         const Series *series = comparison->cell->series;
         if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p) &&
-            settings->layouts <= 1) {
+            settings->layouts <= 1 && comparison->step_doubt <= comparison->paired.trimmed.error) {
             double growth =
                 stopping_growth_needed(comparison->paired.trimmed,
                                        (Goal){settings->precision, settings->margin}, (int)tests);
@@ -209,6 +212,8 @@ static Analysis *begin_analysis(Dataset *dataset, const Question *question)
                    .crossovers = arena_list(arena),
                    .overalls = arena_list(arena),
                    .notes = arena_list(arena)};
+    if (dataset->session)
+        analysis->spending = spending_of(dataset->session);
     const VariantResult *baseline = question_baseline(question, analysis->variants);
     const char *asked = question->baseline        ? question->baseline
                         : analysis->variants->len ? AT(analysis->variants, 0)->name

@@ -83,7 +83,8 @@ static void add_series(Dataset *dataset, const Series *series, bool with_seconda
     GArray *rows = arena_array(dataset->arena, sizeof(Row));
     for (guint i = 0; i < series->rounds->len; i++)
         if (is_usable(series, ROUND(series, i)))
-            g_array_append_val(rows, ((Row){ROUND(series, i)->role, ROUND(series, i)->layout}));
+            g_array_append_val(rows, ((Row){ROUND(series, i)->role, ROUND(series, i)->layout,
+                                            ROUND(series, i)->start}));
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     g_autoptr(CaseList) cases = find_cases(series, by_name);
     EACH (Case, each, cases)

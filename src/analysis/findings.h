@@ -3,6 +3,7 @@
 
 #include "analysis/paired.h"
 #include "analysis/question.h"
+#include "analysis/spending.h"
 
 #define CONFIDENCE 0.95
 #define SIGNIFICANCE 0.05
@@ -27,7 +28,8 @@ typedef struct {
     Ratio ratio;
     double p_adjusted;
     PairedEstimate paired; /* only its counts, for unpaired data */
-    Spread luck;
+    Luck luck;
+    double step_doubt;        /* see steps_doubt; the ratio allows for it */
     double seconds_to_settle; /* NaN unless the verdict is unclear and more rounds would help */
     bool trained;
     Verdict verdict;
@@ -77,6 +79,7 @@ typedef struct {
     CrossoverList *crossovers;
     OverallList *overalls;
     NoteList *notes;
+    Spending spending; /* all zero for imported numbers */
 } Analysis;
 DEFINE_LIST(AnalysisList, Analysis)
 

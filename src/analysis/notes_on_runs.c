@@ -1,5 +1,6 @@
 #include "analysis/notes.h"
 
+#include "analysis/steps.h"
 #include "base/text.h"
 #include "stats/distributions.h"
 
@@ -106,38 +107,6 @@ static void note_noise(Analysis *analysis)
     note_cases(analysis, "noisy", lead, cases, "");
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* The largest relative gap, if the values lie in a few tight clumps far apart; else 0. */
-static double step_size(const Column *column)
-{
-    const double least_gap = 0.01, widest_clump = 0.1;
-    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
-    for (guint i = 0; i < column->values->len; i++)
-        if (VALUE(column, i) > 0)
-            g_array_append_val(values, ((double){log(VALUE(column, i))}));
-    g_array_sort(values, compare_numbers);
-    double smallest_gap = INFINITY, widest = 0;
-    guint clumps = 1, large_clumps = 0;
-    for (guint i = 1, first = 0; i < values->len; i++) {
-        double gap = DOUBLES(values)[i] - DOUBLES(values)[i - 1];
-        if (gap > least_gap) {
-            smallest_gap = fmin(smallest_gap, gap);
-            first = i;
-            clumps++;
-        }
-        large_clumps += i == first + 1;
-        widest = fmax(widest, DOUBLES(values)[i] - DOUBLES(values)[first]);
-    }
-    return values->len >= LEAST_FOR_PATTERN && large_clumps > 1 && clumps <= values->len / 2 &&
-                   widest < widest_clump * smallest_gap
-               ? expm1(smallest_gap)
-               : 0;
-}
-
 /* The change from the first run to the last, if a straight line shows one; else 0. */
 static double drift_of(const Measurement *measurement)
 {
@@ -180,7 +149,7 @@ void notes_on_runs(Analysis *analysis)
     EACH (const Finding, finding, analysis->findings) {
         const CellData *cell = finding->cell;
         EACH (const Measurement, measurement, finding->measurements) {
-            double step = step_size(measurement->column),
+            double step = steps_size(measurement->column),
                    drift = cell->rows ? 0 : drift_of(measurement);
             if (step > 0)
                 strings_addf(stepping, "%s on %s (%.1f%%)", measurement->name, cell->label,

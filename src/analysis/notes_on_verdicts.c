@@ -23,9 +23,10 @@ static char *untrained_regression(const Analysis *analysis, const Comparison *co
 
 static char *within_layout_luck(const Analysis *analysis, const Comparison *comparison)
 {
-    double reach = 2 * comparison->luck.between_sd;
+    double reach = 2 * comparison->luck.layout.between_sd;
     bool decided = comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
-    return decided && comparison->luck.p < SIGNIFICANCE && fabs(comparison_gain(comparison)) < reach
+    return decided && comparison->luck.layout.p < SIGNIFICANCE &&
+                   fabs(comparison_gain(comparison)) < reach
                ? g_strdup_printf("%s, against up to %.1f%%",
                                  format_change(comparison->ratio.ratio).text, 100 * reach)
                : NULL;
@@ -64,6 +65,14 @@ static char *lost_to_correction(const Analysis *analysis, const Comparison *comp
                : NULL;
 }
 
+static char *hidden_by_steps(const Analysis *analysis, const Comparison *comparison)
+{
+    double half = log(comparison->ratio.high / comparison->ratio.ratio);
+    return comparison->verdict == VERDICT_UNCLEAR && 3 * comparison->step_doubt > half
+               ? g_strdup_printf("up to %.1f%%", 200 * comparison->step_doubt)
+               : NULL;
+}
+
 static char *time_to_settle(const Analysis *analysis, const Comparison *comparison)
 {
     if (isnan(comparison->seconds_to_settle))
@@ -85,6 +94,8 @@ static const VerdictNote verdict_notes[] = {
      "", mean_disagrees},
     {"many-comparisons", "These are unclear although their intervals exclude zero",
      "Among this many comparisons and tries, chance could give as much.", lost_to_correction},
+    {"coarse", "The results are rounded so coarsely that a difference could hide in them",
+     "More rounds would not help; make each run longer, or print more digits.", hidden_by_steps},
     {"unclear", "Settling what is unclear would take roughly this much more measuring",
      "Raise --budget or --rounds, or lower --precision; the samples so far are kept.",
      time_to_settle},

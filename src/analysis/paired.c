@@ -7,20 +7,25 @@
 /* In median absolute deviations: about four standard deviations. */
 #define OUTLIER_REACH 6.0
 
-enum { LEAST_REPEATS = 3, LEAST_CHECKS = 3 };
+enum { LEAST_REPEATS = 3, LEAST_RESTARTS = 2, LEAST_CHECKS = 3 };
 
 static bool is_relinked(const CellData *cell, const Column *column)
 {
     return column && cell->series && strings_have(cell->series->relinked, column->variant);
 }
 
-static GArray *log_ratios(Pair pair, Role role, Role other_role)
+typedef enum { BY_LAYOUT, BY_START } Grouping;
+
+/* A round with no kept servers has a start of its own. */
+static GArray *log_ratios(Pair pair, Role role, Role other_role, Grouping grouping)
 {
     GArray *ratios = g_array_new(false, false, sizeof(Grouped));
     for (guint i = 0; i < pair.cell->rows->len; i++) {
         Row row = ROW(pair.cell, i);
-        Grouped ratio = {row.layout, log(VALUE(pair.variant, i) /
-                                         (pair.baseline ? VALUE(pair.baseline, i) : 1))};
+        int start = row.start > 0 ? row.start : INT_MIN + (int)i;
+        Grouped ratio = {
+            grouping == BY_LAYOUT ? row.layout : start,
+            log(VALUE(pair.variant, i) / (pair.baseline ? VALUE(pair.baseline, i) : 1))};
         if ((row.role == role || row.role == other_role) && isfinite(ratio.value))
             g_array_append_val(ratios, ratio);
     }
@@ -29,32 +34,43 @@ static GArray *log_ratios(Pair pair, Role role, Role other_role)
 
 #define GROUPED(array) ((Grouped *)(void *)(array)->data)
 
-static GArray *reduce_to_units(Pair pair, GArray *ratios, int *layouts)
+static int count_relinked(Pair pair)
 {
-    GArray *units = g_array_set_size(g_array_new(false, false, sizeof(double)), ratios->len);
-    int relinked = is_relinked(pair.cell, pair.variant) +
-                   is_relinked(pair.cell, pair.baseline ? pair.baseline : pair.variant);
-    guint groups = relinked ? (guint)group_means(GROUPED(ratios), ratios->len, DOUBLES(units)) : 1;
-    *layouts = relinked == 2 ? (int)groups : 1;
-    for (guint i = 0; !relinked && i < ratios->len; i++)
-        DOUBLES(units)[i] = GROUPED(ratios)[i].value;
-    return relinked ? g_array_set_size(units, groups) : units;
+    return is_relinked(pair.cell, pair.variant) +
+           is_relinked(pair.cell, pair.baseline ? pair.baseline : pair.variant);
+}
+
+static bool has_starts(Pair pair)
+{
+    return pair.cell->rows->len && ROW(pair.cell, pair.cell->rows->len - 1).start > 0;
+}
+
+/* Takes `ratios`. */
+static GArray *means_of_groups(GArray *ratios)
+{
+    GArray *means = g_array_set_size(g_array_new(false, false, sizeof(double)), ratios->len);
+    g_array_set_size(means, (guint)group_means(GROUPED(ratios), ratios->len, DOUBLES(means)));
+    g_array_unref(ratios);
+    return means;
 }
 
 GArray *pair_units(Pair pair, Role role)
 {
-    g_autoptr(GArray) ratios = log_ratios(pair, role, role);
-    return reduce_to_units(pair, ratios, &(int){0});
+    return means_of_groups(
+        log_ratios(pair, role, role, count_relinked(pair) ? BY_LAYOUT : BY_START));
 }
 
 PairedEstimate pair_estimate(Pair pair, Role role)
 {
-    int layouts = 0;
-    g_autoptr(GArray) ratios = log_ratios(pair, role, role),
-                      units = reduce_to_units(pair, ratios, &layouts);
-    return (PairedEstimate){estimate_trimmed(DOUBLES(units), units->len),
-                            estimate_mean(DOUBLES(units), units->len), (int)ratios->len, layouts,
-                            (int)units->len};
+    g_autoptr(GArray) ratios = log_ratios(pair, role, role, BY_START),
+                      units = pair_units(pair, role),
+                      starts = has_starts(pair) ? means_of_groups(g_array_copy(ratios)) : NULL;
+    return (PairedEstimate){.trimmed = estimate_trimmed(DOUBLES(units), units->len),
+                            .mean = estimate_mean(DOUBLES(units), units->len),
+                            .rounds = (int)ratios->len,
+                            .layouts = count_relinked(pair) == 2 ? (int)units->len : 1,
+                            .starts = starts ? (int)starts->len : 0,
+                            .units = (int)units->len};
 }
 
 static void clip_outliers(GArray *ratios)
@@ -70,15 +86,52 @@ static void clip_outliers(GArray *ratios)
         GROUPED(ratios)[i].value = CLAMP(GROUPED(ratios)[i].value, centre - reach, centre + reach);
 }
 
-Spread pair_layout_luck(Pair pair)
+static Spread spread_if_known(GArray *ratios, int least_repeats)
 {
-    const Spread unknown = {NAN, NAN, NAN, 0};
-    if (!is_relinked(pair.cell, pair.baseline) || !is_relinked(pair.cell, pair.variant))
-        return unknown;
-    g_autoptr(GArray) ratios = log_ratios(pair, ROLE_MEASURE, ROLE_REPEAT);
-    clip_outliers(ratios);
     Spread spread = group_spread(GROUPED(ratios), ratios->len);
-    return spread.repeats >= LEAST_REPEATS ? spread : unknown;
+    return spread.repeats >= least_repeats ? spread : SPREAD_UNKNOWN;
+}
+
+Spread pair_unit_spread(Pair pair)
+{
+    g_autoptr(GArray) ratios =
+        log_ratios(pair, ROLE_MEASURE, ROLE_REPEAT, count_relinked(pair) ? BY_LAYOUT : BY_START);
+    clip_outliers(ratios);
+    return spread_if_known(ratios, LEAST_REPEATS);
+}
+
+/* One value for each start, in the group of its layout. Both lists have the same rounds. */
+static GArray *starts_by_layout(const GArray *by_start, const GArray *by_layout)
+{
+    GArray *means = g_array_new(false, false, sizeof(Grouped));
+    for (guint first = 0, i = 0; first < by_start->len; first = i) {
+        double sum = 0;
+        for (; i < by_start->len && GROUPED(by_start)[i].group == GROUPED(by_start)[first].group;
+             i++)
+            sum += GROUPED(by_start)[i].value;
+        g_array_append_val(means, ((Grouped){GROUPED(by_layout)[first].group, sum / (i - first)}));
+    }
+    return means;
+}
+
+/* Rounds lie within starts, and those within layouts. What two starts on one layout differ by,
+ * beyond the noise of their rounds, is the luck of a start. */
+Luck pair_luck(Pair pair)
+{
+    g_autoptr(GArray) by_start = log_ratios(pair, ROLE_MEASURE, ROLE_REPEAT, BY_START),
+                      by_layout = log_ratios(pair, ROLE_MEASURE, ROLE_REPEAT, BY_LAYOUT);
+    clip_outliers(by_start);
+    g_autoptr(GArray) starts = starts_by_layout(by_start, by_layout);
+    double rounds_per_start = (double)by_start->len / starts->len;
+    Spread within_starts = spread_if_known(by_start, LEAST_REPEATS),
+           within_layouts =
+               spread_if_known(starts, has_starts(pair) ? LEAST_RESTARTS : LEAST_REPEATS);
+    Luck luck = {count_relinked(pair) == 2 ? within_layouts : SPREAD_UNKNOWN, within_starts};
+    if (count_relinked(pair))
+        luck.start = within_starts.repeats && within_layouts.repeats
+                         ? spread_between(within_layouts, within_starts, rounds_per_start)
+                         : SPREAD_UNKNOWN;
+    return luck;
 }
 
 bool pair_checks_disagree(Pair pair, double alpha)

@@ -15,13 +15,21 @@ typedef struct {
     Estimate trimmed, mean;
     int rounds;
     int layouts; /* 1 unless both sides were relinked */
-    int units;   /* independent values: layouts where there is relinking, else rounds */
+    int starts;  /* of kept servers; 0 without any */
+    int units;   /* see pair_units */
 } PairedEstimate;
 
-/* The independent log ratios: one a layout where there is relinking, else one a round. */
+/* How much relinking alone moves the log ratio, and how much restarting the servers alone. */
+typedef struct {
+    Spread layout, start;
+} Luck;
+
+/* The independent log ratios: one for each layout where there is relinking, else one for each start
+ * of kept servers, else one a round. */
 GArray *pair_units(Pair pair, Role role);
 PairedEstimate pair_estimate(Pair pair, Role role);
-/* How much relinking alone moves the log ratio. NaN where that is not known. */
-Spread pair_layout_luck(Pair pair);
+Luck pair_luck(Pair pair);
+/* Between and within the groups of rounds that pair_units averages. */
+Spread pair_unit_spread(Pair pair);
 /* Whether lockstep's plain rounds contradict its sliced ones, at the level `alpha`. */
 bool pair_checks_disagree(Pair pair, double alpha);

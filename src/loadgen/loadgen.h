@@ -8,6 +8,7 @@ typedef struct {
     double rate;
     double latency, operations; /* NaN where it prints none */
     int tests;
+    double resolution; /* of a rate that the user's pattern found; else 0 */
 } LoadResult;
 
 Strings *loadgen_names(void);

@@ -69,15 +69,17 @@ static bool read_metric(const Reading *reading, LoadResult *result, GError **err
                     reading->rules->workload->metric.match);
     EACH (const char, other, finder->found)
         result->tests += !g_str_equal(other, text);
-    return parse_printed_number(text, &result->rate, error) &&
-           (result->rate > 0 ||
-            fail(error, "its metric is %s, and only positive numbers have a ratio", text));
+    if (!parse_printed_number(text, &result->rate, error))
+        return false;
+    result->resolution = printed_resolution(text, result->rate);
+    return result->rate > 0 ||
+           fail(error, "its metric is %s, and only positive numbers have a ratio", text);
 }
 
 bool reading_judge(const Reading *reading, LoadResult *result, GError **error)
 {
     const OutputRules *rules = reading->rules;
-    *result = (LoadResult){NAN, NAN, NAN, 1};
+    *result = (LoadResult){NAN, NAN, NAN, 1, 0};
     if (rules->workload->expect && !matched(reading, PATTERN_EXPECT))
         return fail(error, "its output lacks the expected '%s'", rules->workload->expect);
     if (matched(reading, PATTERN_REJECT)) {

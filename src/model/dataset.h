@@ -6,6 +6,7 @@
 typedef struct {
     Role role;
     int layout;
+    int start; /* of the kept servers; 0 without any */
 } Row;
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+const char *const chore_names[] = {"relinks", "starts", "warmups", NULL};
 const char *const role_names[] = {"measure", "check", "repeat", "probe", NULL};
 
 Results *results_new(void)

@@ -45,13 +45,28 @@ typedef enum {
 } Role;
 extern const char *const role_names[];
 
+/* How a round is run under lockstep. */
+typedef struct {
+    double seconds;
+    /* All variants share one CPU, and are charged their CPU time. Otherwise they keep the CPUs that
+     * they would have had, and are charged the time of their slices. */
+    bool on_one_cpu;
+    int pause_slices; /* after each slice, nothing runs for this many times as long */
+} Slicing;
+
+/* What getting ready for a round takes. */
+typedef enum { CHORE_RELINK, CHORE_START, CHORE_WARMUP, CHORE_COUNT } Chore;
+extern const char *const chore_names[];
+
 /* Every variant run once. */
 typedef struct {
     int number; /* within its series */
     Role role;
     Design design;
     int layout;
-    double seconds; /* all that it cost, relinking included */
+    int start;      /* of its kept servers, counted within the series; 0 without any */
+    double seconds; /* all that it cost */
+    double chore_seconds[CHORE_COUNT]; /* parts of that */
     guint first_sample, samples;
 } Round;
 

@@ -12,6 +12,11 @@ typedef enum {
 } RunStatus;
 extern const char *const run_status_names[];
 
+/* Problems that only a sliced run can have. Each is also the reason for interleaving. */
+#define PROBLEM_CLOCK_UNSEEN "its numbers do not come from a clock that buildoff can stop"
+#define PROBLEM_WAITS "it spends time waiting"
+#define PROBLEM_UNSTOPPABLE "not all of its processes could be stopped"
+
 /* What can be recorded of a run. */
 typedef enum {
     METRIC_OWN, /* the workload's; its series gives the name, the unit and the direction */
@@ -30,6 +35,7 @@ typedef enum {
     METRIC_SERVER_CPU_TIME,
     METRIC_SERVER_CPU_PER_OPERATION,
     METRIC_IDLE_TIME,
+    METRIC_RESOLUTION, /* what the last printed digit of METRIC_OWN is worth */
     /* The rest is recorded only under an instrument. */
     METRIC_WORK, /* operations where they are counted, and else runs */
     METRIC_SERVER_USER_TIME,

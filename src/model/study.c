@@ -128,3 +128,8 @@ const Variant *study_build_owner(const Study *study, const Variant *variant)
     }
     return owner ? owner : variant;
 }
+
+bool metric_is_printed(const Metric *metric)
+{
+    return metric->kind == BY_MATCH || metric->kind == BY_GENERATOR;
+}

@@ -31,7 +31,8 @@ typedef struct {
 typedef struct {
     GHashTable *env; /* the study's `env` reaches both the build and the runs */
     Strings *preload;
-    Commands commands; /* for `buildoff time`, whose variants are commands */
+    Commands commands;  /* for `buildoff time`, whose variants are commands */
+    bool through_shell; /* even if its `run` needs none */
 } RunSpec;
 
 typedef struct {
@@ -48,6 +49,9 @@ typedef struct {
     const char *name, *unit, *match, *operations;
     Choice higher_is_better;
 } Metric;
+
+/* Whether the run prints it, where otherwise buildoff times the run. */
+bool metric_is_printed(const Metric *metric);
 
 typedef enum { STOP_BY_SIGNAL, STOP_BY_COMMAND, STOP_BY_ITSELF } StopKind;
 

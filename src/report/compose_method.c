@@ -1,6 +1,7 @@
 #include "report/parts.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 static void add_variant(Report *report, const VariantResult *variant)
 {
@@ -32,7 +33,7 @@ static char *describe_design(const CellData *cell)
 typedef struct {
     const char *design;
     Strings *workloads;
-    int least[2], most[2]; /* rounds and layouts */
+    int least[3], most[3]; /* rounds, layouts and starts */
 } Method;
 DEFINE_LIST(MethodList, Method)
 
@@ -46,8 +47,9 @@ static const char *describe_range(Report *report, const Method *method, int whic
 static void count_rounds(Method *method, const Finding *finding)
 {
     EACH (const Comparison, comparison, finding->comparisons) {
-        const int counts[] = {comparison->paired.rounds, comparison->paired.layouts};
-        for (int i = 0; i < 2; i++) {
+        const int counts[] = {comparison->paired.rounds, comparison->paired.layouts,
+                              comparison->paired.starts};
+        for (int i = 0; i < 3; i++) {
             method->least[i] = MIN(method->least[i], counts[i]);
             method->most[i] = MAX(method->most[i], counts[i]);
         }
@@ -65,8 +67,8 @@ static void add_designs(Report *report)
         if (!method) {
             method = g_memdup2(&(Method){design,
                                          arena_take_list(report->arena, strings_new()),
-                                         {INT_MAX, INT_MAX},
-                                         {0, 0}},
+                                         {INT_MAX, INT_MAX, INT_MAX},
+                                         {0, 0, 0}},
                                sizeof *method);
             list_add(methods, method);
         }
@@ -75,12 +77,31 @@ static void add_designs(Report *report)
     }
     EACH (const Method, method, methods) {
         g_autofree char *names = strings_join(method->workloads, ", ");
-        report_add(report, BLOCK_NOTE, "%s%s%s. %s on %s.", methods->len > 1 ? names : "",
+        report_add(report, BLOCK_NOTE, "%s%s%s. %s on %s%s%s.", methods->len > 1 ? names : "",
                    methods->len > 1 ? ": " : "", method->design,
                    describe_range(report, method, 0,
                                   report->analysis->dataset->session ? "round" : "value"),
-                   describe_range(report, method, 1, "code layout"));
+                   describe_range(report, method, 1, "code layout"), method->most[2] ? " and " : "",
+                   method->most[2] ? describe_range(report, method, 2, "server start") : "");
     }
+}
+
+static void add_spending(Report *report)
+{
+    static const char *const chores[] = {[CHORE_RELINK] = "relinks",
+                                         [CHORE_START] = "starting and stopping servers",
+                                         [CHORE_WARMUP] = "warm-ups"};
+    Spending spending = report->analysis->spending;
+    g_autoptr(GString) parts = g_string_new(NULL);
+    for (Chore chore = 0; chore < CHORE_COUNT; chore++)
+        if (spending.chores[chore] > 0)
+            g_string_append_printf(parts, ", %.0f%% to %s",
+                                   100 * spending.chores[chore] / spending.total, chores[chore]);
+    if (parts->len)
+        report_add(report, BLOCK_NOTE,
+                   "Of %s, %.0f%% went to the rounds that count, %.0f%% to checks%s.",
+                   format_duration(spending.total).text, 100 * spending.counted / spending.total,
+                   100 * spending.checks / spending.total, parts->str);
 }
 
 static bool has_question_marks(const Report *report)
@@ -105,6 +126,7 @@ void compose_method(Report *report)
     EACH (const VariantResult, variant, analysis->variants)
         add_variant(report, variant);
     add_designs(report);
+    add_spending(report);
     if (analysis->variants->len > 1)
         report_add(report, BLOCK_NOTE,
                    "Verdicts allow for the number of comparisons. 'same' means within %g%%%s.",

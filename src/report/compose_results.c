@@ -92,28 +92,38 @@ static void add_comparison_items(Report *report, Block *table, Columns columns,
                                                                                : "no");
 }
 
-static void add_layout_luck(Report *report, const FindingList *findings)
+static void add_one_luck(Report *report, const FindingList *findings, bool of_starts)
 {
     double variance = 0, noise = 0, repeats = 0, least_p = 1, tests = 0;
+    bool starts = false;
     EACH (const Finding, finding, findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
-            if (!comparison->luck.repeats)
+            Spread luck = of_starts ? comparison->luck.start : comparison->luck.layout;
+            if (!luck.repeats)
                 continue;
-            variance += pow(comparison->luck.between_sd, 2) * comparison->luck.repeats;
-            noise += pow(comparison->luck.within_sd, 2) * comparison->luck.repeats;
-            repeats += comparison->luck.repeats;
-            least_p = fmin(least_p, comparison->luck.p);
+            variance += pow(luck.between_sd, 2) * luck.repeats;
+            noise += pow(luck.within_sd, 2) * luck.repeats;
+            repeats += luck.repeats;
+            least_p = fmin(least_p, luck.p);
+            starts |= !of_starts && comparison->paired.starts;
             tests++;
         }
     }
+    const char *name = of_starts ? "Start" : "Layout";
     if (tests > 0 && least_p * tests < SIGNIFICANCE)
-        report_add(report, BLOCK_TEXT,
-                   "Layout luck: relinking alone moves a change by about %.1f%% (one SD).",
+        report_add(report, BLOCK_TEXT, "%s luck: %s alone moves a change by about %.1f%% (one SD).",
+                   name, of_starts ? "restarting the servers" : "relinking",
                    100 * sqrt(variance / repeats));
     else if (tests > 0)
         report_add(report, BLOCK_TEXT,
-                   "Layout luck: none shows through the noise of a round, which is %.1f%%.",
-                   100 * sqrt(noise / repeats));
+                   "%s luck: none shows through the noise of a %s, which is %.1f%%.", name,
+                   starts ? "start" : "round", 100 * sqrt(noise / repeats));
+}
+
+static void add_luck(Report *report, const FindingList *findings)
+{
+    add_one_luck(report, findings, false);
+    add_one_luck(report, findings, true);
 }
 
 static void add_heading(Report *report, const char *label, const CellData *cell)
@@ -171,7 +181,7 @@ static void add_finding(Report *report, Finding *finding, Columns columns)
                                  own->len ? AT(own, i) : NULL, reach);
         }
     }
-    add_layout_luck(report, alone);
+    add_luck(report, alone);
     plot_changes(report, finding);
 }
 
@@ -257,7 +267,7 @@ static void add_curve(Report *report, const Curve *curve, const VariantResultLis
             }
         }
     }
-    add_layout_luck(report, curve->findings);
+    add_luck(report, curve->findings);
 }
 
 static void add_overalls(Report *report, Columns columns)

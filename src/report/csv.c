@@ -58,7 +58,7 @@ static void append_measurement(const char *start, const CellData *cell,
     append_numbers((double[]){summary.mean, NAN, NAN, summary.sd, (double)summary.n}, 5, out);
     g_string_append(out, ",,,,,,\n");
     for (guint i = 0; i < measurement->column->values->len; i++) {
-        Row row = cell->rows ? ROW(cell, i) : (Row){ROLE_MEASURE, 0};
+        Row row = cell->rows ? ROW(cell, i) : (Row){.role = ROLE_MEASURE};
         double value = VALUE(measurement->column, i);
         if (isnan(value))
             continue;

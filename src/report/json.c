@@ -66,7 +66,10 @@ static json_t *comparison_to_json(const Analysis *analysis, const Comparison *co
         {"p_adjusted", json_number(comparison->p_adjusted)},
         {"n", json_integer(comparison->paired.rounds)},
         {"layouts", json_integer(comparison->paired.layouts)},
-        {"layout_sd", json_number(comparison->luck.between_sd)},
+        {"layout_sd", json_number(comparison->luck.layout.between_sd)},
+        {"starts",
+         comparison->paired.starts ? json_integer(comparison->paired.starts) : json_null()},
+        {"start_sd", json_number(comparison->luck.start.between_sd)},
         {"design", json_text(design_names[cell->design])},
         {"design_reason", json_text(cell->series ? cell->series->design_reason : NULL)},
         {"slice_seconds",
@@ -120,6 +123,16 @@ static json_t *overalls_to_json(const Analysis *analysis)
     return list;
 }
 
+static json_t *spending_to_json(Spending spending)
+{
+    json_t *seconds =
+        json_pack("{so so so}", "total", json_number(spending.total), "counted",
+                  json_number(spending.counted), "checks", json_number(spending.checks));
+    for (Chore chore = 0; chore < CHORE_COUNT; chore++)
+        json_set(seconds, chore_names[chore], json_number(spending.chores[chore]));
+    return seconds;
+}
+
 static json_t *method_to_json(const Analysis *analysis)
 {
     const Session *session = analysis->dataset->session;
@@ -133,6 +146,7 @@ static json_t *method_to_json(const Analysis *analysis)
                           json_text(session->machine.cpu), "system",
                           json_text(session->machine.system), "cpus", session->machine.cpus, "seed",
                           (json_int_t)(first ? first->seed : session->settings.seed)));
+    json_set(method, "seconds", spending_to_json(analysis->spending));
     return method;
 }
 

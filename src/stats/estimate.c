@@ -112,6 +112,18 @@ Ratio ratio_of_means(Summary baseline, Summary variant, double confidence)
     return result;
 }
 
+Ratio ratio_widen(Ratio ratio, double sd, double confidence)
+{
+    const double many = 1e6;
+    if (!(sd > 0 && ratio.low > 0) || isnan(ratio.p))
+        return ratio;
+    Estimate shared = {log(ratio.ratio), sd, many};
+    double half = estimate_half_width(shared, confidence);
+    return (Ratio){ratio.ratio, ratio.ratio / exp(hypot(log(ratio.ratio / ratio.low), half)),
+                   ratio.ratio * exp(hypot(log(ratio.high / ratio.ratio), half)),
+                   fmax(ratio.p, estimate_p(shared))};
+}
+
 static int compare_pointed_numbers(const void *a, const void *b)
 {
     return compare_numbers(*(const double *const *)a, *(const double *const *)b);

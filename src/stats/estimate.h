@@ -35,5 +35,8 @@ Ratio ratio_from_log(Estimate estimate, double confidence);
 /* For unpaired data: Welch's test, and Fieller's interval for the ratio of the means. */
 Ratio ratio_of_means(Summary baseline, Summary variant, double confidence);
 
+/* Allows for an error of the log ratio, with the standard deviation `sd`, that all values share. */
+Ratio ratio_widen(Ratio ratio, double sd, double confidence);
+
 /* Holm's correction. A NaN stays one, and does not count as a comparison. */
 void holm_adjust(const double *p, double *adjusted, size_t n);

@@ -46,7 +46,7 @@ Spread group_spread(Grouped *values, size_t n)
             within += pow(values[i].value - mean, 2);
     }
     if (groups < 2 || groups == total)
-        return (Spread){NAN, NAN, NAN, 0};
+        return SPREAD_UNKNOWN;
     between /= groups - 1;
     within /= total - groups;
     double typical_size = (total - squared_sizes / total) / (groups - 1);
@@ -55,5 +55,16 @@ Spread group_spread(Grouped *values, size_t n)
         .within_sd = sqrt(within),
         .p = between < 1e-24 ? 1 : f_upper_tail(between / within, groups - 1, total - groups),
         .repeats = (int)(total - groups),
+    };
+}
+
+Spread spread_between(Spread outer, Spread inner, double size)
+{
+    double seen = pow(outer.within_sd, 2), noise = pow(inner.within_sd, 2) / size;
+    return (Spread){
+        .between_sd = sqrt(fmax(0, seen - noise)),
+        .within_sd = inner.within_sd,
+        .p = seen < 1e-24 ? 1 : f_upper_tail(seen / noise, outer.repeats, inner.repeats),
+        .repeats = outer.repeats,
     };
 }

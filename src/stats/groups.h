@@ -1,6 +1,7 @@
 /* Values that come in groups, as rounds that share a code layout do. */
 #pragma once
 
+#include <math.h>
 #include <stddef.h>
 
 typedef struct {
@@ -15,7 +16,12 @@ typedef struct {
     int repeats; /* the degrees of freedom within groups */
 } Spread;
 
+#define SPREAD_UNKNOWN ((Spread){NAN, NAN, NAN, 0})
+
 /* Sorts `values`, writes each group's mean, and returns the number of groups. */
 size_t group_means(Grouped *values, size_t n, double *means);
 /* A one-way analysis of variance. Sorts `values`. NaN without repeats. */
 Spread group_spread(Grouped *values, size_t n);
+/* For groups of about `size` values, which lie within larger ones. `outer` is the spread of their
+ * means, and `inner` that of their values. Returns how they differ within a larger group. */
+Spread spread_between(Spread outer, Spread inner, double size);

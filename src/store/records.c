@@ -192,7 +192,12 @@ void round_to_record(const Round *round, json_t *record)
     json_set(record, "role", json_text(role_names[round->role]));
     json_set(record, "design", json_text(design_names[round->design]));
     json_set(record, "layout", json_integer(round->layout));
+    if (round->start)
+        json_set(record, "start", json_integer(round->start));
     json_set(record, "seconds", json_number(round->seconds));
+    for (Chore chore = 0; chore < CHORE_COUNT; chore++)
+        if (round->chore_seconds[chore] > 0)
+            json_set(record, chore_names[chore], json_number(round->chore_seconds[chore]));
 }
 
 bool round_from_record(json_t *record, Round *round)
@@ -205,6 +210,10 @@ bool round_from_record(json_t *record, Round *round)
                      .role = (Role)role,
                      .design = (Design)design,
                      .layout = json_get_int(record, "layout", 0),
+                     .start = json_get_int(record, "start", 0),
                      .seconds = number_or(record, "seconds", 0)};
+    for (Chore chore = 0; chore < CHORE_COUNT; chore++)
+        round->chore_seconds[chore] =
+            fmin(number_or(record, chore_names[chore], 0), round->seconds);
     return true;
 }

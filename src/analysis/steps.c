@@ -1,0 +1,97 @@
+#include "analysis/steps.h"
+
+#include "stats/estimate.h"
+
+#include <math.h>
+
+enum { LEAST_FOR_PATTERN = 8 };
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double steps_size(const Column *column)
+{
+    const double least_gap = 0.01, widest_clump = 0.1;
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+    for (guint i = 0; i < column->values->len; i++)
+        if (VALUE(column, i) > 0)
+            g_array_append_val(values, ((double){log(VALUE(column, i))}));
+    g_array_sort(values, compare_numbers);
+    double smallest_gap = INFINITY, widest = 0;
+    guint clumps = 1, large_clumps = 0;
+    for (guint i = 1, first = 0; i < values->len; i++) {
+        double gap = DOUBLES(values)[i] - DOUBLES(values)[i - 1];
+        if (gap > least_gap) {
+            smallest_gap = fmin(smallest_gap, gap);
+            first = i;
+            clumps++;
+        }
+        large_clumps += i == first + 1;
+        widest = fmax(widest, DOUBLES(values)[i] - DOUBLES(values)[first]);
+    }
+    return values->len >= LEAST_FOR_PATTERN && large_clumps > 1 && clumps <= values->len / 2 &&
+                   widest < widest_clump * smallest_gap
+               ? expm1(smallest_gap)
+               : 0;
+}
+
+static GArray *sorted_values(const Column *column)
+{
+    GArray *values = g_array_new(false, false, sizeof(double));
+    for (guint i = 0; i < column->values->len; i++)
+        if (VALUE(column, i) > 0)
+            g_array_append_val(values, VALUE(column, i));
+    g_array_sort(values, compare_numbers);
+    return values;
+}
+
+/* Neighbouring readings of a timer are k and k + 1 ticks, and so are the rates made from them. */
+static double step_between_ties(const GArray *values)
+{
+    double step = 0;
+    guint ties = 0;
+    for (guint i = 1; i < values->len; i++) {
+        double low = DOUBLES(values)[i - 1], gap = DOUBLES(values)[i] - low;
+        ties += gap == 0;
+        if (gap > 0 && low / gap > 0.99 && fabs(low / gap - round(low / gap)) < 0.01)
+            step = step > 0 ? fmin(step, gap) : gap;
+    }
+    return 2 * ties >= values->len ? step : 0;
+}
+
+/* Where the run's own digits are not known, those of the value stand for them. */
+static double last_digit(const CellData *cell, const Column *column, const GArray *values)
+{
+    double least = INFINITY;
+    int position = cell->series ? strings_index(cell->series->variants, column->variant) : -1;
+    for (guint i = 0; cell->series && i < cell->series->samples->len; i++)
+        if (SAMPLE(cell->series, i)->variant == position)
+            least = fmin(least, sample_get(SAMPLE(cell->series, i), METRIC_RESOLUTION));
+    if (cell->series)
+        return isfinite(least) ? least : 0;
+    double digit = 1;
+    for (guint i = 0; i < values->len; i++)
+        while (fabs(remainder(DOUBLES(values)[i], digit)) > 1e-12 * DOUBLES(values)[i])
+            digit /= 10;
+    return digit;
+}
+
+/* As a share of the values. */
+static double step_of(const CellData *cell, const Column *column)
+{
+    g_autoptr(GArray) values = sorted_values(column);
+    double middle = median(DOUBLES(values), values->len), digit = last_digit(cell, column, values),
+           noise = summarize(DOUBLES(values), values->len).sd;
+    double step = fmax(step_between_ties(values), noise < digit / 2 ? digit : 0) / middle;
+    return isfinite(step) ? step : 0;
+}
+
+double steps_doubt(const CellData *cell, const Column *baseline, const Column *variant)
+{
+    if (cell->secondary)
+        return 0;
+    /* A value is as likely to be anywhere within its step. */
+    return hypot(step_of(cell, baseline), step_of(cell, variant)) / sqrt(12);
+}
