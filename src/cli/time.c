@@ -74,8 +74,10 @@ static const char *for_command(Study *study, const Strings *list, guint index, c
                      : NULL;
 }
 
-static bool add_command(const Options *options, Study *study, guint index, const Params *params,
-                        GError **error)
+DEFINE_LIST(CommandList, Variant)
+
+static bool add_command(const Options *options, Study *study, CommandList *variants, guint index,
+                        const Params *params, GError **error)
 {
     const char *given = AT(options->names->len ? options->names : options->arguments, index);
     const char *name = arena_take_text(study->arena, params_paste(given, params));
@@ -91,8 +93,24 @@ static bool add_command(const Options *options, Study *study, guint index, const
                                        for_command(study, options->setups, index, params),
                                        for_command(study, options->prepares, index, params)};
     params_export(params, variant->run.env);
+    list_add(variants, variant);
     return variant->run.commands.run[strspn(variant->run.commands.run, " \t\n")] ||
            fail(error, "a command is empty");
+}
+
+/* Starting a shell takes time, which must not fall on one side only. */
+static void start_alike(const Study *study, const CommandList *variants)
+{
+    bool shell = false;
+    const CellList *cells = workload_cells(study->arena, AT(study->workloads, 0));
+    EACH (const Variant, variant, study->variants) {
+        EACH (const Cell, cell, cells) {
+            g_autofree char *command = params_paste(variant->run.commands.run, cell->params);
+            shell |= words_need_shell(command);
+        }
+    }
+    EACH (Variant, variant, variants)
+        variant->run.through_shell = shell;
 }
 
 static bool fill_study(const Options *options, Study *study, GError **error)
@@ -116,11 +134,13 @@ static bool fill_study(const Options *options, Study *study, GError **error)
     if (!read_sweeps(options, study, count == 1 ? own_sweeps : workload->sweeps, error) ||
         (options->timeout && !parse_duration(options->timeout, &workload->timeout, error)))
         return false;
+    CommandList *variants = arena_list(study->arena);
     ParamsList *combinations = params_combine(study->arena, own_sweeps);
     for (guint i = 0; i < count; i++)
         EACH (const Params, params, combinations)
-            if (!add_command(options, study, i, params, error))
+            if (!add_command(options, study, variants, i, params, error))
                 return false;
+    start_alike(study, variants);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/progress.h"
+#include "base/words.h"
 #include "experiment/building.h"
 #include "experiment/machine.h"
 #include "experiment/measuring.h"
@@ -50,6 +51,13 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
         list_add(session->variants, result);
     }
     store_begin_session(experiment->store, session);
+    bool shell_added = false;
+    EACH (const Variant, variant, variants)
+        shell_added |= variant->run.through_shell && !words_need_shell(variant->run.commands.run);
+    if (shell_added)
+        store_add_note(experiment->store, "shell",
+                       "Some commands need a shell, so all were run by sh -c. Its start is part of "
+                       "their times.");
 }
 
 /* The one that `variant` runs, which need not be built yet. */

@@ -73,7 +73,7 @@ Command *setup_command(const Setup *setup, const char *text, const Params *param
     g_autofree char *filled = context->spec->commands.run
                                   ? params_paste(text, params ? params : setup->params)
                                   : g_strdup(text);
-    g_autoptr(Command) command = purpose == FOR_CHORE
+    g_autoptr(Command) command = purpose == FOR_CHORE || context->spec->through_shell
                                      ? command_shell(filled, environment, context->folder)
                                      : command_parse(filled, environment, context->folder, error);
     const char *cpus = purpose == FOR_RUN      ? workload->pin_run

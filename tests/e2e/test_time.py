@@ -44,6 +44,11 @@ def test_a_failing_command_is_reported_beside_the_others(project):
     assert result.comparison()["variant"] == "true (2)"
 
 
+def test_if_one_command_needs_a_shell_all_get_one(project):
+    result = project.time("true 2>&1", "no-such-program", "-r", 1, status=3)
+    assert "status 127" in result.variant("no-such-program")["error"]
+
+
 def test_long_commands_still_fit_the_page(project):
     text = project.buildoff("time", "echo " + "a" * 200, "echo " + "b " * 100, "-r", 3).out
     assert max(map(len, text.splitlines())) <= 80 and "[2] is echo b b" in text
