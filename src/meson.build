@@ -8,10 +8,12 @@ helper_sources = files(
   'helper/launcher.c',
   'helper/link_record.c',
   'helper/main.c',
+  'helper/placement.c',
   'helper/rules.c',
   'helper/shim.c',
   'helper/support.c',
   'helper/tracer.c',
+  'helper/tree.c',
 )
 cli_sources = files(
   'cli/advise.c',
