@@ -37,6 +37,11 @@ executable('buildoff-helper', helper_sources,
   override_options: ['b_sanitize=none'],
   install: true,
   install_dir: helper_folder)
+shared_module('buildoff-clock', 'src/helper/clock_library.c',
+  include_directories: includes,
+  override_options: ['b_sanitize=none', 'optimization=2'],
+  install: true,
+  install_dir: helper_folder)
 foreach file : ['helper/profile_runtime.c', 'export/build.sh', 'export/compiler.sh', 'export/training.sh']
   configure_file(input: 'src' / file, output: '@PLAINNAME@', copy: true, install_dir: helper_folder)
 endforeach

@@ -1,6 +1,7 @@
 /* What buildoff and its libc-only helper agree on. The two are always built together. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 /* ---- The launcher: `buildoff-helper launch`, with a stream socket as standard input. ---- */
@@ -21,9 +22,10 @@ typedef struct {
     int32_t signal;
     int32_t jobs;
     int32_t strays;
-    int32_t lockstep;   /* one job runs at a time, for its `slice_ns` */
-    int32_t counters;   /* read hardware counters where the kernel has them */
-    int64_t timeout_ns; /* 0 for none */
+    int32_t lockstep;     /* one group of jobs runs at a time, for its `slice_ns` */
+    int32_t pause_slices; /* after each slice, nothing runs for this many times as long */
+    int32_t counters;     /* read hardware counters where the kernel has them */
+    int64_t timeout_ns;   /* 0 for none */
 } Request;
 
 enum { JOB_STDIN, JOB_STDOUT, JOB_STDERR, JOB_TRACE, JOB_FD_COUNT };
@@ -38,9 +40,15 @@ typedef struct {
     int32_t traced; /* JOB_TRACE is sent too */
     int32_t uid;    /* negative to stay the same user */
     int32_t gid;
-    int64_t slice_ns;
-    int64_t expected_ns;           /* under lockstep, jobs advance by equal shares of this */
     uint64_t cpus[CPU_MASK_WORDS]; /* all zero to run anywhere */
+    /* The rest is for lockstep, and the same for the jobs of a group, which are neighbours. */
+    int32_t group;
+    int32_t server;           /* the process that its server descends from, or 0 */
+    int32_t shares_placement; /* see placement.h */
+    int32_t clock;            /* the id of its ClockPage, or negative */
+    int64_t server_end_ns;    /* how long to wait for a server that ends by itself; else 0 */
+    int64_t slice_ns;
+    int64_t expected_ns; /* groups advance by equal shares of this */
 } JobRequest;
 
 enum { COUNTER_INSTRUCTIONS, COUNTER_CYCLES, COUNTER_BRANCH_MISSES, COUNTER_COUNT };
@@ -54,10 +62,12 @@ typedef struct {
     int32_t timed_out;
     int32_t left_strays;
     int32_t trace_refused;
-    int64_t started_ns; /* on CLOCK_MONOTONIC */
+    int32_t unstoppable; /* under lockstep, a process of its group could not be stopped */
+    int64_t started_ns;  /* on CLOCK_MONOTONIC; under lockstep, in its group's own time */
     int64_t ended_ns;
-    int64_t wall_ns; /* under lockstep, the sum of the job's own slices */
-    int64_t idle_ns; /* under lockstep, of the slices at whose end it wanted no CPU */
+    int64_t wall_ns;   /* under lockstep, the sum of the job's own slices */
+    int64_t idle_ns;   /* under lockstep, of the slices at whose end its group was waiting */
+    int64_t hidden_ns; /* under lockstep, how long its group was stopped */
     int64_t user_ns;
     int64_t system_ns;
     int64_t queued_ns; /* how long its first process waited for a CPU; 0 unless it is alone */
@@ -74,15 +84,37 @@ typedef enum {
     TRACE_LOOK = 'K', /* asked whether it exists, or what it is */
     TRACE_LIST = 'L', /* read the names in a folder */
     TRACE_SOCKET = 'N',
+    TRACE_BIND = 'b',    /* to this port, or to this absolute path */
+    TRACE_CONNECT = 'c', /* to this port */
     TRACE_THREAD = 'T',
-    TRACE_SLEEP = 'S',    /* slept, set a timer or waited for the disk */
-    TRACE_ESCAPE = 'G',   /* left its process group, or chose its own CPUs */
+    TRACE_SLEEP = 'S',    /* slept, or set a timer */
+    TRACE_SYNC = 'Y',     /* waited for the disk, or for a lock on a file */
+    TRACE_ESCAPE = 'G',   /* left its process group */
+    TRACE_PIN = 'A',      /* chose its own CPUs */
     TRACE_PARALLEL = 'P', /* several of its processes wanted a CPU at once */
     TRACE_IDLE = 'I',     /* at times none did */
     TRACE_OVERFLOW = 'O', /* there were too many paths to list */
     TRACE_BLIND = 'B',    /* a call could not be read */
     TRACE_HINDERED = 'H', /* it did what cannot work under a tracer */
 } TraceEvent;
+
+/* ---- A run's own clock: System V shared memory, whose id is in CLOCK_VARIABLE. ---- */
+
+#define CLOCK_LIBRARY "libbuildoff-clock.so"
+#define CLOCK_VARIABLE "BUILDOFF_CLOCK"
+
+enum { CLOCK_HELD = -1, CLOCK_ALARMS = 1024 };
+
+typedef struct {
+    _Atomic int32_t process; /* 0 for this and all later ones while they are free */
+    _Atomic int64_t due_ns;  /* on the run's own CLOCK_MONOTONIC; 0 for never */
+} ClockAlarm;
+
+typedef struct {
+    _Atomic int64_t hidden_ns; /* how long the run has been stopped, or CLOCK_HELD while it is */
+    _Atomic int32_t seen;      /* the run has read its clock since its first stop */
+    ClockAlarm alarms[CLOCK_ALARMS];
+} ClockPage;
 
 /* ---- The shim: the helper under a tool's name, in a folder that holds SHIM_RULES. ---- */
 

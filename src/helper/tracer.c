@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -76,12 +77,12 @@ static const WatchedCall watched_calls[] = {
     {SYS_setitimer, TRACE_SLEEP, NONE, NONE, NONE},
     {SYS_timer_settime, TRACE_SLEEP, NONE, NONE, NONE},
     {SYS_timerfd_settime, TRACE_SLEEP, NONE, NONE, NONE},
-    {SYS_fsync, TRACE_SLEEP, NONE, NONE, NONE},
-    {SYS_fdatasync, TRACE_SLEEP, NONE, NONE, NONE},
-    {SYS_flock, TRACE_SLEEP, NONE, NONE, NONE},
+    {SYS_fsync, TRACE_SYNC, NONE, NONE, NONE},
+    {SYS_fdatasync, TRACE_SYNC, NONE, NONE, NONE},
+    {SYS_flock, TRACE_SYNC, NONE, NONE, NONE},
     {SYS_setsid, TRACE_ESCAPE, NONE, NONE, NONE},
     {SYS_setpgid, TRACE_ESCAPE, NONE, NONE, NONE},
-    {SYS_sched_setaffinity, TRACE_ESCAPE, NONE, NONE, NONE},
+    {SYS_sched_setaffinity, TRACE_PIN, NONE, NONE, NONE},
     {SYS_ptrace, TRACE_HINDERED, NONE, NONE, NONE},
     {SYS_prctl, TRACE_HINDERED, NONE, NONE, NONE},
 };
@@ -238,12 +239,25 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
     record(flags[0] & (O_WRONLY | O_RDWR | O_CREAT) ? TRACE_WRITE : call->event, whole);
 }
 
-/* libc tries the name service cache on every user lookup, which makes no program a client. */
-static bool is_name_service(pid_t pid, uint64_t socket_address)
+static void record_socket(pid_t pid, bool binds, uint64_t socket_address)
 {
-    struct sockaddr_un address = {0};
+    enum { DNS_PORT = 53 };
+    union {
+        struct sockaddr_un local;
+        struct sockaddr_in internet; /* IPv6 has its port in the same place */
+    } address = {0};
     read_memory(pid, socket_address, &address, sizeof address);
-    return address.sun_family == AF_UNIX && strstr(address.sun_path, "/nscd/");
+    int family = address.local.sun_family, port = ntohs(address.internet.sin_port);
+    /* libc tries the name service cache on every user lookup, which makes no program a client. */
+    if (family == AF_UNIX && strstr(address.local.sun_path, "/nscd/"))
+        return;
+    record(TRACE_SOCKET, "");
+    char number[8];
+    snprintf(number, sizeof number, "%d", port);
+    if (family == AF_UNIX && binds && address.local.sun_path[0] == '/')
+        record(TRACE_BIND, address.local.sun_path);
+    else if ((family == AF_INET || family == AF_INET6) && (binds || (port && port != DNS_PORT)))
+        record(binds ? TRACE_BIND : TRACE_CONNECT, number);
 }
 
 static void record_call(pid_t pid)
@@ -273,9 +287,9 @@ static void record_call(pid_t pid)
     else if (call->folder != NONE) {
         if (read_process_link(pid, NULL, (int)arguments[call->folder], path))
             record(call->event, path);
-    } else if (call->number == SYS_prctl
-                   ? arguments[0] == PR_SET_PTRACER /* a leak checker is about to attach */
-                   : call->event != TRACE_SOCKET || !is_name_service(pid, arguments[1]))
+    } else if (call->event == TRACE_SOCKET)
+        record_socket(pid, call->number == SYS_bind, arguments[1]);
+    else if (call->number != SYS_prctl || arguments[0] == PR_SET_PTRACER) /* for a leak checker */
         record(call->event, "");
 }
 

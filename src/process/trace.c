@@ -8,7 +8,7 @@
 #define SETS_OF(trace)                                                                    \
     {                                                                                     \
         (trace)->code, (trace)->read, (trace)->written, (trace)->listed, (trace)->opened, \
-            (trace)->looked_at                                                            \
+            (trace)->looked_at, (trace)->bound, (trace)->connected                        \
     }
 
 Trace *trace_new(void)
@@ -22,6 +22,8 @@ Trace *trace_new(void)
                      .listed = table_new(),
                      .opened = table_new(),
                      .looked_at = table_new(),
+                     .bound = table_new(),
+                     .connected = table_new(),
                      .began = now.tv_sec * INT64_C(1000000000) + now.tv_nsec};
     return trace;
 }
@@ -55,7 +57,9 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
                       : event == TRACE_WRITE ? trace->written
                       : event == TRACE_LIST  ? trace->listed
                                              : trace->read;
-    if (event == TRACE_LOOK)
+    if (event == TRACE_BIND || event == TRACE_CONNECT)
+        table_set(event == TRACE_BIND ? trace->bound : trace->connected, path, NULL);
+    else if (event == TRACE_LOOK)
         table_set(trace->looked_at, path, NULL);
     else if (event != TRACE_READ || g_hash_table_insert(trace->opened, g_strdup(path), NULL))
         g_hash_table_insert(set, trace_resolve(path), NULL);
@@ -72,7 +76,9 @@ void trace_read(Trace *trace, int fd)
         trace->sockets |= event == TRACE_SOCKET;
         trace->threads |= event == TRACE_THREAD;
         trace->sleeps |= event == TRACE_SLEEP;
+        trace->syncs |= event == TRACE_SYNC;
         trace->escapes |= event == TRACE_ESCAPE;
+        trace->pins |= event == TRACE_PIN;
         trace->parallel |= event == TRACE_PARALLEL;
         trace->idles |= event == TRACE_IDLE;
         trace->overflowed |= event == TRACE_OVERFLOW;
@@ -93,7 +99,9 @@ void trace_merge(Trace *trace, const Trace *more)
     trace->sockets |= more->sockets;
     trace->threads |= more->threads;
     trace->sleeps |= more->sleeps;
+    trace->syncs |= more->syncs;
     trace->escapes |= more->escapes;
+    trace->pins |= more->pins;
     trace->parallel |= more->parallel;
     trace->idles |= more->idles;
     trace->overflowed |= more->overflowed;

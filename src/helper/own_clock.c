@@ -1,0 +1,51 @@
+#include "helper/own_clock.h"
+
+#include "helper/support.h"
+
+#include <signal.h>
+#include <sys/shm.h>
+
+OwnClock own_clock_open(int id)
+{
+    ClockPage *page = id < 0 ? NULL : shmat(id, NULL, 0);
+    /* It fails only once buildoff has gone, and the launcher then ends the run. */
+    return (OwnClock){(intptr_t)page == -1 ? NULL : page, 0};
+}
+
+void own_clock_close(OwnClock *clock)
+{
+    own_clock_resume(clock, 0);
+    if (clock->page)
+        shmdt(clock->page);
+    clock->page = NULL;
+}
+
+void own_clock_hold(OwnClock *clock)
+{
+    if (clock->page)
+        clock->page->hidden_ns = CLOCK_HELD;
+}
+
+void own_clock_resume(OwnClock *clock, int64_t stopped_ns)
+{
+    clock->hidden_ns += stopped_ns;
+    if (clock->page)
+        clock->page->hidden_ns = clock->hidden_ns;
+}
+
+int64_t own_clock_ring(OwnClock *clock, const Tree *tree, int64_t latest)
+{
+    int64_t now = now_ns() - clock->hidden_ns, next = latest - clock->hidden_ns;
+    for (int i = 0; clock->page && i < CLOCK_ALARMS && clock->page->alarms[i].process; i++) {
+        ClockAlarm *alarm = &clock->page->alarms[i];
+        int64_t due = alarm->due_ns;
+        pid_t process = alarm->process;
+        if (due > now)
+            next = due < next ? due : next;
+        /* The run writes the page, and must not get a signal sent to a stranger. */
+        else if (due && tree_has(tree, process) &&
+                 atomic_compare_exchange_strong(&alarm->due_ns, &due, 0))
+            kill(process, SIGALRM);
+    }
+    return next + clock->hidden_ns;
+}

@@ -1,0 +1,47 @@
+#include "process/run_clock.h"
+
+#include <sys/shm.h>
+
+static void hand_over(int id, const Command *command)
+{
+    struct shmid_ds status;
+    if (command->uid < 0 || shmctl(id, IPC_STAT, &status) != 0)
+        return;
+    status.shm_perm.uid = (uid_t)command->uid;
+    shmctl(id, IPC_SET, &status);
+}
+
+/* System V memory needs no file that the run's user can reach, and no descriptor that a wrapper
+ * might close. Marked as removed, it can still be attached, and goes with its last user. */
+RunClock *run_clock_new(Command *command, GError **error)
+{
+    g_autofree char *library = helper_file(CLOCK_LIBRARY, error);
+    if (!library)
+        return NULL;
+    int id = shmget(IPC_PRIVATE, sizeof(ClockPage), 0600);
+    ClockPage *page = id < 0 ? NULL : shmat(id, NULL, 0);
+    bool made = (page && (intptr_t)page != -1) || fail_errno(error, "cannot share a clock");
+    shmctl(id, IPC_RMID, NULL);
+    if (!made)
+        return NULL;
+    hand_over(id, command);
+    /* It goes last, since a sanitizer's library must come first. */
+    const char *others = g_hash_table_lookup(command->environment, "LD_PRELOAD");
+    g_hash_table_replace(command->environment, g_strdup("LD_PRELOAD"),
+                         g_strconcat(others ? others : "", others ? ":" : "", library, NULL));
+    g_hash_table_replace(command->environment, g_strdup(CLOCK_VARIABLE),
+                         g_strdup_printf("%010d", id));
+    return g_memdup2(&(RunClock){id, page}, sizeof(RunClock));
+}
+
+bool run_clock_was_seen(const RunClock *clock)
+{
+    return clock->page->seen;
+}
+
+void run_clock_free(RunClock *clock)
+{
+    if (clock)
+        shmdt(clock->page);
+    g_free(clock);
+}

@@ -1,0 +1,16 @@
+/* The clock of one sliced run, which stands still while the run is stopped. */
+#pragma once
+
+#include "process/command.h"
+
+typedef struct {
+    int id;
+    ClockPage *page;
+} RunClock;
+
+/* Makes `command`, which has not been packed yet, read the new clock. */
+RunClock *run_clock_new(Command *command, GError **error);
+/* Whether any process has read it since it began to hide time. */
+bool run_clock_was_seen(const RunClock *clock);
+void run_clock_free(RunClock *clock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunClock, run_clock_free)
