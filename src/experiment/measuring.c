@@ -51,9 +51,11 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     scheduled->handle =
         arena_keep(arena, g_memdup2(&(RoundCell){cell, entries}, sizeof(RoundCell)), g_free);
     scheduled->looks = looks;
-    scheduled->obstacle = task->instrument
-                              ? "it is being looked into"
-                              : arena_take_text(arena, slicing_obstacle(workload, entries));
+    scheduled->obstacle = task->instrument ? "it is being looked into"
+                                           : arena_take_text(arena, slicing_obstacle(entries));
+    scheduled->needs_own_cpus = needs_own_cpus(entries);
+    scheduled->prints_any_number = workload->metric.kind == BY_MATCH;
+    scheduled->prints_metric = metric_is_printed(&workload->metric);
     scheduled->probed = &cell->probed;
     scheduled->setup = AT(entries, 0)->first->runner->setup;
     scheduled->has_server = workload->server;
@@ -111,7 +113,11 @@ SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVa
         if (resuming.relinks && variant->build->layouts && !list_has(relinked, variant->build))
             list_add(relinked, variant->build);
     const ScheduledCellList *cells = schedule_cells(arena, measuring, &resuming, task, variants);
-    Rounds rounds = {store, measuring->launcher, task->instrument, relinked, resuming.seed, 0};
+    Rounds rounds = {.store = store,
+                     .launcher = measuring->launcher,
+                     .instrument = task->instrument,
+                     .relinked = relinked,
+                     .seed = resuming.seed};
     Schedule schedule = {store,
                          task->policy,
                          rounds_backend(&rounds),

@@ -101,7 +101,7 @@ static char *describe_conditions(const Workload *workload)
     g_autoptr(Strings) parts = strings_new();
     if (workload->server)
         strings_add(parts, workload->server->for_each_run ? "a new server for each run"
-                                                          : "servers kept up between runs");
+                                                          : "servers kept up for a few runs");
     if (workload->pin_run)
         strings_addf(parts, "run pinned to CPU %s", workload->pin_run);
     if (workload->pin_server)

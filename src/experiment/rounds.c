@@ -2,20 +2,25 @@
 
 #include "experiment/observed_run.h"
 #include "experiment/slice_length.h"
-#include "process/interrupt.h"
+#include "measure/lockstep.h"
 
 #include <math.h>
 
-static void record(const Rounds *rounds, const ScheduledCell *cell, int position, Design design,
-                   Sample *sample)
+static void record(const Rounds *rounds, const ScheduledCell *cell, int position,
+                   bool doubts_slicing, Sample *sample)
 {
     const RoundCell *own = cell->handle;
     sample->variant = position;
     cell_check_output(own->cell, AT(own->variants, position), sample);
-    /* Slicing may be to blame, and a plain round will tell. */
-    if (design == DESIGN_LOCKSTEP && sample->status == RUN_WRONG_OUTPUT)
+    /* A plain round will tell whether slicing is to blame. */
+    if (doubts_slicing && sample->status == RUN_WRONG_OUTPUT)
         sample->status = RUN_INVALID;
     store_add_sample(rounds->store, cell->state.series, sample);
+}
+
+static double time_under_lockstep(const Sample *sample, Slicing slicing)
+{
+    return sample_get(sample, slicing.on_one_cpu ? METRIC_CPU_TIME : METRIC_WALL_TIME);
 }
 
 static bool run_in_turn(const Rounds *rounds, const ScheduledCell *cell, const RoundPlan *plan,
@@ -33,10 +38,11 @@ static bool run_in_turn(const Rounds *rounds, const ScheduledCell *cell, const R
                                  &sample, error)
                   : runner_run(entry->first->runner, rounds->launcher, NULL, &sample, error)))
             return false;
-        record(rounds, cell, plan->order[i], DESIGN_INTERLEAVED, &sample);
+        record(rounds, cell, plan->order[i], false, &sample);
         /* The first run was slowed by being watched. */
         if (series->design == DESIGN_AUTO && sample.status == RUN_OK)
-            entry->expected = CLAMP(sample_get(&sample, METRIC_CPU_TIME), 1e-4, entry->expected);
+            entry->expected =
+                CLAMP(time_under_lockstep(&sample, plan->slicing), 1e-4, entry->expected);
     }
     return true;
 }
@@ -52,44 +58,61 @@ static bool run_sliced(const Rounds *rounds, const ScheduledCell *cell, const Ro
     g_autofree SlicedRun *runs = g_new0(SlicedRun, plan->count + 1);
     for (int i = 0; i < plan->count; i++) {
         const CellVariant *entry = AT(own->variants, plan->order[i]);
-        runs[i] =
-            (SlicedRun){.runner = entry->first->runner,
-                        .expected = entry->expected,
-                        .slice = plan->slice * fmin(entry->expected / shortest, longest_stretch)};
+        runs[i] = (SlicedRun){
+            .runner = entry->first->runner,
+            .expected = entry->expected,
+            .stretch = plan->stretches ? plan->stretches[plan->order[i]]
+                                       : fmin(entry->expected / shortest, longest_stretch),
+            .places_itself = entry->first->watch.run->pins || entry->first->watch.server->pins};
     }
-    bool ran = !plan->count || runners_run_in_lockstep(runs, plan->count, rounds->launcher, error);
+    bool ran =
+        !plan->count || lockstep_run(plan->slicing, runs, plan->count, rounds->launcher, error);
     for (int i = 0; i < plan->count; i++) {
         g_auto(Sample) sample = runs[i].sample;
         CellVariant *entry = AT(own->variants, plan->order[i]);
+        /* A run that fits in a slice is not stopped, and the probe has tried the rest. */
         if (ran)
-            record(rounds, cell, plan->order[i], DESIGN_LOCKSTEP, &sample);
-        if (sample_get(&sample, METRIC_CPU_TIME) > 0)
-            entry->expected +=
-                learning_rate * (sample_get(&sample, METRIC_CPU_TIME) - entry->expected);
+            record(rounds, cell, plan->order[i],
+                   plan->role == ROLE_PROBE || entry->expected >= plan->slicing.seconds, &sample);
+        double took = time_under_lockstep(&sample, plan->slicing);
+        if (took > 0)
+            entry->expected += learning_rate * (took - entry->expected);
     }
     return ran;
+}
+
+/* What came before a suspension is charged to no round. */
+static void charge(Rounds *rounds, Round *round)
+{
+    round->seconds = stopwatch_seconds(&rounds->uncharged);
+    for (Chore chore = 0; chore < CHORE_COUNT; chore++) {
+        round->chore_seconds[chore] = fmin(rounds->chore_seconds[chore], round->seconds);
+        rounds->chore_seconds[chore] = 0;
+    }
+    rounds->uncharged = stopwatch_start();
 }
 
 /* A round that buildoff was stopped in the middle of is run again. */
 static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *plan, GError **error)
 {
     Rounds *rounds = data;
+    Round round = {.role = plan->role,
+                   .design = plan->design,
+                   .layout = plan->layout,
+                   .start = plan->start,
+                   .samples = (guint)plan->count};
+    if (rounds->uncharged.resumes != interrupt_resume_count())
+        charge(rounds, &(Round){0});
     for (;;) {
         int resumes = interrupt_resume_count();
         if (!(plan->design == DESIGN_LOCKSTEP ? run_sliced : run_in_turn)(rounds, cell, plan,
                                                                           error))
             return false;
-        double now = seconds_now(), seconds = now - rounds->charged_until;
-        rounds->charged_until = now;
+        charge(rounds, &round);
         /* A wrapper counts, and does not time. */
         if (resumes == interrupt_resume_count() ||
             (rounds->instrument && rounds->instrument->wrapper)) {
-            store_end_round(rounds->store, cell->state.series,
-                            (Round){.role = plan->role,
-                                    .design = plan->design,
-                                    .layout = plan->layout,
-                                    .seconds = seconds,
-                                    .samples = (guint)plan->count});
+            store_end_round(rounds->store, cell->state.series, round);
             return store_check(rounds->store, error);
         }
         store_abandon_round(cell->state.series);
@@ -98,13 +121,15 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
 
 static bool change_layout(void *data, int layout, GError **error)
 {
-    const Rounds *rounds = data;
+    Rounds *rounds = data;
+    double since = seconds_now();
     EACH (const Build, build, rounds->relinked) {
         if (!layouts_apply(build->layouts, rounds->seed, layout, error)) {
             g_prefix_error(error, "cannot relink %s: ", build->recipe->name);
             return false;
         }
     }
+    rounds->chore_seconds[CHORE_RELINK] += seconds_now() - since;
     return true;
 }
 
@@ -117,20 +142,75 @@ static double relink_seconds(void *data)
     return seconds;
 }
 
+/* Side by side is quicker, but a client that runs for a fixed time then does less. So that goes on
+ * until each server has done a fair part of the work of a run. */
+static bool warm_together(const Rounds *rounds, const CellVariantList *variants, GError **error)
+{
+    const double fair_part = 0.4;
+    g_autofree SlicedRun *runs = g_new0(SlicedRun, variants->len + 1);
+    double needed = 0;
+    EACH (const CellVariant, entry, variants) {
+        runs[entry_index].runner = entry->first->runner;
+        needed += fair_part * sample_work(first_run_sample(entry->first),
+                                          &entry->first->runner->setup->workload->metric);
+    }
+    bool ok = true;
+    for (guint pass = 0; ok && pass < variants->len && (!pass || needed > 0); pass++) {
+        ok = lockstep_warm_servers(runs, (int)variants->len, rounds->launcher, error);
+        for (guint i = 0; i < variants->len; i++) {
+            g_auto(Sample) sample = runs[i].sample;
+            runs[i].sample = (Sample){0};
+            needed -= sample_work(&sample, &runs[i].runner->setup->workload->metric);
+        }
+    }
+    return ok;
+}
+
+/* What can be sliced can also run side by side. */
+static bool warm_servers(const Rounds *rounds, const ScheduledCell *cell, GError **error)
+{
+    g_autoptr(CellVariantList) up = list_new();
+    EACH (CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
+        if (entry->first->runner->setup->server)
+            list_add(up, entry);
+    if (cell->state.series->design == DESIGN_LOCKSTEP)
+        return warm_together(rounds, up, error);
+    EACH (const CellVariant, entry, up) {
+        g_auto(Sample) ignored = {0};
+        if (!runner_run(entry->first->runner, rounds->launcher, NULL, &ignored, error))
+            return false;
+    }
+    return true;
+}
+
+/* One that does not start is tried again by the round, which then has a bad sample to show. */
 static bool start_servers(void *data, const ScheduledCell *cell, GError **error)
 {
-    const Rounds *rounds = data;
+    Rounds *rounds = data;
     const RoundCell *own = cell->handle;
-    EACH (const CellVariant, entry, own->variants)
-        if (!cell->state.out[entry_index] &&
-            !runner_warm_server(entry->first->runner, rounds->launcher, error))
-            return false;
-    return true;
+    double since = seconds_now();
+    /* In changing order, since the first to start may get the better memory. But where two clash,
+     * the same one must keep failing, or neither would be given up. */
+    int first = cell->start;
+    for (guint i = 0; i < own->variants->len; i++)
+        first = cell->bad_streaks[i] ? 0 : first;
+    for (guint i = 0; i < own->variants->len; i++) {
+        guint position = (i + first) % own->variants->len;
+        Setup *setup = AT(own->variants, position)->first->runner->setup;
+        if (!cell->state.out[position] && !setup->server)
+            setup_start_server(setup, NULL, NULL);
+    }
+    double started = seconds_now();
+    bool warm = interrupt_check(error) && warm_servers(rounds, cell, error);
+    rounds->chore_seconds[CHORE_START] += started - since;
+    rounds->chore_seconds[CHORE_WARMUP] += seconds_now() - started;
+    return warm;
 }
 
 static bool stop_servers(void *data, const ScheduledCell *cell, GError **error)
 {
-    const Rounds *rounds = data;
+    Rounds *rounds = data;
+    double since = seconds_now();
     const RoundCell *own = cell->handle;
     EACH (const CellVariant, entry, own->variants) {
         g_autoptr(GError) problem = NULL;
@@ -141,19 +221,20 @@ static bool stop_servers(void *data, const ScheduledCell *cell, GError **error)
         store_add_note(rounds->store, "failed-runs", "When %s was stopped, %s",
                        entry->variant->name, problem->message);
     }
+    rounds->chore_seconds[CHORE_START] += seconds_now() - since;
     return true;
 }
 
-static bool try_slices(void *data, const ScheduledCell *cell, double *slice, GError **error)
+static bool try_slices(void *data, const ScheduledCell *cell, Slicing *slicing, GError **error)
 {
     const Rounds *rounds = data;
     const RoundCell *own = cell->handle;
-    return slice_length_choose(own->variants, rounds->launcher, slice, error);
+    return slice_length_choose(own->variants, rounds->launcher, slicing, error);
 }
 
 Backend rounds_backend(Rounds *rounds)
 {
-    rounds->charged_until = seconds_now();
+    rounds->uncharged = stopwatch_start();
     return (Backend){rounds,        run_round,    change_layout, relink_seconds,
                      start_servers, stop_servers, try_slices};
 }

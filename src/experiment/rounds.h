@@ -3,14 +3,16 @@
 
 #include "experiment/active.h"
 #include "experiment/instrument.h"
+#include "process/interrupt.h"
 
 typedef struct {
     Store *store;
     Launcher *launcher;
     const Instrument *instrument; /* or NULL */
     const BuildList *relinked;
-    uint32_t seed;        /* of the layouts */
-    double charged_until; /* all time since then goes to the next round */
+    uint32_t seed;                     /* of the layouts */
+    Stopwatch uncharged;               /* all its time goes to the next round */
+    double chore_seconds[CHORE_COUNT]; /* parts of that */
 } Rounds;
 
 /* What a ScheduledCell's `handle` leads to. */

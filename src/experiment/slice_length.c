@@ -1,6 +1,7 @@
 #include "experiment/slice_length.h"
 
 #include "experiment/slicing_safety.h"
+#include "measure/lockstep.h"
 #include "stats/estimate.h"
 
 #include <math.h>
@@ -14,15 +15,15 @@ enum { PROBES = 6, COPIES = 3 };
 
 /* One copy of the program in long slices beside two in short ones, so that all meet the same
  * noise. A run that fails gives NaN. */
-static bool measure_slowdown(const CellVariant *entry, Launcher *launcher, double usual,
+static bool measure_slowdown(const CellVariant *entry, Launcher *launcher, Slicing usual,
                              double slice, int turn, double *slowdown, GError **error)
 {
     SlicedRun runs[COPIES];
     for (int i = 0; i < COPIES; i++)
         runs[i] = (SlicedRun){.runner = entry->first->runner,
                               .expected = entry->expected,
-                              .slice = i == turn % COPIES ? usual : slice};
-    bool ran = runners_run_in_lockstep(runs, COPIES, launcher, error);
+                              .stretch = i == turn % COPIES ? 1 : slice / usual.seconds};
+    bool ran = lockstep_run(usual, runs, COPIES, launcher, error);
     *slowdown = 0;
     for (int i = 0; i < COPIES; i++) {
         g_auto(Sample) sample = runs[i].sample;
@@ -31,13 +32,13 @@ static bool measure_slowdown(const CellVariant *entry, Launcher *launcher, doubl
     return ran;
 }
 
-bool slice_length_choose(const CellVariantList *variants, Launcher *launcher, double *slice,
+bool slice_length_choose(const CellVariantList *variants, Launcher *launcher, Slicing *slicing,
                          GError **error)
 {
     static const double slices[] = {0.003, 0.01};
     double shortest = INFINITY, longest = 0;
     EACH (const CellVariant, entry, variants) {
-        if (!writes_nothing(entry->first))
+        if (!writes_nothing(entry->first) || entry->expected < slicing->seconds)
             return true;
         shortest = fmin(shortest, entry->expected);
         longest = fmax(longest, entry->expected);
@@ -46,14 +47,14 @@ bool slice_length_choose(const CellVariantList *variants, Launcher *launcher, do
     for (size_t i = 0; i < G_N_ELEMENTS(slices); i++) {
         double slowdowns[PROBES];
         for (int turn = 0; turn < PROBES; turn++)
-            if (!measure_slowdown(AT(variants, turn % variants->len), launcher, *slice, slices[i],
+            if (!measure_slowdown(AT(variants, turn % variants->len), launcher, *slicing, slices[i],
                                   turn, &slowdowns[turn], error))
                 return false;
         if (isnan(estimate_mean(slowdowns, PROBES).value))
             break;
         Estimate slowdown = estimate_trimmed(slowdowns, PROBES);
         if (slowdown.value + slowdown.error < tolerated) {
-            *slice = slices[i];
+            slicing->seconds = slices[i];
             break;
         }
     }

@@ -3,6 +3,6 @@
 
 #include "experiment/active.h"
 
-/* Lowers `*slice` to the shortest that hardly slows the programs. */
-bool slice_length_choose(const CellVariantList *variants, Launcher *launcher, double *slice,
+/* Lowers `slicing->seconds` to the shortest that hardly slows the programs. */
+bool slice_length_choose(const CellVariantList *variants, Launcher *launcher, Slicing *slicing,
                          GError **error);

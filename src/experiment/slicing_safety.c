@@ -1,6 +1,10 @@
 #include "experiment/slicing_safety.h"
 
 #include "base/files.h"
+#include "binary/object.h"
+
+/* The lowest port that the kernel picks for a program that binds to port 0. */
+enum { FIRST_EPHEMERAL_PORT = 32768 };
 
 static bool is_own_stream(const char *path)
 {
@@ -31,43 +35,87 @@ bool writes_nothing(const FirstRun *first)
     return !path;
 }
 
-static const char *study_objection(const Workload *workload, const CellVariantList *variants)
+bool needs_own_cpus(const CellVariantList *variants)
 {
-    return workload->server                             ? "it has a server"
-           : workload->metric.kind != BY_TIME           ? "its metric is not the time of a run"
-           : AT(variants, 0)->first->runner->copies > 1 ? "it runs several copies at once"
-           : variants->len < 2                          ? "there is nothing to compare"
-                                                        : NULL;
+    EACH (const CellVariant, entry, variants) {
+        const Runner *runner = entry->first->runner;
+        const Trace *run = entry->first->watch.run;
+        if (runner->setup->workload->server || runner->copies > 1 || run->threads ||
+            run->parallel || run->escapes || run->pins)
+            return true;
+    }
+    return false;
 }
 
 static const char *behaviour_objection(const FirstRun *first)
 {
+    const Setup *setup = first->runner->setup;
     const Trace *run = first->watch.run;
-    return !first->watched || trace_gap(run)               ? "what it does could not be watched"
-           : run->threads                                  ? "it uses threads"
-           : run->parallel                                 ? "it uses several CPUs at once"
-           : run->sleeps                                   ? "it sleeps, or waits for the disk"
+    /* Its own clock makes up for a sleep. A client's timers are mostly time limits, and a pair that
+     * waits for one is seen to idle. */
+    bool may_sleep = setup->workload->server || metric_is_printed(&setup->workload->metric);
+    return !first->watched || trace_gap(run) || trace_gap(first->watch.server)
+               ? "what it does could not be watched"
+           : run->syncs || (run->sleeps && !may_sleep) ? "it sleeps, or waits for the disk"
+           : setup->workload->server ? (setup->keeper ? "its setup left processes running" : NULL)
            : run->sockets || first->watch.prepare->sockets ? "it uses sockets"
-           : run->escapes ? "it chooses its own CPUs or process group"
-                          : NULL;
+                                                           : NULL;
 }
 
-char *slicing_obstacle(const Workload *workload, const CellVariantList *variants)
+static char *find_unstoppable_clock(const FirstRun *first)
 {
-    if (study_objection(workload, variants))
-        return g_strdup(study_objection(workload, variants));
+    if (!metric_is_printed(&first->runner->setup->workload->metric))
+        return NULL;
+    g_autoptr(Strings) code = table_sorted_keys(first->watch.run->code);
+    EACH (const char, path, code)
+        if (object_bypasses_libc(path))
+            return g_strdup_printf(
+                "%s is statically linked or written in Go, so its clock cannot be stopped",
+                path_name(path));
+    return NULL;
+}
+
+/* Whatever listens there goes on while the variant is stopped. */
+static char *find_outside_port(const Trace *trace)
+{
+    g_autoptr(Strings) ports = table_sorted_keys(trace->connected);
+    EACH (const char, port, ports)
+        if (!g_hash_table_contains(trace->bound, port) &&
+            !(g_hash_table_contains(trace->bound, "0") &&
+              g_ascii_strtoll(port, NULL, 10) >= FIRST_EPHEMERAL_PORT))
+            return g_strdup_printf("it connects to port %s, which is not its own server's", port);
+    return NULL;
+}
+
+static char *find_shared(const Trace *trace, const Trace *other)
+{
+    g_autofree char *path = find_shared_file(trace, other);
+    if (path)
+        return g_strdup_printf("the variants share the file %s", path);
+    g_autoptr(Strings) addresses = table_sorted_keys(trace->bound);
+    EACH (const char, address, addresses)
+        if (!g_str_equal(address, "0") && g_hash_table_contains(other->bound, address))
+            return g_strdup_printf("the variants share the %s %s",
+                                   *address == '/' ? "socket" : "port", address);
+    return NULL;
+}
+
+char *slicing_obstacle(const CellVariantList *variants)
+{
+    if (variants->len < 2)
+        return g_strdup("there is nothing to compare");
     g_autoptr(TraceList) traces = list_new_owning((GDestroyNotify)trace_free);
+    char *found = NULL;
     EACH (const CellVariant, entry, variants) {
-        if (behaviour_objection(entry->first))
-            return g_strdup(behaviour_objection(entry->first));
         list_add(traces, first_run_trace(entry->first));
+        if ((found = g_strdup(behaviour_objection(entry->first))) ||
+            (found = find_unstoppable_clock(entry->first)) ||
+            (found = find_outside_port(AT(traces, entry_index))))
+            return found;
     }
-    EACH (const Trace, writer, traces) {
-        EACH (const Trace, other, traces) {
-            g_autofree char *path = writer != other ? find_shared_file(writer, other) : NULL;
-            if (path)
-                return g_strdup_printf("the variants share the file %s", path);
-        }
-    }
+    EACH (const Trace, trace, traces)
+        EACH (const Trace, other, traces)
+            if (trace != other && (found = find_shared(trace, other)))
+                return found;
     return NULL;
 }

@@ -103,7 +103,7 @@ bool warmup_compare_output(const Warmup *warmup, const ActiveCell *cell, ActiveV
     const Workload *workload = cell->cell.workload;
     /* Where the output holds the metric, it is meant to differ. */
     if (variant->result->error || workload->same_output != UNSET ||
-        (workload->metric.kind != BY_TIME && workload->metric.kind != BY_OPERATIONS))
+        metric_is_printed(&workload->metric))
         return true;
     const FirstRun *usual = cell_variant(cell, model)->first;
     uint64_t hash = first_run_sample(usual)->output_hash;

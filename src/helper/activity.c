@@ -70,17 +70,3 @@ bool activity_was_idle(void)
 {
     return is_notable(idle_samples);
 }
-
-bool activity_is_idle(pid_t pid)
-{
-    if (state_of(pid) == 'R')
-        return false;
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, pid);
-    char *children = read_file(path, NULL), *next = children;
-    bool idle = children;
-    for (long child; idle && (child = strtol(next, &next, 10)) > 0;)
-        idle = activity_is_idle((pid_t)child);
-    free(children);
-    return idle;
-}

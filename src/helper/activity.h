@@ -12,6 +12,3 @@ void activity_add_process(pid_t pid);
 int64_t activity_sample(void);
 bool activity_was_parallel(void);
 bool activity_was_idle(void);
-
-/* Whether `pid` and all its descendants are known to be waiting right now. */
-bool activity_is_idle(pid_t pid);

@@ -160,23 +160,11 @@ void job_start(Job *job, bool with_counters)
     }
 }
 
-static void stop_clock(Job *job, int64_t when)
+void job_stop_clock(Job *job, int64_t when)
 {
     if (job->running_since)
         job->result.wall_ns += when - job->running_since;
     job->running_since = 0;
-}
-
-void job_pause(Job *job)
-{
-    kill(-job->pid, SIGSTOP);
-    stop_clock(job, now_ns());
-}
-
-void job_continue(Job *job)
-{
-    job->running_since = now_ns();
-    kill(-job->pid, SIGCONT);
 }
 
 void job_read_queue_time(Job *job)
@@ -206,7 +194,7 @@ void job_add_usage(Job *job, const struct rusage *usage)
 
 void job_end(Job *job, int wait_status, int64_t when)
 {
-    stop_clock(job, when);
+    job_stop_clock(job, when);
     job->ended = true;
     job->result.ended_ns = when;
     job->result.wait_status = wait_status;

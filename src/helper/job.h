@@ -18,7 +18,6 @@ typedef struct {
     bool counted;
     Counters counters;
     int64_t running_since; /* 0 while it is stopped */
-    int64_t granted;       /* the planned length of its slices so far */
     JobResult result;
 } Job;
 
@@ -26,8 +25,8 @@ typedef struct {
 bool job_receive(Job *job, int socket);
 /* `job` must lie in shared memory, where the child leaves the cause if it cannot start. */
 void job_start(Job *job, bool with_counters);
-void job_pause(Job *job);
-void job_continue(Job *job);
+/* Its time goes on once `running_since` is set again. */
+void job_stop_clock(Job *job, int64_t when);
 /* Call while the job's process is a zombie. */
 void job_read_queue_time(Job *job);
 void job_add_usage(Job *job, const struct rusage *usage);

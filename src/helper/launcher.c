@@ -2,12 +2,11 @@
 
 #include "helper/activity.h"
 #include "helper/children.h"
-#include "helper/job.h"
+#include "helper/lockstep.h"
 #include "helper/support.h"
 #include "helper/tracer.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -33,6 +32,7 @@ typedef struct {
 
 static _Noreturn void shut_down(void)
 {
+    lockstep_abandon();
     children_kill_all();
     _exit(0);
 }
@@ -113,12 +113,18 @@ static bool wait_for_event(Launcher *launcher, int64_t deadline)
     return true;
 }
 
-static void start(Launcher *launcher, Job *job)
+static void sleep_until(void *launcher, int64_t deadline)
 {
+    wait_for_event(launcher, deadline);
+}
+
+static void start(void *data, Job *job)
+{
+    const Launcher *launcher = data;
     job_start(job, launcher->request.counters && launcher->has_counters);
 }
 
-static void time_out(Launcher *launcher, Job *job)
+static void time_out(void *launcher, Job *job)
 {
     job->result.timed_out = true;
     kill(-job->pid, SIGKILL);
@@ -142,61 +148,6 @@ static void run_together(Launcher *launcher)
     for (int i = 0; i < request->jobs; i++)
         if (!launcher->jobs[i].ended)
             time_out(launcher, &launcher->jobs[i]);
-}
-
-static void run_slice(Launcher *launcher, Job *job, int64_t length)
-{
-    job->granted += length;
-    if (job->pid)
-        job_continue(job);
-    else
-        start(launcher, job);
-    int64_t deadline = job->running_since + length;
-    while (!job->ended && now_ns() < deadline)
-        wait_for_event(launcher, deadline);
-    if (job->ended)
-        return;
-    job->result.idle_ns += activity_is_idle(job->pid) ? length : 0;
-    job_pause(job);
-    if (launcher->request.timeout_ns && job->result.wall_ns > launcher->request.timeout_ns)
-        time_out(launcher, job);
-}
-
-/* How far through its run the job will be in the middle of its next slice. */
-static double progress_of(const Job *job)
-{
-    return ((double)job->granted + (double)job->request.slice_ns / 2) /
-           (double)job->request.expected_ns;
-}
-
-static Job *furthest_behind(Launcher *launcher)
-{
-    Job *chosen = NULL;
-    for (int i = 0; i < launcher->request.jobs; i++) {
-        Job *job = &launcher->jobs[i];
-        if (!job->ended && (!chosen || progress_of(job) < progress_of(chosen)))
-            chosen = job;
-    }
-    return chosen;
-}
-
-/* First slices grow with the position, so that at any moment all jobs have had about the same
- * share on average, and a drift in speed favours none. */
-static void run_in_lockstep(Launcher *launcher)
-{
-    /* On the jobs' own CPU, one has surely stopped before the next goes on, and the CPU never
-     * falls idle between them. */
-    cpu_set_t usual;
-    sched_getaffinity(0, sizeof usual, &usual);
-    pin_self(launcher->jobs[0].request.cpus);
-    int count = launcher->request.jobs;
-    for (int i = 0; i < count; i++) {
-        Job *job = &launcher->jobs[i];
-        run_slice(launcher, job, job->request.slice_ns * (i + 1) / count);
-    }
-    for (Job *job; (job = furthest_behind(launcher));)
-        run_slice(launcher, job, job->request.slice_ns);
-    sched_setaffinity(0, sizeof usual, &usual);
 }
 
 /* A server's workers and daemons are asked to stop as they lose their parents. */
@@ -241,8 +192,13 @@ static void run_batch(Launcher *launcher)
     for (int i = 0; i < count; i++)
         if (i >= MAX_JOBS || !job_receive(&launcher->jobs[i], SOCKET))
             shut_down();
+    /* Only the tracer needs to hear of stops. Those of lockstep would wake a launcher twice a
+     * slice. */
+    bool traces = launcher->jobs[0].request.traced || children_exist();
+    sigaction(SIGCHLD, &(struct sigaction){.sa_flags = traces ? 0 : SA_NOCLDSTOP}, NULL);
     if (launcher->request.lockstep)
-        run_in_lockstep(launcher);
+        lockstep_run(&launcher->request, launcher->jobs,
+                     (JobControl){launcher, start, sleep_until, time_out});
     else
         run_together(launcher);
     settle_strays(launcher);

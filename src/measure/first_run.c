@@ -1,5 +1,7 @@
 #include "measure/first_run.h"
 
+#include "process/interrupt.h"
+
 #define SLOW_FAILURE_SECONDS 10.0
 
 /* The last try is not watched, since sudo and leak checkers fail under ptrace. */
@@ -27,7 +29,7 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
 {
     for (int try = 0, timeouts = 0; try < TRIES && timeouts < TRIES_THAT_TIME_OUT; try++) {
         first->watched = try < WATCHED_TRIES;
-        double started = seconds_now();
+        Stopwatch stopwatch = stopwatch_start();
         Sample sample = {0};
         if (!runner_run(first->runner, launcher, first->watched ? &first->watch : NULL, &sample,
                         error)) {
@@ -37,9 +39,9 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
         g_array_append_val(first->tries, sample);
         if (sample.status == RUN_OK)
             return true;
-        timeouts +=
-            sample.status == RUN_TIMED_OUT || (first->runner->setup->workload->server &&
-                                               seconds_now() - started > SLOW_FAILURE_SECONDS);
+        timeouts += sample.status == RUN_TIMED_OUT ||
+                    (first->runner->setup->workload->server &&
+                     stopwatch_seconds(&stopwatch) > SLOW_FAILURE_SECONDS);
     }
     return fail(error, "%s", first_run_sample(first)->problem);
 }

@@ -1,12 +1,10 @@
 #include "measure/runner.h"
 
 #include "base/files.h"
-#include "measure/tally.h"
 #include "process/interrupt.h"
 #include "process/tree_clock.h"
 
 #include <math.h>
-#include <sched.h>
 #include <unistd.h>
 
 #define FIRST_TIMEOUT_SECONDS 1800.0
@@ -78,7 +76,6 @@ Watch watch_new(Arena *arena)
     return (Watch){trace_in(arena), trace_in(arena), trace_in(arena)};
 }
 
-/* Turns `problem` into a bad sample, unless it is an interruption. */
 static bool spoil(Sample *sample, GError **problem, GError **error)
 {
     if (!interrupt_check(error))
@@ -146,49 +143,74 @@ static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *
     return (!observer || observer->end(observer->data, ok ? error : NULL)) && ok;
 }
 
-/* The server's own trouble explains the client's, and so comes first. */
-static bool run_against_server(Runner *runner, Launcher *launcher, const Watch *watch, Tally *tally,
-                               GError **error)
+bool runner_begin(Runner *runner, Launcher *launcher, const Watch *watch, GError **error)
 {
     Setup *setup = runner->setup;
-    const ServerSpec *spec = setup->workload->server;
-    if (!setup->server && !(setup_start_server(setup, watch ? watch->server : NULL, error) &&
-                            make_commands(runner, error)))
-        return false;
-    TreeClock clock = tree_clock_start(server_ancestor(setup->server));
-    g_autoptr(GError) client_problem = NULL, server_problem = NULL;
-    bool ran = run_copies(runner, launcher, watch ? watch->run : NULL, tally, &client_problem);
-    tally->sums[METRIC_SERVER_CPU_TIME] = tree_clock_stop(&clock);
+    return make_commands(runner, error) &&
+           prepare(runner, launcher, watch ? watch->prepare : NULL, error) &&
+           (!setup->workload->server || setup->server ||
+            (setup_start_server(setup, watch ? watch->server : NULL, error) &&
+             make_commands(runner, error)));
+}
 
-    bool by_itself = spec->stop == STOP_BY_ITSELF;
-    if (((by_itself && ran) || server_check(setup->server, &server_problem)) &&
-        !(by_itself && !ran)) {
+/* The server's own trouble explains the client's, and so replaces it in `problem`. */
+static void check_server(Setup *setup, bool watched, Tally *tally, GError **problem)
+{
+    const ServerSpec *spec = setup->workload->server;
+    g_autoptr(GError) own = NULL;
+    bool ran = !*problem, by_itself = spec->stop == STOP_BY_ITSELF;
+    if (((by_itself && ran) || server_check(setup->server, &own)) && !(by_itself && !ran)) {
         JobResult result;
         /* A client that was cut off may have left the server busy. */
-        if ((spec->for_each_run || watch || !ran) &&
-            setup_stop_server(setup, &result, &server_problem) && by_itself)
+        if ((spec->for_each_run || watched || !ran) && setup_stop_server(setup, &result, &own) &&
+            by_itself)
             tally_add_server(tally, &result);
     } else {
         g_clear_pointer(&setup->server, server_free);
     }
-    return server_problem ? pass_on(error, &server_problem)
-                          : ran || pass_on(error, &client_problem);
+    if (own) {
+        g_clear_error(problem);
+        pass_on(problem, &own);
+    }
 }
 
-static bool run_once(Runner *runner, Launcher *launcher, const Watch *watch, Sample *sample,
-                     GError **error)
+bool runner_end(Runner *runner, bool watched, Tally *tally, GError **problem, Sample *sample,
+                GError **error)
+{
+    if (runner->setup->server)
+        check_server(runner->setup, watched, tally, problem);
+    sample_clear(sample);
+    *sample = tally_finish(tally, &runner->setup->workload->metric, (double)runner->operations);
+    runner->results_in_output = MAX(runner->results_in_output, tally->results_in_output);
+    return !*problem || spoil(sample, problem, error);
+}
+
+static bool try_run(Runner *runner, Launcher *launcher, const Watch *watch, Sample *sample,
+                    GError **error)
 {
     g_autoptr(GError) problem = NULL;
     Tally tally = tally_start();
-    bool valid = make_commands(runner, &problem) &&
-                 prepare(runner, launcher, watch ? watch->prepare : NULL, &problem) &&
-                 (runner->setup->workload->server
-                      ? run_against_server(runner, launcher, watch, &tally, &problem)
-                      : run_copies(runner, launcher, watch ? watch->run : NULL, &tally, &problem));
-    sample_clear(sample);
-    *sample = tally_finish(&tally, &runner->setup->workload->metric, (double)runner->operations);
-    runner->results_in_output = MAX(runner->results_in_output, tally.results_in_output);
-    return valid || spoil(sample, &problem, error);
+    if (runner_begin(runner, launcher, watch, &problem)) {
+        const Server *server = runner->setup->server;
+        TreeClock clock = server ? tree_clock_start(server_ancestor(server)) : (TreeClock){0};
+        run_copies(runner, launcher, watch ? watch->run : NULL, &tally, &problem);
+        if (server)
+            tally.sums[METRIC_SERVER_CPU_TIME] = tree_clock_stop(&clock);
+    }
+    return runner_end(runner, watch, &tally, &problem, sample, error);
+}
+
+/* A suspended buildoff reads no output, which can hold a run up until it times out. */
+static bool run_once(Runner *runner, Launcher *launcher, const Watch *watch, Sample *sample,
+                     GError **error)
+{
+    for (;;) {
+        int resumes = interrupt_resume_count();
+        if (!try_run(runner, launcher, watch, sample, error))
+            return false;
+        if (sample->status != RUN_TIMED_OUT || resumes == interrupt_resume_count())
+            return true;
+    }
 }
 
 static bool needs_warm_server(const Runner *runner)
@@ -213,63 +235,4 @@ bool runner_run(Runner *runner, Launcher *launcher, const Watch *watch, Sample *
             return true;
     }
     return run_once(runner, launcher, watch, sample, error);
-}
-
-/* The CPU that the scheduler gave buildoff is likely to be an idle one. */
-static int choose_cpu(const uint64_t allowed[CPU_MASK_WORDS])
-{
-    for (int cpu = 0; cpu < CPU_MASK_WORDS * 64; cpu++)
-        if (allowed[cpu / 64] >> (cpu % 64) & 1)
-            return cpu;
-    return MAX(sched_getcpu(), 0) % (CPU_MASK_WORDS * 64);
-}
-
-static bool sample_sliced(SlicedRun *sliced, const Launch *launch, const Reading *reading,
-                          GError **error)
-{
-    g_autoptr(GError) problem = NULL;
-    Tally tally = tally_start();
-    bool valid = tally_add(&tally, launch, reading, &problem);
-    tally_count_slices(&tally, &launch->result);
-    sliced->sample = tally_finish(&tally, &sliced->runner->setup->workload->metric, 0);
-    return valid || spoil(&sliced->sample, &problem, error);
-}
-
-bool runners_run_in_lockstep(SlicedRun *runs, int count, Launcher *launcher, GError **error)
-{
-    g_autofree Reading *readings = g_new(Reading, count);
-    g_autofree Launch *launches = g_new(Launch, count);
-    g_autofree Command *pinned = g_new(Command, count);
-    g_autofree SlicedRun **started = g_new0(SlicedRun *, count);
-    Batch batch = {.launches = launches, .lockstep = true, .counters = true};
-    int cpu = choose_cpu(runs[0].runner->run->cpus);
-    bool ok = true;
-    for (SlicedRun *sliced = runs; ok && sliced < runs + count; sliced++) {
-        g_autoptr(GError) problem = NULL;
-        sample_clear(&sliced->sample);
-        if (!prepare(sliced->runner, launcher, NULL, &problem)) {
-            ok = spoil(&sliced->sample, &problem, error);
-            continue;
-        }
-        int i = batch.count++;
-        command_pack(sliced->runner->run);
-        pinned[i] = *sliced->runner->run;
-        memset(pinned[i].cpus, 0, sizeof pinned[i].cpus);
-        pinned[i].cpus[cpu / 64] = UINT64_C(1) << (cpu % 64);
-        reading_init(&readings[i], sliced->runner->rules, count);
-        launches[i] = (Launch){.command = &pinned[i],
-                               .out = &readings[i].out,
-                               .err = &readings[i].err,
-                               .slice = sliced->slice,
-                               .expected = sliced->expected};
-        started[i] = sliced;
-        batch.timeout = fmax(batch.timeout, sliced->runner->timeout);
-    }
-    int running = batch.count;
-    ok = ok && (!running || launcher_run(launcher, &batch, error));
-    for (int i = 0; i < running; i++) {
-        ok = ok && sample_sliced(started[i], &launches[i], &readings[i], error);
-        reading_clear(&readings[i]);
-    }
-    return ok;
 }

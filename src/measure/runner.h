@@ -3,7 +3,7 @@
 
 #include "measure/reading.h"
 #include "measure/setup.h"
-#include "model/sample.h"
+#include "measure/tally.h"
 
 /* Called around each run: after its `prepare` and its server's start, and before that stops. */
 typedef struct {
@@ -44,11 +44,9 @@ bool runner_run(Runner *runner, Launcher *launcher, const Watch *watch, Sample *
 /* Starts a kept server that is down, and gives it one untimed run. */
 bool runner_warm_server(Runner *runner, Launcher *launcher, GError **error);
 
-typedef struct {
-    Runner *runner;
-    double slice, expected; /* seconds */
-    Sample sample;
-} SlicedRun;
-
-/* Runs all at once on one CPU, a slice at a time, starting in the order given. */
-bool runners_run_in_lockstep(SlicedRun *runs, int count, Launcher *launcher, GError **error);
+/* The two ends of a run, for lockstep.c, which does the middle of several at once. The first
+ * prepares and has the server up; it fails if the run cannot take place. The second sees to the
+ * server, and makes the sample, which is a bad one if there is a `*problem`. */
+bool runner_begin(Runner *runner, Launcher *launcher, const Watch *watch, GError **error);
+bool runner_end(Runner *runner, bool watched, Tally *tally, GError **problem, Sample *sample,
+                GError **error);

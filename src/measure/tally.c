@@ -59,6 +59,8 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
     sums[METRIC_LATENCY] += load.latency;
     sums[METRIC_OPERATIONS] += load.operations;
     tally->output_hash += reading->out.hash;
+    if (load.resolution > 0)
+        sums[METRIC_RESOLUTION] = load.resolution;
     tally->copies++;
     tally->started_ns = MIN(tally->started_ns, result->started_ns);
     tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
@@ -69,14 +71,15 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
 
 void tally_add_server(Tally *tally, const JobResult *result)
 {
-    tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
+    if (!tally->sliced) /* else the launcher has waited for it */
+        tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
     tally->sums[METRIC_SERVER_CPU_TIME] = seconds_of(result->user_ns + result->system_ns);
 }
 
-void tally_count_slices(Tally *tally, const JobResult *result)
+void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu)
 {
     tally->sliced = true;
-    tally->ended_ns = tally->started_ns + result->wall_ns;
+    tally->on_one_cpu = on_one_cpu;
     tally->sums[METRIC_IDLE_TIME] = seconds_of(result->idle_ns);
 }
 
@@ -90,11 +93,12 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
     sums[METRIC_LATENCY] /= tally->copies;
     bool is_rate =
         metric->higher_is_better == YES || (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
+    /* Slices on one CPU may also hold the time of other programs that wanted it. */
+    double charged = tally->on_one_cpu ? sums[METRIC_CPU_TIME] : wall;
     if (metric->kind == BY_TIME) {
-        /* Its slices may also hold the time of other programs that wanted the CPU. */
-        sums[METRIC_OWN] = tally->sliced ? sums[METRIC_CPU_TIME] : wall;
+        sums[METRIC_OWN] = charged;
     } else if (metric->kind == BY_OPERATIONS) {
-        sums[METRIC_OWN] = operations / wall;
+        sums[METRIC_OWN] = operations / charged;
         sums[METRIC_OPERATIONS] = operations;
     } else {
         sums[METRIC_OWN] = is_rate ? tally->read_sum : tally->read_sum / tally->copies;

@@ -10,7 +10,7 @@ typedef struct {
     double sums[METRIC_COUNT];
     uint64_t output_hash;
     int copies;
-    bool sliced;
+    bool sliced, on_one_cpu;
     int64_t started_ns, ended_ns;
     double read_sum; /* of the metric, where the output holds it */
     int results_in_output;
@@ -22,7 +22,7 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
 /* For a server that ends by itself, whose end is part of the run. */
 void tally_add_server(Tally *tally, const JobResult *result);
 /* For a run under lockstep, whose time is only that of its own slices. */
-void tally_count_slices(Tally *tally, const JobResult *result);
+void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu);
 Sample tally_finish(Tally *tally, const Metric *metric, double operations);
 
 bool sample_counts_operations(const Sample *sample, const Metric *metric);

@@ -116,8 +116,13 @@ static bool send_request(Launcher *launcher, const Launch *launch, const int *fd
         .traced = launch->trace != NULL,
         .uid = command->uid,
         .gid = command->gid,
-        .slice_ns = (int64_t)(launch->slice * 1e9),
-        .expected_ns = (int64_t)(launch->expected * 1e9),
+        .group = launch->turn.group,
+        .server = launch->turn.server,
+        .shares_placement = launch->turn.shares_placement,
+        .clock = launch->turn.clock ? launch->turn.clock->id : -1,
+        .server_end_ns = (int64_t)(launch->turn.server_end * 1e9),
+        .slice_ns = (int64_t)(launch->turn.slice * 1e9),
+        .expected_ns = (int64_t)(launch->turn.expected * 1e9),
     };
     memcpy(request.cpus, command->cpus, sizeof request.cpus);
 
@@ -164,6 +169,7 @@ bool launcher_start(Launcher *launcher, Batch *batch, GError **error)
                        .jobs = batch->count,
                        .strays = batch->strays,
                        .lockstep = batch->lockstep,
+                       .pause_slices = batch->pause_slices,
                        .counters = batch->counters,
                        .timeout_ns = (int64_t)(batch->timeout * 1e9)};
     if (send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL) < 0)
@@ -213,9 +219,9 @@ static bool collect(Launcher *launcher, GError **error)
 
 bool launcher_wait(Launcher *launcher, double seconds, bool *done, GError **error)
 {
-    double deadline = seconds_now() + seconds;
+    Stopwatch watch = stopwatch_start();
     while (launcher->batch) {
-        double left = fmax(0, deadline - seconds_now());
+        double left = fmax(0, seconds - stopwatch_seconds(&watch));
         int ready = poll(&SOURCE(launcher, 0), launcher->sources->len,
                          seconds < 0 ? -1 : (int)ceil(left * 1000));
         if (!interrupt_check(error))

@@ -4,9 +4,20 @@
 
 #include "process/capture.h"
 #include "process/command.h"
+#include "process/run_clock.h"
 #include "process/trace.h"
 
 typedef struct Launcher Launcher;
+
+/* A launch's part in lockstep. Neighbours with the same `group` share slices, and all of these. */
+typedef struct {
+    int group;
+    double slice, expected; /* seconds at a time, and in all */
+    int server;             /* the process that its server descends from, or 0 */
+    double server_end;      /* how long to wait for a server that ends by itself; else 0 */
+    bool shares_placement;  /* its threads wake where those of the group before it ran */
+    const RunClock *clock;  /* or NULL */
+} Turn;
 
 /* One run of a command. Everything in it is borrowed. */
 typedef struct {
@@ -14,7 +25,7 @@ typedef struct {
     Capture *out, *err; /* the same one takes both streams; NULL sends both to `log` */
     int log;
     Trace *trace; /* non-NULL to watch the run; only the first launch of a batch may ask */
-    double slice, expected; /* under lockstep: seconds at a time, and in all */
+    Turn turn;
     JobResult result;
 } Launch;
 
@@ -23,6 +34,7 @@ typedef struct {
     int count;
     StrayPolicy strays;
     bool lockstep;
+    int pause_slices; /* after each slice, nothing runs for this many times as long */
     bool counters;
     bool prints_little; /* its output is expected to fit in the pipes */
     double timeout;     /* seconds, or 0 */

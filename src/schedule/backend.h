@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     bool done;
     const char *objection; /* NULL if it may be sliced */
+    bool parallel;         /* a plain run used several CPUs */
+    double slice;          /* that suits it, unless it runs on one CPU */
 } Probed;
 
 typedef struct {
@@ -25,16 +27,21 @@ typedef struct {
     Probed *probed;
     const void *setup; /* equal for cells that share their servers */
     bool has_server, keeps_servers;
-    int *bad_streaks; /* for each variant; the schedule's own */
+    bool needs_own_cpus; /* as far as the study and the first runs show */
+    bool prints_metric;
+    bool prints_any_number; /* and not that of a known load generator, which tells on its clock */
+    int start;              /* of its kept servers; the schedule's own */
+    int *bad_streaks;       /* for each variant; the schedule's own */
 } ScheduledCell;
 DEFINE_LIST(ScheduledCellList, ScheduledCell)
 
 typedef struct {
     Role role;
     Design design;
-    int layout;
-    double slice;     /* under lockstep */
-    const int *order; /* positions in the series */
+    int layout, start;
+    Slicing slicing;         /* under lockstep */
+    const double *stretches; /* of the slices, by position; NULL to leave them to the backend */
+    const int *order;        /* positions in the series */
     int count;
 } RoundPlan;
 
@@ -48,8 +55,9 @@ typedef struct {
     /* These two are called only for cells that keep servers. */
     bool (*start_servers)(void *data, const ScheduledCell *cell, GError **error);
     bool (*stop_servers)(void *data, const ScheduledCell *cell, GError **error);
-    /* May shorten `*slice`. It costs about SLICE_TRIAL_ROUNDS rounds of two variants. */
-    bool (*try_slices)(void *data, const ScheduledCell *cell, double *slice, GError **error);
+    /* For a cell on one CPU. May shorten `slicing->seconds`. It costs about SLICE_TRIAL_ROUNDS
+     * rounds of two variants. */
+    bool (*try_slices)(void *data, const ScheduledCell *cell, Slicing *slicing, GError **error);
 } Backend;
 
 enum { SLICE_TRIAL_ROUNDS = 9 };

@@ -4,10 +4,10 @@
 #include "schedule/backend.h"
 
 /* Probes if the series has no design yet. */
-bool design_choose(const Schedule *schedule, ScheduledCell *cell, GError **error);
+bool design_choose(const Schedule *schedule, ScheduledCell *cell, int layout, GError **error);
 /* Has a round run in the design that suits `role`. Turns to interleaving if that round speaks
  * against lockstep. */
 bool design_run(const Schedule *schedule, ScheduledCell *cell, Role role, int layout,
                 GError **error);
-/* In seconds. */
-double design_slice(const Schedule *schedule, const Series *series);
+/* For the rounds that count. */
+Slicing design_slicing(const Schedule *schedule, const ScheduledCell *cell);

@@ -1,10 +1,9 @@
 #include "schedule/schedule.h"
 
 #include "schedule/design.h"
+#include "schedule/visits.h"
 
-#define SLOW_RELINK_SECONDS 2.0
-
-enum { ROUNDS_PER_CHECK = 5, EARLY_REPEATS = 10, MOST_ROUNDS_PER_LAYOUT = 3 };
+enum { EARLY_CHECKS = 5, EARLY_REPEATS = 10 };
 
 typedef struct {
     const Schedule *schedule;
@@ -40,6 +39,11 @@ static bool is_repeat_due(const Schedule *schedule, const Series *series)
            counted % (counted <= 3 * EARLY_REPEATS ? 3 : 10) == 0;
 }
 
+static bool is_check_due(const Series *series)
+{
+    return series->counted % (series->counted <= EARLY_CHECKS * 4 ? 4 : 10) == 0;
+}
+
 /* Only a cell that will go on for long repays the trial. */
 static bool try_slices_if_due(const Loop *loop, const ScheduledCell *cell, GError **error)
 {
@@ -47,15 +51,17 @@ static bool try_slices_if_due(const Loop *loop, const ScheduledCell *cell, GErro
     const Policy *policy = &schedule->policy;
     Series *series = cell->state.series;
     if (cell->state.done || series->design != DESIGN_LOCKSTEP || series->counted != FAIR_ROUNDS ||
-        !policy->rounds_left ||
+        !design_slicing(schedule, cell).on_one_cpu || !policy->rounds_left ||
         policy->rounds_left(policy->data, loop->states, &cell->state) * series->variants->len / 2 <
             3 * SLICE_TRIAL_ROUNDS)
         return true;
-    double slice = design_slice(schedule, series), before = slice;
-    if (!schedule->backend.try_slices(schedule->backend.data, cell, &slice, error))
+    Slicing slicing = design_slicing(schedule, cell);
+    double before = slicing.seconds;
+    if (!schedule->backend.try_slices(schedule->backend.data, cell, &slicing, error))
         return false;
-    if (slice < before)
-        store_set_design(schedule->store, series, DESIGN_LOCKSTEP, series->design_reason, slice);
+    if (slicing.seconds < before)
+        store_set_design(schedule->store, series, DESIGN_LOCKSTEP, series->design_reason,
+                         slicing.seconds);
     return true;
 }
 
@@ -71,31 +77,11 @@ static bool advance(const Loop *loop, ScheduledCell *cell, bool may_repeat, GErr
     if (!policy->screens && may_repeat && is_repeat_due(schedule, series) &&
         !design_run(schedule, cell, ROLE_REPEAT, loop->layout, error))
         return false;
-    if (!policy->screens && series->design == DESIGN_LOCKSTEP &&
-        series->counted % (ROUNDS_PER_CHECK - 1) == 0 &&
+    if (!policy->screens && series->design == DESIGN_LOCKSTEP && is_check_due(series) &&
         !design_run(schedule, cell, ROLE_CHECK, loop->layout, error))
         return false;
     review(loop, cell);
     return try_slices_if_due(loop, cell, error);
-}
-
-/* Servers and slow links cost too much to change for every round. */
-static int rounds_per_layout(const Loop *loop)
-{
-    const Backend *backend = &loop->schedule->backend;
-    double relinking = loop->layout ? backend->relink_seconds(backend->data) : 0, measuring = 0;
-    bool servers = false;
-    EACH (const ScheduledCell, cell, loop->cells) {
-        servers |= !cell->state.done && cell->keeps_servers;
-        for (guint i = 0; !cell->state.done && i < cell->state.series->variants->len; i++)
-            measuring += cell->looks[i].seconds;
-    }
-    if (!servers && (relinking < SLOW_RELINK_SECONDS || relinking < measuring))
-        return 1;
-    int rounds = loop->schedule->policy.rounds;
-    if (rounds == AUTOMATIC)
-        return loop->cells->len > 2 ? 2 : MOST_ROUNDS_PER_LAYOUT;
-    return rounds >= 18 ? MOST_ROUNDS_PER_LAYOUT : rounds >= 6 ? 2 : 1;
 }
 
 /* A resumed series goes on from the layout where it stopped. */
@@ -125,33 +111,64 @@ static guint count_open(const Loop *loop, const void *setup)
     return open;
 }
 
+/* A resumed series goes on counting where it stopped. */
+static void count_start(ScheduledCell *cell)
+{
+    const Series *series = cell->state.series;
+    if (series->rounds->len)
+        cell->start = MAX(cell->start, ROUND(series, series->rounds->len - 1)->start);
+    cell->start++;
+}
+
 /* The cells that share the setup of `first` go together, so that only their servers need be up. */
-static bool visit_setup(const Loop *loop, const ScheduledCell *first, int rounds, GError **error)
+static bool visit_setup(const Loop *loop, const ScheduledCell *first, Role role, int rounds,
+                        GError **error)
 {
     const Backend *backend = &loop->schedule->backend;
+    g_autoptr(ScheduledCellList) cells = list_new();
+    EACH (ScheduledCell, cell, loop->cells)
+        if (!cell->state.done && cell->setup == first->setup)
+            list_add(cells, cell);
     if (first->keeps_servers && !backend->start_servers(backend->data, first, error))
         return false;
+    EACH (ScheduledCell, cell, cells) {
+        if (cell->keeps_servers)
+            count_start(cell);
+        if (!design_choose(loop->schedule, cell, loop->layout, error))
+            return false;
+    }
     for (int round = 0; round < rounds; round++)
-        EACH (ScheduledCell, cell, loop->cells)
-            if (!cell->state.done && cell->setup == first->setup &&
-                !advance(loop, cell, rounds == 1 && !cell->has_server, error))
+        EACH (ScheduledCell, cell, cells)
+            if (!cell->state.done &&
+                !(role == ROLE_REPEAT
+                      ? design_run(loop->schedule, cell, role, loop->layout, error)
+                      : advance(loop, cell, rounds == 1 && !cell->has_server, error)))
                 return false;
-    if (!first->keeps_servers)
+    return !first->keeps_servers || backend->stop_servers(backend->data, first, error);
+}
+
+/* Only a second start on one layout tells the luck of starts from that of layouts. Where the number
+ * of rounds is given, they are kept for new layouts. */
+static bool restart_if_due(const Loop *loop, const ScheduledCell *cell, int rounds, GError **error)
+{
+    const Policy *policy = &loop->schedule->policy;
+    if (!cell->keeps_servers || policy->screens || !count_open(loop, cell->setup) ||
+        !visit_restarts(loop->layout) || loop->schedule->layouts != AUTOMATIC)
         return true;
-    guint open = count_open(loop, first->setup);
-    bool may_stay_up = !loop->layout && open && open == count_open(loop, NULL);
-    return may_stay_up || backend->stop_servers(backend->data, first, error);
+    return visit_setup(loop, cell, policy->rounds == AUTOMATIC ? ROLE_MEASURE : ROLE_REPEAT, rounds,
+                       error);
 }
 
 static bool visit_layout(Loop *loop, GError **error)
 {
     if (!change_layout(loop, error))
         return false;
-    int rounds = rounds_per_layout(loop);
+    int rounds = visit_rounds(loop->schedule, loop->states, loop->layout);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     EACH (const ScheduledCell, cell, loop->cells)
         if (!cell->state.done && table_put(visited, cell->setup, NULL) &&
-            !visit_setup(loop, cell, rounds, error))
+            !(visit_setup(loop, cell, ROLE_MEASURE, rounds, error) &&
+              restart_if_due(loop, cell, rounds, error)))
             return false;
     return true;
 }
@@ -162,7 +179,8 @@ bool schedule_run(const Schedule *schedule, GError **error)
     Loop loop = {schedule, schedule->cells, states, 0};
     EACH (ScheduledCell, cell, schedule->cells) {
         list_add(states, &cell->state);
-        if (!design_choose(schedule, cell, error))
+        /* Kept servers are probed once they are up anyway. */
+        if (!cell->keeps_servers && !design_choose(schedule, cell, 0, error))
             return false;
     }
     EACH (ScheduledCell, cell, schedule->cells)

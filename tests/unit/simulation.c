@@ -78,6 +78,7 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
                     (Round){.role = plan->role,
                             .design = plan->design,
                             .layout = plan->layout,
+                            .start = plan->start,
                             .seconds = 1,
                             .samples = (guint)plan->count});
     return note(simulation, *role_names[plan->role], index);
@@ -103,9 +104,9 @@ static bool stop_servers(void *data, const ScheduledCell *cell, GError **error)
     return note(data, '-', list_index(((const Simulation *)data)->cells, cell));
 }
 
-static bool try_slices(void *data, const ScheduledCell *cell, double *slice, GError **error)
+static bool try_slices(void *data, const ScheduledCell *cell, Slicing *slicing, GError **error)
 {
-    *slice /= 2;
+    slicing->seconds /= 2;
     return true;
 }
 

@@ -131,7 +131,6 @@ static void behave(Simulation *simulation, guint cell, int variant, const RoundP
 }
 
 static const Behaviour behaviours[] = {
-    {"several-cpus", "it uses several CPUs at once", 1.9, 1, 0, 1, 0, false},
     {"waiting", "it spends time waiting", 1, 1, 0.5, 1, 0, false},
     {"fixed-time", "it seems to run for a fixed time", 1, 0.5, 0, 1, 0, false},
     {"other-output", "a sliced run printed something else than plain runs", 1, 1, 0, 1, 7, false},
@@ -150,6 +149,17 @@ static void test_what_slicing_would_get_wrong_is_interleaved(const void *data)
     g_assert_cmpstr(series_of(simulation, 0)->design_reason, ==, behaviour.reason);
     g_assert_cmpint(series_of(simulation, 0)->design, ==, DESIGN_INTERLEAVED);
     g_assert_cmpint(series_of(simulation, 0)->counted, ==, 20);
+}
+
+static void test_what_uses_several_cpus_is_probed_at_two_slices(void)
+{
+    Behaviour behaviour = {.plain_cpu = 1.9, .sliced_cpu = 1.9, .plain_value = 1};
+    g_autoptr(Simulation) simulation = simulate(2, 1, DESIGN_AUTO);
+    simulation->run = behave;
+    simulation->data = &behaviour;
+    simulation_add_cell(simulation, false);
+    g_assert_cmpstr(log_of_verdicts(simulation), ==, "c0 p0 p0 m0");
+    g_assert_cmpint(series_of(simulation, 0)->design, ==, DESIGN_LOCKSTEP);
 }
 
 static void test_an_obstacle_outweighs_the_wish_for_lockstep(void)
@@ -252,6 +262,7 @@ int main(int argc, char **argv)
     ADD(test_a_variant_that_keeps_failing_is_retired);
     ADD(test_lockstep_is_probed_and_checked_by_plain_rounds);
     ADD(test_shorter_slices_are_tried_only_where_many_rounds_follow);
+    ADD(test_what_uses_several_cpus_is_probed_at_two_slices);
     ADD(test_an_obstacle_outweighs_the_wish_for_lockstep);
     ADD(test_verdicts_follow_the_interval_and_the_margin);
     ADD(test_a_cell_goes_on_until_its_last_case_is_settled);

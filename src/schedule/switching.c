@@ -1,0 +1,60 @@
+#include "schedule/switching.h"
+
+#include "model/dataset.h"
+#include "stats/estimate.h"
+
+#include <math.h>
+
+#define LONG_STRETCH 4.0
+#define SHORTEST_SECONDS 0.025
+#define LONGEST_SECONDS 0.1
+/* A slowdown distorts a difference in proportion, so variants that are close can bear more. */
+#define TOLERATED_SLOWDOWN 0.015
+#define TOLERATED_WHEN_CLOSE 0.04
+#define CLOSE_LOG_RATIO 0.08
+#define NOTABLE_GAIN 0.08
+
+double switching_stretch(int number, int position)
+{
+    return (number + position) % 2 ? LONG_STRETCH : 1;
+}
+
+/* The log of the cost of the variant at `position`, over that of the one before it. */
+static double step_in(const Series *series, const Round *round, int position)
+{
+    const Sample *before = series_sample(series, round, position - 1),
+                 *sample = series_sample(series, round, position);
+    double step = before && sample
+                      ? log(sample_get(sample, METRIC_OWN) / sample_get(before, METRIC_OWN))
+                      : (double)NAN;
+    return series->higher_is_better ? -step : step;
+}
+
+/* In a pair of probes, the variants' own difference and the luck of their starts stay, and the
+ * effect of the slices changes sign. */
+Switching switching_estimate(const Series *series)
+{
+    g_autoptr(GArray) slowdowns = g_array_new(false, false, sizeof(double));
+    double widest = 0;
+    for (guint i = 1; i < series->rounds->len; i++) {
+        if (ROUND(series, i - 1)->role != ROLE_PROBE || ROUND(series, i)->role != ROLE_PROBE)
+            continue;
+        double difference = 0;
+        for (int position = 1; position < (int)series->variants->len; position++) {
+            double first = step_in(series, ROUND(series, i - 1), position),
+                   second = step_in(series, ROUND(series, i), position),
+                   slowdown =
+                       (switching_stretch(0, position) > 1 ? second - first : first - second) / 2;
+            if (!isfinite(slowdown))
+                continue;
+            g_array_append_val(slowdowns, slowdown);
+            difference += (first + second) / 2;
+            widest = fmax(widest, fabs(difference));
+        }
+    }
+    double slowdown = summarize(DOUBLES(slowdowns), slowdowns->len).mean,
+           cost = slowdown * SWITCHING_SLICE_SECONDS / (1 - 1 / LONG_STRETCH),
+           needed = cost / (widest < CLOSE_LOG_RATIO ? TOLERATED_WHEN_CLOSE : TOLERATED_SLOWDOWN);
+    return (Switching){fmin(fmax(round(needed * 200) / 200, SHORTEST_SECONDS), LONGEST_SECONDS),
+                       slowdown < -NOTABLE_GAIN};
+}
