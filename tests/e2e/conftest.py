@@ -19,8 +19,28 @@ def project():
     shutil.rmtree(folder)
 
 
+def compiled(factory, name, *flags):
+    program = factory.mktemp(name) / name
+    subprocess.run(["gcc", "-O1", "-pthread", *flags, PROGRAMS / f"{name}.c", "-o", program],
+                   check=True)
+    return program
+
+
 @pytest.fixture(scope="session")
 def busy(tmp_path_factory):
-    program = tmp_path_factory.mktemp("busy") / "busy"
-    subprocess.run(["gcc", "-O1", "-pthread", PROGRAMS / "busy.c", "-o", program], check=True)
-    return program
+    return compiled(tmp_path_factory, "busy")
+
+
+@pytest.fixture(scope="session")
+def pair(tmp_path_factory):
+    return compiled(tmp_path_factory, "pair")
+
+
+@pytest.fixture(scope="session")
+def static_pair(tmp_path_factory):
+    return compiled(tmp_path_factory, "pair", "-static")
+
+
+@pytest.fixture(scope="session")
+def waits(tmp_path_factory):
+    return compiled(tmp_path_factory, "waits")

@@ -1,10 +1,9 @@
 """Which programs are sliced, and that the others keep their true ratio."""
 import signal
-from pathlib import Path
 
 import pytest
 
-from harness import wait_until
+from harness import COST, is_stopped, wait_until
 
 
 @pytest.mark.parametrize("template", ["{busy} cpu {ms}", "{busy} cpu {ms}; {busy} cpu {ms}; true"])
@@ -16,13 +15,27 @@ def test_computing_programs_and_their_children_are_sliced(project, busy, templat
         assert comparison["n"] == 5 and comparison["ratio"] == pytest.approx(truth, rel=0.15)
 
 
+@pytest.mark.parametrize("template", ["{busy} threads {ms}", "{busy} fork {ms}",
+                                      "setsid -w {busy} cpu {ms}"])
+def test_threads_and_other_processes_are_sliced_on_their_own_cpus(project, busy, template):
+    """They print a fixed number, since a busy machine can make slicing look wrong."""
+    run = template.format(busy=busy, ms="$COST") + "; date >/dev/null; echo cost $COST"
+    comparison = project.script_study({"run": run, "metric": COST}, (70, 140)).run().comparison()
+    assert comparison["design"] == "lockstep", comparison["design_reason"]
+    assert "its CPUs" in comparison["design_reason"]
+    assert all(s["wall_time"] > 0.95e-3 * s["value"] for s in project.records("sample"))
+
+
+def test_short_commands_take_turns_on_one_cpu(project, busy):
+    comparison = project.time(f"{busy} cpu 15", f"{busy} cpu 30", "--rounds", 8).comparison()
+    assert comparison["design"] == "lockstep", comparison["design_reason"]
+    assert comparison["ratio"] == pytest.approx(2, rel=0.15)
+
+
 @pytest.mark.parametrize("template, reason", [
     ("sleep 0.{ms}", "sleeps"),
     ("{busy} poll {ms}", "waiting"),
-    ("{busy} threads {ms}", "threads"),
-    ("{busy} fork {ms}", "several CPUs"),
     ("{busy} cpu {ms}; echo {ms} >shared", "share the file shared"),
-    ("setsid -w {busy} cpu {ms}", "process group"),
     ("{busy} port {ms} || {busy} cpu {ms}", "sockets"),
     ("{busy} cpu {ms}; nproc", "printed something else"),
 ])
@@ -62,13 +75,6 @@ def test_children_are_stopped_between_their_slices(project, busy):
     for name in "ab":
         stops = [int(line) for line in (project.path / name).read_text().split()]
         assert sum(count >= 3 for count in stops) >= 3, stops
-
-
-def is_stopped(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("T")
-    except OSError:
-        return False
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])

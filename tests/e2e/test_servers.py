@@ -3,6 +3,7 @@ import os
 import pwd
 import shutil
 import signal
+import time
 
 import pytest
 
@@ -44,11 +45,40 @@ def test_the_cpu_time_of_the_servers_children_counts(project, mode):
     assert found[0]["ratio"] > 3 and found[0]["value"] > 0.002
 
 
-def test_kept_servers_restart_only_for_a_new_layout(project):
-    project.serve({"start": LOGGING_START}).run("--rounds", 6)
-    assert len(logged_starts(project)) == 2 * 2  # the watched warm-up, then the rounds
+def test_kept_servers_restart_whatever_the_layouts(project):
+    comparison = project.serve({"start": LOGGING_START}).run("--rounds", 6).comparison()
+    assert (comparison["n"], comparison["layouts"], comparison["starts"]) == (6, 1, 3)
+    assert len(logged_starts(project)) == 2 * (1 + 3)  # with that of the watched first run
     comparison = project.run("--rounds", 6, "--layouts", "auto").comparison()
-    assert (comparison["n"], comparison["layouts"]) == (6, 3)
+    assert (comparison["n"], comparison["layouts"], comparison["starts"]) == (6, 3, 3)
+
+
+def test_the_luck_of_a_start_is_no_difference(project):
+    """Each start of a is 10% better or worse than the last, and b is the other way round."""
+    start = ('n=$(cat "$DATA/n" || echo $COST); echo $((200 - n)) >"$DATA/n"; '
+             'echo up; exec sleep 60')
+    project.script_study({"server": {"start": start, "ready": {"log": "^up"}},
+                          "run": 'echo cost $(cat "$DATA/n").001', "metric": COST}, costs=(95, 105))
+    result = project.run("--rounds", 12)
+    comparison = result.comparison()
+    assert comparison["verdict"] == "unclear" and comparison["starts"] == 6
+    assert comparison["start_sd"] == pytest.approx(0.1, rel=0.2)
+    spent = result.json["method"]["seconds"]
+    assert spent["starts"] > 0 and spent["warmups"] > 0
+    assert sum(spent.values()) == pytest.approx(2 * spent["total"])
+    assert "Start luck" in project.buildoff("report").out
+
+
+def test_a_suspension_while_a_server_starts_trips_no_timeout(project):
+    project.script_study({"server": {"start": 'touch "$STUDY/../mark"; sleep 0.5; echo up; sleep 60',
+                                     "ready": {"log": "^up"}, "timeout": "2s"},
+                          "run": "true"}, costs=[1])
+    process = project.start("run", "--rounds", 1)
+    wait_until((project.path.parent / "mark").exists)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(2.2)
+    process.send_signal(signal.SIGCONT)
+    assert process.wait() == 0
 
 
 def test_a_server_that_ends_by_itself_is_timed_to_its_end(project):

@@ -1,8 +1,8 @@
-foreach name : ['counters', 'fuzz', 'keys', 'reader', 'schedule', 'stopping', 'words']
+foreach name : ['counters', 'fuzz', 'keys', 'reader', 'schedule', 'servers', 'stopping', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/counters.c')
-  elif name in ['reader', 'schedule', 'stopping']
+  elif name in ['reader', 'schedule', 'servers', 'stopping']
     sources += 'simulation.c'
   endif
   program = executable('test_' + name, sources, dependencies: library)
