@@ -70,8 +70,8 @@ def test_the_luck_of_a_start_is_no_difference(project):
 
 
 def test_a_suspension_while_a_server_starts_trips_no_timeout(project):
-    project.script_study({"server": {"start": 'touch "$STUDY/../mark"; sleep 0.5; echo up; sleep 60',
-                                     "ready": {"log": "^up"}, "timeout": "2s"},
+    start = 'touch "$STUDY/../mark"; sleep 0.5; echo up; exec sleep 60'
+    project.script_study({"server": {"start": start, "ready": {"log": "^up"}, "timeout": "2s"},
                           "run": "true"}, costs=[1])
     process = project.start("run", "--rounds", 1)
     wait_until((project.path.parent / "mark").exists)

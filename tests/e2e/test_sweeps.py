@@ -41,3 +41,12 @@ def test_training_is_tabled_against_test_workloads(project):
     assert [c["trained"] for c in result.json["comparisons"]] == [True, False, False, False]
     assert ": on-x on y (+20.0%)." in result.notes("untrained-regression")
     assert "on-x on-z trained on x z" in " ".join(project.buildoff("report").out.split())
+
+
+def test_a_coarse_timer_widens_the_interval_by_what_a_tick_can_hide(project):
+    project.script_study({"run": "echo cost 0.0$COST", "metric": COST}, (2, 2, 3))
+    result = project.run("--rounds", 10)
+    tied, apart = result.comparison("b"), result.comparison("c")
+    assert tied["verdict"] == "unclear" and tied["low"] < 0.8 and tied["high"] > 1.25
+    assert apart["low"] < 1.15 and apart["high"] > 2
+    assert "rounded so coarsely" in result.notes("coarse")
