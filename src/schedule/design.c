@@ -128,11 +128,13 @@ static bool is_too_short(const ScheduledCell *cell)
     return false;
 }
 
+#define SAME_CPUS "; each variant resumes on the CPUs that the last one left, where it can"
+
 static const char *reason_to_slice(const ScheduledCell *cell)
 {
-    return cell->has_server                ? "client and server wait only for each other"
+    return cell->has_server                ? "client and server wait only for each other" SAME_CPUS
            : evidence_allows_one_cpu(cell) ? "it keeps one CPU busy and shares nothing"
-                                           : "it keeps its CPUs busy and shares nothing";
+                                           : "it keeps its CPUs busy and shares nothing" SAME_CPUS;
 }
 
 bool design_choose(const Schedule *schedule, ScheduledCell *cell, int layout, GError **error)
