@@ -155,6 +155,7 @@ static const struct timespec *shifted(const struct timespec *deadline, int64_t h
 
 #define REAL_DEADLINE shifted(deadline, hidden, &(struct timespec){0})
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own */
 /* A wait that a stop has cut short is taken up again. */
 #define WAIT_AGAIN(type, name, parameters, arguments, timed_out) \
     type name parameters                                         \
@@ -175,6 +176,7 @@ static const struct timespec *shifted(const struct timespec *deadline, int64_t h
         int result = REAL(name) arguments;                                   \
         return result == (timed_out) && hidden != hidden_now() ? 0 : result; \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define DEADLINE const struct timespec *deadline
 #define RETURNED (result == ETIMEDOUT)
