@@ -32,14 +32,24 @@ static void level_measurements(const Finding *finding)
     g_autofree double *shares = g_new(double, finding->measurements->len);
     double level = 0;
     EACH (const Measurement, measurement, finding->measurements) {
-        shares[measurement_index] =
-            pair_estimate((Pair){finding->cell, first->column, measurement->column}, ROLE_MEASURE)
-                .trimmed.value;
+        Pair pair = {finding->cell, first->column, measurement->column};
+        if (pair_checks_disagree(pair, CHECKS_DISAGREE))
+            return;
+        shares[measurement_index] = pair_estimate(pair, ROLE_MEASURE).trimmed.value;
         level += (log(measurement->summary.mean) - shares[measurement_index]) /
                  finding->measurements->len;
     }
     for (guint i = 0; isfinite(level) && i < finding->measurements->len; i++)
         AT(finding->measurements, i)->level = exp(level + shares[i]);
+}
+
+/* Where the two kinds of rounds contradict each other, either may be right. */
+static Ratio span_checks(Ratio ratio, Pair pair)
+{
+    if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
+        return ratio;
+    Ratio plain = ratio_from_log(pair_estimate(pair, ROLE_CHECK).trimmed, CONFIDENCE);
+    return (Ratio){ratio.ratio, fmin(ratio.low, plain.low), fmax(ratio.high, plain.high), ratio.p};
 }
 
 static void add_comparison(const Analysis *analysis, Finding *finding, const Measurement *baseline,
@@ -56,7 +66,9 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
                                .trained = strings_have(result->trained_on, cell->workload)};
     if (cell->rows) {
         comparison->paired = pair_estimate(comparison_pair(comparison), ROLE_MEASURE);
-        comparison->ratio = stopping_ratio(comparison->paired.trimmed, cell->sequential);
+        comparison->ratio =
+            span_checks(stopping_ratio(comparison->paired.trimmed, cell->sequential),
+                        comparison_pair(comparison));
         comparison->luck = pair_luck(comparison_pair(comparison));
     } else {
         comparison->paired = (PairedEstimate){

@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define DISAGREEMENT_SIGNIFICANCE 0.01
 #define LONGEST_USEFUL_WAIT (48 * 3600.0)
 
 typedef struct {
@@ -35,8 +34,7 @@ static char *within_layout_luck(const Analysis *analysis, const Comparison *comp
 static char *checks_disagree(const Analysis *analysis, const Comparison *comparison)
 {
     Pair pair = comparison_pair(comparison);
-    if (comparison->cell->design != DESIGN_LOCKSTEP ||
-        !pair_checks_disagree(pair, DISAGREEMENT_SIGNIFICANCE))
+    if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
         return NULL;
     return g_strdup_printf("%s plain, %s sliced",
                            format_change(exp(pair_estimate(pair, ROLE_CHECK).trimmed.value)).text,
@@ -85,7 +83,7 @@ static char *time_to_settle(const Analysis *analysis, const Comparison *comparis
 static const VerdictNote verdict_notes[] = {
     {"untrained-regression", "PGO made workloads worse that it was not trained on",
      "Train on them too if they matter.", untrained_regression},
-    {"lockstep-disagrees", "The plain rounds contradict lockstep",
+    {"lockstep-disagrees", "The plain rounds contradict lockstep, so the interval spans both",
      "Measure again with --design interleaved.", checks_disagree},
     {"layout-luck", "These differences are within what relinking alone does",
      "They hold on average, but any one link may not show them.", within_layout_luck},

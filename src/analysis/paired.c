@@ -136,6 +136,8 @@ Luck pair_luck(Pair pair)
 
 bool pair_checks_disagree(Pair pair, double alpha)
 {
+    if (pair.cell->design != DESIGN_LOCKSTEP)
+        return false;
     PairedEstimate sliced = pair_estimate(pair, ROLE_MEASURE),
                    plain = pair_estimate(pair, ROLE_CHECK);
     Estimate gap = {plain.trimmed.value - sliced.trimmed.value,

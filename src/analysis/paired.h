@@ -31,5 +31,10 @@ PairedEstimate pair_estimate(Pair pair, Role role);
 Luck pair_luck(Pair pair);
 /* Between and within the groups of rounds that pair_units averages. */
 Spread pair_unit_spread(Pair pair);
-/* Whether lockstep's plain rounds contradict its sliced ones, at the level `alpha`. */
+
+/* Plain rounds that contradict the sliced ones at the first level are worth more of them. At the
+ * second, the report no longer trusts the sliced ones alone. */
+#define CHECKS_SUSPECT 0.05
+#define CHECKS_DISAGREE 0.01
+/* Whether they do, at the level `alpha`. False unless the design is lockstep. */
 bool pair_checks_disagree(Pair pair, double alpha);

@@ -31,6 +31,7 @@ typedef struct {
     bool prints_metric;
     bool prints_any_number; /* and not that of a known load generator, which tells on its clock */
     int start;              /* of its kept servers; the schedule's own */
+    bool wants_checks;      /* after every round; the schedule's own */
     int *bad_streaks;       /* for each variant; the schedule's own */
 } ScheduledCell;
 DEFINE_LIST(ScheduledCellList, ScheduledCell)

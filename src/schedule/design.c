@@ -176,8 +176,10 @@ bool design_run(const Schedule *schedule, ScheduledCell *cell, Role role, int la
     /* A series that was spared the probes has yet to show what its plain runs do. */
     if (reason && !has_plain_round(series))
         return design_run(schedule, cell, ROLE_CHECK, layout, error);
-    if (!reason && schedule->design == DESIGN_AUTO && role == ROLE_CHECK)
+    if (!reason && schedule->design == DESIGN_AUTO && role == ROLE_CHECK) {
         reason = evidence_contradiction(cell);
+        cell->wants_checks = evidence_wants_checks(cell);
+    }
     if (reason) {
         store_add_note(schedule->store, "design",
                        "%s began in lockstep, and those %d rounds were dropped: %s.",

@@ -183,13 +183,13 @@ const char *evidence_doubt(const ScheduledCell *cell)
     return found ? found : switching_estimate(cell->state.series).gains ? GETS_TIME_FREE : NULL;
 }
 
-static bool ratios_disagree(const Series *series)
+static bool ratios_disagree(const Series *series, double alpha)
 {
     g_autoptr(Dataset) dataset = dataset_from_series(series);
     EACH (const CellData, data, dataset->cells)
         EACH (const Column, column, data->columns)
             if (column_index && pair_checks_disagree((Pair){data, AT(data->columns, 0), column},
-                                                     SWITCHING_SIGNIFICANCE / dataset->cells->len))
+                                                     alpha / dataset->cells->len))
                 return true;
     return false;
 }
@@ -216,10 +216,15 @@ static bool is_shown_beyond(Estimate estimate, double bound)
            estimate_p(estimate) < SWITCHING_SIGNIFICANCE;
 }
 
+bool evidence_wants_checks(const ScheduledCell *cell)
+{
+    return ratios_disagree(cell->state.series, CHECKS_SUSPECT);
+}
+
 const char *evidence_contradiction(const ScheduledCell *cell)
 {
     const Series *series = cell->state.series;
-    if (ratios_disagree(series))
+    if (ratios_disagree(series, SWITCHING_SIGNIFICANCE))
         return "plain rounds contradicted the sliced ones";
     /* CPU time is rightly below wall time on a busy machine. */
     for (guint i = 0; !evidence_allows_one_cpu(cell) && i < series->variants->len; i++) {

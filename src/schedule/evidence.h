@@ -17,5 +17,7 @@ const char *evidence_objection(const ScheduledCell *cell);
 const char *evidence_doubt(const ScheduledCell *cell);
 /* Whether plain runs have shown so much waiting that a sliced one would tell nothing more. */
 bool evidence_shows_waiting(const ScheduledCell *cell);
+/* Whether the plain rounds hint at a contradiction, which more of them would settle. */
+bool evidence_wants_checks(const ScheduledCell *cell);
 /* Where the plain rounds, taken together, contradict the sliced ones beyond chance. */
 const char *evidence_contradiction(const ScheduledCell *cell);

@@ -39,9 +39,10 @@ static bool is_repeat_due(const Schedule *schedule, const Series *series)
            counted % (counted <= 3 * EARLY_REPEATS ? 3 : 10) == 0;
 }
 
-static bool is_check_due(const Series *series)
+static bool is_check_due(const ScheduledCell *cell)
 {
-    return series->counted % (series->counted <= EARLY_CHECKS * 4 ? 4 : 10) == 0;
+    int counted = cell->state.series->counted;
+    return cell->wants_checks || counted % (counted <= EARLY_CHECKS * 4 ? 4 : 10) == 0;
 }
 
 /* Only a cell that will go on for long repays the trial. */
@@ -77,7 +78,7 @@ static bool advance(const Loop *loop, ScheduledCell *cell, bool may_repeat, GErr
     if (!policy->screens && may_repeat && is_repeat_due(schedule, series) &&
         !design_run(schedule, cell, ROLE_REPEAT, loop->layout, error))
         return false;
-    if (!policy->screens && series->design == DESIGN_LOCKSTEP && is_check_due(series) &&
+    if (!policy->screens && series->design == DESIGN_LOCKSTEP && is_check_due(cell) &&
         !design_run(schedule, cell, ROLE_CHECK, loop->layout, error))
         return false;
     review(loop, cell);

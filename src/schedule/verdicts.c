@@ -26,7 +26,8 @@ static bool pair_is_settled(Pair pair, const Settings *settings)
 {
     PairedEstimate estimate = pair_estimate(pair, ROLE_MEASURE);
     return stopping_is_settled(estimate.trimmed, estimate.units,
-                               (Goal){settings->precision, settings->margin});
+                               (Goal){settings->precision, settings->margin}) &&
+           !pair_checks_disagree(pair, CHECKS_SUSPECT);
 }
 
 static bool case_is_settled(const Verdicts *verdicts, const CellData *data,

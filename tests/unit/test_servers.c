@@ -11,6 +11,7 @@ typedef struct {
     double cost, noise_sd, start_sd, layout_sd;
     double switching_seconds; /* what each slice costs either variant */
     double sliced_share;      /* of either's cost, in a sliced run; 0 for all */
+    double hidden_cost;       /* the share that the second pays more in plain runs only */
     guint32 seed;
 } Server;
 
@@ -36,6 +37,8 @@ static void serve(Simulation *simulation, guint cell, int variant, const RoundPl
         double slice = plan->slicing.seconds * (plan->stretches ? plan->stretches[variant] : 1);
         cost *= (1 + server->switching_seconds / slice) *
                 (server->sliced_share > 0 ? server->sliced_share : 1);
+    } else if (variant) {
+        cost *= 1 + server->hidden_cost;
     }
     sample_add(sample, NULL, METRIC_OWN, cost);
 }
@@ -94,6 +97,17 @@ static void test_what_gets_time_free_is_interleaved(void)
     }
 }
 
+static void test_a_cost_that_only_plain_rounds_show_is_not_denied(void)
+{
+    for (guint32 seed = 0; seed < 20; seed++) {
+        Server server = {.cost = 1, .noise_sd = 0.008, .hidden_cost = 0.12, .seed = seed};
+        g_autoptr(Simulation) brief = simulate(&server, 8, 1000, false);
+        g_assert_cmpfloat(compare(brief).ratio.high, >, 1.1);
+        g_autoptr(Simulation) longer = simulate(&server, 20, 1000, false);
+        g_assert_cmpint(series_of(longer)->design, ==, DESIGN_INTERLEAVED);
+    }
+}
+
 static void test_the_luck_of_starts_gives_few_false_verdicts(void)
 {
     int wrong = 0;
@@ -120,6 +134,7 @@ int main(int argc, char **argv)
 #define ADD(test) g_test_add_func("/servers/" #test, test)
     ADD(test_slices_grow_with_their_cost_and_with_the_difference);
     ADD(test_what_gets_time_free_is_interleaved);
+    ADD(test_a_cost_that_only_plain_rounds_show_is_not_denied);
     ADD(test_the_luck_of_starts_gives_few_false_verdicts);
     ADD(test_the_luck_of_starts_is_told_from_that_of_layouts);
     return g_test_run();
