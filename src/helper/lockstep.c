@@ -24,6 +24,7 @@ typedef struct {
     int64_t stopped_since;
     int64_t used_ns, idle_ns;
     int64_t jobs_ended_at; /* as `used_ns` goes; 0 until then */
+    size_t most_threads;
     bool started, done, unstoppable;
 } Group;
 
@@ -66,6 +67,8 @@ static void stop_group(Group *group, int64_t slice)
     group->running_since = 0;
     group->idle_ns += settled.in_disk_wait ? slice : 0;
     group->unstoppable |= settled.failed;
+    if (group->tree.count > group->most_threads)
+        group->most_threads = group->tree.count;
     for (int i = 0; i < group->count; i++)
         job_stop_clock(&group->jobs[i], group->stopped_since);
 }
@@ -190,6 +193,7 @@ static void finish_group(Group *group)
             group->request->server_end_ns ? group->used_ns : result->started_ns + result->wall_ns;
         result->idle_ns = group->idle_ns;
         result->hidden_ns = group->clock.hidden_ns;
+        result->threads = (int32_t)group->most_threads;
         result->unstoppable = group->unstoppable;
     }
     own_clock_close(&group->clock);

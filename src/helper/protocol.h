@@ -63,6 +63,7 @@ typedef struct {
     int32_t left_strays;
     int32_t trace_refused;
     int32_t unstoppable; /* under lockstep, a process of its group could not be stopped */
+    int32_t threads;     /* under lockstep, the most that its group had at a stop */
     int64_t started_ns;  /* on CLOCK_MONOTONIC; under lockstep, in its group's own time */
     int64_t ended_ns;
     int64_t wall_ns;   /* under lockstep, the sum of the job's own slices */

@@ -81,6 +81,7 @@ void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu)
     tally->sliced = true;
     tally->on_one_cpu = on_one_cpu;
     tally->sums[METRIC_IDLE_TIME] = seconds_of(result->idle_ns);
+    tally->sums[METRIC_THREADS] = result->threads;
 }
 
 Sample tally_finish(Tally *tally, const Metric *metric, double operations)

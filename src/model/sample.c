@@ -21,6 +21,7 @@ const MetricInfo metric_info[METRIC_COUNT] = {
     [METRIC_SERVER_CPU_TIME] = {"server_cpu_time", "s", false},
     [METRIC_SERVER_CPU_PER_OPERATION] = {"server_cpu_per_operation", "s", true},
     [METRIC_IDLE_TIME] = {"idle_time", "s", false},
+    [METRIC_THREADS] = {"threads", "", false},
     [METRIC_RESOLUTION] = {"resolution", "", false},
     [METRIC_WORK] = {"work", "", false},
     [METRIC_SERVER_USER_TIME] = {"server_user_time", "s", false},

@@ -35,6 +35,7 @@ typedef enum {
     METRIC_SERVER_CPU_TIME,
     METRIC_SERVER_CPU_PER_OPERATION,
     METRIC_IDLE_TIME,
+    METRIC_THREADS,    /* that a sliced run and its server had to stop */
     METRIC_RESOLUTION, /* what the last printed digit of METRIC_OWN is worth */
     /* The rest is recorded only under an instrument. */
     METRIC_WORK, /* operations where they are counted, and else runs */

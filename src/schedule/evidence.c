@@ -18,6 +18,8 @@
 /* The same two over many rounds, where noise can be told from them. */
 #define LEAST_SHARE_IN_ALL 0.95
 #define MOST_SHARE_IN_ALL 1.3
+/* Every switch wakes each thread, for about 5 microseconds. This many cost 0.3% of a slice. */
+#define MOST_EXTRA_THREADS 16
 #define SWITCHING_SIGNIFICANCE 0.0005
 
 #define FAILED_WHEN_SLICED "a sliced run failed where plain runs did not"
@@ -31,7 +33,7 @@ typedef struct {
 typedef struct {
     bool on_one_cpu, prints_metric;
     double busiest, widest; /* CPU over wall time when alone: less queueing, and as it is */
-    Range plain_cpu, sliced_cpu;
+    Range plain_cpu, sliced_cpu, threads;
     Range plain_cost, sliced_cost; /* the workload's metric, turned so that less is better */
     int idle_streak;               /* of the latest sliced runs */
     const char *sliced_failure;
@@ -78,6 +80,7 @@ static void add_sliced(Evidence *evidence, const Series *series, const Sample *s
 {
     double wall = sample_get(sample, METRIC_WALL_TIME);
     range_add(&evidence->sliced_cpu, sample_get(sample, METRIC_CPU_TIME));
+    range_add(&evidence->threads, sample_get(sample, METRIC_THREADS));
     range_add(&evidence->sliced_cost, cost_of(series, sample));
     bool idled = sample_get(sample, METRIC_IDLE_TIME) > (1 - LEAST_BUSY) * wall;
     evidence->idle_streak = idled ? evidence->idle_streak + 1 : 0;
@@ -109,6 +112,7 @@ static Evidence gather(const ScheduledCell *cell, int position)
                          .busiest = first->idles ? 0 : 1,
                          .plain_cpu = none,
                          .sliced_cpu = none,
+                         .threads = none,
                          .plain_cost = none,
                          .sliced_cost = none};
     for (guint i = 0; i < series->rounds->len; i++) {
@@ -177,10 +181,23 @@ static const char *doubt(const Evidence *evidence)
                : NULL;
 }
 
+static bool threads_differ(const ScheduledCell *cell)
+{
+    Range between = {NAN, NAN};
+    for (guint i = 0; i < cell->state.series->variants->len; i++) {
+        Range own = gather(cell, (int)i).threads;
+        between = (Range){fmin(between.least, own.most), fmax(between.most, own.least)};
+    }
+    return between.most - between.least > MOST_EXTRA_THREADS;
+}
+
 const char *evidence_doubt(const ScheduledCell *cell)
 {
     const char *found = find_in_variants(cell, doubt);
-    return found ? found : switching_estimate(cell->state.series).gains ? GETS_TIME_FREE : NULL;
+    return found                  ? found
+           : threads_differ(cell) ? "one variant has many more threads to stop than another"
+           : switching_estimate(cell->state.series).gains ? GETS_TIME_FREE
+                                                          : NULL;
 }
 
 static bool ratios_disagree(const Series *series, double alpha)

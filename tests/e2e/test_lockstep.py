@@ -35,6 +35,7 @@ def test_short_commands_take_turns_on_one_cpu(project, busy):
 @pytest.mark.parametrize("template, reason", [
     ("sleep 0.{ms}", "sleeps"),
     ("{busy} poll {ms}", "waiting"),
+    ("{busy} pool {ms}", "many more threads"),
     ("{busy} cpu {ms}; echo {ms} >shared", "share the file shared"),
     ("{busy} port {ms} || {busy} cpu {ms}", "sockets"),
     ("{busy} cpu {ms}; nproc", "printed something else"),

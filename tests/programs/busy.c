@@ -39,6 +39,12 @@ static void *compute(void *unused)
     return unused;
 }
 
+static void *rest(void *unused)
+{
+    pause();
+    return unused;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
@@ -54,6 +60,10 @@ int main(int argc, char **argv)
         pthread_create(&thread, NULL, compute, NULL);
         compute(NULL);
         pthread_join(thread, NULL);
+    } else if (strcmp(mode, "pool") == 0) {
+        for (int i = 0; i < (int)milliseconds; i++)
+            pthread_create(&thread, NULL, rest, NULL);
+        compute(NULL);
     } else if (strcmp(mode, "port") == 0) {
         struct sockaddr_in address = {.sin_family = AF_INET,
                                       .sin_port = htons(9971),
