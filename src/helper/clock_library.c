@@ -99,14 +99,23 @@ static int64_t own_time(clockid_t clock)
     return nanoseconds(real) - hidden;
 }
 
+/* As cheap as the real one. A coarse reading less an exact amount could go backwards. */
+static int64_t own_coarse_time(clockid_t clock)
+{
+    static _Atomic int64_t monotonic, realtime;
+    _Atomic int64_t *latest = clock == CLOCK_MONOTONIC_COARSE ? &monotonic : &realtime;
+    int64_t now = own_time(clock), before = *latest;
+    while (before < now && !atomic_compare_exchange_weak(latest, &before, now))
+        continue;
+    return before < now ? now : before;
+}
+
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (!runs_while_stopped(clock))
         return REAL(clock_gettime)(clock, time);
-    /* A coarse reading less an exact amount could go backwards. */
-    int64_t now = own_time(clock == CLOCK_MONOTONIC_COARSE  ? CLOCK_MONOTONIC
-                           : clock == CLOCK_REALTIME_COARSE ? CLOCK_REALTIME
-                                                            : clock);
+    bool coarse = clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_REALTIME_COARSE;
+    int64_t now = coarse ? own_coarse_time(clock) : own_time(clock);
     if (now < 0)
         return -1;
     if (!page->seen && page->hidden_ns > 0)
@@ -130,7 +139,7 @@ int gettimeofday(struct timeval *time, void *zone)
 /* Whole seconds go into logs and seeds, and so are no proof that a metric saw the clock. */
 time_t time(time_t *result)
 {
-    time_t now = own_time(CLOCK_REALTIME) / SECOND;
+    time_t now = own_coarse_time(CLOCK_REALTIME_COARSE) / SECOND;
     if (result)
         *result = now;
     return now;

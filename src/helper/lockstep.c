@@ -116,8 +116,9 @@ static bool is_done(Group *group)
 
 static void run_until(Group *group, int64_t deadline, JobControl control)
 {
+    Descent descent = descent_of(group);
     for (int64_t now; !is_done(group) && (now = now_ns()) < deadline;) {
-        int64_t wake = own_clock_ring(&group->clock, &group->tree, deadline);
+        int64_t wake = own_clock_ring(&group->clock, &descent, deadline);
         if (group->jobs_ended_at && now + SERVER_END_LOOK_NS < wake)
             wake = now + SERVER_END_LOOK_NS;
         control.wait(control.data, wake);
@@ -136,6 +137,7 @@ static void run_while_idle(Group *group, int64_t slice, const Request *request, 
     int64_t since = now_ns();
     bool idled = false;
     while (!group->done && !is_overdue(group, request) && tree_is_idle(&group->tree, &descent)) {
+        tree_continue_stopped(&group->tree);
         run_until(group, now_ns() + IDLE_LOOK_NS, control);
         /* What has just ended wants no CPU either. */
         idled |= !group->done;

@@ -33,7 +33,17 @@ void own_clock_resume(OwnClock *clock, int64_t stopped_ns)
         clock->page->hidden_ns = clock->hidden_ns;
 }
 
-int64_t own_clock_ring(OwnClock *clock, const Tree *tree, int64_t latest)
+/* The run writes the page, and must not get a signal sent to a stranger. */
+static void ring(pid_t process, const Descent *descent)
+{
+    Tree now = {0};
+    tree_find(&now, descent);
+    if (tree_has(&now, process))
+        kill(process, SIGALRM);
+    tree_clear(&now);
+}
+
+int64_t own_clock_ring(OwnClock *clock, const Descent *descent, int64_t latest)
 {
     int64_t now = now_ns() - clock->hidden_ns, next = latest - clock->hidden_ns;
     for (int i = 0; clock->page && i < CLOCK_ALARMS && clock->page->alarms[i].process; i++) {
@@ -42,10 +52,8 @@ int64_t own_clock_ring(OwnClock *clock, const Tree *tree, int64_t latest)
         pid_t process = alarm->process;
         if (due > now)
             next = due < next ? due : next;
-        /* The run writes the page, and must not get a signal sent to a stranger. */
-        else if (due && tree_has(tree, process) &&
-                 atomic_compare_exchange_strong(&alarm->due_ns, &due, 0))
-            kill(process, SIGALRM);
+        else if (due && atomic_compare_exchange_strong(&alarm->due_ns, &due, 0))
+            ring(process, descent);
     }
     return next + clock->hidden_ns;
 }

@@ -15,6 +15,6 @@ void own_clock_close(OwnClock *clock);
 /* No reading returns until own_clock_resume, so none is later than this moment. */
 void own_clock_hold(OwnClock *clock);
 void own_clock_resume(OwnClock *clock, int64_t stopped_ns);
-/* Sends SIGALRM to the members of `tree` whose alarms are due. Returns when the next one is, on
+/* Sends SIGALRM to the members whose alarms are due. Returns when the next one is, on
  * the real clock, or `latest` if that is earlier. */
-int64_t own_clock_ring(OwnClock *clock, const Tree *tree, int64_t latest);
+int64_t own_clock_ring(OwnClock *clock, const Descent *descent, int64_t latest);

@@ -181,6 +181,15 @@ void tree_continue(const Tree *tree)
             kill(tree->members[i].process, SIGCONT);
 }
 
+void tree_continue_stopped(const Tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++) {
+        Member member = tree->members[i];
+        if (read_member(&member) && member.state == 'T')
+            kill(member.process, SIGCONT);
+    }
+}
+
 bool tree_has(const Tree *tree, pid_t process)
 {
     for (size_t i = 0; i < tree->count; i++)

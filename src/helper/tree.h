@@ -38,6 +38,8 @@ typedef struct {
 /* These two reach the members that are known. */
 void tree_stop(const Tree *tree);
 void tree_continue(const Tree *tree);
+/* A wrapper such as su answers the stop of its child by stopping itself, once it runs again. */
+void tree_continue_stopped(const Tree *tree);
 /* Follows tree_stop: finds and stops the newcomers, and returns once no member runs. */
 Settled tree_settle(Tree *tree, const Descent *descent);
 /* Finds the members as they are now, and leaves them running. */

@@ -93,3 +93,12 @@ def test_a_program_that_starts_to_sleep_later_is_caught(project, busy):
                                  'touch "$DATA/seen"'}, costs=(0, 3))
     comparison = project.run("--rounds", 4).comparison()
     assert comparison["design"] == "interleaved" and comparison["ratio"] > 1.3
+
+
+@pytest.mark.parametrize("mode", ["alarm", "wrapper"])
+def test_a_slice_does_not_wait_for_what_only_buildoff_can_send(project, busy, mode):
+    project.script_study({"run": f"{busy} {mode} 200; echo cost $COST", "metric": COST,
+                          "timeout": "10s"})
+    assert project.run("--rounds", 1).comparison()["n"] == 1
+    assert any(r["design"] == "lockstep" for r in project.records("round"))
+    assert not [s for s in project.records("sample") if s["status"] == "timeout"]

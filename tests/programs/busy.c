@@ -45,6 +45,20 @@ static void *rest(void *unused)
     return unused;
 }
 
+/* As su does. */
+static void pass_stops_on(void)
+{
+    pid_t child = fork();
+    if (!child) {
+        compute(NULL);
+        return;
+    }
+    for (int status = 0; waitpid(child, &status, WUNTRACED) > 0 && WIFSTOPPED(status);) {
+        raise(SIGSTOP);
+        kill(child, SIGCONT);
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
@@ -75,6 +89,13 @@ int main(int argc, char **argv)
         signal(SIGCONT, count_continue);
         compute(NULL);
         printf("%d\n", (int)continues);
+    } else if (strcmp(mode, "alarm") == 0) {
+        pthread_create(&thread, NULL, rest, NULL);
+        signal(SIGALRM, count_continue);
+        alarm(1);
+        pause();
+    } else if (strcmp(mode, "wrapper") == 0) {
+        pass_stops_on();
     } else if (strcmp(mode, "fork") == 0) {
         pid_t child = fork();
         compute(NULL);
