@@ -61,16 +61,9 @@ static double step_between_ties(const GArray *values)
     return 2 * ties >= values->len ? step : 0;
 }
 
-/* Where the run's own digits are not known, those of the value stand for them. */
-static double last_digit(const CellData *cell, const Column *column, const GArray *values)
+/* What the last digit is worth that any of them uses. */
+static double last_digit_used(const GArray *values)
 {
-    double least = INFINITY;
-    int position = cell->series ? strings_index(cell->series->variants, column->variant) : -1;
-    for (guint i = 0; cell->series && i < cell->series->samples->len; i++)
-        if (SAMPLE(cell->series, i)->variant == position)
-            least = fmin(least, sample_get(SAMPLE(cell->series, i), METRIC_RESOLUTION));
-    if (cell->series)
-        return isfinite(least) ? least : 0;
     double digit = 1;
     for (guint i = 0; i < values->len; i++)
         while (fabs(remainder(DOUBLES(values)[i], digit)) > 1e-12 * DOUBLES(values)[i])
@@ -78,11 +71,23 @@ static double last_digit(const CellData *cell, const Column *column, const GArra
     return digit;
 }
 
-/* As a share of the values. */
-static double step_of(const CellData *cell, const Column *column)
+/* Digits that are printed, but are always zero, tell nothing. 0 for what was not printed. */
+static double last_digit(const CellData *cell, const Column *column, double used)
 {
-    g_autoptr(GArray) values = sorted_values(column);
-    double middle = median(DOUBLES(values), values->len), digit = last_digit(cell, column, values),
+    if (!cell->series)
+        return used;
+    double printed = INFINITY;
+    int position = strings_index(cell->series->variants, column->variant);
+    for (guint i = 0; i < cell->series->samples->len; i++)
+        if (SAMPLE(cell->series, i)->variant == position)
+            printed = fmin(printed, sample_get(SAMPLE(cell->series, i), METRIC_RESOLUTION));
+    return isfinite(printed) ? fmax(printed, used) : 0;
+}
+
+/* As a share of the values. */
+static double step_of(const GArray *values, double digit)
+{
+    double middle = median(DOUBLES(values), values->len),
            noise = summarize(DOUBLES(values), values->len).sd;
     double step = fmax(step_between_ties(values), noise < digit / 2 ? digit : 0) / middle;
     return isfinite(step) ? step : 0;
@@ -92,6 +97,10 @@ double steps_doubt(const CellData *cell, const Column *baseline, const Column *v
 {
     if (cell->secondary)
         return 0;
+    g_autoptr(GArray) before = sorted_values(baseline), after = sorted_values(variant);
+    double used = fmin(last_digit_used(before), last_digit_used(after));
     /* A value is as likely to be anywhere within its step. */
-    return hypot(step_of(cell, baseline), step_of(cell, variant)) / sqrt(12);
+    return hypot(step_of(before, last_digit(cell, baseline, used)),
+                 step_of(after, last_digit(cell, variant, used))) /
+           sqrt(12);
 }

@@ -1,4 +1,6 @@
 """Results along a parameter, and PGO on workloads that it was not trained on."""
+import pytest
+
 from harness import COST
 
 RATE = {"match": r"cost (\S+)", "unit": "tx/s"}
@@ -43,8 +45,9 @@ def test_training_is_tabled_against_test_workloads(project):
     assert "on-x on-z trained on x z" in " ".join(project.buildoff("report").out.split())
 
 
-def test_a_coarse_timer_widens_the_interval_by_what_a_tick_can_hide(project):
-    project.script_study({"run": "echo cost 0.0$COST", "metric": COST}, (2, 2, 3))
+@pytest.mark.parametrize("zeros", ["", "0000"])
+def test_a_coarse_timer_widens_the_interval_by_what_a_tick_can_hide(project, zeros):
+    project.script_study({"run": "echo cost 0.0${COST}" + zeros, "metric": COST}, (2, 2, 3))
     result = project.run("--rounds", 10)
     tied, apart = result.comparison("b"), result.comparison("c")
     assert tied["verdict"] == "unclear" and tied["low"] < 0.8 and tied["high"] > 1.25
