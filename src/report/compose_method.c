@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <math.h>
+
 static void add_variant(Report *report, const VariantResult *variant)
 {
     g_autofree char *training = strings_join(variant->trained_on, ", ");
@@ -12,6 +14,7 @@ static void add_variant(Report *report, const VariantResult *variant)
                    *flags ? ", " : "", flags, *training ? ", trained on " : "", training);
 }
 
+/* For lockstep, what follows the length of the slices, which differs from cell to cell. */
 static char *describe_design(const CellData *cell)
 {
     const Series *series = cell->series;
@@ -20,70 +23,103 @@ static char *describe_design(const CellData *cell)
             cell->rows
                 ? "Paired by row; the estimate is the 20% trimmed mean of the log ratios"
                 : "Unpaired; Welch's test, and Fieller's interval for the ratio of the means");
-    g_autofree char *design =
-        cell->design == DESIGN_LOCKSTEP
-            ? g_strdup_printf("Lockstep in slices of %g ms", 1000 * series->slice)
-            : g_strdup("Interleaved");
-    return g_strdup_printf("%s, since %s%s%s", design,
+    return g_strdup_printf("%s, since %s%s%s", cell->design == DESIGN_LOCKSTEP ? "" : "Interleaved",
                            series->design_reason ? series->design_reason : "no design was chosen",
                            series->conditions ? "; " : "",
                            series->conditions ? series->conditions : "");
 }
 
+typedef enum { ROUNDS, LAYOUTS, STARTS, SLICE_MS, COUNTS } Count;
+
 typedef struct {
     const char *design;
-    Strings *workloads;
-    int least[3], most[3]; /* rounds, layouts and starts */
+    FindingList *findings;
+    int least[COUNTS], most[COUNTS];
 } Method;
 DEFINE_LIST(MethodList, Method)
 
-static const char *describe_range(Report *report, const Method *method, int which, const char *noun)
+static const char *describe_range(Report *report, const Method *method, Count which)
 {
     int least = method->least[which], most = method->most[which];
-    return least == most ? arena_printf(report->arena, "%d %s%s", most, noun, plural(most))
-                         : arena_printf(report->arena, "%d to %d %ss", least, most, noun);
+    return least == most ? arena_printf(report->arena, "%d", most)
+                         : arena_printf(report->arena, "%d to %d", least, most);
 }
 
-static void count_rounds(Method *method, const Finding *finding)
+static void add_to_method(Method *method, Finding *finding)
 {
+    const CellData *cell = finding->cell;
+    list_add(method->findings, finding);
     EACH (const Comparison, comparison, finding->comparisons) {
-        const int counts[] = {comparison->paired.rounds, comparison->paired.layouts,
-                              comparison->paired.starts};
-        for (int i = 0; i < 3; i++) {
+        const int counts[COUNTS] = {comparison->paired.rounds, comparison->paired.layouts,
+                                    comparison->paired.starts,
+                                    cell->series ? (int)lround(1000 * cell->series->slice) : 0};
+        for (Count i = 0; i < COUNTS; i++) {
             method->least[i] = MIN(method->least[i], counts[i]);
             method->most[i] = MAX(method->most[i], counts[i]);
         }
     }
 }
 
+static bool has_workload(const Method *method, const char *workload)
+{
+    EACH (const Finding, finding, method->findings)
+        if (g_str_equal(finding->cell->workload, workload))
+            return true;
+    return false;
+}
+
+/* A sweep whose cells were all measured alike goes by the name of its workload. */
+static char *name_cells(const MethodList *methods, const Method *method)
+{
+    g_autoptr(Strings) names = strings_new();
+    EACH (const Finding, finding, method->findings) {
+        bool split = false;
+        EACH (const Method, other, methods)
+            split |= other != method && has_workload(other, finding->cell->workload);
+        strings_include(names, split ? finding->cell->label : finding->cell->workload);
+    }
+    return strings_join(names, ", ");
+}
+
+static void add_method(Report *report, const MethodList *methods, const Method *method)
+{
+    g_autofree char *names = methods->len > 1 ? name_cells(methods, method) : NULL;
+    g_autoptr(GString) text = g_string_new(names);
+    g_string_append(text, names ? ": " : "");
+    if (AT(method->findings, 0)->cell->design == DESIGN_LOCKSTEP)
+        g_string_append_printf(text, "Lockstep in slices of %s ms",
+                               describe_range(report, method, SLICE_MS));
+    g_string_append_printf(text, "%s. %s %s%s on %s code layout%s", method->design,
+                           describe_range(report, method, ROUNDS),
+                           report->analysis->dataset->session ? "round" : "value",
+                           plural(method->most[ROUNDS]), describe_range(report, method, LAYOUTS),
+                           plural(method->most[LAYOUTS]));
+    if (method->most[STARTS])
+        g_string_append_printf(text, " and %s server start%s",
+                               describe_range(report, method, STARTS),
+                               plural(method->most[STARTS]));
+    report_add(report, BLOCK_NOTE, "%s.", text->str);
+}
+
 static void add_designs(Report *report)
 {
     g_autoptr(MethodList) methods = list_new_owning(g_free);
-    EACH (const Finding, finding, report->analysis->findings) {
+    EACH (Finding, finding, report->analysis->findings) {
         if (!finding->comparisons->len)
             continue;
         const char *design = arena_take_text(report->arena, describe_design(finding->cell));
         Method *method = FIND(methods, design, design);
         if (!method) {
-            method = g_memdup2(&(Method){design,
-                                         arena_take_list(report->arena, strings_new()),
-                                         {INT_MAX, INT_MAX, INT_MAX},
-                                         {0, 0, 0}},
-                               sizeof *method);
+            method = g_memdup2(
+                &(Method){
+                    design, arena_list(report->arena), {INT_MAX, INT_MAX, INT_MAX, INT_MAX}, {0}},
+                sizeof *method);
             list_add(methods, method);
         }
-        strings_include(method->workloads, finding->cell->workload);
-        count_rounds(method, finding);
+        add_to_method(method, finding);
     }
-    EACH (const Method, method, methods) {
-        g_autofree char *names = strings_join(method->workloads, ", ");
-        report_add(report, BLOCK_NOTE, "%s%s%s. %s on %s%s%s.", methods->len > 1 ? names : "",
-                   methods->len > 1 ? ": " : "", method->design,
-                   describe_range(report, method, 0,
-                                  report->analysis->dataset->session ? "round" : "value"),
-                   describe_range(report, method, 1, "code layout"), method->most[2] ? " and " : "",
-                   method->most[2] ? describe_range(report, method, 2, "server start") : "");
-    }
+    EACH (const Method, method, methods)
+        add_method(report, methods, method);
 }
 
 static void add_spending(Report *report)
