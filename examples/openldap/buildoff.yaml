@@ -27,3 +27,6 @@ workloads:
     expect: Bind done \(0\)
     reject: ldap_sasl_bind      # the client exits with 0 even when binds fail
     metric: {operations: 25600, name: binds, unit: binds/s}
+
+measure:
+  precision: 2%

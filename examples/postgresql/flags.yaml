@@ -12,7 +12,7 @@ variants:
   lto+pgo: {like: pgo, lto: true}
 
 workloads:
-  select:
+  read-write:
     user: nobody
     setup: $STUDY/make-database.sh
     server:
@@ -20,17 +20,19 @@ workloads:
       ready: {log: ready to accept connections}
       stop: SIGINT
     metric: pgbench
+    run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -c 4 -T 10 postgres
+    measure: false              # only for training
+  analytic:
+    like: read-write
+    measure: true
+    pin: {run: 0, server: 1}
+    run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -f $STUDY/analytic.sql -t 4 postgres
+  select:
+    like: analytic
     params: {clients: [1, 2, 4, 8, 16]}
     setup_params: []            # one database and server for all numbers of clients
     run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -S -c $clients -T 1 postgres
-  analytic:
-    like: select
-    params: {}
-    run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -f $STUDY/analytic.sql -t 4 postgres
-  read-write:
-    like: analytic
-    run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -c 4 -T 10 postgres
-    measure: false
 
 measure:
+  precision: 2%
   budget: 20m

@@ -16,5 +16,9 @@ workloads:
       start: $PREFIX/bin/postgres -D $DATA -p $PORT
       ready: {log: ready to accept connections}
       stop: SIGINT
+    pin: {run: 0, server: 1}
     metric: pgbench
     run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -f $STUDY/allocate.sql -t 8 postgres
+
+measure:
+  precision: 1%

@@ -23,3 +23,6 @@ workloads:
     run: out/c/examples/send 127.0.0.1 $PORT queue 40000
     expect: 40000 messages sent and acknowledged
     metric: {operations: 40000, name: messages, unit: msg/s}
+
+measure:
+  precision: 2%
