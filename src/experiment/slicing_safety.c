@@ -57,7 +57,8 @@ static const char *behaviour_objection(const FirstRun *first)
     return !first->watched || trace_gap(run) || trace_gap(first->watch.server)
                ? "what it does could not be watched"
            : run->syncs || (run->sleeps && !may_sleep) ? "it sleeps, or waits for the disk"
-           : setup->workload->server ? (setup->keeper ? "its setup left processes running" : NULL)
+           : setup->workload->server
+               ? (setup_has_processes(setup) ? "its setup left processes running" : NULL)
            : run->sockets || first->watch.prepare->sockets ? "it uses sockets"
                                                            : NULL;
 }

@@ -124,6 +124,17 @@ static void note_written_files(Setup *setup, const Trace *trace)
             g_hash_table_insert(setup->set_up_files, g_strdup(path), fingerprint_of(path));
 }
 
+bool setup_has_processes(const Setup *setup)
+{
+    if (!setup->keeper)
+        return false;
+    g_autoptr(ProcessList) tree = process_tree(launcher_pid(setup->keeper));
+    EACH (const Process, process, tree)
+        if (process_index && !process->ended)
+            return true;
+    return false;
+}
+
 static bool run_setup(Setup *setup, Trace *trace, GError **error)
 {
     g_clear_pointer(&setup->keeper, launcher_free);
@@ -143,8 +154,7 @@ static bool run_setup(Setup *setup, Trace *trace, GError **error)
     Batch batch = {.launches = &launch, .count = 1, .strays = STRAYS_KEEP};
     if (!(setup->keeper = launcher_new(error)) || !launcher_run(setup->keeper, &batch, error))
         return false;
-    g_autoptr(ProcessList) left = process_tree(launcher_pid(setup->keeper));
-    if (left->len <= 1)
+    if (!setup_has_processes(setup))
         g_clear_pointer(&setup->keeper, launcher_free);
     g_autofree char *failure = launch_failure(&launch);
     if (!failure)

@@ -51,6 +51,10 @@ char *setup_substitute(const Setup *setup, const char *text, const Params *param
 bool setup_count(const Setup *setup, const char *text, const Params *params, int64_t most,
                  int64_t *count, GError **error);
 
+/* Whether something that the setup started is running now. `pg_ctl stop`, for one, returns a moment
+ * before its server has gone. */
+bool setup_has_processes(const Setup *setup);
+
 /* May change `port`. */
 bool setup_start_server(Setup *setup, Trace *trace, GError **error);
 /* Does nothing if none runs. `result` may be NULL. */

@@ -13,6 +13,7 @@ enum {
     FIELD_SYSTEM = 12,
     FIELD_CHILD_USER = 13,
     FIELD_CHILD_SYSTEM = 14,
+    FIELD_THREADS = 17,
     FIELD_IGNORED_SIGNALS = 30
 };
 
@@ -34,6 +35,7 @@ static bool read_process(const char *name, Process *process)
     *process = (Process){
         .pid = (int)strtol(name, NULL, 10),
         .parent = (int)strtol(fields[FIELD_PARENT], NULL, 10),
+        .ended = *fields[0] == 'Z' && strtol(fields[FIELD_THREADS], NULL, 10) <= 1,
         .reaped_seconds =
             seconds_in(fields, FIELD_CHILD_USER) + seconds_in(fields, FIELD_CHILD_SYSTEM),
         .user_seconds = seconds_in(fields, FIELD_USER) + seconds_in(fields, FIELD_CHILD_USER),

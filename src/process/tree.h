@@ -5,6 +5,7 @@
 
 typedef struct {
     int pid, parent;
+    bool ended;                          /* and not yet waited for */
     double reaped_seconds;               /* of CPU time, in children that it has waited for */
     double user_seconds, system_seconds; /* its own and those children's, in clock ticks' steps */
     bool forgets_children; /* with SIGCHLD ignored, the kernel adds their time to no one's */

@@ -80,6 +80,14 @@ def test_a_client_of_another_server_is_interleaved(project, pair):
         assert f"connects to port {port}" in project.run().comparison()["design_reason"]
 
 
+@pytest.mark.parametrize("seconds, design", [(0.05, "lockstep"), (60, "interleaved")])
+def test_only_what_a_setup_still_has_running_prevents_slicing(project, pair, seconds, design):
+    study(project, pair, (2, 2), run=f"{pair} ask $PORT 120 >/dev/null; echo cost $COST",
+          setup=f"sleep {seconds} &")
+    comparison = project.run("--rounds", 1).comparison()
+    assert comparison["design"] == design, comparison["design_reason"]
+
+
 def wait_for_a_stop(project):
     wait_until(lambda: any(is_stopped(pid) for pid in project.processes()))
 
