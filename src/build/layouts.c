@@ -15,7 +15,10 @@
 #define ORIGINALS "originals"
 #define LEAST_MOVED_SHARE 0.5
 
-enum { MOVE_ATTEMPTS = 4 };
+enum {
+    MOVE_ATTEMPTS = 4,
+    MOST_LINKS_AT_ONCE = 4, /* one can take gigabytes */
+};
 
 struct Layouts {
     Arena *arena;
@@ -110,9 +113,8 @@ static bool install(const Layouts *layouts, const OwnFile *file, const char *rel
            own_file_replace(file->path, linked, original, relinked, error);
 }
 
-bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
+static bool apply(Layouts *layouts, uint32_t seed, int number, GError **error)
 {
-    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     double started = seconds_now();
     EACH (const Relink, relink, layouts->relinks) {
         g_autofree char *relinked = make_layout(layouts, relink, seed, number, NULL, error);
@@ -124,6 +126,40 @@ bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error)
     }
     layouts->seconds = seconds_now() - started;
     return true;
+}
+
+typedef struct {
+    Layouts *layouts;
+    uint32_t seed;
+    int number;
+    GError *error;
+} Change;
+
+static void make_change(void *data, G_GNUC_UNUSED void *shared)
+{
+    Change *change = data;
+    if (!apply(change->layouts, change->seed, change->number, &change->error))
+        g_prefix_error(&change->error, "cannot relink %s: ", change->layouts->recipe->name);
+}
+
+bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, GError **error)
+{
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    g_autofree Change *changes = g_new0(Change, all->len + 1);
+    GThreadPool *pool = g_thread_pool_new(
+        make_change, NULL, MIN((int)g_get_num_processors(), MOST_LINKS_AT_ONCE), false, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        changes[i] = (Change){AT(all, i), seed, number, NULL};
+        g_thread_pool_push(pool, &changes[i], NULL);
+    }
+    g_thread_pool_free(pool, false, true);
+    bool ok = true;
+    for (guint i = 0; i < all->len; i++) {
+        if (ok && changes[i].error)
+            ok = pass_on(error, &changes[i].error);
+        g_clear_error(&changes[i].error);
+    }
+    return ok;
 }
 
 Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **error)
@@ -148,7 +184,7 @@ Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **er
             return NULL;
         list_add(layouts->relinks, relink);
     }
-    return layouts_apply(layouts, 0, 0, error) ? g_steal_pointer(&layouts) : NULL;
+    return apply(layouts, 0, 0, error) ? g_steal_pointer(&layouts) : NULL;
 }
 
 void layouts_free(Layouts *layouts)

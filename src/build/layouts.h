@@ -10,9 +10,10 @@ Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **er
 /* Puts the originals back. */
 void layouts_free(Layouts *layouts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layouts, layouts_free)
+DEFINE_LIST(LayoutsList, Layouts)
 
-/* The same `seed` and `number` always give the same layout. */
-bool layouts_apply(Layouts *layouts, uint32_t seed, int number, GError **error);
+/* Relinks the builds side by side. The same `seed` and `number` always give the same layouts. */
+bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, GError **error);
 /* How long one layout takes to make. */
 double layouts_seconds(const Layouts *layouts);
 

@@ -123,14 +123,12 @@ static bool change_layout(void *data, int layout, GError **error)
 {
     Rounds *rounds = data;
     double since = seconds_now();
-    EACH (const Build, build, rounds->relinked) {
-        if (!layouts_apply(build->layouts, rounds->seed, layout, error)) {
-            g_prefix_error(error, "cannot relink %s: ", build->recipe->name);
-            return false;
-        }
-    }
+    g_autoptr(LayoutsList) all = list_new();
+    EACH (const Build, build, rounds->relinked)
+        list_add(all, build->layouts);
+    bool changed = layouts_apply(all, rounds->seed, layout, error);
     rounds->chore_seconds[CHORE_RELINK] += seconds_now() - since;
-    return true;
+    return changed;
 }
 
 static double relink_seconds(void *data)
