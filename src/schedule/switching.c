@@ -13,6 +13,7 @@
 #define TOLERATED_WHEN_CLOSE 0.04
 #define CLOSE_LOG_RATIO 0.08
 #define NOTABLE_GAIN 0.08
+#define NOTABLY_BUSIER 1.25
 
 double switching_stretch(int number, int position)
 {
@@ -28,6 +29,33 @@ static double step_in(const Series *series, const Round *round, int position)
                       ? log(sample_get(sample, METRIC_OWN) / sample_get(before, METRIC_OWN))
                       : (double)NAN;
     return series->higher_is_better ? -step : step;
+}
+
+static double busy_cpus(const Series *series, int position)
+{
+    double cpu = 0, wall = 0;
+    for (guint i = 0; i < series->rounds->len; i++) {
+        const Sample *sample = series_sample(series, ROUND(series, i), position);
+        if (!sample || ROUND(series, i)->role != ROLE_PROBE)
+            continue;
+        cpu += sample_get(sample, METRIC_CPU_TIME) +
+               fmax(0, sample_get(sample, METRIC_SERVER_CPU_TIME));
+        wall += sample_get(sample, METRIC_WALL_TIME);
+    }
+    return cpu / wall;
+}
+
+/* Then one variant alone pays for waking the CPUs that another left idle. That cost does not cancel
+ * at all, and two probes are too few to show that it is small. */
+static bool busy_cpus_differ(const Series *series)
+{
+    double least = NAN, most = NAN;
+    for (int position = 0; position < (int)series->variants->len; position++) {
+        double busy = busy_cpus(series, position);
+        least = fmin(least, busy);
+        most = fmax(most, busy);
+    }
+    return most > NOTABLY_BUSIER * least;
 }
 
 /* In a pair of probes, the variants' own difference and the luck of their starts stay, and the
@@ -55,6 +83,8 @@ Switching switching_estimate(const Series *series)
     double slowdown = summarize(DOUBLES(slowdowns), slowdowns->len).mean,
            cost = slowdown * SWITCHING_SLICE_SECONDS / (1 - 1 / LONG_STRETCH),
            needed = cost / (widest < CLOSE_LOG_RATIO ? TOLERATED_WHEN_CLOSE : TOLERATED_SLOWDOWN);
+    if (busy_cpus_differ(series))
+        needed = LONGEST_SECONDS;
     return (Switching){fmin(fmax(round(needed * 200) / 200, SHORTEST_SECONDS), LONGEST_SECONDS),
                        slowdown < -NOTABLE_GAIN};
 }

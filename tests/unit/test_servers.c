@@ -12,6 +12,7 @@ typedef struct {
     double switching_seconds; /* what each slice costs either variant */
     double sliced_share;      /* of either's cost, in a sliced run; 0 for all */
     double hidden_cost;       /* the share that the second pays more in plain runs only */
+    double more_cpus;         /* that the second keeps busy */
     guint32 seed;
 } Server;
 
@@ -41,6 +42,7 @@ static void serve(Simulation *simulation, guint cell, int variant, const RoundPl
         cost *= 1 + server->hidden_cost;
     }
     sample_add(sample, NULL, METRIC_OWN, cost);
+    sample_add(sample, NULL, METRIC_SERVER_CPU_TIME, 1 + variant * server->more_cpus);
 }
 
 static Simulation *simulate(Server *server, int rounds, double budget, bool relinked)
@@ -83,6 +85,12 @@ static void test_slices_grow_with_their_cost_and_with_the_difference(void)
     g_assert_cmpfloat_with_epsilon(slice_for((Server){.cost = 1.3, .switching_seconds = 0.001}),
                                    0.001 / 0.015, 0.006);
     g_assert_cmpfloat(slice_for((Server){.cost = 1.3, .switching_seconds = 0.005}), ==, 0.1);
+}
+
+static void test_variants_that_keep_other_numbers_of_cpus_busy_get_long_slices(void)
+{
+    g_assert_cmpfloat(slice_for((Server){.cost = 1, .more_cpus = 0.2}), ==, 0.025);
+    g_assert_cmpfloat(slice_for((Server){.cost = 1, .more_cpus = 1}), ==, 0.1);
 }
 
 static void test_what_gets_time_free_is_interleaved(void)
@@ -133,6 +141,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
 #define ADD(test) g_test_add_func("/servers/" #test, test)
     ADD(test_slices_grow_with_their_cost_and_with_the_difference);
+    ADD(test_variants_that_keep_other_numbers_of_cpus_busy_get_long_slices);
     ADD(test_what_gets_time_free_is_interleaved);
     ADD(test_a_cost_that_only_plain_rounds_show_is_not_denied);
     ADD(test_the_luck_of_starts_gives_few_false_verdicts);
