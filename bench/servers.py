@@ -1,4 +1,4 @@
-"""usage: servers.py [sharpness|false|planted|agreement|unsliced|kills]...
+"""usage: servers.py [sharpness|false|planted|starts|agreement|unsliced|kills]...
 
 How verdicts on servers and threaded programs stand up to noise. With no argument, everything.
 It needs Debian's postgresql, nginx-light, wrk and xz-utils.
@@ -27,7 +27,8 @@ NGINX_START = """
     cat >"$DATA/nginx.conf" <<END
     daemon off; pid $DATA/pid; events {}
     http { access_log off; keepalive_requests 1000000; $OPTIONS
-           server { listen 127.0.0.1:$PORT; location / { return 200 hello; } } }
+           server { listen 127.0.0.1:$PORT; location / { return 200 hello; }
+                    location /GPL-2 { root /usr/share/common-licenses; gzip on; gzip_types *; } } }
 END
     exec /usr/sbin/nginx -e stderr -c "$DATA/nginx.conf"
 """
@@ -40,6 +41,9 @@ WORKLOADS: dict[str, dict[str, Any]] = {
         "metric": "pgbench"},
     "nginx": {"server": {"start": NGINX_START}, "run": "wrk -t1 -c8 -d1s http://127.0.0.1:$PORT/",
               "metric": "wrk"},
+    "nginx with gzip": {
+        "server": {"start": NGINX_START}, "metric": "wrk",
+        "run": "wrk -t1 -c8 -d1s -H 'Accept-Encoding: gzip' http://127.0.0.1:$PORT/GPL-2"},
     "xz": {"run": "xz -T2 -1 --block-size=256KiB $OPTIONS -c $STUDY/../data >/dev/null"},
 }
 SERVERS = ["PostgreSQL", "nginx"]
@@ -136,20 +140,34 @@ def planted(folder: Path) -> None:
 
     def one_try(workload: dict[str, Any]) -> Any:
         study, began = new_study(folder, workload, (fast, slow)), time.monotonic()
-        for budget in ("45s", "105s"):
+        for budget in ("30s", "105s"):
             if (result := measure(study, "--budget", budget))["verdict"] != "unclear":
                 break
         return {**result, "wall": time.monotonic() - began}
 
-    for name in SERVERS:
+    # Of a bare reply, wrk's share is too large for the rate to show what the server loses.
+    for name in ("PostgreSQL", "nginx with gzip"):
         results = on_each_cpu(name, 10, one_try)
         found = sum(result["verdict"] == "worse" and result["wall"] <= 120 for result in results)
         show(f"{name}: 2% more CPU time found {found} times in {len(results)}, in a median of "
              f"{statistics.median(r['wall'] for r in results):.0f} s; {summarise(results)}")
 
 
+def starts(folder: Path) -> None:
+    """How much of a start's luck is in the addresses that the kernel picks."""
+    def one_way(cpu: int, wrapper: str) -> None:
+        workload = WORKLOADS["PostgreSQL"]
+        server = {**workload["server"], "start": f"{wrapper} {workload['server']['start']}"}
+        pinned = {**workload, "server": server, "pin": {"run": cpu, "server": cpu}}
+        result = measure(new_study(folder, pinned), "--rounds", 75)
+        show(f"PostgreSQL under {wrapper}: start SD {result['start_sd']}, {describe(result)}")
+
+    with ThreadPoolExecutor(len(CPUS)) as pool:
+        list(pool.map(one_way, (CPUS[0], CPUS[-1]), ("env", "setarch -R")))
+
+
 def agreement(folder: Path) -> None:
-    changes = {"PostgreSQL": "-c shared_preload_libraries=pg_stat_statements",
+    changes = {"PostgreSQL": "--shared_preload_libraries=pg_stat_statements",
                "nginx": "gzip on; gzip_types *; expires 1h; ssi on; ssi_types *;",
                "xz": "-T1"}
     for name, options in changes.items():
@@ -223,7 +241,7 @@ def kills(folder: Path) -> None:
 
 def main() -> None:
     parts = {part.__name__: part
-             for part in (sharpness, false, planted, agreement, unsliced, kills)}
+             for part in (sharpness, false, planted, starts, agreement, unsliced, kills)}
     with scratch() as folder:
         folder.chmod(0o755)
         (folder / "data").write_bytes((POSTGRESQL / "postgres").read_bytes()[:6 << 20])
