@@ -123,7 +123,7 @@ def test_a_program_that_breaks_when_relinked_is_tuned_on_one_layout(project):
 def test_a_race_that_was_cut_short_goes_on(project):
     priced(project, ["-DGOOD"], workloads={"w": {"run": "sleep 0.2; ./prog", "metric": COST}})
     process, races = project.start("tune"), project.path / ".buildoff/scratch/tune/results.jsonl"
-    wait_until(lambda: races.exists() and '"record":"round"' in races.read_text())
+    wait_until(lambda: races.exists() and '"role":"measure"' in races.read_text())
     process.kill()
     process.wait()
     result = tune(project)
