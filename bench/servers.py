@@ -7,6 +7,7 @@ import json
 import math
 import os
 import random
+import re
 import signal
 import statistics
 import subprocess
@@ -41,6 +42,9 @@ WORKLOADS: dict[str, dict[str, Any]] = {
         "metric": "pgbench"},
     "nginx": {"server": {"start": NGINX_START}, "run": "wrk -t1 -c8 -d1s http://127.0.0.1:$PORT/",
               "metric": "wrk"},
+    "nginx, pipelined": {
+        "server": {"start": NGINX_START}, "metric": "wrk",
+        "run": f"wrk -t1 -c4 -d1s -s {ROOT}/bench/pipeline.lua http://127.0.0.1:$PORT/"},
     "nginx with gzip": {
         "server": {"start": NGINX_START}, "metric": "wrk",
         "run": "wrk -t1 -c8 -d1s -H 'Accept-Encoding: gzip' http://127.0.0.1:$PORT/GPL-2"},
@@ -140,14 +144,15 @@ def planted(folder: Path) -> None:
 
     def one_try(workload: dict[str, Any]) -> Any:
         study, began = new_study(folder, workload, (fast, slow)), time.monotonic()
-        for budget in ("30s", "105s"):
+        for budget in ("45s", "105s"):
             if (result := measure(study, "--budget", budget))["verdict"] != "unclear":
                 break
         return {**result, "wall": time.monotonic() - began}
 
-    # Of a bare reply, wrk's share is too large for the rate to show what the server loses.
-    for name in ("PostgreSQL", "nginx with gzip"):
-        results = on_each_cpu(name, 10, one_try)
+    # The rate shows what a server loses only if it is the bottleneck. nginx is not, beside wrk.
+    for name in ("PostgreSQL", "nginx, pipelined"):
+        results = (on_each_cpu(name, 10, one_try) if name in SERVERS else
+                   [one_try({**WORKLOADS[name], "pin": APART}) for _ in range(10)])
         found = sum(result["verdict"] == "worse" and result["wall"] <= 120 for result in results)
         show(f"{name}: 2% more CPU time found {found} times in {len(results)}, in a median of "
              f"{statistics.median(r['wall'] for r in results):.0f} s; {summarise(results)}")
@@ -155,15 +160,17 @@ def planted(folder: Path) -> None:
 
 def starts(folder: Path) -> None:
     """How much of a start's luck is in the addresses that the kernel picks."""
-    def one_way(cpu: int, wrapper: str) -> None:
-        workload = WORKLOADS["PostgreSQL"]
-        server = {**workload["server"], "start": f"{wrapper} {workload['server']['start']}"}
-        pinned = {**workload, "server": server, "pin": {"run": cpu, "server": cpu}}
-        result = measure(new_study(folder, pinned), "--rounds", 75)
-        show(f"PostgreSQL under {wrapper}: start SD {result['start_sd']}, {describe(result)}")
+    def one_way(name: str, cpu: int, wrapper: str) -> None:
+        server = WORKLOADS[name]["server"]
+        start = re.sub(r"(?=\S+bin/(postgres|nginx) )", f"{wrapper} ", server["start"], count=1)
+        workload = {**WORKLOADS[name], "server": {**server, "start": start},
+                    "pin": {"run": cpu, "server": cpu}}
+        result = measure(new_study(folder, workload), "--rounds", 60)
+        show(f"{name} under {wrapper}: start SD {result['start_sd']}, {describe(result)}")
 
-    with ThreadPoolExecutor(len(CPUS)) as pool:
-        list(pool.map(one_way, (CPUS[0], CPUS[-1]), ("env", "setarch -R")))
+    for name in ("PostgreSQL", "nginx with gzip"):
+        with ThreadPoolExecutor(len(CPUS)) as pool:
+            list(pool.map(one_way, [name] * 2, (CPUS[0], CPUS[-1]), ("env", "setarch -R")))
 
 
 def agreement(folder: Path) -> None:
