@@ -18,7 +18,7 @@ workloads:
       start: $PREFIX/bin/postgres -D $DATA -p $PORT
       ready: {log: ready to accept connections}
       stop: SIGINT
-    pin: {run: 0, server: 1}
+    pin: {run: 0, server: 0}
     metric: pgbench
     run: $BASELINE_PREFIX/bin/pgbench -h 127.0.0.1 -p $PORT -U bench -n -S -c 4 -T 1 postgres
   analytic:
