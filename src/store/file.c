@@ -18,6 +18,18 @@ struct StoreFile {
     struct stat known; /* as our last write left it */
 };
 
+/* A child that a killed buildoff had only begun to start shares its lock for a moment. */
+static bool lock(int fd)
+{
+    const int tries = 50, pause_microseconds = 10000;
+    for (int try = 1; flock(fd, LOCK_EX | LOCK_NB) != 0; try++) {
+        if (errno != EWOULDBLOCK || try == tries)
+            return false;
+        g_usleep(pause_microseconds);
+    }
+    return true;
+}
+
 static bool open_locked(StoreFile *file, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file->path);
@@ -26,7 +38,7 @@ static bool open_locked(StoreFile *file, GError **error)
         return false;
     if ((file->fd = open(file->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) < 0)
         return fail_errno(error, "cannot open %s", file->path);
-    if (flock(file->fd, LOCK_EX | LOCK_NB) == 0)
+    if (lock(file->fd))
         return fstat(file->fd, &file->known) == 0;
     return errno == EWOULDBLOCK ? fail(error,
                                        "another buildoff is already using %s; wait for it, or "
