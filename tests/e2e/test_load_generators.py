@@ -3,7 +3,7 @@ import pytest
 
 from harness import DATA
 
-RECORDS = DATA / "loadgen"
+RECORDS = DATA / "tools"
 OLD_PGBENCH = """\
 number of transactions actually processed: 100/100
 latency average: 0,500 ms

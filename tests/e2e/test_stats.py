@@ -143,11 +143,11 @@ def test_every_shape_gives_the_same_result(project, shape):
     lambda values: lines(values, "BenchmarkX 1 {} ns/op"),
     lambda values: json.dumps({"results": [{"command": str(len(values)), "times": values}]}),
     lambda values: "SELECT 1;\n" + lines(values, "Time: {:.3f} ms (00:01,250)").replace(".", ","),
-    lambda values: "".join((DATA / "loadgen/wrk.stdout").read_text().replace("9151.56", str(v))
+    lambda values: "".join((DATA / "tools/wrk.stdout").read_text().replace("9151.56", str(v))
                            for v in values),
-    lambda values: "".join((DATA / "loadgen/ab.stdout").read_text().replace("2572.52", str(v))
+    lambda values: "".join((DATA / "tools/ab.stdout").read_text().replace("2572.52", str(v))
                            for v in values),
-    lambda values: "".join((DATA / "loadgen/sysbench_oltp.stdout").read_text().replace(
+    lambda values: "".join((DATA / "tools/sysbench_oltp.stdout").read_text().replace(
         "3086.67", str(v)) for v in values),
 ])
 def test_a_before_and_an_after_file(project, write):
@@ -181,14 +181,14 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(
     ("a,b\n1.5,2.5\n1.5,2.5,3.5\n", 3), ("a,b\n1 ms,2 ms\n1,2\n", 3), ("a,b\n1.5,-2\n", 2),
     ("a,a\n1.5,2.5\n", 1), ("name,mean,sd\na,1.5,0.1\n", 1), ("", 1), ('{"results": [\n}', 2),
     ("a:\n1.5\ntimeout\n1.6\nb:\n1.7\n", 3), (b"\0\0\1\2\xff", 1),
-    ((DATA / "loadgen/wrk_fail_404.stdout").read_text(), 7),
+    ((DATA / "tools/wrk_fail_404.stdout").read_text(), 7),
 ])
 def test_a_bad_value_is_an_error_with_its_line(project, text, line):
     assert f"data.txt:{line}:" in read(project, text, status=2).err
 
 
 def test_runs_at_different_client_counts_are_never_pooled(project):
-    log = (DATA / "loadgen/pgbench_S.stdout").read_text()
+    log = (DATA / "tools/pgbench_S.stdout").read_text()
     both = log + log.replace("clients: 2", "clients: 8")
     result = stats(project.write({"a": both * 2, "b": both * 2}), "a", "b")
     assert [(c["params"], c["n"], c["better"]) for c in result.json["comparisons"]] == [
@@ -196,8 +196,8 @@ def test_runs_at_different_client_counts_are_never_pooled(project):
 
 
 def test_each_test_of_redis_benchmark_is_a_workload(project):
-    result = stats(project, DATA / "loadgen/redis_q.stdout", DATA / "loadgen/redis_csv.stdout",
-                   DATA / "loadgen/redis_default.stdout")
+    result = stats(project, DATA / "tools/redis_q.stdout", DATA / "tools/redis_csv.stdout",
+                   DATA / "tools/redis_default.stdout")
     assert [(m["workload"], m["value"]) for m in result.json["measurements"]] == [
         ("SET", 64239.83), ("SET", 65502.18), ("SET", 49916.8),
         ("GET", 61855.67), ("GET", 63965.88), ("GET", 62240.66)]

@@ -217,8 +217,8 @@ int main(int argc, char **argv)
         {"/fuzz/study", {"data/fuzz/study"}, parse_study},
         {"/fuzz/store", {"data/stores"}, parse_store},
         {"/fuzz/import", {"data/fuzz/import", "data/published"}, parse_import},
-        {"/fuzz/import-logs", {"data/loadgen"}, parse_import},
-        {"/fuzz/load", {"data/loadgen"}, parse_load},
+        {"/fuzz/import-logs", {"data/tools"}, parse_import},
+        {"/fuzz/load", {"data/tools"}, parse_load},
         {"/fuzz/link-map", {"data/fuzz/link-map"}, parse_link_map},
         {"/fuzz/profile", {"data/fuzz/profile"}, parse_profile},
     };
