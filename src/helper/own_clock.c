@@ -3,6 +3,8 @@
 #include "helper/support.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/shm.h>
 
 OwnClock own_clock_open(int id)
@@ -33,13 +35,30 @@ void own_clock_resume(OwnClock *clock, int64_t stopped_ns)
         clock->page->hidden_ns = clock->hidden_ns;
 }
 
-/* The run writes the page, and must not get a signal sent to a stranger. */
+static bool main_thread_takes_alarms(pid_t process)
+{
+    static const char field[] = "\nSigBlk:";
+    char *status = read_about_thread(process, process, "status");
+    const char *blocked = status ? strstr(status, field) : NULL;
+    bool takes = blocked && !strstr(status, "\nState:\tZ") &&
+                 !(strtoull(blocked + strlen(field), NULL, 16) & 1ULL << (SIGALRM - 1));
+    free(status);
+    return takes;
+}
+
+/* The run writes the page, and must not get a signal sent to a stranger. The kernel gives an alarm
+ * to the main thread if it can, and programs count on that. But one that is sent to the process
+ * just before or after a stop goes to whichever thread runs first. */
 static void ring(pid_t process, const Descent *descent)
 {
     Tree now = {0};
     tree_find(&now, descent);
-    if (tree_has(&now, process))
-        kill(process, SIGALRM);
+    if (tree_has(&now, process)) {
+        if (main_thread_takes_alarms(process))
+            tgkill(process, process, SIGALRM);
+        else
+            kill(process, SIGALRM);
+    }
     tree_clear(&now);
 }
 

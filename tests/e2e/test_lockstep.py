@@ -95,7 +95,7 @@ def test_a_program_that_starts_to_sleep_later_is_caught(project, busy):
     assert comparison["design"] == "interleaved" and comparison["ratio"] > 1.3
 
 
-@pytest.mark.parametrize("mode", ["alarm", "wrapper"])
+@pytest.mark.parametrize("mode", ["alarm", "thread-alarm", "wrapper"])
 def test_a_slice_does_not_wait_for_what_only_buildoff_can_send(project, busy, mode):
     project.script_study({"run": f"{busy} {mode} 200; echo cost $COST", "metric": COST,
                           "timeout": "10s"})

@@ -94,6 +94,14 @@ int main(int argc, char **argv)
         signal(SIGALRM, count_continue);
         alarm(1);
         pause();
+    } else if (strcmp(mode, "thread-alarm") == 0) {
+        pthread_create(&thread, NULL, rest, NULL);
+        signal(SIGALRM, count_continue);
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, NULL);
+        alarm(1);
+        pthread_join(thread, NULL);
     } else if (strcmp(mode, "wrapper") == 0) {
         pass_stops_on();
     } else if (strcmp(mode, "fork") == 0) {
