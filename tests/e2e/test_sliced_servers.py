@@ -50,14 +50,15 @@ def test_a_server_that_sleeps_is_interleaved(project, pair):
 
 
 def test_a_server_that_waits_for_the_disk_is_interleaved(project, pair):
+    waits = []
     with open(project.path.parent / "probe", "wb", buffering=0) as file:
-        began, cpu = time.monotonic(), time.thread_time()
         for _ in range(20):
-            file.write(b"x")
+            began = time.monotonic() - time.thread_time()
+            os.pwrite(file.fileno(), bytes(1 << 20), 0)
             os.fsync(file.fileno())
-        each, cpu = (time.monotonic() - began) / 20, (time.thread_time() - cpu) / 20
-    if each < 3 * cpu:
-        pytest.skip("this disk makes nobody wait")
+            waits.append(time.monotonic() - time.thread_time() - began)
+    if min(waits) < 0.3e-3:
+        pytest.skip("a flush on this disk is over before a variant has been stopped")
     study(project, pair, (1, 2), "fsync")
     assert project.run("--rounds", 4).comparison()["design"] == "interleaved"
 

@@ -31,14 +31,15 @@ static double now(clockid_t clock)
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-/* For fsync, the amount is a number of flushes. */
+/* For fsync, the amount is a number of flushes, each large enough to keep a fast disk busy. */
 static void work(double amount, int file)
 {
     if (strcmp(mode, "sleep") == 0) {
         usleep((useconds_t)(1000 * amount));
     } else if (strcmp(mode, "fsync") == 0) {
+        static char block[1 << 20];
         for (int i = 0; i < amount; i++)
-            if (pwrite(file, "x", 1, 0) != 1 || fsync(file) != 0)
+            if (pwrite(file, block, sizeof block, 0) < 0 || fsync(file) != 0)
                 _exit(1);
     } else {
         for (double end = now(CLOCK_THREAD_CPUTIME_ID) + amount;
