@@ -157,6 +157,7 @@ library_sources = files(
   'measure/setup.c',
   'measure/tally.c',
   'model/dataset.c',
+  'model/judge.c',
   'model/params.c',
   'model/results.c',
   'model/sample.c',

@@ -67,3 +67,10 @@ GArray *arena_array(Arena *arena, size_t item_size)
     return arena_keep(arena, g_array_new(false, true, (guint)item_size),
                       (GDestroyNotify)g_array_unref);
 }
+
+const char *arena_join(Arena *arena, const char *first, const char *joint, const char *second)
+{
+    return first && second ? arena_printf(arena, "%s%s%s", first, joint, second)
+           : first         ? first
+                           : second;
+}

@@ -16,6 +16,8 @@ void *arena_keep(Arena *arena, void *thing, GDestroyNotify release);
 const char *arena_text(Arena *arena, const char *text);
 const char *arena_take_text(Arena *arena, char *text);
 const char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* With `joint` between them; or the one that is not NULL, as it is. */
+const char *arena_join(Arena *arena, const char *first, const char *joint, const char *second);
 /* An empty list that does not own its items. */
 void *arena_list(Arena *arena);
 #define arena_take_list(arena, list) ((__typeof__(list))arena_keep((arena), (list), list_free))

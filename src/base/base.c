@@ -105,6 +105,14 @@ void table_set(GHashTable *table, const char *key, const char *value)
     g_hash_table_replace(table, g_strdup(key), g_strdup(value));
 }
 
+int table_count(GHashTable *table, const char *key)
+{
+    int *count = g_hash_table_lookup(table, key);
+    if (!count)
+        g_hash_table_insert(table, g_strdup(key), count = g_new0(int, 1));
+    return ++*count;
+}
+
 bool table_put(GHashTable *table, const void *key, void *value)
 {
     return g_hash_table_insert(table, (void *)(uintptr_t)key, value);

@@ -9,6 +9,7 @@
 
 typedef enum {
     ERROR_GENERAL,
+    ERROR_PAST_LIMIT,  /* more input of the same kind could not mend it */
     ERROR_INTERRUPTED, /* a signal arrived: unwind, and record nothing as a failure */
 } ErrorCode;
 
@@ -38,6 +39,8 @@ char *strings_join(const Strings *strings, const char *separator);
 /* A table that owns its string keys, and values that g_free releases. It serves as a set too. */
 GHashTable *table_new(void);
 void table_set(GHashTable *table, const char *key, const char *value);
+/* How often `key` has been counted in the table, this time included. */
+int table_count(GHashTable *table, const char *key);
 /* For a table that borrows its keys, and so never writes to them. False if `key` was there. */
 bool table_put(GHashTable *table, const void *key, void *value);
 Strings *table_sorted_keys(GHashTable *table);

@@ -28,8 +28,8 @@ char *text_read(const char *path, size_t limit, GError **error)
         fail(error, "%s:1: this is not a text file", path);
         return NULL;
     }
-    char *out = text;
-    for (const char *in = text; *in; in++) {
+    char *out = text + strcspn(text, "\r\xef");
+    for (const char *in = out; *in; in++) {
         if (*in == '\xef' && in[1] == '\xbb' && in[2] == '\xbf' && (out == text || out[-1] == '\n'))
             in += 2;
         else if (*in != '\r')

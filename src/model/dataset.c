@@ -40,7 +40,14 @@ CellData *dataset_add_cell(Dataset *dataset, const char *workload, Params *param
 
 char *cell_subject(const CellData *cell)
 {
-    return g_strjoin("/", cell->workload, cell->case_name, NULL);
+    bool is_named_after_it = g_strcmp0(cell->workload, cell->case_name) == 0 && !cell->series;
+    return g_strjoin("/", cell->workload, is_named_after_it ? NULL : cell->case_name, NULL);
+}
+
+void cell_make_further(Dataset *dataset, CellData *cell)
+{
+    cell->further = true;
+    cell->label = arena_printf(dataset->arena, "%s [%s]", cell->label, cell->metric);
 }
 
 Column *cell_column(Dataset *dataset, CellData *cell, const char *variant)

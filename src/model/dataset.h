@@ -22,10 +22,12 @@ typedef struct {
     const char *workload;
     Params *params;
     const char *case_name; /* the benchmark within a suite; or NULL */
-    const char *label;     /* the three above, for people */
+    const char *label;     /* the three above, for people; and the metric, if it is `further` */
     const char *metric, *unit;
     bool higher_is_better;
-    bool secondary;
+    bool secondary; /* it is not judged */
+    bool further;   /* it is judged, after another metric of the same runs */
+    MetricId id;    /* METRIC_OWN for all imported numbers */
     Design design;
     GArray *rows; /* NULL if unpaired */
     ColumnList *columns;
@@ -53,8 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_free)
 /* An unpaired cell. `params` is borrowed. */
 CellData *dataset_add_cell(Dataset *dataset, const char *workload, Params *params,
                            const char *metric, const char *unit);
-/* "workload/case", or the workload alone. */
+/* "workload/case", or the workload alone. An imported benchmark is a workload of its own. */
 char *cell_subject(const CellData *cell);
+void cell_make_further(Dataset *dataset, CellData *cell);
 /* Makes the column if it is new. */
 Column *cell_column(Dataset *dataset, CellData *cell, const char *variant);
 

@@ -46,6 +46,7 @@ const char *results_new_id(Results *results)
 Series *series_new(Arena *arena)
 {
     Series *series = arena_make(arena, Series);
+    series->judged = ONLY(METRIC_OWN);
     series->rounds = arena_array(arena, sizeof(Round));
     series->samples = arena_keep(arena, samples_new(), (GDestroyNotify)g_array_unref);
     return series;

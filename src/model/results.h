@@ -77,6 +77,8 @@ typedef struct {
     Params *params;
     const char *metric, *unit;
     bool higher_is_better;
+    MetricSet judged;
+    bool simulated; /* it ran under valgrind, so only its count of instructions means anything */
     Strings *variants;
     Strings *relinked;      /* those of them whose layout changes */
     Strings *first_outputs; /* the hash of what each printed when it warmed up */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+G_STATIC_ASSERT(METRIC_COUNT <= 8 * sizeof(MetricSet));
+
 const char *const run_status_names[] = {"ok", "failed", "timeout", "invalid", "wrong-output", NULL};
 
 const MetricInfo metric_info[METRIC_COUNT] = {
@@ -17,6 +19,10 @@ const MetricInfo metric_info[METRIC_COUNT] = {
     [METRIC_CYCLES] = {"cycles", "", true},
     [METRIC_BRANCH_MISSES] = {"branch_misses", "", true},
     [METRIC_LATENCY] = {"latency", "s", true},
+    [METRIC_P50] = {"p50", "s", true},
+    [METRIC_P95] = {"p95", "s", true},
+    [METRIC_P99] = {"p99", "s", true},
+    [METRIC_P99_9] = {"p99.9", "s", true},
     [METRIC_OPERATIONS] = {"operations", "", false},
     [METRIC_SERVER_CPU_TIME] = {"server_cpu_time", "s", false},
     [METRIC_SERVER_CPU_PER_OPERATION] = {"server_cpu_per_operation", "s", true},
@@ -37,6 +43,11 @@ int metric_find(const char *name)
         if (g_str_equal(metric_info[metric].name, name))
             return metric;
     return -1;
+}
+
+bool metric_is_latency(MetricId metric)
+{
+    return metric >= METRIC_LATENCY && metric <= METRIC_P99_9;
 }
 
 void sample_clear(Sample *sample)
@@ -67,6 +78,25 @@ void sample_add(Sample *sample, const char *case_name, MetricId metric, double v
         return;
     sample->values = g_renew(Value, sample->values, sample->count + 1);
     sample->values[sample->count++] = (Value){g_intern_string(case_name), metric, value};
+}
+
+void sample_set(Sample *sample, MetricId metric, double value)
+{
+    for (guint i = 0; i < sample->count; i++) {
+        if (sample->values[i].metric == metric && !sample->values[i].case_name) {
+            sample->values[i].value = value;
+            return;
+        }
+    }
+    sample_add(sample, NULL, metric, value);
+}
+
+MetricSet sample_metrics(const Sample *sample, bool of_cases)
+{
+    MetricSet metrics = 0;
+    for (guint i = 0; i < sample->count; i++)
+        metrics |= of_cases == !!sample->values[i].case_name ? ONLY(sample->values[i].metric) : 0;
+    return metrics;
 }
 
 double sample_get(const Sample *sample, MetricId metric)

@@ -31,6 +31,10 @@ typedef enum {
     METRIC_CYCLES,
     METRIC_BRANCH_MISSES,
     METRIC_LATENCY,
+    METRIC_P50,
+    METRIC_P95,
+    METRIC_P99,
+    METRIC_P99_9,
     METRIC_OPERATIONS,
     METRIC_SERVER_CPU_TIME,
     METRIC_SERVER_CPU_PER_OPERATION,
@@ -46,9 +50,16 @@ typedef enum {
     METRIC_COUNT,
 } MetricId;
 
+/* One bit for each metric. */
+typedef uint32_t MetricSet;
+#define ONLY(metric) ((MetricSet)1 << (metric))
+/* Slices would move these; see docs/measuring.md. */
+#define TAILS (ONLY(METRIC_P95) | ONLY(METRIC_P99) | ONLY(METRIC_P99_9))
+
+/* Lower is better for all that are compared. */
 typedef struct {
     const char *name, *unit;
-    bool reported; /* compared as a secondary metric; lower is better for all of these */
+    bool reported; /* compared as a secondary metric where it is not judged */
 } MetricInfo;
 extern const MetricInfo metric_info[METRIC_COUNT];
 
@@ -76,12 +87,18 @@ GArray *samples_new(void);
 
 /* What is unknown, and so NaN, is left out. `case_name` may be NULL. */
 void sample_add(Sample *sample, const char *case_name, MetricId metric, double value);
+/* Replaces a value of the run as a whole. */
+void sample_set(Sample *sample, MetricId metric, double value);
+/* Those that it has for the run as a whole, and those that it has for some case. */
+MetricSet sample_metrics(const Sample *sample, bool of_cases);
 /* Of the run as a whole; NaN if it has none. */
 double sample_get(const Sample *sample, MetricId metric);
 /* Takes its values away. */
 void sample_spoil(Sample *sample, RunStatus status, const char *problem);
 /* The metric that the store knows as `name`, or -1. */
 int metric_find(const char *name);
+/* The mean or a percentile. */
+bool metric_is_latency(MetricId metric);
 
 /* A variant whose streak of bad runs reaches this has failed, and is not run again. */
 enum { HOPELESS_STREAK = 12 };

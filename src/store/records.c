@@ -98,14 +98,32 @@ void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
 
 json_t *series_to_record(const Series *series)
 {
-    return json_pack("{ss ss ss so so so so ss so so so sI so}", "record", "series", "series",
-                     series->id, "key", series->key, "workload", json_text(series->workload),
-                     "params", params_to_json(series->params), "metric", json_text(series->metric),
-                     "unit", json_text(series->unit), "better",
-                     series->higher_is_better ? "higher" : "lower", "variants",
-                     json_strings(series->variants), "relinked", json_strings(series->relinked),
-                     "first_outputs", json_strings(series->first_outputs), "seed",
-                     (json_int_t)series->seed, "conditions", json_text(series->conditions));
+    json_t *record = json_pack(
+        "{ss ss ss so so so so ss so so so sI so}", "record", "series", "series", series->id, "key",
+        series->key, "workload", json_text(series->workload), "params",
+        params_to_json(series->params), "metric", json_text(series->metric), "unit",
+        json_text(series->unit), "better", series->higher_is_better ? "higher" : "lower",
+        "variants", json_strings(series->variants), "relinked", json_strings(series->relinked),
+        "first_outputs", json_strings(series->first_outputs), "seed", (json_int_t)series->seed,
+        "conditions", json_text(series->conditions));
+    g_autoptr(Strings) judged = list_new();
+    for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
+        if (series->judged & ONLY(metric))
+            list_add(judged, metric_info[metric].name);
+    if (series->judged != ONLY(METRIC_OWN))
+        json_set(record, "judged", json_strings(judged));
+    if (series->simulated)
+        json_set(record, "simulated", json_true());
+    return record;
+}
+
+static MetricSet judged_in(const json_t *record)
+{
+    g_autoptr(Strings) names = json_get_strings(record, "judged");
+    MetricSet judged = 0;
+    EACH (const char, name, names)
+        judged |= metric_find(name) < 0 ? 0 : ONLY(metric_find(name));
+    return judged ? judged : ONLY(METRIC_OWN);
 }
 
 bool series_from_record(Arena *arena, json_t *record, Series *series)
@@ -120,6 +138,8 @@ bool series_from_record(Arena *arena, json_t *record, Series *series)
     series->variants = arena_take_list(arena, json_get_strings(record, "variants"));
     series->relinked = arena_take_list(arena, json_get_strings(record, "relinked"));
     series->first_outputs = arena_take_list(arena, json_get_strings(record, "first_outputs"));
+    series->judged = judged_in(record);
+    series->simulated = json_get_bool(record, "simulated");
     series->seed = seed_of(record);
     series->conditions = text_or(arena, record, "conditions", NULL);
     g_autoptr(GHashTable) names = table_new();

@@ -5,7 +5,8 @@ Series *series_salvage(Arena *arena, const Session *session, const json_t *warmu
     json_t *warmup = json_array_get(warmups, session->series->len);
     const char *workload = json_get_text(warmup, "workload");
     const Series *sibling = workload ? FIND(session->series, workload, workload) : NULL;
-    if (!workload ||
+    /* A series that valgrind counted would pass for a timed one. */
+    if (!workload || FIND(session->notes, kind, "instructions") ||
         !(sibling || json_get_number(warmup, "value") == json_get_number(warmup, "wall_time")))
         return NULL;
     Series *series = series_new(arena);
@@ -15,6 +16,7 @@ Series *series_salvage(Arena *arena, const Session *session, const json_t *warmu
     series->metric = sibling ? sibling->metric : "time";
     series->unit = sibling ? sibling->unit : "s";
     series->higher_is_better = sibling && sibling->higher_is_better;
+    series->judged = sibling ? sibling->judged : series->judged;
     series->seed = (uint32_t)session->settings.seed;
     series->variants = arena_list(arena);
     series->relinked = arena_list(arena);
