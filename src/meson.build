@@ -177,6 +177,8 @@ library_sources = files(
   'process/tree_usage.c',
   'profiler/callgrind.c',
   'profiler/perf.c',
+  'reader/patterns.c',
+  'reader/scan.c',
   'remote/connection.c',
   'remote/dispatch.c',
   'remote/pack.c',
