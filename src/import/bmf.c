@@ -35,4 +35,4 @@ static bool read_benchmarks(Input *input, json_t *root, GError **error)
     return true;
 }
 
-const JsonReader bmf_reader = {recognise, read_benchmarks};
+const JsonReader bmf_format = {recognise, read_benchmarks};

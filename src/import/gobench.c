@@ -148,4 +148,4 @@ static bool read_benchmarks(Input *input, GError **error)
     return true;
 }
 
-const TextReader gobench_reader = {recognise, read_benchmarks};
+const TextReader gobench_format = {recognise, read_benchmarks};

@@ -75,4 +75,4 @@ static bool read_rows(Input *input, json_t *root, GError **error)
     return read_aggregates(input, rows, error);
 }
 
-const JsonReader google_benchmark_reader = {recognise, read_rows};
+const JsonReader google_benchmark_format = {recognise, read_rows};

@@ -105,4 +105,4 @@ static bool read_results(Input *input, json_t *root, GError **error)
     return true;
 }
 
-const JsonReader hyperfine_reader = {recognise, read_results};
+const JsonReader hyperfine_format = {recognise, read_results};

@@ -6,9 +6,9 @@
 
 enum { MAX_INPUT_BYTES = 128 << 20, RECOGNITION_BYTES = 256 << 10 };
 
-static const JsonReader *const json_readers[] = {&hyperfine_reader, &google_benchmark_reader,
-                                                 &bmf_reader};
-static const TextReader *const text_readers[] = {&gobench_reader, &log_reader};
+static const JsonReader *const json_readers[] = {&hyperfine_format, &google_benchmark_format,
+                                                 &bmf_format};
+static const TextReader *const text_readers[] = {&gobench_format, &log_reader};
 
 /* Takes away the "> " that mail and pull requests put before quoted lines. */
 static void unquote(char *text)

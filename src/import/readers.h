@@ -14,8 +14,8 @@ typedef struct {
     bool (*read)(Input *input, GError **error);
 } TextReader;
 
-extern const JsonReader hyperfine_reader, google_benchmark_reader, bmf_reader;
-extern const TextReader gobench_reader, log_reader;
+extern const JsonReader hyperfine_format, google_benchmark_format, bmf_format;
+extern const TextReader gobench_format, log_reader;
 
 /* Tables, and lists under labels: whatever is in no other format. */
 bool read_tables(Input *input, GError **error);

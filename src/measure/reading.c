@@ -15,7 +15,7 @@ OutputRules *output_rules_new(Arena *arena, const Workload *workload)
     const char *texts[PATTERN_COUNT] = {[PATTERN_EXPECT] = workload->expect,
                                         [PATTERN_REJECT] = workload->reject,
                                         [PATTERN_METRIC] = workload->metric.match};
-    if (workload->metric.kind == BY_GENERATOR) {
+    if (workload->metric.kind == BY_TOOL) {
         rules->generator = loadgen_find(workload->metric.name);
         memcpy(texts, rules->generator->patterns, sizeof rules->generator->patterns);
     }

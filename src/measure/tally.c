@@ -116,7 +116,7 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
 
 bool sample_counts_operations(const Sample *sample, const Metric *metric)
 {
-    return sample_get(sample, METRIC_OPERATIONS) > 0 || metric->kind == BY_GENERATOR ||
+    return sample_get(sample, METRIC_OPERATIONS) > 0 || metric->kind == BY_TOOL ||
            (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
 }
 

@@ -131,5 +131,5 @@ const Variant *study_build_owner(const Study *study, const Variant *variant)
 
 bool metric_is_printed(const Metric *metric)
 {
-    return metric->kind == BY_MATCH || metric->kind == BY_GENERATOR;
+    return metric->kind == BY_MATCH || metric->kind == BY_TOOL;
 }

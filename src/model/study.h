@@ -42,13 +42,16 @@ typedef struct {
 } Variant;
 DEFINE_LIST(VariantList, const Variant)
 
-typedef enum { BY_TIME, BY_MATCH, BY_OPERATIONS, BY_GENERATOR } MetricKind;
+typedef enum { BY_TIME, BY_MATCH, BY_OPERATIONS, BY_TOOL } MetricKind;
 
 typedef struct {
     MetricKind kind;
     const char *name, *unit, *match, *operations;
+    const char *tool; /* its reader's name */
+    bool match_has_cases;
     Choice higher_is_better;
 } Metric;
+DEFINE_LIST(MetricList, const Metric)
 
 /* Whether the run prints it, where otherwise buildoff times the run. */
 bool metric_is_printed(const Metric *metric);

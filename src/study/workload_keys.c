@@ -87,7 +87,7 @@ static bool read_named_metric(const Reader *reader, const Node *node, Metric *me
     if (!expect_name(node, names, "metric", error))
         return false;
     if (!g_str_equal(node->text, "time"))
-        *metric = (Metric){.kind = BY_GENERATOR, .higher_is_better = YES};
+        *metric = (Metric){.kind = BY_TOOL, .higher_is_better = YES};
     return read_text(reader, node, &metric->name, error);
 }
 

@@ -1,0 +1,1 @@
+./bench --benchmark_min_time=0.01
