@@ -6,10 +6,14 @@
 /* jansson takes up to about 100 bytes for each value. */
 enum { RECOGNITION_BYTES = 256 << 10, MAX_JSON_VALUES = 4000000, MOST_UNKNOWN_DOCUMENTS = 1000 };
 
-extern const ToolReader google_benchmark_reader;
+extern const ToolReader pgbench_reader, wrk_reader, ab_reader, redis_reader, sysbench_reader,
+    google_benchmark_reader, pgbench_progress_reader;
 
 /* Of the fallbacks, the first that fits is read. */
-static const ToolReader *const tools[] = {&google_benchmark_reader};
+static const ToolReader *const tools[] = {
+    &pgbench_reader,         &wrk_reader,      &ab_reader,
+    &redis_reader,           &sysbench_reader, &google_benchmark_reader,
+    &pgbench_progress_reader};
 
 MetricList *reader_metrics(void)
 {

@@ -1,0 +1,1 @@
+sysbench memory --time=1 run

@@ -1,0 +1,1 @@
+sysbench mutex --threads=2 run

@@ -1,0 +1,1 @@
+sysbench cpu --time=1 --rate=200 --percentile=99 run
