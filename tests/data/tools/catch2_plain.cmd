@@ -1,0 +1,1 @@
+./tests --benchmark-samples 10 --benchmark-no-analysis small
