@@ -1,0 +1,1 @@
+go test -bench . -benchtime 10ms -benchmem
