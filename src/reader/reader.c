@@ -7,15 +7,28 @@
 enum { RECOGNITION_BYTES = 256 << 10, MAX_JSON_VALUES = 4000000, MOST_UNKNOWN_DOCUMENTS = 1000 };
 
 extern const ToolReader pgbench_reader, wrk_reader, ab_reader, redis_reader, sysbench_reader,
+    h2load_reader, hey_reader, oha_reader, memtier_reader, memcaslap_reader,
     google_benchmark_reader, catch2_reader, nanobench_reader, gobench_reader, hyperfine_reader,
     bmf_reader, pgbench_progress_reader;
 
 /* Of the fallbacks, the first that fits is read. */
-static const ToolReader *const tools[] = {
-    &pgbench_reader,   &wrk_reader,       &ab_reader,
-    &redis_reader,     &sysbench_reader,  &google_benchmark_reader,
-    &catch2_reader,    &nanobench_reader, &gobench_reader,
-    &hyperfine_reader, &bmf_reader,       &pgbench_progress_reader};
+static const ToolReader *const tools[] = {&pgbench_reader,
+                                          &wrk_reader,
+                                          &ab_reader,
+                                          &redis_reader,
+                                          &sysbench_reader,
+                                          &h2load_reader,
+                                          &hey_reader,
+                                          &oha_reader,
+                                          &memtier_reader,
+                                          &memcaslap_reader,
+                                          &google_benchmark_reader,
+                                          &catch2_reader,
+                                          &nanobench_reader,
+                                          &gobench_reader,
+                                          &hyperfine_reader,
+                                          &bmf_reader,
+                                          &pgbench_progress_reader};
 
 MetricList *reader_metrics(void)
 {
