@@ -7,9 +7,10 @@
 enum { RECOGNITION_BYTES = 256 << 10, MAX_JSON_VALUES = 4000000, MOST_UNKNOWN_DOCUMENTS = 1000 };
 
 extern const ToolReader pgbench_reader, wrk_reader, ab_reader, redis_reader, sysbench_reader,
-    h2load_reader, hey_reader, oha_reader, memtier_reader, memcaslap_reader,
-    google_benchmark_reader, catch2_reader, nanobench_reader, gobench_reader, hyperfine_reader,
-    bmf_reader, pgbench_progress_reader;
+    h2load_reader, hey_reader, oha_reader, memtier_reader, memcaslap_reader, iperf3_reader,
+    fio_reader, db_bench_reader, google_benchmark_reader, catch2_reader, nanobench_reader,
+    gobench_reader, hyperfine_reader, bmf_reader, perf_stat_reader, gnu_time_reader,
+    zsh_time_reader, psql_reader, shell_time_reader, pgbench_progress_reader;
 
 /* Of the fallbacks, the first that fits is read. */
 static const ToolReader *const tools[] = {&pgbench_reader,
@@ -22,12 +23,20 @@ static const ToolReader *const tools[] = {&pgbench_reader,
                                           &oha_reader,
                                           &memtier_reader,
                                           &memcaslap_reader,
+                                          &iperf3_reader,
+                                          &fio_reader,
+                                          &db_bench_reader,
                                           &google_benchmark_reader,
                                           &catch2_reader,
                                           &nanobench_reader,
                                           &gobench_reader,
                                           &hyperfine_reader,
                                           &bmf_reader,
+                                          &perf_stat_reader,
+                                          &gnu_time_reader,
+                                          &zsh_time_reader,
+                                          &psql_reader,
+                                          &shell_time_reader,
                                           &pgbench_progress_reader};
 
 MetricList *reader_metrics(void)

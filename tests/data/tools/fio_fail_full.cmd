@@ -1,0 +1,1 @@
+fio --name=full --rw=write --size=1m --filename=/dev/full

@@ -1,0 +1,1 @@
+fio --name=scan --rw=read --size=4m --filename=data --output-format=json

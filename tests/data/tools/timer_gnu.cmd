@@ -1,0 +1,1 @@
+/usr/bin/time sleep 0.02

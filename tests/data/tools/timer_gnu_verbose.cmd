@@ -1,0 +1,1 @@
+/usr/bin/time -v sleep 0.02

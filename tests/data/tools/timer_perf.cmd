@@ -1,0 +1,1 @@
+perf stat sleep 0.02

@@ -1,0 +1,1 @@
+perf stat -r 4 sleep 0.02

@@ -1,0 +1,1 @@
+zsh -c 'time sleep 0.02; :'
