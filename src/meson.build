@@ -150,6 +150,7 @@ library_sources = files(
   'loadgen/wrk.c',
   'measure/first_run.c',
   'measure/lockstep.c',
+  'measure/outcome.c',
   'measure/ports.c',
   'measure/reading.c',
   'measure/runner.c',
