@@ -10,6 +10,7 @@
 #include <semaphore.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
@@ -51,6 +52,8 @@ __attribute__((constructor)) static void attach(void)
     void *shared = id ? shmat((int)strtol(id, NULL, 10), NULL, 0) : NULL;
     if (shared && (intptr_t)shared != -1)
         page = shared;
+    if (page && page->wants_lines)
+        setvbuf(stdout, NULL, _IOLBF, 0);
     (void)REAL(clock_gettime); /* so that a signal handler need not look it up */
     errno = saved;
 }

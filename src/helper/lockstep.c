@@ -23,7 +23,9 @@ typedef struct {
     int64_t running_since; /* 0 while it is stopped */
     int64_t stopped_since;
     int64_t used_ns, idle_ns;
-    int64_t jobs_ended_at; /* as `used_ns` goes; 0 until then */
+    int64_t jobs_ended_at;  /* as `used_ns` goes; 0 until then */
+    int32_t stage;          /* of a suite, as last seen */
+    int64_t stage_began_at; /* as `used_ns` goes */
     size_t most_threads;
     bool started, done, unstoppable;
 } Group;
@@ -159,19 +161,32 @@ static void run_slice(Group *group, int64_t slice, const Request *request, JobCo
         control.wait(control.data, until);
 }
 
-/* How far through its run the group will be in the middle of its next slice. */
+/* How far through its stage the group will be in the middle of its next slice. */
 static double progress_of(const Group *group)
 {
-    return ((double)group->used_ns + (double)group->request->slice_ns / 2) /
+    return ((double)(group->used_ns - group->stage_began_at) +
+            (double)group->request->slice_ns / 2) /
            (double)group->request->expected_ns;
+}
+
+static void follow_stage(Group *group)
+{
+    int32_t stage = group->clock.page ? group->clock.page->stage : 0;
+    if (stage != group->stage)
+        group->stage_began_at = group->used_ns;
+    group->stage = stage;
 }
 
 static Group *furthest_behind(void)
 {
     Group *chosen = NULL;
-    for (Group *group = groups; group < groups + group_count; group++)
-        if (!group->done && (!chosen || progress_of(group) < progress_of(chosen)))
+    for (Group *group = groups; group < groups + group_count; group++) {
+        follow_stage(group);
+        if (!group->done &&
+            (!chosen || group->stage < chosen->stage ||
+             (group->stage == chosen->stage && progress_of(group) < progress_of(chosen))))
             chosen = group;
+    }
     return chosen;
 }
 

@@ -114,6 +114,8 @@ typedef struct {
 typedef struct {
     _Atomic int64_t hidden_ns; /* how long the run has been stopped, or CLOCK_HELD while it is */
     _Atomic int32_t seen;      /* the run has read its clock since its first stop */
+    _Atomic int32_t stage;     /* how far a suite has come; buildoff writes it */
+    int32_t wants_lines;       /* standard output is to be flushed at each line's end */
     ClockAlarm alarms[CLOCK_ALARMS];
 } ClockPage;
 

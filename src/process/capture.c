@@ -70,6 +70,8 @@ ssize_t capture_read(Capture *capture, int fd)
     ssize_t got = read(fd, buffer, sizeof buffer);
     if (got > 0)
         g_string_append_len(capture->window, buffer, got);
+    if (got > 0 && capture->listener.call)
+        capture->listener.call(capture->listener.data);
     if (capture->window->len >= capture->limit)
         slide(capture);
     return got;

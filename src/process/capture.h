@@ -7,6 +7,12 @@
  * `repeated` bytes ended the piece before, so that patterns can match across the cut. */
 typedef void (*OutputReader)(const char *text, size_t size, size_t repeated, void *data);
 
+/* Is told whenever output has arrived, which is then in the window. */
+typedef struct {
+    void (*call)(void *data);
+    void *data;
+} Listener;
+
 typedef struct {
     GString *window; /* after capture_finish, the end of the output; all of it if it was short */
     size_t limit;
@@ -15,6 +21,7 @@ typedef struct {
     uint64_t total;
     OutputReader reader; /* may be NULL */
     void *data;
+    Listener listener; /* may be all zero */
 } Capture;
 DEFINE_LIST(CaptureList, Capture)
 

@@ -39,6 +39,16 @@ bool run_clock_was_seen(const RunClock *clock)
     return clock->page->seen;
 }
 
+void run_clock_set_stage(RunClock *clock, int stage)
+{
+    clock->page->stage = stage;
+}
+
+void run_clock_ask_for_lines(RunClock *clock)
+{
+    clock->page->wants_lines = true;
+}
+
 void run_clock_free(RunClock *clock)
 {
     if (clock)

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -64,4 +65,18 @@ ProcessList *process_tree(int root)
             if (g_array_index(all, Process, i).parent == member->pid)
                 list_add(tree, g_memdup2(&g_array_index(all, Process, i), sizeof(Process)));
     return tree;
+}
+
+double process_tree_peak_bytes(int root)
+{
+    g_autoptr(ProcessList) tree = process_tree(root);
+    double peak = NAN;
+    for (guint i = 1; i < tree->len; i++) {
+        g_autofree char *path = g_strdup_printf("/proc/%d/status", AT(tree, i)->pid);
+        char status[4096] = "";
+        const char *line =
+            file_peek(path, 0, status, sizeof status - 1) ? strstr(status, "\nVmHWM:") : NULL;
+        peak = line ? fmax(peak, 1024 * strtod(line + strlen("\nVmHWM:"), NULL)) : peak;
+    }
+    return peak;
 }

@@ -14,3 +14,5 @@ DEFINE_LIST(ProcessList, const Process)
 
 /* A list that owns its Processes. The root comes first. */
 ProcessList *process_tree(int root);
+/* The most memory that any living descendant has had; NaN without any. */
+double process_tree_peak_bytes(int root);
