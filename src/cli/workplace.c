@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "loadgen/loadgen.h"
+#include "reader/reader.h"
 #include "remote/pack.h"
 #include "study/load.h"
 #include "tune/journal.h"
@@ -47,9 +47,9 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
              path);
         return false;
     }
-    g_autoptr(Strings) generators = loadgen_names();
+    g_autoptr(MetricList) tools = reader_metrics();
     Study *study =
-        arena_keep(options->arena, study_load(path, generators, error), (GDestroyNotify)study_free);
+        arena_keep(options->arena, study_load(path, tools, error), (GDestroyNotify)study_free);
     if (!study)
         return false;
     EACH (const char, name, options->question.variants)

@@ -44,6 +44,9 @@ typedef struct {
     CellVariantList *variants;    /* those that have warmed up */
     const CellVariant *reference; /* for `same_output` */
     Probed probed;
+    MetricSet judged; /* by timed rounds */
+    bool counts;      /* its instructions are judged too, and only valgrind can count them */
+    bool fixed_rate;  /* its own metric is then the latency */
 } ActiveCell;
 DEFINE_LIST(ActiveCellList, ActiveCell)
 

@@ -21,6 +21,7 @@ static Resuming resuming_for(const Measuring *measuring, const Task *task)
     Resuming resuming = {.store = measuring->store,
                          .project = measuring->project,
                          .purpose = task->purpose,
+                         .judged = ONLY(METRIC_OWN),
                          .settings = measuring->plan->settings,
                          .seed = measuring->seed,
                          .relinks = layouts_for(measuring, task) != 1,

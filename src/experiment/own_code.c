@@ -60,6 +60,8 @@ const Proof *own_code_studied(Arena *arena, const ActiveCellList *cells, const B
  * counts only where it has code in common with the server. */
 bool own_code_includes_client(const ActiveCell *cell, const CellVariant *entry)
 {
+    if (!cell->cell.workload->server)
+        return true;
     const Watch *watch = &entry->first->watch;
     bool has_rival = false, own_client = false, own_server = false, in_common = false;
     EACH (const CellVariant, other, cell->variants)
@@ -71,7 +73,7 @@ bool own_code_includes_client(const ActiveCell *cell, const CellVariant *entry)
         own_server |= in_server;
         in_common |= in_client && in_server;
     }
-    return !cell->cell.workload->server || (own_client && (has_rival || in_common || !own_server));
+    return own_client && (has_rival || in_common || !own_server);
 }
 
 static void describe_code(const ActiveCellList *cells, const ActiveVariant *variant)

@@ -26,9 +26,10 @@ void inputs_add_run(Inputs *inputs, const CellVariant *entry)
 }
 
 /* Everything that could change what a run measures. */
-static Inputs *gather_inputs(const Resuming *resuming, const Cell *cell,
+static Inputs *gather_inputs(const Resuming *resuming, const ActiveCell *active,
                              const CellVariantList *variants)
 {
+    const Cell *cell = &active->cell;
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     const Machine *machine = &resuming->store->session->machine;
     g_autoptr(Strings) names = strings_new(), relinked = strings_new();
@@ -54,6 +55,9 @@ static Inputs *gather_inputs(const Resuming *resuming, const Cell *cell,
                                     {"which builds are relinked", moved}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         inputs_add(inputs, given[i][0], given[i][1]);
+    g_autofree char *judged = g_strdup_printf("%u %d", resuming->judged, active->fixed_rate);
+    if (resuming->judged != ONLY(METRIC_OWN) || active->fixed_rate)
+        inputs_add(inputs, "what is judged", judged);
     inputs_add_variables(inputs, resuming->project->environment);
     return inputs;
 }
@@ -96,8 +100,9 @@ static char *find_objection(const Resuming *resuming, const Series *series,
     return NULL;
 }
 
-static char *describe_conditions(const Workload *workload)
+static char *describe_conditions(const Workload *workload, const Runner *runner)
 {
+    const ToolReader *tool = runner->rules->tool;
     g_autoptr(Strings) parts = strings_new();
     if (workload->server)
         strings_add(parts, workload->server->for_each_run ? "a new server for each run"
@@ -106,6 +111,10 @@ static char *describe_conditions(const Workload *workload)
         strings_addf(parts, "run pinned to CPU %s", workload->pin_run);
     if (workload->pin_server)
         strings_addf(parts, "server pinned to CPU %s", workload->pin_server);
+    if (tool && tool->length_variable && !strstr(workload->commands.run, "min_time"))
+        strings_addf(
+            parts, "%s=%s", tool->length_variable,
+            (const char *)g_hash_table_lookup(runner->run->environment, tool->length_variable));
     return parts->len ? strings_join(parts, ", ") : NULL;
 }
 
@@ -116,20 +125,23 @@ static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
     Results *results = resuming->store->results;
     Arena *arena = results->arena;
     const Workload *workload = cell->cell.workload;
-    const LoadGenerator *generator = cell->rules->generator;
+    const MetricInfo *latency = &metric_info[METRIC_LATENCY];
     Series *series = series_new(arena);
     series->id = results_new_id(results);
     series->key = key ? arena_text(arena, key) : series->id;
     series->workload = arena_text(arena, workload->name);
     series->params = cell->cell.params;
-    series->metric = arena_text(arena, generator ? generator->metric : workload->metric.name);
-    series->unit = arena_text(arena, generator ? generator->unit : workload->metric.unit);
-    series->higher_is_better = workload->metric.higher_is_better == YES;
+    series->metric = arena_text(arena, cell->fixed_rate ? latency->name : workload->metric.name);
+    series->unit = arena_text(arena, cell->fixed_rate ? latency->unit : workload->metric.unit);
+    series->higher_is_better = !cell->fixed_rate && workload->metric.higher_is_better == YES;
+    series->judged = resuming->judged;
+    series->simulated = resuming->simulated;
     series->variants = arena_take_list(arena, strings_new());
     series->relinked = arena_take_list(arena, strings_new());
     series->first_outputs = arena_take_list(arena, strings_new());
     series->seed = resuming->seed;
-    series->conditions = arena_take_text(arena, describe_conditions(workload));
+    series->conditions =
+        arena_take_text(arena, describe_conditions(workload, AT(variants, 0)->first->runner));
     EACH (const CellVariant, entry, variants) {
         strings_add(series->variants, entry->variant->name);
         strings_addf(series->first_outputs, "%016" G_GINT64_MODIFIER "x",
@@ -168,7 +180,7 @@ static Series *find_or_start(const Resuming *resuming, const ActiveCell *active,
                              const CellVariantList *variants)
 {
     const Cell *cell = &active->cell;
-    g_autoptr(Inputs) inputs = gather_inputs(resuming, cell, variants);
+    g_autoptr(Inputs) inputs = gather_inputs(resuming, active, variants);
     g_autofree char *key = inputs_key(inputs),
                     *reason = resuming->purpose ? NULL : describe_change(resuming, cell, inputs);
     if (inputs_gap(inputs))

@@ -10,6 +10,8 @@ typedef struct {
     Settings settings;
     uint32_t seed; /* for a new series */
     bool relinks, fresh;
+    MetricSet judged;
+    bool simulated; /* as in Series */
 } Resuming;
 
 /* Adds its build, its way to run, and the files that its first run used. */

@@ -40,6 +40,19 @@ static bool prove(CellVariant *entry, GError **error)
                                variant->context.preload, error);
 }
 
+static void note_failed_cases(const Warmup *warmup, const Cell *cell, const CellVariant *entry)
+{
+    g_autoptr(Strings) failed = strings_new();
+    EACH (const Case, each, entry->first->runner->first.cases)
+        if (each->failure)
+            strings_addf(failed, "%s (%s)", each->name, each->failure);
+    g_autofree char *list = strings_join(failed, "; ");
+    if (failed->len)
+        store_add_note(warmup->store, "failed-cases",
+                       "In %s, these benchmarks of %s failed or were skipped: %s.",
+                       entry->variant->name, cell->label, list);
+}
+
 static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVariant *entry,
                           GError **error)
 {
@@ -57,12 +70,12 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
     for (int i = 1; i < warmup->runs; i++)
         if (!runner_run(runner, warmup->launcher, NULL, &ignored, error))
             return false;
-    if (runner->results_in_output > 1)
+    if (runner->first.tests > 1)
         store_add_note(warmup->store, "several-results",
                        "A run of %s prints several results, and %s.", cell->workload->name,
-                       active->rules->generator
-                           ? "they count as one test over all of their requests"
-                           : "the last one counts");
+                       active->rules->tool ? "they count as one test over all of their requests"
+                                           : "the last one counts");
+    note_failed_cases(warmup, cell, entry);
     return setup_stop_server(runner->setup, NULL, error);
 }
 

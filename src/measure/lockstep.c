@@ -71,7 +71,7 @@ static void add_launches(Batch *batch, Part *part, const SlicedRun *run, Slicing
 static bool clock_took_effect(const Part *part)
 {
     const Tally *tally = &part->tally;
-    double counted = tally->sums[METRIC_OPERATIONS] / tally->read_sum,
+    double counted = tally->sums[METRIC_OPERATIONS] / tally->rate_sum,
            had = (double)(tally->ended_ns - tally->started_ns) / 1e9;
     return !part->launches->result.hidden_ns ||
            (run_clock_was_seen(part->clock) && !(counted > MOST_COUNTED_SHARE * had));

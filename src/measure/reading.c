@@ -6,41 +6,66 @@
 
 #include <math.h>
 
-enum { WINDOW_BYTES = 2 << 20 };
+enum { WINDOW_BYTES = 2 << 20, MOST_TEXT_BYTES = 64 << 20, LEAST_TEXT_BYTES = 1 << 20 };
 
 OutputRules *output_rules_new(Arena *arena, const Workload *workload)
 {
     OutputRules *rules = arena_make(arena, OutputRules);
     rules->workload = workload;
+    const Metric *metric = &workload->metric;
     const char *texts[PATTERN_COUNT] = {[PATTERN_EXPECT] = workload->expect,
                                         [PATTERN_REJECT] = workload->reject,
-                                        [PATTERN_METRIC] = workload->metric.match};
-    if (workload->metric.kind == BY_TOOL) {
-        rules->generator = loadgen_find(workload->metric.name);
-        memcpy(texts, rules->generator->patterns, sizeof rules->generator->patterns);
-    }
+                                        [PATTERN_METRIC] = metric->match};
     for (int i = 0; i < PATTERN_COUNT; i++)
         if (texts[i])
             rules->patterns[i] =
                 arena_keep(arena, regex_compile(texts[i], NULL), (GDestroyNotify)g_regex_unref);
+    if (metric->match_has_cases)
+        rules->cases = g_steal_pointer(&rules->patterns[PATTERN_METRIC]);
+    const ToolReader *tool = rules->tool = metric->tool ? reader_find(metric->tool) : NULL;
+    rules->is_suite = rules->cases || (tool && tool->live == LIVE_CASES);
+    /* An option counts only within the tool's own command. */
+    g_autofree char *holding =
+        tool && tool->rate_option
+            ? g_strdup_printf("\\b%s([^;&|\\n]|\\\\\\n)*?%s", tool->name, tool->rate_option)
+            : NULL;
+    rules->held = holding && g_regex_match_simple(holding, workload->commands.run, G_REGEX_RAW, 0);
     return rules;
 }
 
-static void feed(const char *text, size_t size, size_t repeated, void *finders)
+/* A carriage return ends a line of progress, and a NUL would end the text. */
+static void append_output(GString *text, const char *bytes, size_t size)
 {
+    size_t start = text->len;
+    g_string_append_len(text, bytes, (gssize)size);
+    size_t end = start;
+    for (size_t i = start; i < text->len; i++)
+        if (text->str[i] != '\r' || text->str[i + 1] != '\n')
+            text->str[end++] = (char)(text->str[i] && text->str[i] != '\r' ? text->str[i] : '\n');
+    g_string_truncate(text, end);
+}
+
+static void feed(const char *text, size_t size, size_t repeated, void *data)
+{
+    Reading *reading = data;
     for (int i = 0; size && i < PATTERN_COUNT; i++)
-        finder_feed((Finder *)finders + i, text, size, repeated);
+        finder_feed(&reading->finders[i], text, size, repeated);
+    if (!reading->text || reading->text->len > reading->limit)
+        return;
+    if (reading->text->len && reading->text->str[reading->text->len - 1] != '\n' && !repeated)
+        g_string_append_c(reading->text, '\n');
+    append_output(reading->text, text + repeated, size - repeated);
 }
 
 void reading_init(Reading *reading, const OutputRules *rules, int copies)
 {
     reading->rules = rules;
     for (int i = 0; i < PATTERN_COUNT; i++)
-        reading->finders[i] =
-            (Finder){rules->patterns[i],
-                     i == LOAD_FAILURE || i == PATTERN_EXPECT || i == PATTERN_REJECT, NULL};
-    capture_init(&reading->out, (size_t)(WINDOW_BYTES / copies), feed, reading->finders);
-    capture_init(&reading->err, (size_t)(WINDOW_BYTES / copies), feed, reading->finders);
+        reading->finders[i] = (Finder){rules->patterns[i], i != PATTERN_METRIC, NULL};
+    reading->text = rules->tool || rules->cases ? g_string_new(NULL) : NULL;
+    reading->limit = (size_t)MAX(MOST_TEXT_BYTES / copies, LEAST_TEXT_BYTES);
+    capture_init(&reading->out, (size_t)(WINDOW_BYTES / copies), feed, reading);
+    capture_init(&reading->err, (size_t)(WINDOW_BYTES / copies), feed, reading);
 }
 
 void reading_clear(Reading *reading)
@@ -49,6 +74,8 @@ void reading_clear(Reading *reading)
     capture_clear(&reading->err);
     for (int i = 0; i < PATTERN_COUNT; i++)
         finder_clear(&reading->finders[i]);
+    if (reading->text)
+        g_string_free(g_steal_pointer(&reading->text), true);
 }
 
 /* Some patterns, such as ^$, are met by no output at all. */
@@ -60,7 +87,7 @@ static bool matched(const Reading *reading, int pattern)
             g_regex_match(finder->regex, "", 0, NULL));
 }
 
-static bool read_metric(const Reading *reading, LoadResult *result, GError **error)
+static bool read_metric(const Reading *reading, Outcome *outcome, GError **error)
 {
     const Finder *finder = &reading->finders[PATTERN_METRIC];
     const char *text = finder_last(finder);
@@ -68,18 +95,36 @@ static bool read_metric(const Reading *reading, LoadResult *result, GError **err
         return fail(error, "its output has no match for the metric '%s'",
                     reading->rules->workload->metric.match);
     EACH (const char, other, finder->found)
-        result->tests += !g_str_equal(other, text);
-    if (!parse_printed_number(text, &result->rate, error))
+        outcome->tests += !g_str_equal(other, text);
+    double *value = &outcome->values[METRIC_OWN];
+    if (!parse_printed_number(text, value, error))
         return false;
-    result->resolution = printed_resolution(text, result->rate);
-    return result->rate > 0 ||
+    outcome->values[METRIC_RESOLUTION] = printed_resolution(text, *value);
+    outcome->rate = *value;
+    return *value > 0 ||
            fail(error, "its metric is %s, and only positive numbers have a ratio", text);
 }
 
-bool reading_judge(const Reading *reading, LoadResult *result, GError **error)
+static bool read_text(const OutputRules *rules, const char *text, Outcome *outcome, GError **error)
+{
+    return rules->tool ? outcome_read_tool(outcome, rules->tool, rules->held, text, error)
+                       : outcome_read_cases(outcome, rules->cases, text, error);
+}
+
+guint reading_count_results(const Reading *reading)
+{
+    const GString *window = reading->out.window;
+    const char *end = memrchr(window->str, '\n', window->len);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_output(text, window->str, end ? (size_t)(end + 1 - window->str) : 0);
+    g_auto(Outcome) outcome = outcome_new();
+    read_text(reading->rules, text->str, &outcome, NULL);
+    return outcome.sequence->len;
+}
+
+bool reading_judge(const Reading *reading, Outcome *outcome, GError **error)
 {
     const OutputRules *rules = reading->rules;
-    *result = (LoadResult){NAN, NAN, NAN, 1, 0};
     if (rules->workload->expect && !matched(reading, PATTERN_EXPECT))
         return fail(error, "its output lacks the expected '%s'", rules->workload->expect);
     if (matched(reading, PATTERN_REJECT)) {
@@ -87,9 +132,12 @@ bool reading_judge(const Reading *reading, LoadResult *result, GError **error)
         return fail(error, "its output has the rejected '%s', in: %s", rules->workload->reject,
                     line ? line : "");
     }
-    if (rules->generator)
-        return loadgen_result(rules->generator, reading->finders, result, error);
-    return !rules->workload->metric.match || read_metric(reading, result, error);
+    if (reading->text && reading->text->len > reading->limit)
+        return fail(error, "it printed more than the limit of %s for a tool's output",
+                    format_bytes((double)reading->limit).text);
+    if (reading->text)
+        return read_text(rules, reading->text->str, outcome, error);
+    return !rules->workload->metric.match || read_metric(reading, outcome, error);
 }
 
 char *reading_quote(const Reading *reading, const char *problem)

@@ -1,15 +1,19 @@
 /* Judges the output of a run by its workload's rules, and reads the metric from it. */
 #pragma once
 
-#include "loadgen/loadgen.h"
+#include "base/finder.h"
+#include "measure/outcome.h"
 #include "model/study.h"
 #include "process/capture.h"
 
-enum { PATTERN_EXPECT = LOAD_PATTERNS, PATTERN_REJECT, PATTERN_METRIC, PATTERN_COUNT };
+enum { PATTERN_EXPECT, PATTERN_REJECT, PATTERN_METRIC, PATTERN_COUNT };
 
 typedef struct {
     const Workload *workload;
-    const LoadGenerator *generator; /* or NULL */
+    const ToolReader *tool; /* or NULL */
+    bool held;              /* the command fixes the tool's rate */
+    bool is_suite;
+    const GRegex *cases; /* the `match` of a suite */
     GRegex *patterns[PATTERN_COUNT];
 } OutputRules;
 
@@ -21,13 +25,16 @@ typedef struct {
     const OutputRules *rules;
     Capture out, err;
     Finder finders[PATTERN_COUNT];
+    GString *text; /* all of both streams, for a tool or a suite; else NULL */
+    size_t limit;  /* of that */
 } Reading;
 
 /* `copies` readings share the memory that one may use. */
 void reading_init(Reading *reading, const OutputRules *rules, int copies);
 void reading_clear(Reading *reading);
-/* Fails if the run is invalid. `result->rate` is the metric where the output holds it, and
- * `result->tests` says how many results that stands for. */
-bool reading_judge(const Reading *reading, LoadResult *result, GError **error);
+/* Fails if the run is invalid. `outcome` is new. */
+bool reading_judge(const Reading *reading, Outcome *outcome, GError **error);
+/* How many results a suite that is still running has printed. */
+guint reading_count_results(const Reading *reading);
 /* `problem`, and the end of the output. */
 char *reading_quote(const Reading *reading, const char *problem);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "process/interrupt.h"
+#include "process/tree.h"
 #include "process/tree_clock.h"
 
 #include <math.h>
@@ -9,14 +10,16 @@
 
 #define FIRST_TIMEOUT_SECONDS 1800.0
 
-enum { LITTLE_OUTPUT_BYTES = 16384 };
+/* C++'s regular expressions refuse much longer patterns. */
+enum { LITTLE_OUTPUT_BYTES = 16384, LONGEST_FILTER = 24000 };
 
 static void runner_free(void *thing)
 {
     Runner *runner = thing;
     command_free(runner->run);
     command_free(runner->prepare);
-
+    outcome_clear(&runner->first);
+    list_free(runner->chosen);
     g_free(runner);
 }
 
@@ -35,6 +38,17 @@ static bool set_input(const Runner *runner, const char *input, GError **error)
     return true;
 }
 
+static void steer_suite(const Runner *runner)
+{
+    const ToolReader *tool = runner->rules->tool;
+    GHashTable *environment = runner->run->environment;
+    if (tool && tool->length_variable && !g_hash_table_contains(environment, tool->length_variable))
+        table_set(environment, tool->length_variable, tool->length);
+    if (tool && runner->chosen)
+        g_hash_table_replace(environment, g_strdup(tool->filter_variable),
+                             tool->filter(runner->chosen));
+}
+
 static bool make_commands(Runner *runner, GError **error)
 {
     const Setup *setup = runner->setup;
@@ -43,9 +57,10 @@ static bool make_commands(Runner *runner, GError **error)
     g_clear_pointer(&runner->run, command_free);
     g_clear_pointer(&runner->prepare, command_free);
     runner->port = setup->port;
-    return (runner->run =
-                setup_command(setup, setup->commands.run, runner->params, FOR_RUN, error)) &&
-           (!setup->commands.prepare ||
+    if (!(runner->run = setup_command(setup, setup->commands.run, runner->params, FOR_RUN, error)))
+        return false;
+    steer_suite(runner);
+    return (!setup->commands.prepare ||
             (runner->prepare = setup_command(setup, setup->commands.prepare, runner->params,
                                              FOR_CHORE, error))) &&
            (!setup->workload->input || set_input(runner, setup->workload->input, error));
@@ -69,6 +84,23 @@ Runner *runner_new(Arena *arena, Setup *setup, const Params *params, const Outpu
         (!workload->metric.operations || setup_count(setup, workload->metric.operations, params,
                                                      INT64_MAX, &runner->operations, error));
     return ready ? runner : NULL;
+}
+
+void runner_choose_cases(Runner *runner, const Strings *cases)
+{
+    const ToolReader *tool = runner->rules->tool;
+    /* What `expect` looks for might be filtered out. */
+    g_autofree char *filter = cases && tool && tool->filter && !runner->setup->workload->expect
+                                  ? tool->filter(cases)
+                                  : NULL;
+    if (!filter && !runner->chosen)
+        return;
+    g_clear_pointer(&runner->chosen, list_free);
+    if (filter && strlen(filter) <= LONGEST_FILTER) {
+        runner->chosen = strings_new();
+        strings_add_all(runner->chosen, cases);
+    }
+    runner->port = -1; /* so that its commands are made anew */
 }
 
 Watch watch_new(Arena *arena)
@@ -134,6 +166,7 @@ static bool run_copies(Runner *runner, Launcher *launcher, Trace *trace, Tally *
                                     .prints_little = runner->prints_little,
                                     .timeout = runner->timeout},
                            error);
+    runner->output_bytes = readings[0].out.total;
     runner->prints_little =
         ok && readings[0].out.total + readings[0].err.total < LITTLE_OUTPUT_BYTES;
     for (int i = 0; i < count; i++) {
@@ -177,11 +210,17 @@ static void check_server(Setup *setup, bool watched, Tally *tally, GError **prob
 bool runner_end(Runner *runner, bool watched, Tally *tally, GError **problem, Sample *sample,
                 GError **error)
 {
+    if (runner->setup->server && runner->judges_server_memory)
+        tally->sums[METRIC_PEAK_MEMORY] =
+            process_tree_peak_bytes(server_ancestor(runner->setup->server));
     if (runner->setup->server)
         check_server(runner->setup, watched, tally, problem);
     sample_clear(sample);
     *sample = tally_finish(tally, &runner->setup->workload->metric, (double)runner->operations);
-    runner->results_in_output = MAX(runner->results_in_output, tally->results_in_output);
+    if (!*problem && !runner->first.cases) {
+        runner->first = tally->printed;
+        tally->printed = (Outcome){0};
+    }
     return !*problem || spoil(sample, problem, error);
 }
 
@@ -189,7 +228,7 @@ static bool try_run(Runner *runner, Launcher *launcher, const Watch *watch, Samp
                     GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    Tally tally = tally_start();
+    g_auto(Tally) tally = tally_start();
     if (runner_begin(runner, launcher, watch, &problem)) {
         const Server *server = runner->setup->server;
         TreeClock clock = server ? tree_clock_start(server_ancestor(server)) : (TreeClock){0};

@@ -22,9 +22,11 @@ typedef struct {
     double timeout;
     const Observer *observer; /* may be NULL */
     StrayPolicy strays;
-    bool prints_little;    /* in its last run */
-    int results_in_output; /* the most that one run printed */
-
+    bool prints_little;        /* in its last run */
+    bool judges_server_memory; /* in place of the run's own */
+    Strings *chosen;           /* the only cases that a suite is asked for; or NULL */
+    uint64_t output_bytes;     /* in its last plain run */
+    Outcome first;             /* what its first valid run printed, beside the numbers */
 } Runner;
 
 /* What a watched run did. Its server starts and stops with it. */
@@ -36,6 +38,8 @@ typedef struct {
 Runner *runner_new(Arena *arena, Setup *setup, const Params *params, const OutputRules *rules,
                    GError **error);
 Watch watch_new(Arena *arena);
+/* Asks a suite for only these cases, where its tool has a filter. NULL asks for all. */
+void runner_choose_cases(Runner *runner, const Strings *cases);
 
 /* These fail only if buildoff cannot go on: a bad run is a sample too. It replaces `*sample`.
  * `watch` may be NULL. */

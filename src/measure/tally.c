@@ -3,13 +3,19 @@
 #include "base/units.h"
 
 #include <math.h>
+#include <sys/wait.h>
 
 Tally tally_start(void)
 {
-    Tally tally = {.started_ns = INT64_MAX};
+    Tally tally = {.started_ns = INT64_MAX, .printed = outcome_new()};
     for (int i = METRIC_SERVER_CPU_TIME; i < METRIC_COUNT; i++)
         tally.sums[i] = NAN;
     return tally;
+}
+
+void tally_clear(Tally *tally)
+{
+    outcome_clear(&tally->printed);
 }
 
 static double seconds_of(int64_t nanoseconds)
@@ -17,18 +23,30 @@ static double seconds_of(int64_t nanoseconds)
     return (double)nanoseconds / 1e9;
 }
 
-static bool judge(Tally *tally, const Launch *launch, const Reading *reading, LoadResult *load,
+/* Catch2 and Go exit with an error when one benchmark fails, which costs only that one. */
+static bool is_excused(const Launch *launch, const Reading *reading)
+{
+    const JobResult *result = &launch->result;
+    g_auto(Outcome) outcome = outcome_new();
+    return reading->rules->tool && reading->rules->tool->fails_with_a_case && !result->timed_out &&
+           WIFEXITED(result->wait_status) && WEXITSTATUS(result->wait_status) < 126 &&
+           reading_judge(reading, &outcome, NULL) && outcome_has_failed_case(&outcome);
+}
+
+static bool judge(Tally *tally, const Launch *launch, const Reading *reading, Outcome *outcome,
                   GError **error)
 {
     g_autoptr(GError) problem = NULL;
     g_autofree char *failure = launch_failure(launch);
+    if (failure && is_excused(launch, reading))
+        g_clear_pointer(&failure, g_free);
     tally->status = !failure ? RUN_INVALID : launch->result.timed_out ? RUN_TIMED_OUT : RUN_FAILED;
     if (failure)
         fail(&problem, "it %s", failure);
     else if (launch->result.left_strays)
         fail(&problem, "it left processes running in the background, whose time would not count; "
                        "wait for them, or use 'server'");
-    if (problem || !reading_judge(reading, load, &problem)) {
+    if (problem || !reading_judge(reading, outcome, &problem)) {
         g_autofree char *quoted = reading_quote(reading, problem->message);
         return fail(error, "%s", quoted);
     }
@@ -42,8 +60,8 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
         [COUNTER_INSTRUCTIONS] = METRIC_INSTRUCTIONS,
         [COUNTER_CYCLES] = METRIC_CYCLES,
         [COUNTER_BRANCH_MISSES] = METRIC_BRANCH_MISSES};
-    LoadResult load = {0};
-    if (!judge(tally, launch, reading, &load, error))
+    g_auto(Outcome) outcome = outcome_new();
+    if (!judge(tally, launch, reading, &outcome, error))
         return false;
     const JobResult *result = &launch->result;
     double *sums = tally->sums;
@@ -56,16 +74,19 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
     for (int i = 0; i < COUNTER_COUNT; i++)
         sums[counter_metrics[i]] +=
             result->counters[i] < 0 ? (double)NAN : (double)result->counters[i];
-    sums[METRIC_LATENCY] += load.latency;
-    sums[METRIC_OPERATIONS] += load.operations;
+    for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric == METRIC_OWN || metric == METRIC_OPERATIONS || metric_is_latency(metric))
+            sums[metric] += outcome.values[metric];
     tally->output_hash += reading->out.hash;
-    if (load.resolution > 0)
-        sums[METRIC_RESOLUTION] = load.resolution;
+    if (outcome.values[METRIC_RESOLUTION] > 0)
+        sums[METRIC_RESOLUTION] = outcome.values[METRIC_RESOLUTION];
     tally->copies++;
     tally->started_ns = MIN(tally->started_ns, result->started_ns);
     tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
-    tally->read_sum += load.rate;
-    tally->results_in_output = MAX(tally->results_in_output, load.tests);
+    tally->rate_sum += outcome.rate;
+    tally->printed.tests = MAX(tally->printed.tests, outcome.tests);
+    tally->printed.fixed_rate |= outcome.fixed_rate;
+    outcome_merge_cases(&tally->printed, &outcome);
     return true;
 }
 
@@ -84,6 +105,25 @@ void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu)
     tally->sums[METRIC_THREADS] = result->threads;
 }
 
+/* Rates add up over copies, and all else is a mean. */
+static double value_of_case(const Case *each, MetricId metric, int rate_copies)
+{
+    return each->failure
+               ? (double)NAN
+               : each->sums[metric] / each->results * (metric == METRIC_OWN ? rate_copies : 1);
+}
+
+/* It stands for the suite where one number is needed, as in judging what slices cost. */
+static double geometric_mean(const CaseList *cases, int rate_copies)
+{
+    double sum = 0, count = 0;
+    EACH (const Case, each, cases) {
+        sum += each->failure ? 0 : log(value_of_case(each, METRIC_OWN, rate_copies));
+        count += !each->failure;
+    }
+    return exp(sum / count);
+}
+
 Sample tally_finish(Tally *tally, const Metric *metric, double operations)
 {
     Sample sample = {.status = tally->status, .output_hash = tally->output_hash};
@@ -91,9 +131,12 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
         return sample;
     double *sums = tally->sums, wall = seconds_of(tally->ended_ns - tally->started_ns);
     sums[METRIC_WALL_TIME] = wall;
-    sums[METRIC_LATENCY] /= tally->copies;
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        sums[id] /= metric_is_latency(id) ? tally->copies : 1;
+    const CaseList *cases = tally->printed.cases;
     bool is_rate =
         metric->higher_is_better == YES || (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
+    int rate_copies = is_rate && !tally->printed.fixed_rate ? tally->copies : 1;
     /* Slices on one CPU may also hold the time of other programs that wanted it. */
     double charged = tally->on_one_cpu ? sums[METRIC_CPU_TIME] : wall;
     if (metric->kind == BY_TIME) {
@@ -102,22 +145,30 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
         sums[METRIC_OWN] = operations / charged;
         sums[METRIC_OPERATIONS] = operations;
     } else {
-        sums[METRIC_OWN] = is_rate ? tally->read_sum : tally->read_sum / tally->copies;
+        sums[METRIC_OWN] = cases->len                     ? geometric_mean(cases, rate_copies)
+                           : rate_copies == tally->copies ? sums[METRIC_OWN]
+                                                          : sums[METRIC_OWN] / tally->copies;
     }
+    if (tally->printed.fixed_rate && !(sums[METRIC_OPERATIONS] > 0))
+        sums[METRIC_OPERATIONS] = tally->rate_sum * wall;
     /* Where no count is printed, a rate implies one, and a timed run is one operation. */
     double done = sums[METRIC_OPERATIONS] > 0 ? sums[METRIC_OPERATIONS]
-                  : is_rate                   ? sums[METRIC_OWN] * wall
+                  : is_rate && !cases->len    ? sums[METRIC_OWN] * wall
                                               : 1;
     sums[METRIC_SERVER_CPU_PER_OPERATION] = sums[METRIC_SERVER_CPU_TIME] / done;
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         sample_add(&sample, NULL, id, sums[id]);
+    EACH (const Case, each, cases)
+        for (MetricId id = 0; id < METRIC_COUNT; id++)
+            sample_add(&sample, each->name, id, value_of_case(each, id, rate_copies));
     return sample;
 }
 
 bool sample_counts_operations(const Sample *sample, const Metric *metric)
 {
-    return sample_get(sample, METRIC_OPERATIONS) > 0 || metric->kind == BY_TOOL ||
-           (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
+    return sample_get(sample, METRIC_OPERATIONS) > 0 ||
+           (metric_is_printed(metric) && unit_is_rate(metric->unit) &&
+            !sample_metrics(sample, true));
 }
 
 double sample_work(const Sample *sample, const Metric *metric)

@@ -12,11 +12,13 @@ typedef struct {
     int copies;
     bool sliced, on_one_cpu;
     int64_t started_ns, ended_ns;
-    double read_sum; /* of the metric, where the output holds it */
-    int results_in_output;
+    double rate_sum; /* of the rate, or other number, that the output holds */
+    Outcome printed; /* the cases, and the most `tests` that one copy had */
 } Tally;
 
 Tally tally_start(void);
+void tally_clear(Tally *tally);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
 /* Fails, and sets the status, if this copy's run is not valid. */
 bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GError **error);
 /* For a server that ends by itself, whose end is part of the run. */

@@ -44,6 +44,7 @@ Workload *study_add_workload(Study *study, const char *name)
     Workload *workload = arena_make(study->arena, Workload);
     *workload = (Workload){.name = arena_text(study->arena, name),
                            .sweeps = arena_list(study->arena),
+                           .judge = arena_list(study->arena),
                            .metric = {.name = "time", .unit = "s"}};
     list_add(study->workloads, workload);
     return workload;

@@ -75,10 +75,11 @@ typedef struct {
     SweepList *sweeps;
     Strings *setup_params; /* the only ones that the setup and the server get; NULL for all */
     Metric metric;
+    Strings *judge; /* names; empty for the metric above */
     Choice same_output, measure;
     ServerSpec *server;
     double timeout;
-    const char *definition; /* a digest of all the above but `measure` */
+    const char *definition; /* a digest of all the above but `measure` and `judge` */
 } Workload;
 DEFINE_LIST(WorkloadList, const Workload)
 

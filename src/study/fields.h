@@ -6,7 +6,7 @@
 
 typedef struct {
     Study *study;
-    const Strings *generators; /* the names of the load generators */
+    const MetricList *tools;
     const Strings *variant_names, *workload_names;
 } Reader;
 

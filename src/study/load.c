@@ -222,7 +222,7 @@ static char *digest_question(const Node *root)
     return digest_key(digest);
 }
 
-Study *study_load(const char *path, const Strings *generators, GError **error)
+Study *study_load(const char *path, const MetricList *tools, GError **error)
 {
     g_autoptr(Study) study = study_new();
     g_autoptr(Arena) scratch = arena_new();
@@ -233,7 +233,7 @@ Study *study_load(const char *path, const Strings *generators, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     study->source = study->folder = arena_take_text(study->arena, path_resolve(folder, NULL));
     study->path = arena_take_text(study->arena, path_join(study->folder, path_name(path)));
-    Reader reader = {.study = study, .generators = generators};
+    Reader reader = {.study = study, .tools = tools};
     if (!read_manifest(study, error) || !read_study(&reader, scratch, root, error))
         return NULL;
     study->digest = arena_take_text(study->arena, digest_question(root));

@@ -3,5 +3,5 @@
 
 #include "model/study.h"
 
-/* Errors start with "file:line:column: ". `generators` names the load generators. */
-Study *study_load(const char *path, const Strings *generators, GError **error);
+/* Errors start with "file:line:column: ". `tools` holds the metric of each known tool. */
+Study *study_load(const char *path, const MetricList *tools, GError **error);

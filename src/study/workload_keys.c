@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/words.h"
+#include "model/judge.h"
 
 #include <signal.h>
 
@@ -59,18 +60,26 @@ static bool read_better(const Reader *reader, const Node *node, void *place, GEr
 
 static bool read_match(const Reader *reader, const Node *node, void *place, GError **error)
 {
-    if (!read_pattern(reader, node, place, error))
+    Metric *metric = place;
+    if (!read_pattern(reader, node, &metric->match, error))
         return false;
     g_autoptr(GRegex) regex = regex_compile(node->text, NULL);
     int groups = g_regex_get_capture_count(regex);
+    metric->match_has_cases = g_regex_get_string_number(regex, "case") > 0;
+    if (metric->match_has_cases)
+        return g_regex_get_string_number(regex, "value") > 0 ||
+               node_fail(
+                   node, error,
+                   "beside the group 'case', the pattern needs (?<value>...) around the number");
     return groups == 1 ||
            node_fail(node, error,
-                     "the pattern needs exactly one capture group, around the number, and has %d",
+                     "the pattern needs exactly one capture group, around the number, and has %d; "
+                     "for a suite, name two groups 'case' and 'value'",
                      groups);
 }
 
 static const StudyKey metric_fields[] = {
-    {"match", read_match, offsetof(Metric, match)},
+    {"match", read_match, 0},
     {"operations", read_text, offsetof(Metric, operations)},
     {"name", read_text, offsetof(Metric, name)},
     {"unit", read_words, offsetof(Metric, unit)},
@@ -81,14 +90,14 @@ static const StudyKey metric_fields[] = {
 static bool read_named_metric(const Reader *reader, const Node *node, Metric *metric,
                               GError **error)
 {
-    g_autoptr(Strings) names = strings_new();
-    strings_add(names, "time");
-    strings_add_all(names, reader->generators);
+    g_autoptr(Strings) names = TEXTS_OF(reader->tools, tool);
+    list_insert(names, 0, g_strdup("time"));
     if (!expect_name(node, names, "metric", error))
         return false;
-    if (!g_str_equal(node->text, "time"))
-        *metric = (Metric){.kind = BY_TOOL, .higher_is_better = YES};
-    return read_text(reader, node, &metric->name, error);
+    const Metric *known = FIND(reader->tools, tool, node->text);
+    if (known)
+        *metric = *known;
+    return true;
 }
 
 static bool read_metric(const Reader *reader, const Node *node, void *place, GError **error)
@@ -200,13 +209,15 @@ static bool read_setup_params(const Reader *reader, const Node *node, void *plac
     return read_texts(reader, node, place, error);
 }
 
-static bool check_setup_params(const Reader *reader, const Workload *workload, const Node *node,
-                               GError **error)
+/* `node` may be NULL. */
+static bool check_names(const Reader *reader, const Node *node, const Strings *names,
+                        const char *what, GError **error)
 {
-    g_autoptr(Strings) names = TEXTS_OF(workload->sweeps, name);
+    if (!node)
+        return true;
     const NodeList *items = node_texts(reader, node, error);
     EACH (const Node, item, items)
-        if (!expect_name(item, names, "parameter", error))
+        if (!expect_name(item, names, what, error))
             return false;
     return true;
 }
@@ -219,6 +230,7 @@ static const StudyKey workload_fields[] = {
     {"params", read_params, offsetof(Workload, sweeps)},
     {"setup_params", read_setup_params, offsetof(Workload, setup_params)},
     {"metric", read_metric, offsetof(Workload, metric)},
+    {"judge", read_texts, offsetof(Workload, judge)},
     {"expect", read_pattern, offsetof(Workload, expect)},
     {"reject", read_pattern, offsetof(Workload, reject)},
     {"same_output", read_choice, offsetof(Workload, same_output)},
@@ -241,12 +253,16 @@ bool read_workload(const Reader *reader, const Entry *entry, GError **error)
         return node_fail(entry->key, error, "the workload '%s' needs 'run', the command to measure",
                          entry->name);
 
-    if (workload->setup_params &&
-        !check_setup_params(reader, workload, node_get(entry->value, "setup_params"), error))
+    g_autoptr(Strings) params = TEXTS_OF(workload->sweeps, name),
+                       metrics = judge_choices(workload->metric.name);
+    if (!check_names(reader, workload->setup_params ? node_get(entry->value, "setup_params") : NULL,
+                     params, "parameter", error) ||
+        !check_names(reader, workload->judge->len ? node_get(entry->value, "judge") : NULL, metrics,
+                     "metric", error))
         return false;
 
     /* Parameter values are left out, so that adding one keeps the samples of the others. */
-    static const char *const unhashed[] = {"measure", "like", "params", NULL};
+    static const char *const unhashed[] = {"measure", "like", "params", "judge", NULL};
     g_autoptr(GChecksum) digest = digest_new();
     for (const StudyKey *field = workload_fields; field->name; field++) {
         const Node *value = node_get(entry->value, field->name);

@@ -4,6 +4,9 @@ import pytest
 from harness import DATA
 
 RECORDS = DATA / "tools"
+# Only `stats` reads what a timer such as GNU time prints, so no `metric:` names one.
+FAILED = sorted(path.stem for path in RECORDS.glob("*_fail*.cmd")
+                if not path.stem.startswith("timer_"))
 OLD_PGBENCH = """\
 number of transactions actually processed: 100/100
 latency average: 0,500 ms
@@ -43,7 +46,7 @@ def test_the_result_is_read(project, name, rate, latency_ms):
     assert bool(result.notes("several-results")) == name.startswith("redis")
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in RECORDS.glob("*_fail*.cmd")))
+@pytest.mark.parametrize("name", FAILED)
 def test_a_failure_is_invalid_whatever_the_exit_status(project, name):
     assert "reported failures" in replay(project, name, status=3).variant("a")["error"]
 

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "binary/link_map.h"
 #include "import/import.h"
-#include "loadgen/loadgen.h"
 #include "profiler/callgrind.h"
 #include "profiler/perf.h"
+#include "reader/reader.h"
 #include "report/compose.h"
 #include "report/formats.h"
 #include "store/read.h"
@@ -78,8 +78,8 @@ static void render_all(Dataset *dataset)
 static bool parse_study(const char *path, char *text)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Strings) generators = loadgen_names();
-    g_autoptr(Study) study = study_load(path, generators, &error);
+    g_autoptr(MetricList) tools = reader_metrics();
+    g_autoptr(Study) study = study_load(path, tools, &error);
     g_assert_true(study || g_str_has_prefix(error->message, path));
     return either(study, error);
 }
@@ -111,27 +111,22 @@ static bool parse_import(const char *path, char *text)
     return either(dataset, error);
 }
 
+static bool take_result(const ToolResult *result, void *any, GError **error)
+{
+    g_assert_true(result->from <= result->at && result->unit && result->metric);
+    *(bool *)any |= !result->failure;
+    return true;
+}
+
 static bool parse_load(const char *path, char *text)
 {
     bool any = false;
-    g_autoptr(Strings) names = loadgen_names();
-    EACH (const char, name, names) {
-        const LoadGenerator *generator = loadgen_find(name);
-        g_autoptr(Arena) arena = arena_new();
-        Finder finders[LOAD_PATTERNS] = {0};
-        for (int i = 0; i < LOAD_PATTERNS; i++) {
-            if (generator->patterns[i])
-                finders[i].regex = arena_keep(arena, regex_compile(generator->patterns[i], NULL),
-                                              (GDestroyNotify)g_regex_unref);
-            finder_feed(&finders[i], text, strlen(text), 0);
-        }
+    g_autoptr(MetricList) tools = reader_metrics();
+    EACH (const Metric, metric, tools) {
         g_autoptr(GError) error = NULL;
-        LoadResult result;
-        bool parsed = loadgen_result(generator, finders, &result, &error);
-        g_assert_true(!parsed || !isnan(result.rate));
-        any |= either(parsed, error);
-        for (int i = 0; i < LOAD_PATTERNS; i++)
-            finder_clear(&finders[i]);
+        const char *place = NULL;
+        bool read = reader_read(reader_find(metric->tool), text, take_result, &any, &place, &error);
+        either(read, error);
     }
     return any;
 }
