@@ -151,6 +151,7 @@ library_sources = files(
   'measure/first_run.c',
   'measure/lockstep.c',
   'measure/outcome.c',
+  'measure/pace.c',
   'measure/ports.c',
   'measure/reading.c',
   'measure/runner.c',

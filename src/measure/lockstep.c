@@ -1,5 +1,6 @@
 #include "measure/lockstep.h"
 
+#include "measure/pace.h"
 #include "process/tree_clock.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ typedef struct {
     TreeClock server_clock;
     Launch *launches; /* NULL if it could not begin */
     Reading *readings;
+    Pace pace;
     Tally tally;
     GError *problem;
 } Part;
@@ -108,6 +110,8 @@ static void clear_part(Part *part, const Runner *runner)
     g_free(part->readings);
     run_clock_free(part->clock);
     command_free(part->command);
+    pace_clear(&part->pace);
+    tally_clear(&part->tally);
     g_clear_error(&part->problem);
 }
 
@@ -126,8 +130,14 @@ static bool run_parts(Slicing slicing, bool sliced, SlicedRun *runs, int count, 
                    .prints_little = true};
     for (int i = 0; i < count; i++) {
         parts[i].tally = tally_start();
-        if (begin_part(&parts[i], runs[i].runner, launcher, sliced, cpu))
-            add_launches(&batch, &parts[i], &runs[i], slicing, most);
+        if (!begin_part(&parts[i], runs[i].runner, launcher, sliced, cpu))
+            continue;
+        add_launches(&batch, &parts[i], &runs[i], slicing, most);
+        if (parts[i].clock && runs[i].runner->rules->is_suite) {
+            pace_start(&parts[i].pace, runs[i].runner, runs[0].runner, parts[i].readings,
+                       parts[i].clock);
+            batch.prints_little = false;
+        }
     }
     bool ok = !batch.count || launcher_run(launcher, &batch, error);
     for (int i = 0; i < count; i++)
