@@ -198,7 +198,7 @@ static void add_overalls(Analysis *analysis)
 {
     g_autoptr(FindingList) single = list_new();
     EACH (Finding, finding, analysis->findings)
-        if (!finding->on_curve)
+        if (!finding->on_curve && !finding->cell->further)
             list_add(single, finding);
     g_autoptr(ComparisonList) comparisons = comparisons_of(single);
     g_autoptr(GHashTable) done = table_new();

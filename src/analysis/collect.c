@@ -1,11 +1,13 @@
 #include "analysis/collect.h"
 
+#include "model/judge.h"
+
 #include <math.h>
 
 /* The numbers of one case in a series. */
 typedef struct {
     const char *name;
-    bool present[METRIC_COUNT];
+    MetricSet present;
     CellData *data[METRIC_COUNT];
 } Case;
 DEFINE_LIST(CaseList, Case)
@@ -14,6 +16,12 @@ static bool is_usable(const Series *series, const Round *round)
 {
     return round->role == ROLE_CHECK ? series->design == DESIGN_LOCKSTEP
                                      : round->role != ROLE_PROBE && round->design == series->design;
+}
+
+/* Under lockstep a tail comes from the plain rounds alone, which then count as interleaved ones. */
+static bool is_from_checks(const Series *series, MetricId metric)
+{
+    return series->design == DESIGN_LOCKSTEP && (TAILS & ONLY(metric));
 }
 
 static CellData *add_cell(Dataset *dataset, const Series *series, const char *case_name,
@@ -27,8 +35,11 @@ static CellData *add_cell(Dataset *dataset, const Series *series, const char *ca
     g_autofree char *subject = cell_subject(cell);
     cell->label = arena_take_text(dataset->arena, params_label(subject, series->params));
     cell->higher_is_better = own && series->higher_is_better;
-    cell->secondary = !own;
-    cell->design = series->design == DESIGN_LOCKSTEP ? DESIGN_LOCKSTEP : DESIGN_INTERLEAVED;
+    cell->id = metric;
+    cell->secondary = !(series->judged & ONLY(metric));
+    cell->design = series->design == DESIGN_LOCKSTEP && !is_from_checks(series, metric)
+                       ? DESIGN_LOCKSTEP
+                       : DESIGN_INTERLEAVED;
     cell->series = series;
     cell->sequential = series->sequential || (dataset->settings.rounds == AUTOMATIC &&
                                               series->counted != series->counted_at_verdict);
@@ -57,11 +68,11 @@ static CaseList *find_cases(const Series *series, GHashTable *by_name)
                 table_put(by_name, value.case_name, found);
                 list_add(cases, found);
             }
-            found->present[value.metric] |= value.value > 0;
+            found->present |= value.value > 0 ? ONLY(value.metric) : 0;
         }
     }
     if (!cases->len)
-        list_add(cases, g_memdup2(&(Case){.present[METRIC_OWN] = true}, sizeof(Case)));
+        list_add(cases, g_memdup2(&(Case){.present = series->judged}, sizeof(Case)));
     return cases;
 }
 
@@ -72,26 +83,60 @@ static void fill_row(const Series *series, const Round *round, guint row, GHashT
         for (guint j = 0; j < sample->count; j++) {
             Value value = sample->values[j];
             const Case *owner = g_hash_table_lookup(by_name, value.case_name);
-            if (owner->data[value.metric])
+            if (owner->data[value.metric] &&
+                (round->role == ROLE_CHECK || !is_from_checks(series, value.metric)))
                 VALUE(AT(owner->data[value.metric]->columns, sample->variant), row) = value.value;
         }
     }
 }
 
-static void add_series(Dataset *dataset, const Series *series, bool with_secondary)
+static GArray *make_rows(Dataset *dataset, const Series *series, bool from_checks)
 {
     GArray *rows = arena_array(dataset->arena, sizeof(Row));
-    for (guint i = 0; i < series->rounds->len; i++)
-        if (is_usable(series, ROUND(series, i)))
-            g_array_append_val(rows, ((Row){ROUND(series, i)->role, ROUND(series, i)->layout,
-                                            ROUND(series, i)->start}));
+    for (guint i = 0; i < series->rounds->len; i++) {
+        const Round *round = ROUND(series, i);
+        Role role = !from_checks                ? round->role
+                    : round->role == ROLE_CHECK ? ROLE_MEASURE
+                                                : ROLE_PROBE;
+        if (is_usable(series, round))
+            g_array_append_val(rows, ((Row){role, round->layout, round->start}));
+    }
+    return rows;
+}
+
+/* What a suite does as a whole depends on the benchmarks that were run, and on how often it chose
+ * to repeat them. So that is compared only where it was asked for. */
+static MetricSet choose_metrics(const Series *series, const CaseList *cases, const Case *one,
+                                bool with_secondary)
+{
+    MetricSet wanted = series->judged;
+    for (MetricId metric = 0; with_secondary && !series->simulated && metric < METRIC_COUNT;
+         metric++)
+        wanted |= metric == METRIC_OWN || metric_info[metric].reported ? ONLY(metric) : 0;
+    if (one->name || cases->len == 1)
+        return one->present & wanted;
+    wanted = series->judged;
+    EACH (const Case, each, cases)
+        wanted &= each->name ? ~each->present : wanted;
+    return one->present & wanted;
+}
+
+static void add_series(Dataset *dataset, const Series *series, bool with_secondary)
+{
+    GArray *rows = make_rows(dataset, series, false), *checks = make_rows(dataset, series, true);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     g_autoptr(CaseList) cases = find_cases(series, by_name);
-    EACH (Case, each, cases)
-        for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
-            if (each->present[metric] &&
-                (metric == METRIC_OWN || (with_secondary && metric_info[metric].reported)))
-                each->data[metric] = add_cell(dataset, series, each->name, metric, rows);
+    EACH (Case, each, cases) {
+        MetricSet metrics = choose_metrics(series, cases, each, with_secondary);
+        for (MetricId metric = 0; metric < METRIC_COUNT; metric++) {
+            if (!(metrics & ONLY(metric)))
+                continue;
+            each->data[metric] = add_cell(dataset, series, each->name, metric,
+                                          is_from_checks(series, metric) ? checks : rows);
+            if (!each->data[metric]->secondary && metric != judge_first(metrics & series->judged))
+                cell_make_further(dataset, each->data[metric]);
+        }
+    }
     for (guint i = 0, row = 0; i < series->rounds->len; i++)
         if (is_usable(series, ROUND(series, i)))
             fill_row(series, ROUND(series, i), row++, by_name);
@@ -125,6 +170,48 @@ char *series_failure(const Series *series, int position)
     return g_strdup_printf("%s: %s", label, culprit->problem);
 }
 
+/* Of a server, or of a suite that is no `match`, these would be the wrong process's or mean
+ * nothing. Only a run that was told to judge them has seen to that. */
+static MetricSet metrics_on_offer(const Series *series)
+{
+    const MetricSet of_process = ONLY(METRIC_CPU_TIME) | ONLY(METRIC_USER_TIME) |
+                                 ONLY(METRIC_PEAK_MEMORY) | ONLY(METRIC_INSTRUCTIONS) |
+                                 ONLY(METRIC_CYCLES);
+    MetricSet of_runs = 0, of_cases = 0;
+    for (guint i = 0; i < series->samples->len; i++) {
+        of_runs |= sample_metrics(SAMPLE(series, i), false);
+        of_cases |= sample_metrics(SAMPLE(series, i), true);
+    }
+    MetricSet metrics = of_runs | of_cases;
+    if (series->simulated)
+        metrics &= ONLY(METRIC_INSTRUCTIONS);
+    bool doubtful = of_cases || (metrics & ONLY(METRIC_SERVER_CPU_TIME));
+    return doubtful ? metrics & (~of_process | of_cases | series->judged) : metrics;
+}
+
+bool session_rejudge(const Session *session, const Question *question, GError **error)
+{
+    g_autofree MetricSet *offers = g_new0(MetricSet, session->series->len + 1);
+    EACH (const Series, series, session->series)
+        offers[series_index] = metrics_on_offer(series);
+    EACH (Series, series, session->series) {
+        MetricSet wanted = 0, offered = 0;
+        if (!question->judged->len || !question_wants_workload(question, series->workload))
+            continue;
+        if (!judge_parse(question->judged, series->metric, &wanted, error))
+            return false;
+        EACH (const Series, other, session->series)
+            offered |= g_str_equal(other->workload, series->workload) ? offers[other_index] : 0;
+        if (offered && (wanted & ~offered))
+            return fail(error,
+                        "the stored runs of %s cannot be judged by %s; measure with 'buildoff run "
+                        "--judge', or choose another --workload",
+                        series->workload, metric_info[judge_first(wanted & ~offered)].name);
+        series->judged = wanted & offers[series_index];
+    }
+    return true;
+}
+
 Dataset *dataset_from_session(const Session *session)
 {
     Dataset *dataset = dataset_new();
@@ -143,5 +230,12 @@ Dataset *dataset_from_session(const Session *session)
         }
         add_series(dataset, series, true);
     }
+    /* Counts by valgrind have a series of their own, beside the timed one. */
+    EACH (CellData, counts, dataset->cells)
+        for (guint i = 0; counts->series->simulated && !counts->further && i < dataset->cells->len;
+             i++)
+            if (i != counts_index && !AT(dataset->cells, i)->secondary &&
+                g_str_equal(AT(dataset->cells, i)->label, counts->label))
+                cell_make_further(dataset, counts);
     return dataset;
 }

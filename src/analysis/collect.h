@@ -1,10 +1,13 @@
 /* From stored results to a Dataset, which borrows from them. */
 #pragma once
 
+#include "analysis/question.h"
 #include "model/dataset.h"
 
+/* Makes its series judge what `question` names, if anything, in place of what their run did. */
+bool session_rejudge(const Session *session, const Question *question, GError **error);
 Dataset *dataset_from_session(const Session *session);
-/* Only the workload's own metric: for each case, a column for each of the series' variants, and a
+/* Only the judged metrics: for each case, a column for each of the series' variants, and a
  * row for each round that an analysis may use. */
 Dataset *dataset_from_series(const Series *series);
 /* Why the variant at `position` has failed in `series`, or NULL. */

@@ -38,7 +38,7 @@ static void add_to_curve(Arena *arena, CurveList *curves, GHashTable *by_key, Fi
     list_extend(fixed, finding->cell->params);
     list_remove(fixed, along);
     g_autofree char *subject = cell_subject(finding->cell), *title = params_label(subject, fixed);
-    g_autofree char *key = g_strconcat(along->name, "\n", title, NULL);
+    g_autofree char *key = g_strjoin("\n", along->name, title, finding->cell->metric, NULL);
     Curve *curve = g_hash_table_lookup(by_key, key);
     if (!curve) {
         curve = arena_make(arena, Curve);
@@ -108,7 +108,10 @@ void curves_add(Analysis *analysis)
     }
     EACH (Curve, curve, curves) {
         const Curve *chosen = g_hash_table_lookup(longest, workload_of(curve));
-        if (!chosen || !g_str_equal(chosen->parameter, curve->parameter))
+        const CellData *first = AT(curve->findings, 0)->cell;
+        /* A curve for each benchmark of a suite would be too many to read. */
+        if ((first->series && first->case_name) || !chosen ||
+            !g_str_equal(chosen->parameter, curve->parameter))
             continue;
         list_add(analysis->curves, curve);
         EACH (Finding, finding, curve->findings)

@@ -25,9 +25,9 @@ void note_cases(Analysis *analysis, const char *kind, const char *lead, const St
                   *advice ? " " : "", advice);
 }
 
-static void note_failed_runs(Analysis *analysis, const CellData *cell, const char *variant)
+static void note_failed_runs(Analysis *analysis, const Series *series, const char *label,
+                             const char *variant)
 {
-    const Series *series = cell->series;
     int position = strings_index(series->variants, variant), runs = 0, failures = 0;
     const char *problem = NULL;
     for (guint i = 0; i < series->rounds->len; i++) {
@@ -47,7 +47,7 @@ static void note_failed_runs(Analysis *analysis, const CellData *cell, const cha
                 analysis->arena,
                 "%d of %d runs of %s on %s gave no result, and the verdict ignores them. The "
                 "last time, %s",
-                failures, runs, variant, cell->label, problem));
+                failures, runs, variant, label, problem));
 }
 
 /* How many of the variant's valid runs printed `*hash`, which the first sets if it is 0. */
@@ -124,7 +124,8 @@ static double drift_of(const Measurement *measurement)
                : 0;
 }
 
-static void check_server_load(const CellData *cell, Strings *client_bound, Strings *idle)
+static void check_server_load(const CellData *cell, const char *label, Strings *client_bound,
+                              Strings *idle)
 {
     const double least_busy = 0.4, idle_share = 0.001;
     double client = 0, server = 0, wall = 0;
@@ -137,15 +138,61 @@ static void check_server_load(const CellData *cell, Strings *client_bound, Strin
         }
     }
     if (client > server && client > least_busy * wall)
-        strings_addf(client_bound, "%s (%.0f%%)", cell->label, 100 * client / (client + server));
+        strings_addf(client_bound, "%s (%.0f%%)", label, 100 * client / (client + server));
     else if (server < idle_share * wall)
-        strings_add(idle, cell->label);
+        strings_add(idle, label);
+}
+
+/* In how many rounds other variants had a result for the case, and this one ran and had none. */
+static int count_gaps(const CellData *cell, const Column *own, int *rounds)
+{
+    int gaps = *rounds = 0;
+    for (guint row = 0; row < cell->rows->len; row++) {
+        bool any = false;
+        EACH (const Column, column, cell->columns)
+            any |= !isnan(VALUE(column, row));
+        *rounds += any;
+        gaps += any && isnan(VALUE(own, row));
+    }
+    return gaps;
+}
+
+static int count_bad_runs(const Series *series, int position)
+{
+    int bad = 0;
+    for (guint i = 0; i < series->samples->len; i++)
+        bad += SAMPLE(series, i)->variant == position && SAMPLE(series, i)->status != RUN_OK;
+    return bad;
+}
+
+/* Each is named, however many there are. */
+static void note_missing_cases(Analysis *analysis)
+{
+    EACH (const VariantResult, variant, analysis->variants) {
+        g_autoptr(Strings) cases = strings_new();
+        EACH (const Finding, finding, analysis->findings) {
+            const CellData *cell = finding->cell;
+            const Column *own = FIND(cell->columns, variant, variant->name);
+            if (variant->error || !cell->series || !cell->case_name || cell->further || !own)
+                continue;
+            int rounds = 0, gaps = count_gaps(cell, own, &rounds);
+            if (gaps == rounds)
+                strings_add(cases, cell->label);
+            else if (gaps > count_bad_runs(cell->series, list_index(cell->columns, own)))
+                strings_addf(cases, "%s (in %d of %d rounds)", cell->label, gaps, rounds);
+        }
+        g_autofree char *list = strings_join(cases, "; ");
+        if (cases->len)
+            notes_add(analysis->arena, analysis->notes, "missing-cases",
+                      "%s has no result for these benchmarks: %s.", variant->name, list);
+    }
 }
 
 void notes_on_runs(Analysis *analysis)
 {
     g_autoptr(Strings) differing = strings_new(), stepping = strings_new(),
                        drifting = strings_new(), client_bound = strings_new(), idle = strings_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     EACH (const Finding, finding, analysis->findings) {
         const CellData *cell = finding->cell;
         EACH (const Measurement, measurement, finding->measurements) {
@@ -157,16 +204,19 @@ void notes_on_runs(Analysis *analysis)
             if (drift != 0)
                 strings_addf(drifting, "%s on %s (%+.1f%%)", measurement->name, cell->label,
                              100 * drift);
-            if (cell->series)
-                note_failed_runs(analysis, cell, measurement->name);
         }
-        if (!cell->series)
+        if (!cell->series || !table_put(seen, cell->series, NULL))
             continue;
-        check_server_load(cell, client_bound, idle);
+        g_autofree char *label = params_label(cell->workload, cell->params);
+        EACH (const VariantResult, variant, analysis->variants)
+            if (!variant->error && strings_have(cell->series->variants, variant->name))
+                note_failed_runs(analysis, cell->series, label, variant->name);
+        if (!cell->series->simulated)
+            check_server_load(cell, label, client_bound, idle);
         EACH (const Comparison, comparison, finding->comparisons)
-            if (output_differs(comparison))
+            if (!cell->case_name && output_differs(comparison))
                 strings_addf(differing, "%s from %s on %s", comparison->variant->name,
-                             comparison->baseline->name, cell->label);
+                             comparison->baseline->name, label);
     }
     note_cases(
         analysis, "output-differs", "The output differs", differing,
@@ -181,4 +231,5 @@ void notes_on_runs(Analysis *analysis)
     note_cases(analysis, "drift", "The values drift from the first run to the last", drifting,
                "The machine may have changed as much between the variants.");
     note_noise(analysis);
+    note_missing_cases(analysis);
 }

@@ -125,8 +125,11 @@ void notes_on_verdicts(Analysis *analysis)
         add_verdict_note(analysis, &verdict_notes[i]);
     g_autoptr(Strings) repeated = strings_new(), single = strings_new();
     EACH (const Finding, finding, analysis->findings) {
-        if (finding->cell->verdicts > 1 && finding->comparisons->len)
-            strings_addf(repeated, "%s (%d times)", finding->cell->label, finding->cell->verdicts);
+        const CellData *cell = finding->cell;
+        g_autofree char *label = params_label(cell->workload, cell->params),
+                        *times = g_strdup_printf("%s (%d times)", label, cell->verdicts);
+        if (cell->verdicts > 1 && finding->comparisons->len)
+            strings_include(repeated, times);
         EACH (const Comparison, comparison, finding->comparisons)
             if (isnan(comparison->ratio.p))
                 strings_include(single, finding->cell->label);

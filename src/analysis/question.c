@@ -29,6 +29,11 @@ bool question_check_study(const Question *question, const Study *study, GError *
     return question_check(question, variants, workloads, error);
 }
 
+const Strings *question_judged(const Question *question, const Workload *workload)
+{
+    return question->judged && question->judged->len ? question->judged : workload->judge;
+}
+
 bool question_wants_workload(const Question *question, const char *name)
 {
     return !question->workloads->len || strings_have(question->workloads, name);

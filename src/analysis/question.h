@@ -9,12 +9,15 @@ typedef struct {
     bool all_pairs;
     Strings *variants;
     Strings *workloads; /* names; empty for all */
+    Strings *judged;    /* names of metrics; NULL or empty for those that each workload names */
 } Question;
 
 /* Fails on a name that is in neither list. */
 bool question_check(const Question *question, const Strings *variants, const Strings *workloads,
                     GError **error);
 bool question_check_study(const Question *question, const Study *study, GError **error);
+/* The names of the metrics to judge; none for the workload's own. */
+const Strings *question_judged(const Question *question, const Workload *workload);
 bool question_wants_workload(const Question *question, const char *name);
 /* Those of `variants` that were asked for, and those that they are compared with.
  */

@@ -81,11 +81,14 @@ Status deliver_status(const Options *options, const AnalysisList *analyses)
     EACH (const Analysis, analysis, analyses) {
         const Comparison *regression =
             options->gate ? analysis_find_regression(analysis, options->gate_limit) : NULL;
+        bool names_metric =
+            regression && regression->cell->id != METRIC_OWN && !regression->cell->further;
         if (regression)
-            progress(PROGRESS_WARNING, "%s%s%s is worse than %s by more than %s on %s",
+            progress(PROGRESS_WARNING, "%s%s%s is worse than %s by more than %s on %s%s%s",
                      analyses->len > 1 ? analysis->dataset->host : "",
                      analyses->len > 1 ? ": " : "", regression->variant->name,
-                     regression->baseline->name, options->gate, regression->cell->label);
+                     regression->baseline->name, options->gate, regression->cell->label,
+                     names_metric ? ", in " : "", names_metric ? regression->cell->metric : "");
         failed |= analysis_has_failure(analysis);
         slower |= regression != NULL;
     }

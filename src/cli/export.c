@@ -15,7 +15,7 @@ static char *describe_measurements(Arena *arena, const Results *stored, const Va
         const VariantResult *measured = FIND(session->variants, name, built->name);
         if (!session->series->len || !measured || !variant_was_measured(measured, built))
             continue;
-        Question question = {NULL, false, arena_list(arena), arena_list(arena)};
+        Question question = {NULL, false, arena_list(arena), arena_list(arena), NULL};
         list_add(question.variants, built->name);
         g_autoptr(Dataset) dataset = dataset_from_session(session);
         GString *text = g_string_new(NULL);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "analysis/collect.h"
 #include "analysis/hosts.h"
 #include "base/files.h"
 #include "report/hosts.h"
@@ -14,6 +15,8 @@ static bool read_runs(const Options *options, const char *path, HostRunList *run
     g_autoptr(HostRunList) last = results_last_runs(results);
     EACH (HostRun, run, last) {
         run->file = path;
+        if (run->session && !session_rejudge(run->session, &options->question, error))
+            return false;
         if (!options->only_hosts->len || strings_have(options->only_hosts, run->host))
             list_add(runs, run);
     }

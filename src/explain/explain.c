@@ -87,7 +87,7 @@ static const Analysis *analyse_stored(Arena *arena, const Results *stored, const
          */
         bool usual = g_str_equal(variant->against ? variant->against : first->name, names[BEFORE]);
         Question question = {usual ? NULL : names[BEFORE], false, arena_list(arena),
-                             arena_list(arena)};
+                             arena_list(arena), NULL};
         return analyse(
             arena_keep(arena, dataset_from_session(session), (GDestroyNotify)dataset_free),
             &question);

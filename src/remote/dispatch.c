@@ -66,13 +66,14 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
     EACH (const Workload, workload, plan->study->workloads)
         changes_user |= workload->user != NULL;
     return json_pack(
-        "{ss si ss so sI so sb so so so sb sb so}", "record", "job", "protocol", PROTOCOL_VERSION,
-        "id", id, "work", json_text(engine_of(share->host) ? dispatch->reach->work : own_work),
-        "bytes", (json_int_t)status.st_size, "baseline", json_text(plan->question->baseline),
-        "all_pairs", plan->question->all_pairs, "variants", json_strings(plan->question->variants),
-        "workloads", json_strings(share->workloads), "settings", json_table(dispatch->settings),
-        "fresh", plan->fresh, "changes_user", changes_user, "received",
-        json_table(store->results->received));
+        "{ss si ss so sI so sb so so so so sb sb so}", "record", "job", "protocol",
+        PROTOCOL_VERSION, "id", id, "work",
+        json_text(engine_of(share->host) ? dispatch->reach->work : own_work), "bytes",
+        (json_int_t)status.st_size, "baseline", json_text(plan->question->baseline), "all_pairs",
+        plan->question->all_pairs, "variants", json_strings(plan->question->variants), "workloads",
+        json_strings(share->workloads), "judged", json_strings(plan->question->judged), "settings",
+        json_table(dispatch->settings), "fresh", plan->fresh, "changes_user", changes_user,
+        "received", json_table(store->results->received));
 }
 
 static void wait_for_any(const ConnectionList *connections, bool parting)

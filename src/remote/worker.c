@@ -133,7 +133,8 @@ Job *worker_receive(Arena *arena, GError **error)
                  .question = {arena_text(arena, json_get_text(message, "baseline")),
                               json_get_bool(message, "all_pairs"),
                               arena_take_list(arena, json_get_strings(message, "variants")),
-                              arena_take_list(arena, json_get_strings(message, "workloads"))},
+                              arena_take_list(arena, json_get_strings(message, "workloads")),
+                              arena_take_list(arena, json_get_strings(message, "judged"))},
                  .settings = arena_take_table(arena, json_get_table(message, "settings")),
                  .fresh = json_get_bool(message, "fresh"),
                  .received = arena_take_table(arena, json_get_table(message, "received"))};

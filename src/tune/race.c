@@ -1,6 +1,7 @@
 #include "tune/race.h"
 
 #include "base/progress.h"
+#include "model/judge.h"
 
 #include <math.h>
 
@@ -28,13 +29,17 @@ static Scores scores_of(const SeriesList *all, int position)
     Scores scores = {.count = shared_rounds(all)};
     bool failed[MOST_ROUNDS] = {false};
     EACH (const Series, series, all) {
-        int left = scores.count;
+        /* Of a suite's cases, only the workload's own metric has a mean. */
+        MetricId metric = series->samples->len && sample_metrics(SAMPLE(series, 0), true)
+                              ? METRIC_OWN
+                              : judge_first(series->judged);
+        int left = scores.count, sign = metric == METRIC_OWN && series->higher_is_better ? 1 : -1;
         for (guint i = series->rounds->len; left > 0 && i-- > 0;) {
             if (!series_counts(series, ROUND(series, i)))
                 continue;
             const Sample *sample = series_sample(series, ROUND(series, i), position);
-            double value = sample ? sample_get(sample, METRIC_OWN) : (double)NAN;
-            scores.rounds[--left] += log(value) * (series->higher_is_better ? 1 : -1) / all->len;
+            double value = sample ? sample_get(sample, metric) : (double)NAN;
+            scores.rounds[--left] += log(value) * sign / all->len;
             failed[left] |= sample && sample->status != RUN_OK;
         }
     }

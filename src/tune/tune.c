@@ -36,7 +36,7 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
 {
     double started = seconds_now(),
            budget = plan->settings.budget > 0 ? plan->settings.budget : DEFAULT_BUDGET;
-    Question question = {menu->base->name, false, arena_list(arena), menu->searched};
+    Question question = {menu->base->name, false, arena_list(arena), menu->searched, NULL};
     list_add(question.variants, menu->base->name);
     Plan searching = *plan;
     searching.question = &question;
@@ -139,7 +139,7 @@ Tuning *tune(Arena *arena, const Plan *plan, Store *store, GError **error)
     if (!menu || !search(arena, plan, menu, races, tuning, &confirming.settings.budget, error) ||
         !tree_remove(races, error))
         return NULL;
-    Question question = {base->name, false, arena_list(arena), plan->question->workloads};
+    Question question = {base->name, false, arena_list(arena), plan->question->workloads, NULL};
     const Variant *contenders[] = {
         base, tuning->usual, tuning->search.finalist ? tuning->search.finalist->variant : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(contenders); i++)

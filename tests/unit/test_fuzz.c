@@ -65,7 +65,8 @@ static void render_all(Dataset *dataset)
     static const char *const names[] = {"text",    "markdown", "html", "csv",
                                         "gobench", "bmf",      "json"};
     g_autoptr(Strings) none = list_new();
-    const Report *report = report_compose(analyse(dataset, &(Question){NULL, false, none, none}));
+    const Report *report =
+        report_compose(analyse(dataset, &(Question){NULL, false, none, none, none}));
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         format_find(names[i], NULL)->render(report, g_string_truncate(out, 0));

@@ -21,6 +21,7 @@ static void run_suite(Simulation *simulation, guint cell, int variant, const Rou
                       Sample *sample)
 {
     sample_add(sample, NULL, METRIC_OWN, variant ? 0.8 : 1);
+    sample_add(sample, "print", METRIC_OWN, variant ? 0.8 : 1);
     sample_add(sample, "parse", METRIC_OWN, variant ? 3 : 2);
 }
 
