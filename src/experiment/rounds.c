@@ -101,6 +101,8 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
                    .layout = plan->layout,
                    .start = plan->start,
                    .samples = (guint)plan->count};
+    EACH (const CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
+        runner_choose_cases(entry->first->runner, cell->state.open_cases);
     if (rounds->uncharged.resumes != interrupt_resume_count())
         charge(rounds, &(Round){0});
     for (;;) {

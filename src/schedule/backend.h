@@ -28,7 +28,7 @@ typedef struct {
     const void *setup; /* equal for cells that share their servers */
     bool has_server, keeps_servers;
     bool needs_own_cpus; /* as far as the study and the first runs show */
-    bool prints_metric;
+    bool prints_metric, is_suite;
     bool prints_any_number; /* and not that of a known load generator, which tells on its clock */
     int start;              /* of its kept servers; the schedule's own */
     bool wants_checks;      /* after every round; the schedule's own */

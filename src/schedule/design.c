@@ -8,8 +8,9 @@
 #include <math.h>
 
 #define SLICE_SECONDS 0.025
-/* Screening needs to be sharp in a few rounds, and can bear a gain that is a little off. */
-#define SCREENING_SLICE_SECONDS 0.01
+/* Screening needs to be sharp in a few rounds, and can bear a gain that is a little off. A short
+ * benchmark needs several slices, or its variants would not meet the same noise. */
+#define SHORT_SLICE_SECONDS 0.01
 #define SHORTEST_RUN_SECONDS 0.06
 
 /* Among many variants, noise alone casts doubt on one for a few tries. Cheap probes get more. */
@@ -23,10 +24,10 @@ Slicing design_slicing(const Schedule *schedule, const ScheduledCell *cell)
 {
     const Series *series = cell->state.series;
     bool on_one_cpu = evidence_allows_one_cpu(cell);
-    return (Slicing){series->slice > 0          ? series->slice
-                     : !on_one_cpu              ? fmax(cell->probed->slice, SLICE_SECONDS)
-                     : schedule->policy.screens ? SCREENING_SLICE_SECONDS
-                                                : SLICE_SECONDS,
+    return (Slicing){series->slice > 0 ? series->slice
+                     : !on_one_cpu     ? fmax(cell->probed->slice, SLICE_SECONDS)
+                     : schedule->policy.screens || cell->is_suite ? SHORT_SLICE_SECONDS
+                                                                  : SLICE_SECONDS,
                      on_one_cpu, 0};
 }
 

@@ -10,15 +10,16 @@ enum { FAIR_ROUNDS = 10 };
 typedef struct {
     Series *series;
     const char *label;
-    bool *out; /* for each of the series' variants: it is not run again */
+    bool *out;           /* for each of the series' variants: it is not run again */
+    Strings *open_cases; /* the only ones of a suite that need more rounds; NULL for all */
     bool done;
 } CellState;
 DEFINE_LIST(CellStateList, CellState)
 
 typedef struct {
     void *data;
-    /* May set `done` and `out` anywhere. It is called for each cell before any round, and then
-     * after each round that counts, with that round's cell as `latest`. */
+    /* May set `done`, `out` and `open_cases` anywhere. It is called for each cell before any round,
+     * and then after each round that counts, with that round's cell as `latest`. */
     void (*review)(void *data, const CellStateList *cells, CellState *latest);
     /* Tells the user that a round of `next` begins. */
     void (*announce)(void *data, const CellStateList *cells, const CellState *next);

@@ -32,11 +32,13 @@ static void review(const Loop *loop, ScheduledCell *cell)
         policy->review(policy->data, loop->states, &cell->state);
 }
 
-static bool is_repeat_due(const Schedule *schedule, const Series *series)
+/* The benchmarks of a suite all show the luck of one repeat, so it needs fewer. */
+static bool is_repeat_due(const Schedule *schedule, const ScheduledCell *cell)
 {
+    const Series *series = cell->state.series;
     int counted = series->counted;
     return counted && series->relinked->len > 1 && schedule->layouts == AUTOMATIC &&
-           counted % (counted <= 3 * EARLY_REPEATS ? 3 : 10) == 0;
+           counted % (counted <= 3 * EARLY_REPEATS && !cell->is_suite ? 3 : 10) == 0;
 }
 
 static bool is_check_due(const ScheduledCell *cell)
@@ -45,14 +47,16 @@ static bool is_check_due(const ScheduledCell *cell)
     return cell->wants_checks || counted % (counted <= EARLY_CHECKS * 4 ? 4 : 10) == 0;
 }
 
-/* Only a cell that will go on for long repays the trial. */
+/* Only a cell that will go on for long repays the trial. A suite's mean would hide what short
+ * slices do to one of its benchmarks. */
 static bool try_slices_if_due(const Loop *loop, const ScheduledCell *cell, GError **error)
 {
     const Schedule *schedule = loop->schedule;
     const Policy *policy = &schedule->policy;
     Series *series = cell->state.series;
-    if (cell->state.done || series->design != DESIGN_LOCKSTEP || series->counted != FAIR_ROUNDS ||
-        !design_slicing(schedule, cell).on_one_cpu || !policy->rounds_left ||
+    if (cell->state.done || cell->is_suite || series->design != DESIGN_LOCKSTEP ||
+        series->counted != FAIR_ROUNDS || !design_slicing(schedule, cell).on_one_cpu ||
+        !policy->rounds_left ||
         policy->rounds_left(policy->data, loop->states, &cell->state) * series->variants->len / 2 <
             3 * SLICE_TRIAL_ROUNDS)
         return true;
@@ -75,7 +79,7 @@ static bool advance(const Loop *loop, ScheduledCell *cell, bool may_repeat, GErr
     policy->announce(policy->data, loop->states, &cell->state);
     if (!design_run(schedule, cell, ROLE_MEASURE, loop->layout, error))
         return false;
-    if (!policy->screens && may_repeat && is_repeat_due(schedule, series) &&
+    if (!policy->screens && may_repeat && is_repeat_due(schedule, cell) &&
         !design_run(schedule, cell, ROLE_REPEAT, loop->layout, error))
         return false;
     if (!policy->screens && series->design == DESIGN_LOCKSTEP && is_check_due(cell) &&

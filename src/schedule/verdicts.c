@@ -1,13 +1,16 @@
 #include "schedule/verdicts.h"
 
 #include "analysis/collect.h"
-#include "analysis/paired.h"
+#include "analysis/findings.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "stats/stopping.h"
 
 #include <math.h>
+
+#define COUNTS_CONFIDENCE 0.9995
+enum { LEAST_COUNTS = 3 };
 
 static double seconds_left(const Verdicts *verdicts, const CellStateList *cells)
 {
@@ -22,16 +25,31 @@ static double seconds_per_round(const Series *series)
     return series->seconds / MAX(1, series->rounds->len);
 }
 
-static bool pair_is_settled(Pair pair, const Settings *settings)
+/* Among the many comparisons of a suite, a small change needs more than a narrow interval. */
+static bool would_be_unclear(Estimate estimate, const Settings *settings, double tests)
+{
+    Ratio ratio = stopping_ratio(estimate, true);
+    return !(ratio.low >= 1 - settings->margin && ratio.high <= 1 + settings->margin) &&
+           !(ratio.p * tests < SIGNIFICANCE) && settings->margin > settings->precision;
+}
+
+static bool pair_is_settled(Pair pair, const Settings *settings, double tests)
 {
     PairedEstimate estimate = pair_estimate(pair, ROLE_MEASURE);
+    if (pair.cell->case_name && !estimate.rounds) /* one side lacks it */
+        return true;
+    /* Counts hardly vary, and are slow to get. */
+    if (pair.cell->series->simulated && estimate.units >= LEAST_COUNTS &&
+        estimate_half_width(estimate.trimmed, COUNTS_CONFIDENCE) <= settings->precision)
+        return true;
     return stopping_is_settled(estimate.trimmed, estimate.units,
                                (Goal){settings->precision, settings->margin}) &&
+           !(pair.cell->case_name && would_be_unclear(estimate.trimmed, settings, tests)) &&
            !pair_checks_disagree(pair, CHECKS_SUSPECT);
 }
 
 static bool case_is_settled(const Verdicts *verdicts, const CellData *data,
-                            const VariantResultList *running)
+                            const VariantResultList *running, double tests)
 {
     if (running->len == 1) {
         Pair alone = {data, NULL, FIND(data->columns, variant, AT(running, 0)->name)};
@@ -44,27 +62,60 @@ static bool case_is_settled(const Verdicts *verdicts, const CellData *data,
             if (question_compares(verdicts->question, running, variant, other) &&
                 !pair_is_settled((Pair){data, FIND(data->columns, variant, other->name),
                                         FIND(data->columns, variant, variant->name)},
-                                 &verdicts->settings))
+                                 &verdicts->settings, tests))
                 return false;
     return true;
 }
 
-static bool is_settled(const Verdicts *verdicts, const CellState *cell)
+/* A run that gives no result is a bad one, so each variant needs a case that it has. */
+static bool all_can_run(const CellState *cell, const Dataset *dataset, const Strings *open)
+{
+    for (guint i = 0; i < cell->series->variants->len; i++) {
+        bool can = cell->out[i];
+        EACH (const CellData, data, dataset->cells)
+            can = can ||
+                  (strings_have(open, data->case_name) &&
+                   pair_estimate((Pair){data, NULL, AT(data->columns, i)}, ROLE_MEASURE).rounds);
+        if (!can)
+            return false;
+    }
+    return true;
+}
+
+/* Narrows a suite to what is not. */
+static bool is_settled(const Verdicts *verdicts, CellState *cell)
 {
     g_autoptr(Dataset) dataset = dataset_from_series(cell->series);
     g_autoptr(VariantResultList) running = list_new();
     EACH (const char, name, cell->series->variants)
         if (!cell->out[name_index])
             list_add(running, FIND(verdicts->store->session->variants, name, name));
-    EACH (const CellData, data, dataset->cells)
-        if (!case_is_settled(verdicts, data, running))
-            return false;
-    return true;
+    double tests = (double)dataset->cells->len * (running->len - 1) * (cell->series->verdicts + 1);
+    g_autoptr(Strings) open = list_new();
+    bool settled = true, needs_all = false;
+    EACH (const CellData, data, dataset->cells) {
+        needs_all |= !data->case_name;
+        if (case_is_settled(verdicts, data, running, tests))
+            continue;
+        settled = false;
+        if (data->case_name && !list_has(open, data->case_name))
+            list_add(open, data->case_name);
+    }
+    cell->open_cases = NULL;
+    if (!settled && !needs_all && all_can_run(cell, dataset, open))
+        cell->open_cases = arena_take_list(verdicts->store->results->arena, g_steal_pointer(&open));
+    return settled;
+}
+
+static bool is_look(const Series *series)
+{
+    return stopping_is_look(series->counted) || series->counted == series->counted_at_verdict ||
+           (series->simulated && series->counted == LEAST_COUNTS);
 }
 
 /* Why the cell needs no more rounds, or NULL. */
 static const char *reason_to_end(const Verdicts *verdicts, const CellStateList *cells,
-                                 const CellState *cell)
+                                 CellState *cell)
 {
     const Series *series = cell->series;
     int rounds = verdicts->settings.rounds, layouts = verdicts->settings.layouts, running = 0;
@@ -72,12 +123,12 @@ static const char *reason_to_end(const Verdicts *verdicts, const CellStateList *
         running += !cell->out[i];
     if (!running)
         return "every run fails";
-    if (!series->counted)
+    if (!series->counted) {
+        cell->open_cases = NULL; /* a change of design has dropped what was settled */
         return NULL;
+    }
     if (rounds != AUTOMATIC ? series->counted >= rounds
-                            : (stopping_is_look(series->counted) ||
-                               series->counted == series->counted_at_verdict) &&
-                                  is_settled(verdicts, cell))
+                            : is_look(series) && is_settled(verdicts, cell))
         return rounds != AUTOMATIC ? "done" : "settled";
     if (rounds == AUTOMATIC && series->relinked->len && layouts > 1 &&
         series->counted >= FAIR_ROUNDS * layouts)
