@@ -26,6 +26,8 @@ static const Option fixed_options[] = {
      "The workload (the one with the largest change)"},
     {"workload", 0, OPTIONS_REPORT | OPTIONS_ADVISE | OPTIONS_TUNE, OPTION_LIST,
      IN(question.workloads), "W", "Only W; may be repeated"},
+    {"judge", 0, OPTIONS_REPORT, OPTION_LIST, IN(question.judged), "METRIC",
+     "Give the verdicts on METRIC, such as p99 or cpu_time; may be repeated"},
     {"fail-if-slower", 0, OPTIONS_REPORT, OPTION_TEXT, IN(gate), "P%",
      "Exit 1 if a variant is shown to be worse by more"},
     {"fresh", 0, OPTIONS_RUN | OPTIONS_TUNE, OPTION_FLAG, IN(fresh), "",

@@ -4,6 +4,8 @@
 #include "base/progress.h"
 #include "base/words.h"
 #include "experiment/building.h"
+#include "experiment/counting.h"
+#include "experiment/judging.h"
 #include "experiment/machine.h"
 #include "experiment/measuring.h"
 #include "experiment/own_code.h"
@@ -12,6 +14,7 @@
 #include "experiment/warmup.h"
 #include "schedule/verdicts.h"
 
+#include <math.h>
 #include <sys/resource.h>
 
 enum { DESCRIPTORS_FOR_COPIES = 8 * MAX_COPIES };
@@ -148,14 +151,19 @@ static bool add_cell(Experiment *experiment, const Cell *cell, const OutputRules
     EACH (ActiveVariant, variant, experiment->variants)
         if (!warmup_check_output(&warmup, active, variant, error))
             return false;
-    return true;
+    return judging_settle(experiment->store, experiment->plan->question, active, error);
+}
+
+static bool is_measured(const Plan *plan, const Workload *workload)
+{
+    return workload->measure != NO && question_wants_workload(plan->question, workload->name);
 }
 
 static bool add_cells(Experiment *experiment, GError **error)
 {
     const Plan *plan = experiment->plan;
     EACH (const Workload, workload, plan->study->workloads) {
-        if (workload->measure == NO || !question_wants_workload(plan->question, workload->name))
+        if (!is_measured(plan, workload))
             continue;
         const OutputRules *rules = output_rules_new(experiment->arena, workload);
         /* Their parameters become those of series, which outlast the experiment. */
@@ -219,6 +227,9 @@ Experiment *experiment_start(const Plan *plan, Store *store, GError **error)
         .plain_cells = arena_list(arena),
         .seed = plan->settings.seed >= 0 ? (uint32_t)plan->settings.seed
                                          : (uint32_t)g_random_int_range(0, 1000000000)};
+    EACH (const Workload, workload, plan->study->workloads)
+        if (is_measured(plan, workload) && !judging_check(plan->question, workload, error))
+            return NULL;
     allow_many_copies(plan->study);
     g_autoptr(VariantList) variants = plan_variants(plan);
     begin_session(experiment, variants);
@@ -300,11 +311,38 @@ const SeriesList *experiment_measure(Experiment *experiment, const Task *task, G
     return measure(&measuring, task, variants, error);
 }
 
+/* It comes before any relinking, which would not change a count. Where there are timed rounds too,
+ * it has up to half of the budget. */
+static bool count_instructions(Experiment *experiment, Verdicts *verdicts, GError **error)
+{
+    bool counts = false, times = false;
+    EACH (const ActiveCell, cell, experiment->cells) {
+        counts |= cell->counts;
+        times |= cell->judged != 0;
+    }
+    if (!counts)
+        return true;
+    double budget = settings_budget(&verdicts->settings);
+    Verdicts own = *verdicts;
+    own.settings.budget = times ? budget / 2 : budget;
+    Task task = {.policy = verdicts_policy(&own),
+                 .purpose = "counting instructions",
+                 .instrument = counting_instrument(experiment->arena, error),
+                 .counts = true};
+    const SeriesList *counted =
+        task.instrument ? experiment_measure(experiment, &task, error) : NULL;
+    double spent = 0;
+    for (guint i = 0; counted && i < counted->len; i++)
+        spent += AT(counted, i)->seconds;
+    verdicts->settings.budget = fmax(budget - spent, budget / 2);
+    return counted;
+}
+
 bool experiment_run(const Plan *plan, Store *store, GError **error)
 {
     g_autoptr(Experiment) experiment = experiment_start(plan, store, error);
     Verdicts verdicts = {store, plan->settings, plan->question, plan->patience, !plan->work};
-    return experiment &&
+    return experiment && count_instructions(experiment, &verdicts, error) &&
            experiment_measure(experiment, &(Task){.policy = verdicts_policy(&verdicts)}, error);
 }
 

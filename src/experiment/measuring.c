@@ -21,7 +21,7 @@ static Resuming resuming_for(const Measuring *measuring, const Task *task)
     Resuming resuming = {.store = measuring->store,
                          .project = measuring->project,
                          .purpose = task->purpose,
-                         .judged = ONLY(METRIC_OWN),
+                         .simulated = task->counts,
                          .settings = measuring->plan->settings,
                          .seed = measuring->seed,
                          .relinks = layouts_for(measuring, task) != 1,
@@ -35,6 +35,24 @@ static Resuming resuming_for(const Measuring *measuring, const Task *task)
     return resuming;
 }
 
+/* 0 for a cell that the task passes over. */
+static MetricSet judged_in(const Task *task, const ActiveCell *cell)
+{
+    if (task->counts)
+        return cell->counts ? ONLY(METRIC_INSTRUCTIONS) : 0;
+    return task->instrument || (task->purpose && !cell->judged) ? ONLY(METRIC_OWN) : cell->judged;
+}
+
+static char *find_obstacle(const Task *task, const ActiveCell *cell, const CellVariantList *entries)
+{
+    const char *own = task->counts           ? "valgrind counts its instructions"
+                      : task->instrument     ? "it is being looked into"
+                      : cell->fixed_rate     ? "it is held at a fixed rate"
+                      : cell->judged & TAILS ? "slices would move the tail that is judged"
+                                             : NULL;
+    return own ? g_strdup(own) : slicing_obstacle(entries);
+}
+
 static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, const Task *task,
                                     ActiveCell *cell, const ActiveVariantList *variants)
 {
@@ -44,6 +62,7 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     EACH (const ActiveVariant, variant, variants) {
         list_add(entries, cell_variant(cell, variant));
         const FirstRun *first = AT(entries, variant_index)->first;
+        first->runner->judges_server_memory = cell->judged & ONLY(METRIC_PEAK_MEMORY);
         const Sample *sample = first_run_sample(first);
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),
                                            first->watch.run->idles, sample->output_hash};
@@ -52,11 +71,11 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     scheduled->handle =
         arena_keep(arena, g_memdup2(&(RoundCell){cell, entries}, sizeof(RoundCell)), g_free);
     scheduled->looks = looks;
-    scheduled->obstacle = task->instrument ? "it is being looked into"
-                                           : arena_take_text(arena, slicing_obstacle(entries));
+    scheduled->obstacle = arena_take_text(arena, find_obstacle(task, cell, entries));
     scheduled->needs_own_cpus = needs_own_cpus(entries);
-    scheduled->prints_any_number = workload->metric.kind == BY_MATCH;
+    scheduled->prints_any_number = workload->metric.kind == BY_MATCH || cell->rules->is_suite;
     scheduled->prints_metric = metric_is_printed(&workload->metric);
+    scheduled->is_suite = cell->rules->is_suite;
     scheduled->probed = &cell->probed;
     scheduled->setup = AT(entries, 0)->first->runner->setup;
     scheduled->has_server = workload->server;
@@ -73,6 +92,8 @@ static ScheduledCellList *schedule_cells(Arena *arena, const Measuring *measurin
     int kept_rounds = 0;
     EACH (ActiveCell, cell, measuring->cells) {
         if (!variants->len || (task->cell && task->cell != &cell->cell))
+            continue;
+        if (!(resuming->judged = judged_in(task, cell)))
             continue;
         ScheduledCell *scheduled = schedule_cell(arena, resuming, task, cell, variants);
         list_add(cells, scheduled);
@@ -101,10 +122,15 @@ SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVa
 {
     Store *store = measuring->store;
     Resuming resuming = resuming_for(measuring, task);
+    bool any = false;
+    EACH (const ActiveCell, cell, measuring->cells)
+        any |= judged_in(task, cell) != 0;
+    if (!any)
+        return arena_list(measuring->arena);
     if (resuming.relinks && !relinking_prepare(measuring->arena, store, measuring->launcher,
                                                measuring->cells, variants, error))
         return NULL;
-    if (!resuming.relinks && store->session->variants->len > 1)
+    if (!resuming.relinks && !task->counts && store->session->variants->len > 1)
         store_add_note(store, "one-layout",
                        "Each program was measured in one code layout. " ONE_LAYOUT_MEANING);
 

@@ -46,8 +46,12 @@ const Series *observe(Experiment *experiment, const Cell *cell, const Strings *v
                       const Instrument *instrument, Observing wanted, GError **error)
 {
     g_autofree char *purpose = g_strdup_printf("%s for up to %d rounds", wanted.doing, wanted.most);
-    Task task = {
-        {&wanted, review, announce, NULL, wanted.least, true}, purpose, variants, cell, instrument};
+    Task task = {{&wanted, review, announce, NULL, wanted.least, true},
+                 purpose,
+                 variants,
+                 cell,
+                 instrument,
+                 false};
     const SeriesList *measured = experiment_measure(experiment, &task, error);
     const Series *series = measured ? AT(measured, 0) : NULL;
     if (!series || !is_hopeless(series, wanted.tries))
