@@ -1,3 +1,4 @@
+#include "report/comparison_rows.h"
 #include "report/parts.h"
 
 #include "analysis/curves.h"
@@ -73,6 +74,21 @@ void plot_changes(Report *report, const Finding *finding)
         add_point(add_row(report, plot, comparison),
                   (Point){percent(comparison->ratio.ratio), 0, percent(comparison->ratio.low),
                           percent(comparison->ratio.high)});
+}
+
+void plot_suite(Report *report, const ComparisonList *comparisons)
+{
+    Plot *plot = add_plot(report, PLOT_ROWS, "The largest changes, with their 95% intervals",
+                          change_label(report, AT(comparisons, 0)->cell), NULL);
+    for (guint i = 0; i < MIN(comparisons->len, MOST_SERIES / 2); i++) {
+        const Comparison *comparison = AT(comparisons, i);
+        const char *variant = comparison->variant->name, *name = comparison->cell->case_name;
+        if (report->analysis->variants->len > 2)
+            name = arena_printf(report->arena, "%s: %s", report_name(report, variant), name);
+        add_point(add_series(report, plot, variant, name),
+                  (Point){percent(comparison->ratio.ratio), 0, percent(comparison->ratio.low),
+                          percent(comparison->ratio.high)});
+    }
 }
 
 void plot_curve(Report *report, const Curve *curve)
@@ -195,6 +211,14 @@ static void plot_size(Report *report)
     }
 }
 
+static bool has_moved(const Finding *finding)
+{
+    EACH (const Comparison, comparison, finding->comparisons)
+        if (comparison->verdict >= VERDICT_BETTER)
+            return true;
+    return false;
+}
+
 void compose_plots(Report *report)
 {
     report->plots = MIN(report->plots, MOST_PLOTS / 2);
@@ -204,6 +228,8 @@ void compose_plots(Report *report)
     EACH (const Finding, finding, report->analysis->findings) {
         if (report->plots >= MOST_PLOTS)
             break;
+        if (is_in_suite(report->analysis, finding) && !has_moved(finding))
+            continue;
         plot_samples(report, finding);
         plot_layouts(report, finding);
     }

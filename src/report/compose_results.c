@@ -1,3 +1,4 @@
+#include "report/comparison_rows.h"
 #include "report/parts.h"
 
 #include "analysis/curves.h"
@@ -6,125 +7,6 @@
 #include <math.h>
 
 #define NOTABLE_MEMORY_CHANGE 0.05
-
-enum { BAR_WIDTH = 9 };
-
-/* What the comparison tables of one report share. */
-typedef struct {
-    bool several_baselines, any_training;
-} Columns;
-
-static double bar_reach(const FindingList *findings)
-{
-    double reach = 0.01;
-    EACH (const Finding, finding, findings)
-        EACH (const Comparison, comparison, finding->comparisons)
-            reach = fmax(reach, fmax(fabs(comparison->ratio.ratio - 1),
-                                     fmin(fmax(fabs(comparison->ratio.low - 1),
-                                               fabs(comparison->ratio.high - 1)),
-                                          2 * fabs(comparison->ratio.ratio - 1) + 0.05)));
-    return reach;
-}
-
-static int bar_position(double ratio, double reach)
-{
-    return (int)lround((CLAMP((ratio - 1) / reach, -1, 1) + 1) * (BAR_WIDTH - 1) / 2);
-}
-
-/* As in " -o-|    ", where | is no change. */
-static Label draw_bar(Ratio ratio, double reach)
-{
-    Label bar = {""};
-    memset(bar.text, ' ', BAR_WIDTH);
-    if (isfinite(ratio.low) && isfinite(ratio.high) && isfinite(reach))
-        for (int i = bar_position(ratio.low, reach); i <= bar_position(ratio.high, reach); i++)
-            bar.text[i] = '-';
-    bar.text[BAR_WIDTH / 2] = '|';
-    if (isfinite(ratio.ratio) && isfinite(reach))
-        bar.text[bar_position(ratio.ratio, reach)] = 'o';
-    return bar;
-}
-
-static Label format_level(const Finding *finding, const Measurement *measurement, bool with_unit)
-{
-    const Measurement *first = AT(finding->measurements, 0);
-    const char *unit = finding->cell->unit;
-    bool scaled = g_str_equal(unit, "s") || g_str_equal(unit, "B");
-    return format_value(measurement->level,
-                        fmin(fabs(first->level), 100 * fabs(measurement->level)),
-                        with_unit || scaled ? unit : "");
-}
-
-static void add_comparison_headings(Report *report, Block *table, Columns columns)
-{
-    if (columns.several_baselines)
-        table_add_heading(report, table, "against", ALIGN_LEFT);
-    table_add_heading(report, table, "change", ALIGN_RIGHT);
-    table_add_heading(report, table, "95% interval", ALIGN_RIGHT);
-    table_add_heading(report, table, "", ALIGN_BAR);
-    table_add_heading(report, table, "verdict", ALIGN_LEFT);
-    if (columns.any_training)
-        table_add_heading(report, table, "trained", ALIGN_LEFT);
-}
-
-/* `comparison` is NULL for a baseline. */
-static void add_comparison_items(Report *report, Block *table, Columns columns,
-                                 const Finding *finding, const char *name,
-                                 const Comparison *comparison, double reach)
-{
-    const VariantResult *variant = FIND(report->analysis->variants, name, name);
-    Tone tone = comparison ? verdict_tone(comparison->verdict) : TONE_FAINT;
-    if (columns.several_baselines)
-        table_add(report, table, TONE_PLAIN, "%s",
-                  comparison ? report_name(report, comparison->baseline->name) : "");
-    table_add(report, table, tone, "%s",
-              comparison && isfinite(comparison->ratio.ratio)
-                  ? format_change(comparison->ratio.ratio).text
-                  : "");
-    table_add(report, table, TONE_PLAIN, "%s",
-              comparison ? format_interval(comparison->ratio).text : "");
-    table_add(report, table, tone, "%s", comparison ? draw_bar(comparison->ratio, reach).text : "");
-    table_add(report, table, tone, "%s", comparison ? verdict_word(comparison) : "");
-    if (columns.any_training)
-        table_add(report, table, TONE_PLAIN, "%s",
-                  !variant->trained_on->len                                    ? ""
-                  : strings_have(variant->trained_on, finding->cell->workload) ? "yes"
-                                                                               : "no");
-}
-
-static void add_one_luck(Report *report, const FindingList *findings, bool of_starts)
-{
-    double variance = 0, noise = 0, repeats = 0, least_p = 1, tests = 0;
-    bool starts = false;
-    EACH (const Finding, finding, findings) {
-        EACH (const Comparison, comparison, finding->comparisons) {
-            Spread luck = of_starts ? comparison->luck.start : comparison->luck.layout;
-            if (!luck.repeats)
-                continue;
-            variance += pow(luck.between_sd, 2) * luck.repeats;
-            noise += pow(luck.within_sd, 2) * luck.repeats;
-            repeats += luck.repeats;
-            least_p = fmin(least_p, luck.p);
-            starts |= !of_starts && comparison->paired.starts;
-            tests++;
-        }
-    }
-    const char *name = of_starts ? "Start" : "Layout";
-    if (tests > 0 && least_p * tests < SIGNIFICANCE)
-        report_add(report, BLOCK_TEXT, "%s luck: %s alone moves a change by about %.1f%% (one SD).",
-                   name, of_starts ? "restarting the servers" : "relinking",
-                   100 * sqrt(variance / repeats));
-    else if (tests > 0)
-        report_add(report, BLOCK_TEXT,
-                   "%s luck: none shows through the noise of a %s, which is %.1f%%.", name,
-                   starts ? "start" : "round", 100 * sqrt(noise / repeats));
-}
-
-static void add_luck(Report *report, const FindingList *findings)
-{
-    add_one_luck(report, findings, false);
-    add_one_luck(report, findings, true);
-}
 
 static void add_heading(Report *report, const char *label, const CellData *cell)
 {
@@ -155,7 +37,9 @@ static void add_summary_table(Report *report, const Finding *finding)
 
 static void add_finding(Report *report, Finding *finding, Columns columns)
 {
-    add_heading(report, finding->cell->label, finding->cell);
+    g_autofree char *subject = cell_subject(finding->cell),
+                    *label = params_label(subject, finding->cell->params);
+    add_heading(report, label, finding->cell);
     if (!finding->comparisons->len) {
         add_summary_table(report, finding);
         return;
@@ -276,7 +160,9 @@ static void add_overalls(Report *report, Columns columns)
     if (!overalls->len)
         return;
     const Overall *first = AT(overalls, 0);
-    report_add(report, BLOCK_HEADING, "Geometric mean of %d workloads: %s is better", first->count,
+    report_add(report, BLOCK_HEADING, "Geometric mean of %d %s: %s is better", first->count,
+               is_in_suite(report->analysis, AT(report->analysis->findings, 0)) ? "benchmarks"
+                                                                                : "workloads",
                first->higher_is_better ? "higher" : "lower");
     Block *table = report_add_table(report);
     table_add_heading(report, table, "variant", ALIGN_LEFT);
@@ -317,7 +203,8 @@ static void add_carry_over(Report *report, const VariantResultList *variants)
     EACH (const char, training, trainings)
         table_add(report, table, TONE_FAINT, "%s", training);
     EACH (const Finding, finding, report->analysis->findings)
-        add_grid_row(report, table, finding->cell->label, finding, trained, false);
+        if (!is_in_suite(report->analysis, finding))
+            add_grid_row(report, table, finding->cell->label, finding, trained, false);
 }
 
 static bool is_worth_showing(const Finding *finding, MetricId metric)
@@ -327,7 +214,11 @@ static bool is_worth_showing(const Finding *finding, MetricId metric)
         shown |= comparison->verdict >= VERDICT_BETTER &&
                  fabs(comparison_gain(comparison)) > NOTABLE_MEMORY_CHANGE &&
                  comparison->baseline->level > 1e7;
-    return shown && g_str_equal(finding->cell->metric, metric_info[metric].name);
+    const CellData *cell = finding->cell;
+    return shown && !cell->case_name &&
+           (metric == METRIC_OWN ? cell->series && cell->id == METRIC_OWN
+                                 : g_str_equal(cell->metric, metric_info[metric].name) &&
+                                       !(cell->series && cell->id == METRIC_OWN));
 }
 
 static void add_secondary(Report *report, MetricId metric, const char *title,
@@ -341,7 +232,12 @@ static void add_secondary(Report *report, MetricId metric, const char *title,
             report_add(report, BLOCK_HEADING, "%s", title);
             table = start_grid(report, "workload", variants);
         }
-        add_grid_row(report, table, finding->cell->label, finding, variants, false);
+        const CellData *cell = finding->cell;
+        add_grid_row(report, table,
+                     metric != METRIC_OWN
+                         ? cell->label
+                         : arena_printf(report->arena, "%s: %s", cell->label, cell->metric),
+                     finding, variants, false);
     }
 }
 
@@ -359,15 +255,18 @@ void compose_results(Report *report)
         EACH (const Comparison, comparison, finding->comparisons)
             columns.several_baselines |=
                 !g_str_equal(comparison->baseline->name, analysis->baseline);
+    compose_suites(report, columns);
     EACH (const Curve, curve, analysis->curves)
         add_curve(report, curve, working, columns);
     EACH (Finding, finding, analysis->findings)
-        if (!finding->on_curve)
+        if (!finding->on_curve && !is_in_suite(analysis, finding))
             add_finding(report, finding, columns);
     add_overalls(report, columns);
     add_carry_over(report, working);
+    add_secondary(report, METRIC_OWN, "The workload's own metric, which is not judged", working);
     add_secondary(report, METRIC_SERVER_CPU_PER_OPERATION,
                   "The server's CPU time for each operation", working);
     add_secondary(report, METRIC_LATENCY, "Latency", working);
+    add_secondary(report, METRIC_P99, "Latency at p99", working);
     add_secondary(report, METRIC_PEAK_MEMORY, "Peak memory", working);
 }

@@ -1,13 +1,15 @@
 /* The parts of a report on measurements. */
 #pragma once
 
-#include "report/report.h"
+#include "report/comparison_rows.h"
 
 void compose_answer(Report *report);
 void compose_results(Report *report);
+void compose_suites(Report *report, Columns columns);
 void compose_method(Report *report);
 /* Those that belong to no table. */
 void compose_plots(Report *report);
 
 void plot_changes(Report *report, const Finding *finding);
+void plot_suite(Report *report, const ComparisonList *comparisons);
 void plot_curve(Report *report, const Curve *curve);

@@ -1,0 +1,127 @@
+#include "report/comparison_rows.h"
+
+#include <math.h>
+
+enum { BAR_WIDTH = 9 };
+
+double bar_reach(const FindingList *findings)
+{
+    double reach = 0.01;
+    EACH (const Finding, finding, findings)
+        EACH (const Comparison, comparison, finding->comparisons)
+            reach = fmax(reach, fmax(fabs(comparison->ratio.ratio - 1),
+                                     fmin(fmax(fabs(comparison->ratio.low - 1),
+                                               fabs(comparison->ratio.high - 1)),
+                                          2 * fabs(comparison->ratio.ratio - 1) + 0.05)));
+    return reach;
+}
+
+static int bar_position(double ratio, double reach)
+{
+    return (int)lround((CLAMP((ratio - 1) / reach, -1, 1) + 1) * (BAR_WIDTH - 1) / 2);
+}
+
+/* As in " -o-|    ", where | is no change. */
+static Label draw_bar(Ratio ratio, double reach)
+{
+    Label bar = {""};
+    memset(bar.text, ' ', BAR_WIDTH);
+    if (isfinite(ratio.low) && isfinite(ratio.high) && isfinite(reach))
+        for (int i = bar_position(ratio.low, reach); i <= bar_position(ratio.high, reach); i++)
+            bar.text[i] = '-';
+    bar.text[BAR_WIDTH / 2] = '|';
+    if (isfinite(ratio.ratio) && isfinite(reach))
+        bar.text[bar_position(ratio.ratio, reach)] = 'o';
+    return bar;
+}
+
+Label format_level(const Finding *finding, const Measurement *measurement, bool with_unit)
+{
+    const Measurement *first = AT(finding->measurements, 0);
+    const char *unit = finding->cell->unit;
+    bool scaled = g_str_equal(unit, "s") || g_str_equal(unit, "B");
+    return format_value(measurement->level,
+                        fmin(fabs(first->level), 100 * fabs(measurement->level)),
+                        with_unit || scaled ? unit : "");
+}
+
+void add_comparison_headings(Report *report, Block *table, Columns columns)
+{
+    if (columns.several_baselines)
+        table_add_heading(report, table, "against", ALIGN_LEFT);
+    table_add_heading(report, table, "change", ALIGN_RIGHT);
+    table_add_heading(report, table, "95% interval", ALIGN_RIGHT);
+    table_add_heading(report, table, "", ALIGN_BAR);
+    table_add_heading(report, table, "verdict", ALIGN_LEFT);
+    if (columns.any_training)
+        table_add_heading(report, table, "trained", ALIGN_LEFT);
+}
+
+void add_comparison_items(Report *report, Block *table, Columns columns, const Finding *finding,
+                          const char *name, const Comparison *comparison, double reach)
+{
+    const VariantResult *variant = FIND(report->analysis->variants, name, name);
+    Tone tone = comparison ? verdict_tone(comparison->verdict) : TONE_FAINT;
+    if (columns.several_baselines)
+        table_add(report, table, TONE_PLAIN, "%s",
+                  comparison ? report_name(report, comparison->baseline->name) : "");
+    table_add(report, table, tone, "%s",
+              comparison && isfinite(comparison->ratio.ratio)
+                  ? format_change(comparison->ratio.ratio).text
+                  : "");
+    table_add(report, table, TONE_PLAIN, "%s",
+              comparison ? format_interval(comparison->ratio).text : "");
+    table_add(report, table, tone, "%s", comparison ? draw_bar(comparison->ratio, reach).text : "");
+    table_add(report, table, tone, "%s", comparison ? verdict_word(comparison) : "");
+    if (columns.any_training)
+        table_add(report, table, TONE_PLAIN, "%s",
+                  !variant->trained_on->len                                    ? ""
+                  : strings_have(variant->trained_on, finding->cell->workload) ? "yes"
+                                                                               : "no");
+}
+
+static void add_one_luck(Report *report, const FindingList *findings, bool of_starts)
+{
+    double variance = 0, noise = 0, repeats = 0, least_p = 1, tests = 0, hints = 0;
+    bool starts = false;
+    EACH (const Finding, finding, findings) {
+        EACH (const Comparison, comparison, finding->comparisons) {
+            Spread luck = of_starts ? comparison->luck.start : comparison->luck.layout;
+            if (!luck.repeats)
+                continue;
+            variance += pow(luck.between_sd, 2) * luck.repeats;
+            noise += pow(luck.within_sd, 2) * luck.repeats;
+            repeats += luck.repeats;
+            least_p = fmin(least_p, luck.p);
+            starts |= !of_starts && comparison->paired.starts;
+            tests++;
+            hints += luck.p < SIGNIFICANCE;
+        }
+    }
+    const char *name = of_starts ? "Start" : "Layout";
+    if (tests > 0 && least_p * tests < SIGNIFICANCE)
+        report_add(report, BLOCK_TEXT, "%s luck: %s alone moves a change by about %.1f%% (one SD).",
+                   name, of_starts ? "restarting the servers" : "relinking",
+                   100 * sqrt(variance / repeats));
+    else if (hints > 0)
+        report_add(report, BLOCK_TEXT,
+                   "%s luck: %.0f of %.0f comparisons hint at it, through the noise of a %s, which "
+                   "is %.1f%%.",
+                   name, hints, tests, starts ? "start" : "round", 100 * sqrt(noise / repeats));
+    else if (tests > 0)
+        report_add(report, BLOCK_TEXT,
+                   "%s luck: none shows through the noise of a %s, which is %.1f%%.", name,
+                   starts ? "start" : "round", 100 * sqrt(noise / repeats));
+}
+
+void add_luck(Report *report, const FindingList *findings)
+{
+    add_one_luck(report, findings, false);
+    add_one_luck(report, findings, true);
+}
+
+bool is_in_suite(const Analysis *analysis, const Finding *finding)
+{
+    return finding->cell->case_name && !finding->on_curve &&
+           (finding->cell->series || analysis->findings->len > FEW_CASES);
+}
