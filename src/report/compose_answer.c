@@ -1,3 +1,4 @@
+#include "report/comparison_rows.h"
 #include "report/parts.h"
 
 #include "base/text.h"
@@ -8,9 +9,10 @@
 typedef struct {
     const char *key;
     const Comparison *best, *worst;
-    const Comparison *example[VERDICT_WORSE + 1];
+    const Comparison *example[VERDICT_WORSE + 1]; /* the largest change with each verdict */
     int verdicts[VERDICT_WORSE + 1], count;
     double gain;
+    bool has_suite;
 } Record;
 DEFINE_LIST(RecordList, Record)
 
@@ -32,7 +34,10 @@ static RecordList *gather_records(const Report *report)
             double gain = comparison_gain(comparison);
             record->best = gain > comparison_gain(record->best) ? comparison : record->best;
             record->worst = gain < comparison_gain(record->worst) ? comparison : record->worst;
-            record->example[comparison->verdict] = comparison;
+            const Comparison **example = &record->example[comparison->verdict];
+            if (!*example || fabs(gain) > fabs(comparison_gain(*example)))
+                *example = comparison;
+            record->has_suite |= is_in_suite(report->analysis, finding);
             record->verdicts[comparison->verdict]++;
             record->count++;
             record->gain += isfinite(gain) ? gain : 0;
@@ -52,9 +57,32 @@ static const Record *most_telling(const RecordList *records, Verdict verdict)
     return chosen;
 }
 
+/* In a suite, the extremes of what did not move are only noise. */
+static void append_movers(GString *out, const Record *record)
+{
+    const char *joint = ": ";
+    for (Verdict verdict = VERDICT_WORSE; verdict >= VERDICT_BETTER; verdict--) {
+        const Comparison *mover = record->example[verdict];
+        if (!mover)
+            continue;
+        g_string_append_printf(out, "%s%s%s on %s (95%% interval %s)", joint,
+                               record->verdicts[verdict] > 1 ? "up to " : "",
+                               format_change(mover->ratio.ratio).text, mover->cell->label,
+                               format_interval(mover->ratio).text);
+        joint = ", and ";
+    }
+    if (!record->example[VERDICT_WORSE] && !record->example[VERDICT_BETTER])
+        g_string_append_printf(out, " in %d of %d cases", record->verdicts[VERDICT_UNCLEAR],
+                               record->count);
+}
+
 static void append_size(GString *out, const Record *record)
 {
     const Comparison *best = record->best;
+    if (record->count > 1 && record->has_suite) {
+        append_movers(out, record);
+        return;
+    }
     if (record->count > 1) {
         g_string_append_printf(out, ", with changes from %s on %s to %s on %s",
                                format_change(best->ratio.ratio).text, best->cell->label,
@@ -153,6 +181,8 @@ void compose_answer(Report *report)
         failures += variant->error != NULL;
     if (failures)
         g_string_append_printf(answer, ". %d variant%s failed", failures, plural(failures));
+    if (FIND(analysis->notes, kind, "missing-cases") || FIND(analysis->notes, kind, "failed-cases"))
+        g_string_append(answer, ". Some benchmarks have no result; see the notes");
     if (FIND(analysis->notes, kind, "failed-runs"))
         g_string_append(answer, ". Some runs failed; see the notes");
     report_add(report, BLOCK_ANSWER, "%s.", answer->str);

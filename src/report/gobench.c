@@ -22,8 +22,10 @@ static char *name_of(const CellData *cell, const char *variant)
     GString *name = g_string_new("Benchmark");
     append_part(cell->workload, name);
     name->str[strlen("Benchmark")] = g_ascii_toupper(name->str[strlen("Benchmark")]);
-    if (cell->case_name)
+    if (cell->case_name && cell->series)
         append_part(cell->case_name, g_string_append(name, "/case="));
+    if (cell->further)
+        append_part(cell->metric, g_string_append(name, "/metric="));
     EACH (const Param, param, cell->params) {
         append_part(param->name, g_string_append_c(name, '/'));
         append_part(param->value, g_string_append_c(name, '='));

@@ -168,5 +168,6 @@ def test_the_cases_of_a_sample_are_compared_apart(project):
     project.write({"r.jsonl": "\n".join(map(json.dumps, records))})
     result = project.buildoff("report", "r.jsonl", "--format", "json")
     assert result.comparison(case="parse")["ratio"] == pytest.approx(1.5)
-    assert result.comparison(case=None)["ratio"] == pytest.approx(0.488032677923804)
-    assert "collatz/parse" in project.buildoff("report", "r.jsonl").out
+    # The run's own value depends on which cases were run, and so gets no verdict.
+    assert [c["case"] for c in result.json["comparisons"]] == ["parse"]
+    assert re.search(r"^  parse .* \+50.0%", project.buildoff("report", "r.jsonl").out, re.M)
