@@ -13,7 +13,7 @@ static const char *const group_marks[] = {" ", "\u00a0", "\u202f", "\u2009",
 static size_t prefix_among(const char *text, const char *const *choices)
 {
     for (; *text && *choices; choices++)
-        if (g_str_has_prefix(text, *choices))
+        if (*text == **choices && g_str_has_prefix(text, *choices))
             return strlen(*choices);
     return 0;
 }
@@ -37,7 +37,8 @@ static double scale_of_time(const char *unit)
 
 bool is_unit(const char *text)
 {
-    static const char *const others[] = {"tps", "qps", "rps", "fps", "iops", "cycles", "%", NULL};
+    static const char *const others[] = {"tps",  "qps",    "rps",    "fps",    "iops", "mbps",
+                                         "gbps", "mflops", "gflops", "cycles", "%",    NULL};
     if (scale_of_time(text) > 0 || unit_bytes(text) > 0)
         return true;
     for (const char *const *other = others; *other; other++)
@@ -126,9 +127,12 @@ static QuantityStatus remove_marks(char *mantissa, char decimal, Quantity *quant
     return QUANTITY_OK;
 }
 
-QuantityStatus quantity_read(const char *text, char decimal, Quantity *quantity)
+/* The value costs more than all the rest, and most callers only ask what the text is. */
+static QuantityStatus parse(const char *text, char decimal, bool wants_value, Quantity *quantity)
 {
     *quantity = (Quantity){NAN, "", 0, false};
+    if (g_ascii_isalpha(*text))
+        return QUANTITY_NONE;
     size_t minus = *text == '-' ? 1 : g_str_has_prefix(text, "\u2212") ? strlen("\u2212") : 0;
     char mantissa[LONGEST_NUMBER + 8];
     const char *rest = copy_mantissa(text + minus + (*text == '+'), mantissa);
@@ -143,7 +147,7 @@ QuantityStatus quantity_read(const char *text, char decimal, Quantity *quantity)
         strncat(mantissa, rest, exponent + exponent_digits);
         rest += exponent + exponent_digits;
     }
-    double value = g_ascii_strtod(mantissa, NULL) * (minus ? -1 : 1);
+    double value = wants_value ? g_ascii_strtod(mantissa, NULL) * (minus ? -1 : 1) : 0;
     rest += g_str_equal(rest, ".");
     for (size_t space; (space = prefix_among(rest, spaces));)
         rest += space;
@@ -160,11 +164,17 @@ QuantityStatus quantity_read(const char *text, char decimal, Quantity *quantity)
     }
     quantity->value = value;
     quantity->unit = rest;
-    return !*rest || is_unit(rest) ? status : QUANTITY_NONE;
+    bool is_factor = g_str_equal(rest, "x") || g_str_equal(rest, "\u00d7");
+    return !*rest || is_factor || is_unit(rest) ? status : QUANTITY_NONE;
+}
+
+QuantityStatus quantity_read(const char *text, char decimal, Quantity *quantity)
+{
+    return parse(text, decimal, true, quantity);
 }
 
 bool is_quantity(const char *text)
 {
     Quantity quantity;
-    return quantity_read(text, '.', &quantity) != QUANTITY_NONE;
+    return parse(text, '.', false, &quantity) != QUANTITY_NONE;
 }
