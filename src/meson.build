@@ -139,6 +139,7 @@ library_sources = files(
   'import/hyperfine.c',
   'import/import.c',
   'import/labels.c',
+  'import/ledger.c',
   'import/logs.c',
   'import/mail.c',
   'import/quantity.c',

@@ -23,6 +23,7 @@ static bool read_import_options(const Options *options, ImportOptions *import, G
                               .paired = options->paired,
                               .by = options->by,
                               .names = options->names,
+                              .judged = options->question.judged,
                               .value = options->value,
                               .separator = "\0,;\t| \n"[separator + 1],
                               .decimal = "\0.,"[mark + 1]};

@@ -15,6 +15,19 @@ bool input_fail(const Input *input, int line, GError **error, const char *format
                     : fail(error, "%s: %s", input->path, message);
 }
 
+bool input_past_limit(const Input *input, int line, int limit, const char *things, GError **error)
+{
+    input_fail(input, line, error, "more than the limit of %d %s", limit, things);
+    if (error)
+        (*error)->code = ERROR_PAST_LIMIT;
+    return false;
+}
+
+bool input_may_hold(const Input *input, guint sets, int line, GError **error)
+{
+    return sets <= MAX_SETS || input_past_limit(input, line, MAX_SETS, "series of values", error);
+}
+
 void input_note(const Input *input, const char *kind, const char *format, ...)
 {
     va_list arguments;
@@ -27,8 +40,9 @@ void input_note(const Input *input, const char *kind, const char *format, ...)
 Set *input_set(Input *input, SetKey key, int line)
 {
     Arena *arena = input->dataset->arena;
-    g_autoptr(GString) identity = g_string_new(NULL);
-    const char *const texts[] = {key.variant, key.workload, key.subject, key.metric};
+    g_autoptr(GString) identity = g_string_sized_new(256);
+    const char *const texts[] = {key.variant, key.workload, key.subject, key.metric,
+                                 key.tool ? key.tool->name : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_string_append_c(g_string_append(identity, texts[i] ? texts[i] : "\r"), '\n');
     for (guint i = 0; key.params && i < key.params->len; i++)
@@ -39,7 +53,7 @@ Set *input_set(Input *input, SetKey key, int line)
     set = arena_make(arena, Set);
     *set = (Set){.key = {arena_text(arena, key.variant), arena_text(arena, key.workload),
                          arena_text(arena, key.subject), arena_list(arena),
-                         arena_text(arena, key.metric)},
+                         arena_text(arena, key.metric), key.tool},
                  .input = input,
                  .line = line,
                  .column.values = arena_array(arena, sizeof(double))};
@@ -54,9 +68,8 @@ Set *input_set(Input *input, SetKey key, int line)
 
 static bool convert(Set *set, double *value, const char *unit, int line, GError **error)
 {
-    if (set->input->sets->len > MAX_SETS)
-        return input_fail(set->input, line, error, "more than the limit of %d series of values",
-                          MAX_SETS);
+    if (!input_may_hold(set->input, set->input->sets->len, line, error))
+        return false;
     if (*value < 0 || *value > 1e100)
         return input_fail(set->input, line, error,
                           "%g has no ratio: values must lie between 0 and 1e100", *value);

@@ -4,6 +4,7 @@
 #include "import/options.h"
 #include "import/quantity.h"
 #include "model/dataset.h"
+#include "reader/reader.h"
 
 typedef struct Set Set;
 DEFINE_LIST(SetList, Set)
@@ -11,12 +12,13 @@ DEFINE_LIST(SetList, Set)
 typedef struct {
     const char *path;
     const char *name; /* its variant, if it is one */
-    char *text;       /* a reader may cut it up */
+    char *text;       /* a reader may cut it up; gone once it has been read */
     const ImportOptions *options;
     guint file_count;
     Dataset *dataset;
     SetList *sets;
     GHashTable *index;
+    GArray *fixed_rates; /* that runs in any of the files were held at */
 } Input;
 DEFINE_LIST(InputList, Input)
 
@@ -27,6 +29,7 @@ typedef struct {
     const char *subject;
     Params *params;
     const char *metric;
+    const ToolReader *tool; /* that printed it */
 } SetKey;
 
 /* The values of one thing in one file. */
@@ -36,9 +39,13 @@ struct Set {
     int line;
     const char *unit; /* NULL until it has a value; then "" for none */
     Choice higher_is_better;
+    const void *section; /* of typed text, that its first value came from */
+    int paragraph;       /* that its last one did */
     bool secondary;
     bool defers_to_file;   /* if it is alone in one of several files, the file names it */
     bool params_if_varied; /* its parameters matter only where the sets differ in them */
+    bool is_cost;          /* lower is better, whatever --better says of the main values */
+    const char *case_name; /* if it is a benchmark of a suite */
     Column column;
 };
 
@@ -51,6 +58,10 @@ bool set_add(Set *set, double value, const char *unit, int line, GError **error)
 bool set_summarise(Set *set, Quantity mean, Quantity sd, double count, int line, GError **error);
 bool input_fail(const Input *input, int line, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+/* Fails, as in "more than the limit of 1000 variants". */
+bool input_past_limit(const Input *input, int line, int limit, const char *things, GError **error);
+/* Fails if that many sets are past the limit. */
+bool input_may_hold(const Input *input, guint sets, int line, GError **error);
 void input_note(const Input *input, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Turns the sets of all `inputs` into the dataset's variants and cells. */

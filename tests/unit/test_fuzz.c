@@ -106,7 +106,7 @@ static bool parse_import(const char *path, char *text)
     g_autoptr(Strings) paths = strings_new(), none = strings_new();
     strings_add(paths, path);
     g_autoptr(Dataset) dataset =
-        import_files(paths, &(ImportOptions){.by = none, .names = none}, &error);
+        import_files(paths, &(ImportOptions){.by = none, .names = none, .judged = none}, &error);
     if (dataset)
         render_all(dataset);
     return either(dataset, error);
