@@ -19,3 +19,8 @@ extern const TextReader gobench_format, log_reader;
 
 /* Tables, and lists under labels: whatever is in no other format. */
 bool read_tables(Input *input, GError **error);
+
+/* Gives their final keys to the sets of tools' results, once all inputs have been read. */
+void name_results(Arena *arena, const InputList *inputs);
+/* Where every variant's name holds a setting, and variants share them. */
+void split_settings(Arena *arena, const Input *input);
