@@ -7,21 +7,19 @@
 
 #define DEFAULT_WORKLOAD "data"
 
-enum { MAX_VARIANTS = 1000 };
+enum { MAX_VARIANTS = 1000, LISTED = 10 };
 
 typedef struct {
     Dataset *dataset;
     const InputList *inputs;
-    GHashTable *cells;
+    GHashTable *cells, *spellings;
     bool subjects_shared; /* by several files */
-    bool params_vary;
     guint files_with_variants;
 } Arrangement;
 
 static void survey(Arrangement *arrangement)
 {
-    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal),
-                          settings = table_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (Input, input, arrangement->inputs) {
         bool has_variants = false;
         EACH (const Set, set, input->sets) {
@@ -31,12 +29,9 @@ static void survey(Arrangement *arrangement)
                                             g_hash_table_lookup(owners, subject) != input;
             if (subject)
                 table_put(owners, subject, input);
-            if (set->params_if_varied && set->key.params->len)
-                g_hash_table_insert(settings, params_label("", set->key.params), NULL);
         }
         arrangement->files_with_variants += has_variants;
     }
-    arrangement->params_vary = g_hash_table_size(settings) > 1;
 }
 
 static bool is_alone(const Set *set)
@@ -57,15 +52,15 @@ static SetKey place(const Arrangement *arrangement, const Set *set)
         key.workload = key.subject;
     else if (key.subject && !(named_by_file && is_alone(set)))
         key.variant = key.subject;
-    else if (key.subject && key.metric)
+    else if (key.subject && key.metric && !set->secondary)
         input_note(input, "named", "its values are those of '%s'.", key.subject);
-    if (set->key.variant && !key.workload && arrangement->files_with_variants > 1 &&
-        input->sets->len > 1)
+    if (set->key.variant && !key.workload && input->file_count > 1 &&
+        arrangement->files_with_variants > 1 && input->sets->len > 1)
         key.workload = input->name;
+    if (!key.workload && key.tool && arrangement->inputs->len > input->file_count)
+        key.workload = key.tool->name; /* its file has tables too */
     key.variant = key.variant ? key.variant : input->name;
     key.workload = key.workload ? key.workload : DEFAULT_WORKLOAD;
-    if (set->params_if_varied && !arrangement->params_vary)
-        key.params = arena_list(arrangement->dataset->arena);
     return key;
 }
 
@@ -79,12 +74,15 @@ static bool is_named_as_rate(const Input *input)
 static bool is_higher_better(const Set *set)
 {
     const Input *input = set->input;
+    if (set->is_cost)
+        return false;
     if (input->options->higher_is_better != UNSET && !set->secondary)
         return input->options->higher_is_better == YES;
     if (set->higher_is_better != UNSET)
         return set->higher_is_better == YES;
-    if (*set->unit || (set->key.metric && unit_is_rate(set->key.metric)))
-        return unit_is_rate(*set->unit ? set->unit : set->key.metric);
+    bool has_unit = *set->unit && !g_str_equal(set->unit, "%");
+    if (has_unit || (set->key.metric && unit_is_rate(set->key.metric)))
+        return unit_is_rate(has_unit ? set->unit : set->key.metric);
     notes_add(input->dataset->arena, input->dataset->notes, "direction", "%s",
               is_named_as_rate(input) ? "The name of the file suggests a rate, so higher is taken "
                                         "as better; --better says otherwise."
@@ -107,20 +105,51 @@ static CellData *cell_for(Arrangement *arrangement, const Set *set, SetKey key)
                             set->unit);
     cell->higher_is_better = is_higher_better(set);
     cell->secondary = set->secondary;
+    cell->case_name = g_strcmp0(key.workload, set->case_name) == 0 ? set->case_name : NULL;
     g_hash_table_insert(arrangement->cells, g_steal_pointer(&identity), cell);
     return cell;
+}
+
+/* "master" and "MASTER." in one file are likely a slip. Flags, such as -Os and -OS, are not. */
+static bool check_spelling(Arrangement *arrangement, const Set *set, const char *name,
+                           GError **error)
+{
+    g_autofree char *whole = g_utf8_make_valid(name, -1),
+                    *plain = g_utf8_normalize(whole, -1, G_NORMALIZE_NFKC),
+                    *lower = g_utf8_casefold(plain, -1),
+                    *folded = g_strconcat(set->input->path, "\n", lower,
+                                          g_str_has_suffix(lower, ".") ? "" : ".", NULL);
+    const char *other = g_hash_table_lookup(arrangement->spellings, folded);
+    if (other && !g_str_equal(other, name) && !set->key.tool && *name != '-' && !strstr(name, " -"))
+        return input_fail(set->input, set->line, error,
+                          "'%s' differs from '%s' only in capitals, a full stop or the form of a "
+                          "letter; spell them alike if they are "
+                          "one variant, and else more differently",
+                          name, other);
+    table_set(arrangement->spellings, folded, name);
+    return true;
 }
 
 static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
 {
     Dataset *dataset = arrangement->dataset;
     SetKey key = place(arrangement, set);
+    if (!check_spelling(arrangement, set, key.variant, error))
+        return false;
     CellData *cell = cell_for(arrangement, set, key);
+    if (set->higher_is_better != UNSET && !cell->secondary &&
+        is_higher_better(set) != cell->higher_is_better)
+        return input_fail(set->input, set->line, error,
+                          "%s is better for %s, and not for what it would be compared with; say "
+                          "--better, or give each test a title",
+                          is_higher_better(set) ? "higher" : "lower", key.variant);
     double factor = unit_factor(set->unit, cell->unit);
     if (factor <= 0)
         return input_fail(set->input, set->line, error,
-                          "%s is in %s, and cannot be compared with values in %s", key.variant,
-                          *set->unit ? set->unit : "no unit", *cell->unit ? cell->unit : "no unit");
+                          "%s is in %s, and cannot be compared with values in %s; if a column is a "
+                          "setting, name it with --by",
+                          key.variant, *set->unit ? set->unit : "no unit",
+                          *cell->unit ? cell->unit : "no unit");
     if (FIND(cell->columns, variant, key.variant))
         return input_fail(set->input, set->line, error,
                           "'%s' is given twice; name the files with --name", key.variant);
@@ -132,8 +161,16 @@ static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
     for (guint i = 0; i < column->values->len; i++)
         VALUE(column, i) *= factor;
     return dataset->variants->len <= MAX_VARIANTS ||
-           input_fail(set->input, set->line, error, "more than the limit of %d variants",
-                      MAX_VARIANTS);
+           input_past_limit(set->input, set->line, MAX_VARIANTS, "variants", error);
+}
+
+/* A secondary metric that some runs lack stays unpaired. */
+static bool is_whole(const CellData *cell)
+{
+    EACH (const Column, column, cell->columns)
+        if (column->values->len != AT(cell->columns, 0)->values->len)
+            return false;
+    return true;
 }
 
 static bool pair_up(Dataset *dataset, CellData *cell, GError **error)
@@ -153,12 +190,41 @@ static bool pair_up(Dataset *dataset, CellData *cell, GError **error)
     return true;
 }
 
+/* The metrics that --judge names take the place of the main ones. */
+static bool judge_cells(Dataset *dataset, const Strings *judged, GError **error)
+{
+    g_autoptr(Strings) metrics = strings_new();
+    EACH (const CellData, cell, dataset->cells)
+        strings_include(metrics, cell->metric);
+    EACH (const char, name, judged) {
+        if (strings_have(metrics, name))
+            continue;
+        g_autofree char *list = strings_join(metrics, ", ");
+        return fail(error, "the files hold no %s to judge, only: %s", name, list);
+    }
+    g_autoptr(GHashTable) labels = table_new();
+    EACH (CellData, cell, dataset->cells) {
+        cell->secondary = judged->len ? !strings_have(judged, cell->metric) : cell->secondary;
+        if (!cell->secondary && !g_hash_table_insert(labels, g_strdup(cell->label), NULL))
+            cell_make_further(dataset, cell);
+    }
+    g_autoptr(Strings) passed = strings_new();
+    EACH (const CellData, cell, dataset->cells)
+        if (!g_hash_table_contains(labels, cell->label) && cell->secondary && passed->len < LISTED)
+            strings_include(passed, cell->label);
+    g_autofree char *list = strings_join(passed, "; ");
+    if (passed->len)
+        notes_add(dataset->arena, dataset->notes, "skipped",
+                  "These have none of the metrics that are judged: %s.", list);
+    return true;
+}
+
 static void note_what_is_unmatched(Dataset *dataset)
 {
     g_autoptr(Strings) lonely = strings_new();
     EACH (const CellData, cell, dataset->cells)
         if (!cell->secondary && cell->columns->len == 1 && dataset->variants->len > 1 &&
-            lonely->len < 10)
+            lonely->len < LISTED)
             strings_add(lonely, cell->label);
     g_autofree char *list = strings_join(lonely, "; ");
     if (lonely->len)
@@ -169,7 +235,9 @@ static void note_what_is_unmatched(Dataset *dataset)
 bool sets_arrange(Dataset *dataset, const InputList *inputs, GError **error)
 {
     g_autoptr(GHashTable) cells = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Arrangement arrangement = {.dataset = dataset, .inputs = inputs, .cells = cells};
+    g_autoptr(GHashTable) spellings = table_new();
+    Arrangement arrangement = {
+        .dataset = dataset, .inputs = inputs, .cells = cells, .spellings = spellings};
     survey(&arrangement);
     bool paired = false;
     EACH (const Input, input, inputs) {
@@ -186,8 +254,10 @@ bool sets_arrange(Dataset *dataset, const InputList *inputs, GError **error)
         paired = input->options->paired;
     }
     EACH (CellData, cell, dataset->cells)
-        if (paired && !pair_up(dataset, cell, error))
+        if (paired && !(cell->secondary && !is_whole(cell)) && !pair_up(dataset, cell, error))
             return false;
+    if (!judge_cells(dataset, AT(inputs, 0)->options->judged, error))
+        return false;
     note_what_is_unmatched(dataset);
     if (!paired && dataset->variants->len > 1)
         notes_add(dataset->arena, dataset->notes, "unpaired",

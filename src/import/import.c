@@ -2,13 +2,11 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "import/headings.h"
+#include "import/mail.h"
 #include "import/readers.h"
 
-enum { MAX_INPUT_BYTES = 128 << 20, RECOGNITION_BYTES = 256 << 10 };
-
-static const JsonReader *const json_readers[] = {&hyperfine_format, &google_benchmark_format,
-                                                 &bmf_format};
-static const TextReader *const text_readers[] = {&gobench_format, &log_reader};
+enum { MAX_INPUT_BYTES = 128 << 20, RECOGNITION_BYTES = 256 << 10, TRIAL_BYTES = 2 << 20 };
 
 /* Takes away the "> " that mail and pull requests put before quoted lines. */
 static void unquote(char *text)
@@ -26,37 +24,52 @@ static void unquote(char *text)
     *out = '\0';
 }
 
-static bool read_json(Input *input, GError **error)
+/* A copy of `model` with no sets yet. */
+static Input *add_input(Dataset *dataset, InputList *inputs, Input model)
 {
-    /* Google Benchmark writes these, though JSON has no such numbers. */
-    g_autoptr(GRegex) special = g_regex_new("(?<=\": )-?(NaN|nan|Infinity|inf)\\b",
-                                            G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-    g_autofree char *text = g_regex_replace_literal(special, input->text, -1, 0, "null", 0, NULL);
-    json_error_t problem;
-    g_autoptr(json_t) root =
-        json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &problem);
-    if (!root)
-        return input_fail(input, problem.line, error, "this is not valid JSON: %s", problem.text);
-    for (size_t i = 0; i < G_N_ELEMENTS(json_readers); i++)
-        if (json_readers[i]->recognise(root))
-            return json_readers[i]->read(input, root, error);
-    return input_fail(input, 1, error,
-                      "this JSON is not from hyperfine, Google Benchmark or Bencher");
+    Arena *arena = dataset->arena;
+    Input *input = arena_keep(arena, g_memdup2(&model, sizeof model), g_free);
+    input->dataset = dataset;
+    input->sets = arena_list(arena);
+    input->index = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal));
+    input->fixed_rates =
+        inputs->len ? AT(inputs, 0)->fixed_rates : arena_array(arena, sizeof(double));
+    list_add(inputs, input);
+    return input;
 }
 
-static bool read_input(Input *input, GError **error)
+/* Beside a tool's output there may be that of any program. So only what plainly compares variants
+ * counts, and it is tried first, to see whether the rest is no more than that. */
+static bool holds_clear_tables(Input model)
 {
-    unquote(input->text);
-    g_autofree char *start = g_strchug(g_strndup(input->text, RECOGNITION_BYTES));
-    if (strstr(start, "\"buildoff-results\""))
+    g_autoptr(Dataset) dataset = dataset_new();
+    g_autofree char *text = model.text = g_strdup(model.text);
+    Input *trial = add_input(dataset, arena_list(dataset->arena), model);
+    if (!read_tables(trial, NULL))
+        return false;
+    guint usual = 0;
+    EACH (const Set, set, trial->sets)
+        usual += is_usual_variant_name(set->key.variant ? set->key.variant : set->key.subject);
+    return trial->sets->len > 1 && 2 * usual >= trial->sets->len;
+}
+
+static bool read_input(Dataset *dataset, InputList *inputs, Input model, GError **error)
+{
+    if (strchr(model.text, '>'))
+        unquote(model.text);
+    Input *input = add_input(dataset, inputs, model);
+    if (g_strstr_len(input->text, RECOGNITION_BYTES, "\"buildoff-results\""))
         return input_fail(input, 1, error,
                           "these are buildoff's own results; use 'buildoff report'");
-    if (*start == '{')
-        return read_json(input, error);
-    for (size_t i = 0; i < G_N_ELEMENTS(text_readers); i++)
-        if (text_readers[i]->recognise(start))
-            return text_readers[i]->read(input, error);
-    return read_tables(input, error);
+    bool found = false, is_mail = model.file_count == 1 && could_be_mail(model.text);
+    g_autofree char *rest = is_mail ? g_strdup(model.text) : NULL;
+    if (!read_logs(input, &found, rest, error))
+        return false;
+    if (!found)
+        return read_tables(input, error);
+    model.text = rest;
+    return !rest || !holds_clear_tables(model) ||
+           read_tables(add_input(dataset, inputs, model), error);
 }
 
 static char *stem_of(const char *path)
@@ -83,28 +96,45 @@ static const char *name_file(Arena *arena, const Strings *paths, guint index)
                      : stem;
 }
 
+static bool finish(Dataset *dataset, const InputList *inputs, GError **error)
+{
+    name_results(dataset->arena, inputs);
+    EACH (const Input, input, inputs)
+        split_settings(dataset->arena, input);
+    return sets_arrange(dataset, inputs, error);
+}
+
+/* Most files that are past a limit show it at their start, which is quick to read. */
+static bool try_start(Input model, GError **error)
+{
+    if (strnlen(model.text, 4 * TRIAL_BYTES) < 4 * TRIAL_BYTES)
+        return true;
+    g_autofree char *start = g_strndup(model.text, TRIAL_BYTES);
+    g_autoptr(Dataset) dataset = dataset_new();
+    InputList *inputs = arena_list(dataset->arena);
+    model.text = start;
+    g_autoptr(GError) problem = NULL;
+    if (strrchr(start, '\n'))
+        *strrchr(start, '\n') = '\0';
+    if (read_input(dataset, inputs, model, &problem) && model.file_count == 1)
+        finish(dataset, inputs, &problem);
+    return !g_error_matches(problem, BUILDOFF_ERROR, ERROR_PAST_LIMIT) || pass_on(error, &problem);
+}
+
 Dataset *import_files(const Strings *paths, const ImportOptions *options, GError **error)
 {
     g_autoptr(Dataset) dataset = dataset_new();
-    Arena *arena = dataset->arena;
-    InputList *inputs = arena_list(arena);
+    InputList *inputs = arena_list(dataset->arena);
     EACH (const char, path, paths) {
         g_autofree char *text = text_read(path, MAX_INPUT_BYTES, error);
-        Input *input = arena_make(arena, Input);
-        *input =
-            (Input){.path = path,
-                    .name = options->names->len ? AT(options->names, path_index)
-                                                : name_file(arena, paths, path_index),
-                    .text = text,
-                    .options = options,
-                    .file_count = paths->len,
-                    .dataset = dataset,
-                    .sets = arena_list(arena),
-                    .index = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal))};
-        list_add(inputs, input);
-        if (!text || !read_input(input, error))
+        Input model = {.path = path,
+                       .name = options->names->len ? AT(options->names, path_index)
+                                                   : name_file(dataset->arena, paths, path_index),
+                       .text = text,
+                       .options = options,
+                       .file_count = paths->len};
+        if (!text || !try_start(model, error) || !read_input(dataset, inputs, model, error))
             return NULL;
-        input->text = NULL;
     }
-    return sets_arrange(dataset, inputs, error) ? g_steal_pointer(&dataset) : NULL;
+    return finish(dataset, inputs, error) ? g_steal_pointer(&dataset) : NULL;
 }

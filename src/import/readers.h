@@ -1,26 +1,16 @@
-/* The formats. Each is a file, and a row of a table in import.c. */
+/* The two kinds of input: the output of tools, and what people type. */
 #pragma once
 
 #include "import/sets.h"
 
-typedef struct {
-    bool (*recognise)(json_t *root);
-    bool (*read)(Input *input, json_t *root, GError **error);
-} JsonReader;
+/* `*found` says whether the text holds any tool's results. `rest` may be NULL, or else is a copy of
+ * the text, in which their paragraphs and labels are blanked. */
+bool read_logs(Input *input, bool *found, char *rest, GError **error);
+/* Gives their final keys to the sets that read_logs made, once all inputs have been read. */
+void name_results(Arena *arena, const InputList *inputs);
 
-typedef struct {
-    /* Sees only the start of a long file. */
-    bool (*recognise)(const char *start);
-    bool (*read)(Input *input, GError **error);
-} TextReader;
-
-extern const JsonReader hyperfine_format, google_benchmark_format, bmf_format;
-extern const TextReader gobench_format, log_reader;
-
-/* Tables, and lists under labels: whatever is in no other format. */
+/* Tables, and lists under labels. */
 bool read_tables(Input *input, GError **error);
 
-/* Gives their final keys to the sets of tools' results, once all inputs have been read. */
-void name_results(Arena *arena, const InputList *inputs);
-/* Where every variant's name holds a setting, and variants share them. */
+/* For either kind, where every variant's name holds a setting, and variants share them. */
 void split_settings(Arena *arena, const Input *input);

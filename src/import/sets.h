@@ -43,7 +43,6 @@ struct Set {
     int paragraph;       /* that its last one did */
     bool secondary;
     bool defers_to_file;   /* if it is alone in one of several files, the file names it */
-    bool params_if_varied; /* its parameters matter only where the sets differ in them */
     bool is_cost;          /* lower is better, whatever --better says of the main values */
     const char *case_name; /* if it is a benchmark of a suite */
     Column column;
