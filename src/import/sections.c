@@ -296,9 +296,9 @@ bool read_tables(Input *input, GError **error)
     bool says_higher = strcasestr(input->text, "higher is better"),
          says_lower = strcasestr(input->text, "lower is better");
     g_auto(Grid) grid = {0};
-    if (!grid_make(&grid, input, error))
-        return false;
     g_autoptr(Arena) arena = arena_new();
+    if (!grid_make(&grid, input, ledger_new(arena, input->text), error))
+        return false;
     g_autoptr(Strings) skipped = strings_new();
     SectionList *sections = find_sections(arena, &grid, skipped);
     drop_stray_lines(sections, skipped);
