@@ -131,6 +131,7 @@ library_sources = files(
   'host/slurm.c',
   'host/ssh.c',
   'import/arrange.c',
+  'import/columns.c',
   'import/grid.c',
   'import/headings.c',
   'import/import.c',
