@@ -148,6 +148,7 @@ library_sources = files(
   'import/summary_rows.c',
   'import/table.c',
   'import/titles.c',
+  'import/typed.c',
   'measure/first_run.c',
   'measure/lockstep.c',
   'measure/outcome.c',

@@ -1,52 +1,134 @@
-/* Finds the runs of data among titles, sentences and comments, and reads each as a table or a list.
- */
-#include "import/headings.h"
-#include "import/readers.h"
-#include "import/table.h"
+#include "import/sections.h"
 
-enum { LISTED_LINES = 8, NEARBY_LINES = 20 };
+#include "import/headings.h"
+
+#include <math.h>
+
+#define FAR_APART 3.0
+
+enum { NEARBY_LINES = 20, MOST_WORDS_IN_LABEL = 6 };
 
 typedef enum { TEXT, NUMBERS, LABELLED } Shape;
 
-static guint count_labels(const Grid *grid, const Line *line)
+static guint count_words(const Grid *grid, const Line *line, guint fields)
 {
-    guint count = line->count;
-    while (count && (is_quantity(grid_field(grid, line, count - 1)) ||
-                     is_missing(grid_field(grid, line, count - 1))))
-        count--;
-    return count;
+    guint words = 0;
+    for (guint i = 0; i < fields; i++)
+        for (const char *c = grid_field(grid, line, i); c; c = strchr(c + 1, ' '))
+            words += *c && c[1] != ' ';
+    return words;
+}
+
+static bool ends_label(const char *field)
+{
+    const char *last = *field ? field + strlen(field) - 1 : field;
+    return *last == ':' || *last == '=';
+}
+
+/* A sentence may end with a number, and "clients: 8" labels what follows it. */
+static bool only_looks_labelled(const Grid *grid, const Line *line, guint labels)
+{
+    const char *last = grid_field(grid, line, labels - 1);
+    if (line->count != labels + 1)
+        return false;
+    static const char *const prepositions[] = {"in",   "within", "for", "over",
+                                               "with", "on",     "at",  NULL};
+    if (!ends_label(last))
+        return line->separator == ' ' && (count_words(grid, line, labels) > MOST_WORDS_IN_LABEL ||
+                                          (labels > 2 && index_of(prepositions, last) >= 0));
+    return labels <= 2 && (labels == 1 || !last[1]) && is_parameter_name(grid_field(grid, line, 0));
 }
 
 static Shape shape_of(const Grid *grid, const Line *line)
 {
-    guint labels = count_labels(grid, line), numbers = 0;
-    for (guint i = line->count; labels && !numbers && i-- > (grid->separator == ' ' ? labels : 0);)
-        numbers += is_quantity(grid_field(grid, line, i));
-    return !labels ? NUMBERS : numbers ? LABELLED : TEXT;
+    guint labels = line->labels, numbers = 0;
+    for (guint i = line->count; labels && !numbers && i-- > (line->separator == ' ' ? labels : 0);)
+        numbers += grid_has_number(grid, line, i);
+    return !labels                                               ? NUMBERS
+           : numbers && !only_looks_labelled(grid, line, labels) ? LABELLED
+                                                                 : TEXT;
+}
+
+guint row_first_value(const Grid *grid, const Line *row)
+{
+    guint labels = row->labels;
+    /* A spoiled value would pass for part of the label. */
+    for (guint i = 0; i + 1 < labels; i++)
+        if (ends_label(grid_field(grid, row, i)) &&
+            !ends_label(grid_field(grid, row, labels - 1)) &&
+            (labels == row->count || is_quantity(grid_field(grid, row, i + 1))))
+            return i + 1;
+    return labels < row->count ? labels : 0;
+}
+
+static RowLabel *find_label(Arena *arena, GHashTable *known, const Grid *grid, const Line *row)
+{
+    guint labels = row_first_value(grid, row);
+    g_autofree char *text = labels ? grid_join(grid, row, 0, labels) : NULL;
+    RowLabel *label = text ? g_hash_table_lookup(known, text) : NULL;
+    if (label || !text || is_run_label(text))
+        return label;
+    label = arena_make(arena, RowLabel);
+    *label = (RowLabel){.text = arena_text(arena, text),
+                        .is_measure = is_measure_name(text),
+                        .is_usual_variant = is_usual_variant_name(text),
+                        .is_derived = is_derived_name(text)};
+    table_put(known, label->text, label);
+    return label;
+}
+
+bool is_label(const Grid *grid, const Line *line)
+{
+    const char *last = grid_field(grid, line, line->count - 1);
+    return line->marked || line->commented || ends_label(last) ||
+           (count_words(grid, line, line->count) <= MOST_WORDS_IN_LABEL && *last &&
+            !strchr(".,!?", last[strlen(last) - 1]));
 }
 
 /* As in "clients,15.1,15.2", or "gcc 12" over a list. */
 static bool is_heading_with_numbers(const Grid *grid, guint index, const Section *current)
 {
     const Line *line = LINE(grid, index);
-    if (current->rows->len && grid->separator != ' ' && line->count > 1)
+    if (current->rows->len && line->separator != ' ' && line->count > 1)
         return false;
     bool next_is_plain =
         index + 1 < grid->lines->len && shape_of(grid, LINE(grid, index + 1)) == NUMBERS;
-    guint labels = count_labels(grid, line);
+    guint labels = line->labels;
     bool has_values =
         labels < line->count &&
         (line->count > labels + 1 || g_str_has_suffix(grid_field(grid, line, labels - 1), ":"));
     if ((current->rows->len && !next_is_plain && line->count > 1) ||
         (has_values &&
-         (grid->separator == ' ' || g_str_has_suffix(grid_field(grid, line, 0), ":"))))
+         (line->separator == ' ' || g_str_has_suffix(grid_field(grid, line, 0), ":"))))
         return false;
     g_autoptr(Arena) arena = arena_new();
     Meaning first = heading_read(arena, grid_field(grid, line, 0)).meaning;
     bool has_heading =
-        current->heading && current->heading->count >= line->count && grid->separator != ' ';
+        current->heading && current->heading->count >= line->count && line->separator != ' ';
     return !has_heading && (next_is_plain || (first >= MEANS_VARIANT && first <= MEANS_PARAMETER &&
                                               !current->heading));
+}
+
+/* As "threads 1 8 32" does over a row for master. */
+static bool heads_variants(const Grid *grid, guint index, const Section *current)
+{
+    const Line *line = LINE(grid, index), *next = line + 1;
+    if (index + 1 == grid->lines->len || line->count < 2 || line->paragraph != next->paragraph ||
+        (current->rows->len &&
+         AT(current->rows, current->rows->len - 1)->paragraph == line->paragraph) ||
+        !is_usual_variant_name(grid_field(grid, next, 0)))
+        return false;
+    const char *first = grid_field(grid, line, 0);
+    bool has_corner = !is_quantity(first);
+    double last = 0;
+    for (guint i = has_corner; i < line->count; i++) {
+        const char *field = grid_field(grid, line, i);
+        if (!(g_ascii_strtod(field, NULL) >= 1.5 * last) || strchr(field, '.'))
+            return false;
+        last = g_ascii_strtod(field, NULL);
+    }
+    return last > 0 && !is_usual_variant_name(first) && line->count + !has_corner == next->count &&
+           next->count > 2;
 }
 
 /* As "base,n/a" does among the other rows of base. */
@@ -74,18 +156,24 @@ static bool holds_only_units(const Grid *grid, const Line *line)
 static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *current)
 {
     const char *first = grid_field(grid, line, 0);
+    const Line *above = current->rows->len ? AT(current->rows, current->rows->len - 1) : NULL;
+    bool follows_data = above && above->number + 1 == line->number;
     if (g_str_has_suffix(grid_field(grid, line, line->count - 1), ":") ||
-        line->count > 2 + (current->heading ? current->heading->count : 0))
+        (strchr(first, ' ') && is_parameter_name(strrchr(first, ' ') + 1)))
+        return false;
+    if ((follows_data && line->count > 1 && g_str_equal(first, grid_field(grid, above, 0))) ||
+        (ends_label(first) && line->count > 2 && is_quantity(grid_field(grid, line, 1)) &&
+         is_quantity(grid_field(grid, line, line->count - 1))))
+        return true;
+    if (line->count > 2 + (current->heading ? current->heading->count : 0))
         return false;
     if (shares_label_with_rows(grid, line, current))
         return true;
-    bool follows_data =
-        current->rows->len && AT(current->rows, current->rows->len - 1)->number + 1 == line->number;
     bool starts_as_number =
         g_regex_match_simple("^[-+~<>]?[.,]?\\d[^ ]*( \\S+)?$", first, G_REGEX_RAW, 0);
     bool in_table = current->heading && line->count > 1 && line->count == current->heading->count &&
                     !g_str_equal(first, grid_field(grid, current->heading, 0)) &&
-                    grid->separator != ' ';
+                    line->separator != ' ';
     return (follows_data && (in_table || starts_as_number ||
                              g_regex_match_simple("^(-?inf|#|error|fail|timeout|crash)", first,
                                                   G_REGEX_RAW | G_REGEX_CASELESS, 0))) ||
@@ -93,89 +181,32 @@ static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *
             g_regex_match_simple("^\\d+[.,]\\d+([^-\\d]|$)", first, G_REGEX_RAW, 0));
 }
 
-static Section *start_section(Arena *arena, SectionList *sections, const Grid *grid,
-                              const Line *heading)
+static Section *start_section(Arena *arena, SectionList *sections, const Grid *grid)
 {
-    Section *last = sections->len ? AT(sections, sections->len - 1) : NULL;
-    if (last && !last->rows->len) {
-        last->title =
-            last->heading
-                ? arena_take_text(arena, grid_join(grid, last->heading, 0, last->heading->count))
-                : NULL;
-        last->heading = heading;
-        return last;
-    }
+    if (sections->len && !AT(sections, sections->len - 1)->rows->len)
+        return AT(sections, sections->len - 1);
     Section *section = arena_make(arena, Section);
-    *section = (Section){grid, heading, arena_list(arena), NULL, NULL};
+    *section = (Section){.grid = grid, .text = arena_list(arena), .rows = arena_list(arena)};
     list_add(sections, section);
     return section;
 }
 
-static void note_skipped(Strings *skipped, const Line *line)
-{
-    if (skipped->len < LISTED_LINES)
-        strings_addf(skipped, "%d", line->number);
-    else if (skipped->len == LISTED_LINES)
-        strings_add(skipped, "and more");
-}
-
-static bool holds_several_decimals(const Grid *grid, const Line *line)
-{
-    g_autofree char *text = grid_join(grid, line, 0, line->count);
-    return g_regex_match_simple("(^|[ =])\\d+[.,]\\d+.*[ =]\\d+[.,]\\d", text, G_REGEX_RAW, 0);
-}
-
-/* `ordinary` remembers the labels that do not, which spares long tables the patterns. */
+/* As "Average,121,116" and "insert,StDev,1.4,1.4" do. `ordinary` remembers the labels that do not,
+ * which spares long tables the patterns. */
 static bool sums_up(const Grid *grid, const Line *line, const Section *current,
                     GHashTable *ordinary)
 {
-    const char *label = grid_field(grid, line, 0);
-    if (current->rows->len < 2 || g_hash_table_contains(ordinary, label))
-        return false;
-    if (is_summary_label(label) && !is_summary_label(grid_field(grid, AT(current->rows, 0), 0)))
-        return true;
-    table_put(ordinary, label, NULL);
-    return false;
-}
-
-static SectionList *find_sections(Arena *arena, const Grid *grid, Strings *skipped)
-{
-    SectionList *sections = arena_list(arena);
-    g_autoptr(GHashTable) ordinary = g_hash_table_new(g_str_hash, g_str_equal);
-    Section *current = start_section(arena, sections, grid, NULL);
-    for (guint i = 0; i < grid->lines->len; i++) {
-        Line *line = LINE(grid, i);
-        Shape shape = shape_of(grid, line);
-        if (line->commented &&
-            !(shape == NUMBERS && current->heading && !current->heading->commented &&
-              (!current->rows->len || AT(current->rows, 0)->commented))) {
-            /* It may still head columns, or a table in Markdown. */
-            const Line *next = i + 1 < grid->lines->len ? LINE(grid, i + 1) : NULL;
-            if (shape == TEXT && next &&
-                (grid->separator == '|' || (!current->rows->len && !current->heading &&
-                                            line->count > 1 && line->count == next->count)))
-                current = start_section(arena, sections, grid, line);
-            else if (current->rows->len && next)
-                input_note(grid->input, "skipped",
-                           "the values on both sides of its comments count as one series; a label "
-                           "takes no #.");
-        } else if (shape == TEXT && current->heading && current->heading->count > 1 &&
-                   !current->rows->len && holds_only_units(grid, line)) {
-            current->units = line;
-        } else if (shape == LABELLED && sums_up(grid, line, current, ordinary)) {
-            note_skipped(skipped, line);
-        } else if (shape == TEXT ? !is_spoiled_value(grid, line, current)
-                                 : shape == LABELLED && is_heading_with_numbers(grid, i, current)) {
-            if (holds_several_decimals(grid, line))
-                note_skipped(skipped, line);
-            current = start_section(arena, sections, grid, line);
-        } else {
-            list_add(current->rows, line);
-        }
+    for (guint i = 0; current->rows->len >= 2 && i < MAX(line->labels, 1); i++) {
+        const char *label = grid_field(grid, line, i),
+                   *first = grid_field(grid, AT(current->rows, 0), i);
+        if (g_hash_table_contains(ordinary, label))
+            continue;
+        if (!is_summary_label(label))
+            table_put(ordinary, label, NULL);
+        else if (i ? is_quantity(first) || is_run_label(first) : !is_summary_label(first))
+            return true;
     }
-    if (!current->rows->len)
-        list_remove(sections, current);
-    return sections;
+    return false;
 }
 
 static bool is_table(const Section *section)
@@ -185,9 +216,8 @@ static bool is_table(const Section *section)
     EACH (const Line, row, section->rows) {
         width = MAX(width, row->count);
         if (labelled == row_index)
-            labelled +=
-                g_str_has_suffix(grid_field(grid, row, MAX(count_labels(grid, row), 1) - 1), ":") ||
-                (!section->heading && shape_of(grid, row) == LABELLED);
+            labelled += ends_label(grid_field(grid, row, MAX(row->labels, 1) - 1)) ||
+                        (!section->heading && shape_of(grid, row) == LABELLED);
     }
     const Line *heading = section->heading, *first = AT(section->rows, 0);
     if (labelled == section->rows->len || first->commented ||
@@ -195,135 +225,132 @@ static bool is_table(const Section *section)
         return false;
     if (!heading)
         return width > 1 && section->rows->len > 1;
-    bool is_label = g_str_has_suffix(grid_field(grid, heading, heading->count - 1), ":");
-    return !is_label && heading->count > 1 && (width > 1 || grid->separator != ' ');
+    return !ends_label(grid_field(grid, heading, heading->count - 1)) && !heading->marked &&
+           !ends_label(grid_field(grid, heading, 0)) && heading->count > 1 &&
+           (width > 1 || first->separator != ' ');
 }
 
-/* Numbers under a label, or after one on their line. */
-static bool read_list(Arena *arena, const Section *section, bool alone, bool labels_repeat,
-                      GError **error)
+SectionKind section_kind(const Section *section)
 {
-    const Grid *grid = section->grid;
-    const char *title =
-        section->heading
-            ? arena_take_text(arena, grid_join(grid, section->heading, 0, section->heading->count))
-            : NULL;
-    Heading heading = title ? heading_read(arena, title) : (Heading){NULL, "", MEANS_NOTHING};
-    bool names_measure = alone && heading.meaning != MEANS_NOTHING;
-    Set *common = NULL;
-    EACH (const Line, row, section->rows) {
-        guint labels = shape_of(grid, row) == LABELLED ? count_labels(grid, row) : 0;
-        g_autofree char *label = labels ? grid_join(grid, row, 0, labels) : NULL;
-        bool numbers_runs =
-            label && g_ascii_isdigit(label[MAX(strlen(label), 1) - 1]) && is_run_label(label);
-        SetKey key = {.subject = names_measure ? NULL : heading.name,
-                      .metric = names_measure ? heading.name : NULL};
-        if (label && !numbers_runs && !alone && is_usual_variant_name(heading.name))
-            key = (SetKey){.variant = heading.name, .workload = label};
-        else if (label && !numbers_runs)
-            key = labels_repeat ? (SetKey){.variant = label, .workload = heading.name}
-                                : (SetKey){.subject = label};
-        Set *set = common && !label ? common : input_set(grid->input, key, row->number);
-        set->defers_to_file = alone && title && strchr(heading.name, ' ');
-        common = set; /* a line that was wrapped goes on in the next */
-        for (guint i = labels; i < row->count; i++) {
-            Quantity quantity;
-            if (!grid_quantity(grid, row, grid_field(grid, row, i), &quantity, error) ||
-                !set_add(set, quantity.value, *quantity.unit ? quantity.unit : heading.unit,
-                         row->number, error))
+    if (is_table(section))
+        return SECTION_TABLE;
+    EACH (const Line, row, section->rows)
+        if (row->label && !row->label->is_measure)
+            return SECTION_ROWS;
+    return SECTION_BLOCK;
+}
+
+/* After a blank line, only a row like its own goes on with a table. */
+static bool leaves_table(const Grid *grid, const Line *line, const Section *current)
+{
+    const Line *last = current->rows->len ? AT(current->rows, current->rows->len - 1) : NULL;
+    return last && last->paragraph != line->paragraph && current->heading &&
+           (last->separator != line->separator ||
+            (line->count != last->count && line->separator == ' ') ||
+            ends_label(grid_field(grid, line, MAX(line->labels, 1) - 1))) &&
+           shape_of(grid, line) == LABELLED && current->heading->count > 1 &&
+           !ends_label(grid_field(grid, last, MAX(last->labels, 1) - 1));
+}
+
+/* A comment may head columns, or be a title in Markdown. Among plain numbers it is only a comment.
+ */
+static Section *take_comment(Arena *arena, SectionList *sections, const Line *line,
+                             const Line *next)
+{
+    Section *current = AT(sections, sections->len - 1);
+    const Grid *grid = current->grid;
+    bool in_table = current->rows->len && current->heading && current->heading->count > 1 && next &&
+                    next->count == current->heading->count && next->separator != ' ' &&
+                    shape_of(grid, next) != TEXT;
+    if (!next || shape_of(grid, line) != TEXT)
+        return current;
+    if (current->rows->len && (in_table || shape_of(grid, next) == NUMBERS)) {
+        input_note(
+            grid->input, "skipped",
+            "the values on both sides of its comments count as one series; a label takes no #.");
+        return current;
+    }
+    bool heads = !current->rows->len && !current->heading && line->count > 1 &&
+                 line->count == next->count && !ends_label(grid_field(grid, next, 0));
+    current = start_section(arena, sections, grid);
+    list_add(current->text, line);
+    current->heading = heads ? line : current->heading;
+    return current;
+}
+
+static bool label_rows(Arena *arena, const Grid *grid, const SectionList *sections, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (Section, section, sections) {
+        for (guint i = is_table(section) ? section->rows->len : 0; i < section->rows->len; i++) {
+            Line *row = LINE(grid, AT(section->rows, i) - LINE(grid, 0));
+            row->label = find_label(arena, known, grid, row);
+            if (!input_may_hold(grid->input, g_hash_table_size(known), row->number, error))
                 return false;
         }
+        section->kind = section_kind(section);
     }
     return true;
 }
 
-/* Whether the labels of rows recur under several headings, which then name workloads. */
-static bool labels_recur(const SectionList *sections)
+SectionList *sections_find(Arena *arena, const Grid *grid, const LineList **after, GError **error)
 {
-    g_autoptr(GHashTable) seen = table_new();
-    EACH (const Section, section, sections) {
-        const Line *row = AT(section->rows, 0);
-        if (shape_of(section->grid, row) == LABELLED &&
-            !g_hash_table_insert(
-                seen, grid_join(section->grid, row, 0, count_labels(section->grid, row)), NULL))
-            return true;
-    }
-    return false;
-}
-
-/* "CPUs: 8" before "master: 1.1 1.2 1.3" describes the machine. */
-static void drop_settings(const Section *section, Strings *skipped)
-{
-    const Grid *grid = section->grid;
-    guint settings = 0;
-    EACH (const Line, row, section->rows) {
-        guint labels = count_labels(grid, row);
-        if (!labels || !g_str_has_suffix(grid_field(grid, row, labels - 1), ":") ||
-            row->count == labels + 2)
-            return;
-        if (row->count > labels + 2)
-            break;
-        settings++;
-    }
-    for (guint i = 0; settings < section->rows->len && i < settings; i++)
-        note_skipped(skipped, AT(section->rows, i));
-    list_remove_first(section->rows, settings < section->rows->len ? settings : 0);
-}
-
-/* A lone line such as "Date: 2024" or "Page 1" beside real data is no variant. */
-static void drop_stray_lines(SectionList *sections, Strings *skipped)
-{
-    for (guint i = sections->len; i-- > 0 && sections->len > 1;) {
-        const Section *section = AT(sections, i),
-                      *next = i + 1 < sections->len ? AT(sections, i + 1) : NULL;
-        bool all_labelled = true;
-        EACH (const Line, row, section->rows)
-            all_labelled &= shape_of(section->grid, row) == LABELLED;
-        const Line *own = AT(section->rows, 0), *coming = next ? AT(next->rows, 0) : NULL;
-        bool single = own->count == count_labels(section->grid, own) + 1;
-        if (!all_labelled || !next || is_table(section) ||
-            !(is_table(next) || (single && (shape_of(next->grid, coming) == NUMBERS ||
-                                            coming->count > count_labels(next->grid, coming) + 2))))
+    SectionList *sections = arena_list(arena);
+    g_autoptr(GHashTable) ordinary = g_hash_table_new(g_str_hash, g_str_equal);
+    Section *current = start_section(arena, sections, grid);
+    for (guint i = 0; i < grid->lines->len; i++) {
+        const Line *line = LINE(grid, i);
+        Shape shape = heads_variants(grid, i, current) ? TEXT : shape_of(grid, line);
+        if (line->commented &&
+            !(shape == NUMBERS && current->heading && !current->heading->commented &&
+              (!current->rows->len || AT(current->rows, 0)->commented))) {
+            current =
+                take_comment(arena, sections, line, i + 1 < grid->lines->len ? line + 1 : NULL);
+        } else if (shape == TEXT && current->heading && current->heading->count > 1 &&
+                   !current->rows->len && holds_only_units(grid, line)) {
+            current->units = line;
+        } else if (shape == LABELLED && sums_up(grid, line, current, ordinary)) {
             continue;
-        EACH (const Line, row, section->rows)
-            note_skipped(skipped, row);
-        list_remove_at(sections, i);
+        } else if (shape == TEXT ? !is_spoiled_value(grid, line, current)
+                                 : shape == LABELLED && is_heading_with_numbers(grid, i, current)) {
+            current = start_section(arena, sections, grid);
+            list_add(current->text, current->heading = line);
+        } else {
+            current =
+                leaves_table(grid, line, current) ? start_section(arena, sections, grid) : current;
+            list_add(current->rows, line);
+        }
     }
+    *after = start_section(arena, sections, grid)->text;
+    list_truncate(sections, sections->len - 1);
+    return label_rows(arena, grid, sections, error) ? sections : NULL;
 }
 
-bool read_tables(Input *input, GError **error)
+const char *section_unit(Arena *arena, const Section *section)
 {
-    bool says_higher = strcasestr(input->text, "higher is better"),
-         says_lower = strcasestr(input->text, "lower is better");
-    g_auto(Grid) grid = {0};
-    g_autoptr(Arena) arena = arena_new();
-    if (!grid_make(&grid, input, ledger_new(arena, input->text), error))
+    for (guint i = section->path->len; i-- > 0;)
+        if (AT(section->path, i) != section->variant)
+            return heading_read(arena, AT(section->path, i)).unit;
+    return "";
+}
+
+bool section_add(const Section *section, const Line *row, Set *set, double value, const char *unit,
+                 GError **error)
+{
+    ledger_mark(section->grid->ledger, row->number,
+                row->trimmed ? USED_AS_VALUES | USED_IN_PART : USED_AS_VALUES);
+    guint before = set->column.values->len;
+    bool resumes = before && (set->paragraph != row->paragraph || row->trimmed);
+    set->section = set->section ? set->section : section;
+    set->paragraph = row->paragraph;
+    if (!set_add(set, value, unit, row->number, error))
         return false;
-    g_autoptr(Strings) skipped = strings_new();
-    SectionList *sections = find_sections(arena, &grid, skipped);
-    drop_stray_lines(sections, skipped);
-    EACH (const Section, section, sections)
-        drop_settings(section, skipped);
-    const Section *first = sections->len ? AT(sections, 0) : NULL,
-                  *second = sections->len > 1 ? AT(sections, 1) : NULL;
-    if (second && !first->heading && shape_of(&grid, AT(first->rows, 0)) == NUMBERS)
-        return input_fail(
-            input, second->heading->number, error,
-            "'%.60s' is not a number; if it is a label, the values above it need one too",
-            grid_field(&grid, second->heading, 0));
-    bool recur = labels_recur(sections);
-    EACH (Section, section, sections) {
-        section->title = !second || !second->title ? NULL : section->title;
-        if (!(summary_rows_fit(section) ? summary_rows_read(section, error)
-              : is_table(section)       ? table_read(section, error)
-                                        : read_list(arena, section, !second, recur, error)))
-            return false;
-    }
-    EACH (Set, set, input->sets)
-        set->higher_is_better = says_higher == says_lower ? UNSET : says_higher ? YES : NO;
-    g_autofree char *list = strings_join(skipped, ", ");
-    if (skipped->len)
-        input_note(input, "skipped",
-                   "the numbers on these lines are not taken as measurements: %s.", list);
-    return true;
+    const double *last = &DOUBLES(set->column.values)[before];
+    return !resumes || set->column.values->len == before ||
+           !(fabs(log(last[0] / last[-1])) > log(FAR_APART)) ||
+           input_fail(
+               set->input, row->number, error,
+               "this value is far from those with the same label from line %d; if they are "
+               "different tests, give each a title, and else take out the blank lines and remarks",
+               set->line);
 }

@@ -27,6 +27,8 @@ bool summary_rows_read(const Section *section, GError **error)
         return input_fail(
             grid->input, section->heading ? section->heading->number : 1, error,
             "a summary needs a name over each column, and a row n beside mean and SD");
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        ledger_mark(grid->ledger, rows[i]->number, USED_AS_VALUES);
     for (guint column = 1; column < rows[0]->count; column++) {
         Quantity values[G_N_ELEMENTS(rows)];
         for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
@@ -34,7 +36,9 @@ bool summary_rows_read(const Section *section, GError **error)
                 return false;
         guint under = column - (section->heading->count < rows[0]->count);
         g_autofree char *name = grid_join(grid, section->heading, under, under + 1);
-        Set *set = input_set(grid->input, (SetKey){.variant = name}, rows[0]->number);
+        Set *set = input_set(grid->input, (SetKey){.variant = name, .workload = section->title},
+                             rows[0]->number);
+        set->section = section;
         if (!set_summarise(set, values[0], values[1], values[2].value, rows[0]->number, error))
             return false;
     }
