@@ -5,7 +5,8 @@ package_proton = qpid-proton
 package_openldap = openldap
 package_awk = original-awk
 package_tinyxml2 = tinyxml2
+package_snappy = snappy
 
-.PHONY: lua postgresql proton openldap awk tinyxml2
-lua postgresql proton openldap awk tinyxml2:
+.PHONY: lua postgresql proton openldap awk tinyxml2 snappy
+lua postgresql proton openldap awk tinyxml2 snappy:
 	./fetch-source $(package_$@) $@/source
