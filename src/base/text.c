@@ -41,6 +41,19 @@ char *text_read(const char *path, size_t limit, GError **error)
     return g_steal_pointer(&text);
 }
 
+void text_strip_colours(char *text)
+{
+    char *out = text + strcspn(text, "\x1b");
+    for (const char *in = out; *in;) {
+        size_t code = in[0] == '\x1b' && in[1] == '[' ? 2 + strspn(in + 2, G_CSET_DIGITS ";") : 0;
+        if (code && in[code] == 'm')
+            in += code + 1;
+        else
+            *out++ = *in++;
+    }
+    *out = '\0';
+}
+
 /* Edits, with a swap of neighbours counting as one, and case as none. */
 static size_t edit_distance(const char *a, const char *b)
 {

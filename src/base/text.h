@@ -5,6 +5,8 @@
 
 /* Reads a file as UTF-8 with LF line ends, whether it has a BOM, UTF-16, Windows-1252 or CRLF. */
 char *text_read(const char *path, size_t limit, GError **error);
+/* Takes out a terminal's colour codes. */
+void text_strip_colours(char *text);
 
 /* The choice that `word` is most likely a slip for, or NULL. */
 const char *text_closest(const char *word, const Strings *choices);

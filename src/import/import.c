@@ -55,6 +55,9 @@ static bool holds_clear_tables(Input model)
 
 static bool read_input(Dataset *dataset, InputList *inputs, Input model, GError **error)
 {
+    text_strip_colours(model.text);
+    if (could_be_mail(model.text))
+        mail_restore_spaces(model.text);
     if (strchr(model.text, '>'))
         unquote(model.text);
     Input *input = add_input(dataset, inputs, model);

@@ -107,25 +107,29 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Terminals and mail programs draw tables with colours, boxes and unbreakable spaces. Such a space
- * within a number marks its thousands, and stays. */
+void mail_restore_spaces(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in;) {
+        bool is_space = starts_with(in, "\u00a0") && !(out > text && g_ascii_isdigit(out[-1]) &&
+                                                       strspn(in + 2, G_CSET_DIGITS) == 3);
+        *out++ = (char)(is_space ? ' ' : *in);
+        in += is_space ? 2 : 1;
+    }
+    *out = '\0';
+}
+
+/* Terminals draw tables with boxes. */
 static void redraw_in_ascii(char *text)
 {
     char *out = text;
     for (const char *in = text; *in;) {
-        size_t colour = starts_with(in, "\x1b[") ? 2 + strspn(in + 2, G_CSET_DIGITS ";") : 0;
-        if (colour && in[colour] == 'm') {
-            in += colour + 1;
-        } else if ((starts_with(in, "\xe2\x94") || starts_with(in, "\xe2\x95")) && in[2]) {
+        if ((starts_with(in, "\xe2\x94") || starts_with(in, "\xe2\x95")) && in[2]) {
             *out++ =
                 starts_with(in, "\u2502") || starts_with(in, "\u2503") || starts_with(in, "\u2551")
                     ? '|'
                     : '-';
             in += 3;
-        } else if (starts_with(in, "\u00a0") && !(out > text && g_ascii_isdigit(out[-1]) &&
-                                                  strspn(in + 2, G_CSET_DIGITS) == 3)) {
-            *out++ = ' ';
-            in += 2;
         } else {
             *out++ = *in++;
         }

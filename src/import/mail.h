@@ -7,6 +7,9 @@
 enum { LONGEST_MAIL = 1 << 20 };
 bool could_be_mail(const char *text);
 
+/* Makes plain the no-break spaces with which mail programs keep columns. One within a number marks
+ * its thousands, and stays. */
+void mail_restore_spaces(char *text);
 /* Overwrites all but line ends with spaces. */
 void mail_blank(char *from, const char *to);
 /* Overwrites headers, patches, signatures and HTML tags with spaces. Tables are redrawn in plain

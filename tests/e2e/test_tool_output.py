@@ -1,5 +1,6 @@
 """Each tool's recorded output, read by `stats` and replayed as a run."""
 import json
+import re
 
 import pytest
 
@@ -74,6 +75,25 @@ def test_a_saved_log(project, name):
     assert "read as the output of" in result.notes("lines")
     assert all((c["better"] == "lower") == (c["metric"] in ("time", "latency"))
                for c in result.json["comparisons"])
+
+
+def coloured(text):
+    return re.sub(r"\S+", "\x1b[0;32m\\g<0>\x1b[m", text)
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_a_log_with_colours_or_no_break_spaces(project, name):
+    spaced = re.sub("^ +|  +", lambda gap: "\u00a0" * len(gap[0]), record(name), flags=re.M)
+    result = stats(project, before=coloured(record(name)) * 2, after=spaced * 2)
+    check(result, name, "before")
+    check(result, name, "after")
+
+
+def test_a_run_that_prints_in_colour(project):
+    output = project.path.parent / "output"
+    output.write_text(coloured(record("google-benchmark")))
+    project.script_study({"run": f"cat '{output}'", "metric": "google-benchmark"})
+    check(project.run("--design", "interleaved"), "google-benchmark", "b")
 
 
 @pytest.mark.parametrize("name", TOOLS)
