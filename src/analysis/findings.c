@@ -9,6 +9,11 @@ Pair comparison_pair(const Comparison *comparison)
     return (Pair){comparison->cell, comparison->baseline->column, comparison->variant->column};
 }
 
+bool comparison_has_moved(const Comparison *comparison)
+{
+    return comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
+}
+
 double comparison_gain(const Comparison *comparison)
 {
     return log(comparison->ratio.ratio) * (comparison->cell->higher_is_better ? 1 : -1);

@@ -86,6 +86,8 @@ DEFINE_LIST(AnalysisList, Analysis)
 Pair comparison_pair(const Comparison *comparison);
 /* The log ratio, signed so that more is better. */
 double comparison_gain(const Comparison *comparison);
+/* Whether its verdict is better or worse. */
+bool comparison_has_moved(const Comparison *comparison);
 /* The comparison of `variant` with `baseline`, or with whatever it has for NULL; or NULL. */
 const Comparison *finding_comparison(const Finding *finding, const char *variant,
                                      const char *baseline);

@@ -23,7 +23,7 @@ static char *untrained_regression(const Analysis *analysis, const Comparison *co
 static char *within_layout_luck(const Analysis *analysis, const Comparison *comparison)
 {
     double reach = 2 * comparison->luck.layout.between_sd;
-    bool decided = comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
+    bool decided = comparison_has_moved(comparison);
     return decided && comparison->luck.layout.p < SIGNIFICANCE &&
                    fabs(comparison_gain(comparison)) < reach
                ? g_strdup_printf("%s, against up to %.1f%%",

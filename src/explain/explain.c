@@ -97,7 +97,7 @@ static const Analysis *analyse_stored(Arena *arena, const Results *stored, const
 
 static double interest_of(const Comparison *comparison)
 {
-    return fabs(comparison_gain(comparison)) + (comparison->verdict >= VERDICT_BETTER ? 1000 : 0);
+    return fabs(comparison_gain(comparison)) + (comparison_has_moved(comparison) ? 1000 : 0);
 }
 
 /* Of the cases that suit, the one with the largest proved difference. */

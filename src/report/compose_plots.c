@@ -214,7 +214,7 @@ static void plot_size(Report *report)
 static bool has_moved(const Finding *finding)
 {
     EACH (const Comparison, comparison, finding->comparisons)
-        if (comparison->verdict >= VERDICT_BETTER)
+        if (comparison_has_moved(comparison))
             return true;
     return false;
 }

@@ -211,7 +211,7 @@ static bool is_worth_showing(const Finding *finding, MetricId metric)
 {
     bool shown = metric != METRIC_PEAK_MEMORY || !finding->comparisons->len;
     EACH (const Comparison, comparison, finding->comparisons)
-        shown |= comparison->verdict >= VERDICT_BETTER &&
+        shown |= comparison_has_moved(comparison) &&
                  fabs(comparison_gain(comparison)) > NOTABLE_MEMORY_CHANGE &&
                  comparison->baseline->level > 1e7;
     const CellData *cell = finding->cell;

@@ -13,11 +13,6 @@ typedef struct {
 } Suite;
 DEFINE_LIST(SuiteList, Suite)
 
-static bool has_moved(const Comparison *comparison)
-{
-    return comparison->verdict >= VERDICT_BETTER;
-}
-
 /* How much worse its interval allows it to be. */
 static double worst_loss(const Comparison *comparison)
 {
@@ -29,8 +24,8 @@ static double worst_loss(const Comparison *comparison)
 static int compare_interest(const void *a, const void *b)
 {
     const Comparison *left = *(Comparison *const *)a, *right = *(Comparison *const *)b;
-    if (has_moved(left) != has_moved(right))
-        return has_moved(right) - has_moved(left);
+    if (comparison_has_moved(left) != comparison_has_moved(right))
+        return comparison_has_moved(right) - comparison_has_moved(left);
     double first = fabs(comparison_gain(left)), second = fabs(comparison_gain(right));
     return (second > first) - (second < first);
 }
@@ -170,7 +165,7 @@ static void add_suite(Report *report, const Suite *suite, Columns columns)
         any_interval |= !isnan(comparison->ratio.p);
     /* Single values give no verdicts, and their changes are then all that there is to see. */
     EACH (Comparison, comparison, all)
-        if (has_moved(comparison) || all->len <= FEW_CASES || !any_interval)
+        if (comparison_has_moved(comparison) || all->len <= FEW_CASES || !any_interval)
             list_add(shown, comparison);
     if (shown->len)
         add_table(report, suite, shown, columns);
