@@ -105,10 +105,9 @@ static bool read_metric(const Reading *reading, Outcome *outcome, GError **error
            fail(error, "its metric is %s, and only positive numbers have a ratio", text);
 }
 
-static bool read_text(const OutputRules *rules, const char *output, Outcome *outcome,
-                      GError **error)
+/* `text` loses its colour codes. */
+static bool read_text(const OutputRules *rules, char *text, Outcome *outcome, GError **error)
 {
-    g_autofree char *text = g_strdup(output);
     text_strip_colours(text);
     return rules->tool ? outcome_read_tool(outcome, rules->tool, rules->held, text, error)
                        : outcome_read_cases(outcome, rules->cases, text, error);
