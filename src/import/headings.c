@@ -33,11 +33,24 @@ static GRegex *compile_caseless(const char *pattern)
                        0, NULL);
 }
 
-bool text_matches(GRegex **kept, const char *pattern, const char *text)
+static const GRegex *compile_once(GRegex **kept, const char *pattern)
 {
     if (!*kept)
         *kept = compile_caseless(pattern);
-    return g_regex_match(*kept, text, 0, NULL);
+    return *kept;
+}
+
+bool text_matches(GRegex **kept, const char *pattern, const char *text)
+{
+    return g_regex_match(compile_once(kept, pattern), text, 0, NULL);
+}
+
+char *text_group(GRegex **kept, const char *pattern, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(compile_once(kept, pattern), text, 0, &match)
+               ? g_match_info_fetch_named(match, "it")
+               : NULL;
 }
 
 Meaning meaning_of(const char *name)

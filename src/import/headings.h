@@ -32,6 +32,8 @@ typedef struct {
 
 /* Whether `text` matches, in any case. `*kept` starts as NULL, and keeps the compiled pattern. */
 bool text_matches(GRegex **kept, const char *pattern, const char *text);
+/* The same, but gives what the group named "it" holds; or NULL without a match. */
+char *text_group(GRegex **kept, const char *pattern, const char *text);
 
 Meaning meaning_of(const char *name);
 /* Reads "before (ms)", "time_ms" and the like. `arena` owns the texts. */

@@ -7,27 +7,19 @@ enum { LONGEST_LABEL = 200, FARTHEST_BYTES = 64 << 10 };
 #define RUN \
     "[-,( ]*(\\b(run|round|trial|iteration|try|attempt)\\b ?#?\\d*( of \\d+|/\\d+)?|#\\d+)\\)?"
 
-static char *group_of(GRegex **regex, const char *pattern, const char *line)
-{
-    if (!*regex)
-        *regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(*regex, line, 0, &match) ? g_match_info_fetch_named(match, "it") : NULL;
-}
-
 /* One for the shell, or one that changes a setting in psql. */
 static char *command_in(const char *line)
 {
     static GRegex *regex;
-    return group_of(&regex, "^((\\S+@\\S+)?[$%] (time )?|\\w+=[#>] (?=(re)?set ))(?<it>\\S.*?);?$",
-                    line);
+    return text_group(&regex,
+                      "^((\\S+@\\S+)?[$%] (time )?|\\w+=[#>] (?=(re)?set ))(?<it>\\S.*?);?$", line);
 }
 
 /* A sentence that tells of a change parts the runs after it from those before. */
 static char *change_in(const char *line)
 {
     static GRegex *regex;
-    return group_of(
+    return text_group(
         &regex,
         "^(?=.*\\b(I|we|with(out)?|after|patch\\w*|instead)\\b)(?<it>[a-z][^ :=]*( [^ :=]+){4,})$",
         line);
@@ -38,13 +30,13 @@ static char *label_in(const char *line, bool marked_only)
 {
     static GRegex *marked, *plain, *numbered;
     g_autofree char *text =
-        group_of(&marked,
-                 "^(?=#+ |[=*_-]{2}|\\[.*\\]$|<summary>|.*:\\**$)(<summary>|[-#=*_[ ])*+"
-                 "(?<it>[\\w`\"(\\x80-\\xff].*?)(</summary>|[]:=*_ -])*$",
-                 line);
+        text_group(&marked,
+                   "^(?=#+ |[=*_-]{2}|\\[.*\\]$|<summary>|.*:\\**$)(<summary>|[-#=*_[ ])*+"
+                   "(?<it>[\\w`\"(\\x80-\\xff].*?)(</summary>|[]:=*_ -])*$",
+                   line);
     if (!text && (!marked_only || is_usual_variant_name(line)))
-        text = group_of(&plain, "^(?<it>[a-z][\\w+./-]*( [\\w+./-]+){0,3})(?<!\\.)$", line);
-    char *label = text ? group_of(&numbered, "^(?<it>.*?)(" RUN ")?$", text) : NULL;
+        text = text_group(&plain, "^(?<it>[a-z][\\w+./-]*( [\\w+./-]+){0,3})(?<!\\.)$", line);
+    char *label = text ? text_group(&numbered, "^(?<it>.*?)(" RUN ")?$", text) : NULL;
     if (label && !*label)
         g_clear_pointer(&label, g_free);
     return label;

@@ -169,16 +169,15 @@ static bool is_spoiled_value(const Grid *grid, const Line *line, const Section *
         return false;
     if (shares_label_with_rows(grid, line, current))
         return true;
-    bool starts_as_number =
-        g_regex_match_simple("^[-+~<>]?[.,]?\\d[^ ]*( \\S+)?$", first, G_REGEX_RAW, 0);
+    static GRegex *number, *failure, *decimal;
+    bool starts_as_number = text_matches(&number, "^[-+~<>]?[.,]?\\d[^ ]*( \\S+)?$", first);
     bool in_table = current->heading && line->count > 1 && line->count == current->heading->count &&
                     !g_str_equal(first, grid_field(grid, current->heading, 0)) &&
                     line->separator != ' ';
-    return (follows_data && (in_table || starts_as_number ||
-                             g_regex_match_simple("^(-?inf|#|error|fail|timeout|crash)", first,
-                                                  G_REGEX_RAW | G_REGEX_CASELESS, 0))) ||
-           (line->count == 1 &&
-            g_regex_match_simple("^\\d+[.,]\\d+([^-\\d]|$)", first, G_REGEX_RAW, 0));
+    return (follows_data &&
+            (in_table || starts_as_number ||
+             text_matches(&failure, "^(-?inf|#|error|fail|timeout|crash)", first))) ||
+           (line->count == 1 && text_matches(&decimal, "^\\d+[.,]\\d+([^-\\d]|$)", first));
 }
 
 static Section *start_section(Arena *arena, SectionList *sections, const Grid *grid)
