@@ -80,7 +80,7 @@ static bool is_higher_better(const Set *set)
         return input->options->higher_is_better == YES;
     if (set->higher_is_better != UNSET)
         return set->higher_is_better == YES;
-    bool has_unit = *set->unit && !g_str_equal(set->unit, "%");
+    bool has_unit = set_has_unit(set);
     if (has_unit || (set->key.metric && unit_is_rate(set->key.metric)))
         return unit_is_rate(has_unit ? set->unit : set->key.metric);
     notes_add(input->dataset->arena, input->dataset->notes, "direction", "%s",
@@ -205,7 +205,7 @@ static bool judge_cells(Dataset *dataset, const Strings *judged, GError **error)
     g_autoptr(GHashTable) labels = table_new();
     EACH (CellData, cell, dataset->cells) {
         cell->secondary = judged->len ? !strings_have(judged, cell->metric) : cell->secondary;
-        if (!cell->secondary && !g_hash_table_insert(labels, g_strdup(cell->label), NULL))
+        if (!cell->secondary && table_count(labels, cell->label) > 1)
             cell_make_further(dataset, cell);
     }
     g_autoptr(Strings) passed = strings_new();

@@ -333,8 +333,7 @@ static bool check_names(const Table *table, GError **error)
 {
     g_autoptr(GHashTable) seen = table_new();
     EACH (const TableColumn, column, table->values)
-        if (!*column->heading.name ||
-            !g_hash_table_insert(seen, g_strdup(column->heading.name), NULL))
+        if (!*column->heading.name || table_count(seen, column->heading.name) > 1)
             return input_fail(table->section->grid->input, heading_line(table), error,
                               "column %d needs a name of its own", index_in(table, column) + 1);
     return true;

@@ -14,6 +14,12 @@ enum { LONGEST_SIGNATURE = 8 };
     " ?(create|delete) mode \\d+ .*|diff -.*|index [0-9a-f]+\\.\\..*|(new|deleted) file mode.*|" \
     "(---|\\+\\+\\+) ([ab]/|/dev/null).*)$"
 
+/* g_str_has_prefix would measure all the rest of the text each time. */
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static char *next_line(char *line)
 {
     char *end = strchrnul(line, '\n');
@@ -67,10 +73,10 @@ static char *end_of_trimming(char *line, const char *previous)
 {
     static GRegex *header, *patch_summary;
     char *next = next_line(line);
-    if (strncmp(line, "@@ -", 4) == 0)
+    if (starts_with(line, "@@ -"))
         return end_of_hunk(line);
-    if (strncmp(line, "-- \n", 4) == 0 ||
-        (strncmp(line, "--\n", 3) == 0 && is_blank(previous) && !has_digit(next)))
+    if (starts_with(line, "-- \n") ||
+        (starts_with(line, "--\n") && is_blank(previous) && !has_digit(next)))
         return end_of_signature(line);
     g_autofree char *text = g_strchomp(g_strndup(line, (size_t)(next - line)));
     if (!text_matches(&header, HEADER, text))
@@ -99,12 +105,6 @@ static void blank_tags(char *line)
     for (char *close; (line = memchr(line, '<', (size_t)(end - line))) &&
                       (close = memchr(line, '>', (size_t)(end - line)));)
         mail_blank(line, close + 1);
-}
-
-/* g_str_has_prefix would measure all the rest of the text each time. */
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 void mail_restore_spaces(char *text)

@@ -66,6 +66,11 @@ Set *input_set(Input *input, SetKey key, int line)
     return set;
 }
 
+bool set_has_unit(const Set *set)
+{
+    return set->unit && *set->unit && !g_str_equal(set->unit, "%");
+}
+
 static bool convert(Set *set, double *value, const char *unit, int line, GError **error)
 {
     if (!input_may_hold(set->input, set->input->sets->len, line, error))

@@ -53,6 +53,8 @@ Set *input_set(Input *input, SetKey key, int line);
 /* Converts `value` to the set's unit. NaN holds a place in paired data, and is otherwise left out.
  */
 bool set_add(Set *set, double value, const char *unit, int line, GError **error);
+/* A percentage counts as none, since it does not tell which way is better. */
+bool set_has_unit(const Set *set);
 /* An SD with no unit is in that of the mean. */
 bool set_summarise(Set *set, Quantity mean, Quantity sd, double count, int line, GError **error);
 bool input_fail(const Input *input, int line, GError **error, const char *format, ...)

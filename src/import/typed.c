@@ -61,7 +61,7 @@ static Choice implied_direction(const Set *set)
     for (size_t i = 0; direction == UNSET && i < G_N_ELEMENTS(names); i++)
         direction = names[i] ? direction_in(names[i]) : UNSET;
     const char *test = set->key.workload ? set->key.workload : "";
-    bool has_unit = set->unit && *set->unit && !g_str_equal(set->unit, "%");
+    bool has_unit = set_has_unit(set);
     if (direction == UNSET && !has_unit)
         direction = direction_in(test + (section->title && g_str_has_prefix(test, section->title)
                                              ? strlen(section->title)
