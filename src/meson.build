@@ -54,6 +54,7 @@ library_sources = files(
   'analysis/steps.c',
   'base/arena.c',
   'base/base.c',
+  'base/cpus.c',
   'base/digest.c',
   'base/files.c',
   'base/finder.c',

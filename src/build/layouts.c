@@ -1,5 +1,6 @@
 #include "build/layouts.h"
 
+#include "base/cpus.h"
 #include "base/files.h"
 #include "base/overhead.h"
 #include "build/layout_script.h"
@@ -146,8 +147,8 @@ bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, GError **e
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     g_autofree Change *changes = g_new0(Change, all->len + 1);
-    GThreadPool *pool = g_thread_pool_new(
-        make_change, NULL, MIN((int)g_get_num_processors(), MOST_LINKS_AT_ONCE), false, NULL);
+    GThreadPool *pool = g_thread_pool_new(make_change, NULL,
+                                          MIN(cpus_available(), MOST_LINKS_AT_ONCE), false, NULL);
     for (guint i = 0; i < all->len; i++) {
         changes[i] = (Change){AT(all, i), seed, number, NULL};
         g_thread_pool_push(pool, &changes[i], NULL);

@@ -1,5 +1,6 @@
 #include "build/recipe.h"
 
+#include "base/cpus.h"
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/overhead.h"
@@ -28,7 +29,7 @@ Project *project_new(const Study *study, const char *work, const char *output)
     project->baseline_link = arena_printf(arena, "%s/inputs/baseline", work);
     project->environment = arena_take_table(arena, environment_for_steps());
     table_set(project->environment, "STUDY", study->folder);
-    table_set(project->environment, "JOBS", arena_printf(arena, "%u", g_get_num_processors()));
+    table_set(project->environment, "JOBS", arena_printf(arena, "%d", cpus_available()));
     profile_undivert(project->environment);
     strings_add(project->excluded, work);
     strings_add(project->excluded, study->path);

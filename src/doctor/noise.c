@@ -2,6 +2,7 @@
 
 #include "analysis/collect.h"
 #include "analysis/paired.h"
+#include "base/cpus.h"
 #include "base/files.h"
 #include "experiment/experiment.h"
 
@@ -86,8 +87,8 @@ static void find_causes(Arena *arena, Strings *causes, double load, double stole
     if (g_str_equal(setting(arena, "smt/active"), "1"))
         strings_add(causes, "SMT is on, so work on a sibling CPU slows the one that is measured.");
     if (load > 0.5)
-        strings_addf(causes, "The load was %.1f on %u CPUs: other programs are running.", load,
-                     g_get_num_processors());
+        strings_addf(causes, "The load was %.1f on %d CPUs: other programs are running.", load,
+                     cpus_available());
     if (stolen_share > NOTABLE_STEAL)
         strings_addf(causes, "The hypervisor gave %.0f%% of the time to other guests.",
                      100 * stolen_share);

@@ -1,5 +1,6 @@
 #include "experiment/machine.h"
 
+#include "base/cpus.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -18,6 +19,6 @@ Machine machine_describe(Arena *arena)
         .cpu = arena_text(arena, cpu ? cpu : kernel.machine),
         .system = arena_printf(arena, "%s%s%s %s", system ? system : "", system ? ", " : "",
                                kernel.sysname, kernel.release),
-        .cpus = (int)g_get_num_processors(),
+        .cpus = cpus_available(),
     };
 }

@@ -1,5 +1,6 @@
 #include "toolchain/toolchain.h"
 
+#include "base/cpus.h"
 #include "base/files.h"
 #include "process/tool.h"
 
@@ -32,7 +33,7 @@ static bool add_lto(const Toolchain *toolchain, Lto lto, StageFlags *flags, GErr
             "'lto: thin' needs clang, but the compiler is %s; use 'lto: true' or 'cc: clang'",
             toolchain->name);
     strings_add(flags->compile, "-flto");
-    strings_addf(flags->link, "-flto=%u", g_get_num_processors());
+    strings_addf(flags->link, "-flto=%d", cpus_available());
     return true;
 }
 
