@@ -62,6 +62,7 @@ library_sources = files(
   'base/list.c',
   'base/overhead.c',
   'base/progress.c',
+  'base/records.c',
   'base/text.c',
   'base/units.c',
   'base/words.c',

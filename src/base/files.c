@@ -100,17 +100,6 @@ char *file_text(const char *path)
     return text;
 }
 
-Strings *file_records(const char *path)
-{
-    Strings *records = strings_new();
-    g_autofree char *content = NULL;
-    size_t size = 0;
-    g_file_get_contents(path, &content, &size, NULL);
-    for (size_t at = 0; at < size; at += strlen(content + at) + 1)
-        strings_add(records, content + at);
-    return records;
-}
-
 size_t file_peek(const char *path, off_t offset, char *buffer, size_t size)
 {
     g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -27,8 +27,6 @@ bool is_file(const char *path);
 GString *file_read(const char *path, size_t limit, GError **error);
 /* A small file's content, or NULL. */
 char *file_text(const char *path);
-/* The NUL-ended records of a file; none if it is missing. */
-Strings *file_records(const char *path);
 /* Up to `size` bytes from `offset`, which counts from the end when negative. Returns how many. */
 size_t file_peek(const char *path, off_t offset, char *buffer, size_t size);
 bool fd_write(int fd, const void *data, size_t size);

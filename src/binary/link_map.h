@@ -3,9 +3,17 @@
 
 #include "base/arena.h"
 
+enum { MOST_MAP_ENTRIES = 2000000 };
+
 typedef struct {
     const char *file;
     const char *member; /* NULL unless `file` is an archive */
+    bool of_system;     /* it belongs to the compiler or the system's libraries */
+} MapInput;
+DEFINE_LIST(MapInputList, MapInput)
+
+typedef struct {
+    const MapInput *input;
     const char *name;
     uint64_t address, size;
 } InputSection;
@@ -13,11 +21,12 @@ DEFINE_LIST(InputSectionList, InputSection)
 
 typedef struct {
     Arena *arena;
+    MapInputList *inputs;       /* each that gave the result anything, once */
     InputSectionList *sections; /* those named .text*, not empty, in the map's order */
-    Strings *loaded;            /* every input file in order; only GNU ld tells */
+    bool by_gnu_ld;
+    bool cut_short; /* at MOST_MAP_ENTRIES inputs and sections, or at their names' limit */
 } LinkMap;
 
-LinkMap *link_map_parse(const char *text);
 /* A missing file gives an empty map. */
 LinkMap *link_map_read(const char *path);
 void link_map_free(LinkMap *map);
@@ -25,5 +34,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinkMap, link_map_free)
 
 /* Whether some of the code came out of link-time optimisation. */
 bool link_map_shows_lto(const LinkMap *map);
-/* Whether it belongs to the compiler or the system's libraries. */
-bool input_is_from_system(const InputSection *section);

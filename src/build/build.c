@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "base/progress.h"
+#include "base/records.h"
 #include "build/shim_folder.h"
 #include "process/tool.h"
 
@@ -16,9 +17,9 @@
 Strings *build_events(const Recipe *recipe, LogEvent event)
 {
     g_autofree char *path = recipe_path(recipe, BUILD_EVENTS);
-    g_autoptr(Strings) records = file_records(path);
+    g_auto(Records) records = records_open(path, '\0');
     Strings *texts = strings_new();
-    EACH (const char, record, records)
+    for (const char *record; (record = records_next(&records));)
         if (record[0] == (char)event)
             strings_add(texts, record + 1);
     return texts;

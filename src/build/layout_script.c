@@ -18,26 +18,28 @@ static int temperature_of(const InputSection *section)
 
 static char *pattern_of(const InputSection *section)
 {
-    return g_strdup_printf("\"%s%s%s\"(\"%s\")", section->file, section->member ? ":" : "",
-                           section->member ? section->member : "", section->name);
+    return g_strdup_printf("\"%s%s%s\"(\"%s\")", section->input->file,
+                           section->input->member ? ":" : "",
+                           section->input->member ? section->input->member : "", section->name);
 }
 
 /* GNU ld gets a wildcard. For an exact name it searches all inputs again at every comparison, and
  * loads a member of a thin archive a second time. */
 static char *script_pattern_of(const LinkMap *map, const InputSection *section)
 {
-    if (section->member || !map->loaded->len)
+    if (section->input->member || !map->by_gnu_ld)
         return pattern_of(section);
-    int last = (int)strlen(section->file) - 1;
-    g_autofree char *start = g_strdelimit(g_strndup(section->file, (size_t)last), "[*\\:", '?');
-    return g_strdup_printf("\"%s[%c]\"(\"%s\")", start, section->file[last], section->name);
+    int last = (int)strlen(section->input->file) - 1;
+    g_autofree char *start =
+        g_strdelimit(g_strndup(section->input->file, (size_t)last), "[*\\:", '?');
+    return g_strdup_printf("\"%s[%c]\"(\"%s\")", start, section->input->file[last], section->name);
 }
 
 static InputSectionList *project_sections(const LinkMap *map)
 {
     InputSectionList *sections = list_new();
     EACH (InputSection, section, map->sections)
-        if (!input_is_from_system(section))
+        if (!section->input->of_system)
             list_add(sections, section);
     return sections;
 }
@@ -46,8 +48,7 @@ static bool starts_object(const InputSectionList *sections, guint index)
 {
     const InputSection *section = AT(sections, index),
                        *before = index ? AT(sections, index - 1) : NULL;
-    return !before || !g_str_equal(before->file, section->file) ||
-           g_strcmp0(before->member, section->member) != 0 ||
+    return !before || before->input != section->input ||
            temperature_of(before) != temperature_of(section);
 }
 

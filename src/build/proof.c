@@ -88,7 +88,7 @@ static const char *project_path(const Proof *proof, const char *path)
 }
 
 static bool check_object(const Proof *proof, const Link *link, const char *folder,
-                         const InputSection *section, GError **error)
+                         const MapInput *section, GError **error)
 {
     g_autofree char *path = path_resolve(section->file, folder);
     const char *relative = project_path(proof, path);
@@ -115,11 +115,11 @@ static bool check_link(const Proof *proof, Link *link, GError **error)
     g_autoptr(LinkMap) map = link_map_read(map_path);
     link->lto = link_map_shows_lto(map);
     const char *folder = link_text(map->arena, link->folder, LINK_FOLDER);
-    g_autoptr(GHashTable) seen = table_new();
-    EACH (const InputSection, section, map->sections)
-        if (g_hash_table_insert(seen, g_strconcat(section->file, "\n", section->member, NULL),
-                                NULL) &&
-            !check_object(proof, link, folder, section, error))
+    if (map->cut_short)
+        return fail(error, "the link map of %s is past the limit of %d sections of code",
+                    path_name(link->name), MOST_MAP_ENTRIES);
+    EACH (const MapInput, input, map->inputs)
+        if (!check_object(proof, link, folder, input, error))
             return false;
     return true;
 }

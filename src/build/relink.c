@@ -1,6 +1,7 @@
 #include "build/relink.h"
 
 #include "base/files.h"
+#include "base/records.h"
 #include "binary/object.h"
 #include "process/tool.h"
 
@@ -53,9 +54,9 @@ static Strings *lto_objects(const Link *link)
     g_autofree char *map_path = path_join(link->folder, LINK_MAP),
                     *temporary = path_join(link->folder, LINK_TEMP);
     g_autoptr(LinkMap) map = link_map_read(map_path);
-    EACH (const char, path, map->loaded)
-        if (path_inside(path, temporary) && is_file(path))
-            strings_add(objects, path);
+    EACH (const MapInput, input, map->inputs)
+        if (path_inside(input->file, temporary) && is_file(input->file))
+            strings_add(objects, input->file);
     return objects;
 }
 

@@ -3,9 +3,10 @@
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_RESPONSE_DEPTH = 16 };
+enum { MOST_RESPONSE_FILES = 2000, MOST_RESPONSE_MIB = 64 };
 
 static const char *const options_with_value[] = {
     "-o",           "-x",        "-I",          "-L",
@@ -66,13 +67,25 @@ static List split_words(char *text)
     return words;
 }
 
-static void expand(const char *const *arguments, List *list, int depth)
+typedef struct {
+    int files;
+    off_t bytes;
+} Expanded;
+
+static void expand(const char *const *arguments, List *list, Expanded *so_far)
 {
     for (; *arguments; arguments++) {
-        bool names_file = **arguments == '@' && depth < MAX_RESPONSE_DEPTH;
+        struct stat status;
+        /* Reading a pipe would take its words from the compiler. */
+        bool names_file =
+            **arguments == '@' && stat(*arguments + 1, &status) == 0 && S_ISREG(status.st_mode);
+        if (names_file && (++so_far->files > MOST_RESPONSE_FILES ||
+                           (so_far->bytes += status.st_size) > (off_t)MOST_RESPONSE_MIB << 20))
+            die("%s is past the limit of %d response files and %d MiB for one command", *arguments,
+                MOST_RESPONSE_FILES, MOST_RESPONSE_MIB);
         char *content = names_file ? read_file(*arguments + 1, NULL) : NULL;
         if (content)
-            expand(split_words(content).items, list, depth + 1);
+            expand(split_words(content).items, list, so_far);
         else
             list_add(list, *arguments);
     }
@@ -80,7 +93,7 @@ static void expand(const char *const *arguments, List *list, int depth)
 
 void expand_response_files(const char *const *arguments, List *list)
 {
-    expand(arguments, list, 0);
+    expand(arguments, list, &(Expanded){0});
 }
 
 static bool is_probe_path(const char *path)

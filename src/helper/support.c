@@ -18,7 +18,9 @@ static void *checked(void *memory)
 
 void list_add(List *list, const char *item)
 {
-    list->items = checked(realloc(list->items, (list->count + 2) * sizeof *list->items));
+    size_t used = list->count + 1;
+    if ((used & (used - 1)) == 0) /* it doubles at each power of two */
+        list->items = reallocate(list->items, 2 * used, sizeof *list->items);
     list->items[list->count++] = item;
     list->items[list->count] = NULL;
 }

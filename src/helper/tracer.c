@@ -26,7 +26,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NONE = -1, SEEN_SLOTS = 1 << 16, MOST_PATHS = 1 << 19 };
+enum { NONE = -1, SEEN_SLOTS = 1 << 16, MOST_PATHS = 500000, MOST_BYTES = 64 << 20 };
 
 typedef struct {
     unsigned number;
@@ -89,7 +89,7 @@ static const WatchedCall watched_calls[] = {
 
 static int output = -1;
 static uint64_t *seen; /* hashes of the records written, so that each is written once */
-static size_t seen_count, path_count;
+static size_t seen_count, path_count, byte_count;
 static uint32_t own_architecture;
 
 void tracer_set_output(int fd)
@@ -100,7 +100,7 @@ void tracer_set_output(int fd)
     if (seen)
         munmap(seen, SEEN_SLOTS * sizeof *seen);
     output = fd;
-    seen_count = path_count = 0;
+    seen_count = path_count = byte_count = 0;
     seen = fd < 0 ? NULL
                   : mmap(NULL, SEEN_SLOTS * sizeof *seen, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -116,7 +116,8 @@ static void record(TraceEvent event, const char *path)
         memset(seen, 0, SEEN_SLOTS * sizeof *seen);
         seen_count = 0;
     }
-    if (path_count >= MOST_PATHS && *path && event != TRACE_CODE) {
+    size_t allowance = event == TRACE_CODE ? 2 : 1; /* proofs still need that */
+    if (*path && (path_count >= allowance * MOST_PATHS || byte_count >= allowance * MOST_BYTES)) {
         event = TRACE_OVERFLOW;
         path = "";
     }
@@ -131,6 +132,7 @@ static void record(TraceEvent event, const char *path)
     seen[slot] = hash;
     seen_count++;
     path_count++;
+    byte_count += strlen(path);
     dprintf(output, "%c%s%c", event, path, '\0');
 }
 

@@ -1,6 +1,7 @@
 #include "process/trace.h"
 
 #include "base/files.h"
+#include "base/records.h"
 #include "helper/protocol.h"
 
 #include <time.h>
@@ -68,8 +69,8 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
 void trace_read(Trace *trace, int fd)
 {
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_autoptr(Strings) records = file_records(path);
-    EACH (const char, record, records) {
+    g_auto(Records) records = records_open(path, '\0');
+    for (const char *record; (record = records_next(&records));) {
         TraceEvent event = (TraceEvent)record[0];
         if (event && record[1])
             add_path(trace, event, record + 1);

@@ -134,12 +134,10 @@ static bool parse_load(const char *path, char *text)
 
 static bool parse_link_map(const char *path, char *text)
 {
-    g_autoptr(LinkMap) map = link_map_parse(text);
-    link_map_shows_lto(map);
-    EACH (const InputSection, section, map->sections) {
-        g_assert_true(section->size && g_str_has_prefix(section->name, ".text"));
-        input_is_from_system(section);
-    }
+    g_autoptr(LinkMap) map = link_map_read(path);
+    EACH (const InputSection, section, map->sections)
+        g_assert_true(section->size && g_str_has_prefix(section->name, ".text") &&
+                      list_has(map->inputs, section->input));
     return map->sections->len;
 }
 
