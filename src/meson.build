@@ -2,6 +2,7 @@
 helper_sources = files(
   'helper/activity.c',
   'helper/children.c',
+  'helper/compile.c',
   'helper/counters.c',
   'helper/invocation.c',
   'helper/job.c',
@@ -87,6 +88,7 @@ library_sources = files(
   'build/recipe.c',
   'build/relink.c',
   'build/shim_folder.c',
+  'build/shim_rules.c',
   'build/source.c',
   'build/stage.c',
   'build/study_files.c',

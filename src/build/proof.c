@@ -6,7 +6,7 @@
 #include "binary/link_map.h"
 #include "binary/object.h"
 #include "build/build.h"
-#include "build/shim_folder.h"
+#include "build/shim_rules.h"
 #include "toolchain/bolt.h"
 
 #define BYPASS_ADVICE "the build must call its compiler by a name on PATH, or as $CC or $CXX"

@@ -1,195 +1,48 @@
 #include "build/shim_folder.h"
 
 #include "base/files.h"
+#include "build/shim_rules.h"
 #include "process/command.h"
 
 #include <unistd.h>
 
-typedef struct {
-    const Recipe *recipe;
-    GString *rules;
-    Strings *names; /* the links to make, relative to the shim's folder */
-} Shim;
-
-static void add_rule(Shim *shim, RuleKind kind, const char *value)
+static bool add_stand_in(const char *folder, const char *name, const char *helper, GError **error)
 {
-    g_string_append_c(shim->rules, (char)kind);
-    g_string_append_len(shim->rules, value, (gssize)strlen(value) + 1);
+    g_autofree char *link = path_join(folder, name);
+    return path_exists(link) || symlink(helper, link) == 0 ||
+           fail_errno(error, "cannot write %s", link);
 }
 
-static void add_rules(Shim *shim, RuleKind kind, const Strings *values)
-{
-    EACH (const char, value, values)
-        add_rule(shim, kind, value);
-}
-
-static void add_path_rule(Shim *shim, RuleKind kind, const char *name)
-{
-    g_autofree char *path = recipe_path(shim->recipe, name);
-    add_rule(shim, kind, path);
-}
-
-/* Does nothing for a NULL `value`. */
-static void add_program(Shim *shim, RuleKind kind, const char *name, const char *value)
-{
-    if (!value)
-        return;
-    g_autofree char *rule = g_strconcat(name, "=", value, NULL);
-    g_autofree char *link = path_join(kind == RULE_LINKER ? SHIM_LINKERS : ".", name);
-    add_rule(shim, kind, rule);
-    strings_include(shim->names, link);
-}
-
-/* Every name under which a build might find a native compiler. */
-static Strings *compiler_names(const Toolchain *toolchain)
-{
-    static const char *const usual[] = {"cc", "c++", "gcc", "g++"};
-    Strings *names = strings_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-        strings_add(names, usual[i]);
-    strings_include(names, toolchain->family->cc);
-    strings_include(names, toolchain->family->cxx);
-    const char *target = toolchain->target ? toolchain->target : "";
-    g_autofree char *pattern =
-        g_strdup_printf("^(\\Q%.*s\\E-.*linux-\\w+-)?(gcc|g\\+\\+|clang|clang\\+\\+)(-[\\d.]+)?$",
-                        (int)strcspn(target, "-"), target);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
-    for (char **folder = folders; *folder; folder++) {
-        g_autoptr(GDir) programs = g_dir_open(*folder, 0, NULL);
-        for (const char *name; programs && (name = g_dir_read_name(programs));)
-            if (g_regex_match(regex, name, 0, NULL))
-                strings_include(names, name);
-    }
-    return names;
-}
-
-static bool is_other_compiler(const char *name, const char *compiler)
-{
-    static const char *const generic[] = {"cc", "c++", "gcc", "g++", NULL};
-    g_autofree char *found = g_strv_contains(generic, name) ? NULL : find_real_program(name);
-    g_autofree char *real = found ? path_resolve(found, NULL) : NULL,
-                    *own = path_resolve(compiler, NULL);
-    return real && !g_str_equal(real, own);
-}
-
-static void add_compilers(Shim *shim, bool configuring)
-{
-    const Toolchain *toolchain = shim->recipe->toolchain;
-    g_autoptr(Strings) names = compiler_names(toolchain);
-    EACH (const char, name, names) {
-        bool is_cxx = strstr(name, "++");
-        const char *compiler = is_cxx ? toolchain->cxx : toolchain->cc;
-        g_autofree char *refusal = NULL;
-        if (!compiler)
-            refusal = g_strdup_printf(
-                "the build needs a C++ compiler to go with %s; name one with 'cxx'", toolchain->cc);
-        else if (!shim->recipe->compiler_chosen && is_other_compiler(name, compiler))
-            refusal = g_strdup_printf(
-                "the build runs %s, but the variant's compiler is %s; add '%s: %s' to the study",
-                name, toolchain->name, is_cxx ? "cxx" : "cc", name);
-        if (!refusal)
-            add_program(shim, RULE_COMPILER, name, compiler);
-        else
-            add_program(shim, configuring ? RULE_TOOL : RULE_REFUSE, name,
-                        configuring ? name : refusal);
-    }
-}
-
-static void add_linkers(Shim *shim)
-{
-    static const char *const names[] = {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *linker = toolchain_program(shim->recipe->toolchain, names[i]);
-        add_program(shim, RULE_LINKER, names[i], linker);
-    }
-}
-
-/* The plain tools may not understand LTO objects, and would then index no symbols. */
-static void add_archivers(Shim *shim)
-{
-    static const char *const tools[] = {"ar", "ranlib", "nm"}, *const prefixes[] = {"", "gcc-",
-                                                                                    "llvm-"};
-    const Toolchain *toolchain = shim->recipe->toolchain;
-    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
-        g_autofree char *tool = toolchain->family->find_tool(toolchain, tools[i]);
-        for (size_t j = 0; j < G_N_ELEMENTS(prefixes); j++) {
-            g_autofree char *name = g_strconcat(prefixes[j], tools[i], NULL);
-            add_program(shim, RULE_TOOL, name, tool);
-        }
-    }
-}
-
-static bool ends_with_lto_on(const Strings *flags, bool on)
-{
-    EACH (const char, flag, flags)
-        if (g_str_equal(flag, "-flto") || g_str_has_prefix(flag, "-flto=") ||
-            g_str_equal(flag, "-fno-lto"))
-            on = !g_str_equal(flag, "-fno-lto");
-    return on;
-}
-
-bool recipe_wants_lto(const Recipe *recipe)
-{
-    if (recipe->spec->lto != LTO_UNSET)
-        return recipe->spec->lto != LTO_OFF;
-    return ends_with_lto_on(recipe->ldflags, ends_with_lto_on(recipe->flags, false));
-}
-
-static void add_flags(Shim *shim, const StageFlags *stage)
-{
-    const Recipe *recipe = shim->recipe;
-    add_rules(shim, RULE_FLAG, recipe->flags);
-    add_rules(shim, RULE_LINK_FLAG, recipe->ldflags);
-    if (recipe->toolchain->family == &clang_family)
-        add_rule(shim, RULE_FLAG, "-Qunused-arguments");
-    if (!stage)
-        return;
-    for (const char *const *flag = recipe->toolchain->family->line_flags; *flag; flag++)
-        add_rule(shim, RULE_DEFAULT_FLAG, *flag);
-    add_rules(shim, RULE_REAL_COMPILE, stage->compile);
-    add_rules(shim, RULE_REAL_LINK, stage->link);
-    add_rules(shim, RULE_SHARED_LINK, stage->shared_link);
-    add_rules(shim, RULE_EVIDENCE, stage->evidence);
-    if (stage->evidence_text)
-        add_rule(shim, RULE_EVIDENCE_TEXT, stage->evidence_text);
-}
-
-static bool write_folder(const Shim *shim, const char *folder, GError **error)
+static bool write_folder(const ShimRuleList *rules, const char *folder, GError **error)
 {
     g_autofree char *helper = helper_file("buildoff-helper", error);
     g_autofree char *linkers = path_join(folder, SHIM_LINKERS);
-    g_autofree char *rules = path_join(folder, SHIM_RULES),
-                    *linker_rules = path_join(linkers, SHIM_RULES);
+    g_autofree char *path = path_join(folder, SHIM_RULES),
+                    *linkers_path = path_join(linkers, SHIM_RULES);
     if (!helper || !folder_reset(folder, error) || !folder_make(linkers, error))
         return false;
-    EACH (const char, name, shim->names) {
-        g_autofree char *link = path_join(folder, name);
-        if (symlink(helper, link) != 0)
-            return fail_errno(error, "cannot write %s", link);
+    g_autoptr(GString) text = g_string_new(NULL);
+    EACH (const ShimRule, rule, rules) {
+        g_string_append_printf(text, "%c%s%s%s", rule->kind, rule->name ? rule->name : "",
+                               rule->name ? "=" : "", rule->value);
+        g_string_append_c(text, '\0');
+        if (rule->name &&
+            !add_stand_in(rule->kind == RULE_LINKER ? linkers : folder, rule->name, helper, error))
+            return false;
     }
-    return file_write(rules, shim->rules->str, (gssize)shim->rules->len, error) &&
-           file_copy(rules, linker_rules, error);
+    return file_write(path, text->str, (gssize)text->len, error) &&
+           file_copy(path, linkers_path, error);
 }
 
 bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *environment,
                   GError **error)
 {
-    g_autoptr(GString) rules = g_string_new(NULL);
-    g_autoptr(Strings) names = strings_new();
-    Shim shim = {recipe, rules, names};
-    add_compilers(&shim, !stage);
-    add_linkers(&shim);
-    if (recipe_wants_lto(recipe))
-        add_archivers(&shim);
-    add_flags(&shim, stage);
-    add_path_rule(&shim, RULE_LOG, BUILD_EVENTS);
-    add_path_rule(&shim, RULE_COMMANDS, BUILD_COMMANDS);
-    add_path_rule(&shim, RULE_LINKS, BUILD_LINKS);
-    add_rule(&shim, RULE_OWN, recipe->folder);
+    g_autoptr(Arena) arena = arena_new();
+    ShimRuleList *rules = shim_rules(arena, recipe, stage);
+    ShimRule protected = {RULE_PROTECTED, NULL, recipe->project->study->source};
     /* A source folder as wide as /tmp also holds the scratch files of probes. */
-    if (!path_inside(g_get_tmp_dir(), recipe->project->study->source))
-        add_rule(&shim, RULE_PROTECTED, recipe->project->study->source);
+    if (!path_inside(g_get_tmp_dir(), protected.value))
+        list_add(rules, &protected);
 
     g_autofree char *folder = recipe_path(recipe, "shim");
     if (strchr(folder, ':'))
@@ -202,5 +55,5 @@ bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *env
     /* Bare names, since Makefiles split a path at its spaces. */
     table_set(environment, "CC", recipe->toolchain->family->cc);
     table_set(environment, "CXX", recipe->toolchain->family->cxx);
-    return write_folder(&shim, folder, error);
+    return write_folder(rules, folder, error);
 }

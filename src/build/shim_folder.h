@@ -7,6 +7,3 @@
  * project is configured, when only the variant's plain flags apply. */
 bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *environment,
                   GError **error);
-
-/* Whether the variant's keys or flags ask for LTO. */
-bool recipe_wants_lto(const Recipe *recipe);

@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "build/bolting.h"
 #include "build/build.h"
-#include "build/shim_folder.h"
+#include "build/shim_rules.h"
 #include "process/tool.h"
 #include "toolchain/bolt.h"
 

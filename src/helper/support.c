@@ -128,3 +128,10 @@ int64_t now_ns(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
+
+void execute(const List *command)
+{
+    /* exec writes to no argument; its type is older than const. */
+    execvp(command->items[0], (char *const *)(uintptr_t)command->items);
+    die("cannot run %s: %s", command->items[0], strerror(errno));
+}

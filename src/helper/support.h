@@ -31,4 +31,6 @@ bool write_all(int fd, const void *data, size_t size);
 /* Appends in one write, so that parallel compiles do not mix their records. */
 void append_to_file(const char *path, const void *data, size_t size);
 
+_Noreturn void execute(const List *command);
+
 int64_t now_ns(void);
