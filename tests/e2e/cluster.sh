@@ -3,6 +3,7 @@
 # An sshd and a Slurm cluster of two nodes, on the loopback of a private network. It prints "ready",
 # and ends with all its daemons when its input closes, or after a quarter of an hour.
 # They cannot see DIR/near, so a study that lies there reaches them only by being sent.
+# Each node has this machine's CPUs, binds a step to those it was given, and caps a job's memory.
 set -euo pipefail
 cd "$1"
 mkdir -p near home state n1 n2 /run/sshd
@@ -38,6 +39,7 @@ END
 /usr/sbin/sshd -D -f "$PWD/sshd.conf" -E sshd.log &
 
 name=$(hostname -s)
+hardware=$(slurmd -C | sed -n 's/.* \(CPUs=.* RealMemory=[0-9]*\).*/\1/p')
 cat >slurm.conf <<END
 ClusterName=test
 SlurmctldHost=$name(127.0.0.1)
@@ -48,11 +50,15 @@ SlurmdSpoolDir=$PWD/%n
 SlurmctldPidFile=$PWD/controller.pid
 SlurmdPidFile=$PWD/%n.pid
 ProctrackType=proctrack/linuxproc
-SelectType=select/linear
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=1
+MaxMemPerCPU=2
+TaskPlugin=task/affinity
 SlurmdParameters=config_overrides
 MailProg=/bin/true
-NodeName=n1 NodeHostname=$name NodeAddr=127.0.0.1 Port=7001 Features=like,one
-NodeName=n2 NodeHostname=$name NodeAddr=127.0.0.1 Port=7002 Features=like,two
+NodeName=n1 NodeHostname=$name NodeAddr=127.0.0.1 Port=7001 Features=like,one $hardware
+NodeName=n2 NodeHostname=$name NodeAddr=127.0.0.1 Port=7002 Features=like,two $hardware
 PartitionName=main Nodes=ALL Default=YES MaxTime=10
 END
 echo CgroupPlugin=cgroup/v1 >cgroup.conf

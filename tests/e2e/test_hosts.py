@@ -97,6 +97,30 @@ def test_workloads_are_spread_over_like_nodes(near):
     assert len({sample["origin"] for sample in near.records("sample")}) == 2
 
 
+NARROWING = ["SLURM_EXACT=1", "SLURM_EXCLUSIVE=", "SRUN_CPUS_PER_TASK=1", "SLURM_CPUS_PER_TASK=1",
+             "SLURM_CPU_BIND=map_cpu:0", "SLURM_HINT=nomultithread"]
+ALLOCATION = ["salloc", "--quiet", "--nodes=2", "--exclusive"]
+
+
+@pytest.mark.parametrize("around", [[], ALLOCATION], ids=["alone", "allocated"])
+@pytest.mark.parametrize("variables", [[], NARROWING], ids=["plain", "narrowed"])
+def test_a_workload_has_all_cpus_of_its_node(near, around, variables):
+    near.program[-1:-1] = [*around, "env", "-uOMP_NUM_THREADS", "-uOMP_THREAD_LIMIT", *variables]
+    near.script_study({"run": "echo cost $(nproc)", "metric": COST}, costs=[1])
+    # More, if the tests themselves are bound to some of the machine's.
+    assert near.run("--host", "slurm:two").value("a") >= len(os.sched_getaffinity(0))
+
+
+def test_workers_in_an_allocation_do_not_share_a_node(near, cluster):
+    seen = Path(tempfile.mkdtemp(dir=cluster.folder))
+    meet = (f"touch {seen}/$(printenv SLURM_STEP_ID)-$(printenv SLURMD_NODENAME); "
+            f"until [ $(ls {seen} | wc -l) = 2 ]; do sleep 0.1; done; ./prog")
+    near.program[-1:-1] = ALLOCATION
+    near.study(workloads={name: {"run": meet, "metric": COST} for name in "xy"})
+    near.run("--host", "slurm:like", "--nodes", 2)
+    assert {path.name.split("-")[1] for path in seen.iterdir()} == {"n1", "n2"}
+
+
 @pytest.mark.parametrize("host,victim", [
     ("ssh:box", b"/ssh\0-F"), ("ssh:box", b"buildoff\0worker\0"), ("ssh:box", b"\0run\0"),
     ("slurm:two", b"srun\0"), ("slurm:two", b"\0run\0")])
