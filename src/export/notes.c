@@ -30,6 +30,7 @@ static char *meson_list(const Strings *words)
         g_autoptr(GString) escaped = g_string_new(word);
         g_string_replace(escaped, "\\", "\\\\", 0);
         g_string_replace(escaped, "'", "\\'", 0);
+        g_string_replace(escaped, "\n", "\\n", 0);
         g_string_append_printf(text, "%s'%s'", word_index ? ", " : "", escaped->str);
     }
     return g_string_free(g_string_append_c(text, ']'), false);
@@ -44,8 +45,13 @@ static bool write_part(const Export *export, const char *name, const char *text,
 static bool write_flags(const Export *export, const Strings *compile, const Strings *link,
                         GError **error)
 {
-    static const char *const for_make[][2] = {{"$", "$$"}, {"#", "\\#"}, {0}};
-    static const char *const for_cmake[][2] = {{"\\", "\\\\"}, {"\"", "\\\""}, {"$", "\\$"}, {0}};
+    /* The empty $() keeps a backslash of the flag's own from joining the one that guards the #. */
+    static const char *const for_make[][2] = {
+        {"$", "$$"}, {"#", "$()\\#"}, {"\n", "$(error make cannot pass on a line break)"}, {0}};
+    /* CMake takes a backslash for an escape even in single quotes, and once more in its string. */
+    static const char *const for_cmake[][2] = {
+        {"\\", "\\\\"},    {"'\\\\''", "'\\''"}, {"\\", "\\\\"}, {"\"", "\\\""},
+        {"$<", "$<1:$><"}, {"$", "\\$"},         {";", "\\;"},   {0}};
     Arena *arena = export->arena;
     const char *head = arena_printf(
         arena, "# The flags of this build, for %s.%s\n", export->recipe->toolchain->name,
@@ -119,8 +125,7 @@ bool export_notes(const Export *export, const char *measured, GError **error)
     EACH (const char, flag, compile)
         list_insert(link, flag_index, g_strdup(flag));
     EACH (const char, flag, stage->link)
-        strings_add(link,
-                    g_regex_match_simple("^-flto=\\d", flag, G_REGEX_RAW, 0) ? "-flto=auto" : flag);
+        strings_add(link, is_lto_job_count(flag) ? "-flto=auto" : flag);
     g_autoptr(GString) text = g_string_new(
         "# An exported build\n\nIn the root of a fresh copy of the source, run `build.sh`. It "
         "needs bash and the compiler. Set `PREFIX` for where the build installs (`_install`). "

@@ -18,3 +18,8 @@ typedef struct {
 bool export_recipe(const Export *export, GError **error);
 /* README.md, and the flags for Make, CMake and Meson. */
 bool export_notes(const Export *export, const char *measured, GError **error);
+/* Whether `flag` gives LTO the number of this machine's CPUs. */
+static inline bool is_lto_job_count(const char *flag)
+{
+    return g_regex_match_simple("^-flto=\\d", flag, G_REGEX_RAW, 0);
+}
