@@ -11,7 +11,14 @@ foreach part : get_option('bindir').split('/')
   up_from_bindir += '../'
 endforeach
 
+# What an export builds with. The sources among them are the shim's own.
+exported_files = ['export/build.sh', 'export/training.sh', 'helper/profile_runtime.c', 'helper/protocol.h']
+foreach name : ['compile', 'invocation', 'link_record', 'rules', 'shim', 'support']
+  exported_files += ['helper/@0@.c'.format(name), 'helper/@0@.h'.format(name)]
+endforeach
+
 add_project_arguments(
+  '-DEXPORTED_FILES="@0@"'.format(' '.join(exported_files)),
   '-D_GNU_SOURCE',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
@@ -42,7 +49,7 @@ shared_module('buildoff-clock', 'src/helper/clock_library.c',
   override_options: ['b_sanitize=none', 'optimization=2'],
   install: true,
   install_dir: helper_folder)
-foreach file : ['helper/profile_runtime.c', 'export/build.sh', 'export/compiler.sh', 'export/training.sh']
+foreach file : exported_files
   configure_file(input: 'src' / file, output: '@PLAINNAME@', copy: true, install_dir: helper_folder)
 endforeach
 

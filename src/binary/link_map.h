@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* What compilers and linkers call the objects that LTO makes. It suits grep -E too. */
+#define LTO_OBJECTS "\\.ltrans|lto-llvm-|\\.lto\\.|lto\\.tmp|/links/[[:alnum:]]+/lto\\.o"
+
 enum { MOST_MAP_ENTRIES = 2000000 };
 
 typedef struct {

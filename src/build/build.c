@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "base/records.h"
 #include "build/shim_folder.h"
+#include "build/shim_rules.h"
 #include "process/tool.h"
 
 #include <stdio.h>
@@ -12,7 +13,6 @@
 #include <unistd.h>
 
 #define LOG_FILE "build.log"
-#define FIXED_EPOCH "1577836800" /* 2020-01-01 */
 
 Strings *build_events(const Recipe *recipe, LogEvent event)
 {
@@ -60,14 +60,10 @@ static GHashTable *build_environment(const Recipe *recipe)
     GHashTable *environment = environment_copy(recipe->environment);
     if (!g_hash_table_contains(recipe->spec->env, "DESTDIR"))
         g_hash_table_remove(environment, "DESTDIR");
-    table_set(environment, "CCACHE_DISABLE", "1");
     table_set(environment, "GIT_CEILING_DIRECTORIES", recipe->folder);
-    /* Else dates, and the order of a code generator's hash tables, make equal builds differ. */
-    static const char *const fixed[][2] = {
-        {"SOURCE_DATE_EPOCH", FIXED_EPOCH}, {"PYTHONHASHSEED", "0"}, {"PERL_HASH_SEED", "0"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        if (!g_hash_table_contains(environment, fixed[i][0]))
-            table_set(environment, fixed[i][0], fixed[i][1]);
+    for (const BuildVariable *variable = build_variables; variable->name; variable++)
+        if (variable->forced || !g_hash_table_contains(environment, variable->name))
+            table_set(environment, variable->name, variable->value);
     return environment;
 }
 

@@ -3,6 +3,7 @@
 
 #include "build/inputs.h"
 #include "build/source.h"
+#include "helper/protocol.h"
 #include "toolchain/toolchain.h"
 
 /* What the recipes of one study share. It owns them. */
@@ -50,10 +51,7 @@ Places recipe_places(const Recipe *recipe);
 #define BUILD_PREFIX "prefix"
 #define BUILD_PROFILE "profile"
 #define BUILD_DATA "data"
-#define BUILD_LINKS "links"
 #define BUILD_DONE "done.json"
-#define BUILD_EVENTS "events"
-#define BUILD_COMMANDS "commands.log"
 #define BUILD_RUNTIME "profile_runtime.o"
 /* A path in the recipe's folder. */
 char *recipe_path(const Recipe *recipe, const char *name);

@@ -29,12 +29,6 @@ static void add_rules(Shim *shim, RuleKind kind, const Strings *values)
         add_rule(shim, kind, value);
 }
 
-static void add_path_rule(Shim *shim, RuleKind kind, const char *name)
-{
-    g_autofree char *path = recipe_path(shim->recipe, name);
-    add_rule(shim, kind, path);
-}
-
 /* Every name under which a build might find a native compiler. */
 static Strings *compiler_names(const Toolchain *toolchain)
 {
@@ -124,6 +118,15 @@ static bool ends_with_lto_on(const Strings *flags, bool on)
     return on;
 }
 
+const BuildVariable build_variables[] = {
+    {"CCACHE_DISABLE", "1", true},
+    /* Else dates, and the order of a code generator's hash tables, make equal builds differ. */
+    {"SOURCE_DATE_EPOCH", "1577836800", false}, /* 2020-01-01 */
+    {"PYTHONHASHSEED", "0", false},
+    {"PERL_HASH_SEED", "0", false},
+    {0},
+};
+
 bool recipe_wants_lto(const Recipe *recipe)
 {
     if (recipe->spec->lto != LTO_UNSET)
@@ -158,9 +161,7 @@ ShimRuleList *shim_rules(Arena *arena, const Recipe *recipe, const StageFlags *s
     if (recipe_wants_lto(recipe))
         add_archivers(&shim);
     add_flags(&shim, stage);
-    add_path_rule(&shim, RULE_LOG, BUILD_EVENTS);
-    add_path_rule(&shim, RULE_COMMANDS, BUILD_COMMANDS);
-    add_path_rule(&shim, RULE_LINKS, BUILD_LINKS);
+    add_rule(&shim, RULE_RECORDS, recipe->folder);
     add_rule(&shim, RULE_OWN, recipe->folder);
     return shim.rules;
 }

@@ -15,5 +15,12 @@ DEFINE_LIST(ShimRuleList, ShimRule)
  * `arena` owns the result. */
 ShimRuleList *shim_rules(Arena *arena, const Recipe *recipe, const StageFlags *stage);
 
+typedef struct {
+    const char *name, *value;
+    bool forced; /* else it yields to the user's own */
+} BuildVariable;
+/* What every step of a build gets. It ends with a NULL name. */
+extern const BuildVariable build_variables[];
+
 /* Whether the variant's keys or flags ask for LTO. */
 bool recipe_wants_lto(const Recipe *recipe);

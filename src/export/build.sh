@@ -7,10 +7,10 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 BUILD=$(pwd -P)
 PREFIX=$(realpath -m -- "${PREFIX:-$BUILD/_install}")
 JOBS=${JOBS:-$(nproc)}
+[[ ${TMPDIR:-} =~ ^/[[:alnum:]/._-]*$ ]] || unset TMPDIR # LTO and PATH cannot take every name
 STATE=$(mktemp -d)
 chmod 755 "$STATE"
 export BUILD PREFIX JOBS STATE BASELINE_BUILD=$BUILD BASELINE_PREFIX=$PREFIX
-export CCACHE_DISABLE=1 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-1577836800} PYTHONHASHSEED=0
 unset MAKEFLAGS MFLAGS MAKELEVEL GCOV_PREFIX GCOV_PREFIX_STRIP LLVM_PROFILE_FILE
 
 say() { echo "build.sh: $*" >&2; }
@@ -44,38 +44,65 @@ finish() {
 }
 trap finish EXIT
 
-make_shim() {
-    local name real_cc real_cxx
-    real_cc=$(command -v "$cc") || die "the compiler $cc was not found"
-    real_cxx=$(command -v "$cxx") || real_cxx=false
-    mkdir "$STATE/shim" "$STATE/maps" "$STATE/profile"
-    for name in cc c++ gcc g++ clang clang++ "${cc##*/}" "${cxx##*/}" "$("$cc" -dumpmachine)"-g{cc,++}; do
-        ln -sf "$here/compiler.sh" "$STATE/shim/$name"
+# The path of a program, passing over ccache's stand-ins.
+program() {
+    local path
+    while IFS= read -r path; do
+        [[ ${1##*/} != *ccache && $(realpath -- "$path") == *ccache ]] || { echo "$path" && return; }
+    done < <(type -aP -- "$1")
+    return 1
+}
+
+# These three write the rules of the shim, which helper/protocol.h explains.
+rule() { printf '%s%s\0' "$1" "$2"; }
+
+refusal() {
+    program "$2" >/dev/null || return 0
+    ln -sf "$STATE/helper" "$STATE/shim/$2"
+    rule "$1" "$2=$3"
+}
+
+stand_in() {
+    local path folder=$STATE/shim
+    path=$(program "$3") || return 0
+    [ "$1" != d ] || folder=$folder/linkers
+    ln -sf "$STATE/helper" "$folder/$2"
+    rule "$1" "$2=$path"
+}
+
+# It is the shim that built what was measured.
+compile_shim() {
+    local native sources=() file
+    program "$cc" >/dev/null || die "the compiler $cc was not found"
+    native=$(program "${CC_FOR_BUILD:-cc}") || native=$cc
+    for file in "$here"/helper/*.h; do
+        [ ! -e "${file%.h}.c" ] || sources+=("${file%.h}.c")
     done
-    for name in "${!archivers[@]}"; do
-        # gcc-ar looks for ar on the PATH, and must not find this stand-in.
-        printf '#!/bin/bash\nPATH=%q exec %q "$@"\n' "$PATH" \
-            "$(command -v "${archivers[$name]}" || command -v "$name")" >"$STATE/shim/$name"
-        chmod +x "$STATE/shim/$name"
-    done
-    export REAL_CC=$real_cc REAL_CXX=$real_cxx REAL_PATH=$PATH
+    "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/helper" ||
+        die "cannot compile the shim; set CC_FOR_BUILD to a compiler for this machine"
 }
 
 # usage: run_step STAGE COMMAND
+# shellcheck disable=SC2016 # the step's own shell expands them, after the variant's variables
 run_step() {
-    "flags_$1"
-    declare -p flags link_flags first_flags stage_flags stage_link_flags shared_link_flags \
-        evidence_flags evidence_text keep_symbols >"$STATE/rules"
-    PATH=$STATE/shim:$PATH CC=${cc##*/} CXX=${cxx##*/} sh -ec "$2"
+    rm -rf "$STATE/shim"
+    mkdir -p "$STATE/shim/linkers"
+    "rules_$1" >"$STATE/shim/rules"
+    cp "$STATE/shim/rules" "$STATE/shim/linkers"
+    env -- "${variables[@]}" CC="$usual_cc" CXX="$usual_cxx" /bin/sh -c \
+        'PATH=$0:$PATH exec /bin/sh -c "$1"' "$STATE/shim" "$2"
 }
+
+# The texts that the shim logged under a letter, one a line.
+events() { sed -zn "s/^$1//p" "$STATE/events" | tr '\0' '\n'; }
 
 build_stage() {
     local patch
     [ ! -e "$STATE/provisional" ] || restore_source
     [ ! -d "$STATE/source" ] || touch "$STATE/provisional"
-    rm -f "$STATE"/maps/*
-    : >"$STATE/compiled"
-    : >"$STATE/applied"
+    rm -rf "$STATE/links"
+    mkdir -p "$STATE/links" "$STATE/profile"
+    : >"$STATE/events"
     for patch in "${patches[@]}"; do
         if patch -p1 --forward --batch --dry-run <"$here/$patch" >/dev/null; then
             patch -p1 --forward --batch --no-backup-if-mismatch <"$here/$patch"
@@ -85,12 +112,12 @@ build_stage() {
     done
     mkdir -p "$PREFIX"
     { [ -z "$configure" ] || run_step configure "$configure"; } && run_step "$1" "$build" || return 1
-    [ -s "$STATE/compiled" ] || [ "$compiles" = no ] ||
+    [ -n "$(events s)" ] || [ "$compiles" = no ] ||
         die "the build compiled nothing through this script; is this a fresh copy of the source?"
 }
 
 counts_applied() {
-    awk '{ sum += $1 } END { print sum + 0 }' "$STATE/applied"
+    events e | awk '{ sum += $1 } END { print sum + 0 }'
 }
 
 # gcc names each profile after the whole path of its object.
@@ -111,7 +138,7 @@ use_stored_profile() {
 
 train_and_build() {
     local profdata
-    "$cc" -c -O1 -fPIC -w "${runtime_flags[@]}" "$here/profile_runtime.c" -o "$STATE/profile_runtime.o"
+    "$cc" -c -O1 -fPIC -w "${runtime_flags[@]}" "$here/helper/profile_runtime.c" -o "$STATE/profile_runtime.o"
     build_stage instrumented || die "the instrumented build failed"
     rm -rf "$STATE/profile"
     mkdir -m 777 "$STATE/profile"
@@ -153,7 +180,7 @@ same_source=no
 [ -z "$ref" ] || [ "$same_source" = yes ] || die "this is not the source at $ref; check that out first"
 stale=$(find . -name '*.o' ! -path "./${here#"$BUILD"/}/*" -print -quit)
 [ -z "$stale" ] || [ "$keeps_objects" = yes ] || die "this copy has been built in ($stale); use a fresh one"
-make_shim
+compile_shim
 cp -a "$here/files" "$STATE" # where other users can read them, at a path with no spaces
 if [ "$pgo" = yes ] || [ ${#bolt_files[@]} != 0 ]; then
     mkdir "$STATE/source"
@@ -167,6 +194,6 @@ else
     say "the stored profile does not provably apply here; training anew"
     train_and_build
 fi
-[ "$lto" = no ] || grep -rqE '\.ltrans|lto-llvm-|\.lto\.|lto\.tmp' "$STATE/maps" || die "LTO did not run"
+[ -z "$lto_objects" ] || grep -rqE --include=map "$lto_objects" "$STATE/links" || die "LTO did not run"
 [ ${#bolt_files[@]} = 0 ] || apply_bolt
 say "built $variant"

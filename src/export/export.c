@@ -22,13 +22,16 @@ bool export_check_folder(const char *folder, GError **error)
 
 static bool copy_scripts(const Export *export, GError **error)
 {
-    static const char *const names[] = {"build.sh", "compiler.sh", "training.sh",
-                                        "profile_runtime.c"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *from = helper_file(names[i], error),
-                        *to = path_join(export->folder, names[i]);
-        if (!from || !tree_remove(to, error) || !file_copy(from, to, error) ||
-            (i < 2 && chmod(to, 0755) != 0 && !fail_errno(error, "cannot write %s", to)))
+    g_auto(GStrv) names = g_strsplit(EXPORTED_FILES, " ", -1);
+    g_autofree char *sources = path_join(export->folder, "helper");
+    if (!tree_remove(sources, error))
+        return false;
+    for (char **name = names; *name; name++) {
+        bool is_script = g_str_has_suffix(*name, ".sh");
+        g_autofree char *from = helper_file(path_name(*name), error),
+                        *to = path_join(is_script ? export->folder : sources, path_name(*name));
+        if (!from || !file_copy_into_folders(from, to, error) ||
+            (is_script && chmod(to, 0755) != 0 && !fail_errno(error, "cannot write %s", to)))
             return false;
     }
     return true;
@@ -93,11 +96,11 @@ static bool copy_patches(Export *export, GError **error)
 /* gcc ties a profile to its source's name as the command gave it, and CMake gives whole paths. */
 static bool profile_needs_this_path(const Recipe *recipe, const char *tree)
 {
-    g_autofree char *log = recipe_path(recipe, BUILD_COMMANDS), *commands = file_text(log),
-                    *escaped = g_regex_escape_string(tree, -1),
-                    *pattern = g_strconcat(escaped, "/\\S+\\.(c|cc|cpp|cxx|C)\\b", NULL);
-    return recipe->toolchain->family == &gcc_family && commands &&
-           g_regex_match_simple(pattern, commands, G_REGEX_RAW, 0);
+    g_autoptr(Strings) sources = build_events(recipe, LOG_SOURCE);
+    EACH (const char, source, sources)
+        if (recipe->toolchain->family == &gcc_family && path_inside(source, tree))
+            return true;
+    return false;
 }
 
 /* With marks where the build's own path was, for build.sh to fill in. */

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/words.h"
+#include "binary/link_map.h"
 #include "build/bolting.h"
 #include "build/build.h"
 #include "build/shim_rules.h"
@@ -13,29 +14,51 @@ typedef struct {
     GString *text;
 } Script;
 
-/* Quoted, with the paths of this machine turned into build.sh's variables. */
+static void append_quoted(const Script *script, const char *text, size_t length)
+{
+    g_autofree char *part = g_strndup(text, length), *quoted = g_shell_quote(part);
+    g_string_append(script->text, quoted);
+}
+
+/* The variable of build.sh for the path of this machine that `*text` starts with, which is then
+ * passed over; or NULL. */
+static const char *take_path(const Recipe *recipe, const char **text)
+{
+    const Project *project = recipe->project;
+    const char *const paths[][3] = {{recipe->folder, "/" BUILD_TREE, "BUILD"},
+                                    {recipe->folder, "/" BUILD_PREFIX, "PREFIX"},
+                                    {project->baseline_folder, "/" BUILD_TREE, "BUILD"},
+                                    {project->baseline_folder, "/" BUILD_PREFIX, "PREFIX"},
+                                    {project->baseline_link, "/" BUILD_TREE, "BUILD"},
+                                    {project->baseline_link, "/" BUILD_PREFIX, "PREFIX"},
+                                    {recipe->folder, "", "STATE"},
+                                    {project->study->folder, "", "STUDY"}};
+    for (size_t i = 0; **text == '/' && i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *path = g_strconcat(paths[i][0], paths[i][1], NULL);
+        const char *rest = g_str_has_prefix(*text, path) ? *text + strlen(path) : NULL;
+        if (rest && (!*rest || !(g_ascii_isalnum(*rest) || strchr("._-", *rest)))) {
+            *text = rest;
+            return paths[i][2];
+        }
+    }
+    return NULL;
+}
+
+/* Every byte of `text` is quoted, so that none can mean anything to the shell. */
 static void append_word(const Script *script, const char *text, bool has_paths)
 {
-    const Recipe *recipe = script->export->recipe;
-    Arena *arena = script->export->arena;
-    const Project *project = recipe->project;
-    const char *const paths[][2] = {
-        {arena_printf(arena, "%s/" BUILD_TREE, recipe->folder), "BUILD"},
-        {arena_printf(arena, "%s/" BUILD_PREFIX, recipe->folder), "PREFIX"},
-        {arena_printf(arena, "%s/" BUILD_TREE, project->baseline_folder), "BUILD"},
-        {arena_printf(arena, "%s/" BUILD_PREFIX, project->baseline_folder), "PREFIX"},
-        {arena_printf(arena, "%s/" BUILD_TREE, project->baseline_link), "BUILD"},
-        {arena_printf(arena, "%s/" BUILD_PREFIX, project->baseline_link), "PREFIX"},
-        {recipe->folder, "STATE"},
-        {project->study->folder, "STUDY"}};
-    g_autoptr(GString) marked = g_string_new(text ? text : "");
-    for (size_t i = 0; has_paths && i < G_N_ELEMENTS(paths); i++)
-        g_string_replace(marked, paths[i][0], arena_printf(arena, "\1%s\2", paths[i][1]), 0);
-    g_string_replace(marked, SHIM_EVIDENCE_PATH, "/dev/fd/9", 0);
-    g_autoptr(GString) word = g_string_new(arena_take_text(arena, g_shell_quote(marked->str)));
-    g_string_replace(word, "\1", "'\"$", 0);
-    g_string_replace(word, "\2", "\"'", 0);
-    g_string_append(script->text, word->str);
+    const char *start = text ? text : "", *next = start;
+    while (has_paths && *next) {
+        const char *end = next, *variable = take_path(script->export->recipe, &next);
+        if (!variable) {
+            next++;
+            continue;
+        }
+        append_quoted(script, start, (size_t)(end - start));
+        g_string_append_printf(script->text, "\"$%s\"", variable);
+        start = next;
+    }
+    append_quoted(script, start, strlen(start));
 }
 
 static void set(const Script *script, const char *name, const char *value)
@@ -61,23 +84,52 @@ static void set_list(const Script *script, const char *name, const Strings *word
     g_string_append(script->text, ")\n");
 }
 
+/* By its name where PATH finds it, so that the script works on other machines. */
+static const char *portable(const char *program)
+{
+    g_autofree char *found = program ? find_real_program(path_name(program)) : NULL;
+    return found ? path_name(program) : program;
+}
+
+static void add_rule(const Script *script, const ShimRule *rule)
+{
+    const Toolchain *toolchain = script->export->recipe->toolchain;
+    g_string_append_printf(script->text, "%s %c ",
+                           !rule->name                 ? "rule"
+                           : rule->kind == RULE_REFUSE ? "refusal"
+                                                       : "stand_in",
+                           rule->kind);
+    if (rule->name) {
+        append_word(script, rule->name, false);
+        g_string_append_c(script->text, ' ');
+    }
+    if (rule->kind == RULE_COMPILER)
+        g_string_append(script->text,
+                        g_str_equal(rule->value, toolchain->cc) ? "\"$cc\"" : "\"$cxx\"");
+    else if (rule->kind == RULE_REAL_LINK && is_lto_job_count(rule->value))
+        g_string_append(script->text, "\"-flto=$JOBS\"");
+    else if (rule->name && rule->kind != RULE_REFUSE)
+        append_word(script, portable(rule->value), false);
+    else
+        append_word(script, rule->value, true);
+    g_string_append_c(script->text, '\n');
+}
+
 /* `flags` is NULL for configuring. */
 static void add_stage(const Script *script, const char *name, const StageFlags *flags)
 {
+    /* buildoff gives BOLT a second link, with symbols and relocations. Here there is one. */
+    static const ShimRule for_bolt[] = {{RULE_REAL_LINK, NULL, "-Wl," BOLT_LINK_OPTION},
+                                        {RULE_DROP, NULL, "-s"},
+                                        {RULE_DROP, NULL, "-Wl,-s"},
+                                        {RULE_DROP, NULL, "-Wl,--strip-all"}};
     const Recipe *recipe = script->export->recipe;
-    const StageFlags *stage = flags ? flags : &(StageFlags){0};
-    g_autoptr(Strings) first = strings_new();
-    for (const char *const *flag = recipe->toolchain->family->line_flags; flags && *flag; flag++)
-        strings_add(first, *flag);
-    if (flags && recipe->spec->bolt->len)
-        strings_add(flags->link, "-Wl," BOLT_LINK_OPTION);
-    g_string_append_printf(script->text, "\nflags_%s() {\n", name);
-    set_list(script, "first_flags", first);
-    set_list(script, "stage_flags", stage->compile);
-    set_list(script, "stage_link_flags", stage->link);
-    set_list(script, "shared_link_flags", stage->shared_link);
-    set_list(script, "evidence_flags", stage->evidence);
-    set(script, "evidence_text", stage->evidence_text);
+    const ShimRuleList *rules = shim_rules(script->export->arena, recipe, flags);
+    g_string_append_printf(script->text, "\nrules_%s() {\n", name);
+    EACH (const ShimRule, rule, rules)
+        add_rule(script, rule);
+    for (size_t i = 0; flags && recipe->spec->bolt->len && i < G_N_ELEMENTS(for_bolt); i++)
+        add_rule(script, &for_bolt[i]);
     g_string_append(script->text, "}\n");
 }
 
@@ -87,7 +139,7 @@ static void set_command(const Script *script, const char *name, const char *comm
     g_autofree char *trimmed = g_strstrip(g_strdup(command ? command : ""));
     const char *start = !command                               ? ""
                         : direct && !words_need_shell(command) ? "IFS=; set -f; exec "
-                        : strchr(trimmed, '\n')                ? "set -e\n"
+                        : script_stops_at_failure(command)     ? "set -e\n"
                                                                : "";
     set(script, name, arena_printf(script->export->arena, "%s%s", start, trimmed));
 }
@@ -120,8 +172,10 @@ static bool add_run(const Script *script, const Workload *workload, const Params
                : NULL;
     if (!input)
         return false;
+    g_autoptr(Strings) settings = strings_new();
     EACH (const Param, param, params)
-        set(script, arena_printf(arena, "parameters[%s]", param->name), param->value);
+        strings_addf(settings, "%s=%s", param->name, param->value);
+    set_list(script, "parameters", settings);
     set(script, "copies", copies);
     g_autofree char *path = path_resolve(input, recipe->project->study->folder);
     const char *copied = is_file(path) && !path_inside(path, recipe->project->work)
@@ -140,7 +194,6 @@ static bool add_training(const Script *script, const char *name, const Strings *
     EACH (const char, workload_name, workloads) {
         const Workload *workload =
             FIND(script->export->recipe->project->study->workloads, name, workload_name);
-        g_string_append(script->text, "parameters=()\n");
         set(script, "workload", workload->name);
         set(script, "user", workload->user);
         set(script, "expect", workload->expect);
@@ -173,7 +226,6 @@ static void add_bolt(const Script *script)
         list_add(skips, bolt_skip_option(skipped));
     }
     set_list(script, "bolt_files", paths);
-    set_choice(script, "keep_symbols", paths->len);
     if (!paths->len)
         return;
     g_autoptr(Strings) instrument = bolt_instrument_options(json_get_bool(record, "watcher")),
@@ -186,16 +238,8 @@ static void add_bolt(const Script *script)
     set_list(script, "bolt_optimise", optimise);
 }
 
-/* By its name where PATH finds it, so that the script works on other machines. */
-static const char *portable(const char *program)
-{
-    g_autofree char *found = program ? find_real_program(path_name(program)) : NULL;
-    return found ? path_name(program) : program;
-}
-
 static void add_tools(const Script *script)
 {
-    static const char *const archivers[] = {"ar", "ranlib", "nm"};
     const Recipe *recipe = script->export->recipe;
     const Toolchain *toolchain = recipe->toolchain;
     const Family *family = toolchain->family;
@@ -210,10 +254,6 @@ static void add_tools(const Script *script)
         family == &clang_family
             ? portable(arena_take_text(arena, family->find_tool(toolchain, "profdata")))
             : NULL);
-    g_string_append(script->text, "declare -A archivers=() parameters=()\n");
-    for (size_t i = 0; recipe_wants_lto(recipe) && i < G_N_ELEMENTS(archivers); i++)
-        set(script, arena_printf(arena, "archivers[%s]", archivers[i]),
-            portable(arena_take_text(arena, family->find_tool(toolchain, archivers[i]))));
 }
 
 static void add_variant(const Script *script)
@@ -224,32 +264,32 @@ static void add_variant(const Script *script)
     set(script, "variant", recipe->name);
     set(script, "study", export->study);
     g_string_append(script->text, "export STUDY=$STATE/$study\n");
-    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env), flags = strings_new(),
+    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env), settings = strings_new(),
                        machine = strings_new();
-    EACH (const char, name, names) {
-        g_string_append_printf(script->text, "export %s=", name);
-        append_word(script, g_hash_table_lookup(recipe->environment, name), true);
-        g_string_append_c(script->text, '\n');
-    }
-    strings_add_all(flags, recipe->flags);
-    if (recipe->toolchain->family == &clang_family)
-        strings_add(flags, "-Qunused-arguments");
-    EACH (const char, flag, flags)
+    EACH (const char, name, names)
+        strings_addf(settings, "%s=%s", name,
+                     (const char *)g_hash_table_lookup(recipe->environment, name));
+    set_list(script, "variables", settings);
+    for (const BuildVariable *variable = build_variables; variable->name; variable++)
+        g_string_append_printf(
+            script->text, variable->forced ? "export %1$s=%2$s\n" : "export %1$s=${%1$s-%2$s}\n",
+            variable->name, variable->value);
+    EACH (const char, flag, recipe->flags)
         if (g_str_has_prefix(flag, "-m") && !g_str_equal(flag, "-mllvm"))
             strings_add(machine, flag);
-    set_list(script, "flags", flags);
-    set_list(script, "link_flags", recipe->ldflags);
     set_list(script, "runtime_flags", machine);
     set_list(script, "patches", export->patches);
-    set(script, "configure", study->configure);
-    set(script, "build", study->build);
+    set_command(script, "configure", study->configure, false);
+    set_command(script, "build", study->build, false);
+    set(script, "usual_cc", recipe->toolchain->family->cc);
+    set(script, "usual_cxx", recipe->toolchain->family->cxx);
     set(script, "ref", recipe->spec->ref);
     set(script, "landmark", export->landmark);
     set(script, "stored_counts",
         arena_printf(export->arena, "%" G_GINT64_FORMAT, build_counts_applied(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);
     set_choice(script, "compiles", g_hash_table_size(export->proof->compiled));
-    set_choice(script, "lto", recipe_wants_lto(recipe));
+    set(script, "lto_objects", recipe_wants_lto(recipe) ? LTO_OBJECTS : NULL);
     set_choice(script, "pgo", recipe->spec->pgo->len);
 }
 

@@ -4,10 +4,7 @@
 server_pid=
 
 as_user() {
-    local name words=(env)
-    for name in "${!parameters[@]}"; do
-        words+=("$name=${parameters[$name]}")
-    done
+    local words=(env -- "${variables[@]}" "${parameters[@]}")
     if [ -n "$user" ] && [ "$(id -u)" = 0 ]; then
         words+=(setpriv --reuid "$(id -u "$user")" --regid "$(id -g "$user")" --clear-groups)
     fi

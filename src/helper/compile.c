@@ -60,7 +60,7 @@ static void log_command(const Rules *rules, const List *command)
         write_quoted(stream, command->items[i]);
     fputc('\n', stream);
     fclose(stream);
-    append_to_file(rules_get(rules, RULE_COMMANDS), line, size);
+    append_to_file(rules_path(rules, BUILD_COMMANDS), line, size);
 }
 
 static void add_evidence_flags(const Rules *rules, int fd, List *command)
@@ -114,11 +114,13 @@ static int compile_and_watch(const Rules *rules, const Invocation *call, List *c
 
 static void put_defaults_first(const Rules *rules, List *command)
 {
-    List whole = {0};
+    List whole = {0}, dropped = {0};
     list_add(&whole, command->items[0]);
     rules_append_all(rules, RULE_DEFAULT_FLAG, &whole);
+    rules_append_all(rules, RULE_DROP, &dropped);
     for (size_t i = 1; i < command->count; i++)
-        list_add(&whole, command->items[i]);
+        if (!list_has(&dropped, command->items[i]))
+            list_add(&whole, command->items[i]);
     *command = whole;
 }
 

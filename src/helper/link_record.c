@@ -36,7 +36,7 @@ static bool keep_file(const char *from, const char *to)
 
 const char *link_record_begin(const Rules *rules, List *command)
 {
-    char *folder = format_text("%s/XXXXXX", rules_get(rules, RULE_LINKS));
+    char *folder = format_text("%s/XXXXXX", rules_path(rules, BUILD_LINKS));
     if (!mkdtemp(folder))
         die("cannot make %s: %s", folder, strerror(errno));
     const char *temporary = format_text("%s/" LINK_TEMP, folder);

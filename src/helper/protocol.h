@@ -139,14 +139,17 @@ typedef enum {
     RULE_SHARED_LINK = 'S',   /* for those of them that make a shared library */
     RULE_EVIDENCE = 'E',      /* a compile flag; SHIM_EVIDENCE_PATH in it becomes a pipe */
     RULE_EVIDENCE_TEXT = 'e', /* what comes down that pipe when a profile was applied */
-    RULE_LOG = 'o',           /* the file of LogEvents */
-    RULE_COMMANDS = 'm',      /* the file of whole command lines, for people */
-    RULE_LINKS = 'k',         /* the folder that gets one subfolder for each link */
+    RULE_DROP = 'X',          /* an argument to leave out */
+    RULE_RECORDS = 'o',       /* the folder of the BUILD_* files below */
     RULE_OWN = 'w',           /* the variant's folder, where outputs are always allowed */
     RULE_PROTECTED = 'x',     /* the user's source folder, where they are not */
 } RuleKind;
 
 #define SHIM_EVIDENCE_PATH "@EVIDENCE@"
+
+#define BUILD_EVENTS "events"         /* LogEvents */
+#define BUILD_COMMANDS "commands.log" /* whole command lines, for people */
+#define BUILD_LINKS "links"           /* gets one subfolder for each link */
 
 /* The log is NUL-ended records too. */
 typedef enum {

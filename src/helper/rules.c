@@ -41,8 +41,13 @@ void rules_append_all(const Rules *rules, RuleKind kind, List *list)
         list_add(list, value);
 }
 
+const char *rules_path(const Rules *rules, const char *name)
+{
+    return format_text("%s/%s", rules_get(rules, RULE_RECORDS), name);
+}
+
 void rules_log(const Rules *rules, LogEvent event, const char *text)
 {
     const char *record = format_text("%c%s", event, text);
-    append_to_file(rules_get(rules, RULE_LOG), record, strlen(record) + 1);
+    append_to_file(rules_path(rules, BUILD_EVENTS), record, strlen(record) + 1);
 }

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* Set for the real compiler, so that one which is itself a wrapper does not come back here. */
 static void leave_shim_off_path(const Rules *rules)
@@ -17,8 +18,14 @@ static void leave_shim_off_path(const Rules *rules)
                1);
 }
 
-int shim_main(const char *called_as, char **argv)
+const char *shim_called_as(void)
 {
+    return (const char *)getauxval(AT_EXECFN);
+}
+
+int shim_main(int argc, char **argv)
+{
+    const char *called_as = shim_called_as();
     Rules rules = rules_load(called_as);
     const char *name = base_name(called_as);
     const char *compiler = rules_lookup(&rules, RULE_COMPILER, name);

@@ -32,13 +32,17 @@ Command *command_new(const char *program, ...)
     return command;
 }
 
+bool script_stops_at_failure(const char *text)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    return strchr(trimmed, '\n');
+}
+
 Command *command_shell(const char *text, GHashTable *environment, const char *folder)
 {
     Command *command = assemble(strings_new(), environment_copy(environment), folder);
     strings_add(command->arguments, "/bin/sh");
-    /* In a script of several lines, a line that fails must not go unnoticed. */
-    g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    strings_add(command->arguments, strchr(trimmed, '\n') ? "-ec" : "-c");
+    strings_add(command->arguments, script_stops_at_failure(text) ? "-ec" : "-c");
     strings_add(command->arguments, text);
     return command;
 }

@@ -20,6 +20,8 @@ Command *command_new(const char *program, ...) G_GNUC_NULL_TERMINATED;
 Command *command_parse(const char *text, GHashTable *environment, const char *folder,
                        GError **error);
 Command *command_shell(const char *text, GHashTable *environment, const char *folder);
+/* In a script of several lines, a line that fails must not go unnoticed. */
+bool script_stops_at_failure(const char *text);
 /* One that can be changed, even if `command` has been packed. */
 Command *command_copy(const Command *command);
 void command_free(Command *command);

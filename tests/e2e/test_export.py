@@ -104,3 +104,39 @@ def test_a_server_is_trained_again(project):
 def test_a_folder_with_other_files_is_not_written_to(project):
     project.with_c_program().study()
     assert "holds other files" in project.buildoff("export", "a", "--to", ".", status=2).err
+
+
+@pytest.mark.parametrize("command", [
+    "make clean; make", "echo '-c work.c -DCOST=70' >words && gcc @words && make",
+    "cat work.c | gcc -xc -c -o work.o - && make", "mv work.c w.cp && gcc -x c w.cp main.c -oprog"])
+def test_what_run_builds_the_script_builds_to_the_same_code(project, command):
+    keys = {"lto": True, "pgo": True, "flags": "-O3"}
+    fresh, code = export(trained(project, keys, build=command))
+    assert "built b" in build(fresh) and code_of(fresh) == code
+
+
+def test_values_stay_text_in_the_script(project):
+    values = ["a\x01(touch ../ran)\x02", "$(touch ../ran)", "';touch ../ran;'", "x\n`touch ../ran`"]
+    variables = {"build": "touch ../ran", "cc": "\x01(touch ../ran)\x02"}
+    project.with_c_program().study(
+        {"b": {"pgo": True, "env": variables}},
+        {"run": './prog "$k" && printf "%s|" "$k" "$build" >>"$BUILD/../seen"', "metric": COST,
+         "params": {"k": values}})
+    fresh, _ = export(project)
+    with open(fresh / "work.c", "a") as source:
+        source.write("\n")
+    assert "training anew" in build(fresh) and not (fresh.parent / "ran").exists()
+    assert (fresh.parent / "seen").read_text() == "".join(f"{v}|touch ../ran|" for v in values)
+
+
+@pytest.mark.parametrize("name, text, command", [
+    ("Makefile", "include flags.mk\nprog: show.c ; $(CC) $(CFLAGS) show.c -o prog", "make"),
+    ("CMakeLists.txt", "project(p C)\ninclude(flags.cmake)\nadd_executable(prog show.c)",
+     "cmake -G Ninja . && ninja")])
+def test_flags_stay_text_in_the_files_for_build_systems(project, name, text, command):
+    word = r"a#b \\#;c $<d> `touch ran`"
+    project.write({"show.c": "int puts(const char *); int main() { puts(WORD); }"})
+    project.study({"b": {"flags": f"'-DWORD=\"{word}\"'"}}, {"run": "./prog"},
+                  build="cc show.c -o prog").buildoff("export", "b", "--to", "out")
+    project.write({f"out/{name}": text}).shell(f"cp show.c out && cd out && {command}")
+    assert project.shell("out/prog") == word.replace("\\\\", "\\") + "\n"
