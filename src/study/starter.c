@@ -12,6 +12,8 @@
 #define BUILD_FILES "(?i)(makefile[^/]*|\\.mk|^configure)$"
 /* Those that the top one is likely to call or include. */
 #define NEAR_MAKEFILES "^([^/]+/)?((GNU)?[Mm]akefile(\\.inc)?|[^/]*\\.mk)$"
+/* Folders whose build files are not those of the project itself. */
+#define SIDE_FOLDERS "(?i)^(docs?|man|po|tests?|examples?|contrib|vendor|third[-_]?party)$"
 
 typedef struct {
     const char *system;
@@ -105,9 +107,10 @@ static bool start_autotools(const char *folder, Start *start)
     if (!generates && !has(folder, "configure"))
         return false;
     /* A configure that git ignores is not copied. */
-    bool ready = has(folder, "configure") && !has(folder, ".git/HEAD");
+    bool ready =
+        has(folder, "configure") && !has(folder, ".git/HEAD") && !has(folder, "../.git/HEAD");
     *start = (Start){
-        "autotools",
+        generates ? "autotools" : "configure-and-make",
         g_strconcat(ready || !generates ? "" : "{ test -f configure || autoreconf -fi; } && ",
                     "./configure --prefix=\"$PREFIX\"", NULL),
         NULL,
@@ -158,6 +161,30 @@ static bool start_make(const char *folder, Start *start)
     return true;
 }
 
+static bool start_any(const char *folder, Start *start)
+{
+    return start_meson(folder, start) || start_cmake(folder, start) ||
+           start_autotools(folder, start) || start_make(folder, start);
+}
+
+/* The name of the one folder just below `folder` that has build files, or NULL. */
+static char *only_buildable_folder(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autofree char *found = NULL;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = path_join(folder, name);
+        g_auto(Start) start = {0};
+        if (!matches("\\A\\w[\\w.+-]*\\z", name) || matches(SIDE_FOLDERS, name) ||
+            g_file_test(path, G_FILE_TEST_IS_SYMLINK) || !start_any(path, &start))
+            continue;
+        if (found)
+            return NULL;
+        found = g_strdup(name);
+    }
+    return g_steal_pointer(&found);
+}
+
 /* JSON's quotes are YAML's too, but most commands read better with none. */
 static void append_value(GString *text, const char *key, const char *value)
 {
@@ -168,6 +195,14 @@ static void append_value(GString *text, const char *key, const char *value)
     }
     g_autoptr(json_t) string = json_text(value);
     json_append_to(text, string, JSON_ENCODE_ANY);
+}
+
+/* The source stays the whole project, since a subfolder's build may reach above itself. */
+static void append_command(GString *text, const char *key, const char *subfolder,
+                           const char *command)
+{
+    g_autofree char *there = subfolder ? g_strdup_printf("cd %s && %s", subfolder, command) : NULL;
+    append_value(text, key, there ? there : command);
 }
 
 static void append_variants(GString *text, const char *folder, const Start *start)
@@ -186,11 +221,11 @@ static void append_variants(GString *text, const char *folder, const Start *star
 
 char *starter_study(const char *folder, const char *run, const char **system, GError **error)
 {
-    bool (*const starters[])(const char *, Start *) = {start_meson, start_cmake, start_autotools,
-                                                       start_make};
     g_auto(Start) start = {0};
-    for (size_t i = 0; !start.system && i < G_N_ELEMENTS(starters); i++)
-        starters[i](folder, &start);
+    g_autofree char *subfolder = start_any(folder, &start) ? NULL : only_buildable_folder(folder);
+    g_autofree char *top = subfolder ? path_join(folder, subfolder) : g_strdup(folder);
+    if (subfolder)
+        start_any(top, &start);
     if (!(*system = start.system)) {
         fail(error,
              "%s has no meson.build, CMakeLists.txt, configure or Makefile; write a study with "
@@ -198,11 +233,13 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
              folder);
         return NULL;
     }
+    g_autofree char *programs =
+        subfolder ? g_strconcat(subfolder, "/", start.programs, NULL) : g_strdup(start.programs);
     if (!start.installs && matches("\\$\\{?PREFIX\\b", run)) {
         fail(error,
              "this project shows no safe way to install into $PREFIX; name the program by its "
              "place in the build, as in ./%sprog",
-             start.programs);
+             programs);
         return NULL;
     }
     GString *text = g_string_new(NULL);
@@ -211,15 +248,14 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
         "# A study of this %s project. 'buildoff run' builds and measures it, in private copies.\n",
         start.system);
     if (start.configure)
-        append_value(text, "configure", start.configure);
-    append_value(text, "build", start.build);
-    append_variants(text, folder, &start);
+        append_command(text, "configure", subfolder, start.configure);
+    append_command(text, "build", subfolder, start.build);
+    append_variants(text, top, &start);
     g_string_append_printf(text,
                            "\nworkloads:                # each should take about a second, and be "
                            "typical of real use\n  main:\n    # It starts in the copy's root. "
                            "Programs are in %s%s; your own files are in $STUDY.\n",
-                           *start.programs ? start.programs : "./",
-                           start.installs ? " and $PREFIX/bin" : "");
+                           *programs ? programs : "./", start.installs ? " and $PREFIX/bin" : "");
     append_value(text, "    run", run ? run : "./your-program $STUDY/your-input");
     g_string_append(
         text,

@@ -16,6 +16,14 @@ PROJECTS = {
         "configure.ac": "AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\n"
                         "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
         "Makefile.am": "bin_PROGRAMS = prog\nprog_SOURCES = main.c work.c\n"}),
+    "CMake in a subfolder": (INSTALLED, {"docs/Makefile": "html:\n", "p/CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.14)
+        project(p C)
+        add_executable(prog ../main.c ../work.c)
+        install(TARGETS prog)
+        """}),
+    "Make in a subfolder": ("src/prog", {
+        "src/Makefile": "VPATH = ..\nprog: main.o work.o ; $(CC) -o $@ $^\n"}),
     "CMake": (INSTALLED, {"CMakeLists.txt": """
         cmake_minimum_required(VERSION 3.14)
         project(p C)
@@ -49,6 +57,16 @@ def test_init_overwrites_nothing_and_says_what_it_lacks(project):
     project.with_c_program().write({"buildoff.yaml": "mine\n"})
     assert "exists already" in project.buildoff("init", "--run", "x", status=2).err
     assert (project.path / "buildoff.yaml").read_text() == "mine\n"
+
+
+def test_init_does_not_choose_between_subfolders(project):
+    project.write({"client/Makefile": "all:\n", "server/Makefile": "all:\n"})
+    assert "no meson.build" in project.buildoff("init", status=2).err
+
+
+def test_a_handwritten_configure_is_not_called_autotools(project):
+    project.write({"configure": "#!/bin/sh\n"})
+    assert "this configure-and-make project" in project.buildoff("init").err
 
 
 @pytest.mark.parametrize("line", ["BIN = /usr/local/bin", "MANDIR = /usr/share/man/man1",
