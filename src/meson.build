@@ -13,6 +13,7 @@ helper_sources = files(
   'helper/own_clock.c',
   'helper/placement.c',
   'helper/rules.c',
+  'helper/runtime_link.c',
   'helper/shim.c',
   'helper/support.c',
   'helper/tracer.c',

@@ -41,20 +41,6 @@ char *build_left_out_hint(const Recipe *recipe, const char *problem)
     return g_strdup("");
 }
 
-static bool compile_profile_runtime(const Recipe *recipe, GError **error)
-{
-    g_autofree char *source = helper_file("profile_runtime.c", error);
-    g_autofree char *object = recipe_path(recipe, BUILD_RUNTIME);
-    if (!source)
-        return false;
-    g_autoptr(Command) command =
-        command_new(recipe->toolchain->cc, "-c", "-O1", "-fPIC", "-w", source, "-o", object, NULL);
-    EACH (const char, flag, recipe->flags)
-        if (g_str_has_prefix(flag, "-m") && !g_str_equal(flag, "-mllvm"))
-            strings_add(command->arguments, flag);
-    return tool_read(command, NULL, NULL, error);
-}
-
 static GHashTable *build_environment(const Recipe *recipe)
 {
     GHashTable *environment = environment_copy(recipe->environment);
@@ -130,7 +116,6 @@ static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags
     const Study *study = recipe->project->study;
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
     return clear_earlier_stage(recipe, stage, error) &&
-           (stage != STAGE_INSTRUMENTED || compile_profile_runtime(recipe, error)) &&
            source_copy(recipe->source, recipe->spec->patches, tree, error) &&
            (!study->configure ||
             run_step(recipe, "configure", study->configure, NULL, trace, error)) &&

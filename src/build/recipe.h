@@ -52,7 +52,6 @@ Places recipe_places(const Recipe *recipe);
 #define BUILD_PROFILE "profile"
 #define BUILD_DATA "data"
 #define BUILD_DONE "done.json"
-#define BUILD_RUNTIME "profile_runtime.o"
 /* A path in the recipe's folder. */
 char *recipe_path(const Recipe *recipe, const char *name);
 /* All that sets it apart, as in "-O3, LTO, fix.patch". */

@@ -147,10 +147,9 @@ static void add_flags(Shim *shim, const StageFlags *stage)
         add_rule(shim, RULE_DEFAULT_FLAG, *flag);
     add_rules(shim, RULE_REAL_COMPILE, stage->compile);
     add_rules(shim, RULE_REAL_LINK, stage->link);
-    add_rules(shim, RULE_SHARED_LINK, stage->shared_link);
+    add_rule(shim, RULE_RUNTIME, stage->runtime);
     add_rules(shim, RULE_EVIDENCE, stage->evidence);
-    if (stage->evidence_text)
-        add_rule(shim, RULE_EVIDENCE_TEXT, stage->evidence_text);
+    add_rule(shim, RULE_EVIDENCE_TEXT, stage->evidence_text);
 }
 
 ShimRuleList *shim_rules(Arena *arena, const Recipe *recipe, const StageFlags *stage)

@@ -3,6 +3,8 @@
 
 #include "build/recipe.h"
 
+#define PROFILE_RUNTIME "profile_runtime.c"
+
 typedef enum { STAGE_PLAIN, STAGE_INSTRUMENTED, STAGE_WITH_PROFILE } Stage;
 
 /* `arena` owns the result. */

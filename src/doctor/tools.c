@@ -46,10 +46,7 @@ static bool build_and_run(const Clinic *clinic, const char *compiler, const char
 
 static StageFlags flags_with(const Clinic *clinic, const char *flag)
 {
-    Arena *arena = clinic->arena;
-    StageFlags flags = {
-        arena_take_list(arena, strings_new()), arena_take_list(arena, strings_new()),
-        arena_take_list(arena, strings_new()), arena_take_list(arena, strings_new()), NULL};
+    StageFlags flags = *stage_flags_new(clinic->arena);
     if (flag)
         strings_add(flags.link, flag);
     return flags;

@@ -138,7 +138,6 @@ use_stored_profile() {
 
 train_and_build() {
     local profdata
-    "$cc" -c -O1 -fPIC -w "${runtime_flags[@]}" "$here/helper/profile_runtime.c" -o "$STATE/profile_runtime.o"
     build_stage instrumented || die "the instrumented build failed"
     rm -rf "$STATE/profile"
     mkdir -m 777 "$STATE/profile"

@@ -106,6 +106,8 @@ static void add_rule(const Script *script, const ShimRule *rule)
     if (rule->kind == RULE_COMPILER)
         g_string_append(script->text,
                         g_str_equal(rule->value, toolchain->cc) ? "\"$cc\"" : "\"$cxx\"");
+    else if (rule->kind == RULE_RUNTIME)
+        g_string_append(script->text, "\"$here/helper/" PROFILE_RUNTIME "\"");
     else if (rule->kind == RULE_REAL_LINK && is_lto_job_count(rule->value))
         g_string_append(script->text, "\"-flto=$JOBS\"");
     else if (rule->name && rule->kind != RULE_REFUSE)
@@ -264,8 +266,7 @@ static void add_variant(const Script *script)
     set(script, "variant", recipe->name);
     set(script, "study", export->study);
     g_string_append(script->text, "export STUDY=$STATE/$study\n");
-    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env), settings = strings_new(),
-                       machine = strings_new();
+    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env), settings = strings_new();
     EACH (const char, name, names)
         strings_addf(settings, "%s=%s", name,
                      (const char *)g_hash_table_lookup(recipe->environment, name));
@@ -274,10 +275,6 @@ static void add_variant(const Script *script)
         g_string_append_printf(
             script->text, variable->forced ? "export %1$s=%2$s\n" : "export %1$s=${%1$s-%2$s}\n",
             variable->name, variable->value);
-    EACH (const char, flag, recipe->flags)
-        if (g_str_has_prefix(flag, "-m") && !g_str_equal(flag, "-mllvm"))
-            strings_add(machine, flag);
-    set_list(script, "runtime_flags", machine);
     set_list(script, "patches", export->patches);
     set_command(script, "configure", study->configure, false);
     set_command(script, "build", study->build, false);

@@ -2,13 +2,13 @@
 
 #include "helper/invocation.h"
 #include "helper/link_record.h"
+#include "helper/runtime_link.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static _Noreturn void refuse(const Rules *rules, const char *reason)
@@ -98,18 +98,14 @@ static int compile_and_watch(const Rules *rules, const Invocation *call, List *c
         die("cannot make a pipe: %s", strerror(errno));
     if (evidence)
         add_evidence_flags(rules, ends[1], command);
-    pid_t child = fork();
-    if (child == 0)
-        execute(command);
+    pid_t child = start_child(command);
     if (evidence && close(ends[1]) == 0)
         rules_log(rules, LOG_EVIDENCE, format_text("%ld", count_lines_with(ends[0], evidence)));
 
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0)
-        die("cannot run %s: %s", command->items[0], strerror(errno));
+    int status = wait_for(child);
     if (link && status == 0)
-        link_record_finish(link, call->output ? call->output : "a.out");
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        link_record_finish(link, call);
+    return status;
 }
 
 static void put_defaults_first(const Rules *rules, List *command)
@@ -139,13 +135,14 @@ int compile(const Rules *rules, List *command, const char *refusal)
     if (!real)
         execute(command);
 
+    call = invocation_parse(command->items + 1); /* the variant may wrap, or ask for a map, too */
     guard_source_folder(rules, &call);
     put_defaults_first(rules, command);
     rules_append_all(rules, RULE_REAL_COMPILE, command);
     if (call.links && !call.partial)
         rules_append_all(rules, RULE_REAL_LINK, command);
-    if (call.links && call.shared)
-        rules_append_all(rules, RULE_SHARED_LINK, command);
+    if (call.links && !call.partial && rules_get(rules, RULE_RUNTIME))
+        runtime_link(rules, &call, command);
     for (size_t i = 0; i < call.sources.count; i++)
         rules_log(rules, LOG_SOURCE, call.sources.items[i]);
     log_command(rules, command);

@@ -117,12 +117,35 @@ static void read_input(Invocation *call, const char *input, const char *language
     call->links = true;
 }
 
+static void add_linker_words(const char *word, const char *value, List *words)
+{
+    if (strcmp(word, "-Xlinker") == 0)
+        list_add(words, value);
+    for (char *rest = has_prefix(word, "-Wl,") ? format_text("%s", word + 4) : NULL; rest;)
+        list_add(words, strsep(&rest, ","));
+}
+
+const char *invocation_linker_option(const Invocation *call, const char *name, size_t *at)
+{
+    const List *words = &call->linker_words;
+    while (*at < words->count) {
+        const char *word = words->items[(*at)++], *bare = word + strspn(word, "-");
+        const char *rest = bare > word && has_prefix(bare, name) ? bare + strlen(name) : "-";
+        if (*rest == '=')
+            return rest + 1;
+        if (!*rest && *at < words->count)
+            return words->items[(*at)++];
+    }
+    return NULL;
+}
+
 Invocation invocation_parse(const char *const *arguments)
 {
     List words = {0};
     expand_response_files(arguments, &words);
 
-    Invocation call = {0};
+    Invocation call = {.words = words};
+    List passed_on = {0};
     const char *language = NULL;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
@@ -133,6 +156,7 @@ Invocation invocation_parse(const char *const *arguments)
         const char *value = word + 2;
         if (is_one_of(word, options_with_value) && i + 1 < words.count)
             value = words.items[++i];
+        add_linker_words(word, value, &passed_on);
         if (word[1] == 'o')
             call.output = value;
         else if (word[1] == 'x')
@@ -141,12 +165,14 @@ Invocation invocation_parse(const char *const *arguments)
             call.has_input = call.links = true; /* as in: cc -o x.so -Wl,--whole-archive,x.a */
     }
 
+    if (passed_on.count)
+        expand_response_files(passed_on.items, &call.linker_words);
     call.generates_code = !list_has(&words, "-E") && !list_has(&words, "-M") &&
                           !list_has(&words, "-MM") && !list_has(&words, "-fsyntax-only") &&
                           !list_has(&words, "-###");
     call.links &= call.generates_code && !list_has(&words, "-c") && !list_has(&words, "-S");
     call.shared = list_has(&words, "-shared");
-    call.partial = list_has(&words, "-r") || list_has(&words, "-Wl,-r");
+    call.partial = list_has(&words, "-r") || list_has(&call.linker_words, "-r");
     char folder[PATH_MAX];
     call.probe |= (call.output && is_probe_path(call.output)) ||
                   (getcwd(folder, sizeof folder) && is_probe_path(folder));

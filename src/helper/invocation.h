@@ -4,6 +4,8 @@
 #include "helper/support.h"
 
 typedef struct {
+    List words;        /* with response files expanded */
+    List linker_words; /* those passed on by -Wl and -Xlinker */
     List sources;
     const char *output; /* NULL without -o */
     bool has_input;
@@ -19,3 +21,5 @@ void expand_response_files(const char *const *arguments, List *list);
 
 /* `arguments` leaves out the program's name. */
 Invocation invocation_parse(const char *const *arguments);
+/* The next value of the linker's long option `name`, from word `*at` on; or NULL. */
+const char *invocation_linker_option(const Invocation *call, const char *name, size_t *at);

@@ -1,7 +1,5 @@
 #include "helper/link_record.h"
 
-#include "helper/invocation.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -23,15 +21,7 @@ static void save_text(const char *folder, const char *name, const char *text, si
 
 static bool keep_file(const char *from, const char *to)
 {
-    if (linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0)
-        return true;
-    size_t size = 0;
-    char *content = read_file(from, &size);
-    if (!content)
-        return false;
-    append_to_file(to, content, size);
-    free(content);
-    return true;
+    return linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0 || copy_file(from, to);
 }
 
 const char *link_record_begin(const Rules *rules, List *command)
@@ -43,6 +33,7 @@ const char *link_record_begin(const Rules *rules, List *command)
     make_folder(temporary);
     setenv("TMPDIR", temporary, 1);
     setenv(LINK_FOLDER_VARIABLE, folder, 1);
+    setenv("LANGUAGE", "C", 1); /* else the map is translated */
     list_add(command, format_text("-B%s/" SHIM_LINKERS "/", realpath(rules->folder, NULL)));
     list_add(command, "-Xlinker");
     list_add(command, format_text("-Map=%s/" LINK_MAP, folder));
@@ -91,8 +82,37 @@ void link_record_linker(List *command)
         list_add(command, "-plugin-opt=-save-temps");
 }
 
-void link_record_finish(const char *folder, const char *output)
+/* GNU ld also takes a folder, or a % that stands for the output. */
+static const char *own_map_path(const char *asked, const char *output)
 {
+    struct stat status;
+    const char *mark = strchr(asked, '%');
+    if (mark)
+        return format_text("%.*s%s%s", (int)(mark - asked), asked, output,
+                           mark[1] ? mark + 1 : ".map");
+    return stat(asked, &status) == 0 && S_ISDIR(status.st_mode)
+               ? format_text("%s/%s.map", asked, base_name(output))
+               : asked;
+}
+
+static void hand_over_map(const char *folder, const Invocation *call, const char *output)
+{
+    const char *asked = NULL, *map = format_text("%s/" LINK_MAP, folder);
+    size_t at = 0;
+    for (const char *next; (next = invocation_linker_option(call, "Map", &at));)
+        asked = next;
+    if (!asked &&
+        (list_has(&call->linker_words, "-M") || list_has(&call->linker_words, "--print-map")))
+        asked = "-";
+    if (asked && !(strcmp(asked, "-") == 0 ? copy_to(map, STDOUT_FILENO)
+                                           : copy_file(map, own_map_path(asked, output))))
+        die("cannot write the map %s: %s", asked, strerror(errno));
+}
+
+void link_record_finish(const char *folder, const Invocation *call)
+{
+    const char *output = call->output ? call->output : "a.out";
+    hand_over_map(folder, call, output);
     char here[PATH_MAX];
     const char *name = realpath(output, NULL);
     if (!name || !getcwd(here, sizeof here) ||

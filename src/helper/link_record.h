@@ -1,10 +1,12 @@
 /* Keeps what is needed to prove a link and to repeat it, even if the build deletes its objects. */
 #pragma once
 
+#include "helper/invocation.h"
 #include "helper/rules.h"
 
 /* Makes the link's folder, and extends the driver's `command` to fill it. Returns the folder. */
 const char *link_record_begin(const Rules *rules, List *command);
 /* Called in the linker's place: saves `command` and its inputs, and asks for the LTO objects. */
 void link_record_linker(List *command);
-void link_record_finish(const char *folder, const char *output);
+/* After a link that succeeded. Also writes the map where the project itself asked for one. */
+void link_record_finish(const char *folder, const Invocation *call);

@@ -1,5 +1,6 @@
 /* Compiled by the variant's compiler and linked into every instrumented program and library, so
- * that counts survive _exit and fatal signals. The link wraps each function named __wrap_* here.
+ * that counts survive _exit and fatal signals. The link wraps each function F for which WRAP_F is
+ * defined.
  *
  * Every module holds its own counters, and version scripts hide shared symbols. So the modules
  * chain their dump functions through the one slot that all can reach: a signal's handler. */
@@ -16,7 +17,6 @@
 
 #pragma weak dlsym
 
-#define HIDDEN __attribute__((visibility("hidden")))
 #define DUMP_SIGNAL (SIGRTMAX - 3)
 
 typedef void (*Handler)(int);
@@ -33,13 +33,7 @@ void __gcov_dump(void);
 int __real_sigaction(int number, const struct sigaction *action, struct sigaction *old);
 Handler __real_signal(int number, Handler handler);
 Handler __real___sysv_signal(int number, Handler handler);
-HIDDEN void __wrap__exit(int status);
-HIDDEN void __wrap__Exit(int status);
-HIDDEN void __wrap_quick_exit(int status);
-HIDDEN void __wrap_exit(int status);
-HIDDEN int __wrap_sigaction(int number, const struct sigaction *action, struct sigaction *old);
-HIDDEN Handler __wrap_signal(int number, Handler handler);
-HIDDEN Handler __wrap___sysv_signal(int number, Handler handler);
+#pragma GCC visibility push(hidden)
 
 static const int fatal_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGQUIT};
 static Handler earlier_module;
@@ -108,28 +102,38 @@ static void leave_through(const char *name, int status)
     syscall(SYS_exit_group, status);
 }
 
+#ifdef WRAP_exit
 void __wrap_exit(int status)
 {
     leave_through("exit", status);
 }
+#endif
 
+#ifdef WRAP_quick_exit
 void __wrap_quick_exit(int status)
 {
     dump_all();
     leave_through("quick_exit", status);
 }
+#endif
 
+#ifdef WRAP__exit
 void __wrap__exit(int status)
 {
     dump_all();
     leave_through(NULL, status);
 }
+#endif
 
+#ifdef WRAP__Exit
 void __wrap__Exit(int status)
 {
-    __wrap__exit(status);
+    dump_all();
+    leave_through(NULL, status);
 }
+#endif
 
+#ifdef WRAP_sigaction
 int __wrap_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     struct sigaction changed;
@@ -142,16 +146,21 @@ int __wrap_sigaction(int number, const struct sigaction *action, struct sigactio
         old->sa_handler = disguise(old->sa_handler);
     return result;
 }
+#endif
 
+#ifdef WRAP_signal
 Handler __wrap_signal(int number, Handler handler)
 {
     return disguise(__real_signal(number, substitute(number, handler)));
 }
+#endif
 
+#ifdef WRAP___sysv_signal
 Handler __wrap___sysv_signal(int number, Handler handler)
 {
     return disguise(__real___sysv_signal(number, substitute(number, handler)));
 }
+#endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static void take_ownership(void)

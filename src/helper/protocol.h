@@ -136,7 +136,7 @@ typedef enum {
     RULE_DEFAULT_FLAG = 'D',  /* for calls that are no probes; it goes first, and so yields */
     RULE_REAL_COMPILE = 'C',  /* for compiles that are no probes */
     RULE_REAL_LINK = 'L',     /* for links that are no probes */
-    RULE_SHARED_LINK = 'S',   /* for those of them that make a shared library */
+    RULE_RUNTIME = 'R',       /* the path of profile_runtime.c, for those links */
     RULE_EVIDENCE = 'E',      /* a compile flag; SHIM_EVIDENCE_PATH in it becomes a pipe */
     RULE_EVIDENCE_TEXT = 'e', /* what comes down that pipe when a profile was applied */
     RULE_DROP = 'X',          /* an argument to leave out */

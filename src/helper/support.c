@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -31,6 +32,21 @@ bool list_has(const List *list, const char *item)
         if (strcmp(list->items[i], item) == 0)
             return true;
     return false;
+}
+
+const char *list_digest(const List *list)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < list->count; i++)
+        hash = hash_text(hash + 1, list->items[i]);
+    return format_text("%016llx", (unsigned long long)hash);
+}
+
+uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash;
 }
 
 void die(const char *format, ...)
@@ -114,6 +130,26 @@ bool write_all(int fd, const void *data, size_t size)
     return true;
 }
 
+bool copy_to(const char *path, int fd)
+{
+    static char buffer[1 << 16];
+    int from = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = -1;
+    while (from >= 0 && (got = read(from, buffer, sizeof buffer)) > 0 &&
+           write_all(fd, buffer, (size_t)got))
+        ;
+    if (from >= 0)
+        close(from);
+    return got == 0;
+}
+
+bool copy_file(const char *from, const char *to)
+{
+    int fd = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool copied = fd >= 0 && copy_to(from, fd);
+    return fd >= 0 && close(fd) == 0 && copied;
+}
+
 void append_to_file(const char *path, const void *data, size_t size)
 {
     int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
@@ -134,4 +170,22 @@ void execute(const List *command)
     /* exec writes to no argument; its type is older than const. */
     execvp(command->items[0], (char *const *)(uintptr_t)command->items);
     die("cannot run %s: %s", command->items[0], strerror(errno));
+}
+
+pid_t start_child(const List *command)
+{
+    pid_t child = fork();
+    if (child < 0)
+        die("cannot run %s: %s", command->items[0], strerror(errno));
+    if (child == 0)
+        execute(command);
+    return child;
+}
+
+int wait_for(pid_t child)
+{
+    int status = 0;
+    if (waitpid(child, &status, 0) < 0)
+        die("cannot wait for the compiler: %s", strerror(errno));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -15,6 +16,9 @@ typedef struct {
 
 void list_add(List *list, const char *item);
 bool list_has(const List *list, const char *item);
+/* Sixteen hex digits that differ between lists. */
+const char *list_digest(const List *list);
+uint64_t hash_text(uint64_t hash, const char *text);
 
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *allocate(size_t count, size_t size);
@@ -28,9 +32,14 @@ const char *base_name(const char *path);
 /* Returns the NUL-ended content, or NULL. `size` may be NULL. */
 char *read_file(const char *path, size_t *size);
 bool write_all(int fd, const void *data, size_t size);
+bool copy_to(const char *path, int fd);
+bool copy_file(const char *from, const char *to);
 /* Appends in one write, so that parallel compiles do not mix their records. */
 void append_to_file(const char *path, const void *data, size_t size);
 
 _Noreturn void execute(const List *command);
+pid_t start_child(const List *command);
+/* Its exit status, as a shell gives it. */
+int wait_for(pid_t child);
 
 int64_t now_ns(void);

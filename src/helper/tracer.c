@@ -121,10 +121,7 @@ static void record(TraceEvent event, const char *path)
         event = TRACE_OVERFLOW;
         path = "";
     }
-    uint64_t hash = (uint64_t)event;
-    for (const char *c = path; *c; c++)
-        hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001b3);
-    hash |= UINT64_C(1) << 63;
+    uint64_t hash = hash_text((uint64_t)event << 8, path) | UINT64_C(1) << 63;
     size_t slot = hash % SEEN_SLOTS;
     for (; seen[slot]; slot = (slot + 1) % SEEN_SLOTS)
         if (seen[slot] == hash)

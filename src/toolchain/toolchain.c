@@ -26,6 +26,15 @@ char *toolchain_program(const Toolchain *toolchain, const char *name)
     return answer && *answer ? find_real_program(answer) : NULL;
 }
 
+StageFlags *stage_flags_new(Arena *arena)
+{
+    StageFlags *flags = arena_make(arena, StageFlags);
+    flags->compile = arena_take_list(arena, strings_new());
+    flags->link = arena_take_list(arena, strings_new());
+    flags->evidence = arena_take_list(arena, strings_new());
+    return flags;
+}
+
 void toolchain_free(Toolchain *toolchain)
 {
     if (!toolchain)

@@ -19,8 +19,9 @@ typedef struct {
 } ProfileCounts;
 
 typedef struct {
-    Strings *compile, *link, *shared_link;
-    Strings *evidence; /* flags that send a log of the profile's use to SHIM_EVIDENCE_PATH */
+    Strings *compile, *link;
+    const char *runtime; /* the source to compile into each link; or NULL */
+    Strings *evidence;   /* flags that send a log of the profile's use to SHIM_EVIDENCE_PATH */
     const char *evidence_text; /* what that log says when counts were applied */
 } StageFlags;
 
@@ -40,6 +41,9 @@ struct Family {
                          GError **error);
     void (*add_profile_use)(const char *profile, StageFlags *flags);
 };
+
+/* With no flags yet. `arena` owns the result. */
+StageFlags *stage_flags_new(Arena *arena);
 
 extern const Family gcc_family, clang_family;
 

@@ -1,0 +1,70 @@
+#include "helper/runtime_link.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A library's counters are saved at exit anyway. The wrapper only hides that import, which the
+ * compiler's own runtime adds and some builds forbid. */
+#define FOR_LIBRARIES "exit"
+
+static const char *const wrapped[] = {FOR_LIBRARIES, "_exit",  "_Exit",        "quick_exit",
+                                      "sigaction",   "signal", "__sysv_signal"};
+
+static bool project_wraps(const Invocation *call, const char *function)
+{
+    const char *name = NULL;
+    for (size_t at = 0; (name = invocation_linker_option(call, "wrap", &at));)
+        if (strcmp(name, function) == 0)
+            return true;
+    return false;
+}
+
+static void add_machine_options(const List *words, List *compile)
+{
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (strcmp(word, "-mllvm") == 0) {
+            i++;
+        } else if (has_prefix(word, "-m") || has_prefix(word, "--target=") ||
+                   has_prefix(word, "--sysroot=")) {
+            list_add(compile, word);
+        } else if (strcmp(word, "-target") == 0 && i + 1 < words->count) {
+            list_add(compile, format_text("--target=%s", words->items[++i]));
+        }
+    }
+}
+
+void runtime_link(const Rules *rules, const Invocation *call, List *command)
+{
+    static const char *const options[] = {"-c", "-O1", "-fPIC", "-w", "-xc"};
+    const char *source = rules_get(rules, RULE_RUNTIME);
+    List compile = {0}, words = {0};
+    list_add(&compile, command->items[0]);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        list_add(&compile, options[i]);
+    list_add(&compile, source);
+    expand_response_files(command->items, &words);
+    add_machine_options(&words, &compile);
+    /* Where the project has a wrapper of its own, that one must run. */
+    for (size_t i = 0; i < COUNT_OF(wrapped); i++) {
+        if (project_wraps(call, wrapped[i]) ||
+            (!call->shared && strcmp(wrapped[i], FOR_LIBRARIES) == 0))
+            continue;
+        list_add(&compile, format_text("-DWRAP_%s", wrapped[i]));
+        list_add(command, format_text("-Wl,--wrap=%s", wrapped[i]));
+    }
+
+    const char *object = rules_path(rules, format_text("runtime-%s.o", list_digest(&compile))),
+               *unfinished = format_text("%s.%d", object, getpid());
+    list_add(&compile, "-o");
+    list_add(&compile, unfinished);
+    if (access(object, F_OK) != 0 &&
+        (wait_for(start_child(&compile)) != 0 || rename(unfinished, object) != 0))
+        die("cannot compile %s", source);
+    list_add(command, "-Xlinker");
+    list_add(command, object);
+    /* A library must outlive dlclose, since other modules hold its dump function. */
+    if (call->shared)
+        list_add(command, "-Wl,-z,nodelete");
+}
