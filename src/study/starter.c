@@ -84,9 +84,23 @@ static bool start_meson(const char *folder, Start *start)
     return true;
 }
 
+/* A release that autotools packed may hold CMakeLists.txt, but not all that it includes. */
+static bool lacks_cmake_include(const char *folder)
+{
+    g_autofree char *text = read_in(folder, "CMakeLists.txt");
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *name =
+            regex_first("(?i)^include\\s*\\(\\s*\"?(\\w[\\w./-]*\\.cmake)\"?\\s*\\)", *line);
+        if (name && !has(folder, name))
+            return true;
+    }
+    return false;
+}
+
 static bool start_cmake(const char *folder, Start *start)
 {
-    if (!has(folder, "CMakeLists.txt"))
+    if (!has(folder, "CMakeLists.txt") || (has(folder, "configure") && lacks_cmake_include(folder)))
         return false;
     bool installs = any_matches(folder, CMAKE_FILES, "(?i)^\\s*install\\s*\\(");
     *start = (Start){"CMake",

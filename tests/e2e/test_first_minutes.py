@@ -64,6 +64,13 @@ def test_init_does_not_choose_between_subfolders(project):
     assert "no meson.build" in project.buildoff("init", status=2).err
 
 
+@pytest.mark.parametrize("packed, system", [("a.cmake", "autotools"), ("b.cmake", "CMake")])
+def test_init_passes_over_cmake_files_that_a_release_packed_in_part(project, packed, system):
+    project.write({"CMakeLists.txt": "include(CTest)\ninclude(b.cmake)\n", packed: "",
+                   "configure.ac": "", "configure": ""})
+    assert f"this {system} project" in project.buildoff("init").err
+
+
 def test_a_handwritten_configure_is_not_called_autotools(project):
     project.write({"configure": "#!/bin/sh\n"})
     assert "this configure-and-make project" in project.buildoff("init").err
