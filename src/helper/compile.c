@@ -1,11 +1,11 @@
 #include "helper/compile.h"
 
+#include "helper/compile_record.h"
 #include "helper/invocation.h"
 #include "helper/link_record.h"
 #include "helper/runtime_link.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +15,6 @@ static _Noreturn void refuse(const Rules *rules, const char *reason)
 {
     rules_log(rules, LOG_REFUSAL, reason);
     die("%s", reason);
-}
-
-static bool is_inside(const char *path, const char *folder)
-{
-    return folder && has_prefix(path, folder) &&
-           (path[strlen(folder)] == '/' || path[strlen(folder)] == '\0');
 }
 
 /* Makefiles that were generated in the user's folder hold its absolute path. */
@@ -33,34 +27,6 @@ static void guard_source_folder(const Rules *rules, const Invocation *call)
         refuse(rules, format_text("the build would write %s/%s in your source folder; it must "
                                   "work in $BUILD, the private copy",
                                   folder, base_name(output)));
-}
-
-static void write_quoted(FILE *stream, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-_=.,:/@%";
-    bool quoted = !*word || word[strspn(word, plain)];
-    fputs(quoted ? " '" : " ", stream);
-    for (; *word; word++)
-        *word == '\'' ? fputs("'\\''", stream) : fputc(*word, stream);
-    fputs(quoted ? "'" : "", stream);
-}
-
-static void log_command(const Rules *rules, const List *command)
-{
-    char *line = NULL, folder[PATH_MAX];
-    size_t size = 0;
-    FILE *stream = open_memstream(&line, &size);
-    if (!stream || !getcwd(folder, sizeof folder))
-        die("cannot log the command: %s", strerror(errno));
-    fputs("cd", stream);
-    write_quoted(stream, folder);
-    fputs(" &&", stream);
-    for (size_t i = 0; i < command->count; i++)
-        write_quoted(stream, command->items[i]);
-    fputc('\n', stream);
-    fclose(stream);
-    append_to_file(rules_path(rules, BUILD_COMMANDS), line, size);
 }
 
 static void add_evidence_flags(const Rules *rules, int fd, List *command)
@@ -88,10 +54,10 @@ static long count_lines_with(int fd, const char *text)
 
 static int compile_and_watch(const Rules *rules, const Invocation *call, List *command)
 {
-    const char *link = call->links && !call->partial ? link_record_begin(rules, command) : NULL;
+    const char *link = call->links ? link_record_begin(rules, call) : NULL;
     const char *evidence = call->sources.count ? rules_get(rules, RULE_EVIDENCE_TEXT) : NULL;
-    if (!link && !evidence)
-        execute(command);
+    if (link)
+        link_record_extend_driver(rules, link, command);
 
     int ends[2] = {-1, -1};
     if (evidence && pipe(ends) != 0)
@@ -105,6 +71,8 @@ static int compile_and_watch(const Rules *rules, const Invocation *call, List *c
     int status = wait_for(child);
     if (link && status == 0)
         link_record_finish(link, call);
+    else if (status == 0)
+        compile_record_outputs(rules, call, command);
     return status;
 }
 
@@ -145,6 +113,6 @@ int compile(const Rules *rules, List *command, const char *refusal)
         runtime_link(rules, &call, command);
     for (size_t i = 0; i < call.sources.count; i++)
         rules_log(rules, LOG_SOURCE, call.sources.items[i]);
-    log_command(rules, command);
+    compile_record_command(rules, command);
     return compile_and_watch(rules, &call, command);
 }

@@ -19,19 +19,12 @@ static const char *const options_with_value[] = {
     "-Xclang",      "-mllvm",    "-target",     "--param",
     "--sysroot",    "-aux-info", "-dumpbase",   "-dumpbase-ext",
     "-dumpdir",     "-rpath",    NULL};
-static const char *const source_suffixes[] = {".c",   ".cc", ".cpp", ".cxx",  ".c++", ".cp", ".C",
-                                              ".CPP", ".i",  ".ii",  ".cppm", ".s",   ".S",  NULL};
+static const char *const source_suffixes[] = {".c", ".cc",  ".cpp", ".cxx", ".c++",  ".cp",
+                                              ".C", ".CPP", ".i",   ".ii",  ".cppm", ".s",
+                                              ".S", ".sx",  ".m",   ".mm",  NULL};
 static const char *const header_suffixes[] = {".h", ".hh", ".hpp", ".hxx", NULL};
 static const char *const probe_folders[] = {"/CMakeFiles/CMakeTmp", "/CMakeFiles/CMakeScratch",
                                             "/CompilerIdC", "/meson-private", NULL};
-
-static bool is_one_of(const char *text, const char *const *choices)
-{
-    for (; *choices; choices++)
-        if (strcmp(text, *choices) == 0)
-            return true;
-    return false;
-}
 
 static bool has_extension(const char *path, const char *const *suffixes)
 {
@@ -177,4 +170,21 @@ Invocation invocation_parse(const char *const *arguments)
     call.probe |= (call.output && is_probe_path(call.output)) ||
                   (getcwd(folder, sizeof folder) && is_probe_path(folder));
     return call;
+}
+
+void add_machine_options(const List *command, List *compile)
+{
+    List words = {0};
+    expand_response_files(command->items, &words);
+    for (size_t i = 1; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (strcmp(word, "-mllvm") == 0) {
+            i++;
+        } else if (has_prefix(word, "-m") || has_prefix(word, "--target=") ||
+                   has_prefix(word, "--sysroot=")) {
+            list_add(compile, word);
+        } else if (strcmp(word, "-target") == 0 && i + 1 < words.count) {
+            list_add(compile, format_text("--target=%s", words.items[++i]));
+        }
+    }
 }

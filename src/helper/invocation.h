@@ -23,3 +23,5 @@ void expand_response_files(const char *const *arguments, List *list);
 Invocation invocation_parse(const char *const *arguments);
 /* The next value of the linker's long option `name`, from word `*at` on; or NULL. */
 const char *invocation_linker_option(const Invocation *call, const char *name, size_t *at);
+/* Adds the options of `command` that choose the machine. */
+void add_machine_options(const List *command, List *compile);

@@ -1,7 +1,8 @@
 #include "helper/link_record.h"
 
+#include "helper/link_inputs.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,12 +20,13 @@ static void save_text(const char *folder, const char *name, const char *text, si
     append_to_file(format_text("%s/%s", folder, name), text, size);
 }
 
-static bool keep_file(const char *from, const char *to)
+static void save_words(const char *folder, const char *name, const List *words)
 {
-    return linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0 || copy_file(from, to);
+    for (size_t i = 0; i < words->count; i++)
+        save_text(folder, name, words->items[i], strlen(words->items[i]) + 1);
 }
 
-const char *link_record_begin(const Rules *rules, List *command)
+const char *link_record_begin(const Rules *rules, const Invocation *call)
 {
     char *folder = format_text("%s/XXXXXX", rules_path(rules, BUILD_LINKS));
     if (!mkdtemp(folder))
@@ -34,47 +36,35 @@ const char *link_record_begin(const Rules *rules, List *command)
     setenv("TMPDIR", temporary, 1);
     setenv(LINK_FOLDER_VARIABLE, folder, 1);
     setenv("LANGUAGE", "C", 1); /* else the map is translated */
-    list_add(command, format_text("-B%s/" SHIM_LINKERS "/", realpath(rules->folder, NULL)));
-    list_add(command, "-Xlinker");
-    list_add(command, format_text("-Map=%s/" LINK_MAP, folder));
+    if (call->partial)
+        save_text(folder, LINK_PARTIAL, "", 0);
+    if (call->sources.count) {
+        save_words(folder, LINK_GIVEN, &call->words);
+        save_words(folder, LINK_GIVEN, &call->linker_words);
+    }
     return folder;
 }
 
-/* Thin archives name their members by relative path, and so cannot be kept elsewhere. */
-static bool is_movable_input(const char *path)
+void link_record_extend_driver(const Rules *rules, const char *folder, List *command)
 {
-    if (path[0] == '-' || has_prefix(path, "/usr/") || has_prefix(path, "/lib"))
-        return false;
-    if (has_suffix(path, ".o"))
-        return true;
-    char magic[8] = "";
-    int fd = has_suffix(path, ".a") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return false;
-    bool ordinary = read(fd, magic, sizeof magic) == sizeof magic && !memcmp(magic, "!<arch>\n", 8);
-    close(fd);
-    return ordinary;
+    list_add(command, format_text("-B%s/" SHIM_LINKERS "/", realpath(rules->folder, NULL)));
+    list_add(command, "-Xlinker");
+    list_add(command, format_text("-Map=%s/" LINK_MAP, folder));
 }
 
-void link_record_linker(List *command)
+void link_record_linker(const Rules *rules, List *command)
 {
     const char *folder = getenv(LINK_FOLDER_VARIABLE);
-    if (!folder || list_has(command, "-r"))
+    if (!folder)
         return;
+    unsetenv(LINK_FOLDER_VARIABLE); /* LTO may run links of its own */
     List words = {0};
     expand_response_files(command->items, &words);
-    bool gcc_plugin = false, llvm_plugin = has_suffix(words.items[0], "ld.lld");
+    link_inputs_save(rules, folder, &words);
+    bool gcc_plugin = false, llvm_plugin = has_suffix(words.items[0], "lld");
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        gcc_plugin |= has_suffix(word, "liblto_plugin.so");
-        llvm_plugin |= has_suffix(word, "LLVMgold.so");
-        if (i > 0 && is_movable_input(word)) {
-            /* The name stays, since options such as --exclude-libs refer to it. */
-            make_folder(format_text("%s/%zu", folder, i));
-            const char *kept = format_text("%s/%zu/%s", folder, i, base_name(word));
-            word = keep_file(word, kept) ? kept : word;
-        }
-        save_text(folder, LINK_COMMAND, word, strlen(word) + 1);
+        gcc_plugin |= has_suffix(words.items[i], "liblto_plugin.so");
+        llvm_plugin |= has_suffix(words.items[i], "LLVMgold.so");
     }
     if (llvm_plugin)
         list_add(command, format_text("-plugin-opt=obj-path=%s/" LINK_LTO_OBJECT, folder));

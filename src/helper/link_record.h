@@ -4,9 +4,11 @@
 #include "helper/invocation.h"
 #include "helper/rules.h"
 
-/* Makes the link's folder, and extends the driver's `command` to fill it. Returns the folder. */
-const char *link_record_begin(const Rules *rules, List *command);
+/* Makes the link's folder, names it in the environment, and returns it. */
+const char *link_record_begin(const Rules *rules, const Invocation *call);
+/* Makes the driver's `command` fill that folder. */
+void link_record_extend_driver(const Rules *rules, const char *folder, List *command);
 /* Called in the linker's place: saves `command` and its inputs, and asks for the LTO objects. */
-void link_record_linker(List *command);
+void link_record_linker(const Rules *rules, List *command);
 /* After a link that succeeded. Also writes the map where the project itself asked for one. */
 void link_record_finish(const char *folder, const Invocation *call);

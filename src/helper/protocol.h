@@ -150,6 +150,9 @@ typedef enum {
 #define BUILD_EVENTS "events"         /* LogEvents */
 #define BUILD_COMMANDS "commands.log" /* whole command lines, for people */
 #define BUILD_LINKS "links"           /* gets one subfolder for each link */
+#define BUILD_COMPILED "compiled"     /* if it exists, gets a copy of each object */
+
+#define BITCODE_MAGIC "BC\xc0\xde"
 
 /* The log is NUL-ended records too. */
 typedef enum {
@@ -164,6 +167,9 @@ typedef enum {
 #define LINK_FOLDER "folder" /* where the link ran */
 #define LINK_MAP "map"
 #define LINK_COMMAND "command"  /* NUL-ended: the real linker, then arguments naming kept inputs */
+#define LINK_INPUTS "inputs"    /* NUL-ended pairs: an object or archive, and its word there */
+#define LINK_GIVEN "given"      /* NUL-ended: the driver's arguments, if it compiled too */
+#define LINK_PARTIAL "partial"  /* exists for -r */
 #define LINK_LTO_OBJECT "lto.o" /* LLVM numbers further ones: lto.o1, lto.o2 */
 #define LINK_TEMP "tmp"         /* the compiler's temporary files, gcc's LTO objects among them */
 #define LINK_FOLDER_VARIABLE "BUILDOFF_LINK"

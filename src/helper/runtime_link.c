@@ -20,32 +20,16 @@ static bool project_wraps(const Invocation *call, const char *function)
     return false;
 }
 
-static void add_machine_options(const List *words, List *compile)
-{
-    for (size_t i = 1; i < words->count; i++) {
-        const char *word = words->items[i];
-        if (strcmp(word, "-mllvm") == 0) {
-            i++;
-        } else if (has_prefix(word, "-m") || has_prefix(word, "--target=") ||
-                   has_prefix(word, "--sysroot=")) {
-            list_add(compile, word);
-        } else if (strcmp(word, "-target") == 0 && i + 1 < words->count) {
-            list_add(compile, format_text("--target=%s", words->items[++i]));
-        }
-    }
-}
-
 void runtime_link(const Rules *rules, const Invocation *call, List *command)
 {
     static const char *const options[] = {"-c", "-O1", "-fPIC", "-w", "-xc"};
     const char *source = rules_get(rules, RULE_RUNTIME);
-    List compile = {0}, words = {0};
+    List compile = {0};
     list_add(&compile, command->items[0]);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         list_add(&compile, options[i]);
     list_add(&compile, source);
-    expand_response_files(command->items, &words);
-    add_machine_options(&words, &compile);
+    add_machine_options(command, &compile);
     /* Where the project has a wrapper of its own, that one must run. */
     for (size_t i = 0; i < COUNT_OF(wrapped); i++) {
         if (project_wraps(call, wrapped[i]) ||

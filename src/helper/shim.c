@@ -44,6 +44,6 @@ int shim_main(int argc, char **argv)
     if (compiler || refusal)
         return compile(&rules, &command, refusal);
     if (linker)
-        link_record_linker(&command);
+        link_record_linker(&rules, &command);
     execute(&command);
 }

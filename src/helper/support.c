@@ -97,6 +97,20 @@ const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+bool is_one_of(const char *text, const char *const *choices)
+{
+    for (; *choices; choices++)
+        if (strcmp(text, *choices) == 0)
+            return true;
+    return false;
+}
+
+bool is_inside(const char *path, const char *folder)
+{
+    return path && folder && has_prefix(path, folder) &&
+           (path[strlen(folder)] == '/' || path[strlen(folder)] == '\0');
+}
+
 char *read_file(const char *path, size_t *size)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);

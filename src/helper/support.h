@@ -28,6 +28,10 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)))
 bool has_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
 const char *base_name(const char *path);
+/* `choices` ends with NULL. */
+bool is_one_of(const char *text, const char *const *choices);
+/* False if either is NULL. */
+bool is_inside(const char *path, const char *folder);
 
 /* Returns the NUL-ended content, or NULL. `size` may be NULL. */
 char *read_file(const char *path, size_t *size);
