@@ -129,12 +129,3 @@ void link_map_free(LinkMap *map)
     if (map)
         arena_free(map->arena);
 }
-
-bool link_map_shows_lto(const LinkMap *map)
-{
-    g_autoptr(GRegex) made_by_lto = g_regex_new("(" LTO_OBJECTS ")[^/]*$", G_REGEX_RAW, 0, NULL);
-    EACH (const MapInput, input, map->inputs)
-        if (g_regex_match(made_by_lto, input->file, 0, NULL))
-            return true;
-    return false;
-}

@@ -4,7 +4,8 @@
 #include "base/arena.h"
 
 /* What compilers and linkers call the objects that LTO makes. It suits grep -E too. */
-#define LTO_OBJECTS "\\.ltrans|lto-llvm-|\\.lto\\.|lto\\.tmp|/links/[[:alnum:]]+/lto\\.o"
+#define LTO_OBJECTS \
+    "\\.ltrans|\\.debug\\.temp\\.o|lto-llvm-|\\.lto\\.|lto\\.tmp|/links/[[:alnum:]]+/lto\\.o"
 
 enum { MOST_MAP_ENTRIES = 2000000 };
 
@@ -34,6 +35,3 @@ typedef struct {
 LinkMap *link_map_read(const char *path);
 void link_map_free(LinkMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinkMap, link_map_free)
-
-/* Whether some of the code came out of link-time optimisation. */
-bool link_map_shows_lto(const LinkMap *map);

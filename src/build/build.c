@@ -4,6 +4,7 @@
 #include "base/overhead.h"
 #include "base/progress.h"
 #include "base/records.h"
+#include "build/objects.h"
 #include "build/shim_folder.h"
 #include "build/shim_rules.h"
 #include "process/tool.h"
@@ -63,7 +64,8 @@ static bool run_step(const Recipe *recipe, const char *what, const char *script,
     g_autoptr(Command) command = command_shell(script, environment, tree);
     g_autoptr(GError) problem = NULL;
     if (tool_run_logged(command, what, log, trace, &problem))
-        return true;
+        return objects_collect(
+            recipe, flags || (recipe->spec->lto == LTO_UNSET && !recipe->spec->pgo->len), error);
     g_autoptr(Strings) refusals = build_events(recipe, LOG_REFUSAL);
     if (is_interruption(problem))
         return pass_on(error, &problem);
@@ -85,9 +87,13 @@ static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **erro
             !tree_remove(path, error))
             return false;
     }
-    g_autofree char *links = recipe_path(recipe, BUILD_LINKS),
-                    *prefix = recipe_path(recipe, BUILD_PREFIX);
-    return folder_make(links, error) && folder_make(prefix, error);
+    static const char *const folders[] = {BUILD_LINKS, BUILD_PREFIX, BUILD_COMPILED};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = recipe_path(recipe, folders[i]);
+        if (!folder_make(path, error))
+            return false;
+    }
+    return true;
 }
 
 static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)

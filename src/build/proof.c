@@ -3,38 +3,26 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "binary/image.h"
-#include "binary/link_map.h"
-#include "binary/object.h"
 #include "build/build.h"
 #include "build/shim_rules.h"
 #include "toolchain/bolt.h"
-
-#define BYPASS_ADVICE "the build must call its compiler by a name on PATH, or as $CC or $CXX"
-
-static const char *link_text(Arena *arena, const char *folder, const char *name)
-{
-    g_autofree char *path = path_join(folder, name);
-    return arena_take_text(arena, file_text(path));
-}
 
 Proof *proof_new(const Recipe *recipe)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     Arena *arena = arena_new();
-    Proof *proof = arena_make(arena, Proof);
-    *proof = (Proof){arena, recipe, arena_list(arena), arena_take_table(arena, table_new()),
-                     arena_list(arena)};
-    g_autofree char *links = recipe_path(recipe, BUILD_LINKS);
-    g_autoptr(Strings) folders = folder_list(links);
-    EACH (const char, folder, folders) {
-        Link *link = arena_make(arena, Link);
-        link->folder = arena_take_text(arena, path_join(links, folder));
-        if ((link->name = link_text(arena, link->folder, LINK_NAME)))
-            list_add(proof->links, link);
-    }
+    const LinkList *links = links_read(arena, recipe);
     g_autoptr(Strings) sources = build_events(recipe, LOG_SOURCE);
-    EACH (const char, source, sources)
-        table_set(proof->compiled, path_name(source), NULL);
+    Proof *proof = arena_make(arena, Proof);
+    *proof = (Proof){.arena = arena,
+                     .recipe = recipe,
+                     .links = arena_list(arena),
+                     .objects = objects_load(arena, recipe, links),
+                     .compiled = sources->len,
+                     .files = arena_list(arena)};
+    EACH (Link, link, links)
+        if (!link->partial)
+            list_add(proof->links, link);
     return proof;
 }
 
@@ -77,59 +65,12 @@ static Link *find_link(Proof *proof, const char *path, const Code *code)
     return NULL;
 }
 
-/* Where `path` lies in the private copy or in the user's source folder, or NULL. */
-static const char *project_path(const Proof *proof, const char *path)
-{
-    const Project *project = proof->recipe->project;
-    const char *own = path_inside(path, proof->recipe->folder);
-    if (own)
-        return path_inside(own, BUILD_TREE) ? path_inside(own, BUILD_TREE) : own;
-    return path_inside(path, project->work) ? NULL : path_inside(path, project->study->source);
-}
-
-static bool check_object(const Proof *proof, const Link *link, const char *folder,
-                         const MapInput *section, GError **error)
-{
-    g_autofree char *path = path_resolve(section->file, folder);
-    const char *relative = project_path(proof, path);
-    if (!relative || path_inside(path, link->folder) ||
-        study_keeps(proof->recipe->project->study, relative))
-        return true;
-    bool stale = !path_inside(path, proof->recipe->folder) && is_file(path);
-    g_autoptr(Strings) sources = object_source_names(path, section->member);
-    EACH (const char, source, sources)
-        stale |= g_regex_match_simple("\\.(c|cc|cpp|cxx|C)$", source, G_REGEX_RAW, 0) &&
-                 !g_hash_table_contains(proof->compiled, source) &&
-                 !g_hash_table_contains(proof->compiled, "-");
-    return !stale || fail(error,
-                          "%s links %s%s%s, which was not compiled with this variant's flags: it "
-                          "is stale, or " BYPASS_ADVICE,
-                          path_name(link->name), section->member ? section->member : "",
-                          section->member ? " of " : "",
-                          path_inside(path, proof->recipe->folder) ? relative : path);
-}
-
-static bool check_link(const Proof *proof, Link *link, GError **error)
-{
-    g_autofree char *map_path = path_join(link->folder, LINK_MAP);
-    g_autoptr(LinkMap) map = link_map_read(map_path);
-    link->lto = link_map_shows_lto(map);
-    const char *folder = link_text(map->arena, link->folder, LINK_FOLDER);
-    if (map->cut_short)
-        return fail(error, "the link map of %s is past the limit of %d sections of code",
-                    path_name(link->name), MOST_MAP_ENTRIES);
-    EACH (const MapInput, input, map->inputs)
-        if (!check_object(proof, link, folder, input, error))
-            return false;
-    return true;
-}
-
 static bool add_own_file(Proof *proof, const char *path, Link *link, OwnFileList *own,
                          GError **error)
 {
     OwnFile *file = FIND(proof->files, path, path);
     if (!file) {
-        if (!check_link(proof, link, error))
+        if (!objects_check(proof->objects, link, error))
             return false;
         file = arena_make(proof->arena, OwnFile);
         *file = (OwnFile){arena_text(proof->arena, path), link};
@@ -146,7 +87,7 @@ static bool check_file(Proof *proof, const Trace *trace, const char *path, OwnFi
 {
     const Project *project = proof->recipe->project;
     const char *in_build = path_inside(path, proof->recipe->folder),
-               *relative = project_path(proof, path);
+               *relative = recipe_project_path(proof->recipe, path);
     const OwnFile *known = FIND(proof->files, path, path);
     if (known)
         return add_own_file(proof, path, known->link, own, error);
@@ -220,7 +161,7 @@ OwnFileList *proof_add_workload(Proof *proof, const Trace *trace, GError **error
     EACH (const char, path, loaded)
         if (!check_file(proof, trace, path, own, error))
             return NULL;
-    if (!own->len && (proof->links->len || g_hash_table_size(proof->compiled))) {
+    if (!own->len && (proof->links->len || proof->compiled)) {
         fail_without_own_code(proof, trace, error);
         return NULL;
     }

@@ -1,18 +1,8 @@
 /* Shows that the code which a workload ran is what its variant claims to be. */
 #pragma once
 
-#include "binary/code.h"
-#include "build/recipe.h"
+#include "build/objects.h"
 #include "process/trace.h"
-
-/* One link that went through the shim. */
-typedef struct {
-    const char *folder; /* holds the LINK_* files */
-    const char *name;   /* where its result was written */
-    Code *code;         /* NULL until it is needed */
-    bool lto;
-} Link;
-DEFINE_LIST(LinkList, Link)
 
 /* A file that a workload ran: the result of a link, or a copy of it. */
 typedef struct {
@@ -25,8 +15,9 @@ typedef struct {
     Arena *arena;
     const Recipe *recipe;
     LinkList *links;
-    GHashTable *compiled; /* the names of the sources that the shim compiled */
-    OwnFileList *files;   /* of OwnFile, over all workloads so far */
+    Objects *objects;
+    bool compiled;      /* the shim compiled something */
+    OwnFileList *files; /* of OwnFile, over all workloads so far */
 } Proof;
 
 Proof *proof_new(const Recipe *recipe);

@@ -11,7 +11,7 @@
 #include "toolchain/discovery.h"
 
 /* Raise this when builds made by an earlier version can no longer be used. */
-#define BUILD_FORMAT "3"
+#define BUILD_FORMAT "4"
 
 Project *project_new(const Study *study, const char *work, const char *output)
 {
@@ -253,6 +253,15 @@ Places recipe_places(const Recipe *recipe)
 char *recipe_path(const Recipe *recipe, const char *name)
 {
     return path_join(recipe->folder, name);
+}
+
+const char *recipe_project_path(const Recipe *recipe, const char *path)
+{
+    const Project *project = recipe->project;
+    const char *own = path_inside(path, recipe->folder);
+    if (own)
+        return path_inside(own, BUILD_TREE) ? path_inside(own, BUILD_TREE) : own;
+    return path_inside(path, project->work) ? NULL : path_inside(path, project->study->source);
 }
 
 char *recipe_describe(const Recipe *recipe, const RunSpec *run)

@@ -54,6 +54,8 @@ Places recipe_places(const Recipe *recipe);
 #define BUILD_DONE "done.json"
 /* A path in the recipe's folder. */
 char *recipe_path(const Recipe *recipe, const char *name);
+/* Where `path` lies in the private copy or in the user's source folder; or NULL. */
+const char *recipe_project_path(const Recipe *recipe, const char *path);
 /* All that sets it apart, as in "-O3, LTO, fix.patch". */
 char *recipe_describe(const Recipe *recipe, const RunSpec *run);
 /* Of its source and patches alone, and so equal on another machine. */

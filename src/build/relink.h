@@ -6,7 +6,6 @@
 
 typedef struct {
     const Link *link;
-    const char *folder; /* where the link ran */
     Strings *arguments; /* the linker and its inputs, with no output */
     LinkMap *map;       /* of the plain repeat */
 } Relink;

@@ -181,6 +181,9 @@ bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant 
     }
     describe_code(cells, variant);
     result->way = arena_take_text(store->results->arena, digest_way(cells, variant));
+    g_autoptr(Strings) sentences = objects_without_flags(proof->objects);
+    EACH (const char, sentence, sentences)
+        store_add_note(store, "objects-without-flags", "%s", sentence);
     if (!proof->files->len && (proof->recipe->flags->len || proof->recipe->ldflags->len))
         store_add_note(store, "nothing-compiled",
                        "The build compiled nothing, so the flags of %s had no effect.",

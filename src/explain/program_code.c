@@ -23,8 +23,7 @@ char *program_file_with_symbols(const Recipe *recipe, const Link *link, GError *
 /* A function that is cold as a whole has no mark in its name. */
 static void mark_cold_sections(const Image *image, const Link *link)
 {
-    g_autofree char *path = path_join(link->folder, LINK_MAP);
-    g_autoptr(LinkMap) map = link_map_read(path);
+    g_autoptr(LinkMap) map = link_map_of(link);
     EACH (const InputSection, section, map->sections) {
         if (!g_str_has_prefix(section->name, ".text.unlikely") &&
             !g_str_has_prefix(section->name, ".text.split"))

@@ -285,7 +285,7 @@ static void add_variant(const Script *script)
     set(script, "stored_counts",
         arena_printf(export->arena, "%" G_GINT64_FORMAT, build_counts_applied(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);
-    set_choice(script, "compiles", g_hash_table_size(export->proof->compiled));
+    set_choice(script, "compiles", export->proof->compiled);
     set(script, "lto_objects", recipe_wants_lto(recipe) ? LTO_OBJECTS : NULL);
     set_choice(script, "pgo", recipe->spec->pgo->len);
 }
