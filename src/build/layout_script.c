@@ -8,6 +8,16 @@ enum { STEP = 16, CACHE_LINE = 64, PAGE = 4096, BYTES_PER_GAP = 1024 };
 static const char *const temperatures[] = {".text.unlikely", ".text.exit",   ".text.startup",
                                            ".text.hot",      ".text.sorted", NULL};
 
+int layout_first_gap(GRand *random)
+{
+    return STEP * g_rand_int_range(random, 0, PAGE / STEP);
+}
+
+int layout_gap(GRand *random)
+{
+    return STEP * g_rand_int_range(random, 0, CACHE_LINE / STEP);
+}
+
 static int temperature_of(const InputSection *section)
 {
     int index = 0;
@@ -76,7 +86,7 @@ char *layout_script(const LinkMap *map, GRand *random, bool keep_order)
     g_autoptr(GArray) starts = order_objects(sections, random, keep_order);
     GString *script = g_string_new(NULL);
     g_string_printf(script, "SECTIONS {\n  .text.layout : {\n    . += %d;\n",
-                    STEP * g_rand_int_range(random, 0, PAGE / STEP));
+                    layout_first_gap(random));
     for (guint object = 0; object < starts->len; object++) {
         guint first = (guint)g_array_index(starts, int, object);
         for (guint i = first; i < sections->len && (i == first || !starts_object(sections, i));
@@ -86,27 +96,33 @@ char *layout_script(const LinkMap *map, GRand *random, bool keep_order)
             bool spaced = (uint64_t)g_rand_int_range(random, 0, BYTES_PER_GAP) <
                           section->size * (i == first ? 8 : 1);
             g_autofree char *pattern = script_pattern_of(map, section);
-            g_string_append_printf(
-                script, "    . += %d; %s\n",
-                spaced ? STEP * g_rand_int_range(random, 0, CACHE_LINE / STEP) : 0, pattern);
+            g_string_append_printf(script, "    . += %d; %s\n", spaced ? layout_gap(random) : 0,
+                                   pattern);
         }
     }
     return g_string_free(g_string_append(script, "  }\n} INSERT BEFORE .text;\n"), false);
 }
 
-double layout_moved_share(const LinkMap *before, const LinkMap *after)
+static GHashTable *by_pattern(const LinkMap *map)
 {
-    g_autoptr(GHashTable) placed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    EACH (InputSection, section, after->sections)
+    GHashTable *placed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH (InputSection, section, map->sections)
         g_hash_table_insert(placed, pattern_of(section), section);
-    g_autoptr(InputSectionList) sections = project_sections(before);
+    return placed;
+}
+
+double layout_moved_share(const LinkMap *plain, const LinkMap *one, const LinkMap *other)
+{
+    g_autoptr(GHashTable) before = by_pattern(one), after = by_pattern(other);
+    g_autoptr(InputSectionList) sections = project_sections(plain);
     double bytes[2] = {0}, moved[2] = {0};
     EACH (const InputSection, section, sections) {
         g_autofree char *pattern = pattern_of(section);
-        const InputSection *now = g_hash_table_lookup(placed, pattern);
+        const InputSection *was = g_hash_table_lookup(before, pattern),
+                           *now = g_hash_table_lookup(after, pattern);
         bool hot = g_str_has_prefix(section->name, ".text.hot");
         bytes[hot] += (double)section->size;
-        moved[hot] += now && now->address != section->address ? (double)section->size : 0;
+        moved[hot] += was && now && now->address != was->address ? (double)section->size : 0;
     }
     return bytes[1] > 0 ? moved[1] / bytes[1] : bytes[0] > 0 ? moved[0] / bytes[0] : 0;
 }

@@ -3,6 +3,7 @@
 #include "base/cpus.h"
 #include "base/files.h"
 #include "base/overhead.h"
+#include "build/layout_padding.h"
 #include "build/layout_script.h"
 #include "build/relink.h"
 #include "helper/protocol.h"
@@ -55,6 +56,20 @@ static bool has_deliberate_order(const Layouts *layouts, const Relink *relink)
     return deliberate;
 }
 
+static Strings *with_script(const Layouts *layouts, const Relink *relink, GRand *random,
+                            GError **error)
+{
+    g_autofree char *text =
+        layout_script(relink->map, random, has_deliberate_order(layouts, relink));
+    g_autofree char *script = path_join(relink->link->folder, "layout.ld");
+    if (!tree_remove(script, error) || !file_write(script, text, -1, error))
+        return NULL;
+    Strings *arguments = strings_new();
+    strings_add_all(arguments, relink->arguments);
+    strings_addf(arguments, "--script=%s", script);
+    return arguments;
+}
+
 /* Leaves the result in the link's folder. */
 static char *make_layout(const Layouts *layouts, const Relink *relink, uint32_t seed, int number,
                          const char *map, GError **error)
@@ -62,14 +77,11 @@ static char *make_layout(const Layouts *layouts, const Relink *relink, uint32_t 
     g_autofree char *purpose =
         g_strconcat(layouts->recipe->name, "/", path_name(relink->link->name), NULL);
     g_autoptr(GRand) random = random_stream(seed, purpose, number);
-    g_autofree char *text =
-        layout_script(relink->map, random, has_deliberate_order(layouts, relink));
-    g_autofree char *script = path_join(relink->link->folder, "layout.ld"),
-                    *output = path_join(relink->link->folder, "layout");
-    return tree_remove(script, error) && file_write(script, text, -1, error) &&
-                   relink_run(relink, script, output, map, error)
-               ? g_steal_pointer(&output)
-               : NULL;
+    g_autoptr(Strings) arguments = relink->pads ? layout_padding(relink, random, error)
+                                                : with_script(layouts, relink, random, error);
+    g_autofree char *output = path_join(relink->link->folder, "layout");
+    return arguments && relink_run(relink, arguments, output, map, error) ? g_steal_pointer(&output)
+                                                                          : NULL;
 }
 
 static bool check_that_code_moves(const Layouts *layouts, const Relink *relink, GError **error)
@@ -82,7 +94,7 @@ static bool check_that_code_moves(const Layouts *layouts, const Relink *relink, 
         if (!output)
             return false;
         g_autoptr(LinkMap) map = link_map_read(map_path);
-        if (first && layout_moved_share(first, map) >= LEAST_MOVED_SHARE)
+        if (first && layout_moved_share(relink->map, first, map) >= LEAST_MOVED_SHARE)
             return true;
         if (!first)
             first = g_steal_pointer(&map);
@@ -181,7 +193,10 @@ Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **er
             continue;
         list_add(links, file->link);
         Relink *relink = relink_prepare(arena, recipe, file->link, error);
-        if (!relink || !check_that_code_moves(layouts, relink, error))
+        if (!relink)
+            return NULL;
+        relink->pads = !check_that_code_moves(layouts, relink, NULL);
+        if (relink->pads && !check_that_code_moves(layouts, relink, error))
             return NULL;
         list_add(layouts->relinks, relink);
     }

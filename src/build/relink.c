@@ -5,18 +5,16 @@
 #include "build/lto_inputs.h"
 #include "process/tool.h"
 
-bool relink_run(const Relink *relink, const char *script, const char *output, const char *map,
+bool relink_run(const Relink *relink, const Strings *arguments, const char *output, const char *map,
                 GError **error)
 {
     g_autoptr(Command) command = command_new(NULL, NULL);
     replace_text(&command->folder, g_strdup(relink->link->ran_in));
-    strings_add_all(command->arguments, relink->arguments);
+    strings_add_all(command->arguments, arguments ? arguments : relink->arguments);
     strings_add(command->arguments, "-o");
     strings_add(command->arguments, output);
-    if (script || map) /* It is never loaded, and slow to link. */
+    if (arguments || map) /* It is never loaded, and slow to link. */
         strings_add(command->arguments, "--strip-debug");
-    if (script)
-        strings_addf(command->arguments, "--script=%s", script);
     if (map)
         strings_addf(command->arguments, "-Map=%s", map);
     return tool_read(command, NULL, NULL, error);

@@ -8,13 +8,14 @@ typedef struct {
     const Link *link;
     Strings *arguments; /* the linker and its inputs, with no output */
     LinkMap *map;       /* of the plain repeat */
+    bool pads;          /* its linker takes no layout script */
 } Relink;
 DEFINE_LIST(RelinkList, Relink)
 
 /* Fails unless the repeat gives the code of the original. `arena` owns the result. */
 Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GError **error);
-/* `script` and `map` may be NULL. */
-bool relink_run(const Relink *relink, const char *script, const char *output, const char *map,
+/* `arguments` takes the place of its own. That and `map` may be NULL. */
+bool relink_run(const Relink *relink, const Strings *arguments, const char *output, const char *map,
                 GError **error);
 /* Repeats `link` with its symbols, and with `option` unless that is NULL, whatever the build
  * stripped. */

@@ -67,3 +67,30 @@ def test_a_program_that_relinking_breaks_is_measured_as_it_was_built(project):
     result = project.run()
     assert result.comparison()["layouts"] == 1 and result.comparison()["n"] == 3
     assert "relinked, it fails" in result.notes("one-layout")
+
+
+MIXED = ("cc -O2 -flto -ffat-lto-objects -c main.c one.c && cc -O2 -fno-lto -c two.c && "
+         "ar rcs libparts.a one.o two.o && cc -O2 -flto main.o -o prog ")
+
+
+@pytest.mark.parametrize("cc, build, keys", [
+    ("gcc", STATIC + " -fuse-ld=gold -Wl,--gc-sections", {"pgo": True}),
+    ("gcc", STATIC + " -fuse-ld=gold -g", {"lto": True}),
+    ("gcc", STATIC + " -fuse-ld=mold -Wl,--gc-sections", {"pgo": True}),
+    ("gcc", SHARED.replace("cc ", "cc -fuse-ld=mold "), {"lto": True}),
+    ("clang", STATIC + " -fuse-ld=mold", {"lto": "thin"}),
+    ("gcc", MIXED + "-Wl,--whole-archive libparts.a -Wl,--no-whole-archive", {}),
+    ("gcc", MIXED + "-L. -lparts -lparts", {}),
+    ("gcc", MIXED.replace("rcs", "rcsT") + "-Wl,--whole-archive,libparts.a,--no-whole-archive", {}),
+    ("gcc", STATIC.replace("cc ", "cc -g -save-temps "), {"lto": True, "pgo": True}),
+    ("clang", "cc -O2 -save-temps main.c one.c two.c -o prog", {"pgo": True}),
+], ids=["gold", "gold-lto", "mold", "mold-lto", "mold-thin", "fat-whole", "fat-searched", "fat-thin",
+        "save-temps", "save-temps-clang"])
+def test_code_moves_with_any_linker_and_kind_of_object(project, cc, build, keys):
+    write_parts(project).study({"a": keys}, build=build, cc=cc, measure={"rounds": 6})
+    result = project.run()
+    assert not result.notes("one-layout") and not result.notes("objects-without-flags")
+    values = [s["value"] for s in project.records("warmup") + project.records("sample")]
+    assert len(set(values)) >= 4 and len({round(value % 1, 2) for value in values}) == 1
+    relinked = next(project.path.glob(".buildoff/builds/*/links/*/layout"))
+    assert "RWE" not in project.shell(f"readelf -lW {relinked}")
