@@ -12,7 +12,8 @@ foreach part : get_option('bindir').split('/')
 endforeach
 
 # What an export builds with. The sources among them are the shim's own.
-exported_files = ['export/build.sh', 'export/training.sh', 'helper/profile_runtime.c', 'helper/protocol.h']
+exported_files = ['export/build.sh', 'export/training.sh', 'helper/profile_runtime.c', 'helper/protocol.h',
+  'helper/redirect_library.c']
 foreach name : ['compile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'support']
   exported_files += ['helper/@0@.c'.format(name), 'helper/@0@.h'.format(name)]
 endforeach
@@ -44,11 +45,13 @@ executable('buildoff-helper', helper_sources,
   override_options: ['b_sanitize=none'],
   install: true,
   install_dir: helper_folder)
-shared_module('buildoff-clock', 'src/helper/clock_library.c',
-  include_directories: includes,
-  override_options: ['b_sanitize=none', 'optimization=2'],
-  install: true,
-  install_dir: helper_folder)
+foreach name : ['clock', 'redirect']
+  shared_module('buildoff-' + name, 'src/helper/@0@_library.c'.format(name),
+    include_directories: includes,
+    override_options: ['b_sanitize=none', 'optimization=2'],
+    install: true,
+    install_dir: helper_folder)
+endforeach
 foreach file : exported_files
   configure_file(input: 'src' / file, output: '@PLAINNAME@', copy: true, install_dir: helper_folder)
 endforeach

@@ -3,7 +3,9 @@
 
 #include "build/link.h"
 
-#define BYPASS_ADVICE "the build ran a compiler that buildoff could not stand in for"
+#define BYPASS_ADVICE                                                                    \
+    "another compiler made it (name that as 'cc'), or the build cleared the compiler's " \
+    "environment"
 
 /* Notes the objects that the shim has compiled since the last call, and frees their space.
  * `in_full` is false where they lacked the LTO or PGO that the variant asks for. */

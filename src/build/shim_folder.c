@@ -6,10 +6,10 @@
 
 #include <unistd.h>
 
-static bool add_stand_in(const char *folder, const char *name, const char *helper, GError **error)
+static bool add_stand_in(const char *folder, const char *name, const char *target, GError **error)
 {
     g_autofree char *link = path_join(folder, name);
-    return path_exists(link) || symlink(helper, link) == 0 ||
+    return path_exists(link) || symlink(target, link) == 0 ||
            fail_errno(error, "cannot write %s", link);
 }
 
@@ -20,6 +20,12 @@ static bool write_folder(const ShimRuleList *rules, const char *folder, GError *
     g_autofree char *path = path_join(folder, SHIM_RULES),
                     *linkers_path = path_join(linkers, SHIM_RULES);
     if (!helper || !folder_reset(folder, error) || !folder_make(linkers, error))
+        return false;
+    g_autofree char *library = helper_file(REDIRECT_LIBRARY, error);
+    if (!library || !add_stand_in(folder, REDIRECT_LIBRARY, library, error) ||
+        !add_stand_in(folder, REDIRECTED_COMPILER, helper, error) ||
+        !add_stand_in(folder, REDIRECTED_LAUNCHER, helper, error) ||
+        !add_stand_in(folder, REDIRECTED_LINKER, helper, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     EACH (const ShimRule, rule, rules) {
@@ -52,6 +58,10 @@ bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *env
     const char *path = g_hash_table_lookup(recipe->environment, "PATH");
     g_hash_table_replace(environment, g_strdup("PATH"),
                          g_strconcat(folder, ":", path ? path : "/usr/bin:/bin", NULL));
+    table_set(environment, SHIM_VARIABLE, folder);
+    g_hash_table_remove(environment, INSIDE_VARIABLE);
+    g_autofree char *library = path_join(folder, REDIRECT_LIBRARY);
+    environment_preload_last(environment, library);
     /* Bare names, since Makefiles split a path at its spaces. */
     table_set(environment, "CC", recipe->toolchain->family->cc);
     table_set(environment, "CXX", recipe->toolchain->family->cxx);

@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 
+#include <sys/utsname.h>
+
 typedef struct {
     Arena *arena;
     const Recipe *recipe;
@@ -85,6 +87,23 @@ static void add_compilers(Shim *shim, bool configuring)
     }
 }
 
+static void add_launchers(Shim *shim)
+{
+    static const char *const names[] = {LAUNCHERS};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *launcher = g_find_program_in_path(names[i]);
+        add_program(shim, RULE_LAUNCHER, names[i], launcher);
+    }
+}
+
+/* Beside a cross compiler, one that is called by its path builds tools for this machine. */
+static bool is_native(const Toolchain *toolchain)
+{
+    struct utsname machine;
+    return uname(&machine) == 0 && toolchain->target &&
+           g_str_has_prefix(toolchain->target, machine.machine);
+}
+
 static void add_linkers(Shim *shim)
 {
     static const char *const names[] = {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"};
@@ -119,7 +138,9 @@ static bool ends_with_lto_on(const Strings *flags, bool on)
 }
 
 const BuildVariable build_variables[] = {
+    /* For a launcher that the shim cannot take out of the way. */
     {"CCACHE_DISABLE", "1", true},
+    {"SCCACHE_RECACHE", "1", true},
     /* Else dates, and the order of a code generator's hash tables, make equal builds differ. */
     {"SOURCE_DATE_EPOCH", "1577836800", false}, /* 2020-01-01 */
     {"PYTHONHASHSEED", "0", false},
@@ -156,6 +177,9 @@ ShimRuleList *shim_rules(Arena *arena, const Recipe *recipe, const StageFlags *s
 {
     Shim shim = {arena, recipe, arena_list(arena)};
     add_compilers(&shim, !stage);
+    if (recipe->compiler_chosen && is_native(recipe->toolchain))
+        add_rule(&shim, RULE_REPLACE, "");
+    add_launchers(&shim);
     add_linkers(&shim);
     if (recipe_wants_lto(recipe))
         add_archivers(&shim);

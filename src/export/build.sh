@@ -58,7 +58,7 @@ rule() { printf '%s%s\0' "$1" "$2"; }
 
 refusal() {
     program "$2" >/dev/null || return 0
-    ln -sf "$STATE/helper" "$STATE/shim/$2"
+    ln -sf "$STATE/buildoff-helper" "$STATE/shim/$2"
     rule "$1" "$2=$3"
 }
 
@@ -66,7 +66,7 @@ stand_in() {
     local path folder=$STATE/shim
     path=$(program "$3") || return 0
     [ "$1" != d ] || folder=$folder/linkers
-    ln -sf "$STATE/helper" "$folder/$2"
+    ln -sf "$STATE/buildoff-helper" "$folder/$2"
     rule "$1" "$2=$path"
 }
 
@@ -78,19 +78,25 @@ compile_shim() {
     for file in "$here"/helper/*.h; do
         [ ! -e "${file%.h}.c" ] || sources+=("${file%.h}.c")
     done
-    "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/helper" ||
+    # shellcheck disable=SC2015 # either failure has the same remedy
+    "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/buildoff-helper" &&
+        "$native" -D_GNU_SOURCE -shared -fPIC -w -I"$here" "$here/helper/redirect_library.c" -o "$STATE/redirect.so" ||
         die "cannot compile the shim; set CC_FOR_BUILD to a compiler for this machine"
 }
 
 # usage: run_step STAGE COMMAND
 # shellcheck disable=SC2016 # the step's own shell expands them, after the variant's variables
 run_step() {
+    local role
     rm -rf "$STATE/shim"
     mkdir -p "$STATE/shim/linkers"
     "rules_$1" >"$STATE/shim/rules"
     cp "$STATE/shim/rules" "$STATE/shim/linkers"
-    env -- "${variables[@]}" CC="$usual_cc" CXX="$usual_cxx" /bin/sh -c \
-        'PATH=$0:$PATH exec /bin/sh -c "$1"' "$STATE/shim" "$2"
+    for role in compiler launcher linker; do
+        ln -s "$STATE/buildoff-helper" "$STATE/shim/redirected-$role"
+    done
+    env -- "${variables[@]}" CC="$usual_cc" CXX="$usual_cxx" BUILDOFF_SHIM="$STATE/shim" /bin/sh -c \
+        'PATH=$0/shim:$PATH LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0/redirect.so exec /bin/sh -c "$1"' "$STATE" "$2"
 }
 
 # The texts that the shim logged under a letter, one a line.

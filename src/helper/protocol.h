@@ -125,11 +125,27 @@ typedef struct {
 /* Linker names live in this subfolder, so that only the compiler driver finds them. */
 #define SHIM_LINKERS "linkers"
 
+/* The library in that folder runs the shim under these names, for programs that PATH did not find.
+ */
+#define REDIRECT_LIBRARY "libbuildoff-redirect.so"
+#define REDIRECTED_COMPILER "redirected-compiler"
+#define REDIRECTED_LAUNCHER "redirected-launcher"
+#define REDIRECTED_LINKER "redirected-linker"
+#define SHIM_VARIABLE "BUILDOFF_SHIM"     /* the folder */
+#define INSIDE_VARIABLE "BUILDOFF_INSIDE" /* set for what the shim itself runs */
+
+/* Programs that run the compiler which their first argument names. */
+#define LAUNCHERS "ccache", "sccache", "buildcache", "distcc", "icecc"
+#define LAUNCHES(first_argument) (*(first_argument) != '-' && !strchr(first_argument, '='))
+
 /* The rules are NUL-ended records: one of these letters, then a value. */
 typedef enum {
-    RULE_COMPILER = 'c',      /* NAME=PATH */
-    RULE_TOOL = 't',          /* NAME=PATH, run as it is */
-    RULE_LINKER = 'd',        /* NAME=PATH */
+    RULE_COMPILER = 'c', /* NAME=PATH */
+    RULE_TOOL = 't',     /* NAME=PATH, run as it is */
+    RULE_LINKER = 'd',   /* NAME=PATH */
+    RULE_LAUNCHER = 'u', /* NAME=PATH */
+    RULE_REPLACE =
+        'p', /* present if the compiler also stands for others that are called by a path */
     RULE_REFUSE = 'r',        /* NAME=MESSAGE; probes still reach the real NAME */
     RULE_FLAG = 'f',          /* for every call with an input, probes too */
     RULE_LINK_FLAG = 'l',     /* for every link, probes too */

@@ -150,3 +150,10 @@ bool variable_is_address(const char *name)
 {
     return is_among(name, addresses) || is_among(name, of_a_job);
 }
+
+void environment_preload_last(GHashTable *environment, const char *library)
+{
+    const char *others = g_hash_table_lookup(environment, "LD_PRELOAD");
+    g_hash_table_replace(environment, g_strdup("LD_PRELOAD"),
+                         g_strconcat(others ? others : "", others ? ":" : "", library, NULL));
+}

@@ -13,3 +13,5 @@ GHashTable *environment_for_steps(void);
  * Steps need those, and depend on the service and not on where it is. $PWD is one too, since each
  * command gets its own. */
 bool variable_is_address(const char *name);
+/* After the user's own libraries, since a sanitizer's must come first. */
+void environment_preload_last(GHashTable *environment, const char *library);

@@ -25,10 +25,7 @@ RunClock *run_clock_new(Command *command, GError **error)
     if (!made)
         return NULL;
     hand_over(id, command);
-    /* It goes last, since a sanitizer's library must come first. */
-    const char *others = g_hash_table_lookup(command->environment, "LD_PRELOAD");
-    g_hash_table_replace(command->environment, g_strdup("LD_PRELOAD"),
-                         g_strconcat(others ? others : "", others ? ":" : "", library, NULL));
+    environment_preload_last(command->environment, library);
     g_hash_table_replace(command->environment, g_strdup(CLOCK_VARIABLE),
                          g_strdup_printf("%010d", id));
     return g_memdup2(&(RunClock){id, page}, sizeof(RunClock));

@@ -12,8 +12,10 @@ static const Family *const families[] = {&clang_family, &gcc_family};
 /* Links are not followed, since clang++ is clang under another name. */
 static char *find_compiler(const char *name, const char *folder, GError **error)
 {
-    if (g_str_has_prefix(name, "ccache "))
-        name += strlen("ccache ");
+    const char *space = strchr(name, ' ');
+    g_autofree char *first = space ? g_strndup(name, (size_t)(space - name)) : NULL;
+    if (first && is_launcher(first))
+        name = space + strspn(space, " ");
     if (g_str_has_prefix(name, "$STUDY/"))
         name += strlen("$STUDY");
     g_autofree char *path = !strchr(name, '/')              ? g_strdup(name)

@@ -4,6 +4,12 @@
 
 #include "process/tool.h"
 
+bool is_launcher(const char *path)
+{
+    static const char *const names[] = {LAUNCHERS, NULL};
+    return g_strv_contains(names, path_name(path));
+}
+
 char *find_real_program(const char *name)
 {
     if (strchr(name, '/'))
@@ -12,8 +18,7 @@ char *find_real_program(const char *name)
     for (char **folder = folders; *folder; folder++) {
         g_autofree char *relative = path_join(*folder, name);
         g_autofree char *real = is_file(relative) ? path_resolve(relative, NULL) : NULL;
-        if (real && g_file_test(real, G_FILE_TEST_IS_EXECUTABLE) &&
-            !g_str_has_suffix(real, "ccache"))
+        if (real && g_file_test(real, G_FILE_TEST_IS_EXECUTABLE) && !is_launcher(real))
             return g_canonicalize_filename(relative, NULL);
     }
     return NULL;

@@ -52,7 +52,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 
 /* The program that the compiler itself would run for `name`, or NULL. */
 char *toolchain_program(const Toolchain *toolchain, const char *name);
-/* Searches PATH, passing over ccache's stand-ins. */
+/* Whether it is ccache or the like. */
+bool is_launcher(const char *path);
+/* Searches PATH, passing over the stand-ins of launchers. */
 char *find_real_program(const char *name);
 
 /* Makes instrumented programs write their counts to `folder` and not to the profile. */

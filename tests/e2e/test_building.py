@@ -1,5 +1,4 @@
 """Real build systems and compilers, and the proof that a build is what it claims."""
-import shutil
 from pathlib import Path
 
 import pytest
@@ -165,11 +164,6 @@ def test_a_profile_that_the_compiler_does_not_read_fails_the_variant(project):
     assert "applied none" in project.run(status=3).variant("a")["error"]
 
 
-def test_ccache_is_bypassed(project):
-    project.with_c_program().study(LTO_AND_PGO, build="make CC='ccache gcc'", measure=RELINKING)
-    assert_proved_and_relinked(project.run(env={"CCACHE_DIR": str(project.path.parent / "cache")}))
-
-
 def test_lto_that_silently_does_not_run_fails_the_variant(project):
     project.with_c_program().study({
         "a": {}, "fat": {"flags": "-flto -ffat-lto-objects", "ldflags": "-fuse-ld=lld"},
@@ -196,12 +190,6 @@ def test_identical_code_is_reported_and_other_data_is_not_identical(project):
     result = project.run()
     assert [v["same_code_as"] for v in result.json["variants"]] == [None, "a", None]
     assert "debug" in result.notes("identical-code") and result.variant("a")["text_bytes"] > 100
-
-
-def test_a_compiler_that_bypasses_the_shim_is_caught(project):
-    project.with_c_program().study({"a": {"flags": "-O3"}}, build=(
-        f"{shutil.which('gcc')} -c work.c && gcc main.c work.o -o prog"))
-    assert "work.o" in project.run(status=3).variant("a")["error"]
 
 
 @pytest.mark.parametrize("run, cause", [

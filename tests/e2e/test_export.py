@@ -107,7 +107,8 @@ def test_a_folder_with_other_files_is_not_written_to(project):
 
 
 @pytest.mark.parametrize("command", [
-    "make clean; make", "echo '-c work.c -DCOST=70' >words && gcc @words && make",
+    "make clean; make", "make CC=/usr/bin/gcc",
+    "echo '-c work.c -DCOST=70' >words && gcc @words && make",
     "cat work.c | gcc -xc -c -o work.o - && make", "mv work.c w.cp && gcc -x c w.cp main.c -oprog"])
 def test_what_run_builds_the_script_builds_to_the_same_code(project, command):
     keys = {"lto": True, "pgo": True, "flags": "-O3"}
