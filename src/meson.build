@@ -92,6 +92,7 @@ library_sources = files(
   'build/listing.c',
   'build/lto_inputs.c',
   'build/objects.c',
+  'build/plain_path.c',
   'build/proof.c',
   'build/recipe.c',
   'build/relink.c',

@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "base/records.h"
 #include "build/objects.h"
+#include "build/plain_path.h"
 #include "build/shim_folder.h"
 #include "build/shim_rules.h"
 #include "process/tool.h"
@@ -69,9 +70,10 @@ static bool run_step(const Recipe *recipe, const char *what, const char *script,
     g_autoptr(Strings) refusals = build_events(recipe, LOG_REFUSAL);
     if (is_interruption(problem))
         return pass_on(error, &problem);
-    g_autofree char *hint = build_left_out_hint(recipe, problem->message);
+    g_autofree char *hint = build_left_out_hint(recipe, problem->message),
+                    *path_hint = plain_path_hint(recipe->project->builds);
     return refusals->len ? fail(error, "%s", AT(refusals, 0))
-                         : fail(error, "%s%s", problem->message, hint);
+                         : fail(error, "%s%s%s", problem->message, hint, path_hint);
 }
 
 static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **error)
@@ -107,11 +109,12 @@ static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)
                        "build use other paths or flags each time?");
 }
 
-bool build_link_baseline(const Project *project, GError **error)
+bool build_make_links(const Project *project, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(project->baseline_link);
     unlink(project->baseline_link);
-    return folder_make(folder, error) &&
+    return plain_path_make(project->builds, project->plain_builds, error) &&
+           folder_make(folder, error) &&
            (symlink(project->baseline_folder, project->baseline_link) == 0 ||
             fail_errno(error, "cannot write %s", project->baseline_link));
 }

@@ -4,8 +4,9 @@
 #include "build/stage.h"
 #include "helper/protocol.h"
 
-/* Points `baseline_link` at the present baseline. Builds may have embedded that path. */
-bool build_link_baseline(const Project *project, GError **error);
+/* Makes `plain_builds`, and points `baseline_link` at the present baseline. Finished builds may
+ * hold those paths too. */
+bool build_make_links(const Project *project, GError **error);
 /* Builds a fresh copy of the source. Every stage uses the same path, since profiles depend on it.
  * The instrumented stage leaves an empty profile folder that any user can write to. */
 bool build_stage(const Recipe *recipe, Stage stage, Inputs *seen, GError **error);

@@ -13,7 +13,7 @@ static const char *link_text(Arena *arena, const char *folder, const char *name)
 LinkList *links_read(Arena *arena, const Recipe *recipe)
 {
     LinkList *links = arena_list(arena);
-    g_autofree char *top = recipe_path(recipe, BUILD_LINKS);
+    g_autofree char *top = recipe_plain_path(recipe, BUILD_LINKS);
     g_autoptr(Strings) names = folder_list(top);
     EACH (const char, name, names) {
         const char *folder = arena_take_text(arena, path_join(top, name));

@@ -166,7 +166,8 @@ static void check_object(const Object *object, void *data)
 static bool check_input(Input input, const char *kept, GError **error)
 {
     const Link *link = input.link;
-    if ((!kept && path_inside(input.path, link->folder)) ||
+    g_autofree char *own = kept ? NULL : path_resolve(link->folder, NULL);
+    if (path_inside(input.path, own) ||
         (!recipe_project_path(input.objects->recipe, input.path) &&
          g_regex_match(input.objects->runtime, path_name(input.path), 0, NULL)))
         return true;

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "base/words.h"
+#include "build/plain_path.h"
 
 #include "process/command.h"
 #include "toolchain/bolt.h"
@@ -26,6 +27,8 @@ Project *project_new(const Study *study, const char *work, const char *output)
         .sources = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
         .toolchains = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
     };
+    project->builds = arena_printf(arena, "%s/builds", work);
+    project->plain_builds = arena_take_text(arena, plain_path_to(project->builds));
     project->baseline_link = arena_printf(arena, "%s/inputs/baseline", work);
     project->environment = arena_take_table(arena, environment_for_steps());
     table_set(project->environment, "STUDY", study->folder);
@@ -228,7 +231,8 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
                     (recipe->source = get_source(project, spec->ref, error)) &&
                     add_given(recipe, given, error);
     recipe->key = resolved ? arena_take_text(arena, inputs_key(given)) : "failed";
-    recipe->folder = arena_printf(arena, "%s/builds/%s", project->work, recipe->key);
+    recipe->folder = arena_printf(arena, "%s/%s", project->builds, recipe->key);
+    recipe->plain_folder = arena_printf(arena, "%s/%s", project->plain_builds, recipe->key);
     if (!project->baseline_folder)
         project->baseline_folder = recipe->folder;
     const char *baseline = recipe_places(recipe).baseline ? project->baseline_link : recipe->folder;
@@ -253,6 +257,11 @@ Places recipe_places(const Recipe *recipe)
 char *recipe_path(const Recipe *recipe, const char *name)
 {
     return path_join(recipe->folder, name);
+}
+
+char *recipe_plain_path(const Recipe *recipe, const char *name)
+{
+    return path_join(recipe->plain_folder, name);
 }
 
 const char *recipe_project_path(const Recipe *recipe, const char *path)

@@ -11,8 +11,9 @@ typedef struct {
     Arena *arena;
     const Study *study;
     const char *work;
-    const char *source_folder; /* where snapshots go */
-    Strings *excluded;         /* absolute paths that are no part of the source */
+    const char *builds, *plain_builds; /* see plain_path.h */
+    const char *source_folder;         /* where snapshots go */
+    Strings *excluded;                 /* absolute paths that are no part of the source */
     GHashTable *sources, *toolchains;
     const char *baseline_folder; /* of the study's first variant, whose recipe must come first */
     /* Other builds know the baseline by this link, so that its key is no part of theirs. They
@@ -30,7 +31,7 @@ typedef struct {
     bool compiler_chosen; /* by the study, and so overriding whichever the build names */
     const Inputs *given;  /* all that is known to matter before it is built */
     const char *key;      /* of that */
-    const char *folder;
+    const char *folder, *plain_folder;
     GHashTable *environment; /* for its build, which adds the shim */
     Strings *flags, *ldflags;
 } Recipe;
@@ -54,6 +55,8 @@ Places recipe_places(const Recipe *recipe);
 #define BUILD_DONE "done.json"
 /* A path in the recipe's folder. */
 char *recipe_path(const Recipe *recipe, const char *name);
+/* The same with no odd character, for the commands of a build. */
+char *recipe_plain_path(const Recipe *recipe, const char *name);
 /* Where `path` lies in the private copy or in the user's source folder; or NULL. */
 const char *recipe_project_path(const Recipe *recipe, const char *path);
 /* All that sets it apart, as in "-O3, LTO, fix.patch". */

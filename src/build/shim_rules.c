@@ -184,7 +184,7 @@ ShimRuleList *shim_rules(Arena *arena, const Recipe *recipe, const StageFlags *s
     if (recipe_wants_lto(recipe))
         add_archivers(&shim);
     add_flags(&shim, stage);
-    add_rule(&shim, RULE_RECORDS, recipe->folder);
+    add_rule(&shim, RULE_RECORDS, recipe->plain_folder);
     add_rule(&shim, RULE_OWN, recipe->folder);
     return shim.rules;
 }

@@ -7,7 +7,7 @@ StageFlags *stage_flags(Arena *arena, const Recipe *recipe, Stage stage, GError 
     StageFlags *flags = stage_flags_new(arena);
     const Toolchain *toolchain = recipe->toolchain;
     const Family *family = toolchain->family;
-    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
+    g_autofree char *profile = recipe_plain_path(recipe, BUILD_PROFILE);
     strings_addf(flags->compile, "-fmacro-prefix-map=%s/" BUILD_TREE "=.", recipe->folder);
     Lto lto = recipe->spec->lto;
     if (lto == LTO_OFF)

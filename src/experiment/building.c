@@ -77,7 +77,7 @@ bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *la
 {
     const Recipe *recipe = build->recipe;
     arena_keep(arena, &build->finished, (GDestroyNotify)finished_clear);
-    if (!build_link_baseline(recipe->project, error))
+    if (!build_make_links(recipe->project, error))
         return false;
     layouts_restore(recipe);
     g_autofree char *change = cache_note_recipe(recipe), *stale = NULL;

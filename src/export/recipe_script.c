@@ -32,6 +32,7 @@ static const char *take_path(const Recipe *recipe, const char **text)
                                     {project->baseline_link, "/" BUILD_TREE, "BUILD"},
                                     {project->baseline_link, "/" BUILD_PREFIX, "PREFIX"},
                                     {recipe->folder, "", "STATE"},
+                                    {recipe->plain_folder, "", "STATE"},
                                     {project->study->folder, "", "STUDY"}};
     for (size_t i = 0; **text == '/' && i < G_N_ELEMENTS(paths); i++) {
         g_autofree char *path = g_strconcat(paths[i][0], paths[i][1], NULL);

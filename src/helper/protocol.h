@@ -168,6 +168,8 @@ typedef enum {
 #define BUILD_LINKS "links"           /* gets one subfolder for each link */
 #define BUILD_COMPILED "compiled"     /* if it exists, gets a copy of each object */
 
+/* Each means something to a shell, to make, or in a list of paths. */
+#define ODD_CHARACTERS " \t\n\r!\"#$%&'()*,:;<=>?[\\]^`{|}"
 #define BITCODE_MAGIC "BC\xc0\xde"
 
 /* The log is NUL-ended records too. */
