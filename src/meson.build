@@ -88,6 +88,7 @@ library_sources = files(
   'build/layout_padding.c',
   'build/layout_script.c',
   'build/layouts.c',
+  'build/ledger.c',
   'build/link.c',
   'build/listing.c',
   'build/lto_inputs.c',

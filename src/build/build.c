@@ -4,6 +4,7 @@
 #include "base/overhead.h"
 #include "base/progress.h"
 #include "base/records.h"
+#include "build/ledger.h"
 #include "build/objects.h"
 #include "build/plain_path.h"
 #include "build/shim_folder.h"
@@ -102,7 +103,7 @@ static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)
 {
     g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
     if (stage == STAGE_INSTRUMENTED) /* tools that ran during the build have written to it */
-        return folder_reset(profile, error) &&
+        return ledger_make(recipe, error) && folder_reset(profile, error) &&
                (chmod(profile, 0777) == 0 || fail_errno(error, "cannot open up %s", profile));
     return stage == STAGE_PLAIN || build_counts_applied(recipe) > 0 ||
            fail(error, "the profile was written, but the compiler applied none of it; does the "

@@ -6,6 +6,7 @@
 void finished_clear(Finished *finished)
 {
     g_clear_pointer(&finished->seen, inputs_free);
+    g_clear_pointer(&finished->lost, g_free);
 }
 
 static json_t *list_programs(const Recipe *recipe)
@@ -28,10 +29,11 @@ static json_t *list_programs(const Recipe *recipe)
 bool cache_put(const Recipe *recipe, const Finished *finished, GError **error)
 {
     g_autoptr(json_t) record =
-        json_pack("{so si si si si so so}", "variant", json_text(recipe->name), "functions",
+        json_pack("{so si si si si so so sb}", "variant", json_text(recipe->name), "functions",
                   finished->pgo.functions, "executed", finished->pgo.executed, "bolt_functions",
                   finished->bolt.functions, "bolt_executed", finished->bolt.executed, "inputs",
-                  inputs_to_json(finished->seen), "programs", list_programs(recipe));
+                  inputs_to_json(finished->seen), "programs", list_programs(recipe), "partial",
+                  finished->lost != NULL);
     g_autofree char *path = recipe_path(recipe, BUILD_DONE);
     return json_save(path, record, error);
 }
@@ -51,6 +53,8 @@ Inputs *cache_inputs(const Recipe *recipe)
 static char *find_loss(const Recipe *recipe, const json_t *record)
 {
     static const char *const parts[] = {BUILD_TREE, BUILD_PREFIX, BUILD_LINKS};
+    if (json_get_bool(record, "partial"))
+        return g_strdup("part of its profile was lost");
     g_autoptr(Strings) paths = json_get_strings(record, "programs");
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         list_add(paths, recipe_path(recipe, parts[i]));
@@ -76,7 +80,8 @@ bool cache_get(const Recipe *recipe, Finished *finished, char **stale)
     *finished = (Finished){
         {json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)},
         {json_get_int(record, "bolt_functions", 0), json_get_int(record, "bolt_executed", 0)},
-        g_steal_pointer(&seen)};
+        g_steal_pointer(&seen),
+        NULL};
     return true;
 }
 

@@ -6,11 +6,13 @@
 typedef struct {
     ProfileCounts pgo, bolt;
     Inputs *seen; /* the files that building and training used */
+    char *lost;   /* a clause on what is missing from its profile; or NULL */
 } Finished;
 
 void finished_clear(Finished *finished);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finished, finished_clear)
 
+/* One that has `lost` something is never got again. */
 bool cache_put(const Recipe *recipe, const Finished *finished, GError **error);
 /* False if it must be built. Then `stale`, which may be NULL, gets the reason if it once was. */
 bool cache_get(const Recipe *recipe, Finished *finished, char **stale);

@@ -3,19 +3,37 @@
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
+#include "build/ledger.h"
 #include "experiment/bolt_training.h"
 #include "experiment/training.h"
 
-static bool train(const Recipe *recipe, Launcher *launcher, Inputs *seen, GError **error)
+/* With less than that left, the build is no longer what its name claims. */
+#define MOST_LOST_SHARE 0.5
+
+/* Takes the account. */
+static bool bear(Finished *finished, ProfileLoss loss, GError **error)
 {
-    g_autoptr(Training) training = training_new(recipe, launcher, seen, true, error);
+    g_autofree char *account = loss.account;
+    if (loss.share >= MOST_LOST_SHARE)
+        return fail(error, "most of the profile is missing, since %s", account);
+    if (account)
+        replace_text(&finished->lost, finished->lost
+                                          ? g_strconcat(finished->lost, "; and ", account, NULL)
+                                          : g_strdup(account));
+    return true;
+}
+
+static bool train(const Recipe *recipe, Launcher *launcher, Finished *finished, GError **error)
+{
+    g_autoptr(Training) training = training_new(recipe, launcher, finished->seen, true, error);
     if (!training)
         return false;
     const CellList *cells = training_cells(training, recipe->spec->pgo);
     EACH (const Cell, cell, cells)
         if (!training_run(training, cell, error))
             return false;
-    return true;
+    ProfileLoss loss;
+    return ledger_read(recipe, training->trace, &loss, error) && bear(finished, loss, error);
 }
 
 static bool run_stage(Build *build, Stage stage, GError **error)
@@ -43,7 +61,7 @@ static bool build_with_pgo(Build *build, const Recipe **donor, Launcher *launche
         }
     }
     bool built = run_stage(build, STAGE_INSTRUMENTED, error) &&
-                 train(recipe, launcher, finished->seen, error) &&
+                 train(recipe, launcher, finished, error) &&
                  build_read_profile(recipe, &finished->pgo, error) &&
                  run_stage(build, STAGE_WITH_PROFILE, error);
     *donor = built && offered ? NULL : *donor;
@@ -91,7 +109,9 @@ bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *la
             return false;
     }
     build->id = arena_printf(arena, "%s %s", recipe->key,
-                             arena_take_text(arena, inputs_key(build->finished.seen)));
+                             arena_take_text(arena, build->finished.lost
+                                                        ? g_uuid_string_random()
+                                                        : inputs_key(build->finished.seen)));
     build->proof = arena_keep(arena, proof_new(recipe), (GDestroyNotify)proof_free);
     return true;
 }
@@ -115,6 +135,11 @@ void build_describe(Store *store, const ActiveVariant *variant)
     strings_add_all(result->trained_on, recipe->spec->pgo);
     EACH (const char, name, recipe->spec->bolt)
         strings_include(result->trained_on, name);
+    if (build->finished.lost)
+        store_add_note(store, "partial-profile",
+                       "The profile of %s is partial, since %s. That code was optimised as if it "
+                       "never ran, and the build is not kept for another time.",
+                       variant->name, build->finished.lost);
     g_autofree char *skipped = bolt_skipped(recipe);
     if (*skipped)
         store_add_note(store, "bolt-skipped",

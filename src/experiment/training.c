@@ -38,7 +38,7 @@ Training *training_new(const Recipe *recipe, Launcher *launcher, Inputs *seen, b
 {
     Arena *arena = arena_new();
     g_autoptr(Training) training = arena_make(arena, Training);
-    *training = (Training){arena, recipe, launcher, {0}, setups_new(), seen};
+    *training = (Training){arena, recipe, launcher, {0}, setups_new(), seen, trace_in(arena)};
     /* The profile belongs to the build, and so must not depend on which variant asks for it. */
     RunSpec *spec = arena_make(arena, RunSpec);
     *spec = (RunSpec){.env = recipe->spec->env, .preload = arena_list(arena)};
@@ -71,6 +71,7 @@ static bool run(const Training *training, FirstRun *first, GError **error)
 {
     Setup *setup = first->runner->setup;
     bool counts = training->context.training;
+    first->watch.run->wants_ends = first->watch.server->wants_ends = counts;
     first->runner->timeout *= counts ? INSTRUMENTED_SLOWDOWN : 1;
     if (!first_run_make(first, training->launcher, error)) {
         blame_copy(training->recipe, error);
@@ -93,5 +94,6 @@ FirstRun *training_run(Training *training, const Cell *cell, GError **error)
     }
     g_autoptr(Trace) trace = first_run_whole_trace(first);
     inputs_add_files(training->seen, trace, recipe_places(training->recipe));
+    trace_merge(training->trace, trace);
     return first;
 }

@@ -14,6 +14,7 @@ typedef struct {
     RunContext context;
     SetupList *setups;
     Inputs *seen; /* gets the files that training uses */
+    Trace *trace; /* of all its runs */
 } Training;
 
 /* `for_pgo` keeps the counts of setups out of the profile. */

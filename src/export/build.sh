@@ -147,7 +147,9 @@ train_and_build() {
     build_stage instrumented || die "the instrumented build failed"
     rm -rf "$STATE/profile"
     mkdir -m 777 "$STATE/profile"
+    (umask 0 && head -c "$ledger_bytes" /dev/zero >"$STATE/ledger")
     train_pgo
+    (($(od -An -N4 -tu4 "$STATE/ledger") == 0)) || die "training could not write all of the profile"
     [ -n "$(find "$STATE/profile" -type f -size +0)" ] || die "training wrote no profile"
     if [ -n "$profile_merger" ]; then
         profdata=$(command -v "$profile_merger" || "$cc" -print-prog-name=llvm-profdata)

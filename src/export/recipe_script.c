@@ -283,6 +283,7 @@ static void add_variant(const Script *script)
     set(script, "usual_cxx", recipe->toolchain->family->cxx);
     set(script, "ref", recipe->spec->ref);
     set(script, "landmark", export->landmark);
+    set(script, "ledger_bytes", arena_printf(export->arena, "%zu", sizeof(Ledger)));
     set(script, "stored_counts",
         arena_printf(export->arena, "%" G_GINT64_FORMAT, build_counts_applied(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);

@@ -147,7 +147,7 @@ static pid_t start_gated(Job *job, bool with_counters)
 void job_start(Job *job, bool with_counters)
 {
     if (job->request.traced)
-        tracer_set_output(job->fds[JOB_TRACE]);
+        tracer_set_output(job->fds[JOB_TRACE], job->request.traces_ends);
     bool gated = job->request.traced || with_counters;
     pid_t pid = gated ? start_gated(job, with_counters) : start_directly(job);
     job->result.started_ns = job->running_since;

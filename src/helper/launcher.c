@@ -60,6 +60,7 @@ static void reap(Launcher *launcher)
         siginfo_t info = {0};
         if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0 || !info.si_pid)
             return;
+        tracer_note_end(&info);
         Job *job = find_job(launcher, info.si_pid);
         /* Short runs are never sliced, and are spared the cost of reading this. */
         if (job && launcher->request.jobs == 1 && now - job->running_since > 10000000)

@@ -1,19 +1,30 @@
 /* Compiled by the variant's compiler and linked into every instrumented program and library, so
- * that counts survive _exit and fatal signals. The link wraps each function F for which WRAP_F is
- * defined.
+ * that counts survive _exit and fatal signals, and the Ledger shows those that do not. The link
+ * wraps each function F for which WRAP_F is defined.
  *
  * Every module holds its own counters, and version scripts hide shared symbols. So the modules
  * chain their dump functions through the one slot that all can reach: a signal's handler. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include "protocol.h"
+
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
+
+#ifndef LEDGER_PATH
+#define LEDGER_PATH BUILD_LEDGER
+#endif
 
 #pragma weak dlsym
 
@@ -23,13 +34,19 @@ typedef void (*Handler)(int);
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the compilers and the linker fix these names */
 #ifdef __clang__
-int __llvm_profile_dump(void);
-#define dump_this_module __llvm_profile_dump
+/* Defining this leaves the starting and the writing to this file. */
+__attribute__((visibility("hidden"))) int __llvm_profile_runtime;
+void __llvm_profile_initialize_file(void);
+int __llvm_profile_write_file(void);
+#define dump_this_module __llvm_profile_write_file
+#define DIVERTING_VARIABLE "LLVM_PROFILE_FILE"
 #else
 void __gcov_dump(void);
 #define dump_this_module __gcov_dump
+#define DIVERTING_VARIABLE "GCOV_PREFIX"
 #endif
 
+int __real_daemon(int keep_folder, int keep_streams);
 int __real_sigaction(int number, const struct sigaction *action, struct sigaction *old);
 Handler __real_signal(int number, Handler handler);
 Handler __real___sysv_signal(int number, Handler handler);
@@ -39,6 +56,74 @@ static const int fatal_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGQUIT};
 static Handler earlier_module;
 static pid_t owner; /* a vfork child shares the counters, and must leave them to its parent */
 static volatile sig_atomic_t dumped;
+static Ledger *ledger;
+static LedgerSlot *slot;
+static mode_t usual_mask;
+
+static int64_t cpu_ns(void)
+{
+    struct timespec used = {0, 0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
+}
+
+static void take_slot(void)
+{
+    slot = NULL;
+    for (int i = 0; ledger && !slot && i < LEDGER_SLOTS; i++) {
+        LedgerSlot *next = &ledger->slots[(owner + i) % LEDGER_SLOTS];
+        int32_t nobody = 0;
+        slot = atomic_compare_exchange_strong(&next->process, &nobody, owner) ? next : NULL;
+    }
+    if (slot) {
+        slot->began_ns = cpu_ns();
+        prctl(PR_GET_NAME, slot->name);
+    } else if (ledger) {
+        ledger->without_slot++;
+    }
+}
+
+static void leave_slot(void)
+{
+    if (!slot || getpid() != owner)
+        return;
+    if (earlier_module == SIG_DFL) { /* the first module speaks for the process */
+        ledger->saved_processes++;
+        ledger->saved_ns += cpu_ns() - slot->began_ns;
+    }
+    slot->process = 0;
+    slot = NULL;
+}
+
+/* A server's workers may run as another user than the one who makes the files. */
+static void before_writing(void)
+{
+    usual_mask = umask(0);
+    errno = 0;
+}
+
+/* The compilers' runtimes tell of a failure only on standard error, and in errno. Telling may
+ * fail in its turn, with EBADF or EPIPE. */
+static void after_writing(void)
+{
+    static const int failures[] = {EACCES, EPERM,  ENOSPC, EDQUOT,       EFBIG,   EROFS, EIO,
+                                   EMFILE, ENFILE, ENOMEM, ENAMETOOLONG, ENOTDIR, EBADF, EPIPE};
+    int failure = 0;
+    for (size_t i = 0; i < sizeof failures / sizeof *failures; i++)
+        failure = errno == failures[i] ? errno : failure;
+    umask(usual_mask);
+    if (!slot || getpid() != owner)
+        return;
+    if (!failure && access(LEDGER_PATH, F_OK) != 0) /* after chroot, they went astray */
+        failure = errno;
+    if (failure) {
+        slot->write_errno = failure;
+        slot->failed_ns = cpu_ns();
+        ledger->failed_writes++;
+    } else if (!getenv(DIVERTING_VARIABLE)) {
+        leave_slot();
+    }
+}
 
 static Handler current_handler(int number)
 {
@@ -51,7 +136,9 @@ static void dump_chain(int number)
 {
     if (getpid() == owner && !dumped) {
         dumped = 1;
+        before_writing();
         dump_this_module();
+        after_writing();
     }
     if (earlier_module != SIG_DFL)
         earlier_module(number);
@@ -161,17 +248,61 @@ Handler __wrap___sysv_signal(int number, Handler handler)
     return disguise(__real___sysv_signal(number, substitute(number, handler)));
 }
 #endif
+
+#ifdef WRAP_daemon
+/* The parent ends inside libc, and its counts live on in the child. */
+int __wrap_daemon(int keep_folder, int keep_streams)
+{
+    leave_slot();
+    return __real_daemon(keep_folder, keep_streams);
+}
+#endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static void take_ownership(void)
 {
     owner = getpid();
+    take_slot();
 }
 
-__attribute__((constructor)) static void install(void)
+/* There is none while the build itself runs its tools. */
+static void open_ledger(void)
 {
+    int fd = getenv(CHORE_VARIABLE) ? -1 : open(LEDGER_PATH, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    void *mapped = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    ledger = mapped == MAP_FAILED ? NULL : mapped;
+    close(fd);
+}
+
+/* At an ordinary exit, gcc writes in a destructor of priority 100, between these two. */
+__attribute__((destructor(101))) static void before_exit(void)
+{
+    before_writing();
+}
+
+__attribute__((destructor(99))) static void at_exit(void)
+{
+    if (dumped)
+        return;
+    dumped = 1;
+#ifdef __clang__
+    dump_this_module();
+#endif
+    after_writing();
+}
+
+__attribute__((constructor(101))) static void install(void)
+{
+    int usual_errno = errno;
+#ifdef __clang__
+    __llvm_profile_initialize_file();
+#endif
+    open_ledger();
     take_ownership();
     pthread_atfork(NULL, NULL, take_ownership);
+    errno = usual_errno;
 
     earlier_module = current_handler(DUMP_SIGNAL);
     __real_signal(DUMP_SIGNAL, dump_chain);

@@ -37,8 +37,9 @@ typedef struct {
     int32_t argc;
     int32_t envc;
     int32_t string_bytes;
-    int32_t traced; /* JOB_TRACE is sent too */
-    int32_t uid;    /* negative to stay the same user */
+    int32_t traced;      /* JOB_TRACE is sent too */
+    int32_t traces_ends; /* with TRACE_END */
+    int32_t uid;         /* negative to stay the same user */
     int32_t gid;
     uint64_t cpus[CPU_MASK_WORDS]; /* all zero to run anywhere */
     /* The rest is for lockstep, and the same for the jobs of a group, which are neighbours. */
@@ -97,7 +98,11 @@ typedef enum {
     TRACE_OVERFLOW = 'O', /* there were too many paths to list */
     TRACE_BLIND = 'B',    /* a call could not be read */
     TRACE_HINDERED = 'H', /* it did what cannot work under a tracer */
+    /* A process ended, or ran another program: "PID CPU_NS SIGNAL", with 0 for none or TRACE_EXEC.
+     */
+    TRACE_END = 'E',
 } TraceEvent;
+enum { TRACE_EXEC = -1 };
 
 /* ---- A run's own clock: System V shared memory, whose id is in CLOCK_VARIABLE. ---- */
 
@@ -118,6 +123,31 @@ typedef struct {
     int32_t wants_lines;       /* standard output is to be flushed at each line's end */
     ClockAlarm alarms[CLOCK_ALARMS];
 } ClockPage;
+
+/* ---- Who has saved their counts: a file that every instrumented program maps. A full disk, a
+ * closed descriptor or another user cannot keep a process from writing to it. ---- */
+
+#define BUILD_LEDGER "ledger"
+#define CHORE_VARIABLE "BUILDOFF_CHORE" /* set where counts are thrown away on purpose */
+
+enum { LEDGER_SLOTS = 32768 };
+
+/* A program or library in one process, from its start until its counts are written. */
+typedef struct {
+    _Alignas(8) int64_t began_ns; /* on the process's CPU clock */
+    int64_t failed_ns;            /* when writing failed */
+    _Atomic int32_t process;      /* 0 while the slot is free */
+    int32_t write_errno;
+    char name[16];
+} LedgerSlot;
+
+typedef struct {
+    _Atomic int32_t failed_writes; /* first, where an export's script finds it */
+    _Atomic int32_t without_slot;
+    _Alignas(8) _Atomic int64_t saved_processes;
+    _Alignas(8) _Atomic int64_t saved_ns;
+    LedgerSlot slots[LEDGER_SLOTS];
+} Ledger;
 
 /* ---- The shim: the helper under a tool's name, in a folder that holds SHIM_RULES. ---- */
 

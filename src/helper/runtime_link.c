@@ -8,8 +8,8 @@
  * compiler's own runtime adds and some builds forbid. */
 #define FOR_LIBRARIES "exit"
 
-static const char *const wrapped[] = {FOR_LIBRARIES, "_exit",  "_Exit",        "quick_exit",
-                                      "sigaction",   "signal", "__sysv_signal"};
+static const char *const wrapped[] = {FOR_LIBRARIES, "_exit",  "_Exit",         "quick_exit",
+                                      "sigaction",   "signal", "__sysv_signal", "daemon"};
 
 static bool project_wraps(const Invocation *call, const char *function)
 {
@@ -29,6 +29,7 @@ void runtime_link(const Rules *rules, const Invocation *call, List *command)
     for (size_t i = 0; i < COUNT_OF(options); i++)
         list_add(&compile, options[i]);
     list_add(&compile, source);
+    list_add(&compile, format_text("-DLEDGER_PATH=\"%s\"", rules_path(rules, BUILD_LEDGER)));
     add_machine_options(command, &compile);
     /* Where the project has a wrapper of its own, that one must run. */
     for (size_t i = 0; i < COUNT_OF(wrapped); i++) {

@@ -24,6 +24,7 @@
 #include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { NONE = -1, SEEN_SLOTS = 1 << 16, MOST_PATHS = 500000, MOST_BYTES = 64 << 20 };
@@ -91,9 +92,11 @@ static int output = -1;
 static uint64_t *seen; /* hashes of the records written, so that each is written once */
 static size_t seen_count, path_count, byte_count;
 static uint32_t own_architecture;
+static bool with_ends;
 
-void tracer_set_output(int fd)
+void tracer_set_output(int fd, bool ends)
 {
+    with_ends = ends;
     if (output >= 0)
         close(output);
     /* Mapped afresh and not kept, since children inherit the launcher's peak memory. */
@@ -133,6 +136,24 @@ static void record(TraceEvent event, const char *path)
     dprintf(output, "%c%s%c", event, path, '\0');
 }
 
+static void record_end(pid_t pid, int signal)
+{
+    clockid_t clock = 0;
+    struct timespec used;
+    char text[64];
+    if (!with_ends || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return;
+    snprintf(text, sizeof text, "%d %lld %d", pid, used.tv_sec * 1000000000LL + used.tv_nsec,
+             signal);
+    record(TRACE_END, text);
+}
+
+void tracer_note_end(const siginfo_t *info)
+{
+    if (info->si_code == CLD_EXITED || info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)
+        record_end(info->si_pid, info->si_code == CLD_EXITED ? 0 : info->si_status);
+}
+
 void tracer_finish(void)
 {
     if (activity_was_parallel())
@@ -140,7 +161,7 @@ void tracer_finish(void)
     if (activity_was_idle())
         record(TRACE_IDLE, "");
     activity_reset();
-    tracer_set_output(-1);
+    tracer_set_output(-1, false);
 }
 
 bool tracer_attach(pid_t pid)
@@ -301,6 +322,7 @@ static void record_program(pid_t pid)
     if (!read_process_link(pid, "exe", 0, path))
         return;
     record(TRACE_CODE, path);
+    record_end(pid, TRACE_EXEC);
     if (stat(path, &program) == 0 && (program.st_mode & (S_ISUID | S_ISGID)) &&
         stat(process, &self) == 0 && self.st_uid != 0)
         record(TRACE_HINDERED, "");

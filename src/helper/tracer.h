@@ -2,16 +2,20 @@
  * for. A seccomp filter stops it only at the calls that matter. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Sends TraceEvents to `fd` from now on, and closes the one before. -1 discards them. */
-void tracer_set_output(int fd);
+/* Sends TraceEvents to `fd` from now on, and closes the one before. -1 discards them.
+ * `ends` asks for TRACE_END. */
+void tracer_set_output(int fd, bool ends);
 /* In the launcher, before the child goes on. */
 bool tracer_attach(pid_t pid);
 /* In the attached child, just before exec. */
 bool tracer_filter_self(void);
 /* Records why `pid` stopped, and lets it go on. */
 void tracer_resume(pid_t pid, int wait_status);
+/* For what waitid has found, before it is reaped. */
+void tracer_note_end(const siginfo_t *info);
 /* Adds what is known only at the end of a run, and closes the output. */
 void tracer_finish(void);

@@ -9,7 +9,7 @@
 #define SETS_OF(trace)                                                                    \
     {                                                                                     \
         (trace)->code, (trace)->read, (trace)->written, (trace)->listed, (trace)->opened, \
-            (trace)->looked_at, (trace)->bound, (trace)->connected                        \
+            (trace)->looked_at, (trace)->bound, (trace)->connected, (trace)->ends         \
     }
 
 Trace *trace_new(void)
@@ -25,6 +25,7 @@ Trace *trace_new(void)
                      .looked_at = table_new(),
                      .bound = table_new(),
                      .connected = table_new(),
+                     .ends = table_new(),
                      .began = now.tv_sec * INT64_C(1000000000) + now.tv_nsec};
     return trace;
 }
@@ -60,6 +61,8 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
                                              : trace->read;
     if (event == TRACE_BIND || event == TRACE_CONNECT)
         table_set(event == TRACE_BIND ? trace->bound : trace->connected, path, NULL);
+    else if (event == TRACE_END)
+        table_set(trace->ends, path, NULL);
     else if (event == TRACE_LOOK)
         table_set(trace->looked_at, path, NULL);
     else if (event != TRACE_READ || g_hash_table_insert(trace->opened, g_strdup(path), NULL))

@@ -7,7 +7,9 @@ typedef struct {
     GHashTable *code, *read, *written, *listed; /* sets of resolved paths */
     GHashTable *opened, *looked_at;             /* sets of paths as they were spelled */
     GHashTable *bound, *connected;              /* sets of ports, and for the first also of paths */
-    int64_t began;                              /* as files' times go, in nanoseconds */
+    GHashTable *ends; /* the set of texts of TRACE_END, if it `wants_ends` */
+    bool wants_ends;
+    int64_t began; /* as files' times go, in nanoseconds */
     bool sockets, threads, sleeps, syncs, escapes, pins, parallel, idles;
     bool overflowed, blind, hindered; /* see TraceEvent */
     bool refused;                     /* the system does not permit ptrace or seccomp */

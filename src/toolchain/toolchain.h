@@ -32,6 +32,7 @@ struct Family {
     /* The least debug information that names lines and inlined calls. NULL-ended. */
     const char *const *line_flags;
     const char *bolt_flag; /* keeps it from doing what BOLT does better; or NULL */
+    bool writes_at_exec;   /* its counts, before a process runs another program */
     /* A companion program such as "ar", that matches the compiler's version; or NULL. */
     char *(*find_tool)(const Toolchain *toolchain, const char *name);
     bool (*add_lto)(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error);

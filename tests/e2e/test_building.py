@@ -155,7 +155,7 @@ def test_counts_from_the_build_and_the_setup_are_no_profile(project, cc):
     project.with_c_program().write({"killed.c": "#include <signal.h>\nint main() { raise(9); }"})
     project.study({"a": {}, "b": {"pgo": True}}, {"setup": "./prog", "run": "./killed || true"},
                   cc=cc, build="make && ./prog && cc killed.c -o killed")
-    assert "no counts" in project.run(status=3).variant("b")["error"]
+    assert "killed was killed by SIGKILL" in project.run(status=3).variant("b")["error"]
 
 
 def test_a_profile_that_the_compiler_does_not_read_fails_the_variant(project):

@@ -1,0 +1,73 @@
+"""Every count of training reaches the compiler, or is reported with its size."""
+import os
+import re
+
+import pytest
+
+from harness import COST, WORK_C
+
+BOTH = pytest.mark.parametrize("cc", ["gcc", "clang"])
+# usage: prog PARENT_LOOPS CHILD_LOOPS, with the child's end given as -DEND.
+FORKING = r"""
+    #include <signal.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <sys/resource.h>
+    #include <sys/syscall.h>
+    #include <sys/wait.h>
+    #include <unistd.h>
+    int work(int);
+    int main(int argc, char **argv) {
+        int child = !fork();
+        for (int i = atoi(argv[1 + child]); i > 0; i--) work(1);
+        if (child) { END; exit(0); }
+        wait(0);
+        return printf("cost %d\n", work(1)) < 0;
+    }"""
+NO_ROOM = "signal(SIGXFSZ, SIG_IGN); setrlimit(RLIMIT_FSIZE, &(struct rlimit){0})"
+
+
+def forking(project, cc, end, loops):
+    project.write({"work.c": WORK_C, "main.c": FORKING.replace("END", end)})
+    return project.study({"a": {"pgo": True}}, {"run": f"./prog {loops}", "metric": COST}, cc=cc,
+                         build="cc -O2 main.c work.c -o prog")
+
+
+@BOTH
+@pytest.mark.parametrize("end, cause", [
+    ("raise(SIGKILL)", "prog was killed by SIGKILL"), ("abort()", "prog was killed by SIGABRT"),
+    ("syscall(SYS_exit_group, 0)", "prog ended without writing"),
+    (NO_ROOM, "prog could not write them (File too large)"),
+    (f"close(2); {NO_ROOM}", "prog could not write them")])
+def test_a_small_loss_is_noted_with_its_size_and_never_cached(project, cc, end, cause):
+    result = forking(project, cc, end, "20000 1000").run()
+    note = result.notes("partial-profile")
+    assert "1 of 2 training processes" in note and cause in note
+    assert 0 < float(re.search(r"([\d.]+)% of the CPU", note)[1]) < 50
+    again = project.run()
+    assert again.built == ["a"] and "part of its profile was lost" in again.err
+
+
+@BOTH
+def test_a_large_loss_fails_the_variant(project, cc):
+    error = forking(project, cc, "raise(SIGKILL)", "0 20000").run(status=3).variant("a")["error"]
+    assert "most of the profile is missing" in error and "SIGKILL" in error
+
+
+@BOTH
+@pytest.mark.parametrize("end", ['execl("/bin/true", "true", NULL)', "_exit(0)", "raise(SIGTERM)"])
+def test_a_child_that_loses_nothing_gets_no_note(project, cc, end):
+    assert not forking(project, cc, end, "100 0").run().notes("partial-profile")
+    assert project.run().built == []
+
+
+def test_clang_loses_what_was_counted_before_another_program_is_run(project):
+    forking(project, "clang", 'execl("/bin/true", "true", NULL)', "0 20000")
+    assert "ran another program" in project.run(status=3).variant("a")["error"]
+
+
+@BOTH
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_a_worker_that_drops_its_rights_still_writes(project, cc):
+    end = 'if (!fork()) _exit(0); wait(0); if (setuid(65534)) abort()'
+    assert not forking(project, cc, end, "0 100").run().notes("partial-profile")
