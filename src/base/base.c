@@ -95,6 +95,16 @@ char *strings_join(const Strings *strings, const char *separator)
     return g_string_free(joined, false);
 }
 
+char *strings_join_some(const Strings *strings, guint most)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(most, strings->len); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", AT(strings, i));
+    if (strings->len > most)
+        g_string_append_printf(text, " and %u more", strings->len - most);
+    return g_string_free(text, false);
+}
+
 GHashTable *table_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

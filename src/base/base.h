@@ -35,6 +35,8 @@ int strings_index(const Strings *strings, const char *text);
 bool strings_have(const Strings *strings, const char *text);
 void strings_sort(Strings *strings);
 char *strings_join(const Strings *strings, const char *separator);
+/* With commas, and "and 3 more" for all after the first `most`. */
+char *strings_join_some(const Strings *strings, guint most);
 
 /* A table that owns its string keys, and values that g_free releases. It serves as a set too. */
 GHashTable *table_new(void);

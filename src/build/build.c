@@ -3,30 +3,18 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "base/progress.h"
-#include "base/records.h"
-#include "build/ledger.h"
+#include "build/events.h"
 #include "build/objects.h"
 #include "build/plain_path.h"
+#include "build/profile.h"
 #include "build/shim_folder.h"
 #include "build/shim_rules.h"
 #include "process/tool.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define LOG_FILE "build.log"
-
-Strings *build_events(const Recipe *recipe, LogEvent event)
-{
-    g_autofree char *path = recipe_path(recipe, BUILD_EVENTS);
-    g_auto(Records) records = records_open(path, '\0');
-    Strings *texts = strings_new();
-    for (const char *record; (record = records_next(&records));)
-        if (record[0] == (char)event)
-            strings_add(texts, record + 1);
-    return texts;
-}
 
 char *build_left_out_hint(const Recipe *recipe, const char *problem)
 {
@@ -99,17 +87,6 @@ static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **erro
     return true;
 }
 
-static bool finish_stage(const Recipe *recipe, Stage stage, GError **error)
-{
-    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
-    if (stage == STAGE_INSTRUMENTED) /* tools that ran during the build have written to it */
-        return ledger_make(recipe, error) && folder_reset(profile, error) &&
-               (chmod(profile, 0777) == 0 || fail_errno(error, "cannot open up %s", profile));
-    return stage == STAGE_PLAIN || build_counts_applied(recipe) > 0 ||
-           fail(error, "the profile was written, but the compiler applied none of it; does the "
-                       "build use other paths or flags each time?");
-}
-
 bool build_make_links(const Project *project, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(project->baseline_link);
@@ -124,14 +101,16 @@ static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags
                       GError **error)
 {
     const Study *study = recipe->project->study;
-    g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
+    g_autofree char *tree = recipe_path(recipe, BUILD_TREE),
+                    *profile = recipe_path(recipe, BUILD_PROFILE);
     return clear_earlier_stage(recipe, stage, error) &&
+           (stage != STAGE_INSTRUMENTED || folder_make(profile, error)) &&
            source_copy(recipe->source, recipe->spec->patches, tree, error) &&
            (!study->configure ||
             run_step(recipe, "configure", study->configure, NULL, trace, error)) &&
            run_step(recipe, stage == STAGE_INSTRUMENTED ? "the instrumented build" : "the build",
                     study->build, flags, trace, error) &&
-           finish_stage(recipe, stage, error);
+           (stage != STAGE_INSTRUMENTED || profile_empty(recipe, error));
 }
 
 static bool run_check(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
@@ -186,15 +165,6 @@ bool build_check(const Recipe *recipe, Inputs *seen, GError **error)
                  error);
 }
 
-int64_t build_counts_applied(const Recipe *recipe)
-{
-    g_autoptr(Strings) evidence = build_events(recipe, LOG_EVIDENCE);
-    int64_t sum = 0;
-    EACH (const char, count, evidence)
-        sum += g_ascii_strtoll(count, NULL, 10);
-    return sum;
-}
-
 bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inputs *seen,
                                  GError **error)
 {
@@ -204,7 +174,7 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inpu
     if (!tree_remove(recipe->folder, error))
         return false;
     EACH (const char, file, files) {
-        /* gcc names each file after the whole path of its object. */
+        /* gcc keeps the path of an object that was named by it. */
         g_autoptr(GString) name = g_string_new(file);
         g_string_replace(name, donor->key, recipe->key, 0);
         g_autofree char *source = path_join(from, file), *target = path_join(to, name->str);
@@ -212,17 +182,6 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inpu
             return false;
     }
     return build_stage(recipe, STAGE_WITH_PROFILE, seen, error) &&
-           (build_counts_applied(recipe) >= build_counts_applied(donor) ||
+           (profile_evidence(recipe) >= profile_evidence(donor) ||
             fail(error, "some of the profile does not apply at another path"));
-}
-
-bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error)
-{
-    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
-    *counts = (ProfileCounts){0};
-    return recipe->toolchain->family->read_profile(recipe->toolchain, profile, counts, error) &&
-           (counts->executed > 0 ||
-            fail(error, "training left no counts in the profile: the workload ran none of this "
-                        "variant's code, or it was killed with SIGKILL"));
 }

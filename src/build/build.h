@@ -13,14 +13,8 @@ bool build_stage(const Recipe *recipe, Stage stage, Inputs *seen, GError **error
 /* Builds with the profile of the finished `donor`, and fails if the compiler applies less of it. */
 bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inputs *seen,
                                  GError **error);
-/* How often the compiler said that it applied counts. */
-int64_t build_counts_applied(const Recipe *recipe);
 /* Runs the study's `check`, if it has one. */
 bool build_check(const Recipe *recipe, Inputs *seen, GError **error);
-/* Fails unless training left counts. */
-bool build_read_profile(const Recipe *recipe, ProfileCounts *counts, GError **error);
 
-/* The texts that the shim logged as `event`. */
-Strings *build_events(const Recipe *recipe, LogEvent event);
 /* A hint to add to `problem` if it may come from object code left out of the copy; else "". */
 char *build_left_out_hint(const Recipe *recipe, const char *problem);

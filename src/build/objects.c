@@ -211,13 +211,8 @@ Strings *objects_without_flags(const Objects *objects)
     Strings *sentences = strings_new();
     for (int i = 0; i < EXCUSE_COUNT; i++) {
         g_autoptr(Strings) names = table_sorted_keys(objects->excused[i]);
-        guint count = names->len;
-        if (count > MOST_NAMED) {
-            list_truncate(names, MOST_NAMED);
-            strings_addf(names, "and %u more", count - MOST_NAMED);
-        }
-        g_autofree char *list = strings_join(names, ", ");
-        if (count)
+        g_autofree char *list = strings_join_some(names, MOST_NAMED);
+        if (names->len)
             strings_addf(sentences, "%s: %s.", excuses[i], list);
     }
     return sentences;

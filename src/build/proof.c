@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "binary/image.h"
-#include "build/build.h"
+#include "build/events.h"
 #include "build/shim_rules.h"
 #include "toolchain/bolt.h"
 

@@ -50,7 +50,6 @@ Places recipe_places(const Recipe *recipe);
 
 #define BUILD_TREE "tree"
 #define BUILD_PREFIX "prefix"
-#define BUILD_PROFILE "profile"
 #define BUILD_DATA "data"
 #define BUILD_DONE "done.json"
 /* A path in the recipe's folder. */

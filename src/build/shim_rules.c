@@ -169,7 +169,8 @@ static void add_flags(Shim *shim, const StageFlags *stage)
     add_rules(shim, RULE_REAL_COMPILE, stage->compile);
     add_rules(shim, RULE_REAL_LINK, stage->link);
     add_rule(shim, RULE_RUNTIME, stage->runtime);
-    add_rules(shim, RULE_EVIDENCE, stage->evidence);
+    add_rules(shim, RULE_SOURCE_FLAG, stage->for_sources);
+    add_rules(shim, RULE_REMARK_TEXT, stage->remark_texts);
     add_rule(shim, RULE_EVIDENCE_TEXT, stage->evidence_text);
 }
 
@@ -185,6 +186,7 @@ ShimRuleList *shim_rules(Arena *arena, const Recipe *recipe, const StageFlags *s
         add_archivers(&shim);
     add_flags(&shim, stage);
     add_rule(&shim, RULE_RECORDS, recipe->plain_folder);
+    add_rule(&shim, RULE_TREE, arena_take_text(arena, recipe_path(recipe, BUILD_TREE)));
     add_rule(&shim, RULE_OWN, recipe->folder);
     return shim.rules;
 }

@@ -17,7 +17,7 @@ StageFlags *stage_flags(Arena *arena, const Recipe *recipe, Stage stage, GError 
     if (recipe->spec->bolt->len && family->bolt_flag)
         strings_add(flags->compile, family->bolt_flag);
     if (stage == STAGE_WITH_PROFILE)
-        family->add_profile_use(profile, flags);
+        family->add_profile_use(toolchain, profile, flags);
     if (stage == STAGE_INSTRUMENTED) {
         family->add_instrumentation(toolchain, profile, flags);
         if (!(flags->runtime = arena_take_text(arena, helper_file(PROFILE_RUNTIME, error))))

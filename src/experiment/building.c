@@ -3,7 +3,7 @@
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
-#include "build/ledger.h"
+#include "build/profile.h"
 #include "experiment/bolt_training.h"
 #include "experiment/training.h"
 
@@ -60,10 +60,12 @@ static bool build_with_pgo(Build *build, const Recipe **donor, Launcher *launche
             return true;
         }
     }
+    ProfileLoss unused;
     bool built = run_stage(build, STAGE_INSTRUMENTED, error) &&
                  train(recipe, launcher, finished, error) &&
-                 build_read_profile(recipe, &finished->pgo, error) &&
-                 run_stage(build, STAGE_WITH_PROFILE, error);
+                 profile_read(recipe, &finished->pgo, error) &&
+                 run_stage(build, STAGE_WITH_PROFILE, error) &&
+                 profile_find_unused(recipe, &unused, error) && bear(finished, unused, error);
     *donor = built && offered ? NULL : *donor;
     return built;
 }

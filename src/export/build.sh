@@ -126,7 +126,7 @@ counts_applied() {
     events e | awk '{ sum += $1 } END { print sum + 0 }'
 }
 
-# gcc names each profile after the whole path of its object.
+# gcc may name a profile after the whole path of its object.
 copy_stored_profile() {
     local file name
     while IFS= read -r -d '' file; do
@@ -144,9 +144,11 @@ use_stored_profile() {
 
 train_and_build() {
     local profdata
-    build_stage instrumented || die "the instrumented build failed"
     rm -rf "$STATE/profile"
-    mkdir -m 777 "$STATE/profile"
+    build_stage instrumented || die "the instrumented build failed"
+    find "$STATE/profile" -mindepth 2 -delete
+    find "$STATE/profile" -type f -delete
+    chmod 777 "$STATE/profile"
     (umask 0 && head -c "$ledger_bytes" /dev/zero >"$STATE/ledger")
     train_pgo
     (($(od -An -N4 -tu4 "$STATE/ledger") == 0)) || die "training could not write all of the profile"

@@ -2,8 +2,8 @@
 
 #include "base/digest.h"
 #include "base/files.h"
-#include "build/build.h"
 #include "build/cache.h"
+#include "build/events.h"
 #include "build/study_files.h"
 #include "export/parts.h"
 #include "process/command.h"

@@ -4,8 +4,9 @@
 #include "base/words.h"
 #include "binary/link_map.h"
 #include "build/bolting.h"
-#include "build/build.h"
+#include "build/profile.h"
 #include "build/shim_rules.h"
+#include "build/stage.h"
 #include "process/tool.h"
 #include "toolchain/bolt.h"
 
@@ -285,7 +286,7 @@ static void add_variant(const Script *script)
     set(script, "landmark", export->landmark);
     set(script, "ledger_bytes", arena_printf(export->arena, "%zu", sizeof(Ledger)));
     set(script, "stored_counts",
-        arena_printf(export->arena, "%" G_GINT64_FORMAT, build_counts_applied(recipe)));
+        arena_printf(export->arena, "%" G_GINT64_FORMAT, profile_evidence(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);
     set_choice(script, "compiles", export->proof->compiled);
     set(script, "lto_objects", recipe_wants_lto(recipe) ? LTO_OBJECTS : NULL);

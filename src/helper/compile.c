@@ -1,15 +1,12 @@
 #include "helper/compile.h"
 
+#include "helper/compile_profile.h"
 #include "helper/compile_record.h"
 #include "helper/invocation.h"
 #include "helper/link_record.h"
 #include "helper/runtime_link.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static _Noreturn void refuse(const Rules *rules, const char *reason)
 {
@@ -29,45 +26,14 @@ static void guard_source_folder(const Rules *rules, const Invocation *call)
                                   folder, base_name(output)));
 }
 
-static void add_evidence_flags(const Rules *rules, int fd, List *command)
-{
-    size_t first = command->count;
-    rules_append_all(rules, RULE_EVIDENCE, command);
-    for (size_t i = first; i < command->count; i++) {
-        const char *flag = command->items[i], *place = strstr(flag, SHIM_EVIDENCE_PATH);
-        if (place)
-            command->items[i] = format_text("%.*s/dev/fd/%d", (int)(place - flag), flag, fd);
-    }
-}
-
-/* Reads to the end, so that the compiler never meets a closed pipe. */
-static long count_lines_with(int fd, const char *text)
-{
-    FILE *stream = fdopen(fd, "r");
-    char *line = NULL;
-    size_t capacity = 0;
-    long found = 0;
-    while (stream && getline(&line, &capacity, stream) >= 0)
-        found += strstr(line, text) != NULL;
-    return found;
-}
-
-static int compile_and_watch(const Rules *rules, const Invocation *call, List *command)
+static int compile_and_watch(const Rules *rules, const Invocation *call,
+                             const CompileProfile *profile, List *command)
 {
     const char *link = call->links ? link_record_begin(rules, call) : NULL;
-    const char *evidence = call->sources.count ? rules_get(rules, RULE_EVIDENCE_TEXT) : NULL;
     if (link)
         link_record_extend_driver(rules, link, command);
-
-    int ends[2] = {-1, -1};
-    if (evidence && pipe(ends) != 0)
-        die("cannot make a pipe: %s", strerror(errno));
-    if (evidence)
-        add_evidence_flags(rules, ends[1], command);
     pid_t child = start_child(command);
-    if (evidence && close(ends[1]) == 0)
-        rules_log(rules, LOG_EVIDENCE, format_text("%ld", count_lines_with(ends[0], evidence)));
-
+    compile_profile_listen(rules, profile);
     int status = wait_for(child);
     if (link && status == 0)
         link_record_finish(link, call);
@@ -103,6 +69,7 @@ int compile(const Rules *rules, List *command, const char *refusal)
     if (!real)
         execute(command);
 
+    Invocation as_given = call;
     call = invocation_parse(command->items + 1); /* the variant may wrap, or ask for a map, too */
     guard_source_folder(rules, &call);
     put_defaults_first(rules, command);
@@ -113,6 +80,7 @@ int compile(const Rules *rules, List *command, const char *refusal)
         runtime_link(rules, &call, command);
     for (size_t i = 0; i < call.sources.count; i++)
         rules_log(rules, LOG_SOURCE, call.sources.items[i]);
+    CompileProfile profile = compile_profile_begin(rules, &as_given, command);
     compile_record_command(rules, command);
-    return compile_and_watch(rules, &call, command);
+    return compile_and_watch(rules, &call, &profile, command);
 }

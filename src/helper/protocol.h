@@ -183,20 +183,26 @@ typedef enum {
     RULE_REAL_COMPILE = 'C',  /* for compiles that are no probes */
     RULE_REAL_LINK = 'L',     /* for links that are no probes */
     RULE_RUNTIME = 'R',       /* the path of profile_runtime.c, for those links */
-    RULE_EVIDENCE = 'E',      /* a compile flag; SHIM_EVIDENCE_PATH in it becomes a pipe */
-    RULE_EVIDENCE_TEXT = 'e', /* what comes down that pipe when a profile was applied */
+    RULE_SOURCE_FLAG = 'E',   /* for those calls that compile a source; it may end in a MARK_* */
+    RULE_EVIDENCE_TEXT = 'e', /* what comes down MARK_EVIDENCE when a profile was applied */
+    RULE_REMARK_TEXT = 'n',   /* lines with this that come down it are logged */
+    RULE_TREE = 'b',          /* the root of the source's copy */
     RULE_DROP = 'X',          /* an argument to leave out */
     RULE_RECORDS = 'o',       /* the folder of the BUILD_* files below */
     RULE_OWN = 'w',           /* the variant's folder, where outputs are always allowed */
     RULE_PROTECTED = 'x',     /* the user's source folder, where they are not */
 } RuleKind;
 
-#define SHIM_EVIDENCE_PATH "@EVIDENCE@"
+#define MARK_EVIDENCE "@EVIDENCE@" /* a pipe to the shim */
+/* A subfolder of BUILD_PROFILE for this compile alone, whatever the stage and the tree's path. */
+#define MARK_OWN_PROFILE "@PROFILE@"
+#define MARK_OUTPUT_FOLDER "@OUTPUT@"
 
 #define BUILD_EVENTS "events"         /* LogEvents */
 #define BUILD_COMMANDS "commands.log" /* whole command lines, for people */
 #define BUILD_LINKS "links"           /* gets one subfolder for each link */
-#define BUILD_COMPILED "compiled"     /* if it exists, gets a copy of each object */
+#define BUILD_PROFILE "profile"
+#define BUILD_COMPILED "compiled" /* if it exists, gets a copy of each object */
 
 /* Each means something to a shell, to make, or in a list of paths. */
 #define ODD_CHARACTERS " \t\n\r!\"#$%&'()*,:;<=>?[\\]^`{|}"
@@ -205,7 +211,8 @@ typedef enum {
 /* The log is NUL-ended records too. */
 typedef enum {
     LOG_SOURCE = 's',   /* a file compiled with all of the variant's flags */
-    LOG_EVIDENCE = 'e', /* how often one compile said that it applied counts from the profile */
+    LOG_EVIDENCE = 'e', /* how often a compile said that it applied counts, then its subfolder */
+    LOG_REMARK = 'n',
     LOG_REFUSAL = 'r',
 } LogEvent;
 

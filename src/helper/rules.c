@@ -1,5 +1,6 @@
 #include "helper/rules.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Rules rules_load(const char *called_as)
@@ -48,6 +49,7 @@ const char *rules_path(const Rules *rules, const char *name)
 
 void rules_log(const Rules *rules, LogEvent event, const char *text)
 {
-    const char *record = format_text("%c%s", event, text);
+    char *record = format_text("%c%s", event, text);
     append_to_file(rules_path(rules, BUILD_EVENTS), record, strlen(record) + 1);
+    free(record);
 }

@@ -51,6 +51,24 @@ bool tool_read(Command *command, OutputReader reader, void *data, GError **error
     return ok;
 }
 
+typedef struct {
+    LineReader read;
+    void *data;
+} Lines;
+
+static void split_lines(const char *text, size_t size, size_t repeated, void *data)
+{
+    const Lines *lines = data;
+    g_autofree char *fresh = g_strndup(text + repeated, size - repeated);
+    for (char *rest = fresh; rest && *rest;)
+        lines->read(strsep(&rest, "\n"), lines->data);
+}
+
+bool tool_read_lines(Command *command, LineReader read, void *data, GError **error)
+{
+    return tool_read(command, split_lines, &(Lines){read, data}, error);
+}
+
 static void keep_all(const char *text, size_t size, size_t repeated, void *kept)
 {
     g_string_append_len(kept, text + repeated, (gssize)(size - repeated));

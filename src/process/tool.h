@@ -9,6 +9,9 @@ GString *tool_output(Command *command, GError **error);
 char *tool_line(Command *command);
 /* Hands the output to `reader` instead of keeping it. */
 bool tool_read(Command *command, OutputReader reader, void *data, GError **error);
+/* The same, a line at a time. */
+typedef void (*LineReader)(char *line, void *data);
+bool tool_read_lines(Command *command, LineReader read, void *data, GError **error);
 /* Appends both streams to the file `log`. An error starts with `what`, and quotes the log. `trace`
  * may be NULL. */
 bool tool_run_logged(Command *command, const char *what, const char *log, Trace *trace,

@@ -5,6 +5,9 @@
 #include "process/tool.h"
 
 #define MERGED_PROFILE "merged.profdata"
+/* In a remark, and in a warning, these come before the name of a function. */
+#define APPLIED "Function: "
+#define MISMATCHED "(hash mismatch) "
 
 enum { FIRST_WITH_ATOMIC_OPTION = 17 };
 
@@ -84,15 +87,86 @@ static bool read_profile(const Toolchain *toolchain, const char *profile, Profil
     return true;
 }
 
-static void add_profile_use(const char *profile, StageFlags *flags)
+static void add_profile_use(const Toolchain *toolchain, const char *profile, StageFlags *flags)
 {
     strings_addf(flags->compile, "-fprofile-use=%s/" MERGED_PROFILE, profile);
     strings_add(flags->compile, "-Wno-error=backend-plugin");
     /* A remark for each branch that was given counts. -Xclang keeps all this from the linker. */
-    add_pairs(flags->evidence, "-Xclang",
+    add_pairs(flags->for_sources, "-Xclang",
               "-mllvm -pgo-emit-branch-prob -opt-record-passes pgo-instrumentation "
-              "-opt-record-file " SHIM_EVIDENCE_PATH);
+              "-opt-record-file " MARK_EVIDENCE " -diagnostic-log-file " MARK_EVIDENCE);
     flags->evidence_text = "(total count :";
+    strings_add(flags->remark_texts, APPLIED);
+    strings_add(flags->remark_texts, MISMATCHED);
+}
+
+typedef struct {
+    GHashTable *sources, *applied, *mismatched; /* sets */
+    ProfileUse *use;
+    char *previous, *function;
+    bool in_counts, unused;
+} Weighing;
+
+static GHashTable *names_after(const char *text, const Strings *remarks)
+{
+    GHashTable *names = table_new();
+    EACH (const char, remark, remarks) {
+        const char *name = strstr(remark, text);
+        name = name ? name + strlen(text) + strspn(name + strlen(text), " '") : NULL;
+        if (name)
+            g_hash_table_replace(names, g_strndup(name, strcspn(name, " '\n")), NULL);
+    }
+    return names;
+}
+
+/* A function with no branch gets no remark, and a mismatch may be a namesake's in another
+ * program. So it takes both kinds of sign. A static function has its source before its name. */
+static bool is_unused(const Weighing *weighing, const char *function)
+{
+    const char *name = function + strlen(function);
+    while (name > function && !strchr(":;", name[-1]))
+        name--;
+    g_autofree char *source = name > function ? g_strndup(function, name - function - 1) : NULL;
+    return !g_hash_table_contains(weighing->applied, name) &&
+           (g_hash_table_contains(weighing->mismatched, name) ||
+            (source && !g_hash_table_contains(weighing->sources, source)));
+}
+
+/* A function's name, "# Func Hash:", and after "# Counter Values:" a count on each line. */
+static void weigh_line(char *line, void *data)
+{
+    Weighing *weighing = data;
+    if (g_str_equal(line, "# Func Hash:") && weighing->previous) {
+        replace_text(&weighing->function, g_steal_pointer(&weighing->previous));
+        weighing->unused = is_unused(weighing, weighing->function);
+    } else if (weighing->in_counts && g_ascii_isdigit(*line)) {
+        double count = g_ascii_strtod(line, NULL);
+        weighing->use->total += count;
+        weighing->use->unused += weighing->unused ? count : 0;
+        if (weighing->unused && count > 0 && weighing->function)
+            list_add(weighing->use->names, g_steal_pointer(&weighing->function));
+    } else {
+        weighing->in_counts = g_str_equal(line, "# Counter Values:");
+        replace_text(&weighing->previous, g_strdup(line));
+    }
+}
+
+static bool weigh_use(const Toolchain *toolchain, const char *profile, Heard heard, ProfileUse *use,
+                      GError **error)
+{
+    g_autofree char *profdata = find_tool(toolchain, "profdata"),
+                    *merged = path_join(profile, MERGED_PROFILE);
+    g_autoptr(Command) command = command_new(profdata, "merge", "--text", "-o", "-", merged, NULL);
+    g_autoptr(GHashTable) sources = table_new(), applied = names_after(APPLIED, heard.remarks),
+                          mismatched = names_after(MISMATCHED, heard.remarks);
+    EACH (const char, source, heard.sources)
+        table_set(sources, source, NULL);
+    Weighing weighing = {
+        .sources = sources, .applied = applied, .mismatched = mismatched, .use = use};
+    bool read = tool_read_lines(command, weigh_line, &weighing, error);
+    g_free(weighing.previous);
+    g_free(weighing.function);
+    return read;
 }
 
 const Family clang_family = {
@@ -107,4 +181,5 @@ const Family clang_family = {
     .add_instrumentation = add_instrumentation,
     .read_profile = read_profile,
     .add_profile_use = add_profile_use,
+    .weigh_use = weigh_use,
 };

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "process/tool.h"
 
-enum { FILES_PER_DUMP = 200 };
+enum { FILES_PER_DUMP = 200, FIRST_WITH_PREFIX_PATH = 11 };
 
 static char *find_companion(const Toolchain *toolchain, const char *tool)
 {
@@ -37,66 +37,135 @@ static bool add_lto(const Toolchain *toolchain, Lto lto, StageFlags *flags, GErr
     return true;
 }
 
+/* gcc names a profile after its object, so objects of one name would share it. */
+static void add_own_profile(const Toolchain *toolchain, const char *option, StageFlags *flags)
+{
+    strings_addf(flags->for_sources, "%s=" MARK_OWN_PROFILE, option);
+    if (toolchain->major >= FIRST_WITH_PREFIX_PATH)
+        strings_add(flags->for_sources, "-fprofile-prefix-path=" MARK_OUTPUT_FOLDER);
+}
+
 static void add_instrumentation(const Toolchain *toolchain, const char *profile, StageFlags *flags)
 {
     strings_addf(flags->compile, "-fprofile-generate=%s", profile);
     strings_add(flags->compile, "-fprofile-update=prefer-atomic");
+    add_own_profile(toolchain, "-fprofile-generate", flags);
 }
 
+/* Of one compile. */
 typedef struct {
-    ProfileCounts *counts;
+    ProfileCounts counts;
+    int with_counters;
+    double sum;
+} Part;
+
+typedef struct {
+    GHashTable *parts; /* by subfolder */
+    Part *part;
     bool in_arcs, ran;
 } Dump;
 
-/* Lines end in "FUNCTION ident=...", "COUNTERS arcs 2 counts", or "0: 666 334". */
-static void read_dump_line(Dump *dump, const char *line)
+static Part *part_of(Dump *dump, const char *line)
 {
+    const char *start = line + strspn(line, "./");
+    g_autofree char *name = g_strndup(start, strcspn(start, "/:"));
+    if (!g_hash_table_contains(dump->parts, name))
+        g_hash_table_insert(dump->parts, g_strdup(name), g_new0(Part, 1));
+    return g_hash_table_lookup(dump->parts, name);
+}
+
+/* Lines start with the file, and end in "FUNCTION ident=...", "COUNTERS arcs 2 counts", or
+ * "0: 666 334". */
+static void read_dump_line(char *line, void *data)
+{
+    Dump *dump = data;
     if (strstr(line, ":FUNCTION ident")) {
-        dump->counts->functions++;
+        dump->part = part_of(dump, line);
+        dump->part->counts.functions++;
         dump->in_arcs = dump->ran = false;
-    } else if (strstr(line, ":COUNTERS ")) {
+    } else if (dump->part && strstr(line, ":COUNTERS ")) {
         dump->in_arcs = strstr(line, ":COUNTERS arcs") != NULL;
-    } else if (dump->in_arcs && !dump->ran && strstr(line, ".gcda:    ")) {
-        const char *values = strrchr(line, ':') + 1;
-        dump->ran = !values[strspn(values, " 0123456789")] && strpbrk(values, "123456789");
-        dump->counts->executed += dump->ran;
+        dump->part->with_counters += dump->in_arcs;
+    } else if (dump->in_arcs && strstr(line, ".gcda:    ")) {
+        char *values = strrchr(line, ':') + 1;
+        for (bool numbers = !values[strspn(values, " 0123456789")];
+             numbers && strpbrk(values, "123456789");) {
+            dump->part->sum += g_ascii_strtod(values, &values);
+            dump->part->counts.executed += !dump->ran;
+            dump->ran = true;
+        }
     }
 }
 
-static void read_dump(const char *text, size_t size, size_t repeated, void *dump)
-{
-    g_autofree char *fresh = g_strndup(text + repeated, size - repeated);
-    for (char *rest = fresh; rest;)
-        read_dump_line(dump, strsep(&rest, "\n"));
-}
-
-static bool read_profile(const Toolchain *toolchain, const char *profile, ProfileCounts *counts,
-                         GError **error)
+static GHashTable *read_parts(const Toolchain *toolchain, const char *profile, GError **error)
 {
     g_autofree char *gcov_dump = find_companion(toolchain, "gcov-dump");
-    if (!gcov_dump)
-        return fail(error, "gcov-dump, which comes with %s, was not found", toolchain->name);
+    if (!gcov_dump &&
+        !fail(error, "gcov-dump, which comes with %s, was not found", toolchain->name))
+        return NULL;
+    g_autoptr(GHashTable) parts = table_new();
     g_autoptr(Strings) files = tree_list(profile);
     for (guint first = 0; first < files->len; first += FILES_PER_DUMP) {
         g_autoptr(Command) command = command_new(gcov_dump, "-l", NULL);
         replace_text(&command->folder, g_strdup(profile));
         for (guint i = first; i < MIN(files->len, first + FILES_PER_DUMP); i++)
             strings_addf(command->arguments, "./%s", AT(files, i));
-        Dump dump = {.counts = counts};
-        if (!tool_read(command, read_dump, &dump, error))
-            return false;
+        if (!tool_read_lines(command, read_dump_line, &(Dump){.parts = parts}, error))
+            return NULL;
+    }
+    return g_steal_pointer(&parts);
+}
+
+static bool read_profile(const Toolchain *toolchain, const char *profile, ProfileCounts *counts,
+                         GError **error)
+{
+    g_autoptr(GHashTable) parts = read_parts(toolchain, profile, error);
+    if (!parts)
+        return false;
+    g_autoptr(Strings) names = table_sorted_keys(parts);
+    EACH (const char, name, names) {
+        const Part *part = g_hash_table_lookup(parts, name);
+        counts->functions += part->counts.functions;
+        counts->executed += part->counts.executed;
     }
     return true;
 }
 
-static void add_profile_use(const char *profile, StageFlags *flags)
+static void add_profile_use(const Toolchain *toolchain, const char *profile, StageFlags *flags)
 {
     strings_addf(flags->compile, "-fprofile-use=%s", profile);
     strings_add(flags->compile, "-fprofile-correction");
     /* Even a mere warning would change the answer of a probe in the middle of the build. */
     strings_add(flags->compile, "-Wno-missing-profile");
-    strings_add(flags->evidence, "-fdump-ipa-profile=" SHIM_EVIDENCE_PATH);
+    add_own_profile(toolchain, "-fprofile-use", flags);
+    strings_add(flags->for_sources, "-fdump-ipa-profile=" MARK_EVIDENCE);
     flags->evidence_text = "Profile feedback for function is available";
+}
+
+/* The evidence has a line for each function that found its counters. */
+static bool weigh_use(const Toolchain *toolchain, const char *profile, Heard heard, ProfileUse *use,
+                      GError **error)
+{
+    g_autoptr(GHashTable) parts = read_parts(toolchain, profile, error),
+                          applied = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!parts)
+        return false;
+    EACH (const char, text, heard.evidence) {
+        char *rest = NULL;
+        int count = (int)g_ascii_strtoll(text, &rest, 10);
+        table_put(applied, rest + strspn(rest, " "), GINT_TO_POINTER(count));
+    }
+    g_autoptr(Strings) names = table_sorted_keys(parts);
+    EACH (const char, name, names) {
+        const Part *part = g_hash_table_lookup(parts, name);
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(applied, name));
+        use->total += part->sum;
+        if (count >= part->with_counters || !part->counts.executed)
+            continue;
+        *(count ? &use->partly_used : &use->unused) += part->sum;
+        strings_add(use->names, strchr(name, '-') ? strchr(name, '-') + 1 : name);
+    }
+    return true;
 }
 
 const Family gcc_family = {
@@ -112,4 +181,5 @@ const Family gcc_family = {
     .add_instrumentation = add_instrumentation,
     .read_profile = read_profile,
     .add_profile_use = add_profile_use,
+    .weigh_use = weigh_use,
 };

@@ -36,7 +36,8 @@ StageFlags *stage_flags_new(Arena *arena)
     StageFlags *flags = arena_make(arena, StageFlags);
     flags->compile = arena_take_list(arena, strings_new());
     flags->link = arena_take_list(arena, strings_new());
-    flags->evidence = arena_take_list(arena, strings_new());
+    flags->for_sources = arena_take_list(arena, strings_new());
+    flags->remark_texts = arena_take_list(arena, strings_new());
     return flags;
 }
 

@@ -20,10 +20,23 @@ typedef struct {
 
 typedef struct {
     Strings *compile, *link;
-    const char *runtime; /* the source to compile into each link; or NULL */
-    Strings *evidence;   /* flags that send a log of the profile's use to SHIM_EVIDENCE_PATH */
-    const char *evidence_text; /* what that log says when counts were applied */
+    const char *runtime;       /* the source to compile into each link; or NULL */
+    Strings *for_sources;      /* see RULE_SOURCE_FLAG */
+    const char *evidence_text; /* see RULE_EVIDENCE_TEXT */
+    Strings *remark_texts;
 } StageFlags;
+
+/* What the shim heard while the profile was applied: the texts of these LogEvents. */
+typedef struct {
+    const Strings *sources, *evidence, *remarks;
+} Heard;
+
+/* In counts of the profile. */
+typedef struct {
+    double total;
+    double unused, partly_used; /* the second is of objects that applied only some of theirs */
+    Strings *names;             /* of the sources or functions that those belong to */
+} ProfileUse;
 
 struct Family {
     const char *cc, *cxx; /* the usual names */
@@ -40,7 +53,10 @@ struct Family {
     /* Readies the files that training left in the folder `profile`, and counts what ran. */
     bool (*read_profile)(const Toolchain *toolchain, const char *profile, ProfileCounts *counts,
                          GError **error);
-    void (*add_profile_use)(const char *profile, StageFlags *flags);
+    void (*add_profile_use)(const Toolchain *toolchain, const char *profile, StageFlags *flags);
+    /* Adds to `use`, whose `names` must exist. */
+    bool (*weigh_use)(const Toolchain *toolchain, const char *profile, Heard heard, ProfileUse *use,
+                      GError **error);
 };
 
 /* With no flags yet. `arena` owns the result. */

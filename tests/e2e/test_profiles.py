@@ -71,3 +71,52 @@ def test_clang_loses_what_was_counted_before_another_program_is_run(project):
 def test_a_worker_that_drops_its_rights_still_writes(project, cc):
     end = 'if (!fork()) _exit(0); wait(0); if (setuid(65534)) abort()'
     assert not forking(project, cc, end, "0 100").run().notes("partial-profile")
+
+
+STATIC_WORK = """
+    static __attribute__((noinline)) int inner(int n) {
+        volatile int sum = 0;
+        for (int i = 0; i < LOOPS * n; i++) if (i % 3) sum += i;
+        return sum < 0;
+    }
+    int work(int n) { return 100 + inner(n); }"""
+BUSY_MAIN = r"""
+    int printf(const char *, ...), work(int);
+    int main(int argc, char **argv) {
+        for (volatile int i = 0; i < 10000; i++) continue;
+        return printf("cost %d\n", work(argc)) < 0;
+    }"""
+
+
+@pytest.mark.parametrize("cc, step, named", [
+    ("gcc", "t=$(mktemp -p . XXXXXX.o) && cc -O2 -c work.c -o $t && mv $t work.o", "work.c"),
+    ("clang", "t=$(mktemp -p . XXXXXX.c) && cp work.c $t && cc -O2 -c $t -o work.o", "inner"),
+    ("clang", "if test -e $BUILD/../profile/*.profdata; then sed -i 's/if (i % 3)//' work.c; fi; "
+              "cc -O2 -c work.c", "inner")], ids=["object-name", "source-name", "source-text"])
+def test_counts_that_no_compile_used_are_reported(project, cc, step, named):
+    project.write({"work.c": STATIC_WORK, "main.c": BUSY_MAIN})
+    project.study({"small": {"pgo": True, "flags": "-DLOOPS=1000"},
+                   "large": {"pgo": True, "flags": "-DLOOPS=100000"}},
+                  cc=cc, build=f"{step} && cc -O2 main.c work.o -o prog")
+    result = project.run(status=3)
+    assert named in result.variant("large")["error"] and named in result.notes("partial-profile")
+    assert 5 < float(re.search(r"([\d.]+)% of the counts", result.notes("partial-profile"))[1]) < 25
+
+
+DEEP = "/".join(["a-folder-with-a-long-name"] * 12)
+
+
+@BOTH
+@pytest.mark.parametrize("step", [
+    f"mkdir -p {DEEP} && (cd {DEEP} && cc -O2 -c $BUILD/work.c) && mv {DEEP}/work.o .",
+    f"mkdir -p {DEEP} && cc -O2 -c work.c -o {DEEP}/work.o && mv {DEEP}/work.o .",
+    "cc -O2 -xc -c -o work.o - <work.c", 'cc -O2 -c work.c -o "$BUILD/work.o"',
+    "cc -O2 -c main.c -o work.o && cc -O2 -c work.c",
+    "cc -O2 -c work.c -Dwork=other && mv work.o other.o && cc -O2 -c work.c",
+], ids=["deep-folder", "deep-output", "stdin", "whole-path", "name-reused", "compiled-twice"])
+def test_each_object_gets_its_own_profile(project, cc, step):
+    project.write({"work.c": STATIC_WORK, "main.c": BUSY_MAIN})
+    project.study({"a": {"pgo": True, "flags": "-DLOOPS=1000 -Werror"}}, cc=cc,
+                  build=f"{step} && cc -O2 main.c *.o -o prog")
+    result = project.run()
+    assert result.variant("a")["pgo"]["executed"] == 3 and not result.notes("partial-profile")

@@ -1,0 +1,14 @@
+#include "build/events.h"
+
+#include "base/records.h"
+
+Strings *build_events(const Recipe *recipe, LogEvent event)
+{
+    g_autofree char *path = recipe_path(recipe, BUILD_EVENTS);
+    g_auto(Records) records = records_open(path, '\0');
+    Strings *texts = strings_new();
+    for (const char *record; (record = records_next(&records));)
+        if (record[0] == (char)event)
+            strings_add(texts, record + 1);
+    return texts;
+}

@@ -1,0 +1,13 @@
+/* A build's profile, from before training until the compiler has applied it. */
+#pragma once
+
+#include "build/ledger.h"
+
+/* Throws away what the build's own tools have counted, and lets any user write. */
+bool profile_empty(const Recipe *recipe, GError **error);
+/* Fails unless training left counts. */
+bool profile_read(const Recipe *recipe, ProfileCounts *counts, GError **error);
+/* How often the compiler said that it applied counts. */
+int64_t profile_evidence(const Recipe *recipe);
+/* After the build with the profile: finds the counts that no compile used. */
+bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error);
