@@ -1,6 +1,6 @@
 """usage: projects.py [--keep DIR] [PROJECT]...
 
-Takes twenty of Debian's sources, unedited, through `buildoff init` and `buildoff run`.
+Takes Debian's sources, unedited, through `buildoff init` and `buildoff run`.
 A project passes if default, lto and pgo are built, proved and measured on several layouts.
 With no PROJECT, all of them. DIR gets each one's study, JSON report and standard error.
 
@@ -29,8 +29,9 @@ from common import BUILDOFF, ROOT, scratch, show
 VARIANTS = ["default", "lto", "pgo"]
 MEASURING = ["--rounds", "3", "--layouts", "3", "--seed", "1"]
 # Three rounds are too few for verdicts, so what is said of those is left out.
-NOTES_ON_MEASURING = {"budget", "client-bound", "coarse", "design", "drift", "noisy", "one-sample",
-                      "server-memory", "shell", "steps"}
+NOTES_ON_MEASURING = {"budget", "client-bound", "coarse", "design", "drift",
+                      "many-comparisons", "noisy", "one-sample", "output-differs", "server-memory",
+                      "shell", "steps"}
 COLUMNS = ["Project", "Build system", "Result", "Functions that ran", "Layouts", "Notes",
            "Beyond `init`"]
 
@@ -65,9 +66,9 @@ def records(template: str, count: int, head: str = "", tail: str = "") -> bytes:
     return (head + body + tail).encode()
 
 
-def lexer(keywords: int) -> bytes:
-    rules = "".join(f"{word} return {i};\n" for i, word in enumerate(words(keywords)))
-    return f"%%\n{rules}[a-z]+ return -1;\n".encode()
+def lexer(keywords: int, rule: str, whole: str) -> bytes:
+    rules = "".join(rule.format(word, i) for i, word in enumerate(words(keywords)))
+    return whole.format(rules).encode()
 
 
 def pixel_rows(side: int) -> list[bytes]:
@@ -150,7 +151,10 @@ PROJECTS = {
         lambda: records('<item id="{i}" size="{n}"><name>{a} &amp; {b}</name></item>\n', 200000,
                         "<list>\n", "</list>\n")),
     "pcre2": Project(r"$PREFIX/bin/pcre2grep -c '\b(\w+) \w+ \1\b' $INPUT", lambda: prose(20000)),
-    "flex": Project("$PREFIX/bin/flex -t $INPUT", lambda: lexer(2000)),
+    "re2c": Project("$PREFIX/bin/re2c --no-generation-date $INPUT", lambda: lexer(
+        3000, '"{}" {{ return {}; }}\n', "/*!re2c\n{}* {{ return -1; }}\n*/\n")),
+    "flex": Project("$PREFIX/bin/flex -t $INPUT", lambda: lexer(
+        2000, "{} return {};\n", "%%\n{}[a-z]+ return -1;\n")),
     "ninja-build": Project(
         "$PREFIX/bin/ninja -C $DATA -f $INPUT -t commands",
         lambda: records("build {a}/{i}.o: cc {a}/{i}.c | {b}.h\n  flags = -DN={n}\n", 25000,
