@@ -185,6 +185,19 @@ Strings *tree_list(const char *path)
     return files;
 }
 
+Strings *tree_programs(const char *path)
+{
+    Strings *programs = strings_new();
+    g_autoptr(Strings) files = tree_list(path);
+    EACH (const char, file, files) {
+        g_autofree char *whole = path_join(path, file);
+        if (is_file(whole) &&
+            (g_file_test(whole, G_FILE_TEST_IS_EXECUTABLE) || strstr(path_name(file), ".so")))
+            strings_add(programs, whole);
+    }
+    return programs;
+}
+
 bool tree_remove(const char *path, GError **error)
 {
     g_autoptr(FTS) tree = path_exists(path) ? walk(path) : NULL;

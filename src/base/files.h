@@ -44,6 +44,8 @@ bool folder_reset(const char *path, GError **error);
 Strings *folder_list(const char *path);
 /* The paths of everything but folders below `path`, relative to it and sorted. */
 Strings *tree_list(const char *path);
+/* The absolute paths of the files below `path` that may be programs or shared libraries. */
+Strings *tree_programs(const char *path);
 /* Never follows links. A missing path is no error. */
 bool tree_remove(const char *path, GError **error);
 /* Bytes on disk, counting hard links once. */

@@ -15,13 +15,10 @@ static json_t *list_programs(const Recipe *recipe)
     json_t *programs = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *part = recipe_path(recipe, parts[i]);
-        g_autoptr(Strings) files = tree_list(part);
-        EACH (const char, file, files) {
-            g_autofree char *path = path_join(part, file);
-            if (g_utf8_validate(path, -1, NULL) && is_file(path) &&
-                (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) || strstr(path_name(file), ".so")))
+        g_autoptr(Strings) paths = tree_programs(part);
+        EACH (const char, path, paths)
+            if (g_utf8_validate(path, -1, NULL))
                 json_append(programs, json_text(path));
-        }
     }
     return programs;
 }

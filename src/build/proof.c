@@ -126,11 +126,11 @@ static bool check_libraries(const Proof *proof, const Trace *trace, const OwnFil
                 has_own |= same_name(needed, path) && FIND(own, path, path);
                 stranger = same_name(needed, path) ? path : stranger;
             }
-            if (stranger && !has_own)
+            if ((stranger || trace->by_opening) && !has_own)
                 return fail(error,
                             "%s loads %s in place of this variant's own %s; set LD_LIBRARY_PATH in "
                             "the variant's env, or link with an RPATH",
-                            path_name(file->path), stranger, needed);
+                            path_name(file->path), stranger ? stranger : "another copy", needed);
         }
     }
     return true;
@@ -143,14 +143,9 @@ static void fail_without_own_code(const Proof *proof, const Trace *trace, GError
         if (!strstr(path_name(path), ".so") || has_link_named(proof, path))
             strings_add(programs, path);
     g_autofree char *list = strings_join(programs, ", ");
-    if (trace->refused)
-        fail(error, "cannot see which code it runs, because this system forbids ptrace or seccomp "
-                    "(or a debugger is attached)");
-    else
-        fail(error,
-             "it runs none of this variant's code, only %s; name the program by a path in $BUILD "
-             "or $PREFIX",
-             list);
+    fail(error,
+         "it runs none of this variant's code%s%s; name the program by a path in $BUILD or $PREFIX",
+         *list ? ", only " : "", list);
 }
 
 OwnFileList *proof_add_workload(Proof *proof, const Trace *trace, GError **error)

@@ -125,7 +125,9 @@ static bool try_watching(GError **error)
     Launch launch = {.command = command, .log = 2, .trace = trace};
     return launcher && launcher_run(launcher, &(Batch){.launches = &launch, .count = 1}, error) &&
            (!trace->refused ||
-            fail(error, "this system forbids ptrace or seccomp, so no build can be proved"));
+            fail(error,
+                 "this system forbids ptrace or seccomp, so builds are only partly proved, and "
+                 "nothing is reused"));
 }
 
 static void check_all(const Clinic *clinic)

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "build/bolting.h"
 #include "experiment/training.h"
+#include "experiment/unwatched_code.h"
 #include "process/interrupt.h"
 #include "toolchain/bolt.h"
 
@@ -18,8 +19,8 @@ static bool find_code(Training *training, Proof *proof, RunnerList *runners, GEr
 {
     const CellList *cells = training_cells(training, training->recipe->spec->bolt);
     EACH (const Cell, cell, cells) {
-        const FirstRun *first = training_run(training, cell, error);
-        if (!first)
+        FirstRun *first = training_run(training, cell, error);
+        if (!first || !unwatched_code_find(proof, first, training->launcher, error))
             return false;
         g_autoptr(Trace) code = first_run_code(first);
         if (!proof_add_workload(proof, code, error)) {

@@ -101,6 +101,8 @@ static void add_other_files(const Recipe *recipe, const FirstRun *first, GHashTa
 {
     g_autoptr(Trace) ran = first_run_code(first), all = first_run_whole_trace(first);
     g_autoptr(Strings) code = table_sorted_keys(ran->code), read = table_sorted_keys(all->read);
+    if (trace_gap(ran)) /* what it was not seen to read may set it apart */
+        table_set(files, recipe->key, NULL);
     EACH (const char, path, code)
         if (!path_inside(path, recipe->project->work))
             table_set(files, path, NULL);

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "experiment/training.h"
+#include "experiment/unwatched_code.h"
 
 #include <math.h>
 
@@ -26,13 +27,22 @@ static bool run_first(const Warmup *warmup, const Cell *cell, const CellVariant 
     return valid;
 }
 
-static bool prove(CellVariant *entry, GError **error)
+static bool prove(const Warmup *warmup, CellVariant *entry, GError **error)
 {
     const ActiveVariant *variant = entry->variant;
     if (!variant->build)
         return true;
     const Watch *watch = &entry->first->watch;
+    if (!unwatched_code_find(variant->build->proof, entry->first, warmup->launcher, error))
+        return false;
     g_autoptr(Trace) code = first_run_code(entry->first);
+    if (code->by_opening)
+        store_add_note(warmup->store, "partly-proved",
+                       "%s could not be watched, since %s. The programs and libraries of the build "
+                       "that it opens are proved, and are taken for the code that it runs. It is "
+                       "not known what else it loads or reads, nor so whether two variants are the "
+                       "same.",
+                       entry->first->runner->setup->workload->name, trace_gap(code));
     return (entry->own = proof_add_workload(variant->build->proof, code, error)) &&
            proof_check_preload(entry->own,
                                entry->first->runner->setup->workload->server ? watch->server
@@ -60,7 +70,7 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
     ActiveVariant *variant = entry->variant;
     if (!(entry->first = first_run_prepare(warmup->arena, variant->setups, &variant->context, cell,
                                            active->rules, error)) ||
-        !run_first(warmup, cell, entry, error) || !prove(entry, error))
+        !run_first(warmup, cell, entry, error) || !prove(warmup, entry, error))
         return false;
     Runner *runner = entry->first->runner;
     entry->expected = sample_get(first_run_sample(entry->first), METRIC_WALL_TIME);

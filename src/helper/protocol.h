@@ -97,6 +97,7 @@ typedef enum {
     TRACE_IDLE = 'I',     /* at times none did */
     TRACE_OVERFLOW = 'O', /* there were too many paths to list */
     TRACE_BLIND = 'B',    /* a call could not be read */
+    TRACE_FOREIGN = 'F',  /* it ran a program of another architecture, or a setuid one */
     TRACE_HINDERED = 'H', /* it did what cannot work under a tracer */
     /* A process ended, or ran another program: "PID CPU_NS SIGNAL", with 0 for none or TRACE_EXEC.
      */

@@ -22,7 +22,7 @@ static bool project_wraps(const Invocation *call, const char *function)
 
 void runtime_link(const Rules *rules, const Invocation *call, List *command)
 {
-    static const char *const options[] = {"-c", "-O1", "-fPIC", "-w", "-xc"};
+    static const char *const options[] = {"-c", "-O1", "-fPIC", "-w", "-Wno-psabi", "-xc"};
     const char *source = rules_get(rules, RULE_RUNTIME);
     List compile = {0};
     list_add(&compile, command->items[0]);

@@ -92,7 +92,7 @@ static int output = -1;
 static uint64_t *seen; /* hashes of the records written, so that each is written once */
 static size_t seen_count, path_count, byte_count;
 static uint32_t own_architecture;
-static bool with_ends;
+static bool with_ends, only_peeks;
 
 void tracer_set_output(int fd, bool ends)
 {
@@ -164,8 +164,25 @@ void tracer_finish(void)
     tracer_set_output(-1, false);
 }
 
+/* A sandbox may answer a call that it forbids by killing the caller. */
+static bool is_fatal(long call)
+{
+    if (prctl(PR_GET_SECCOMP) == 0)
+        return false;
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        syscall(call, -1, -1, 0, 0, 0, 0);
+        _exit(0);
+    }
+    return child > 0 && wait_for(child) != 0;
+}
+
 bool tracer_attach(pid_t pid)
 {
+    if (is_fatal(SYS_ptrace))
+        return false;
+    only_peeks = is_fatal(SYS_process_vm_readv);
     long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
                    PTRACE_O_TRACEEXEC | PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL;
     return ptrace(PTRACE_SEIZE, pid, NULL, options) == 0;
@@ -237,8 +254,8 @@ static void read_memory(pid_t pid, uint64_t address, void *buffer, size_t size)
     size_t first = in_page < wanted ? in_page : wanted;
     struct iovec local = {buffer, wanted};
     struct iovec remote[] = {{(void *)address, first}, {(void *)(address + first), wanted - first}};
-    ssize_t got = process_vm_readv(pid, &local, 1, remote, COUNT_OF(remote), 0);
-    if (got < 0 && errno != EFAULT && errno != ESRCH)
+    ssize_t got = only_peeks ? -1 : process_vm_readv(pid, &local, 1, remote, COUNT_OF(remote), 0);
+    if (only_peeks || (got < 0 && errno != EFAULT && errno != ESRCH))
         got = peek_memory(pid, address, buffer, wanted);
     ((char *)buffer)[got > 0 ? got : 0] = '\0';
 }
@@ -324,8 +341,14 @@ static void record_program(pid_t pid)
     record(TRACE_CODE, path);
     record_end(pid, TRACE_EXEC);
     if (stat(path, &program) == 0 && (program.st_mode & (S_ISUID | S_ISGID)) &&
-        stat(process, &self) == 0 && self.st_uid != 0)
+        stat(process, &self) == 0 && self.st_uid != 0) {
         record(TRACE_HINDERED, "");
+        record(TRACE_FOREIGN, "");
+    }
+    struct __ptrace_syscall_info info = {0};
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof info, &info) > 0 && own_architecture &&
+        info.arch != own_architecture)
+        record(TRACE_FOREIGN, "");
 }
 
 void tracer_resume(pid_t pid, int wait_status)

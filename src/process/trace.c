@@ -87,6 +87,7 @@ void trace_read(Trace *trace, int fd)
         trace->idles |= event == TRACE_IDLE;
         trace->overflowed |= event == TRACE_OVERFLOW;
         trace->blind |= event == TRACE_BLIND;
+        trace->foreign |= event == TRACE_FOREIGN;
         trace->hindered |= event == TRACE_HINDERED;
     }
 }
@@ -110,6 +111,8 @@ void trace_merge(Trace *trace, const Trace *more)
     trace->idles |= more->idles;
     trace->overflowed |= more->overflowed;
     trace->blind |= more->blind;
+    trace->foreign |= more->foreign;
+    trace->by_opening |= more->by_opening;
     trace->hindered |= more->hindered;
     trace->skipped |= more->skipped;
     trace->began = MIN(trace->began, more->began);
@@ -119,6 +122,7 @@ void trace_merge(Trace *trace, const Trace *more)
 const char *trace_gap(const Trace *trace)
 {
     return trace->refused      ? "this system forbids ptrace or seccomp"
+           : trace->foreign    ? "it runs a 32-bit program, or a setuid one such as sudo"
            : trace->skipped    ? "it fails under ptrace, as sudo and leak checkers do"
            : trace->blind      ? "ptrace could not read all of its calls"
            : trace->overflowed ? "it uses too many files to list"

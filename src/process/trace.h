@@ -11,9 +11,10 @@ typedef struct {
     bool wants_ends;
     int64_t began; /* as files' times go, in nanoseconds */
     bool sockets, threads, sleeps, syncs, escapes, pins, parallel, idles;
-    bool overflowed, blind, hindered; /* see TraceEvent */
-    bool refused;                     /* the system does not permit ptrace or seccomp */
-    bool skipped;                     /* something ran unwatched, since it fails when watched */
+    bool overflowed, blind, foreign, hindered; /* see TraceEvent */
+    bool refused;                              /* the system does not permit ptrace or seccomp */
+    bool skipped;    /* something ran unwatched, since it fails when watched */
+    bool by_opening; /* `code` has files that were only seen to be opened */
 } Trace;
 DEFINE_LIST(TraceList, Trace)
 

@@ -166,6 +166,15 @@ class Project:
         return found
 
 
+def confined(project, call, fatal=False):
+    """The project, with a buildoff that may not make that system call."""
+    folder = project.path.parent
+    project.shell(f"cc {PROGRAMS}/confine.c -o {folder}/confine")
+    number = project.shell(f"echo SYS_{call} | cc -E -P -include sys/syscall.h -").split()[-1]
+    return Project(project.path, ["env", "ASAN_OPTIONS=detect_leaks=0",  # that needs ptrace too
+                                  folder / "confine", f"-{number}" if fatal else number])
+
+
 def is_stopped(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("T")

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import COST, PROGRAMS, TWO, Project, wait_until
+from harness import COST, TWO, Project, confined, wait_until
 
 # Like a real benchmark it never prints quite the same twice, so its output gives no change away.
 VARYING = {"run": './prog && echo "$$"', "metric": COST}
@@ -20,13 +20,6 @@ def reasons(result):
 def outside(project, files):
     """Beside the source, so that no change of the source hides a missed input."""
     return Project(project.path.parent).write(files).path
-
-
-def confined(project, call):
-    folder = project.path.parent
-    project.shell(f"cc {PROGRAMS}/confine.c -o {folder}/confine")
-    number = project.shell(f"echo SYS_{call} | cc -E -P -include sys/syscall.h -").split()[-1]
-    return Project(project.path, [folder / "confine", number])
 
 
 def test_a_variable_that_only_the_makefile_reads_builds_again(project):
@@ -152,7 +145,6 @@ def test_inputs_are_seen_where_memory_cannot_be_read_directly(project):
 
 def test_what_cannot_be_watched_is_done_again_and_said(project):
     project = confined(project, "ptrace")
-    project.program[:0] = ["env", "ASAN_OPTIONS=detect_leaks=0"]  # a leak check needs ptrace too
     project.script_study({"run": "echo cost 1", "metric": COST}).run()
     result = project.run()
     assert result.built == ["a", "b"] and len(project.records("series")) == 2
