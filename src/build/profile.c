@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "build/events.h"
+#include "build/objects.h"
 
 #include <sys/stat.h>
 
@@ -20,6 +21,10 @@ bool profile_empty(const Recipe *recipe, GError **error)
 {
     g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
     g_autoptr(Strings) names = folder_list(profile);
+    g_autoptr(Strings) sources = build_events(recipe, LOG_SOURCE);
+    if (!sources->len)
+        return fail(error, "the build compiled nothing with counters: there is no C or C++ in it, "
+                           "or " BYPASS_ADVICE);
     EACH (const char, name, names) {
         g_autofree char *path = path_join(profile, name);
         if (is_folder(path) ? !folder_reset(path, error) || !open_up(path, error)

@@ -3,7 +3,8 @@
 
 #include "build/ledger.h"
 
-/* Throws away what the build's own tools have counted, and lets any user write. */
+/* Throws away what the build's own tools have counted, and lets any user write. Fails if
+ * nothing was compiled. */
 bool profile_empty(const Recipe *recipe, GError **error);
 /* Fails unless training left counts. */
 bool profile_read(const Recipe *recipe, ProfileCounts *counts, GError **error);

@@ -46,6 +46,8 @@ TWO = {"a": {}, "b": {"flags": "-DCOST=80"}}
 COST = {"match": r"cost (\S+)", "unit": "ms"}
 SLOW = {"run": "./prog && sleep 0.05", "metric": COST}
 AB = "ab -n 30 -c 2 http://127.0.0.1:$PORT/"
+GCC = shutil.which("gcc")
+COMPILERS_PATH = f"{Path(GCC).parent}:/usr/bin:/bin"
 PERF_WORKS = subprocess.run("perf record -q -e cpu-clock -o - true", shell=True,
                             capture_output=True).returncode == 0
 BOLT_WORKS = bool(list(Path("/usr/lib").glob("llvm-*/lib/libbolt_rt_instr.a")))
@@ -173,6 +175,11 @@ def confined(project, call, fatal=False):
     number = project.shell(f"echo SYS_{call} | cc -E -P -include sys/syscall.h -").split()[-1]
     return Project(project.path, ["env", "ASAN_OPTIONS=detect_leaks=0",  # that needs ptrace too
                                   folder / "confine", f"-{number}" if fatal else number])
+
+
+def gcc_takes(option):
+    return subprocess.run(["gcc", option, "-xc", "-", "-o", "/dev/null"], input=b"int main() {}",
+                          capture_output=True).returncode == 0
 
 
 def is_stopped(pid):

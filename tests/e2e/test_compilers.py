@@ -3,15 +3,14 @@ import shutil
 
 import pytest
 
-from harness import COST
+from harness import COMPILERS_PATH, COST, GCC
 from test_building import BUILD_SYSTEMS, LTO_AND_PGO, RELINKING, assert_proved_and_relinked
 
-GCC = shutil.which("gcc")
 FLAGGED = {"a": {"flags": "-DCOST=80"}}
 
 
 @pytest.mark.parametrize("cc, build", [
-    (None, f"make CC={GCC}"), (None, "PATH=/usr/bin:/bin make"), (None, "make CC=./wrapper"),
+    (None, f"make CC={GCC}"), (None, f"PATH={COMPILERS_PATH} make"), (None, "make CC=./wrapper"),
     ("clang", f"make CC={GCC}")], ids=["path", "own-PATH", "wrapper", "replaced"])
 def test_a_compiler_that_is_called_by_its_path_gets_the_flags(project, cc, build):
     project.with_c_program().write({"wrapper": f'#!/bin/sh\nexec {GCC} "$@"\n'})
@@ -51,19 +50,20 @@ def test_another_compiler_is_not_replaced_unless_the_study_chose_one(project):
 
 def test_a_project_may_build_and_run_its_own_compiler(project):
     project.with_c_program().write({"own.c": 'int puts(const char *); int main() { puts("own"); }'})
-    project.study(FLAGGED, cc="gcc", build='cc own.c -o gcc && test "$(./gcc -c x.c)" = own && make')
+    project.study(FLAGGED, cc="gcc",
+                  build='cc own.c -o gcc && test "$(./gcc -c x.c)" = own && make')
     assert project.run().value("a") == 80
 
 
 def test_a_sanitized_tool_runs_in_the_build(project):
     project.with_c_program().study(FLAGGED, build=(
-        "gcc -fsanitize=address main.c work.c -o tool && ASAN_OPTIONS=detect_leaks=0 ./tool && make"))
+        "gcc -fsanitize=address *.c -o tool && ASAN_OPTIONS=detect_leaks=0 ./tool && make"))
     assert project.run().value("a") == 80
 
 
 @pytest.mark.parametrize("cc, link", [
     ("gcc", "ld -r main.o work.o -o all.o && cc all.o"),
-    ("gcc", 'mkdir d && ln -s "$(command -v ld.gold)" d/ld && cc -Bd main.o work.o'),
+    ("gcc", 'mkdir d && ln -s "$(command -v ld.bfd)" d/ld && cc -Bd main.o work.o'),
     ("clang", 'cc --ld-path="$(command -v ld.lld)" main.o work.o')])
 def test_a_linker_that_is_called_by_its_path_is_followed(project, cc, link):
     project.with_c_program().study(FLAGGED, cc=cc, measure=RELINKING,

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import BOLT_WORKS, COST, ENVIRONMENT
+from harness import BOLT_WORKS, COMPILERS_PATH, COST, ENVIRONMENT, GCC
 
 CMAKE = """
     cmake_minimum_required(VERSION 3.10)
@@ -33,7 +33,7 @@ def export(project, variant="b"):
 def build(fresh, status=0):
     done = subprocess.run([fresh.parent / "shipped here/build.sh"], cwd=fresh, text=True,
                           timeout=120,
-                          env={**ENVIRONMENT, "PATH": "/usr/bin:/bin"}, capture_output=True)
+                          env={**ENVIRONMENT, "PATH": COMPILERS_PATH}, capture_output=True)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stderr
 
@@ -107,7 +107,7 @@ def test_a_folder_with_other_files_is_not_written_to(project):
 
 
 @pytest.mark.parametrize("command", [
-    "make clean; make", "make CC=/usr/bin/gcc",
+    "make clean; make", f"make CC={GCC}",
     "echo '-c work.c -DCOST=70' >words && gcc @words && make",
     "cat work.c | gcc -xc -c -o work.o - && make", "mv work.c w.cp && gcc -x c w.cp main.c -oprog"])
 def test_what_run_builds_the_script_builds_to_the_same_code(project, command):

@@ -14,7 +14,8 @@ def folder(project, name):
 
 
 @pytest.mark.parametrize("cc, name, build", [
-    ("gcc", "it's $HOME;#1", "cc -O2 main.c work.c -o prog"), ("gcc", "os=linux,12:30 %2F %p", SPLIT),
+    ("gcc", "it's $HOME;#1", "cc -O2 main.c work.c -o prog"),
+    ("gcc", "os=linux,12:30 %2F %p", SPLIT),
     ("gcc", 'a"b\\c*[d] (e)', SPLIT), ("clang", "os=linux:%m'(1)", SPLIT),
     ("gcc", "caf\udce9 \u4e2d", SPLIT)])
 def test_lto_pgo_and_layouts_work_under_any_name(project, cc, name, build):

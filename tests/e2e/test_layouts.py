@@ -1,7 +1,7 @@
 """A new layout in every round, with programs that report their own addresses."""
 import pytest
 
-from harness import COST
+from harness import COST, gcc_takes
 
 MAIN = r"""
     #include <stdint.h>
@@ -84,9 +84,11 @@ MIXED = ("cc -O2 -flto -ffat-lto-objects -c main.c one.c && cc -O2 -fno-lto -c t
     ("gcc", MIXED.replace("rcs", "rcsT") + "-Wl,--whole-archive,libparts.a,--no-whole-archive", {}),
     ("gcc", STATIC.replace("cc ", "cc -g -save-temps "), {"lto": True, "pgo": True}),
     ("clang", "cc -O2 -save-temps main.c one.c two.c -o prog", {"pgo": True}),
-], ids=["gold", "gold-lto", "mold", "mold-lto", "mold-thin", "fat-whole", "fat-searched", "fat-thin",
-        "save-temps", "save-temps-clang"])
+], ids=["gold", "gold-lto", "mold", "mold-lto", "mold-thin", "fat-whole", "fat-searched",
+        "fat-thin", "save-temps", "save-temps-clang"])
 def test_code_moves_with_any_linker_and_kind_of_object(project, cc, build, keys):
+    if "gold" in build and not gcc_takes("-fuse-ld=gold"):
+        pytest.skip("this gcc cannot link with gold")
     write_parts(project).study({"a": keys}, build=build, cc=cc, measure={"rounds": 6})
     result = project.run()
     assert not result.notes("one-layout") and not result.notes("objects-without-flags")

@@ -32,7 +32,7 @@ def test_a_projects_own_wrapper_runs_in_training(project, cc, function, options)
             return __real_{function}(n, p);
         }}"""})
     project.study({"a": {"pgo": True}}, cc=cc, build=(
-        f"cc -O2 -c *.c && ar rcs libwrap.a wrap.o && cc -o prog main.o work.o libwrap.a {options}"))
+        f"cc -O2 -c *.c && ar rcs libw.a wrap.o && cc -o prog main.o work.o libw.a {options}"))
     assert project.run().variant("a")["pgo"]["executed"] == 3
 
 

@@ -1,19 +1,16 @@
 """Machines that allow less than a developer's own: fewer CPUs, no ptrace, no root."""
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import BUILDOFF, COST, TWO, Project, confined
+from harness import BUILDOFF, COST, TWO, Project, confined, gcc_takes
 from test_building import LTO_AND_PGO, RELINKING, assert_proved_and_relinked
 
 SHARED = ('cc -O2 -shared -fPIC work.c -o libwork.so && '
           'cc -O2 main.c -o prog -L. -lwork -Wl,--enable-new-dtags,-rpath,"$BUILD"')
 ROOT_ONLY = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
-HAS_32_BITS = subprocess.run("echo 'int main() {}' | gcc -m32 -xc - -o /dev/null", shell=True,
-                             capture_output=True).returncode == 0
 
 
 def test_cpus_are_counted_by_affinity(project):
@@ -60,7 +57,7 @@ def test_a_sandbox_that_kills_for_reading_memory_still_lets_runs_be_watched(proj
     assert not project.run().notes("partly-proved") and project.run().built == []
 
 
-@pytest.mark.skipif(not HAS_32_BITS, reason="gcc cannot build 32-bit programs here")
+@pytest.mark.skipif(not gcc_takes("-m32"), reason="gcc cannot build 32-bit programs here")
 def test_a_32_bit_program_and_its_library_are_proved(project):
     project.with_c_program().write({"main.c": """
         int printf(const char *, ...), work(int);
@@ -93,8 +90,9 @@ def test_another_user_builds_proves_and_exports(project):
     project.shell(f"meson install -C '{built}' --no-rebuild --destdir '{project.path}/../stage'")
     project.with_c_program().study(LTO_AND_PGO, measure=RELINKING)
     shutil.chown(project.path, "nobody")
+    installed = next(project.path.parent.glob("stage/**/bin/buildoff"))
     project.program = ["setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups", "env",
-                       "PATH=/usr/bin:/bin", next(project.path.parent.glob("stage/**/bin/buildoff"))]
+                       "PATH=/usr/bin:/bin", installed]
     result = project.run()
     assert_proved_and_relinked(result)
     assert not result.notes("partly-proved") and project.run().built == []

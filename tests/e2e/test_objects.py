@@ -1,29 +1,29 @@
 """Every object in a link is accounted for, whatever it is called."""
-import shutil
-
 import pytest
 
-from harness import COST
+from harness import COMPILERS_PATH
 
 # With no environment, the compiler is out of buildoff's reach.
-UNSEEN = f"env -i PATH=/usr/bin:/bin {shutil.which('gcc')} -O2"
+UNSEEN = f"env -i PATH={COMPILERS_PATH} gcc -O2"
 MAIN = "cc -O2 -c main.c && "
 FLAGGED = {"a": {"flags": "-DCOST=80"}}
 
 
 @pytest.mark.parametrize("build, named", [
-    (f"echo 'int v = 1;' | cc -xc -c -o v.o - && {UNSEEN} -c work.c && cc main.c v.o work.o -o prog",
+    (f"echo 'int v=1;' | cc -xc -c -o v.o - && {UNSEEN} -c work.c && cc main.c v.o work.o -o prog",
      "work.o"),
     (f"cc -O2 -c work.c -o spare.o && {UNSEEN} -c work.c && cc main.c work.o -o prog", "work.o"),
     (f"cc -O2 -c work.c && {UNSEEN} -c work.c -o x && cat x >work.o && cc main.c work.o -o prog",
      "work.o"),
     (f"{UNSEEN} -xc -c -o w.bin - <work.c && strip -x w.bin && cc main.c w.bin -o prog && rm w.bin",
      "w.bin"),
-    (f"{MAIN}mkdir d && {UNSEEN} -c work.c -o d/main.o && ar qcs l.a main.o d/main.o && cc l.a -o prog",
+    (f"{MAIN}mkdir d && {UNSEEN} -c work.c -o d/main.o && ar qcs l.a main.o d/main.o && "
+     "cc l.a -o prog",
      "main.o of l.a"),
-    (f"{UNSEEN} -flto -c work.c && ar rcs libw.a work.o && cc -flto main.c -L. -lw -o prog",
+    (f"{UNSEEN} -flto -c work.c && gcc-ar rcs libw.a work.o && cc -flto main.c -L. -lw -o prog",
      "work.o of libw.a"),
-    (f"{UNSEEN} -flto -c work.c && ar rcsT l.a work.o && cc -flto main.c l.a -o prog", "work.o"),
+    (f"{UNSEEN} -flto -c work.c && gcc-ar rcsT l.a work.o && cc -flto main.c l.a -o prog",
+     "work.o"),
     (f"{UNSEEN} -c work.c && ar rcsT l.a work.o && cc -fuse-ld=lld main.c l.a -o prog", "work.o"),
     (f"{MAIN}{UNSEEN} -c work.c && cc -r main.o work.o -o all.o && cc all.o -o prog", "work.o"),
     (f"echo 'int v = 1;' >v.c && {UNSEEN} -c v.c && cc main.c work.c v.o -o prog", "v.o"),
@@ -51,7 +51,7 @@ def test_an_object_with_the_flags_is_known_in_any_guise(project, build):
 def test_objects_that_flags_cannot_reach_are_named(project):
     project.with_c_program().write({"early.c": "int early = 1;", "own.s": ".data\n.long 1\n"})
     project.shell("echo 'int theirs = 1;' | cc -xc -c -o ../t.o - && ar rcs ../libtheirs.a ../t.o")
-    project.study({"a": {"pgo": True}}, {"run": "./prog", "metric": COST}, configure="cc -c early.c",
+    project.study({"a": {"pgo": True}}, configure="cc -c early.c",
                   build="as own.s -o own.o && cc -c work.c && objcopy -L never work.o && "
                         "cc main.c work.o own.o early.o -o prog "
                         '-u theirs -L"$STUDY/.." -ltheirs')
