@@ -125,7 +125,8 @@ bool export_notes(const Export *export, const char *measured, GError **error)
     EACH (const char, flag, compile)
         list_insert(link, flag_index, g_strdup(flag));
     EACH (const char, flag, stage->link)
-        strings_add(link, is_lto_job_count(flag) ? "-flto=auto" : flag);
+        if (!is_lto_job_count(flag) || recipe->toolchain->family == &gcc_family)
+            strings_add(link, is_lto_job_count(flag) ? "-flto=auto" : flag);
     g_autoptr(GString) text = g_string_new(
         "# An exported build\n\nIn the root of a fresh copy of the source, run `build.sh`. It "
         "needs bash and the compiler. Set `PREFIX` for where the build installs (`_install`). "

@@ -21,5 +21,5 @@ bool export_notes(const Export *export, const char *measured, GError **error);
 /* Whether `flag` gives LTO the number of this machine's CPUs. */
 static inline bool is_lto_job_count(const char *flag)
 {
-    return g_regex_match_simple("^-flto=\\d", flag, G_REGEX_RAW, 0);
+    return g_regex_match_simple("^-flto(-jobs)?=\\d+$", flag, G_REGEX_RAW, 0);
 }

@@ -111,7 +111,8 @@ static void add_rule(const Script *script, const ShimRule *rule)
     else if (rule->kind == RULE_RUNTIME)
         g_string_append(script->text, "\"$here/helper/" PROFILE_RUNTIME "\"");
     else if (rule->kind == RULE_REAL_LINK && is_lto_job_count(rule->value))
-        g_string_append(script->text, "\"-flto=$JOBS\"");
+        g_string_append_printf(script->text, "%.*s=\"$JOBS\"", (int)strcspn(rule->value, "="),
+                               rule->value);
     else if (rule->name && rule->kind != RULE_REFUSE)
         append_word(script, portable(rule->value), false);
     else

@@ -1,5 +1,6 @@
 #include "toolchain/toolchain.h"
 
+#include "base/cpus.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "process/tool.h"
@@ -34,6 +35,8 @@ static bool has_gnu_linker_plugin(const Toolchain *toolchain)
 static bool add_lto(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error)
 {
     strings_add(flags->compile, lto == LTO_THIN ? "-flto=thin" : "-flto=full");
+    if (lto == LTO_THIN)
+        strings_addf(flags->link, "-flto-jobs=%d", cpus_available());
     /* The linker stays the same where it can, so that LTO is the only difference. */
     if (!has_gnu_linker_plugin(toolchain))
         strings_add(flags->link, "-fuse-ld=lld");

@@ -13,13 +13,15 @@ SHARED = ('cc -O2 -shared -fPIC work.c -o libwork.so && '
 ROOT_ONLY = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 
 
-def test_cpus_are_counted_by_affinity(project):
+@pytest.mark.parametrize("keys, flag", [
+    ({"lto": True}, "-flto=1"), ({"lto": "thin", "cc": "clang"}, "-flto-jobs=1")])
+def test_cpus_are_counted_by_affinity(project, keys, flag):
     project = Project(project.path, ["taskset", "-c", str(min(os.sched_getaffinity(0)))])
-    project.with_c_program().study({"a": {"lto": True}}, build='make CFLAGS="-DCOST=$JOBS"')
+    project.with_c_program().study({"a": keys}, build='make CFLAGS="-DCOST=$JOBS"')
     result = project.run()
     assert result.value("a") == 1 and project.records("session")[0]["machine"]["cpus"] == 1
     log = next(project.path.glob(".buildoff/builds/*/commands.log"))
-    assert "-flto=1" in log.read_text().split()
+    assert flag in log.read_text().split()
 
 
 @pytest.mark.parametrize("build, fatal", [
