@@ -6,6 +6,7 @@
 void finished_clear(Finished *finished)
 {
     g_clear_pointer(&finished->seen, inputs_free);
+    g_clear_pointer(&finished->trained, list_free);
     g_clear_pointer(&finished->lost, g_free);
 }
 
@@ -31,6 +32,8 @@ bool cache_put(const Recipe *recipe, const Finished *finished, GError **error)
                   finished->bolt.functions, "bolt_executed", finished->bolt.executed, "inputs",
                   inputs_to_json(finished->seen), "programs", list_programs(recipe), "partial",
                   finished->lost != NULL);
+    if (finished->trained)
+        json_set(record, "trained", json_strings(finished->trained));
     g_autofree char *path = recipe_path(recipe, BUILD_DONE);
     return json_save(path, record, error);
 }
@@ -78,6 +81,7 @@ bool cache_get(const Recipe *recipe, Finished *finished, char **stale)
         {json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)},
         {json_get_int(record, "bolt_functions", 0), json_get_int(record, "bolt_executed", 0)},
         g_steal_pointer(&seen),
+        json_object_get(record, "trained") ? json_get_strings(record, "trained") : NULL,
         NULL};
     return true;
 }

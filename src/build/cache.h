@@ -5,8 +5,9 @@
 
 typedef struct {
     ProfileCounts pgo, bolt;
-    Inputs *seen; /* the files that building and training used */
-    char *lost;   /* a clause on what is missing from its profile; or NULL */
+    Inputs *seen;     /* the files that building and training used */
+    Strings *trained; /* its files that training for PGO ran, from its folder; NULL if unknown */
+    char *lost;       /* a clause on what is missing from its profile; or NULL */
 } Finished;
 
 void finished_clear(Finished *finished);

@@ -1,5 +1,6 @@
 #include "experiment/building.h"
 
+#include "base/files.h"
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
@@ -23,6 +24,16 @@ static bool bear(Finished *finished, ProfileLoss loss, GError **error)
     return true;
 }
 
+static Strings *own_files_in(const Trace *trace, const Recipe *recipe)
+{
+    Strings *own = strings_new();
+    g_autoptr(Strings) paths = table_sorted_keys(trace->code);
+    EACH (const char, path, paths)
+        if (path_inside(path, recipe->folder))
+            strings_add(own, path_inside(path, recipe->folder));
+    return own;
+}
+
 static bool train(const Recipe *recipe, Launcher *launcher, Finished *finished, GError **error)
 {
     g_autoptr(Training) training = training_new(recipe, launcher, finished->seen, true, error);
@@ -32,6 +43,7 @@ static bool train(const Recipe *recipe, Launcher *launcher, Finished *finished, 
     EACH (const Cell, cell, cells)
         if (!training_run(training, cell, error))
             return false;
+    finished->trained = trace_gap(training->trace) ? NULL : own_files_in(training->trace, recipe);
     ProfileLoss loss;
     return ledger_read(recipe, training->trace, &loss, error) && bear(finished, loss, error);
 }
@@ -56,6 +68,7 @@ static bool build_with_pgo(Build *build, const Recipe **donor, Launcher *launche
                  (*donor)->name);
         if (build_with_borrowed_profile(recipe, *donor, finished->seen, NULL)) {
             finished->pgo = given.pgo;
+            finished->trained = g_steal_pointer(&given.trained);
             inputs_merge(finished->seen, given.seen);
             return true;
         }

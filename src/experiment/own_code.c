@@ -169,6 +169,26 @@ void own_code_note_clients(Store *store, const ActiveCell *cell)
     }
 }
 
+/* What lies in $DATA has another path each time. */
+static void note_untrained(Store *store, const ActiveVariant *variant)
+{
+    enum { MOST_NAMED = 20 };
+    const Build *build = variant->build;
+    g_autoptr(Strings) names = strings_new();
+    EACH (const OwnFile, file, build->proof->files) {
+        const char *relative = path_inside(file->path, build->recipe->folder);
+        if (build->finished.trained && !strings_have(build->finished.trained, relative) &&
+            !path_inside(relative, BUILD_DATA))
+            strings_include(names, path_name(relative));
+    }
+    g_autofree char *list = strings_join_some(names, MOST_NAMED);
+    if (names->len)
+        store_add_note(store, "untrained-code",
+                       "The workloads run %s of %s, which its training did not. Only code that is "
+                       "shared with a trained program has a profile.",
+                       list, variant->name);
+}
+
 bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant *variant,
                        GError **error)
 {
@@ -182,6 +202,7 @@ bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant 
         return variant_fail(store, variant, NULL, problem->message, error);
     }
     describe_code(cells, variant);
+    note_untrained(store, variant);
     result->way = arena_take_text(store->results->arena, digest_way(cells, variant));
     g_autoptr(Strings) sentences = objects_without_flags(proof->objects);
     EACH (const char, sentence, sentences)

@@ -120,3 +120,13 @@ def test_each_object_gets_its_own_profile(project, cc, step):
                   build=f"{step} && cc -O2 main.c *.o -o prog")
     result = project.run()
     assert result.variant("a")["pgo"]["executed"] == 3 and not result.notes("partial-profile")
+
+
+def test_a_program_that_training_never_ran_is_named(project):
+    project.with_c_program().study(
+        {"a": {"pgo": ["first"]}}, build="make && cc -O2 -DCOST=1 main.c work.c -o second",
+        workloads={name: {"run": f"./{program}", "metric": COST}
+                   for name, program in (("first", "prog"), ("other", "second"))})
+    for built in ["a"], []:
+        result = project.run()
+        assert result.built == built and "run second of a," in result.notes("untrained-code")
