@@ -50,7 +50,7 @@ bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *env
     if (!path_inside(g_get_tmp_dir(), protected.value))
         list_add(rules, &protected);
 
-    g_autofree char *folder = recipe_plain_path(recipe, "shim");
+    g_autofree char *folder = recipe_plain_path(recipe, BUILD_SHIM);
     const char *path = g_hash_table_lookup(recipe->environment, "PATH");
     g_hash_table_replace(environment, g_strdup("PATH"),
                          g_strconcat(folder, ":", path ? path : "/usr/bin:/bin", NULL));

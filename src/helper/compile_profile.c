@@ -29,7 +29,7 @@ static const char *name_of(const Rules *rules, const Invocation *call)
     for (size_t i = 0; i < call->words.count; i++)
         add_without(tree, call->words.items[i], &options);
 
-    const char *mark = format_text("%s/%s", rules->folder, list_digest(&identity)),
+    const char *mark = format_text("%s/%s", rules_path(rules, BUILD_SHIM), list_digest(&identity)),
                *own = list_digest(&options);
     char first[NAME_MAX] = "";
     if (symlink(own, mark) != 0 && readlink(mark, first, sizeof first - 1) > 0 &&

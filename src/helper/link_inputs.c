@@ -23,7 +23,7 @@ bool keep_file(const char *from, const char *to)
 static InputKind kind_of(const char *path)
 {
     unsigned char start[EI_NIDENT + 2] = "";
-    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return INPUT_OTHER;
     bool whole = pread(fd, start, sizeof start, 0) == sizeof start;
@@ -117,7 +117,7 @@ void link_inputs_save(const Rules *rules, const char *folder, const List *words)
         const char *path = searched ? find_archive(&folders, word + 2, only_archives)
                            : i && *word != '-' && strcmp(words->items[i - 1], "-o") != 0 ? word
                                                                                          : NULL;
-        InputKind kind = kind_of(path);
+        InputKind kind = path ? kind_of(path) : INPUT_OTHER;
         if (kind != INPUT_OTHER) {
             word = keep_input(rules, folder, path, searched);
             fprintf(inputs, "%s%c%s%c", path, '\0', word, '\0');

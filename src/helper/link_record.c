@@ -47,7 +47,7 @@ const char *link_record_begin(const Rules *rules, const Invocation *call)
 
 void link_record_extend_driver(const Rules *rules, const char *folder, List *command)
 {
-    list_add(command, format_text("-B%s/" SHIM_LINKERS "/", rules->folder));
+    list_add(command, format_text("-B%s/" SHIM_LINKERS "/", rules_path(rules, BUILD_SHIM)));
     list_add(command, "-Xlinker");
     list_add(command, format_text("-Map=%s/" LINK_MAP, folder));
 }

@@ -279,7 +279,8 @@ static void open_ledger(void)
 /* At an ordinary exit, gcc writes in a destructor of priority 100, between these two. */
 __attribute__((destructor(101))) static void before_exit(void)
 {
-    before_writing();
+    if (!dumped)
+        before_writing();
 }
 
 __attribute__((destructor(99))) static void at_exit(void)

@@ -152,6 +152,7 @@ typedef struct {
 
 /* ---- The shim: the helper under a tool's name, in a folder that holds SHIM_RULES. ---- */
 
+#define BUILD_SHIM "shim"
 #define SHIM_RULES "rules"
 /* Linker names live in this subfolder, so that only the compiler driver finds them. */
 #define SHIM_LINKERS "linkers"

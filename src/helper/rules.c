@@ -6,8 +6,9 @@
 Rules rules_load(const char *called_as)
 {
     Rules rules = {0};
-    rules.folder = format_text("%.*s.", (int)(base_name(called_as) - called_as), called_as);
-    rules.records = read_file(format_text("%s/" SHIM_RULES, rules.folder), &rules.size);
+    rules.records = read_file(
+        format_text("%.*s" SHIM_RULES, (int)(base_name(called_as) - called_as), called_as),
+        &rules.size);
     if (!rules.records)
         die("%s belongs to a build that is gone", called_as);
     return rules;

@@ -5,7 +5,6 @@
 #include "helper/support.h"
 
 typedef struct {
-    const char *folder;
     const char *records;
     size_t size;
 } Rules;

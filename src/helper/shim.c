@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 /* For the real program, so that one which is itself a wrapper does not come back here. */
-static void step_aside(void)
+static void step_aside(const Rules *rules)
 {
-    const char *path = getenv("PATH"), *folder = getenv(SHIM_VARIABLE);
-    const char *found = path && folder ? strstr(path, format_text("%s:", folder)) : NULL;
+    const char *path = getenv("PATH"), *folder = rules_path(rules, BUILD_SHIM);
+    const char *found = path ? strstr(path, format_text("%s:", folder)) : NULL;
     if (found)
         setenv("PATH", format_text("%.*s%s", (int)(found - path), path, found + strlen(folder) + 1),
                1);
@@ -100,7 +100,7 @@ int shim_main(int argc, char **argv)
                                                           : command_of(launcher, arguments);
         execute(&command);
     }
-    step_aside();
+    step_aside(&rules);
     if (strcmp(name, REDIRECTED_COMPILER) == 0 || strcmp(name, REDIRECTED_LINKER) == 0)
         return take_over(&rules, name, argv);
 

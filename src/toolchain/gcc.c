@@ -86,7 +86,7 @@ static void read_dump_line(char *line, void *data)
     } else if (dump->part && strstr(line, ":COUNTERS ")) {
         dump->in_arcs = strstr(line, ":COUNTERS arcs") != NULL;
         dump->part->with_counters += dump->in_arcs;
-    } else if (dump->in_arcs && strstr(line, ".gcda:    ")) {
+    } else if (dump->part && dump->in_arcs && strstr(line, ".gcda:    ")) {
         char *values = strrchr(line, ':') + 1;
         for (bool numbers = !values[strspn(values, " 0123456789")];
              numbers && strpbrk(values, "123456789");) {

@@ -70,3 +70,8 @@ def test_a_linker_that_is_called_by_its_path_is_followed(project, cc, link):
                                    build=f"cc -O2 -c main.c work.c && {link} -o prog")
     result = project.run()
     assert result.value("a") == 80 and not result.notes("one-layout")
+
+
+def test_a_build_that_keeps_only_its_path_does_not_loop(project):
+    project.with_c_program().study(LTO_AND_PGO, build='env -i PATH="$PATH" make', measure=RELINKING)
+    assert_proved_and_relinked(project.run())
