@@ -48,6 +48,8 @@ static bool run_step(const Recipe *recipe, const char *what, const char *script,
                      const StageFlags *flags, Trace *trace, GError **error)
 {
     g_autoptr(GHashTable) environment = build_environment(recipe);
+    if (script == recipe->project->study->check)
+        table_set(environment, CHECK_VARIABLE, "1");
     if (!shim_install(recipe, flags, environment, error))
         return false;
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE), *log = recipe_path(recipe, LOG_FILE);

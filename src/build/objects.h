@@ -3,9 +3,8 @@
 
 #include "build/link.h"
 
-#define BYPASS_ADVICE                                                                    \
-    "another compiler made it (name that as 'cc'), or the build cleared the compiler's " \
-    "environment"
+#define BYPASS_ADVICE \
+    "another compiler made it (name that as 'cc'), or one that buildoff cannot reach by its path"
 
 /* Notes the objects that the shim has compiled since the last call, and frees their space.
  * `in_full` is false where they lacked the LTO or PGO that the variant asks for. */

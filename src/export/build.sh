@@ -80,7 +80,7 @@ compile_shim() {
     done
     # shellcheck disable=SC2015 # either failure has the same remedy
     "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/buildoff-helper" &&
-        "$native" -D_GNU_SOURCE -shared -fPIC -w -I"$here" "$here/helper/redirect_library.c" -o "$STATE/redirect.so" ||
+        "$native" -D_GNU_SOURCE -shared -fPIC -w -I"$here" "$here/helper/redirect_library.c" -o "$STATE/redirect.so" -ldl ||
         die "cannot compile the shim; set CC_FOR_BUILD to a compiler for this machine"
 }
 
@@ -92,11 +92,13 @@ run_step() {
     mkdir -p "$STATE/shim/linkers"
     "rules_$1" >"$STATE/shim/rules"
     cp "$STATE/shim/rules" "$STATE/shim/linkers"
+    ln -s "$STATE/redirect.so" "$STATE/shim/libbuildoff-redirect.so"
     for role in compiler launcher linker; do
         ln -s "$STATE/buildoff-helper" "$STATE/shim/redirected-$role"
     done
     env -- "${variables[@]}" CC="$usual_cc" CXX="$usual_cxx" BUILDOFF_SHIM="$STATE/shim" /bin/sh -c \
-        'PATH=$0/shim:$PATH LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0/redirect.so exec /bin/sh -c "$1"' "$STATE" "$2"
+        'PATH=$0:$PATH LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0/libbuildoff-redirect.so exec /bin/sh -c "$1"' \
+        "$STATE/shim" "$2"
 }
 
 # The texts that the shim logged under a letter, one a line.

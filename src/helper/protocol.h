@@ -165,6 +165,7 @@ typedef struct {
 #define REDIRECTED_LINKER "redirected-linker"
 #define SHIM_VARIABLE "BUILDOFF_SHIM"     /* the folder */
 #define INSIDE_VARIABLE "BUILDOFF_INSIDE" /* set for what the shim itself runs */
+#define CHECK_VARIABLE "BUILDOFF_CHECK"   /* set during the study's `check` */
 
 /* Programs that run the compiler which their first argument names. */
 #define LAUNCHERS "ccache", "sccache", "buildcache", "distcc", "icecc"

@@ -11,7 +11,10 @@ FLAGGED = {"a": {"flags": "-DCOST=80"}}
 
 @pytest.mark.parametrize("cc, build", [
     (None, f"make CC={GCC}"), (None, f"PATH={COMPILERS_PATH} make"), (None, "make CC=./wrapper"),
-    ("clang", f"make CC={GCC}")], ids=["path", "own-PATH", "wrapper", "replaced"])
+    ("clang", f"make CC={GCC}"), (None, f"env -i PATH={COMPILERS_PATH} make"),
+    (None, f"""python3 -c 'import subprocess
+subprocess.run("make", env={{"PATH": "{COMPILERS_PATH}"}})'"""),
+], ids=["path", "own-PATH", "wrapper", "replaced", "env", "as-scons-does"])
 def test_a_compiler_that_is_called_by_its_path_gets_the_flags(project, cc, build):
     project.with_c_program().write({"wrapper": f'#!/bin/sh\nexec {GCC} "$@"\n'})
     project.study(LTO_AND_PGO, build=build, measure=RELINKING, **({"cc": cc} if cc else {}))
@@ -73,5 +76,11 @@ def test_a_linker_that_is_called_by_its_path_is_followed(project, cc, link):
 
 
 def test_a_build_that_keeps_only_its_path_does_not_loop(project):
-    project.with_c_program().study(LTO_AND_PGO, build='env -i PATH="$PATH" make', measure=RELINKING)
+    project.with_c_program().study(LTO_AND_PGO, measure=RELINKING,
+                                   build='env -i LD_PRELOAD= PATH="$PATH" make')
     assert_proved_and_relinked(project.run())
+
+
+def test_the_check_may_have_an_empty_environment(project):
+    project.with_c_program().study(FLAGGED, check='test -z "$(env -i /usr/bin/env)"')
+    assert project.run().value("a") == 80

@@ -1,10 +1,10 @@
 """Every object in a link is accounted for, whatever it is called."""
 import pytest
 
-from harness import COMPILERS_PATH
+from harness import GCC
 
-# With no environment, the compiler is out of buildoff's reach.
-UNSEEN = f"env -i PATH={COMPILERS_PATH} gcc -O2"
+# That is out of buildoff's reach.
+UNSEEN = f"LD_PRELOAD= {GCC} -O2"
 MAIN = "cc -O2 -c main.c && "
 FLAGGED = {"a": {"flags": "-DCOST=80"}}
 
