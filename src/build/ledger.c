@@ -6,7 +6,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
-/* A child that runs another program at once has counted nothing of its own. */
+/* A child that another project's library turns into a new program at once has counted nothing. */
 #define BRIEF_NS INT64_C(5000000)
 enum { MOST_CAUSES = 5 };
 
@@ -83,9 +83,8 @@ bool ledger_read(const Recipe *recipe, const Trace *trace, ProfileLoss *loss, GE
     for (const LedgerSlot *slot = ledger->slots; slot < ledger->slots + LEDGER_SLOTS; slot++) {
         const End *end = slot->process ? end_of(ends, slot) : NULL;
         int64_t ended_ns = slot->write_errno ? slot->failed_ns : end ? end->cpu_ns : slot->began_ns;
-        bool harmless =
-            !slot->write_errno && end && end->signal == TRACE_EXEC &&
-            (recipe->toolchain->family->writes_at_exec || ended_ns - slot->began_ns < BRIEF_NS);
+        bool harmless = !slot->write_errno && end && end->signal == TRACE_EXEC &&
+                        ended_ns - slot->began_ns < BRIEF_NS;
         if (!slot->process || harmless ||
             !g_hash_table_add(counted, GINT_TO_POINTER(slot->process)))
             continue;

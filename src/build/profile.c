@@ -9,7 +9,10 @@
 
 #define ADVICE "does the build use other names, flags or sources each time?"
 
-enum { MOST_NAMED = 5 };
+enum {
+    MOST_NAMED = 5,
+    FEW_BRANCHES = 10, /* clang is silent about some kinds, and a tiny program may have no others */
+};
 
 static bool open_up(const char *folder, GError **error)
 {
@@ -58,8 +61,6 @@ bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     *loss = (ProfileLoss){0};
-    if (profile_evidence(recipe) == 0)
-        return fail(error, "the profile was written, but the compiler applied none of it; " ADVICE);
     g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
     g_autoptr(Strings) sources = build_events(recipe, LOG_SOURCE),
                        evidence = build_events(recipe, LOG_EVIDENCE),
@@ -68,6 +69,8 @@ bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error
     if (!recipe->toolchain->family->weigh_use(recipe->toolchain, profile,
                                               (Heard){sources, evidence, remarks}, &use, error))
         return false;
+    if (profile_evidence(recipe) == 0 && (use.unused >= use.total || use.branches >= FEW_BRANCHES))
+        return fail(error, "the profile was written, but the compiler applied none of it; " ADVICE);
     if (!names->len)
         return true;
     strings_sort(names);

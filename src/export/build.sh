@@ -160,7 +160,7 @@ train_and_build() {
         (cd "$STATE/profile" && "$profdata" merge -o merged.profdata .) || die "cannot merge the profile"
     fi
     build_stage final || die "the build failed"
-    [ "$(counts_applied)" -gt 0 ] || die "the compiler applied none of the profile"
+    [ "$(counts_applied)" -gt 0 ] || [ "$stored_counts" = 0 ] || die "the compiler applied none of the profile"
 }
 
 apply_bolt() {

@@ -1,6 +1,6 @@
 /* Compiled by the variant's compiler and linked into every instrumented program and library, so
- * that counts survive _exit and fatal signals, and the Ledger shows those that do not. The link
- * wraps each function F for which WRAP_F is defined.
+ * that counts survive _exit, exec and fatal signals, and are not doubled by fork, and the Ledger
+ * shows those that do not. The link wraps each function F for which WRAP_F is defined.
  *
  * Every module holds its own counters, and version scripts hide shared symbols. So the modules
  * chain their dump functions through the one slot that all can reach: a signal's handler. */
@@ -9,11 +9,13 @@
 #endif
 #include "protocol.h"
 
+#include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -30,6 +32,9 @@
 
 #define DUMP_SIGNAL (SIGRTMAX - 3)
 
+/* What the chain is asked to do around exec, in place of a signal's number. */
+enum { FLUSH = -1, RESUME = -2 };
+
 typedef void (*Handler)(int);
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the compilers and the linker fix these names */
@@ -38,15 +43,27 @@ typedef void (*Handler)(int);
 __attribute__((visibility("hidden"))) int __llvm_profile_runtime;
 void __llvm_profile_initialize_file(void);
 int __llvm_profile_write_file(void);
+void __llvm_profile_reset_counters(void);
 #define dump_this_module __llvm_profile_write_file
+#define reset_counters __llvm_profile_reset_counters
+#define DUMPS_AT_EXEC 0
 #define DIVERTING_VARIABLE "LLVM_PROFILE_FILE"
 #else
 void __gcov_dump(void);
+void __gcov_reset(void);
 #define dump_this_module __gcov_dump
+#define reset_counters __gcov_reset
+/* Even in a child of vfork, after which it takes the parent for finished until it is reset. */
+#define DUMPS_AT_EXEC 1
 #define DIVERTING_VARIABLE "GCOV_PREFIX"
 #endif
 
 int __real_daemon(int keep_folder, int keep_streams);
+int __real_execv(const char *path, char *const arguments[]);
+int __real_execvp(const char *name, char *const arguments[]);
+int __real_execve(const char *path, char *const arguments[], char *const variables[]);
+int __real_execvpe(const char *name, char *const arguments[], char *const variables[]);
+int __real_fexecve(int fd, char *const arguments[], char *const variables[]);
 int __real_sigaction(int number, const struct sigaction *action, struct sigaction *old);
 Handler __real_signal(int number, Handler handler);
 Handler __real___sysv_signal(int number, Handler handler);
@@ -134,14 +151,26 @@ static Handler current_handler(int number)
 
 static void dump_chain(int number)
 {
-    if (getpid() == owner && !dumped) {
-        dumped = 1;
+    int own = getpid() == owner;
+    if (number == RESUME) {
+        if (own && !slot)
+            take_slot();
+    } else if (!dumped && (own || (number == FLUSH && DUMPS_AT_EXEC))) {
+        dumped = number != FLUSH;
         before_writing();
         dump_this_module();
         after_writing();
+        if (number == FLUSH)
+            reset_counters();
     }
     if (earlier_module != SIG_DFL)
         earlier_module(number);
+}
+
+static void tell_all(int number)
+{
+    Handler newest = current_handler(DUMP_SIGNAL);
+    (newest == SIG_DFL ? dump_chain : newest)(number);
 }
 
 static void dump_all(void)
@@ -149,8 +178,16 @@ static void dump_all(void)
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    Handler newest = current_handler(DUMP_SIGNAL);
-    (newest == SIG_DFL ? dump_chain : newest)(DUMP_SIGNAL);
+    tell_all(DUMP_SIGNAL);
+}
+
+/* After an exec that failed, the counting goes on. */
+static int resume(int result)
+{
+    int cause = errno;
+    tell_all(RESUME);
+    errno = cause;
+    return result;
 }
 
 static void dump_and_die(int number)
@@ -250,12 +287,90 @@ Handler __wrap___sysv_signal(int number, Handler handler)
 #endif
 
 #ifdef WRAP_daemon
-/* The parent ends inside libc, and its counts live on in the child. */
+/* The parent ends inside libc. */
 int __wrap_daemon(int keep_folder, int keep_streams)
 {
-    leave_slot();
-    return __real_daemon(keep_folder, keep_streams);
+    tell_all(FLUSH);
+    return resume(__real_daemon(keep_folder, keep_streams));
 }
+#endif
+
+#ifdef WRAP_execv
+int __wrap_execv(const char *path, char *const arguments[])
+{
+    tell_all(FLUSH);
+    return resume(__real_execv(path, arguments));
+}
+#endif
+
+#ifdef WRAP_execvp
+int __wrap_execvp(const char *name, char *const arguments[])
+{
+    tell_all(FLUSH);
+    return resume(__real_execvp(name, arguments));
+}
+#endif
+
+#ifdef WRAP_execve
+int __wrap_execve(const char *path, char *const arguments[], char *const variables[])
+{
+    tell_all(FLUSH);
+    return resume(__real_execve(path, arguments, variables));
+}
+#endif
+
+#ifdef WRAP_execvpe
+int __wrap_execvpe(const char *name, char *const arguments[], char *const variables[])
+{
+    tell_all(FLUSH);
+    return resume(__real_execvpe(name, arguments, variables));
+}
+#endif
+
+#ifdef WRAP_fexecve
+int __wrap_fexecve(int fd, char *const arguments[], char *const variables[])
+{
+    tell_all(FLUSH);
+    return resume(__real_fexecve(fd, arguments, variables));
+}
+#endif
+
+/* Of execl and its like. `rest` goes on after the NULL with the environment, if it `has_own`. */
+static int exec_list(__typeof__(&__real_execve) exec, const char *path, const char *first,
+                     va_list rest, int has_own)
+{
+    va_list counting;
+    va_copy(counting, rest);
+    size_t count = 1;
+    for (const char *next = first; next; next = va_arg(counting, const char *))
+        count++;
+    va_end(counting);
+    char **arguments = alloca(count * sizeof *arguments);
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = i ? va_arg(rest, char *) : (char *)first;
+    char **variables = has_own ? va_arg(rest, char **) : environ;
+    tell_all(FLUSH);
+    return resume(exec(path, arguments, variables));
+}
+
+#define WRAP_LIST(function, exec, has_own)                          \
+    int __wrap_##function(const char *path, const char *first, ...) \
+    {                                                               \
+        va_list rest;                                               \
+        va_start(rest, first);                                      \
+        int result = exec_list(exec, path, first, rest, has_own);   \
+        va_end(rest);                                               \
+        return result;                                              \
+    }
+
+#ifdef WRAP_execl
+WRAP_LIST(execl, __real_execve, 0)
+#endif
+#ifdef WRAP_execle
+WRAP_LIST(execle, __real_execve, 1)
+#endif
+#ifdef WRAP_execlp
+WRAP_LIST(execlp, __real_execvpe, 0)
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -263,6 +378,13 @@ static void take_ownership(void)
 {
     owner = getpid();
     take_slot();
+}
+
+/* What has been counted so far is the parent's to write. */
+static void begin_child(void)
+{
+    reset_counters();
+    take_ownership();
 }
 
 /* There is none while the build itself runs its tools. */
@@ -302,7 +424,7 @@ __attribute__((constructor(101))) static void install(void)
 #endif
     open_ledger();
     take_ownership();
-    pthread_atfork(NULL, NULL, take_ownership);
+    pthread_atfork(NULL, NULL, begin_child);
     errno = usual_errno;
 
     earlier_module = current_handler(DUMP_SIGNAL);

@@ -9,7 +9,9 @@
 #define FOR_LIBRARIES "exit"
 
 static const char *const wrapped[] = {FOR_LIBRARIES, "_exit",  "_Exit",         "quick_exit",
-                                      "sigaction",   "signal", "__sysv_signal", "daemon"};
+                                      "sigaction",   "signal", "__sysv_signal", "daemon",
+                                      "execl",       "execle", "execlp",        "execv",
+                                      "execve",      "execvp", "execvpe",       "fexecve"};
 
 static bool project_wraps(const Invocation *call, const char *function)
 {
@@ -47,8 +49,18 @@ void runtime_link(const Rules *rules, const Invocation *call, List *command)
     if (access(object, F_OK) != 0 &&
         (wait_for(start_child(&compile)) != 0 || rename(unfinished, object) != 0))
         die("cannot compile %s", source);
-    list_add(command, "-Xlinker");
-    list_add(command, object);
+    /* libtool names the C library itself, and nothing that follows can take from that. clang's own
+     * runtime does follow, and needs atexit. */
+    List whole = {0};
+    for (size_t i = 0; i < command->count; i++) {
+        if (i == 1) {
+            list_add(&whole, format_text("-Wl,%s", object));
+            if (list_has(&call->words, "-lc"))
+                list_add(&whole, "-Wl,--undefined=atexit");
+        }
+        list_add(&whole, command->items[i]);
+    }
+    *command = whole;
     /* A library must outlive dlclose, since other modules hold its dump function. */
     if (call->shared)
         list_add(command, "-Wl,-z,nodelete");

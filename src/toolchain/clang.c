@@ -107,6 +107,7 @@ typedef struct {
     GHashTable *sources, *applied, *mismatched; /* sets */
     ProfileUse *use;
     char *previous, *function;
+    int counters; /* of that function, above zero */
     bool in_counts, unused;
 } Weighing;
 
@@ -141,9 +142,11 @@ static void weigh_line(char *line, void *data)
     Weighing *weighing = data;
     if (g_str_equal(line, "# Func Hash:") && weighing->previous) {
         replace_text(&weighing->function, g_steal_pointer(&weighing->previous));
+        weighing->counters = 0;
         weighing->unused = is_unused(weighing, weighing->function);
     } else if (weighing->in_counts && g_ascii_isdigit(*line)) {
         double count = g_ascii_strtod(line, NULL);
+        weighing->use->branches += count > 0 && weighing->counters++ > 0;
         weighing->use->total += count;
         weighing->use->unused += weighing->unused ? count : 0;
         if (weighing->unused && count > 0 && weighing->function)

@@ -175,7 +175,6 @@ const Family gcc_family = {
     .version_macros = "__GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__",
     .line_flags = (const char *const[]){"-g1", NULL},
     .bolt_flag = "-fno-reorder-blocks-and-partition",
-    .writes_at_exec = true,
     .find_tool = find_tool,
     .add_lto = add_lto,
     .add_instrumentation = add_instrumentation,

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     double total;
     double unused, partly_used; /* the second is of objects that applied only some of theirs */
+    int branches;               /* that ran, where the evidence is only about those */
     Strings *names;             /* of the sources or functions that those belong to */
 } ProfileUse;
 
@@ -45,7 +46,6 @@ struct Family {
     /* The least debug information that names lines and inlined calls. NULL-ended. */
     const char *const *line_flags;
     const char *bolt_flag; /* keeps it from doing what BOLT does better; or NULL */
-    bool writes_at_exec;   /* its counts, before a process runs another program */
     /* A companion program such as "ar", that matches the compiler's version; or NULL. */
     char *(*find_tool)(const Toolchain *toolchain, const char *name);
     bool (*add_lto)(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error);

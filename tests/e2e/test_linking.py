@@ -39,3 +39,14 @@ def test_a_projects_own_wrapper_runs_in_training(project, cc, function, options)
 def test_response_files_without_end_are_refused(project):
     project.with_c_program().write({"words": "@words @words"}).study(build="cc @words main.c")
     assert "limit of 2000 response files" in project.run(status=3).variant("a")["error"]
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_a_library_that_names_libc_itself_is_trained(project, cc):
+    """As libtool links C++."""
+    first, last = (" ".join(f"$(cc -print-file-name={name}.o)" for name in names)
+                   for names in (("crti", "crtbeginS"), ("crtendS", "crtn")))
+    project.with_c_program().study({"a": {"pgo": True}}, cc=cc, build=(
+        f"cc -O2 -fPIC -c work.c && cc -shared -nostdlib {first} work.o -lc -lgcc {last} -o libw.so "
+        '-Wl,-z,defs && cc main.c -nodefaultlibs -L. -lw -lc -lgcc -Wl,-rpath,"$BUILD" -o prog'))
+    assert project.run().variant("a")["pgo"]["executed"] == 2

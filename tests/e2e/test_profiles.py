@@ -61,9 +61,45 @@ def test_a_child_that_loses_nothing_gets_no_note(project, cc, end):
     assert project.run().built == []
 
 
-def test_clang_loses_what_was_counted_before_another_program_is_run(project):
-    forking(project, "clang", 'execl("/bin/true", "true", NULL)', "0 20000")
+def test_counts_are_lost_to_an_exec_that_passes_libc_by(project):
+    forking(project, "gcc", 'syscall(SYS_execve, "/bin/true", argv, NULL)', "0 20000")
     assert "ran another program" in project.run(status=3).variant("a")["error"]
+
+
+def calls_of_work(project, cc):
+    profile = next(project.path.glob(".buildoff/builds/*/profile"))
+    if cc == "clang":
+        tool = project.shell("clang -print-prog-name=llvm-profdata").strip()
+        shown = project.shell(f"{tool} show --counts --function=work {profile}/merged.profdata")
+        return int(re.search(r"Block counts: \[(\d+)\]", shown)[1])
+    shown = project.shell(f"gcov-dump -l {profile}/*work.c/*.gcda")
+    return int(re.search(r"COUNTERS arcs.*\n.* 0: (\d+)", shown)[1])
+
+
+@BOTH
+@pytest.mark.parametrize("middle", [
+    'if (!vfork()) execl("/bin/true", "true", NULL); wait(0)',
+    "for (int i = 0; i < 5; i++) if (!fork()) _exit(0); while (wait(0) > 0) continue",
+    'execlp("no-such-program", "x", NULL); execle("/no/such", "x", NULL, environ)',
+    'if (argc == 1) execvpe(*argv, (char *[]){*argv, "again", 0}, environ)',
+], ids=["vfork", "fork", "failed-exec", "exec"])
+def test_each_call_in_a_library_is_counted_once(project, cc, middle):
+    project.write({"work.c": "int work(int n) { return n + 1; }", "hide": "{global: work; local: *;};",
+                   "main.c": r"""
+        #define _GNU_SOURCE
+        #include <stdio.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int work(int);
+        int main(int argc, char **argv) {
+            for (int i = 0; argc == 1 && i < 3; i++) work(i);
+            MIDDLE;
+            return printf("cost %d\n", work(1)) < 0;
+        }""".replace("MIDDLE", middle)})
+    project.study({"a": {"pgo": True, "flags": "-O2"}}, cc=cc, build=(
+        "cc -std=c11 -shared -fPIC work.c -o libw.so -Wl,--version-script=hide && "
+        'cc main.c -o prog -L. -lw -Wl,-rpath,"$BUILD"'))
+    assert not project.run().notes("partial-profile") and calls_of_work(project, cc) == 4
 
 
 @BOTH
