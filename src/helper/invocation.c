@@ -139,6 +139,7 @@ Invocation invocation_parse(const char *const *arguments)
 
     Invocation call = {.words = words};
     List passed_on = {0};
+    bool names_library = false;
     const char *language = NULL;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
@@ -154,10 +155,11 @@ Invocation invocation_parse(const char *const *arguments)
             call.output = value;
         else if (word[1] == 'x')
             language = strcmp(value, "none") == 0 ? NULL : value;
-        else if (call.output && (word[1] == 'l' || has_prefix(word, "-Wl,")))
-            call.has_input = call.links = true; /* as in: cc -o x.so -Wl,--whole-archive,x.a */
+        names_library |= word[1] == 'l';
     }
 
+    if (call.output && !call.has_input && (names_library || passed_on.count))
+        call.has_input = call.links = true; /* as in: cc -Wl,--whole-archive,x.a -o x.so */
     if (passed_on.count)
         expand_response_files(passed_on.items, &call.linker_words);
     call.generates_code = !list_has(&words, "-E") && !list_has(&words, "-M") &&

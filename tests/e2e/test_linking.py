@@ -50,3 +50,10 @@ def test_a_library_that_names_libc_itself_is_trained(project, cc):
         f"cc -O2 -fPIC -c work.c && cc -shared -nostdlib {first} work.o -lc -lgcc {last} -o libw.so "
         '-Wl,-z,defs && cc main.c -nodefaultlibs -L. -lw -lc -lgcc -Wl,-rpath,"$BUILD" -o prog'))
     assert project.run().variant("a")["pgo"]["executed"] == 2
+
+
+@pytest.mark.parametrize("inputs", ["-L. -lall", "-Wl,@words", "-Wl,-\\(,work.o,main.o,-\\)"])
+def test_a_link_may_name_its_inputs_only_in_options(project, inputs):
+    project.with_c_program().write({"words": "main.o work.o"}).study(
+        {"a": {"pgo": True}}, build=f"{OBJECTS}ar rcs liball.a *.o && cc {inputs} -o prog")
+    assert project.run().variant("a")["pgo"]["executed"] == 2
