@@ -66,7 +66,7 @@ static Target *target_of(Bolting *bolting, const char *program, const Link *link
         if (target->link == link)
             return target;
     const char *folder =
-        arena_printf(arena, "%s/bolt/%u", bolting->recipe->folder, bolting->targets->len);
+        arena_printf(arena, "%s/bolt/%u", bolting->recipe->plain_folder, bolting->targets->len);
     Target *target = arena_make(arena, Target);
     *target = (Target){.link = link,
                        .job = {program, arena_printf(arena, "%s/input", folder),

@@ -168,13 +168,13 @@ static bool check_input(Input input, const char *kept, GError **error)
     const Link *link = input.link;
     g_autofree char *own = kept ? NULL : path_resolve(link->folder, NULL);
     if (path_inside(input.path, own) ||
-        (!recipe_project_path(input.objects->recipe, input.path) &&
+        (!path_inside(input.path, input.objects->recipe->folder) &&
          g_regex_match(input.objects->runtime, path_name(input.path), 0, NULL)))
         return true;
     g_autofree char *content = path_resolve(kept ? kept : input.path, link->ran_in);
     objects_visit(content, check_object, &input);
     if (!input.readable && g_hash_table_contains(input.taken, input.path))
-        excuse(&input, GONE, NULL);
+        excuse(&input, is_file(content) ? NOT_C : GONE, NULL);
     return !input.problem || pass_on(error, &input.problem);
 }
 

@@ -270,7 +270,12 @@ const char *recipe_project_path(const Recipe *recipe, const char *path)
     const char *own = path_inside(path, recipe->folder);
     if (own)
         return path_inside(own, BUILD_TREE) ? path_inside(own, BUILD_TREE) : own;
-    return path_inside(path, project->work) ? NULL : path_inside(path, project->study->source);
+    if (path_inside(path, project->work))
+        return NULL;
+    EACH (const char, folder, recipe->source->linked)
+        if (path_inside(path, folder) && g_str_has_suffix(path, ".o"))
+            return path;
+    return path_inside(path, project->study->source);
 }
 
 char *recipe_describe(const Recipe *recipe, const RunSpec *run)

@@ -56,7 +56,8 @@ Places recipe_places(const Recipe *recipe);
 char *recipe_path(const Recipe *recipe, const char *name);
 /* The same with no odd character, for the commands of a build. */
 char *recipe_plain_path(const Recipe *recipe, const char *name);
-/* Where `path` lies in the private copy or in the user's source folder; or NULL. */
+/* Where `path` lies in the private copy or in the user's source folder; or NULL. An object in a
+ * folder that the source links to is the project's too, and an archive there may be another's. */
 const char *recipe_project_path(const Recipe *recipe, const char *path);
 /* All that sets it apart, as in "-O3, LTO, fix.patch". */
 char *recipe_describe(const Recipe *recipe, const RunSpec *run);

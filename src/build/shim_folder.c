@@ -40,15 +40,23 @@ static bool write_folder(const ShimRuleList *rules, const char *folder, GError *
            file_copy(path, linkers_path, error);
 }
 
+/* A folder as wide as /tmp also holds the scratch files of probes. */
+static void protect(Arena *arena, const char *folder, ShimRuleList *rules)
+{
+    ShimRule *rule = arena_make(arena, ShimRule);
+    *rule = (ShimRule){RULE_PROTECTED, NULL, folder};
+    if (!path_inside(g_get_tmp_dir(), folder))
+        list_add(rules, rule);
+}
+
 bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *environment,
                   GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     ShimRuleList *rules = shim_rules(arena, recipe, stage);
-    ShimRule protected = {RULE_PROTECTED, NULL, recipe->project->study->source};
-    /* A source folder as wide as /tmp also holds the scratch files of probes. */
-    if (!path_inside(g_get_tmp_dir(), protected.value))
-        list_add(rules, &protected);
+    protect(arena, recipe->project->study->source, rules);
+    EACH (const char, linked, recipe->source->linked)
+        protect(arena, linked, rules);
 
     g_autofree char *folder = recipe_plain_path(recipe, BUILD_SHIM);
     const char *path = g_hash_table_lookup(recipe->environment, "PATH");

@@ -29,6 +29,17 @@ static char *link_target(const char *root, const char *entry)
     return g_string_free(g_string_append(relative, inside), false);
 }
 
+static Strings *linked_folders(const char *root, const Listing *listing)
+{
+    Strings *folders = strings_new();
+    EACH (const char, entry, listing->entries) {
+        g_autofree char *target = link_target(root, entry);
+        if (target && g_path_is_absolute(target) && is_folder(target))
+            list_add(folders, path_resolve(target, NULL));
+    }
+    return folders;
+}
+
 static bool digest_entries(GChecksum *digest, const char *root, const Listing *listing,
                            GError **error)
 {
@@ -156,6 +167,7 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
     }
     g_autoptr(Source) source = g_new0(Source, 1);
     source->listing = listing_make(study, root, left_out, g_str_equal(root, study->source));
+    source->linked = linked_folders(root, &source->listing);
     if (!(source->hash = hash_entries(root, &source->listing, error)))
         return NULL;
     source->snapshot = path_join(sources, source->hash);
@@ -168,6 +180,7 @@ void source_free(Source *source)
     if (!source)
         return;
     listing_clear(&source->listing);
+    list_free(source->linked);
     g_free(source->hash);
     g_free(source->snapshot);
     g_free(source);

@@ -7,6 +7,7 @@ typedef struct {
     char *hash;
     char *snapshot;
     Listing listing;
+    Strings *linked; /* the folders outside it that its links lead to, and that are not copied */
 } Source;
 
 /* The study's source at `ref`, or as it is now for NULL. `excluded` holds absolute paths. */

@@ -14,16 +14,20 @@ static _Noreturn void refuse(const Rules *rules, const char *reason)
     die("%s", reason);
 }
 
-/* Makefiles that were generated in the user's folder hold its absolute path. */
+/* Makefiles that were generated in the user's folder hold its absolute path, and a link may lead
+ * out of the copy. */
 static void guard_source_folder(const Rules *rules, const Invocation *call)
 {
     const char *output = call->output ? call->output : "";
     char *folder = realpath(format_text("%.*s.", (int)(base_name(output) - output), output), NULL);
-    if (folder && is_inside(folder, rules_get(rules, RULE_PROTECTED)) &&
-        !is_inside(folder, rules_get(rules, RULE_OWN)))
-        refuse(rules, format_text("the build would write %s/%s in your source folder; it must "
-                                  "work in $BUILD, the private copy",
-                                  folder, base_name(output)));
+    List protected = {0};
+    rules_append_all(rules, RULE_PROTECTED, &protected);
+    for (size_t i = 0; i < protected.count; i++)
+        if (is_inside(folder, protected.items[i]) && !is_inside(folder, rules_get(rules, RULE_OWN)))
+            refuse(rules, format_text("the build would write %s/%s in your source folder, or one "
+                                      "that it links to; it must work in $BUILD, the private copy "
+                                      "of 'source'",
+                                      folder, base_name(output)));
 }
 
 static int compile_and_watch(const Rules *rules, const Invocation *call,

@@ -193,7 +193,7 @@ typedef enum {
     RULE_DROP = 'X',          /* an argument to leave out */
     RULE_RECORDS = 'o',       /* the folder of the BUILD_* files below */
     RULE_OWN = 'w',           /* the variant's folder, where outputs are always allowed */
-    RULE_PROTECTED = 'x',     /* the user's source folder, where they are not */
+    RULE_PROTECTED = 'x',     /* a folder of the user's source, where they are not */
 } RuleKind;
 
 #define MARK_EVIDENCE "@EVIDENCE@" /* a pipe to the shim */

@@ -1,7 +1,7 @@
 """Folders with names that mean something to a shell, to make or to a linker."""
 import pytest
 
-from harness import Project
+from harness import BOLT_WORKS, Project
 from test_building import LTO_AND_PGO, RELINKING, assert_proved_and_relinked
 
 SPLIT = "cc -O2 -c main.c work.c && ar rcs libw.a work.o && cc -O2 main.o -L\"$PWD\" -lw -o prog"
@@ -38,3 +38,19 @@ def test_a_line_break_is_refused_before_building(project):
 def test_a_build_that_cannot_take_the_name_gets_advice(project):
     odd = folder(project, "two words").study(build="cc -O2 $PWD/*.c -o prog")
     assert "holds ' '" in odd.run(status=3).variant("a")["error"]
+
+
+@pytest.mark.skipif(not BOLT_WORKS, reason="BOLT is not installed")
+def test_bolt_works_under_a_comma(project):
+    assert folder(project, "a,b").study({"a": {"bolt": True}}).run().variant("a")["bolt"]
+
+
+@pytest.mark.parametrize("build, cause", [
+    ("cd lib && cc -c work.c && cc ../project/main.c work.o -o $BUILD/prog", "would write"),
+    ("cc main.c lib/old.o -o prog", "old.o, which was not compiled")])
+def test_a_folder_that_a_link_leads_to_is_the_users_own(project, build, cause):
+    project.with_c_program().shell(
+        "mkdir ../common && mv work.c ../common && ln -s ../common lib && "
+        "cc -c lib/work.c -o lib/old.o")
+    error = project.study(build=build).run(status=3).variant("a")["error"]
+    assert cause in error and not (project.path / "lib/work.o").exists()

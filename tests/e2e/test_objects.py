@@ -52,10 +52,11 @@ def test_objects_that_flags_cannot_reach_are_named(project):
     project.with_c_program().write({"early.c": "int early = 1;", "own.s": ".data\n.long 1\n"})
     project.shell("echo 'int theirs = 1;' | cc -xc -c -o ../t.o - && ar rcs ../libtheirs.a ../t.o")
     project.study({"a": {"pgo": True}}, configure="cc -c early.c",
-                  build="as own.s -o own.o && cc -c work.c && objcopy -L never work.o && "
-                        "cc main.c work.o own.o early.o -o prog "
+                  build="as own.s -o own.o && ld -r -b binary own.s -o text.o && "
+                        "cc -c work.c && objcopy -L never work.o && "
+                        "cc main.c work.o own.o text.o early.o -o prog "
                         '-u theirs -L"$STUDY/.." -ltheirs')
     said = project.run().notes("objects-without-flags")
-    for words in ("linked as they are: own.o.", "neither LTO nor PGO: early.o.", "/libtheirs.a.",
+    for words in ("linked as they are: own.o, own.s.", "neither LTO nor PGO: early.o.", "/libtheirs.a.",
                   "other symbols: work.o."):
         assert words in said
