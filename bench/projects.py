@@ -141,11 +141,9 @@ PROJECTS = {
         lambda: records('{{"id": {i}, "name": "{a}", "tags": ["{b}"], "size": {n}}}\n', 20000)),
     "gperf": Project("$PREFIX/bin/gperf $INPUT", lambda: "\n".join([*words(1000), ""]).encode()),
     "fribidi": Project("$PREFIX/bin/fribidi $INPUT", lambda: two_directions(20000)),
-    "libpng1.6": Project("$PREFIX/bin/pngfix $INPUT", lambda: png(700),
-                         options="-DPNG_TESTS=OFF", why="tests off, to save time"),
+    "libpng1.6": Project("$PREFIX/bin/pngfix $INPUT", lambda: png(700)),
     "libjpeg-turbo": Project("$PREFIX/bin/cjpeg -progressive -arithmetic -quality 95 $INPUT",
-                             lambda: ppm(1600), options="-DENABLE_STATIC=OFF -DWITH_TURBOJPEG=OFF",
-                             why="three more copies of the library off, to save time"),
+                             lambda: ppm(1600)),
     "expat": Project(
         "$PREFIX/bin/xmlwf $INPUT",
         lambda: records('<item id="{i}" size="{n}"><name>{a} &amp; {b}</name></item>\n', 200000,
@@ -158,8 +156,7 @@ PROJECTS = {
     "ninja-build": Project(
         "$PREFIX/bin/ninja -C $DATA -f $INPUT -t commands",
         lambda: records("build {a}/{i}.o: cc {a}/{i}.c | {b}.h\n  flags = -DN={n}\n", 25000,
-                        "rule cc\n  command = cc $flags -c $in -o $out\n"),
-        options="-DBUILD_TESTING=OFF", why="tests off, to save time"),
+                        "rule cc\n  command = cc $flags -c $in -o $out\n")),
     "snappy": Project(
         "out/tool $INPUT", lambda: prose(10000),
         options="-DSNAPPY_BUILD_TESTS=OFF -DSNAPPY_BUILD_BENCHMARKS=OFF "
@@ -173,12 +170,8 @@ PROJECTS = {
         lambda: records('- id: {i}\n  name: "{a}"\n  tags: [{b}, {n}]\n', 40000)),
     "flac": Project(
         "$PREFIX/bin/flac -8 -e -s -c --force-raw-format --endian=little --sign=signed "
-        "--channels=1 --bps=16 --sample-rate=48000 $INPUT", lambda: sound(30),
-        options="-DBUILD_TESTING=OFF -DBUILD_EXAMPLES=OFF -DBUILD_CXXLIBS=OFF",
-        why="tests, examples and the C++ library off, to save time"),
-    "opus": Project("./opus_demo audio 48000 1 64000 $INPUT $DATA/out", lambda: sound(15),
-                    options="--disable-static --disable-doc",
-                    why="docs and a second copy of the library off, to save time"),
+        "--channels=1 --bps=16 --sample-rate=48000 $INPUT", lambda: sound(30)),
+    "opus": Project("./opus_demo audio 48000 1 64000 $INPUT $DATA/out", lambda: sound(15)),
     "memcached": Project(
         "memcaslap -s 127.0.0.1:$PORT -T 1 -c 8 -x 20000 -F $INPUT",
         lambda: b"key\n64 64 1\nvalue\n256 256 1\ncmd\n0 0.1\n1 0.9\n",  # one set to nine gets
