@@ -3,5 +3,5 @@
 
 #include "build/recipe.h"
 
-/* The texts of one kind. */
+/* The texts of one kind, each once. */
 Strings *build_events(const Recipe *recipe, LogEvent event);
