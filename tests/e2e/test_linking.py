@@ -47,8 +47,9 @@ def test_a_library_that_names_libc_itself_is_trained(project, cc):
     first, last = (" ".join(f"$(cc -print-file-name={name}.o)" for name in names)
                    for names in (("crti", "crtbeginS"), ("crtendS", "crtn")))
     project.with_c_program().study({"a": {"pgo": True}}, cc=cc, build=(
-        f"cc -O2 -fPIC -c work.c && cc -shared -nostdlib {first} work.o -lc -lgcc {last} -o libw.so "
-        '-Wl,-z,defs && cc main.c -nodefaultlibs -L. -lw -lc -lgcc -Wl,-rpath,"$BUILD" -o prog'))
+        f"cc -O2 -fPIC -c work.c && cc -shared -nostdlib {first} work.o -lc -lgcc {last} "
+        "-o libw.so -Wl,-z,defs && "
+        'cc main.c -nodefaultlibs -L. -lw -lc -lgcc -Wl,-rpath,"$BUILD" -o prog'))
     assert project.run().variant("a")["pgo"]["executed"] == 2
 
 

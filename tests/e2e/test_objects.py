@@ -57,6 +57,6 @@ def test_objects_that_flags_cannot_reach_are_named(project):
                         "cc main.c work.o own.o text.o early.o -o prog "
                         '-u theirs -L"$STUDY/.." -ltheirs')
     said = project.run().notes("objects-without-flags")
-    for words in ("linked as they are: own.o, own.s.", "neither LTO nor PGO: early.o.", "/libtheirs.a.",
-                  "other symbols: work.o."):
+    for words in ("linked as they are: own.o, own.s.", "neither LTO nor PGO: early.o.",
+                  "/libtheirs.a.", "other symbols: work.o."):
         assert words in said

@@ -84,8 +84,8 @@ def calls_of_work(project, cc):
     'if (argc == 1) execvpe(*argv, (char *[]){*argv, "again", 0}, environ)',
 ], ids=["vfork", "fork", "failed-exec", "exec"])
 def test_each_call_in_a_library_is_counted_once(project, cc, middle):
-    project.write({"work.c": "int work(int n) { return n + 1; }", "hide": "{global: work; local: *;};",
-                   "main.c": r"""
+    project.write({"work.c": "int work(int n) { return n + 1; }",
+                   "hide": "{global: work; local: *;};", "main.c": r"""
         #define _GNU_SOURCE
         #include <stdio.h>
         #include <sys/wait.h>
