@@ -36,10 +36,12 @@ static bool matches(const char *path, const char *const *patterns)
     return false;
 }
 
-/* A script or ccache may bear a compiler's name. The compiler that they run is met in its turn. */
+/* Archivers count among the compilers, whose LTO objects they must understand.
+ * A script or ccache may bear a compiler's name. The compiler that they run is met in its turn. */
 static const char *role_of(const char *called_as, int argc, char **argv)
 {
-    static const char *const compilers[] = {"*gcc*", "*[cg]++*", "clang*", "cc", "*-cc", NULL},
+    static const char *const compilers[] = {"*gcc*", "*[cg]++*", "clang*",  "cc", "*-cc",
+                                            "ar",    "*-ar",     "*ranlib", NULL},
                              *const linkers[] = {"ld",  "ld.*", "*-ld", "*-ld.*",
                                                  "lld", "mold", NULL},
                              *const launchers[] = {LAUNCHERS, NULL};

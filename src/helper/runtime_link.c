@@ -50,13 +50,13 @@ void runtime_link(const Rules *rules, const Invocation *call, List *command)
         (wait_for(start_child(&compile)) != 0 || rename(unfinished, object) != 0))
         die("cannot compile %s", source);
     /* libtool names the C library itself, and nothing that follows can take from that. clang's own
-     * runtime does follow, and needs atexit. */
+     * runtime does follow, and needs these of libc and libgcc. */
     List whole = {0};
     for (size_t i = 0; i < command->count; i++) {
         if (i == 1) {
             list_add(&whole, format_text("-Wl,%s", object));
             if (list_has(&call->words, "-lc"))
-                list_add(&whole, "-Wl,--undefined=atexit");
+                list_add(&whole, "-Wl,--undefined=atexit,--undefined=__popcountdi2");
         }
         list_add(&whole, command->items[i]);
     }

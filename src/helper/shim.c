@@ -50,6 +50,16 @@ static const char *compiler_for(const Rules *rules, const char *path)
     return replaced || (is_same_file(path, own) && !strstr(name, "clang-")) ? own : NULL;
 }
 
+/* The compiler's own, where the variant needs that for LTO; else NULL. */
+static const char *archiver_for(const Rules *rules, const char *path)
+{
+    static const char *const names[] = {"ar", "ranlib", NULL};
+    return is_one_of(base_name(path), names) &&
+                   !is_inside(realpath(path, NULL), rules_get(rules, RULE_OWN))
+               ? rules_lookup(rules, RULE_TOOL, base_name(path))
+               : NULL;
+}
+
 /* Of the links that a build makes with no compiler, only partial ones are followed. */
 static int link_directly(const Rules *rules, List *command)
 {
@@ -77,6 +87,8 @@ static int take_over(const Rules *rules, const char *role, char **argv)
         link_record_linker(rules, &command);
         execute(&command);
     }
+    if ((command.items[0] = archiver_for(rules, path)))
+        execute(&command);
     if ((command.items[0] = compiler_for(rules, path)))
         return compile(rules, &command, NULL);
     execv(path, argv + 1);
