@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -208,6 +209,32 @@ bool tree_remove(const char *path, GError **error)
             return fail_errno(error, "cannot remove %s", entry->fts_path);
     }
     return true;
+}
+
+static int newer_first(const void *first, const void *second)
+{
+    struct stat a = {0}, b = {0};
+    lstat(*(const char *const *)first, &a);
+    lstat(*(const char *const *)second, &b);
+    int64_t later = a.st_mtim.tv_sec != b.st_mtim.tv_sec ? a.st_mtim.tv_sec - b.st_mtim.tv_sec
+                                                         : a.st_mtim.tv_nsec - b.st_mtim.tv_nsec;
+    return (later < 0) - (later > 0);
+}
+
+void folder_keep_newest(const char *folder, const char *pattern, guint count)
+{
+    g_autoptr(Strings) names = folder_list(folder), paths = strings_new();
+    EACH (const char, name, names)
+        if (fnmatch(pattern, name, 0) == 0)
+            list_add(paths, path_join(folder, name));
+    list_sort(paths, newer_first);
+    for (guint i = count; i < paths->len; i++)
+        tree_remove(AT(paths, i), NULL);
+}
+
+void folder_touch(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, 0);
 }
 
 int64_t tree_size(const char *path)

@@ -48,5 +48,10 @@ Strings *tree_list(const char *path);
 Strings *tree_programs(const char *path);
 /* Never follows links. A missing path is no error. */
 bool tree_remove(const char *path, GError **error);
+/* Removes the entries of `folder` that match the shell's `pattern`, but for the `count` that
+ * changed last. What cannot be removed stays. */
+void folder_keep_newest(const char *folder, const char *pattern, guint count);
+/* Makes it the newest for that. */
+void folder_touch(const char *path);
 /* Bytes on disk, counting hard links once. */
 int64_t tree_size(const char *path);

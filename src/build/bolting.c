@@ -41,7 +41,7 @@ static void add_copies(const Bolting *bolting, const Target *target)
             g_autofree char *path = path_join(folder, file);
             bool likely = g_str_equal(path_name(file), path_name(target->link->name)) &&
                           !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
-            g_autoptr(Code) code = likely ? code_read(path, bolting->recipe->key) : NULL;
+            g_autoptr(Code) code = likely ? code_read(path, bolting->recipe->folder_name) : NULL;
             if (code && g_str_equal(code->hash, target->link->code->hash))
                 strings_include(target->paths, path);
         }

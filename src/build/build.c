@@ -178,7 +178,7 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inpu
     EACH (const char, file, files) {
         /* gcc keeps the path of an object that was named by it. */
         g_autoptr(GString) name = g_string_new(file);
-        g_string_replace(name, donor->key, recipe->key, 0);
+        g_string_replace(name, donor->folder_name, recipe->folder_name, 0);
         g_autofree char *source = path_join(from, file), *target = path_join(to, name->str);
         if (!file_copy_into_folders(source, target, error))
             return false;

@@ -3,6 +3,10 @@
 #include "base/files.h"
 #include "base/overhead.h"
 
+#include <stdio.h>
+
+enum { MOST_SET_ASIDE = 2 };
+
 void finished_clear(Finished *finished)
 {
     g_clear_pointer(&finished->seen, inputs_free);
@@ -32,6 +36,7 @@ bool cache_put(const Recipe *recipe, const Finished *finished, GError **error)
                   finished->bolt.functions, "bolt_executed", finished->bolt.executed, "inputs",
                   inputs_to_json(finished->seen), "programs", list_programs(recipe), "partial",
                   finished->lost != NULL);
+    json_set(record, "key", json_text(recipe->key));
     if (finished->trained)
         json_set(record, "trained", json_strings(finished->trained));
     g_autofree char *path = recipe_path(recipe, BUILD_DONE);
@@ -42,6 +47,35 @@ static json_t *load(const Recipe *recipe)
 {
     g_autofree char *path = recipe_path(recipe, BUILD_DONE);
     return json_load_file(path, 0, NULL);
+}
+
+static char *aside_path(const Recipe *recipe, const char *key)
+{
+    return g_strdup_printf("%s-%s", recipe->folder, key);
+}
+
+bool cache_has_aside(const Recipe *recipe)
+{
+    g_autofree char *aside = aside_path(recipe, recipe->key);
+    return is_folder(aside);
+}
+
+/* A step that fails only costs a build, since cache_get checks the key. */
+void cache_bring_back(const Recipe *recipe)
+{
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    g_autoptr(json_t) record = load(recipe);
+    const char *present = json_get_text(record, "key");
+    if (g_strcmp0(present, recipe->key) == 0)
+        return;
+    g_autofree char *other = present ? aside_path(recipe, present) : NULL,
+                    *own = aside_path(recipe, recipe->key),
+                    *pattern = g_strconcat(recipe->folder_name, "-*", NULL);
+    if (other && rename(recipe->folder, other) == 0)
+        folder_touch(other);
+    if (is_folder(own) && tree_remove(recipe->folder, NULL))
+        rename(own, recipe->folder);
+    folder_keep_newest(recipe->project->builds, pattern, MOST_SET_ASIDE);
 }
 
 Inputs *cache_inputs(const Recipe *recipe)
@@ -68,7 +102,7 @@ bool cache_get(const Recipe *recipe, Finished *finished, char **stale)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     g_autoptr(json_t) record = load(recipe);
-    if (!json_object_get(record, "inputs"))
+    if (g_strcmp0(json_get_text(record, "key"), recipe->key) != 0)
         return false;
     g_autoptr(Inputs) seen = inputs_from_json(json_object_get(record, "inputs"));
     g_autofree char *reason = find_loss(recipe, record);

@@ -15,6 +15,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finished, finished_clear)
 
 /* One that has `lost` something is never got again. */
 bool cache_put(const Recipe *recipe, const Finished *finished, GError **error);
+/* Sets aside a build of another source that is in the recipe's folder, and brings back the recipe's
+ * own if that was set aside. */
+void cache_bring_back(const Recipe *recipe);
+bool cache_has_aside(const Recipe *recipe);
 /* False if it must be built. Then `stale`, which may be NULL, gets the reason if it once was. */
 bool cache_get(const Recipe *recipe, Finished *finished, char **stale);
 /* What a finished build used, whether or not that has changed since. */

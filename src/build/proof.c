@@ -56,7 +56,7 @@ static Link *find_link(Proof *proof, const char *path, const Code *code)
                 continue;
             g_autofree char *output = path_join(link->folder, LINK_OUTPUT);
             if (!link->code)
-                link->code = arena_keep(proof->arena, code_read(output, proof->recipe->key),
+                link->code = arena_keep(proof->arena, code_read(output, proof->recipe->folder_name),
                                         (GDestroyNotify)code_free);
             if (link->code && g_str_equal(link->code->hash, code->hash))
                 return link;
@@ -92,7 +92,7 @@ static bool check_file(Proof *proof, const Trace *trace, const char *path, OwnFi
     if (known)
         return add_own_file(proof, path, known->link, own, error);
     if (in_build) {
-        g_autoptr(Code) code = code_read(path, proof->recipe->key);
+        g_autoptr(Code) code = code_read(path, proof->recipe->folder_name);
         Link *link = code ? find_link(proof, path, code) : NULL;
         if (link)
             return add_own_file(proof, path, link, own, error);

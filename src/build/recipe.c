@@ -14,6 +14,8 @@
 /* Raise this when builds made by an earlier version can no longer be used. */
 #define BUILD_FORMAT "4"
 
+enum { KEPT_SNAPSHOTS = 8 };
+
 Project *project_new(const Study *study, const char *work, const char *output)
 {
     Arena *arena = arena_new();
@@ -45,8 +47,11 @@ Project *project_new(const Study *study, const char *work, const char *output)
 
 void project_free(Project *project)
 {
-    if (project)
-        arena_free(project->arena);
+    if (!project)
+        return;
+    if (g_hash_table_size(project->sources))
+        folder_keep_newest(project->source_folder, "????????????", KEPT_SNAPSHOTS);
+    arena_free(project->arena);
 }
 
 static const Source *get_source(Project *project, const char *ref, GError **error)
@@ -176,10 +181,6 @@ static bool add_given(const Recipe *recipe, Inputs *inputs, GError **error)
     g_autofree char *bolt = environment && spec->bolt->len ? bolt_find(error) : NULL;
     if (!environment || (spec->bolt->len && !bolt))
         return false;
-    g_autoptr(GChecksum) patches = digest_new();
-    EACH (const char, patch, spec->patches)
-        if (!digest_file(patches, patch, error))
-            return false;
     g_autofree char *lto = g_strdup_printf("%d", spec->lto),
                     *compiler = g_strdup_printf("%s %d", recipe->toolchain->identity,
                                                 recipe->compiler_chosen);
@@ -187,18 +188,14 @@ static bool add_given(const Recipe *recipe, Inputs *inputs, GError **error)
     const char *const given[][2] = {{"buildoff's way to build", BUILD_FORMAT},
                                     {"the work folder", project->work},
                                     {"its name", recipe->name},
-
-                                    {"a patch", g_checksum_get_string(patches)},
                                     {"the compiler", compiler},
                                     {"BOLT", bolt},
                                     {"'configure'", study->configure},
                                     {"'build'", study->build},
                                     {"'check'", study->check},
-
                                     {"'lto'", lto}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         inputs_add(inputs, given[i][0], given[i][1]);
-    inputs_add_digest(inputs, INPUT_SOURCE, recipe->source->hash);
     inputs_add_variables(inputs, environment);
     /* What the study itself takes from an address is an input after all. */
     g_autoptr(Strings) names = table_sorted_keys(spec->env);
@@ -210,6 +207,17 @@ static bool add_given(const Recipe *recipe, Inputs *inputs, GError **error)
         return false;
     add_training(inputs, study, "the training for PGO", spec->pgo);
     add_training(inputs, study, "the training for BOLT", spec->bolt);
+    return true;
+}
+
+static bool add_text(const Recipe *recipe, Inputs *inputs, GError **error)
+{
+    g_autoptr(GChecksum) patches = digest_new();
+    EACH (const char, patch, recipe->spec->patches)
+        if (!digest_file(patches, patch, error))
+            return false;
+    inputs_add(inputs, INPUT_PATCHES, g_checksum_get_string(patches));
+    inputs_add_digest(inputs, INPUT_SOURCE, recipe->source->hash);
     return true;
 }
 
@@ -230,9 +238,11 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
     bool resolved = choose_toolchain(project, recipe, error) &&
                     (recipe->source = get_source(project, spec->ref, error)) &&
                     add_given(recipe, given, error);
-    recipe->key = resolved ? arena_take_text(arena, inputs_key(given)) : "failed";
-    recipe->folder = arena_printf(arena, "%s/%s", project->builds, recipe->key);
-    recipe->plain_folder = arena_printf(arena, "%s/%s", project->plain_builds, recipe->key);
+    recipe->folder_name = resolved ? arena_take_text(arena, inputs_key(given)) : "failed";
+    resolved = resolved && add_text(recipe, given, error);
+    recipe->key = arena_take_text(arena, inputs_key(given));
+    recipe->folder = arena_printf(arena, "%s/%s", project->builds, recipe->folder_name);
+    recipe->plain_folder = arena_printf(arena, "%s/%s", project->plain_builds, recipe->folder_name);
     if (!project->baseline_folder)
         project->baseline_folder = recipe->folder;
     const char *baseline = recipe_places(recipe).baseline ? project->baseline_link : recipe->folder;

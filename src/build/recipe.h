@@ -1,4 +1,4 @@
-/* A variant with everything resolved. Its key names the folder where it is built. */
+/* A variant with everything resolved. */
 #pragma once
 
 #include "build/inputs.h"
@@ -16,8 +16,8 @@ typedef struct {
     Strings *excluded;                 /* absolute paths that are no part of the source */
     GHashTable *sources, *toolchains;
     const char *baseline_folder; /* of the study's first variant, whose recipe must come first */
-    /* Other builds know the baseline by this link, so that its key is no part of theirs. They
-     * depend only on the files that they read there. */
+    /* Other builds know the baseline by this link, so that its folder is no part of their keys.
+     * They depend only on the files that they read there. */
     const char *baseline_link;
     GHashTable *environment; /* what every step starts from */
 } Project;
@@ -31,7 +31,9 @@ typedef struct {
     bool compiler_chosen; /* by the study, and so overriding whichever the build names */
     const Inputs *given;  /* all that is known to matter before it is built */
     const char *key;      /* of that */
-    const char *folder, *plain_folder;
+    /* Edits of the source or the patches leave these as they are. A build holds its own path, and
+     * at a new one, less of the earlier work would apply. */
+    const char *folder_name, *folder, *plain_folder;
     GHashTable *environment; /* for its build, which adds the shim */
     Strings *flags, *ldflags;
 } Recipe;
@@ -47,6 +49,7 @@ GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GE
 Places recipe_places(const Recipe *recipe);
 
 #define INPUT_SOURCE "the source"
+#define INPUT_PATCHES "a patch"
 
 #define BUILD_TREE "tree"
 #define BUILD_PREFIX "prefix"

@@ -79,7 +79,7 @@ Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GEr
                     *map = path_join(link->folder, "repeat.map");
     if (!folder_make(relink->link->ran_in, error) || !relink_run(relink, NULL, output, map, error))
         return NULL;
-    g_autoptr(Code) code = code_read(output, recipe->key);
+    g_autoptr(Code) code = code_read(output, recipe->folder_name);
     relink->map = arena_keep(arena, link_map_read(map), (GDestroyNotify)link_map_free);
     if (!code || !is_faithful(relink, code)) {
         fail(error, "repeating the link of %s gives other code", path_name(link->name));

@@ -172,6 +172,7 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
         return NULL;
     source->snapshot = path_join(sources, source->hash);
     bool ready = snapshot_is_whole(source) || make_snapshot(source, root, sources, error);
+    folder_touch(source->snapshot);
     return ready && tree_remove(unpacked, error) ? g_steal_pointer(&source) : NULL;
 }
 

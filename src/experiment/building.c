@@ -112,6 +112,7 @@ bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *la
     arena_keep(arena, &build->finished, (GDestroyNotify)finished_clear);
     if (!build_make_links(recipe->project, error))
         return false;
+    cache_bring_back(recipe);
     layouts_restore(recipe);
     g_autofree char *change = cache_note_recipe(recipe), *stale = NULL;
     if (cache_get(recipe, &build->finished, &stale)) {

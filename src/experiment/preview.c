@@ -20,7 +20,7 @@ static void add_build(Arena *arena, Preview *preview, Project *project, const Va
                        recipe ? arena_take_text(arena, recipe_describe(recipe, &variant->run)) : "",
                        variant->build.pgo,
                        variant->build.bolt,
-                       recipe && cache_get(recipe, &finished, NULL),
+                       recipe && (cache_get(recipe, &finished, NULL) || cache_has_aside(recipe)),
                        arena_text(arena, problem ? problem->message : NULL)};
     preview->failures += problem != NULL;
     list_add(preview->builds, build);

@@ -10,8 +10,9 @@ char *program_file_with_symbols(const Recipe *recipe, const Link *link, GError *
     if (image_has_section(path, ".symtab"))
         return g_steal_pointer(&path);
     replace_text(&path, path_join(link->folder, "unstripped"));
-    g_autoptr(Code) code =
-        relink_unstripped(recipe, link, NULL, path, error) ? code_read(path, recipe->key) : NULL;
+    g_autoptr(Code) code = relink_unstripped(recipe, link, NULL, path, error)
+                               ? code_read(path, recipe->folder_name)
+                               : NULL;
     if (code && (g_str_equal(code->hash, link->code->hash) ||
                  fail(error, "linking it again gives other addresses")))
         return g_steal_pointer(&path);
