@@ -1,6 +1,7 @@
 # Made by scripts/list-sources.
 helper_sources = files(
   'helper/activity.c',
+  'helper/ccache.c',
   'helper/children.c',
   'helper/compile.c',
   'helper/compile_profile.c',
@@ -84,6 +85,7 @@ library_sources = files(
   'build/bolting.c',
   'build/build.c',
   'build/cache.c',
+  'build/compile_cache.c',
   'build/events.c',
   'build/file_state.c',
   'build/inputs.c',

@@ -17,11 +17,12 @@ char *symbol_source_name(const char *symbol)
     return bare;
 }
 
-Functions *functions_new(Arena *arena, const char *root)
+Functions *functions_new(Arena *arena, const char *root, const char *alias)
 {
     Functions *functions = arena_make(arena, Functions);
-    *functions = (Functions){arena, arena_text(arena, root), arena_take_table(arena, table_new()),
-                             arena_take_table(arena, table_new())};
+    *functions =
+        (Functions){arena, arena_text(arena, root), arena_text(arena, alias),
+                    arena_take_table(arena, table_new()), arena_take_table(arena, table_new())};
     return functions;
 }
 
@@ -74,6 +75,7 @@ const char *functions_path(Functions *functions, const char *folder, const char 
     if (!known) {
         g_autofree char *absolute = path_resolve(joined, functions->root);
         const char *inside = path_inside(absolute, functions->root);
+        inside = inside ? inside : path_inside(absolute, functions->alias);
         known = g_strdup(inside ? inside : absolute);
         g_hash_table_insert(functions->paths, g_steal_pointer(&joined), known);
     }

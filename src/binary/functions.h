@@ -13,12 +13,12 @@ DEFINE_LIST(FunctionList, const Function)
 
 typedef struct {
     Arena *arena;
-    const char *root; /* of the source */
+    const char *root, *alias; /* of the source; compilers may have known it by either */
     GHashTable *by_key, *paths;
 } Functions;
 
 /* `arena` owns the result. */
-Functions *functions_new(Arena *arena, const char *root);
+Functions *functions_new(Arena *arena, const char *root, const char *alias);
 /* `mangled` and `file` may be NULL. */
 Function *functions_declare(Functions *functions, const char *name, const char *mangled,
                             const char *file, int line);

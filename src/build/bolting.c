@@ -52,7 +52,7 @@ static void add_copies(const Bolting *bolting, const Target *target)
 static void choose_skipped(Arena *arena, Target *target)
 {
     g_autoptr(Arena) scratch = arena_new();
-    const Image *image = image_read(functions_new(scratch, "/"), target->job.input, false);
+    const Image *image = image_read(functions_new(scratch, "/", NULL), target->job.input, false);
     g_autoptr(SymbolList) symbols = image ? image_symbols_with_labels_in_data(image) : list_new();
     EACH (const Symbol, symbol, symbols)
         strings_include(target->skipped, symbol->name);

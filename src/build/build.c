@@ -44,20 +44,27 @@ static GHashTable *build_environment(const Recipe *recipe)
     return environment;
 }
 
-static bool run_step(const Recipe *recipe, const char *what, const char *script,
-                     const StageFlags *flags, Trace *trace, GError **error)
+typedef struct {
+    const char *what, *script;
+    const StageFlags *flags;   /* NULL for `configure` */
+    const CompileCache *cache; /* or NULL */
+    bool is_check;
+} Step;
+
+static bool run_step(const Recipe *recipe, Step step, Trace *trace, GError **error)
 {
     g_autoptr(GHashTable) environment = build_environment(recipe);
-    if (script == recipe->project->study->check)
+    if (step.is_check)
         table_set(environment, CHECK_VARIABLE, "1");
-    if (!shim_install(recipe, flags, environment, error))
+    if (!shim_install(recipe, step.flags, step.cache, environment, error))
         return false;
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE), *log = recipe_path(recipe, LOG_FILE);
-    g_autoptr(Command) command = command_shell(script, environment, tree);
+    g_autoptr(Command) command = command_shell(step.script, environment, tree);
     g_autoptr(GError) problem = NULL;
-    if (tool_run_logged(command, what, log, trace, &problem))
+    if (tool_run_logged(command, step.what, log, trace, &problem))
         return objects_collect(
-            recipe, flags || (recipe->spec->lto == LTO_UNSET && !recipe->spec->pgo->len), error);
+            recipe, step.flags || (recipe->spec->lto == LTO_UNSET && !recipe->spec->pgo->len),
+            error);
     g_autoptr(Strings) refusals = build_events(recipe, LOG_REFUSAL);
     if (is_interruption(problem))
         return pass_on(error, &problem);
@@ -93,26 +100,54 @@ bool build_make_links(const Project *project, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(project->baseline_link);
     unlink(project->baseline_link);
+    unlink(project->alias);
     return plain_path_make(project->builds, project->plain_builds, error) &&
            folder_make(folder, error) &&
            (symlink(project->baseline_folder, project->baseline_link) == 0 ||
             fail_errno(error, "cannot write %s", project->baseline_link));
 }
 
+static bool configure(const Recipe *recipe, Trace *trace, GError **error)
+{
+    const char *script = recipe->project->study->configure;
+    return !script || run_step(recipe, (Step){.what = "configure", .script = script}, trace, error);
+}
+
+/* What is not watched, and what writes or reads a profile, is always compiled. */
+static bool compile(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
+                    bool *trusted, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    CompileCache *cache = trace && !trace_gap(trace) && stage == STAGE_PLAIN
+                              ? compile_cache_open(arena, recipe)
+                              : NULL;
+    Trace *own = trace ? trace_in(arena) : NULL;
+    Step step = {stage == STAGE_INSTRUMENTED ? "the instrumented build" : "the build",
+                 recipe->project->study->build, flags, cache, false};
+    bool built = run_step(recipe, step, own, error);
+    *trusted = !cache || compile_cache_close(cache, own);
+    if (trace)
+        trace_merge(trace, own);
+    return built;
+}
+
 static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
                       GError **error)
 {
-    const Study *study = recipe->project->study;
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE),
                     *profile = recipe_path(recipe, BUILD_PROFILE);
-    return clear_earlier_stage(recipe, stage, error) &&
-           (stage != STAGE_INSTRUMENTED || folder_make(profile, error)) &&
-           source_copy(recipe->source, recipe->spec->patches, tree, error) &&
-           (!study->configure ||
-            run_step(recipe, "configure", study->configure, NULL, trace, error)) &&
-           run_step(recipe, stage == STAGE_INSTRUMENTED ? "the instrumented build" : "the build",
-                    study->build, flags, trace, error) &&
-           (stage != STAGE_INSTRUMENTED || profile_empty(recipe, error));
+    g_autoptr(GError) problem = NULL;
+    for (bool trusted = false; !trusted && !is_interruption(problem);) {
+        g_clear_error(&problem);
+        if (!clear_earlier_stage(recipe, stage, error) ||
+            (stage == STAGE_INSTRUMENTED && !folder_make(profile, error)) ||
+            !source_copy(recipe->source, recipe->spec->patches, tree, error) ||
+            !configure(recipe, trace, error))
+            return false;
+        compile(recipe, stage, flags, trace, &trusted, &problem);
+    }
+    return problem ? pass_on(error, &problem)
+                   : stage != STAGE_INSTRUMENTED || profile_empty(recipe, error);
 }
 
 static bool run_check(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
@@ -123,17 +158,19 @@ static bool run_check(const Recipe *recipe, Stage stage, const StageFlags *flags
                     *kept = recipe_path(recipe, BUILD_EVENTS ".kept");
     if (path_exists(events) && !file_copy(events, kept, error))
         return false;
-    bool passed = run_step(recipe, "the check", recipe->project->study->check, flags, trace, error);
+    bool passed =
+        run_step(recipe, (Step){"the check", recipe->project->study->check, flags, NULL, true},
+                 trace, error);
     return (!path_exists(kept) || rename(kept, events) == 0 ||
             fail_errno(passed ? error : NULL, "cannot write %s", events)) &&
            passed;
 }
 
-typedef bool Step(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
+typedef bool Work(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
                   GError **error);
 
 /* A step that the watching got in the way of is done again without. */
-static bool watch(Step *step, const Recipe *recipe, Stage stage, Inputs *seen, GError **error)
+static bool watch(Work *step, const Recipe *recipe, Stage stage, Inputs *seen, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     const StageFlags *flags = stage_flags(arena, recipe, stage, error);

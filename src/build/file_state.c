@@ -29,6 +29,15 @@ bool file_is_volatile(const char *path)
     return is_in_any(path, places) && !is_in_any(path, storage);
 }
 
+bool path_is_of_work(const char *path, const char *work)
+{
+    static const char *const parts[] = {"builds",     "sources",       "inputs",
+                                        "scratch",    "compile-cache", "results.jsonl",
+                                        "tune.jsonl", "tuned.json",    NULL};
+    const char *relative = path_inside(path, work);
+    return relative && (!*relative || is_in_any(relative, parts));
+}
+
 static int64_t time_of(const struct stat *status)
 {
     return status->st_mtim.tv_sec * INT64_C(1000000000) + status->st_mtim.tv_nsec;

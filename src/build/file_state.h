@@ -15,3 +15,5 @@ bool file_changed_since(const char *path, int64_t time);
 bool file_is_of_system(const char *path);
 /* Whether it shows the machine's passing state, or caches what other files say. */
 bool file_is_volatile(const char *path);
+/* Whether buildoff keeps it there. The user may have files of their own in a work folder. */
+bool path_is_of_work(const char *path, const char *work);

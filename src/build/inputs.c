@@ -88,24 +88,12 @@ static char *state_now(const char *name, Places places)
     return file_state(path, (FileUse)*name, places.study_folder, places.work);
 }
 
-/* The user may keep files of their own in a work folder that they chose. */
-static bool is_ours(const char *path, const char *work)
-{
-    static const char *const parts[] = {"builds",        "sources",    "inputs",    "scratch",
-                                        "results.jsonl", "tune.jsonl", "tuned.json"};
-    const char *relative = path_inside(path, work);
-    for (size_t i = 0; relative && i < G_N_ELEMENTS(parts); i++)
-        if (!*relative || path_inside(relative, parts[i]))
-            return true;
-    return false;
-}
-
 static void add_file(Inputs *inputs, const Trace *trace, Places places, FileUse use,
                      const char *spelled)
 {
     g_autofree char *path = trace_resolve(spelled), *plain = g_canonicalize_filename(spelled, "/");
     const char *in_baseline = path_inside(path, places.baseline);
-    if ((!in_baseline && is_ours(path, places.work)) || file_is_volatile(plain) ||
+    if ((!in_baseline && path_is_of_work(path, places.work)) || file_is_volatile(plain) ||
         file_is_volatile(path))
         return;
     /* A database is opened for writing even where it is only read, and mkdir -p tries every folder.
@@ -116,8 +104,8 @@ static void add_file(Inputs *inputs, const Trace *trace, Places places, FileUse 
         (use == FILE_LOOKED_AT && is_file(path) && g_hash_table_contains(trace->opened, spelled)))
         return;
     /* A link may be turned to another file, so it is followed anew each time. */
-    bool through_link =
-        !g_str_equal(plain, path) && !is_ours(plain, places.work) && !is_ours(spelled, places.work);
+    bool through_link = !g_str_equal(plain, path) && !path_is_of_work(plain, places.work) &&
+                        !path_is_of_work(spelled, places.work);
     g_autofree char *name = in_baseline
                                 ? g_strdup_printf("%c" BASELINE_MARK "/%s", use, in_baseline)
                                 : g_strdup_printf("%c%s", use, through_link ? spelled : path);

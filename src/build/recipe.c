@@ -31,6 +31,7 @@ Project *project_new(const Study *study, const char *work, const char *output)
     };
     project->builds = arena_printf(arena, "%s/builds", work);
     project->plain_builds = arena_take_text(arena, plain_path_to(project->builds));
+    project->alias = arena_printf(arena, "%s/" BUILD_TREE, project->builds);
     project->baseline_link = arena_printf(arena, "%s/inputs/baseline", work);
     project->environment = arena_take_table(arena, environment_for_steps());
     table_set(project->environment, "STUDY", study->folder);

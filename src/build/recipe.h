@@ -19,6 +19,7 @@ typedef struct {
     /* Other builds know the baseline by this link, so that its folder is no part of their keys.
      * They depend only on the files that they read there. */
     const char *baseline_link;
+    const char *alias; /* of the copy that is being built, in what comes from the compile cache */
     GHashTable *environment; /* what every step starts from */
 } Project;
 
@@ -51,7 +52,6 @@ Places recipe_places(const Recipe *recipe);
 #define INPUT_SOURCE "the source"
 #define INPUT_PATCHES "a patch"
 
-#define BUILD_TREE "tree"
 #define BUILD_PREFIX "prefix"
 #define BUILD_DATA "data"
 #define BUILD_DONE "done.json"

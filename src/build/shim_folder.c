@@ -49,11 +49,13 @@ static void protect(Arena *arena, const char *folder, ShimRuleList *rules)
         list_add(rules, rule);
 }
 
-bool shim_install(const Recipe *recipe, const StageFlags *stage, GHashTable *environment,
-                  GError **error)
+bool shim_install(const Recipe *recipe, const StageFlags *stage, const CompileCache *cache,
+                  GHashTable *environment, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     ShimRuleList *rules = shim_rules(arena, recipe, stage);
+    if (cache)
+        compile_cache_add_rules(cache, rules);
     protect(arena, recipe->project->study->source, rules);
     EACH (const char, linked, recipe->source->linked)
         protect(arena, linked, rules);

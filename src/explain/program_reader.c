@@ -13,7 +13,7 @@ static Program *program_new(const Recipe *recipe)
         .arena = arena,
         .recipe = recipe,
         .objdump = objdump ? objdump : "objdump",
-        .functions = functions_new(arena, tree),
+        .functions = functions_new(arena, tree, recipe->project->alias),
         .modules = arena_list(arena),
         .all_facts = arena_list(arena),
         .modules_by_path = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),

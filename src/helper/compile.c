@@ -1,5 +1,6 @@
 #include "helper/compile.h"
 
+#include "helper/ccache.h"
 #include "helper/compile_profile.h"
 #include "helper/compile_record.h"
 #include "helper/invocation.h"
@@ -36,9 +37,12 @@ static int compile_and_watch(const Rules *rules, const Invocation *call,
     const char *link = call->links ? link_record_begin(rules, call) : NULL;
     if (link)
         link_record_extend_driver(rules, link, command);
-    pid_t child = start_child(command);
-    compile_profile_listen(rules, profile);
-    int status = wait_for(child);
+    int status = 0;
+    if (!ccache_compile(rules, call, command, &status)) {
+        pid_t child = start_child(command);
+        compile_profile_listen(rules, profile);
+        status = wait_for(child);
+    }
     if (link && status == 0)
         link_record_finish(link, call);
     else if (status == 0)

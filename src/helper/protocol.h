@@ -179,21 +179,26 @@ typedef enum {
     RULE_LAUNCHER = 'u', /* NAME=PATH */
     RULE_REPLACE =
         'p', /* present if the compiler also stands for others that are called by a path */
-    RULE_REFUSE = 'r',        /* NAME=MESSAGE; probes still reach the real NAME */
-    RULE_FLAG = 'f',          /* for every call with an input, probes too */
-    RULE_LINK_FLAG = 'l',     /* for every link, probes too */
-    RULE_DEFAULT_FLAG = 'D',  /* for calls that are no probes; it goes first, and so yields */
-    RULE_REAL_COMPILE = 'C',  /* for compiles that are no probes */
-    RULE_REAL_LINK = 'L',     /* for links that are no probes */
-    RULE_RUNTIME = 'R',       /* the path of profile_runtime.c, for those links */
-    RULE_SOURCE_FLAG = 'E',   /* for those calls that compile a source; it may end in a MARK_* */
-    RULE_EVIDENCE_TEXT = 'e', /* what comes down MARK_EVIDENCE when a profile was applied */
-    RULE_REMARK_TEXT = 'n',   /* lines with this that come down it are logged */
-    RULE_TREE = 'b',          /* the root of the source's copy */
-    RULE_DROP = 'X',          /* an argument to leave out */
-    RULE_RECORDS = 'o',       /* the folder of the BUILD_* files below */
-    RULE_OWN = 'w',           /* the variant's folder, where outputs are always allowed */
-    RULE_PROTECTED = 'x',     /* a folder of the user's source, where they are not */
+    RULE_REFUSE = 'r',         /* NAME=MESSAGE; probes still reach the real NAME */
+    RULE_FLAG = 'f',           /* for every call with an input, probes too */
+    RULE_LINK_FLAG = 'l',      /* for every link, probes too */
+    RULE_DEFAULT_FLAG = 'D',   /* for calls that are no probes; it goes first, and so yields */
+    RULE_REAL_COMPILE = 'C',   /* for compiles that are no probes */
+    RULE_REAL_LINK = 'L',      /* for links that are no probes */
+    RULE_RUNTIME = 'R',        /* the path of profile_runtime.c, for those links */
+    RULE_SOURCE_FLAG = 'E',    /* for those calls that compile a source; it may end in a MARK_* */
+    RULE_EVIDENCE_TEXT = 'e',  /* what comes down MARK_EVIDENCE when a profile was applied */
+    RULE_REMARK_TEXT = 'n',    /* lines with this that come down it are logged */
+    RULE_TREE = 'b',           /* the root of the source's copy */
+    RULE_DROP = 'X',           /* an argument to leave out */
+    RULE_RECORDS = 'o',        /* the folder of the BUILD_* files below */
+    RULE_OWN = 'w',            /* the variant's folder, where outputs are always allowed */
+    RULE_PROTECTED = 'x',      /* a folder of the user's source, where they are not */
+    RULE_CACHE = 'k',          /* the path of ccache, if compiles are to go through it */
+    RULE_ALIAS = 'a',          /* a link to RULE_TREE, for those compiles */
+    RULE_CACHE_FLAG = 'K',     /* for those compiles */
+    RULE_CACHE_VARIABLE = 'v', /* NAME=VALUE, likewise */
+    RULE_CACHE_NATIVE = 'V',   /* the same, where the code is for this very CPU */
 } RuleKind;
 
 #define MARK_EVIDENCE "@EVIDENCE@" /* a pipe to the shim */
@@ -201,6 +206,7 @@ typedef enum {
 #define MARK_OWN_PROFILE "@PROFILE@"
 #define MARK_OUTPUT_FOLDER "@OUTPUT@"
 
+#define BUILD_TREE "tree"
 #define BUILD_EVENTS "events"         /* LogEvents */
 #define BUILD_COMMANDS "commands.log" /* whole command lines, for people */
 #define BUILD_LINKS "links"           /* gets one subfolder for each link */
