@@ -86,6 +86,7 @@ library_sources = files(
   'build/build.c',
   'build/cache.c',
   'build/compile_cache.c',
+  'build/configured.c',
   'build/events.c',
   'build/file_state.c',
   'build/inputs.c',

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "base/progress.h"
+#include "build/configured.h"
 #include "build/events.h"
 #include "build/objects.h"
 #include "build/plain_path.h"
@@ -107,10 +108,23 @@ bool build_make_links(const Project *project, GError **error)
             fail_errno(error, "cannot write %s", project->baseline_link));
 }
 
-static bool configure(const Recipe *recipe, Trace *trace, GError **error)
+static bool configure(const Recipe *recipe, Trace *trace, Inputs *seen, GError **error)
 {
-    const char *script = recipe->project->study->configure;
-    return !script || run_step(recipe, (Step){.what = "configure", .script = script}, trace, error);
+    Step step = {.what = "configure", .script = recipe->project->study->configure};
+    if (!step.script || !trace)
+        return !step.script || run_step(recipe, step, NULL, error);
+    bool restored = false;
+    if (!configured_restore(recipe, seen, &restored, error))
+        return false;
+    if (restored)
+        return true;
+    g_autoptr(GHashTable) before = configured_look(recipe);
+    g_autoptr(Trace) own = trace_new();
+    bool configured = run_step(recipe, step, own, error);
+    if (configured)
+        configured_keep(recipe, before, own);
+    trace_merge(trace, own);
+    return configured;
 }
 
 /* What is not watched, and what writes or reads a profile, is always compiled. */
@@ -132,7 +146,7 @@ static bool compile(const Recipe *recipe, Stage stage, const StageFlags *flags, 
 }
 
 static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
-                      GError **error)
+                      Inputs *seen, GError **error)
 {
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE),
                     *profile = recipe_path(recipe, BUILD_PROFILE);
@@ -142,7 +156,7 @@ static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags
         if (!clear_earlier_stage(recipe, stage, error) ||
             (stage == STAGE_INSTRUMENTED && !folder_make(profile, error)) ||
             !source_copy(recipe->source, recipe->spec->patches, tree, error) ||
-            !configure(recipe, trace, error))
+            !configure(recipe, trace, seen, error))
             return false;
         compile(recipe, stage, flags, trace, &trusted, &problem);
     }
@@ -151,7 +165,7 @@ static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags
 }
 
 static bool run_check(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
-                      GError **error)
+                      Inputs *seen, GError **error)
 {
     /* What the tests compile is no evidence about the build. */
     g_autofree char *events = recipe_path(recipe, BUILD_EVENTS),
@@ -167,7 +181,7 @@ static bool run_check(const Recipe *recipe, Stage stage, const StageFlags *flags
 }
 
 typedef bool Work(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
-                  GError **error);
+                  Inputs *seen, GError **error);
 
 /* A step that the watching got in the way of is done again without. */
 static bool watch(Work *step, const Recipe *recipe, Stage stage, Inputs *seen, GError **error)
@@ -178,12 +192,12 @@ static bool watch(Work *step, const Recipe *recipe, Stage stage, Inputs *seen, G
         return false;
     Trace *trace = trace_in(arena);
     g_autoptr(GError) problem = NULL;
-    bool done = step(recipe, stage, flags, inputs_gap(seen) ? NULL : trace, &problem);
+    bool done = step(recipe, stage, flags, inputs_gap(seen) ? NULL : trace, seen, &problem);
     if ((trace->skipped = trace->hindered && !is_interruption(problem))) {
         progress(PROGRESS_STEP, "%s: starting over unwatched, since %s", recipe->name,
                  trace_gap(trace));
         g_clear_error(&problem);
-        done = step(recipe, stage, flags, NULL, &problem);
+        done = step(recipe, stage, flags, NULL, seen, &problem);
     }
     if (!done)
         return pass_on(error, &problem);

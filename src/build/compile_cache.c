@@ -189,8 +189,9 @@ void compile_cache_add_rules(const CompileCache *cache, ShimRuleList *rules)
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_CONFIGPATH=/dev/null"},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_MAXSIZE=" COMPILE_CACHE_SIZE},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_NOINODECACHE=1"},
-        /* Every file of the copy is new, and nobody edits it. */
-        {RULE_CACHE_VARIABLE, NULL, "CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime"},
+        /* Every file of the copy is new, and nobody edits it. Others have kept their ctime. */
+        {RULE_CACHE_VARIABLE, NULL,
+         "CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime,file_stat_matches"},
         {RULE_CACHE_VARIABLE, NULL, check},
         {RULE_CACHE_NATIVE, NULL, arena_printf(arena, "%s %s", check, processor)},
     };

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/words.h"
+#include "build/configured.h"
 #include "experiment/building.h"
 #include "experiment/counting.h"
 #include "experiment/judging.h"
@@ -291,8 +292,10 @@ bool experiment_discard(Experiment *experiment, const char *name, GError **error
             list_remove(cell->variants, cell_variant(cell, variant));
     list_truncate(variant->setups, 0);
     list_remove(experiment->variants, variant);
-    return !variant->build || variant->build->users > 1 ||
-           tree_remove(variant->build->recipe->folder, error);
+    if (!variant->build || variant->build->users > 1)
+        return true;
+    configured_forget(variant->build->recipe);
+    return tree_remove(variant->build->recipe->folder, error);
 }
 
 const SeriesList *experiment_measure(Experiment *experiment, const Task *task, GError **error)
