@@ -279,14 +279,3 @@ bool analysis_has_failure(const Analysis *analysis)
             return true;
     return false;
 }
-
-const Comparison *analysis_find_regression(const Analysis *analysis, double limit)
-{
-    g_autoptr(ComparisonList) comparisons = comparisons_of(analysis->findings);
-    EACH (const Comparison, comparison, comparisons)
-        if (comparison->p_adjusted < SIGNIFICANCE &&
-            (comparison->cell->higher_is_better ? comparison->ratio.high < 1 - limit
-                                                : comparison->ratio.low > 1 + limit))
-            return comparison;
-    return NULL;
-}

@@ -10,5 +10,3 @@ Analysis *analyse(Dataset *dataset, const Question *question);
 AnalysisList *analyse_together(const DatasetList *datasets, const Question *question);
 
 bool analysis_has_failure(const Analysis *analysis);
-/* The first comparison that is shown to be worse by more than the fraction `limit`, or NULL. */
-const Comparison *analysis_find_regression(const Analysis *analysis, double limit);

@@ -4,7 +4,13 @@
 
 #include "cli/options.h"
 
-typedef enum { STATUS_DONE, STATUS_GATE, STATUS_USAGE, STATUS_VARIANT_FAILED } Status;
+typedef enum {
+    STATUS_DONE,
+    STATUS_GATE,
+    STATUS_USAGE,
+    STATUS_VARIANT_FAILED,
+    STATUS_GATE_UNCLEAR
+} Status;
 
 Status command_run(Options *options, GError **error);
 Status command_time(Options *options, GError **error);
@@ -30,4 +36,5 @@ Status deliver_stored(const Options *options, const Strings *paths, GError **err
 /* Fails if the format is one that only samples can take. */
 bool deliver_check_document(const Options *options, GError **error);
 bool deliver_report(const Options *options, Report *report, GError **error);
-Status deliver_status(const Options *options, const AnalysisList *analyses);
+/* Applies the gate to a report of measurements, and writes it. */
+Status deliver_gated(const Options *options, Report *report, bool host_failed, GError **error);

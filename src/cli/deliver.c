@@ -6,6 +6,7 @@
 #include "cli/terminal.h"
 #include "process/tool.h"
 #include "report/compose.h"
+#include "report/gate.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -30,6 +31,8 @@ static bool belongs_to_project(const char *path, const char *study)
 bool deliver_check(const Options *options, GError **error)
 {
     const char *path = options->output;
+    if (options->fail_if_unclear && options_limit(options) < 0)
+        return fail(error, "--fail-if-unclear needs a limit, such as --fail-if-slower 2%%");
     if (!path)
         return true;
     g_autofree char *folder = g_path_get_dirname(path), *resolved = path_resolve(path, NULL);
@@ -75,29 +78,44 @@ bool deliver_report(const Options *options, Report *report, GError **error)
     return write_report(options->output, text, error);
 }
 
-Status deliver_status(const Options *options, const AnalysisList *analyses)
+static void warn_of_regression(const Gate *gate, bool names_host)
 {
-    bool failed = false, slower = false;
-    EACH (const Analysis, analysis, analyses) {
-        const Comparison *regression =
-            options->gate ? analysis_find_regression(analysis, options->gate_limit) : NULL;
-        bool names_metric =
-            regression && regression->cell->id != METRIC_OWN && !regression->cell->further;
-        if (regression)
-            progress(PROGRESS_WARNING, "%s%s%s is worse than %s by more than %s on %s%s%s",
-                     analyses->len > 1 ? analysis->dataset->host : "",
-                     analyses->len > 1 ? ": " : "", regression->variant->name,
-                     regression->baseline->name, options->gate, regression->cell->label,
-                     names_metric ? ", in " : "", names_metric ? regression->cell->metric : "");
+    const Offender *worst = AT(gate->offenders, 0);
+    const Comparison *regression = worst->comparison;
+    bool names_metric = regression->cell->id != METRIC_OWN && !regression->cell->further;
+    progress(PROGRESS_WARNING, "%s%s%s is worse than %s by more than %g%% on %s%s%s",
+             names_host ? worst->analysis->dataset->host : "", names_host ? ": " : "",
+             regression->variant->name, regression->baseline->name, 100 * gate->limit,
+             regression->cell->label, names_metric ? ", in " : "",
+             names_metric ? regression->cell->metric : "");
+}
+
+Status deliver_gated(const Options *options, Report *report, bool host_failed, GError **error)
+{
+    double limit = options_limit(options);
+    const Gate *gate =
+        limit >= 0 ? gate_decide(report->arena, report->analyses, host_failed, limit) : NULL;
+    if (gate)
+        report_open_with_gate(report, gate);
+    if (!deliver_report(options, report, error))
+        return STATUS_USAGE;
+    GateStatus outcome = gate ? gate->status : GATE_PASSED;
+    if (outcome == GATE_FAILED)
+        warn_of_regression(gate, report->analyses->len > 1);
+    if (outcome == GATE_UNCLEAR)
+        progress(PROGRESS_WARNING, "the gate could not tell%s",
+                 options->fail_if_unclear ? "" : "; --fail-if-unclear would make that a failure");
+    bool failed = host_failed;
+    EACH (const Analysis, analysis, report->analyses)
         failed |= analysis_has_failure(analysis);
-        slower |= regression != NULL;
-    }
-    return failed ? STATUS_VARIANT_FAILED : slower ? STATUS_GATE : STATUS_DONE;
+    return failed                                                ? STATUS_VARIANT_FAILED
+           : outcome == GATE_FAILED                              ? STATUS_GATE
+           : outcome == GATE_UNCLEAR && options->fail_if_unclear ? STATUS_GATE_UNCLEAR
+                                                                 : STATUS_DONE;
 }
 
 Status deliver(const Options *options, Dataset *dataset, GError **error)
 {
-    Report *report = report_compose(analyse(dataset, &options->question));
-    return deliver_report(options, report, error) ? deliver_status(options, report->analyses)
-                                                  : STATUS_USAGE;
+    return deliver_gated(options, report_compose(analyse(dataset, &options->question)), false,
+                         error);
 }

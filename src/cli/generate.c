@@ -39,7 +39,8 @@ static void print_manual(Arena *arena)
         printf(".PP\nExample:\n.B buildoff %s\n", roff(arena, command->example));
     }
     puts(".SH EXIT STATUS\n0 done; 1 \\-\\-fail\\-if\\-slower tripped; 2 bad usage or input; 3 a "
-         "variant or a host failed.\n.SH SEE ALSO\n.BR buildoff\\-study (5)");
+         "variant or a host failed; 4 \\-\\-fail\\-if\\-unclear tripped.\n.SH SEE ALSO\n.BR "
+         "buildoff\\-study (5)");
 }
 
 static void print_bash(Arena *arena)

@@ -17,7 +17,8 @@ static void print_overview(FILE *stream)
     for (const Subcommand *command = subcommands; command->summary; command++)
         fprintf(stream, "  %-7s %-12s %s\n", command->name, command->arguments, command->summary);
     fputs("\n'buildoff COMMAND --help' shows the options, and 'buildoff --version' the version.\n"
-          "Exit status: 0 done, 1 --fail-if-slower tripped, 2 bad input, 3 a variant failed.\n",
+          "Exit status: 0 done, 1 --fail-if-slower tripped, 2 bad input, 3 a variant failed,\n4 "
+          "--fail-if-unclear tripped.\n",
           stream);
 }
 

@@ -28,11 +28,13 @@ static const Option fixed_options[] = {
      IN(question.workloads), "W", "Only W; may be repeated"},
     {"judge", 0, OPTIONS_REPORT, OPTION_LIST, IN(question.judged), "METRIC",
      "Give the verdicts on METRIC, such as p99 or cpu_time; may be repeated"},
-    {"fail-if-slower", 0, OPTIONS_REPORT, OPTION_TEXT, IN(gate), "P%",
+    {"fail-if-slower", 0, OPTIONS_GATE, OPTION_SETTING, 0, "P%",
      "Exit 1 if a variant is shown to be worse by more"},
+    {"fail-if-unclear", 0, OPTIONS_GATE, OPTION_FLAG, IN(fail_if_unclear), "",
+     "Exit 4 if that is neither shown nor ruled out"},
     {"fresh", 0, OPTIONS_RUN | OPTIONS_TUNE, OPTION_FLAG, IN(fresh), "",
      "Measure anew; earlier samples stay in the store"},
-    {"dry-run", 0, OPTIONS_RUN, OPTION_FLAG, IN(dry_run), "",
+    {"dry-run", 0, OPTIONS_PREVIEW, OPTION_FLAG, IN(dry_run), "",
      "Only show what would be built and run"},
     {"host", 0, OPTIONS_RUN, OPTION_LIST, IN(hosts), "HOST",
      "Run on ssh:NAME, slurm:CONSTRAINT or local; may be repeated"},
@@ -118,7 +120,7 @@ static OptionList *options_of(Arena *arena, int groups)
                            0,
                            key->placeholder,
                            key->help};
-        if ((option->group & groups) && !FIND(list, name, key->name))
+        if (key->help && (option->group & groups) && !FIND(list, name, key->name))
             list_insert(list, list->len - 1, option);
     }
     return list;
@@ -168,6 +170,11 @@ Settings options_settings(const Options *options, Settings settings)
     return settings;
 }
 
+double options_limit(const Options *options)
+{
+    return options_settings(options, settings_default()).limit;
+}
+
 static bool store_value(Options *options, const Option *option, const char *value, GError **error)
 {
     void *place = (char *)options + option->offset;
@@ -176,7 +183,9 @@ static bool store_value(Options *options, const Option *option, const char *valu
     } else if (option->kind == OPTION_LIST) {
         list_add(*(Strings **)place, value);
     } else {
-        const char *key = g_str_equal(option->name, "runs") ? "rounds" : option->name;
+        const char *key = g_str_equal(option->name, "runs")             ? "rounds"
+                          : g_str_equal(option->name, "fail-if-slower") ? LIMIT_KEY
+                                                                        : option->name;
         table_set(options->settings, key, value);
         return apply_setting(key, value, &(Settings){0}, error);
     }
@@ -228,6 +237,7 @@ static bool read_option(Options *options, const OptionList *list, char ***next, 
 bool options_parse(Options *options, Arena *arena, int groups, char **argv, GError **error)
 {
     *options = (Options){.arena = arena,
+                         .groups = groups,
                          .settings = arena_take_table(arena, table_new()),
                          .arguments = arena_list(arena)};
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_options); i++)
@@ -245,10 +255,6 @@ bool options_parse(Options *options, Arena *arena, int groups, char **argv, GErr
     }
     if (g_strcmp0(options->output, "-") == 0)
         options->output = NULL;
-    if (options->gate && !parse_percentage(options->gate, &options->gate_limit, error)) {
-        g_prefix_error(error, "--fail-if-slower: ");
-        return false;
-    }
     return (options->format = options->format_name ? format_find(options->format_name, error)
                                                    : format_for_file(options->output));
 }

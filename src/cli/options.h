@@ -25,6 +25,9 @@ enum {
     OPTIONS_INIT = 1 << 14,
     OPTIONS_DOCTOR = 1 << 15,
     OPTIONS_INTERNAL = 1 << 16,
+    OPTIONS_GATE = 1 << 17,
+    OPTIONS_PREVIEW = 1 << 18,
+    OPTIONS_REVISIONS = 1 << 19,
 };
 
 #define DEFAULT_STUDY "buildoff.yaml"
@@ -44,11 +47,12 @@ DEFINE_LIST(OptionList, const Option)
 
 typedef struct {
     Arena *arena;
+    int groups;
     Strings *arguments;
     bool help;
-    const char *study, *work, *output, *format_name, *gate;
+    const char *study, *work, *output, *format_name;
     const Format *format;
-    double gate_limit;
+    bool fail_if_unclear;
     Question question;
     GHashTable *settings; /* the text given for each `measure:` key */
     bool fresh, dry_run;
@@ -76,6 +80,8 @@ OptionList *options_shown(Arena *arena, int groups);
 void options_describe(int groups, GString *out);
 /* `settings` with the options on top. */
 Settings options_settings(const Options *options, Settings settings);
+/* The gate's; negative without one. */
+double options_limit(const Options *options);
 /* These fall back on buildoff.yaml, and .buildoff beside it. */
 const char *options_study_path(const Options *options);
 const char *options_work_path(const Options *options);

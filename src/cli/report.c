@@ -49,10 +49,7 @@ Status deliver_stored(const Options *options, const Strings *paths, GError **err
     if (fleet->datasets->len == 1 && !fleet->failures->len)
         return deliver(options, AT(fleet->datasets, 0), error);
     fleet_analyse(fleet, &options->question);
-    if (!deliver_report(options, report_fleet(fleet), error))
-        return STATUS_USAGE;
-    Status status = deliver_status(options, fleet->analyses);
-    return fleet->failures->len ? STATUS_VARIANT_FAILED : status;
+    return deliver_gated(options, report_fleet(fleet), fleet->failures->len, error);
 }
 
 Status command_report(Options *options, GError **error)

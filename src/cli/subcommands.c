@@ -1,21 +1,24 @@
 #include "cli/subcommands.h"
 
-enum { OF_MEASURING = OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GOAL | OPTIONS_MEASURING };
+enum {
+    OF_MEASURING = OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GATE | OPTIONS_GOAL | OPTIONS_MEASURING
+};
 
 const Subcommand subcommands[] = {
     {"init", "[DIR]", "Write a first study for the project in DIR", "init --run './prog input.txt'",
      OPTIONS_INIT, false, command_init},
     {"run", "[STUDY]", "Build, train, measure and report", "run --variant lto+pgo --budget 5m",
-     OPTIONS_WORK | OF_MEASURING | OPTIONS_RUN, true, command_run},
+     OPTIONS_WORK | OF_MEASURING | OPTIONS_RUN | OPTIONS_PREVIEW, true, command_run},
     {"time", "CMD CMD...", "Compare ready-made commands, with no study file",
      "time './old input.txt' './new input.txt'", OF_MEASURING | OPTIONS_TIME, true, command_time},
     {"stats", "FILE...", "Compare numbers that were measured elsewhere",
      "stats before.txt after.txt --better higher",
-     OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GOAL | OPTIONS_STATS, false, command_stats},
+     OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GATE | OPTIONS_GOAL | OPTIONS_STATS, false,
+     command_stats},
     {"report", "[RESULTS...]", "Report again, from one machine or several",
      "report mine.jsonl theirs.jsonl -o report.html",
-     OPTIONS_WORK | OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GOAL | OPTIONS_STORED, false,
-     command_report},
+     OPTIONS_WORK | OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GATE | OPTIONS_GOAL | OPTIONS_STORED,
+     false, command_report},
     {"explain", "VARIANT", "Show why a variant differs from the baseline",
      "explain lto+pgo --workload sort --function compare",
      OPTIONS_WORK | OPTIONS_OUTPUT | OPTIONS_EXPLAIN, true, command_explain},

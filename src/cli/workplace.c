@@ -52,6 +52,12 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
         arena_keep(options->arena, study_load(path, tools, error), (GDestroyNotify)study_free);
     if (!study)
         return false;
+    /* Only some commands have a gate, and these take its limit from the options alone. */
+    if ((options->groups & OPTIONS_GATE) && options_limit(options) < 0 &&
+        study->settings.limit >= 0)
+        table_set(options->settings, LIMIT_KEY,
+                  arena_printf(options->arena, "%.15g%%", 100 * study->settings.limit));
+    study->settings.limit = -1;
     EACH (const char, name, options->question.variants)
         tuned_variant_load(study, work, name);
     if (options->question.baseline)

@@ -45,6 +45,11 @@ static bool parse_margin(Settings *settings, const char *text, GError **error)
     return parse_percentage(text, &settings->margin, error);
 }
 
+static bool parse_limit(Settings *settings, const char *text, GError **error)
+{
+    return parse_percentage(text, &settings->limit, error);
+}
+
 static bool parse_budget(Settings *settings, const char *text, GError **error)
 {
     return parse_duration(text, &settings->budget, error);
@@ -73,12 +78,13 @@ const SettingKey setting_keys[] = {
     {"design", "D", "auto, lockstep or interleaved", parse_design},
     {"seed", "N", "Fix the order of runs and the layouts", parse_seed},
     {"warmup", "N", "Untimed runs before measuring (1, at least)", parse_warmup},
+    {LIMIT_KEY, "P%", NULL, parse_limit},
     {0},
 };
 
 Settings settings_default(void)
 {
-    return (Settings){.warmup = 1, .precision = 0.005, .margin = 0.01, .seed = -1};
+    return (Settings){.warmup = 1, .precision = 0.005, .margin = 0.01, .limit = -1, .seed = -1};
 }
 
 double settings_budget(const Settings *settings)

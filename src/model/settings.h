@@ -8,18 +8,22 @@ extern const char *const design_names[];
 
 enum { AUTOMATIC = 0 };
 
+#define LIMIT_KEY "fail_if_slower"
+
 typedef struct {
     int rounds;  /* or AUTOMATIC */
     int layouts; /* or AUTOMATIC */
     int warmup;
     double precision, margin; /* fractions */
     double budget;            /* seconds; 0 when it was not given */
+    double limit;             /* of the gate, as a fraction; negative without one */
     Design design;
     int64_t seed; /* negative when it was not given */
 } Settings;
 
 typedef struct {
-    const char *name, *placeholder, *help;
+    const char *name, *placeholder;
+    const char *help; /* NULL if its option has another name */
     bool (*parse)(Settings *settings, const char *text, GError **error);
 } SettingKey;
 

@@ -194,13 +194,34 @@ static void merge(json_t *root, json_t *part, const char *host)
     json_decref(part);
 }
 
+static json_t *gate_to_json(const Report *report)
+{
+    const Gate *gate = report->gate;
+    if (!gate)
+        return json_null();
+    json_t *offenders = json_array();
+    EACH (const Offender, offender, gate->offenders)
+        json_append(offenders, comparison_to_json(offender->analysis, offender->comparison));
+    return json_pack("{ss sf so}", "status", gate_status_names[gate->status], "limit", gate->limit,
+                     "offenders", offenders);
+}
+
+/* It follows the gate's outcome. */
+static const char *answer_of(const Report *report)
+{
+    const char *answer = NULL;
+    EACH (const Block, block, report->blocks)
+        answer = block->kind == BLOCK_ANSWER ? block->text : answer;
+    return answer;
+}
+
 void render_json(const Report *report, GString *out)
 {
     g_autoptr(json_t) root = json_object();
     if (report->analyses) {
         merge(root,
-              json_pack("{ss si so}", "format", "buildoff-report", "version", 1, "answer",
-                        json_text(AT(report->blocks, 0)->text)),
+              json_pack("{ss si so so}", "format", "buildoff-report", "version", 1, "answer",
+                        json_text(answer_of(report)), "gate", gate_to_json(report)),
               NULL);
         EACH (const Analysis, analysis, report->analyses)
             merge(root, analysis_to_json(analysis),

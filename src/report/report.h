@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/gate.h"
 #include "base/units.h"
 #include "report/plot.h"
 
@@ -38,6 +39,7 @@ typedef struct {
     Arena *arena;
     AnalysisList *analyses;   /* one for each host; NULL for a report of something else */
     const Analysis *analysis; /* the first of them */
+    const Gate *gate;         /* or NULL */
     json_t *data;             /* further members for the JSON format; or NULL */
     BlockList *blocks;
     bool short_names; /* variants go by number, since their names would not fit in a table */

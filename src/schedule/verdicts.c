@@ -2,6 +2,7 @@
 
 #include "analysis/collect.h"
 #include "analysis/findings.h"
+#include "analysis/gate.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -42,6 +43,14 @@ static bool pair_is_settled(Pair pair, const Settings *settings, double tests)
     if (pair.cell->series->simulated && estimate.units >= LEAST_COUNTS &&
         estimate_half_width(estimate.trimmed, COUNTS_CONFIDENCE) <= settings->precision)
         return true;
+    if (settings->limit >= 0) {
+        bool higher = pair.cell->higher_is_better;
+        Estimate loss = estimate.trimmed;
+        loss.value *= higher ? -1 : 1;
+        return stopping_is_on_one_side(loss, estimate.units, gate_edge(settings->limit, higher),
+                                       tests) &&
+               !pair_checks_disagree(pair, CHECKS_SUSPECT);
+    }
     return stopping_is_settled(estimate.trimmed, estimate.units,
                                (Goal){settings->precision, settings->margin}) &&
            !(pair.cell->case_name && would_be_unclear(estimate.trimmed, settings, tests)) &&

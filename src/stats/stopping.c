@@ -40,6 +40,14 @@ bool stopping_is_settled(Estimate estimate, int units, Goal goal)
            size + sure_half < log1p(goal.margin) / 2;
 }
 
+bool stopping_is_on_one_side(Estimate loss, int units, double edge, double tests)
+{
+    double reach = estimate_half_width(loss, EARLY_CONFIDENCE);
+    return units >= LEAST_UNITS &&
+           (loss.value + reach <= edge ||
+            (loss.value - reach > edge && stopping_ratio(loss, true).p * tests < 0.05));
+}
+
 Ratio stopping_ratio(Estimate estimate, bool sequential)
 {
     Ratio ratio = ratio_from_log(estimate, sequential ? SEQUENTIAL_CONFIDENCE : 0.95);

@@ -13,6 +13,9 @@ bool stopping_is_look(int rounds);
 int stopping_next_look(int rounds);
 /* Whether a comparison, whose log ratio is `estimate` from `units` independent values, is done. */
 bool stopping_is_settled(Estimate estimate, int units, Goal goal);
+/* The same under a gate: whether the log ratio `loss` is surely above `edge`, or surely not.
+ * `tests` is the number of comparisons in the report. */
+bool stopping_is_on_one_side(Estimate loss, int units, double edge, double tests);
 
 /* The 95% interval and p of a log ratio. After `sequential` stopping both allow for the looks. */
 Ratio stopping_ratio(Estimate estimate, bool sequential);

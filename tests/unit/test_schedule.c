@@ -1,4 +1,5 @@
 /* Scheduling, the choice of design, verdicts and races, with no process. */
+#include "analysis/gate.h"
 #include "simulation.h"
 
 #include "analysis/analysis.h"
@@ -189,13 +190,47 @@ static void test_verdicts_follow_the_interval_and_the_margin(void)
     simulation_add_cell(simulation, false);
     simulation_run_to_verdicts(simulation);
     g_autoptr(Dataset) dataset = dataset_from_session(simulation->store->session);
-    const Analysis *analysis = analyse(dataset, simulation_question(simulation));
+    Analysis *analysis = analyse(dataset, simulation_question(simulation));
     const ComparisonList *comparisons = AT(analysis->findings, 0)->comparisons;
     g_assert_cmpuint(comparisons->len, ==, G_N_ELEMENTS(expected));
     EACH (const Comparison, comparison, comparisons)
         g_assert_cmpint(comparison->verdict, ==, expected[comparison_index]);
-    g_assert_nonnull(analysis_find_regression(analysis, 0.1));
-    g_assert_null(analysis_find_regression(analysis, 0.25));
+    AnalysisList *analyses = arena_list(dataset->arena);
+    list_add(analyses, analysis);
+    const Gate *tripped = gate_decide(dataset->arena, analyses, false, 0.1);
+    g_assert_cmpint(tripped->status, ==, GATE_FAILED);
+    g_assert_cmpuint(tripped->offenders->len, ==, 1);
+    g_assert_true(AT(tripped->offenders, 0)->comparison == AT(comparisons, 2));
+    g_assert_cmpint(gate_decide(dataset->arena, analyses, false, 1)->status, ==, GATE_PASSED);
+    g_assert_cmpint(gate_decide(dataset->arena, analyses, true, 1)->status, ==, GATE_UNCLEAR);
+}
+
+static void a_little_slower(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                            Sample *sample)
+{
+    double noise = 0.01 * sin(2.4 * series_of(simulation, cell)->counted);
+    sample_add(sample, NULL, METRIC_OWN, variant ? 1.1 + noise : 1);
+}
+
+static int rounds_under_gate(double limit)
+{
+    g_autoptr(Simulation) simulation = simulate(2, AUTOMATIC, DESIGN_INTERLEAVED);
+    simulation->store->session->settings.limit = limit;
+    simulation->store->session->settings.budget = 400;
+    simulation->run = a_little_slower;
+    simulation_add_cell(simulation, false);
+    simulation_run_to_verdicts(simulation);
+    return series_of(simulation, 0)->counted;
+}
+
+static void test_under_a_gate_measuring_ends_on_one_side_of_the_limit(void)
+{
+    g_assert_cmpint(rounds_under_gate(-1), ==, 10);
+    g_assert_cmpint(rounds_under_gate(0.02), ==, 10);
+    g_assert_cmpint(rounds_under_gate(0.2), ==, 10);
+    g_assert_cmpint(rounds_under_gate(0.105), >, 30);
+    g_assert_cmpint(rounds_under_gate(0.105), <, 400);
+    g_assert_cmpint(rounds_under_gate(0.1), ==, 400);
 }
 
 static void two_cases(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
@@ -265,6 +300,7 @@ int main(int argc, char **argv)
     ADD(test_what_uses_several_cpus_is_probed_at_two_slices);
     ADD(test_an_obstacle_outweighs_the_wish_for_lockstep);
     ADD(test_verdicts_follow_the_interval_and_the_margin);
+    ADD(test_under_a_gate_measuring_ends_on_one_side_of_the_limit);
     ADD(test_a_cell_goes_on_until_its_last_case_is_settled);
     ADD(test_a_change_of_design_does_not_lose_a_races_winner);
     ADD(test_a_race_drops_what_is_decided_and_keeps_its_time);
