@@ -26,6 +26,7 @@ helper_sources = files(
 cli_sources = files(
   'cli/advise.c',
   'cli/clean.c',
+  'cli/compare.c',
   'cli/deliver.c',
   'cli/doctor.c',
   'cli/explain.c',
@@ -149,6 +150,8 @@ library_sources = files(
   'export/export.c',
   'export/notes.c',
   'export/recipe_script.c',
+  'git/repository.c',
+  'git/trees.c',
   'host/engines.c',
   'host/slurm.c',
   'host/ssh.c',

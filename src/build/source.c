@@ -4,6 +4,8 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "build/unpack.h"
+#include "git/repository.h"
+#include "git/trees.h"
 #include "process/interrupt.h"
 #include "process/tool.h"
 
@@ -128,7 +130,25 @@ bool source_check_out(const Study *study, const char *ref, const char *target, G
     const char *packed = g_hash_table_lookup(study->revisions, ref);
     g_autoptr(Strings) nothing = strings_new();
     return packed ? copy_as_source(study, packed, nothing, false, target, error)
-                  : unpack_revision(study->source, ref, target, error);
+           : study->repository
+               ? git_check_out_packed(study->repository, study->trees, ref, target, error)
+               : git_check_out(study->source, ref, target, error);
+}
+
+char *source_commit(const Study *study, const char *ref, const Strings *excluded, bool *dirty)
+{
+    *dirty = !ref && study->dirty;
+    if (ref && study->repository)
+        return g_strdup(ref);
+    if (g_hash_table_contains(study->commits, ref ? ref : ""))
+        return g_strdup(g_hash_table_lookup(study->commits, ref ? ref : ""));
+    /* A source that merely lies inside a repository, as a download may, has no commit. */
+    g_autofree char *commit = is_folder(study->source)
+                                  ? git_resolve(study->source, ref ? ref : "HEAD", NULL)
+                                  : NULL,
+                    *tree = commit ? git_tree_at(study->source, commit) : NULL;
+    *dirty = tree && !ref && git_has_edits(study->source, excluded);
+    return tree ? g_steal_pointer(&commit) : NULL;
 }
 
 static char *unpack(const Study *study, const char *ref, const char *target, GError **error)
@@ -167,6 +187,7 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
     }
     g_autoptr(Source) source = g_new0(Source, 1);
     source->listing = listing_make(study, root, left_out, g_str_equal(root, study->source));
+    source->commit = source_commit(study, ref, excluded, &source->dirty);
     source->linked = linked_folders(root, &source->listing);
     if (!(source->hash = hash_entries(root, &source->listing, error)))
         return NULL;
@@ -183,6 +204,7 @@ void source_free(Source *source)
     listing_clear(&source->listing);
     list_free(source->linked);
     g_free(source->hash);
+    g_free(source->commit);
     g_free(source->snapshot);
     g_free(source);
 }

@@ -6,6 +6,8 @@
 typedef struct {
     char *hash;
     char *snapshot;
+    char *commit; /* NULL outside git */
+    bool dirty;   /* it has edits on top of that */
     Listing listing;
     Strings *linked; /* the folders outside it that its links lead to, and that are not copied */
 } Source;
@@ -15,6 +17,8 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
                     const Strings *excluded, GError **error);
 /* Fills the empty folder `target` with the source at `ref`. */
 bool source_check_out(const Study *study, const char *ref, const char *target, GError **error);
+/* As in Source. */
+char *source_commit(const Study *study, const char *ref, const Strings *excluded, bool *dirty);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 

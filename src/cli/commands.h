@@ -13,6 +13,7 @@ typedef enum {
 } Status;
 
 Status command_run(Options *options, GError **error);
+Status command_compare(Options *options, GError **error);
 Status command_time(Options *options, GError **error);
 Status command_stats(Options *options, GError **error);
 Status command_report(Options *options, GError **error);

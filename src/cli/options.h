@@ -55,6 +55,7 @@ typedef struct {
     bool fail_if_unclear;
     Question question;
     GHashTable *settings; /* the text given for each `measure:` key */
+    Revisions revisions;
     bool fresh, dry_run;
 
     Strings *hosts, *only_hosts;

@@ -19,7 +19,8 @@ static Status run_on_hosts(Options *options, GError **error)
     Dispatch dispatch = {.hosts = options->hosts,
                          .reach = &options->reach,
                          .nodes = (int)nodes,
-                         .settings = options->settings};
+                         .settings = options->settings,
+                         .revisions = options->revisions};
     if (!dispatch_check(&dispatch, error) || !workplace_open(options, &workplace, error) ||
         !dispatch_run(&dispatch, &workplace.plan, workplace.store, error))
         return STATUS_USAGE;

@@ -3,12 +3,19 @@
 enum {
     OF_MEASURING = OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GATE | OPTIONS_GOAL | OPTIONS_MEASURING
 };
+enum {
+    OF_REVISIONS = OPTIONS_WORK | OPTIONS_OUTPUT | OPTIONS_REVISIONS | OPTIONS_GOAL |
+                   OPTIONS_MEASURING | OPTIONS_RUN
+};
 
 const Subcommand subcommands[] = {
     {"init", "[DIR]", "Write a first study for the project in DIR", "init --run './prog input.txt'",
      OPTIONS_INIT, false, command_init},
     {"run", "[STUDY]", "Build, train, measure and report", "run --variant lto+pgo --budget 5m",
      OPTIONS_WORK | OF_MEASURING | OPTIONS_RUN | OPTIONS_PREVIEW, true, command_run},
+    {"compare", "BASE [NEW]", "Compare a git revision with the working tree, or another",
+     "compare main --fail-if-slower 2%", OF_REVISIONS | OPTIONS_GATE | OPTIONS_PREVIEW, true,
+     command_compare},
     {"time", "CMD CMD...", "Compare ready-made commands, with no study file",
      "time './old input.txt' './new input.txt'", OF_MEASURING | OPTIONS_TIME, true, command_time},
     {"stats", "FILE...", "Compare numbers that were measured elsewhere",

@@ -14,6 +14,7 @@ static bool work(Options *options, GError **error)
     options->work = job->work;
     options->question = job->question;
     options->settings = job->settings;
+    options->revisions = job->revisions;
     options->fresh = job->fresh;
     Workplace workplace;
     if (!workplace_open(options, &workplace, error))

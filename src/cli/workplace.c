@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "git/repository.h"
 #include "reader/reader.h"
 #include "remote/pack.h"
 #include "study/load.h"
@@ -34,6 +35,32 @@ static bool check_choices(const Options *options, const Study *study, const char
            fail(error, "the work folder %s holds the source; choose a folder of its own", work);
 }
 
+static const Variant *find_variant(Study *study, const char *work, const char *name, GError **error)
+{
+    if (!name)
+        return AT(study->variants, 0);
+    tuned_variant_load(study, work, name);
+    const Variant *variant = FIND(study->variants, name, name);
+    g_autoptr(Strings) names = TEXTS_OF(study->variants, name);
+    g_autofree char *suggestion = text_suggest(name, names);
+    if (!variant)
+        fail(error, "there is no variant '%s'%s", name, suggestion);
+    return variant;
+}
+
+static bool take_revisions(Study *study, const Variant *like, const Strings *refs, GError **error)
+{
+    EACH (const char, ref, refs) {
+        if (g_hash_table_contains(study->revisions, ref))
+            continue;
+        g_autofree char *commit = git_resolve(study->source, ref, error);
+        if (!commit)
+            return false;
+    }
+    study_compare_revisions(study, like, refs);
+    return true;
+}
+
 bool workplace_read(const Options *options, Workplace *workplace, GError **error)
 {
     const char *work = options_work_path(options), *path = options_study_path(options);
@@ -62,7 +89,12 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
         tuned_variant_load(study, work, name);
     if (options->question.baseline)
         tuned_variant_load(study, work, options->question.baseline);
+    const Variant *like = find_variant(study, work, options->revisions.like, error);
+    if (!like ||
+        (options->revisions.refs && !take_revisions(study, like, options->revisions.refs, error)))
+        return false;
     *workplace = (Workplace){study,
+                             like,
                              NULL,
                              {.study = study,
                               .work = work,
@@ -121,20 +153,14 @@ bool workplace_open_inquiry(const Options *options, const char *command, bool op
     Params *params = arena_list(options->arena);
     if (!read_params(options, params, error) || !workplace_read(options, &workplace, error))
         return false;
-    Study *study = workplace.study;
-    const char *name =
-        options->arguments->len ? AT(options->arguments, 0) : AT(study->variants, 0)->name;
-    tuned_variant_load(study, workplace.plan.work, name);
-    if (!FIND(study->variants, name, name)) {
-        g_autoptr(Strings) names = TEXTS_OF(study->variants, name);
-        g_autofree char *suggestion = text_suggest(name, names);
-        return fail(error, "there is no variant '%s'%s", name, suggestion);
-    }
-    if (!open_store(options, &workplace, error))
+    const Variant *variant =
+        find_variant(workplace.study, workplace.plan.work,
+                     options->arguments->len ? AT(options->arguments, 0) : NULL, error);
+    if (!variant || !open_store(options, &workplace, error))
         return false;
-    *inquiry = (Inquiry){workplace.plan,           name,         params,
-                         workplace.store->results, PROFILER_ANY, options->function,
-                         options->calls_to};
+    *inquiry =
+        (Inquiry){workplace.plan, variant->name,     params,           workplace.store->results,
+                  PROFILER_ANY,   options->function, options->calls_to};
     /* The study's own `measure:` is for verdicts. */
     inquiry->plan.settings = options_settings(options, settings_default());
     return true;

@@ -6,6 +6,7 @@
 
 typedef struct {
     Study *study;
+    const Variant *like; /* the one that revisions are built as */
     Store *store;
     Plan plan;
 } Workplace;

@@ -140,6 +140,8 @@ void build_describe(Store *store, const ActiveVariant *variant)
     Arena *kept = store->results->arena;
     result->compiler = arena_text(kept, recipe->toolchain->name);
     result->source = arena_take_text(kept, recipe_source_digest(recipe));
+    result->commit = arena_text(kept, recipe->source->commit);
+    result->dirty = recipe->source->dirty;
     result->flags = arena_take_text(kept, recipe_describe(recipe, variant->context.spec));
     if (build->problem)
         return;

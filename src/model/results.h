@@ -12,6 +12,8 @@ typedef struct {
     const char *error; /* NULL unless it failed */
     const char *compiler, *flags;
     const char *source;   /* a digest of it and the patches; or NULL */
+    const char *commit;   /* of that source; NULL if unknown */
+    bool dirty;           /* it had edits on top of `commit` */
     GHashTable *binaries; /* the code hash of each file of its own that the workloads ran */
     /* A digest of how it was run, and of all else that it loaded. NULL in older files. */
     const char *way;

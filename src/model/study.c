@@ -14,6 +14,8 @@ Study *study_new(void)
         .settings = settings_default(),
         .written_paths = arena_take_table(arena, table_new()),
         .revisions = arena_take_table(arena, table_new()),
+        .commits = arena_take_table(arena, table_new()),
+        .trees = arena_take_table(arena, table_new()),
         .tune = {arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena)}};
     return study;
 }
@@ -76,6 +78,25 @@ Variant *study_derive_variant(const Study *study, const Variant *original, const
         *lists[i] = own;
     }
     return variant;
+}
+
+Variant *study_derive_revision(const Study *study, const Variant *original, const char *name,
+                               const char *ref)
+{
+    Variant *variant = study_derive_variant(study, original, name);
+    variant->build.ref = arena_text(study->arena, ref);
+    return variant;
+}
+
+void study_compare_revisions(Study *study, const Variant *original, const Strings *refs)
+{
+    const char *base = AT(refs, 0), *ref = refs->len > 1 ? AT(refs, 1) : NULL,
+               *name = ref ? ref : WORKING_TREE;
+    if (g_str_equal(name, base))
+        name = arena_printf(study->arena, "%s (again)", name);
+    list_truncate(study->variants, 0);
+    list_add(study->variants, study_derive_revision(study, original, base, base));
+    list_add(study->variants, study_derive_revision(study, original, name, ref));
 }
 
 static char *build_spec_digest(const BuildSpec *spec)

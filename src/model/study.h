@@ -8,6 +8,7 @@ enum { MAX_COPIES = 1024 };
 
 /* Beside a packed study, to say where its paths now lead. */
 #define PACK_MANIFEST "buildoff-pack.json"
+#define PACK_REPOSITORY "commits.git"
 #define PACK_DEFAULT_NAME "buildoff-study.tar.gz"
 
 typedef enum { UNSET, YES, NO } Choice;
@@ -108,8 +109,21 @@ typedef struct {
     TuneSpec tune;
     const char *digest;        /* of all that it asks, without `source`, `measure` and `tune` */
     GHashTable *written_paths; /* where each path in its text leads */
-    GHashTable *revisions;     /* in a pack, the folder that stands for each `ref` */
+    /* The rest is for a pack, which has no repository. */
+    GHashTable *revisions;  /* the folder that stands for each `ref` */
+    GHashTable *commits;    /* the hash of each `ref`, and of "" for the source itself */
+    bool dirty;             /* of the source itself */
+    const char *repository; /* for a range of commits, as git_pack_trees makes it; or NULL */
+    GHashTable *trees;
 } Study;
+
+/* What `compare`, `bisect` and `history` put in place of a study's variants. */
+typedef struct {
+    const char *like; /* the variant to build them as; NULL for the first */
+    Strings *refs;    /* one or two, as they were typed; NULL but for `compare` */
+} Revisions;
+
+#define WORKING_TREE "working-tree"
 
 Study *study_new(void);
 void study_free(Study *study);
@@ -122,6 +136,12 @@ CellList *workload_cells(Arena *arena, const Workload *workload);
 /* A copy of `original` under another name, whose lists are its own. It is not added to the study.
  */
 Variant *study_derive_variant(const Study *study, const Variant *original, const char *name);
+/* The same at the revision `ref`, or for NULL with the source as it is now. */
+Variant *study_derive_revision(const Study *study, const Variant *original, const char *name,
+                               const char *ref);
+/* Replaces the variants with two like `original`. If `refs` has one, the second is the source as it
+ * is now. */
+void study_compare_revisions(Study *study, const Variant *original, const Strings *refs);
 /* Whether they differ only in `name` and `against`. */
 bool variants_are_alike(const Variant *variant, const Variant *other);
 /* Equal for equal ways to run. */

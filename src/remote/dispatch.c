@@ -65,7 +65,7 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
     bool changes_user = false;
     EACH (const Workload, workload, plan->study->workloads)
         changes_user |= workload->user != NULL;
-    return json_pack(
+    g_autoptr(json_t) job = json_pack(
         "{ss si ss so sI so sb so so so so sb sb so}", "record", "job", "protocol",
         PROTOCOL_VERSION, "id", id, "work",
         json_text(engine_of(share->host) ? dispatch->reach->work : own_work), "bytes",
@@ -74,6 +74,12 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
         json_strings(share->workloads), "judged", json_strings(plan->question->judged), "settings",
         json_table(dispatch->settings), "fresh", plan->fresh, "changes_user", changes_user,
         "received", json_table(store->results->received));
+    if (dispatch->revisions.refs) {
+        json_set(job, "protocol", json_integer(PROTOCOL_WITH_REVISIONS));
+        json_set(job, "like", json_text(dispatch->revisions.like));
+        json_set(job, "refs", json_strings(dispatch->revisions.refs));
+    }
+    return g_steal_pointer(&job);
 }
 
 static void wait_for_any(const ConnectionList *connections, bool parting)
@@ -126,7 +132,7 @@ bool dispatch_run(const Dispatch *dispatch, const Plan *plan, Store *store, GErr
 {
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *pack = path_join(plan->work, "sources", "pack.tar.gz");
-    if (!pack_write(plan->study, plan->work, pack, error))
+    if (!pack_write(plan->study, NULL, plan->work, pack, error))
         return false;
     ShareList *shares = arena_list(arena);
     ConnectionList *connections = arena_list(arena);

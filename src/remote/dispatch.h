@@ -12,6 +12,7 @@ typedef struct {
     const Reach *reach;
     int nodes;            /* to spread the workloads over, where a host has like ones */
     GHashTable *settings; /* the text for each `measure:` key that an option overrides */
+    Revisions revisions;
 } Dispatch;
 
 bool dispatch_check(const Dispatch *dispatch, GError **error);

@@ -6,6 +6,7 @@
 #include "build/source.h"
 #include "build/study_files.h"
 #include "build/unpack.h"
+#include "git/trees.h"
 #include "process/tool.h"
 
 #include <stdio.h>
@@ -95,7 +96,35 @@ static bool add_revisions(const Study *study, const char *top, json_t *manifest,
     return true;
 }
 
-bool pack_write(const Study *study, const char *work, const char *output, GError **error)
+static void add_commits(const Study *study, const Strings *excluded, json_t *manifest)
+{
+    json_t *commits = json_object();
+    EACH (const Variant, variant, study->variants) {
+        const char *ref = variant->build.ref;
+        bool dirty = false;
+        if (json_object_get(commits, ref ? ref : ""))
+            continue;
+        g_autofree char *commit = source_commit(study, ref, excluded, &dirty);
+        json_set(commits, ref ? ref : "", json_text(commit));
+        if (!ref)
+            json_set(manifest, "dirty", json_boolean(dirty));
+    }
+    json_set(manifest, "commits", commits);
+}
+
+static bool add_range(const Study *study, const Strings *commits, const char *top, json_t *manifest,
+                      GError **error)
+{
+    g_autoptr(GHashTable) trees = table_new();
+    g_autofree char *repository = path_join(top, PACK_REPOSITORY);
+    if (!git_pack_trees(study->source, commits, repository, trees, error))
+        return false;
+    json_set(manifest, "trees", json_table(trees));
+    return true;
+}
+
+bool pack_write(const Study *study, const Strings *commits, const char *work, const char *output,
+                GError **error)
 {
     progress(PROGRESS_STATUS, "packing the study");
     g_autofree char *scratch = path_join(work, "sources", "pack"), *top = path_join(scratch, TOP),
@@ -112,8 +141,10 @@ bool pack_write(const Study *study, const char *work, const char *output, GError
         command_new("tar", "--create", "--gzip", "--force-local", "--owner=0", "--group=0",
                     "--numeric-owner", "--file", tar, TOP, NULL);
     replace_text(&command->folder, g_strdup(scratch));
+    add_commits(study, excluded, manifest);
     return folder_reset(top, error) && add_files(study, excluded, top, manifest, error) &&
-           add_revisions(study, top, manifest, error) &&
+           (commits ? add_range(study, commits, top, manifest, error)
+                    : add_revisions(study, top, manifest, error)) &&
            file_write(study_path, study->text, -1, error) &&
            file_write(readme, instructions, -1, error) &&
            json_save(manifest_path, manifest, error) && tool_read(command, NULL, NULL, error) &&

@@ -4,7 +4,8 @@
 
 #include "model/study.h"
 
-bool pack_write(const Study *study, const char *work, const char *output, GError **error);
+bool pack_write(const Study *study, const Strings *commits, const char *work, const char *output,
+                GError **error);
 bool is_pack(const char *path);
 /* Replaces `folder`, and returns the path of the study in it. */
 char *pack_open(const char *pack, const char *folder, GError **error);

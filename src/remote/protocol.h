@@ -6,3 +6,5 @@
 #pragma once
 
 enum { PROTOCOL_VERSION = 1, LONGEST_MESSAGE = 16 << 20 };
+/* Of a job that an older worker must refuse, since it would run the study's own variants. */
+enum { PROTOCOL_WITH_REVISIONS = 2 };

@@ -52,8 +52,9 @@ static json_t *read_job(GError **error)
         g_string_append_c(line, byte);
     g_autoptr(json_t) job = json_loads(line->str, 0, NULL);
     const char *id = json_get_text(job, "id");
+    int protocol = json_get_int(job, "protocol", 0);
     if (!id || !g_regex_match_simple("\\A\\w+\\z", id, G_REGEX_RAW, 0) ||
-        json_get_int(job, "protocol", 0) != PROTOCOL_VERSION) {
+        (protocol != PROTOCOL_VERSION && protocol != PROTOCOL_WITH_REVISIONS)) {
         fail(error, "the worker got no job that it understands");
         return NULL;
     }
@@ -138,6 +139,9 @@ Job *worker_receive(Arena *arena, GError **error)
                  .settings = arena_take_table(arena, json_get_table(message, "settings")),
                  .fresh = json_get_bool(message, "fresh"),
                  .received = arena_take_table(arena, json_get_table(message, "received"))};
+    Strings *refs = arena_take_list(arena, json_get_strings(message, "refs"));
+    job->revisions =
+        (Revisions){arena_text(arena, json_get_text(message, "like")), refs->len ? refs : NULL};
     return job->study && tree_remove(pack, error) ? job : NULL;
 }
 

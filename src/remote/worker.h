@@ -8,6 +8,7 @@ typedef struct {
     const char *study, *work; /* paths on this machine */
     Question question;
     GHashTable *settings; /* the text for each `measure:` key */
+    Revisions revisions;
     bool fresh;
     GHashTable *received; /* for a store's id, the last line that the other end has */
 } Job;

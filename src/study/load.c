@@ -203,6 +203,11 @@ static bool read_manifest(Study *study, GError **error)
     const char *folder = json_get_text(manifest, "folder");
     study->source = study->folder =
         arena_take_text(study->arena, path_resolve(folder ? folder : "..", top));
+    study->commits = arena_take_table(study->arena, json_get_table(manifest, "commits"));
+    study->dirty = json_get_bool(manifest, "dirty");
+    study->trees = arena_take_table(study->arena, json_get_table(manifest, "trees"));
+    if (json_object_get(manifest, "trees"))
+        study->repository = arena_take_text(study->arena, path_join(top, PACK_REPOSITORY));
     return ((json_get_int(manifest, "version", 0) == 1 && path_inside(study->folder, top)) ||
             fail(error, "%s is damaged, or needs a newer buildoff", path)) &&
            read_packed_paths(manifest, "paths", top, study->written_paths, error) &&

@@ -1,0 +1,18 @@
+/* Questions to git. `folder` is any folder of a repository, or one with no working tree. Nothing in
+ * git/ writes to the user's repository, not even to refresh its index. */
+#pragma once
+
+#include "process/command.h"
+
+/* The arguments end with NULL. */
+Command *git_command(const char *folder, ...) G_GNUC_NULL_TERMINATED;
+/* The full hash of the commit that `ref` names. */
+char *git_resolve(const char *folder, const char *ref, GError **error);
+/* The hash of `folder` itself at `ref`; or NULL. */
+char *git_tree_at(const char *folder, const char *ref);
+bool git_is_shallow(const char *folder);
+/* Whether a file below it differs from HEAD, or a source file is new. `ignored` holds absolute
+ * paths. True where git cannot tell. */
+bool git_has_edits(const char *folder, const Strings *ignored);
+
+#define SHALLOW_ADVICE "this is a shallow clone, and 'git fetch --unshallow' gets the rest"
