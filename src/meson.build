@@ -272,6 +272,7 @@ library_sources = files(
   'stats/order.c',
   'stats/stopping.c',
   'store/file.c',
+  'store/journal.c',
   'store/read.c',
   'store/records.c',
   'store/replay.c',
@@ -291,8 +292,8 @@ library_sources = files(
   'toolchain/toolchain.c',
   'tune/candidates.c',
   'tune/choices.c',
-  'tune/journal.c',
   'tune/race.c',
   'tune/search.c',
   'tune/tune.c',
+  'tune/tuned.c',
 )

@@ -7,7 +7,7 @@
 #include "reader/reader.h"
 #include "remote/pack.h"
 #include "study/load.h"
-#include "tune/journal.h"
+#include "tune/tuned.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

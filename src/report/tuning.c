@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/compose.h"
+#include "tune/tuned.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
 
 #include "experiment/experiment.h"
 #include "stats/estimate.h"
+#include "store/journal.h"
 #include "tune/choices.h"
-#include "tune/journal.h"
 
 typedef struct Candidate {
     Picks picks;

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "stats/stopping.h"
+#include "tune/tuned.h"
 
 #include <math.h>
 
@@ -48,7 +49,8 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
     if (!menu_fill(menu, experiment_proof(experiment, base->name), base->lto, error))
         return false;
     g_autofree char *key = journal_key(plan, menu, experiment);
-    g_autoptr(Journal) journal = journal_open(plan->work, key, plan->fresh, error);
+    g_autofree char *path = path_join(plan->work, "tune.jsonl");
+    g_autoptr(Journal) journal = journal_open(path, key, plan->fresh, error);
     Candidates pool = {arena,   experiment,        menu,
                        journal, arena_list(arena), seconds_now() - started};
     tuning->candidates = pool.tried;
