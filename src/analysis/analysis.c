@@ -52,6 +52,17 @@ static Ratio span_checks(Ratio ratio, Pair pair)
     return (Ratio){ratio.ratio, fmin(ratio.low, plain.low), fmax(ratio.high, plain.high), ratio.p};
 }
 
+static Ratio paired_ratio(Pair pair, Estimate estimate)
+{
+    return span_checks(stopping_ratio(estimate, pair.cell->sequential), pair);
+}
+
+Ratio analyse_pair(Pair pair)
+{
+    return ratio_widen(paired_ratio(pair, pair_estimate(pair, ROLE_MEASURE).trimmed),
+                       steps_doubt(pair.cell, pair.baseline, pair.variant), CONFIDENCE);
+}
+
 static void add_comparison(const Analysis *analysis, Finding *finding, const Measurement *baseline,
                            const Measurement *variant)
 {
@@ -66,9 +77,7 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
                                .trained = strings_have(result->trained_on, cell->workload)};
     if (cell->rows) {
         comparison->paired = pair_estimate(comparison_pair(comparison), ROLE_MEASURE);
-        comparison->ratio =
-            span_checks(stopping_ratio(comparison->paired.trimmed, cell->sequential),
-                        comparison_pair(comparison));
+        comparison->ratio = paired_ratio(comparison_pair(comparison), comparison->paired.trimmed);
         comparison->luck = pair_luck(comparison_pair(comparison));
     } else {
         comparison->paired = (PairedEstimate){

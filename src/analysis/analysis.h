@@ -9,4 +9,7 @@ Analysis *analyse(Dataset *dataset, const Question *question);
 /* An Analysis of each, whose verdicts allow for the comparisons of all. */
 AnalysisList *analyse_together(const DatasetList *datasets, const Question *question);
 
+/* The ratio that a comparison of two paired columns would have. */
+Ratio analyse_pair(Pair pair);
+
 bool analysis_has_failure(const Analysis *analysis);

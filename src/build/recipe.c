@@ -66,6 +66,17 @@ static const Source *get_source(Project *project, const char *ref, GError **erro
     return source;
 }
 
+static gboolean has_hash(void *ref, void *source, void *hash)
+{
+    return g_str_equal(((const Source *)source)->hash, hash);
+}
+
+bool project_drop_source(Project *project, const Source *source, GError **error)
+{
+    g_hash_table_foreach_remove(project->sources, has_hash, source->hash);
+    return tree_remove(source->snapshot, error);
+}
+
 static const Toolchain *get_toolchain(Project *project, const char *cc, const char *cxx,
                                       GError **error)
 {

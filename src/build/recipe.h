@@ -43,6 +43,8 @@ typedef struct {
 Project *project_new(const Study *study, const char *work, const char *output);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+/* Removes its snapshot. A later recipe takes it again. */
+bool project_drop_source(Project *project, const Source *source, GError **error);
 
 const Recipe *recipe_make(Project *project, const Variant *variant, GError **error);
 

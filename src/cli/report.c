@@ -4,6 +4,7 @@
 #include "analysis/hosts.h"
 #include "base/files.h"
 #include "report/hosts.h"
+#include "report/timeline.h"
 #include "store/read.h"
 #include "store/store.h"
 
@@ -23,6 +24,25 @@ static bool read_runs(const Options *options, const char *path, HostRunList *run
     return last->len || fail(error, "%s holds no measurements yet", path);
 }
 
+static Status deliver_timelines(const Options *options, const HostRunList *runs, GError **error)
+{
+    bool failed = false;
+    EACH (const HostRun, run, runs) {
+        if (!run->failure && !run->session->timeline) {
+            fail(error, "%s ends with a run, which cannot share a report with a bisect or history",
+                 run->file);
+            return STATUS_USAGE;
+        }
+        failed |= run->failure || !run->session->timeline->levels->len;
+    }
+    if ((options_limit(options) >= 0 &&
+         !fail(error, "the last results are of a bisect or history, which has no gate")) ||
+        !deliver_check_document(options, error) ||
+        !deliver_report(options, report_timelines(options->arena, runs), error))
+        return STATUS_USAGE;
+    return failed ? STATUS_VARIANT_FAILED : STATUS_DONE;
+}
+
 Status deliver_stored(const Options *options, const Strings *paths, GError **error)
 {
     Arena *arena = options->arena;
@@ -32,6 +52,9 @@ Status deliver_stored(const Options *options, const Strings *paths, GError **err
             return STATUS_USAGE;
     if (!runs->len && !fail(error, "the results are of no such host"))
         return STATUS_USAGE;
+    EACH (const HostRun, run, runs)
+        if (run->session && run->session->timeline)
+            return deliver_timelines(options, runs, error);
     Fleet *fleet = fleet_gather(arena, runs, options->force, error);
     if (!fleet)
         return STATUS_USAGE;
@@ -50,6 +73,13 @@ Status deliver_stored(const Options *options, const Strings *paths, GError **err
         return deliver(options, AT(fleet->datasets, 0), error);
     fleet_analyse(fleet, &options->question);
     return deliver_gated(options, report_fleet(fleet), fleet->failures->len, error);
+}
+
+Status deliver_store(const Options *options, const Store *store, GError **error)
+{
+    g_autoptr(Strings) paths = list_new();
+    list_add(paths, store->path);
+    return deliver_stored(options, paths, error);
 }
 
 Status command_report(Options *options, GError **error)

@@ -5,29 +5,7 @@
 #include "base/overhead.h"
 #include "base/progress.h"
 #include "cli/workplace.h"
-#include "remote/dispatch.h"
 #include "report/preview.h"
-
-static Status run_on_hosts(Options *options, GError **error)
-{
-    Workplace workplace;
-    int64_t nodes = 1;
-    if (options->nodes && !parse_integer(options->nodes, 1, MAX_NODES, &nodes, error)) {
-        g_prefix_error(error, "--nodes: ");
-        return STATUS_USAGE;
-    }
-    Dispatch dispatch = {.hosts = options->hosts,
-                         .reach = &options->reach,
-                         .nodes = (int)nodes,
-                         .settings = options->settings,
-                         .revisions = options->revisions};
-    if (!dispatch_check(&dispatch, error) || !workplace_open(options, &workplace, error) ||
-        !dispatch_run(&dispatch, &workplace.plan, workplace.store, error))
-        return STATUS_USAGE;
-    g_autoptr(Strings) paths = list_new();
-    list_add(paths, workplace.store->path);
-    return deliver_stored(options, paths, error);
-}
 
 static Status preview(const Options *options, GError **error)
 {
@@ -48,9 +26,8 @@ Status command_run(Options *options, GError **error)
         return STATUS_USAGE;
     if (options->dry_run)
         return preview(options, error);
-    EACH (const char, host, options->hosts)
-        if (!g_str_equal(host, "local"))
-            return run_on_hosts(options, error);
+    if (options_name_hosts(options))
+        return run_on_hosts(options, NULL, error);
     double started = seconds_now();
     if (!workplace_open(options, &workplace, error) ||
         !experiment_run(&workplace.plan, workplace.store, error))

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "cli/workplace.h"
+#include "history/history.h"
 #include "remote/worker.h"
 
 static bool work(Options *options, GError **error)
@@ -20,7 +21,9 @@ static bool work(Options *options, GError **error)
     if (!workplace_open(options, &workplace, error))
         return false;
     worker_relay(job, workplace.store);
-    return experiment_run(&workplace.plan, workplace.store, error);
+    return job->range
+               ? history_run(&workplace.plan, workplace.like, job->range, workplace.store, error)
+               : experiment_run(&workplace.plan, workplace.store, error);
 }
 
 Status command_worker(Options *options, GError **error)

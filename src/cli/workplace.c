@@ -113,7 +113,7 @@ static void open_up_for_users(const Study *study)
             umask(022);
 }
 
-static bool open_store(const Options *options, Workplace *workplace, GError **error)
+bool workplace_open_store(const Options *options, Workplace *workplace, GError **error)
 {
     const char *work = workplace->plan.work;
     open_up_for_users(workplace->study);
@@ -128,7 +128,8 @@ static bool open_store(const Options *options, Workplace *workplace, GError **er
 
 bool workplace_open(const Options *options, Workplace *workplace, GError **error)
 {
-    return workplace_read(options, workplace, error) && open_store(options, workplace, error);
+    return workplace_read(options, workplace, error) &&
+           workplace_open_store(options, workplace, error);
 }
 
 static bool read_params(const Options *options, Params *params, GError **error)
@@ -156,7 +157,7 @@ bool workplace_open_inquiry(const Options *options, const char *command, bool op
     const Variant *variant =
         find_variant(workplace.study, workplace.plan.work,
                      options->arguments->len ? AT(options->arguments, 0) : NULL, error);
-    if (!variant || !open_store(options, &workplace, error))
+    if (!variant || !workplace_open_store(options, &workplace, error))
         return false;
     *inquiry =
         (Inquiry){workplace.plan, variant->name,     params,           workplace.store->results,

@@ -15,7 +15,8 @@ typedef struct {
 bool options_take_study(Options *options, const char *command, GError **error);
 /* Loads and checks the study, and writes nothing. The options' arena owns it. */
 bool workplace_read(const Options *options, Workplace *workplace, GError **error);
-/* The same, and opens the store. */
+bool workplace_open_store(const Options *options, Workplace *workplace, GError **error);
+/* Both of those. */
 bool workplace_open(const Options *options, Workplace *workplace, GError **error);
 /* For commands whose one argument is a variant: the first, if it is `optional` and left out. */
 bool workplace_open_inquiry(const Options *options, const char *command, bool optional,

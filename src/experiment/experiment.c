@@ -294,8 +294,14 @@ bool experiment_discard(Experiment *experiment, const char *name, GError **error
     list_remove(experiment->variants, variant);
     if (!variant->build || variant->build->users > 1)
         return true;
-    configured_forget(variant->build->recipe);
-    return tree_remove(variant->build->recipe->folder, error);
+    const Recipe *recipe = variant->build->recipe;
+    bool source_is_used = false;
+    EACH (const ActiveVariant, other, experiment->variants)
+        source_is_used |=
+            other->build && g_str_equal(other->build->recipe->source->hash, recipe->source->hash);
+    configured_forget(recipe);
+    return tree_remove(recipe->folder, error) &&
+           (source_is_used || project_drop_source(experiment->project, recipe->source, error));
 }
 
 const SeriesList *experiment_measure(Experiment *experiment, const Task *task, GError **error)
@@ -312,6 +318,26 @@ const SeriesList *experiment_measure(Experiment *experiment, const Task *task, G
                            experiment->store, experiment->launcher, experiment->seed,
                            experiment->cells};
     return measure(&measuring, task, variants, error);
+}
+
+const SeriesList *experiment_measure_judged(Experiment *experiment, const Task *task,
+                                            GError **error)
+{
+    Task timing = *task, counting = *task;
+    timing.only_judged = true;
+    EACH (const ActiveCell, cell, experiment->cells)
+        counting.counts |= cell->counts;
+    SeriesList *all = arena_list(experiment->arena);
+    if (counting.counts && !(counting.instrument = counting_instrument(experiment->arena, error)))
+        return NULL;
+    const Task *const tasks[] = {&counting, &timing};
+    for (size_t i = !counting.counts; i < G_N_ELEMENTS(tasks); i++) {
+        const SeriesList *series = experiment_measure(experiment, tasks[i], error);
+        if (!series)
+            return NULL;
+        list_extend(all, series);
+    }
+    return all;
 }
 
 /* It comes before any relinking, which would not change a count. Where there are timed rounds too,
@@ -363,6 +389,13 @@ const VariantResult *experiment_result(const Experiment *experiment, const char 
 {
     const ActiveVariant *variant = FIND(experiment->variants, name, name);
     return variant ? variant->result : NULL;
+}
+
+int64_t experiment_build_bytes(const Experiment *experiment, const char *name)
+{
+    const Build *build = FIND(experiment->variants, name, name)->build;
+    return build ? tree_size(build->recipe->folder) + tree_size(build->recipe->source->snapshot)
+                 : 0;
 }
 
 const Proof *experiment_proof(const Experiment *experiment, const char *name)

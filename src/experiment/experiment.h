@@ -26,6 +26,9 @@ bool experiment_discard(Experiment *experiment, const char *name, GError **error
 
 /* A series for each of the task's cells. None of its variants may have failed. */
 const SeriesList *experiment_measure(Experiment *experiment, const Task *task, GError **error);
+/* The same for all that is judged, be it timed or counted by valgrind. */
+const SeriesList *experiment_measure_judged(Experiment *experiment, const Task *task,
+                                            GError **error);
 /* Starts an experiment, and measures until there are verdicts. */
 bool experiment_run(const Plan *plan, Store *store, GError **error);
 
@@ -33,6 +36,8 @@ const Plan *experiment_plan(const Experiment *experiment);
 const CellList *experiment_cells(const Experiment *experiment);
 /* NULL if no such variant takes part. */
 const VariantResult *experiment_result(const Experiment *experiment, const char *name);
+/* What discarding it would free. */
+int64_t experiment_build_bytes(const Experiment *experiment, const char *name);
 
 /* The rest is for variants that have not failed. */
 const Proof *experiment_proof(const Experiment *experiment, const char *name);

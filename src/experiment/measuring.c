@@ -40,7 +40,9 @@ static MetricSet judged_in(const Task *task, const ActiveCell *cell)
 {
     if (task->counts)
         return cell->counts ? ONLY(METRIC_INSTRUCTIONS) : 0;
-    return task->instrument || (task->purpose && !cell->judged) ? ONLY(METRIC_OWN) : cell->judged;
+    return task->instrument || (task->purpose && !task->only_judged && !cell->judged)
+               ? ONLY(METRIC_OWN)
+               : cell->judged;
 }
 
 static char *find_obstacle(const Task *task, const ActiveCell *cell, const CellVariantList *entries)

@@ -51,6 +51,7 @@ const Series *observe(Experiment *experiment, const Cell *cell, const Strings *v
                  variants,
                  cell,
                  instrument,
+                 false,
                  false};
     const SeriesList *measured = experiment_measure(experiment, &task, error);
     const Series *series = measured ? AT(measured, 0) : NULL;

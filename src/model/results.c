@@ -72,7 +72,8 @@ static const Session *last_session(const Results *results, const char *origin, g
         EACH (const VariantResult, variant, session->variants)
             failed += variant->error != NULL;
         if (session_index >= first && g_strcmp0(session->origin, origin) == 0 &&
-            (session->series->len || (failed && failed == session->variants->len)))
+            (session->series->len || session->timeline ||
+             (failed && failed == session->variants->len)))
             newest = session;
     }
     return newest;

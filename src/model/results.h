@@ -5,6 +5,7 @@
 #include "model/params.h"
 #include "model/sample.h"
 #include "model/settings.h"
+#include "model/timeline.h"
 
 typedef struct {
     const char *name;
@@ -111,6 +112,7 @@ typedef struct {
     VariantResultList *variants;
     SeriesList *series;
     NoteList *notes;
+    const Timeline *timeline; /* of `bisect` and `history`, which have no series; else NULL */
 } Session;
 DEFINE_LIST(SessionList, Session)
 

@@ -74,10 +74,18 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
         json_strings(share->workloads), "judged", json_strings(plan->question->judged), "settings",
         json_table(dispatch->settings), "fresh", plan->fresh, "changes_user", changes_user,
         "received", json_table(store->results->received));
-    if (dispatch->revisions.refs) {
+    if (dispatch->revisions.refs || dispatch->range) {
         json_set(job, "protocol", json_integer(PROTOCOL_WITH_REVISIONS));
         json_set(job, "like", json_text(dispatch->revisions.like));
+    }
+    if (dispatch->revisions.refs)
         json_set(job, "refs", json_strings(dispatch->revisions.refs));
+    if (dispatch->range) {
+        const RangeText *text = &dispatch->range->text;
+        json_set(job, "range",
+                 json_pack("{sb so so so}", "history", text->is_history, "typed",
+                           json_text(text->typed), "start", json_text(text->start), "log",
+                           json_text(text->log)));
     }
     return g_steal_pointer(&job);
 }
@@ -132,7 +140,8 @@ bool dispatch_run(const Dispatch *dispatch, const Plan *plan, Store *store, GErr
 {
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *pack = path_join(plan->work, "sources", "pack.tar.gz");
-    if (!pack_write(plan->study, NULL, plan->work, pack, error))
+    g_autoptr(Strings) commits = dispatch->range ? TEXTS_OF(dispatch->range->commits, id) : NULL;
+    if (!pack_write(plan->study, commits, plan->work, pack, error))
         return false;
     ShareList *shares = arena_list(arena);
     ConnectionList *connections = arena_list(arena);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiment/plan.h"
+#include "git/range.h"
 #include "host/engines.h"
 #include "store/store.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     int nodes;            /* to spread the workloads over, where a host has like ones */
     GHashTable *settings; /* the text for each `measure:` key that an option overrides */
     Revisions revisions;
+    const Range *range; /* for `bisect` and `history`; else NULL */
 } Dispatch;
 
 bool dispatch_check(const Dispatch *dispatch, GError **error);

@@ -4,6 +4,7 @@
 
 #include "model/study.h"
 
+/* `commits` is NULL, or holds the hashes to pack in place of the variants' revisions. */
 bool pack_write(const Study *study, const Strings *commits, const char *work, const char *output,
                 GError **error);
 bool is_pack(const char *path);

@@ -142,7 +142,15 @@ Job *worker_receive(Arena *arena, GError **error)
     Strings *refs = arena_take_list(arena, json_get_strings(message, "refs"));
     job->revisions =
         (Revisions){arena_text(arena, json_get_text(message, "like")), refs->len ? refs : NULL};
-    return job->study && tree_remove(pack, error) ? job : NULL;
+    const json_t *range = json_object_get(message, "range");
+    RangeText text = {json_get_bool(range, "history"),
+                      arena_take_text(arena, json_dup_text(range, "typed", "")),
+                      arena_text(arena, json_get_text(range, "start")),
+                      arena_take_text(arena, json_dup_text(range, "log", ""))};
+    return job->study && (!range || (job->range = range_parse(arena, text, error))) &&
+                   tree_remove(pack, error)
+               ? job
+               : NULL;
 }
 
 static void send_record(const Store *store, json_t *record)

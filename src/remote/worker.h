@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/question.h"
+#include "git/range.h"
 #include "store/store.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     Question question;
     GHashTable *settings; /* the text for each `measure:` key */
     Revisions revisions;
+    const Range *range; /* for `bisect` and `history`; else NULL */
     bool fresh;
     GHashTable *received; /* for a store's id, the last line that the other end has */
 } Job;

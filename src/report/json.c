@@ -177,9 +177,7 @@ static json_t *analysis_to_json(const Analysis *analysis)
                      notes_to_json(analysis->notes), "method", method_to_json(analysis));
 }
 
-/* Lists are joined, and their entries name their host. Of anything else the first counts. Takes
- * `part`. */
-static void merge(json_t *root, json_t *part, const char *host)
+void json_merge(json_t *root, json_t *part, const char *host)
 {
     const char *key = NULL;
     json_t *value = NULL;
@@ -220,18 +218,18 @@ void render_json(const Report *report, GString *out)
 {
     g_autoptr(json_t) root = json_object();
     if (report->analyses) {
-        merge(root,
-              json_pack("{ss si so so}", "format", "buildoff-report", "version", 1, "answer",
-                        json_text(answer_of(report)), "gate", gate_to_json(report)),
-              NULL);
+        json_merge(root,
+                   json_pack("{ss si so so}", "format", "buildoff-report", "version", 1, "answer",
+                             json_text(answer_of(report)), "gate", gate_to_json(report)),
+                   NULL);
         EACH (const Analysis, analysis, report->analyses)
-            merge(root, analysis_to_json(analysis),
-                  report->analyses->len > 1 ? analysis->dataset->host : NULL);
-        merge(root,
-              json_pack("{sn s[] s[] s[] s[]}", "baseline", "variants", "measurements",
-                        "comparisons", "secondary"),
-              NULL);
+            json_merge(root, analysis_to_json(analysis),
+                       report->analyses->len > 1 ? analysis->dataset->host : NULL);
+        json_merge(root,
+                   json_pack("{sn s[] s[] s[] s[]}", "baseline", "variants", "measurements",
+                             "comparisons", "secondary"),
+                   NULL);
     }
-    merge(root, json_incref(report->data), NULL);
+    json_merge(root, json_incref(report->data), NULL);
     json_append_to(out, root, JSON_INDENT(2));
 }

@@ -12,3 +12,6 @@ void render_gobench(const Report *report, GString *out);
 void render_bmf(const Report *report, GString *out);
 
 json_t *notes_to_json(const NoteList *notes);
+/* Lists are joined, and their entries name their `host`, unless that is NULL. Of anything else the
+ * first counts. Takes `part`. */
+void json_merge(json_t *root, json_t *part, const char *host);

@@ -106,13 +106,18 @@ const char *report_name(const Report *report, const char *variant)
     return variant;
 }
 
-const char *verdict_word(const Comparison *comparison)
+const char *metric_verdict_word(const char *unit, bool higher_is_better, Verdict verdict)
 {
     static const char *const speed_words[] = {"unclear", "same", "faster", "slower"};
-    const CellData *cell = comparison->cell;
-    g_autofree char *numerator = g_strndup(cell->unit, strcspn(cell->unit, "/"));
-    bool speed = cell->higher_is_better ? unit_is_rate(cell->unit) : unit_seconds(numerator) > 0;
-    return (speed ? speed_words : verdict_names)[comparison->verdict];
+    g_autofree char *numerator = g_strndup(unit, strcspn(unit, "/"));
+    bool speed = higher_is_better ? unit_is_rate(unit) : unit_seconds(numerator) > 0;
+    return (speed ? speed_words : verdict_names)[verdict];
+}
+
+const char *verdict_word(const Comparison *comparison)
+{
+    return metric_verdict_word(comparison->cell->unit, comparison->cell->higher_is_better,
+                               comparison->verdict);
 }
 
 Tone verdict_tone(Verdict verdict)

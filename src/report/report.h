@@ -66,6 +66,7 @@ void table_add(Report *report, Block *table, Tone tone, const char *format, ...)
 const char *report_name(const Report *report, const char *variant);
 
 /* "faster" and "slower" where the metric is a time or a rate. */
+const char *metric_verdict_word(const char *unit, bool higher_is_better, Verdict verdict);
 const char *verdict_word(const Comparison *comparison);
 Tone verdict_tone(Verdict verdict);
 /* "-24.9% to -23.1%", or "" if there is none. */

@@ -211,7 +211,11 @@ void plot_to_html(const Plot *plot, GString *out)
                            WIDTH, y.from + BOTTOM);
     html_append_text(plot->caption, out);
     g_string_append(out, "\">");
-    for (guint i = 0; i < plot->ticks->len; i += plot->ticks->len / 10 + 1)
+    int widest = 4;
+    EACH (const char, tick, plot->ticks)
+        widest = MAX(widest, text_width(tick));
+    guint room = MAX(1, WIDTH / LETTER / (guint)(widest + 2));
+    for (guint i = 0; i < plot->ticks->len; i += (plot->ticks->len - 1) / room + 1)
         append_label(place(&x, i), y.from + 16, "middle", AT(plot->ticks, i), out);
     if (plot->kind != PLOT_LINES)
         append_ticks(plot, &x, &y, true, out);

@@ -179,6 +179,13 @@ static bool replay_note(Replay *replay, json_t *record)
     return true;
 }
 
+static bool replay_timeline(Replay *replay, json_t *record)
+{
+    if (replay->session)
+        replay->session->timeline = timeline_from_json(replay->results->arena, record);
+    return replay->session;
+}
+
 /* Both `series` and `use` define a series and use it, so that either makes up for the other. */
 static OpenSeries *define_series(Replay *replay, json_t *record)
 {
@@ -281,6 +288,7 @@ static const Kind kinds[] = {
     {"warmup", replay_warmup, NULL},
     {"variant", replay_variant, NULL},
     {"note", replay_note, NULL},
+    {"timeline", replay_timeline, NULL},
     {"hosts", replay_hosts, NULL},
     {"host-failure", replay_host_failure, NULL},
 };

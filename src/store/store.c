@@ -79,6 +79,15 @@ void store_put_variant(Store *store, const VariantResult *variant)
     append(store, variant_to_record(variant));
 }
 
+void store_put_timeline(Store *store, const Timeline *timeline)
+{
+    json_t *record = json_pack("{ss}", "record", "timeline");
+    json_object_update_new(record, timeline_to_json(timeline));
+    append(store, record);
+    if (store->path)
+        store_file_sync(store->file);
+}
+
 void store_add_note(Store *store, const char *kind, const char *format, ...)
 {
     va_list arguments;

@@ -45,7 +45,9 @@ void store_end_round(Store *store, Series *series, Round round);
 void store_abandon_round(Series *series);
 void store_note_verdict(Store *store, Series *series, bool sequential);
 
-/* These only write; read the file again to see their effect. `hosts` names each origin's host. */
+/* These only write; read the file again to see their effect. */
+void store_put_timeline(Store *store, const Timeline *timeline);
+/* `hosts` names each origin's host. */
 void store_begin_hosts(Store *store, const Strings *origins, const Strings *hosts);
 void store_relay(Store *store, const char *origin, json_t *record);
 void store_note_host_failure(Store *store, const char *origin, const char *message);

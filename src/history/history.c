@@ -1,0 +1,297 @@
+#include "history/history.h"
+
+#include "analysis/analysis.h"
+#include "analysis/collect.h"
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/progress.h"
+#include "experiment/experiment.h"
+#include "history/steps.h"
+#include "history/trial_policy.h"
+#include "store/records.h"
+
+/* A round has checks and repeats beside the runs that count, and a relink for each commit. */
+#define ROUND_FACTOR 1.6
+#define RELINK_SECONDS 0.03
+#define MOST_BUILD_BYTES 5e9
+
+enum { MOST_AT_ONCE = 10, MOST_SERVERS_AT_ONCE = 6 };
+
+typedef struct {
+    const char *name;
+    const Commit *commit;
+    double bytes;
+} Built;
+DEFINE_LIST(BuiltList, Built)
+
+typedef struct {
+    Arena *arena;
+    const Plan *plan;
+    const Variant *like;
+    Store *rounds; /* so that a trial which was cut short goes on */
+    Experiment *experiment;
+    BuiltList *built; /* the commit that it started with, and then the latest used last */
+    Lab lab;
+} History;
+
+static char *journal_key(const History *history, const char *first)
+{
+    const Plan *plan = history->plan;
+    const Settings *settings = &plan->settings;
+    const Machine *machine = &history->rounds->session->machine;
+    g_autoptr(GChecksum) digest = digest_new();
+    g_autofree char *start = experiment_key(history->experiment, first);
+    const char *const texts[] = {start, machine->host, machine->cpu, machine->system};
+    const double numbers[] = {settings->rounds, settings->layouts, settings->precision,
+                              settings->margin, settings->design,  (double)settings->seed};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        digest_text(digest, texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        digest_number(digest, numbers[i]);
+    const CellList *cells = experiment_cells(history->experiment);
+    EACH (const Cell, cell, cells) {
+        digest_text(digest, cell->label);
+        digest_text(digest, cell->workload->definition);
+        digest_strings(digest, question_judged(plan->question, cell->workload));
+    }
+    return digest_key(digest);
+}
+
+static bool open_lab(History *history, const char *first, GError **error)
+{
+    Lab *lab = &history->lab;
+    const CellList *cells = experiment_cells(history->experiment);
+    lab->run_seconds =
+        ROUND_FACTOR * experiment_run_seconds(history->experiment, first) + RELINK_SECONDS;
+    lab->most_at_once = MOST_AT_ONCE;
+    EACH (const Cell, cell, cells)
+        lab->most_at_once = cell->workload->server ? MOST_SERVERS_AT_ONCE : lab->most_at_once;
+    g_autofree char *key = journal_key(history, first),
+                    *path = path_join(history->plan->work, "history.jsonl");
+    lab->journal = arena_keep(history->arena, journal_open(path, key, history->plan->fresh, error),
+                              (GDestroyNotify)journal_free);
+    return lab->journal;
+}
+
+/* The first commit that works is the baseline, whose client and output the others may rely on. */
+static const VariantResult *add_variant(History *history, const Variant *variant, GError **error)
+{
+    if (history->lab.journal)
+        return experiment_add(history->experiment, variant, NULL, error);
+    list_truncate(history->plan->study->variants, 0);
+    list_add(history->plan->study->variants, variant);
+    list_truncate(history->built, 0);
+    experiment_free(history->experiment);
+    if (!(history->experiment = experiment_start(history->plan, history->rounds, error)))
+        return NULL;
+    const VariantResult *result = experiment_result(history->experiment, variant->name);
+    return result->error || open_lab(history, variant->name, error) ? result : NULL;
+}
+
+static bool free_some_disk(History *history, GError **error)
+{
+    double bytes = 0;
+    EACH (const Built, built, history->built)
+        bytes += built->bytes;
+    while (bytes > MOST_BUILD_BYTES && history->built->len > 1 + history->lab.most_at_once) {
+        const Built *oldest = list_remove_at(history->built, 1);
+        bytes -= oldest->bytes;
+        if (!experiment_discard(history->experiment, oldest->name, error))
+            return false;
+    }
+    return true;
+}
+
+static const char *name_of(const History *history, const Commit *commit)
+{
+    return arena_printf(history->arena, "%.*s", SHORT_HASH, commit->id);
+}
+
+static bool examine(void *data, Commit *commit, GError **error)
+{
+    History *history = data;
+    Arena *arena = history->arena;
+    double started = seconds_now();
+    const char *name = name_of(history, commit);
+    const VariantResult *result = add_variant(
+        history, study_derive_revision(history->plan->study, history->like, name, commit->id),
+        error);
+    if (!result)
+        return false;
+    history->lab.build_seconds = seconds_now() - started;
+    Built *built = arena_make(arena, Built);
+    *built = (Built){name, commit, (double)experiment_build_bytes(history->experiment, name)};
+    list_add(history->built, built);
+    if ((commit->problem = arena_text(arena, result->error)))
+        progress(PROGRESS_STEP, "%s: passed over", name);
+    /* A build that differs each time must not give the commit another place in the search. */
+    else if (!commit->code && !(commit->code = arena_take_text(arena, variant_identity(result))))
+        commit->code = commit->id;
+    return free_some_disk(history, error);
+}
+
+/* Any commit with the same code will do. */
+static bool take_part(History *history, Commit *commit, TrialRounds *rounds, Strings *names,
+                      GError **error)
+{
+    if (g_hash_table_contains(rounds->names, commit->code))
+        return true;
+    Built *found = NULL;
+    EACH (Built, built, history->built)
+        if (!found && !built->commit->problem && commits_are_the_same(built->commit, commit))
+            found = built;
+    if (!found && !examine(history, commit, error))
+        return false;
+    found = found ? found : AT(history->built, history->built->len - 1);
+    if (found != AT(history->built, 0))
+        list_add(history->built, list_remove(history->built, found));
+    table_set(rounds->names, commit->code, found->name);
+    list_add(names, found->name);
+    return true;
+}
+
+static const Track *track_of(Timeline *timeline, const CellData *data)
+{
+    return timeline_track(timeline,
+                          (Track){data->label, NULL, data->workload, data->params, data->case_name,
+                                  data->metric, data->unit, data->higher_is_better});
+}
+
+static void read_series(History *history, const TrialRounds *rounds, const Series *series)
+{
+    Timeline *timeline = history->lab.timeline;
+    g_autoptr(Dataset) dataset = dataset_from_series(series);
+    EACH (const Span, span, rounds->trial->spans) {
+        Commit *const ends[] = {span->from, span->to};
+        for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+            int position =
+                strings_index(series->variants, g_hash_table_lookup(rounds->names, ends[i]->code));
+            if (!ends[i]->problem)
+                ends[i]->problem =
+                    arena_take_text(history->arena, series_failure(series, position));
+        }
+        EACH (const CellData, data, dataset->cells) {
+            Ratio ratio = analyse_pair(trial_pair(rounds, span, data));
+            if (ratio.ratio > 0)
+                list_add(span->changes,
+                         timeline_keep(timeline, (Change){.track = track_of(timeline, data),
+                                                          .ratio = ratio}));
+        }
+    }
+}
+
+static const char *describe_trial(const History *history, const Trial *trial, guint commits)
+{
+    const Span *first = AT(trial->spans, 0);
+    return first->aim == AIM_CONFIRM
+               ? arena_printf(history->arena, "confirming %s", name_of(history, first->to))
+           : first->aim == AIM_HALVE
+               ? arena_printf(history->arena, "halving at %s", name_of(history, first->to))
+               : arena_printf(history->arena, "measuring %u commits up to %s", commits,
+                              name_of(history, AT(trial->spans, trial->spans->len - 1)->to));
+}
+
+/* The first of each kind, since most would be said of every commit. They go through the journal,
+ * because they bear on results that a later command takes from there. */
+static bool keep_notes(const History *history, GError **error)
+{
+    Journal *journal = history->lab.journal;
+    g_autoptr(GHashTable) notes = json_get_table(journal_find(journal, "notes"), "notes");
+    guint before = g_hash_table_size(notes);
+    EACH (const Note, note, history->rounds->session->notes)
+        if (!g_hash_table_contains(notes, note->kind))
+            table_set(notes, note->kind, note->message);
+    return g_hash_table_size(notes) == before ||
+           journal_add(journal, "notes", json_pack("{so}", "notes", json_table(notes)), error);
+}
+
+static bool measure(void *data, const Trial *trial, const char *name, bool *settled, GError **error)
+{
+    History *history = data;
+    g_autoptr(GHashTable) by_code = table_new();
+    g_autoptr(Strings) names = list_new();
+    TrialRounds rounds = {trial, history->plan->settings, by_code, NULL, false};
+    EACH (const Span, span, trial->spans) {
+        if (!take_part(history, span->from, &rounds, names, error) ||
+            !take_part(history, span->to, &rounds, names, error))
+            return false;
+        if (span->from->problem || span->to->problem)
+            return true;
+    }
+    rounds.doing = describe_trial(history, trial, names->len);
+    const CellList *cells = experiment_cells(history->experiment);
+    Task task = {.policy = trial_policy(&rounds),
+                 .purpose = name,
+                 .variants = names,
+                 .cell = trial->track ? FIND(cells, label, trial->track->cell) : NULL};
+    double started = seconds_now();
+    const SeriesList *measured = experiment_measure_judged(history->experiment, &task, error);
+    if (!measured)
+        return false;
+    history->lab.spent += seconds_now() - started;
+    EACH (const Series, series, measured)
+        read_series(history, &rounds, series);
+    *settled = !rounds.ran_out;
+    return keep_notes(history, error);
+}
+
+static void list_tracks(void *data)
+{
+    const History *history = data;
+    const CellList *cells = experiment_cells(history->experiment);
+    EACH (const Cell, cell, cells) {
+        const Metric *metric = &cell->workload->metric;
+        timeline_track(history->lab.timeline,
+                       (Track){cell->label, NULL, cell->workload->name, cell->params, NULL,
+                               metric->name, metric->unit, metric->higher_is_better == YES});
+    }
+}
+
+static bool store_findings(const History *history, Store *store, GError **error)
+{
+    const Session *own = history->rounds->session;
+    Journal *journal = history->lab.journal;
+    if (journal && !keep_notes(history, error))
+        return false;
+    Session *session = results_add_session(store->results);
+    g_autoptr(json_t) record = session_to_record(own);
+    session_from_record(store->results->arena, record, session);
+    store_begin_session(store, session);
+    store_put_variant(store, AT(own->variants, 0));
+    g_autoptr(GHashTable) notes =
+        json_get_table(journal ? journal_find(journal, "notes") : NULL, "notes");
+    g_autoptr(Strings) kinds = table_sorted_keys(notes);
+    EACH (const char, kind, kinds)
+        store_add_note(store, kind, "%s", (const char *)g_hash_table_lookup(notes, kind));
+    store_put_timeline(store, history->lab.timeline);
+    return store_check(store, error);
+}
+
+bool history_run(const Plan *plan, const Variant *like, const Range *range, Store *store,
+                 GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autofree char *scratch = path_join(plan->work, SCRATCH_FOLDER, "history");
+    g_autoptr(Store) rounds = store_open(scratch, error);
+    if (!rounds)
+        return false;
+    Timeline *timeline = timeline_new(arena);
+    timeline->is_history = range->text.is_history;
+    timeline->range = range->text.typed;
+    timeline->length = range->length;
+    History history = {arena,
+                       plan,
+                       like,
+                       rounds,
+                       NULL,
+                       arena_list(arena),
+                       {.data = &history,
+                        .examine = examine,
+                        .measure = measure,
+                        .list_tracks = list_tracks,
+                        .timeline = timeline,
+                        .settings = plan->settings}};
+    bool done = steps_find(&history.lab, range, error) && store_findings(&history, store, error);
+    experiment_free(history.experiment);
+    return done && tree_remove(scratch, error);
+}

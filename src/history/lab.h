@@ -1,0 +1,57 @@
+/* What a search for steps needs done. It starts no process itself. */
+#pragma once
+
+#include "model/settings.h"
+#include "model/timeline.h"
+#include "store/journal.h"
+
+/* What the rounds must show of a span before they may end. */
+typedef enum {
+    AIM_NONE,
+    AIM_SCREEN,  /* whether anything changed */
+    AIM_HALVE,   /* which of a trial's two spans changed more */
+    AIM_CONFIRM, /* whether anything changed, and by how much */
+} Aim;
+
+typedef struct {
+    Commit *from, *to;
+    Aim aim;
+    ChangeList *changes; /* one for each track that both have; none where they are the same */
+} Span;
+DEFINE_LIST(SpanList, Span)
+
+/* Spans that are measured together, in rounds and on layouts that no other trial has. */
+typedef struct {
+    SpanList *spans;
+    const Track *track; /* the only one of interest; or NULL */
+    double seconds;     /* it ends then, unless it has too few rounds to tell anything */
+    bool needed;        /* even if the budget is spent */
+} Trial;
+
+typedef struct {
+    void *data;
+    /* Sets the commit's `problem` or its `code`. */
+    bool (*examine)(void *data, Commit *commit, GError **error);
+    /* Fills in the spans, or else sets the `problem` of a commit. `name` tells the trial from
+     * others. `settled` is false if its time ran out. */
+    bool (*measure)(void *data, const Trial *trial, const char *name, bool *settled,
+                    GError **error);
+    /* Adds the tracks to the timeline, where no commit differed and so nothing was measured. */
+    void (*list_tracks)(void *data);
+    Timeline *timeline; /* owns the changes */
+    Settings settings;
+    /* The rest is known once a commit has worked. */
+    Journal *journal;
+    guint most_at_once;   /* commits in a trial */
+    double run_seconds;   /* that each commit adds to a round */
+    double build_seconds; /* of the latest build */
+    double spent;         /* on measuring, by this command */
+} Lab;
+
+/* These two ask the journal first. */
+bool lab_examine(Lab *lab, Commit *commit, GError **error);
+/* Sets `spoilt` if one of its commits failed, after which the trial shows nothing. */
+bool lab_measure(Lab *lab, const Trial *trial, bool *spoilt, GError **error);
+
+double lab_seconds_left(const Lab *lab);
+bool commits_are_the_same(const Commit *commit, const Commit *other);

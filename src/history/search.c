@@ -1,0 +1,14 @@
+#include "history/search.h"
+
+Span *search_add_span(const Search *search, SpanList *spans, Commit *from, Commit *to, Aim aim)
+{
+    Span *span = arena_make(search->timeline->arena, Span);
+    *span = (Span){from, to, aim, arena_list(search->timeline->arena)};
+    list_add(spans, span);
+    return span;
+}
+
+bool search_measure(Search *search, Trial trial, GError **error)
+{
+    return lab_measure(search->lab, &trial, &search->spoilt, error) && !search->spoilt;
+}

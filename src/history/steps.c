@@ -1,0 +1,408 @@
+#include "history/steps.h"
+
+#include "base/progress.h"
+#include "base/units.h"
+#include "history/survey.h"
+
+#include <math.h>
+
+#define SURE_P 0.001
+#define FALSE_STEP_CHANCE 0.05
+
+static bool search_line(Search *search, Line *line, GError **error);
+
+/* The ends of its interval as log ratios, signed so that `way` is a rise. */
+static double least(const Change *change, const Change *way)
+{
+    return way->ratio.ratio > 1 ? log(change->ratio.low) : -log(change->ratio.high);
+}
+
+static double most(const Change *change, const Change *way)
+{
+    return way->ratio.ratio > 1 ? log(change->ratio.high) : -log(change->ratio.low);
+}
+
+static double size(const Change *change)
+{
+    return fabs(log(change->ratio.ratio));
+}
+
+static double margin(const Search *search)
+{
+    return log1p(search->lab->settings.margin);
+}
+
+static bool is_suspect(const Search *search, const Change *change)
+{
+    return size(change) > 0.75 * margin(search) && !(most(change, change) <= margin(search));
+}
+
+static bool is_sure(const Search *search, const Change *change)
+{
+    return change && change->ratio.p < SURE_P && least(change, change) > margin(search) / 2;
+}
+
+/* Each suspicion that came to nothing was a chance of a false step, so the next must be surer.
+ * These chances add up to FALSE_STEP_CHANCE. */
+static bool is_confirmed(const Search *search, const Span *span, const Change *change)
+{
+    double chance = FALSE_STEP_CHANCE / (search->refuted + 1) / (search->refuted + 2);
+    return change->ratio.p * span->changes->len < chance && size(change) > margin(search) &&
+           least(change, change) > margin(search) / 2;
+}
+
+static ChangeList *confirmed_in(const Search *search, const Span *span)
+{
+    ChangeList *confirmed = list_new();
+    EACH (Change, change, span->changes)
+        if (is_confirmed(search, span, change))
+            list_add(confirmed, change);
+    return confirmed;
+}
+
+static double strength(const Change *change)
+{
+    return !change ? -(double)INFINITY : isnan(change->ratio.low) ? -1 : least(change, change);
+}
+
+/* NULL if none is suspect. */
+static const Change *strongest(const Search *search, const ChangeList *changes)
+{
+    const Change *lead = NULL;
+    EACH (const Change, change, changes)
+        if (is_suspect(search, change) && strength(change) > strength(lead))
+            lead = change;
+    return lead;
+}
+
+static int stronger_first(const void *first, const void *second, void *search)
+{
+    double a = strength(strongest(search, (*(const Span *const *)first)->changes)),
+           b = strength(strongest(search, (*(const Span *const *)second)->changes));
+    return (a < b) - (a > b);
+}
+
+static const Change *change_on(const Span *span, const Track *track)
+{
+    EACH (const Change, change, span->changes)
+        if (change->track == track)
+            return change;
+    return NULL;
+}
+
+static void add_step(Search *search, Change *change, bool only_its_end)
+{
+    Arena *arena = search->timeline->arena;
+    change->candidates =
+        arena_take_list(arena, range_between(search->range, change->from, change->to));
+    if (only_its_end)
+        list_remove_first(change->candidates, change->candidates->len - 1);
+    list_add(search->timeline->steps, change);
+    progress(PROGRESS_STEP, "%s: a step of %s at %.*s%s", change->track->label,
+             format_change(change->ratio.ratio).text, SHORT_HASH, change->to->id,
+             change->candidates->len > 1 ? ", or before" : "");
+}
+
+/* Searches the branches that `span` merges. Sets `wholes` to each one's change from end to end. */
+static bool search_branches(Search *search, const Span *span, SpanList *wholes, GError **error)
+{
+    g_autoptr(GHashTable) known = commit_ancestry(span->from);
+    EACH (Commit, parent, span->to->parents) {
+        g_autoptr(CommitList) branch = commit_branch(parent, known);
+        Line line = {.commits = branch, .known = known};
+        if (branch->len < 2)
+            continue;
+        if (!search_line(search, &line, error))
+            return false;
+        list_add(wholes, line.whole);
+    }
+    return true;
+}
+
+/* `inner` holds the steps of its branches. The merge itself is a step where they do not add up to
+ * its change, as when two sound changes are slow together. */
+static void blame_merge(Search *search, Change *change, const ChangeList *inner,
+                        const SpanList *wholes)
+{
+    double explained = 0, possible = 0;
+    bool any = false;
+    EACH (const Change, step, inner)
+        any |= step->track == change->track && least(step, change) > 0;
+    EACH (Change, step, inner) {
+        if (any && step->track == change->track) {
+            explained += most(step, change);
+            list_add(search->timeline->steps, step);
+        }
+    }
+    EACH (const Span, whole, wholes) {
+        const Change *own = whole ? change_on(whole, change->track) : NULL;
+        possible += own                                                     ? most(own, change)
+                    : whole && commits_are_the_same(whole->from, whole->to) ? 0
+                                                                            : (double)INFINITY;
+    }
+    if (!any || least(change, change) - explained > margin(search))
+        add_step(search, change, possible < least(change, change));
+}
+
+static bool merges_only_what_is_known(const Line *line, const Span *span)
+{
+    bool known = line->known;
+    EACH (const Commit, parent, span->to->parents)
+        known = known && (parent == span->from || parent->outside ||
+                          g_hash_table_contains(line->known, parent));
+    return known;
+}
+
+static bool look_into_merge(Search *search, const Line *line, const Span *span,
+                            const ChangeList *confirmed, GError **error)
+{
+    if (merges_only_what_is_known(line, span))
+        return true;
+    ChangeList *steps = search->timeline->steps;
+    g_autoptr(ChangeList) inner = list_new(), others = list_new();
+    g_autoptr(SpanList) wholes = list_new();
+    /* What a branch does on its way bears on the range only through the merge. */
+    ChangeList *outer_others = search->others;
+    search->timeline->steps = inner;
+    search->others = others;
+    bool searched = search_branches(search, span, wholes, error);
+    search->timeline->steps = steps;
+    search->others = outer_others;
+    for (guint i = 0; searched && i < confirmed->len; i++)
+        blame_merge(search, AT(confirmed, i), inner, wholes);
+    return searched;
+}
+
+/* For a span that was measured to confirm it, and cannot be narrowed. */
+static bool conclude(Search *search, const Line *line, const Span *span, GError **error)
+{
+    g_autoptr(ChangeList) confirmed = confirmed_in(search, span);
+    search->refuted += !confirmed->len && span->changes->len;
+    EACH (Change, change, span->changes) {
+        if (list_has(confirmed, change))
+            list_add(search->found, change->track);
+        else
+            list_add(search->others, change);
+    }
+    if (confirmed->len && span->to->parents->len > 1 && list_has(span->to->parents, span->from))
+        return look_into_merge(search, line, span, confirmed, error);
+    EACH (Change, change, confirmed)
+        add_step(search, change, false);
+    return true;
+}
+
+/* The commit nearest to the middle that works; NULL if none between the two does. */
+static bool find_middle(Search *search, const Line *line, const Span *span, Commit **middle,
+                        GError **error)
+{
+    int low = list_index(line->commits, span->from), high = list_index(line->commits, span->to);
+    for (int i = 0; i < high - low - 1; i++) {
+        *middle = AT(line->commits, (low + high) / 2 + (i % 2 ? (i + 1) / 2 : -i / 2));
+        if (!lab_examine(search->lab, *middle, error))
+            return false;
+        if (!(*middle)->problem)
+            return true;
+    }
+    *middle = NULL;
+    return true;
+}
+
+static double share_of_budget(const Search *search)
+{
+    return lab_seconds_left(search->lab) / (1 + search->pending) / 3;
+}
+
+/* Narrows `span` to where `lead` most likely comes from, for as long as the budget lasts. */
+static bool halve(Search *search, const Line *line, const Change *lead, Span *span, GError **error)
+{
+    double halvings = log2(1 + list_index(line->commits, span->to) -
+                           list_index(line->commits, span->from)),
+           seconds = share_of_budget(search) / halvings;
+    for (Commit *middle = NULL; find_middle(search, line, span, &middle, error);) {
+        if (!middle)
+            return true;
+        bool is_later = commits_are_the_same(span->from, middle);
+        if (!is_later && !commits_are_the_same(middle, span->to)) {
+            g_autoptr(SpanList) halves = list_new();
+            search_add_span(search, halves, span->from, middle, AIM_HALVE);
+            search_add_span(search, halves, middle, span->to, AIM_HALVE);
+            if (!search_measure(search, (Trial){halves, lead->track, seconds, false}, error))
+                return false;
+            const Change *earlier = change_on(AT(halves, 0), lead->track),
+                         *later = change_on(AT(halves, 1), lead->track);
+            if (!earlier || !later)
+                return true;
+            is_later = (later->ratio.ratio > earlier->ratio.ratio) == (lead->ratio.ratio > 1);
+        }
+        *(is_later ? &span->from : &span->to) = middle;
+    }
+    return false;
+}
+
+static bool follow_all(Search *search, const Line *line, SpanList *spans, GError **error);
+
+static void add_level(Search *search, const Line *line, SpanList *spans, Commit *commit)
+{
+    if (search->timeline->is_history && !line->known &&
+        !g_hash_table_contains(search->levels, commit))
+        table_put(search->levels, commit,
+                  search_add_span(search, spans, search->start, commit, AIM_NONE));
+}
+
+/* A change that is there, and that no part of `whole` accounts for, is a step with many candidates.
+ */
+static void add_unlocated(Search *search, const ChangeList *confirmed, guint first_found,
+                          guint first_other)
+{
+    EACH (Change, change, confirmed) {
+        bool located = false;
+        for (guint i = first_found; i < search->found->len; i++)
+            located |= AT(search->found, i) == change->track;
+        if (located)
+            continue;
+        for (guint i = search->others->len; i-- > first_other;)
+            if (AT(search->others, i)->track == change->track)
+                list_remove_at(search->others, i);
+        list_add(search->found, change->track);
+        add_step(search, change, false);
+    }
+}
+
+static bool locate(Search *search, const Line *line, const Span *span, const Change *lead,
+                   GError **error)
+{
+    Span narrow = *span;
+    if (!halve(search, line, lead, &narrow, error))
+        return false;
+    g_autoptr(SpanList) spans = list_new(), rest = list_new();
+    const Span *step = search_add_span(search, spans, narrow.from, narrow.to, AIM_CONFIRM),
+               *whole = NULL;
+    if (narrow.from != span->from || narrow.to != span->to) {
+        list_add(rest, search_add_span(search, spans, span->from, narrow.from, AIM_SCREEN));
+        list_add(rest, search_add_span(search, spans, narrow.to, span->to, AIM_SCREEN));
+        whole = search_add_span(search, spans, span->from, span->to, AIM_NONE);
+    }
+    add_level(search, line, spans, narrow.from);
+    add_level(search, line, spans, narrow.to);
+    if (!search_measure(search, (Trial){spans, NULL, share_of_budget(search), true}, error))
+        return false;
+    guint first_found = search->found->len, first_other = search->others->len;
+    g_autoptr(ChangeList) confirmed = whole ? confirmed_in(search, whole) : list_new();
+    if (!conclude(search, line, step, error) || !follow_all(search, line, rest, error))
+        return false;
+    add_unlocated(search, confirmed, first_found, first_other);
+    return true;
+}
+
+/* A weak suspicion is tried in fresh rounds before anything is built for it. */
+static bool follow(Search *search, const Line *line, const Span *span, GError **error)
+{
+    const Change *lead = strongest(search, span->changes);
+    if (lead && !is_sure(search, lead)) {
+        g_autoptr(SpanList) alone = list_new();
+        const Span *again = search_add_span(search, alone, span->from, span->to, AIM_CONFIRM);
+        if (!search_measure(search, (Trial){alone, NULL, share_of_budget(search), false}, error))
+            return false;
+        g_autoptr(ChangeList) confirmed = confirmed_in(search, again);
+        search->refuted += !confirmed->len && again->changes->len;
+        lead = strongest(search, confirmed);
+        span = again->changes->len ? again : span;
+    }
+    if (!lead)
+        list_extend(search->others, span->changes);
+    return !lead || locate(search, line, span, lead, error);
+}
+
+static bool follow_all(Search *search, const Line *line, SpanList *spans, GError **error)
+{
+    list_sort_with(spans, stronger_first, search);
+    EACH (const Span, span, spans)
+        search->pending += is_sure(search, strongest(search, span->changes));
+    EACH (const Span, span, spans) {
+        search->pending -= is_sure(search, strongest(search, span->changes));
+        if (!follow(search, line, span, error))
+            return false;
+    }
+    return true;
+}
+
+static bool search_line(Search *search, Line *line, GError **error)
+{
+    return survey(search, line, error) && follow_all(search, line, line->spans, error);
+}
+
+static int older_first(const void *first, const void *second)
+{
+    return (*(const Change *const *)first)->to->order - (*(const Change *const *)second)->to->order;
+}
+
+static void add_levels(const Search *search)
+{
+    Timeline *timeline = search->timeline;
+    EACH (const Commit, commit, search->range->line) {
+        const Span *level = g_hash_table_lookup(search->levels, commit);
+        for (guint i = 0;
+             level && commits_are_the_same(level->from, level->to) && i < timeline->tracks->len;
+             i++)
+            list_add(
+                timeline->levels,
+                timeline_keep(
+                    timeline,
+                    (Change){level->from, commit, AT(timeline->tracks, i), {1, 1, 1, 1}, NULL}));
+        for (guint i = 0; level && i < level->changes->len; i++) {
+            Change *copy = timeline_keep(timeline, *AT(level->changes, i));
+            copy->to = commit;
+            list_add(timeline->levels, copy);
+        }
+    }
+}
+
+static void sum_up(const Search *search)
+{
+    Timeline *timeline = search->timeline;
+    EACH (Change, change, search->others) {
+        double reach = isnan(change->ratio.low) ? (double)INFINITY : expm1(most(change, change));
+        timeline->resolution = fmax(timeline->resolution, reach);
+        if (!is_suspect(search, change) || !(least(change, change) > 0))
+            continue;
+        change->candidates = arena_take_list(
+            timeline->arena, range_between(search->range, change->from, change->to));
+        list_add(timeline->unsettled, change);
+    }
+    list_sort(timeline->steps, older_first);
+    list_sort(timeline->unsettled, older_first);
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    const ChangeList *const lists[] = {timeline->steps, timeline->unsettled};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        EACH (const Change, change, lists[i])
+            EACH (const Commit, commit, change->candidates)
+                table_put(named, commit, NULL);
+    EACH (Commit, commit, search->range->commits)
+        if (commit->problem || commit->code || g_hash_table_contains(named, commit))
+            list_add(timeline->commits, commit);
+}
+
+bool steps_find(Lab *lab, const Range *range, GError **error)
+{
+    Timeline *timeline = lab->timeline;
+    Arena *arena = timeline->arena;
+    /* The journal takes a search that starts over back to where it was, at no cost. */
+    for (;;) {
+        Search search = {.lab = lab,
+                         .timeline = timeline,
+                         .range = range,
+                         .levels = arena_take_table(arena, g_hash_table_new(NULL, NULL)),
+                         .others = arena_list(arena),
+                         .found = arena_list(arena)};
+        list_truncate(timeline->steps, 0);
+        if (search_line(&search, &(Line){.commits = range->line}, error)) {
+            if (!timeline->tracks->len)
+                lab->list_tracks(lab->data);
+            add_levels(&search);
+            sum_up(&search);
+            return true;
+        }
+        if (!search.spoilt)
+            return false;
+    }
+}

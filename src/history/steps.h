@@ -1,0 +1,12 @@
+/* Finds the commits of a range that changed the speed.
+ *
+ * Where a survey shows a change, halving leads to a commit. That is confirmed against its parent in
+ * fresh rounds, which also measure what lies before and after it. So a wrong turn, or a second
+ * step, shows as a change that is left over, and is followed in the same way. */
+#pragma once
+
+#include "git/range.h"
+#include "history/lab.h"
+
+/* Fills in the lab's timeline. */
+bool steps_find(Lab *lab, const Range *range, GError **error);

@@ -1,0 +1,159 @@
+#include "history/survey.h"
+
+#include <math.h>
+
+/* Of what is left of the budget. */
+#define HISTORY_SHARE 0.6
+#define BISECT_SHARE 0.4
+
+enum { ONE_BY_ONE = 8, LEAST_OF_HISTORY = 32, LEAST_OF_BISECT = 2, MOST_SURVEYED = 128 };
+
+typedef struct {
+    Search *search;
+    Line *line;
+    bool is_history;
+    int first, last; /* the outermost positions that work */
+    int stride;      /* 0 until it is chosen */
+    double until;    /* in the lab's seconds */
+} Survey;
+
+/* The position nearest to `from`, and short of `limit`, whose commit works; else `limit`. A long
+ * broken stretch is crossed in growing strides. */
+static bool find_working(const Survey *survey, int from, int limit, int *found, GError **error)
+{
+    int distance = abs(limit - from), direction = limit > from ? 1 : -1;
+    for (int away = 0; away < distance;
+         away = away < ONE_BY_ONE ? away + 1 : MAX(away + 1, MIN(2 * away, distance - 1))) {
+        Commit *commit = AT(survey->line->commits, *found = from + direction * away);
+        if (!lab_examine(survey->search->lab, commit, error))
+            return false;
+        if (!commit->problem)
+            return true;
+    }
+    *found = limit;
+    return true;
+}
+
+/* A history shows all that its budget allows. A bisection is after steps, and looks between its
+ * ends only for those that cancel, so it counts the builds too and wants sharper results. */
+static int choose_stride(const Survey *survey, int position)
+{
+    const Lab *lab = survey->search->lab;
+    double rounds = survey->is_history ? 12 : 40,
+           each = rounds * lab->run_seconds + (survey->is_history ? 0 : lab->build_seconds),
+           budget = isfinite(survey->until) ? survey->until - lab->spent
+                    : survey->is_history    ? (double)INFINITY
+                                            : BISECT_SHARE * settings_budget(&(Settings){0});
+    double count = CLAMP(budget / each, survey->is_history ? LEAST_OF_HISTORY : LEAST_OF_BISECT,
+                         MOST_SURVEYED);
+    return (int)ceil((survey->last - position) / count);
+}
+
+static bool choose_commits(Survey *survey, int position, CommitList *chosen, GError **error)
+{
+    Lab *lab = survey->search->lab;
+    survey->stride = survey->stride ? survey->stride : choose_stride(survey, position);
+    const Commit *previous = AT(survey->line->commits, position);
+    for (guint differing = 2; position < survey->last && differing < lab->most_at_once;) {
+        position = MIN(position + survey->stride, survey->last);
+        Commit *commit = AT(survey->line->commits, position);
+        if (!lab_examine(lab, commit, error))
+            return false;
+        if (commit->problem)
+            continue;
+        differing += !commits_are_the_same(previous, commit);
+        list_add(chosen, commit);
+        previous = commit;
+    }
+    return true;
+}
+
+/* Leaves `chosen` empty if one of them is no longer ahead on the line. */
+static bool recall_commits(const Survey *survey, int position, const Strings *ids,
+                           CommitList *chosen, GError **error)
+{
+    EACH (const char, id, ids) {
+        Commit *commit = FIND(survey->line->commits, id, id);
+        int place = list_index(survey->line->commits, commit);
+        if (place <= position || place > survey->last) {
+            list_truncate(chosen, 0);
+            return true;
+        }
+        if (!lab_examine(survey->search->lab, commit, error))
+            return false;
+        if (!commit->problem)
+            list_add(chosen, commit);
+    }
+    return true;
+}
+
+/* Those of an earlier survey come first, so that a longer range adds trials and changes none. */
+static bool next_commits(Survey *survey, int position, CommitList *chosen, GError **error)
+{
+    Journal *journal = survey->search->lab->journal;
+    const CommitList *commits = survey->line->commits;
+    g_autofree char *name =
+        g_strdup_printf("survey %d %s %s", survey->is_history, AT(commits, position)->id,
+                        AT(commits, position + 1)->id);
+    g_autoptr(Strings) earlier = json_get_strings(journal_find(journal, name), "commits");
+    if (!recall_commits(survey, position, earlier, chosen, error))
+        return false;
+    if (chosen->len)
+        return true;
+    if (!choose_commits(survey, position, chosen, error))
+        return false;
+    g_autoptr(Strings) ids = TEXTS_OF(chosen, id);
+    return journal_add(journal, name, json_pack("{so}", "commits", json_strings(ids)), error);
+}
+
+/* `level` is that of the commit at `position`, and becomes that of the last one chosen. */
+static bool measure_commits(const Survey *survey, int position, const CommitList *chosen,
+                            Span **level, GError **error)
+{
+    Search *search = survey->search;
+    const CommitList *commits = survey->line->commits;
+    g_autoptr(SpanList) spans = list_new();
+    Commit *previous = AT(commits, position);
+    EACH (Commit, commit, chosen) {
+        if (!commits_are_the_same(previous, commit)) {
+            list_add(survey->line->spans,
+                     search_add_span(search, spans, previous, commit, AIM_SCREEN));
+            *level = search_add_span(search, spans, AT(commits, survey->first), commit, AIM_NONE);
+        }
+        if (!survey->line->known)
+            table_put(search->levels, commit, *level);
+        previous = commit;
+    }
+    double share = (double)(list_index(commits, previous) - position) / (survey->last - position);
+    return search_measure(
+        search, (Trial){spans, NULL, share * (survey->until - search->lab->spent), true}, error);
+}
+
+bool survey(Search *search, Line *line, GError **error)
+{
+    const Lab *lab = search->lab;
+    Survey survey = {search, line, search->timeline->is_history && !line->known, 0, 0, 0, 0};
+    int end = (int)line->commits->len - 1;
+    line->spans = arena_list(search->timeline->arena);
+    if (!find_working(&survey, 0, end, &survey.first, error) ||
+        !find_working(&survey, end, survey.first, &survey.last, error))
+        return false;
+    if (survey.first == survey.last)
+        return true;
+    survey.until = lab->spent + (survey.is_history ? HISTORY_SHARE : BISECT_SHARE) *
+                                    lab_seconds_left(lab) / (1 + search->pending);
+    Commit *first = AT(line->commits, survey.first);
+    g_autoptr(SpanList) unmeasured = list_new();
+    Span *level = search_add_span(search, unmeasured, first, first, AIM_NONE);
+    if (!line->known)
+        table_put(search->levels, search->start = first, level);
+    for (int position = survey.first; position < survey.last;) {
+        g_autoptr(CommitList) chosen = list_new();
+        if (!next_commits(&survey, position, chosen, error) ||
+            !measure_commits(&survey, position, chosen, &level, error))
+            return false;
+        position = list_index(line->commits, AT(chosen, chosen->len - 1));
+    }
+    line->whole = survey.first == 0 && survey.last == end ? level : NULL;
+    return true;
+}
