@@ -1,10 +1,7 @@
 #include "history/history.h"
 
-#include "analysis/analysis.h"
-#include "analysis/collect.h"
 #include "base/digest.h"
 #include "base/files.h"
-#include "base/progress.h"
 #include "experiment/experiment.h"
 #include "history/steps.h"
 #include "history/trial_policy.h"
@@ -122,10 +119,10 @@ static bool examine(void *data, Commit *commit, GError **error)
     Built *built = arena_make(arena, Built);
     *built = (Built){name, commit, (double)experiment_build_bytes(history->experiment, name)};
     list_add(history->built, built);
-    if ((commit->problem = arena_text(arena, result->error)))
-        progress(PROGRESS_STEP, "%s: passed over", name);
+    commit->problem = arena_text(arena, result->error);
     /* A build that differs each time must not give the commit another place in the search. */
-    else if (!commit->code && !(commit->code = arena_take_text(arena, variant_identity(result))))
+    if (!commit->problem && !commit->code &&
+        !(commit->code = arena_take_text(arena, variant_identity(result))))
         commit->code = commit->id;
     return free_some_disk(history, error);
 }
@@ -150,43 +147,14 @@ static bool take_part(History *history, Commit *commit, TrialRounds *rounds, Str
     return true;
 }
 
-static const Track *track_of(Timeline *timeline, const CellData *data)
-{
-    return timeline_track(timeline,
-                          (Track){data->label, NULL, data->workload, data->params, data->case_name,
-                                  data->metric, data->unit, data->higher_is_better});
-}
-
-static void read_series(History *history, const TrialRounds *rounds, const Series *series)
-{
-    Timeline *timeline = history->lab.timeline;
-    g_autoptr(Dataset) dataset = dataset_from_series(series);
-    EACH (const Span, span, rounds->trial->spans) {
-        Commit *const ends[] = {span->from, span->to};
-        for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-            int position =
-                strings_index(series->variants, g_hash_table_lookup(rounds->names, ends[i]->code));
-            if (!ends[i]->problem)
-                ends[i]->problem =
-                    arena_take_text(history->arena, series_failure(series, position));
-        }
-        EACH (const CellData, data, dataset->cells) {
-            Ratio ratio = analyse_pair(trial_pair(rounds, span, data));
-            if (ratio.ratio > 0)
-                list_add(span->changes,
-                         timeline_keep(timeline, (Change){.track = track_of(timeline, data),
-                                                          .ratio = ratio}));
-        }
-    }
-}
-
 static const char *describe_trial(const History *history, const Trial *trial, guint commits)
 {
     const Span *first = AT(trial->spans, 0);
-    return first->aim == AIM_CONFIRM
-               ? arena_printf(history->arena, "confirming %s", name_of(history, first->to))
-           : first->aim == AIM_HALVE
-               ? arena_printf(history->arena, "halving at %s", name_of(history, first->to))
+    static const char *const verbs[] = {
+        [AIM_RETRY] = "looking again at", [AIM_HALVE] = "halving at", [AIM_CONFIRM] = "confirming"};
+    return verbs[first->aim]
+               ? arena_printf(history->arena, "%s %s", verbs[first->aim],
+                              name_of(history, first->to))
                : arena_printf(history->arena, "measuring %u commits up to %s", commits,
                               name_of(history, AT(trial->spans, trial->spans->len - 1)->to));
 }
@@ -223,14 +191,14 @@ static bool measure(void *data, const Trial *trial, const char *name, bool *sett
     Task task = {.policy = trial_policy(&rounds),
                  .purpose = name,
                  .variants = names,
-                 .cell = trial->track ? FIND(cells, label, trial->track->cell) : NULL};
+                 .cell = trial->lead ? FIND(cells, label, trial->lead->track->cell) : NULL};
     double started = seconds_now();
     const SeriesList *measured = experiment_measure_judged(history->experiment, &task, error);
     if (!measured)
         return false;
     history->lab.spent += seconds_now() - started;
     EACH (const Series, series, measured)
-        read_series(history, &rounds, series);
+        trial_read(&rounds, series, history->lab.timeline);
     *settled = !rounds.ran_out;
     return keep_notes(history, error);
 }

@@ -37,7 +37,8 @@ bool lab_examine(Lab *lab, Commit *commit, GError **error)
 static char *trial_name(const Trial *trial)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    digest_text(digest, trial->track ? trial->track->cell : NULL);
+    digest_text(digest, trial->lead ? trial->lead->track->cell : NULL);
+    digest_number(digest, trial->attempt);
     EACH (const Span, span, trial->spans) {
         digest_text(digest, span->from->code);
         digest_text(digest, span->to->code);
@@ -106,7 +107,8 @@ bool lab_measure(Lab *lab, const Trial *trial, bool *spoilt, GError **error)
         if (!commits_are_the_same(span->from, span->to))
             list_add(differing, span);
     }
-    Trial real = {differing, trial->track, trial->seconds, trial->needed};
+    Trial real = *trial;
+    real.spans = differing;
     g_autofree char *name = trial_name(&real);
     if (differing->len && !recall(lab, &real, name) &&
         !measure_anew(lab, &real, name, spoilt, error))

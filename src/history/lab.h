@@ -9,6 +9,7 @@
 typedef enum {
     AIM_NONE,
     AIM_SCREEN,  /* whether anything changed */
+    AIM_RETRY,   /* whether the trial's `lead` shows again */
     AIM_HALVE,   /* which of a trial's two spans changed more */
     AIM_CONFIRM, /* whether anything changed, and by how much */
 } Aim;
@@ -17,15 +18,17 @@ typedef struct {
     Commit *from, *to;
     Aim aim;
     ChangeList *changes; /* one for each track that both have; none where they are the same */
+    double rank;         /* the search's own */
 } Span;
 DEFINE_LIST(SpanList, Span)
 
 /* Spans that are measured together, in rounds and on layouts that no other trial has. */
 typedef struct {
     SpanList *spans;
-    const Track *track; /* the only one of interest; or NULL */
+    const Change *lead; /* the suspicion that it follows, on whose track alone it looks; or NULL */
     double seconds;     /* it ends then, unless it has too few rounds to tell anything */
     bool needed;        /* even if the budget is spent */
+    int attempt;        /* a later one is another trial */
 } Trial;
 
 typedef struct {

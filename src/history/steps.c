@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-#define SURE_P 0.001
-#define FALSE_STEP_CHANCE 0.05
+#define SURE_P 0.005
+#define RETRY_P 0.25
+#define FALSE_STEP_CHANCE 0.01
 
 static bool search_line(Search *search, Line *line, GError **error);
 
@@ -75,19 +76,44 @@ static const Change *strongest(const Search *search, const ChangeList *changes)
     return lead;
 }
 
-static int stronger_first(const void *first, const void *second, void *search)
+static Change *change_on(const Span *span, const Track *track)
 {
-    double a = strength(strongest(search, (*(const Span *const *)first)->changes)),
-           b = strength(strongest(search, (*(const Span *const *)second)->changes));
-    return (a < b) - (a > b);
-}
-
-static const Change *change_on(const Span *span, const Track *track)
-{
-    EACH (const Change, change, span->changes)
+    EACH (Change, change, span->changes)
         if (change->track == track)
             return change;
     return NULL;
+}
+
+/* How far the commits after the span at `index` lie above those before it. One commit's luck shows
+ * in its two spans with opposite signs, and so drops out. */
+static double shift_around(const SpanList *spans, int index, const Change *lead)
+{
+    enum { WINDOW = 5 };
+    double shift = 0;
+    for (int i = MAX(0, index - WINDOW + 1); i < MIN((int)spans->len, index + WINDOW); i++) {
+        const Change *change = change_on(AT(spans, i), lead->track);
+        shift += change ? log(change->ratio.ratio) * (WINDOW - abs(i - index)) / WINDOW : 0;
+    }
+    return lead->ratio.ratio > 1 ? shift : -shift;
+}
+
+static int higher_rank_first(const void *first, const void *second)
+{
+    double a = (*(const Span *const *)first)->rank, b = (*(const Span *const *)second)->rank;
+    return (a < b) - (a > b);
+}
+
+/* The sure changes, and then those that their surroundings bear out. `spans` is oldest first. */
+static void put_likeliest_first(const Search *search, SpanList *spans)
+{
+    EACH (Span, span, spans) {
+        const Change *lead = strongest(search, span->changes);
+        span->rank = !lead ? -(double)INFINITY
+                     : is_sure(search, lead)
+                         ? 1 + size(lead)
+                         : fmin(size(lead), shift_around(spans, (int)span_index, lead));
+    }
+    list_sort(spans, higher_rank_first);
 }
 
 static void add_step(Search *search, Change *change, bool only_its_end)
@@ -226,7 +252,8 @@ static bool halve(Search *search, const Line *line, const Change *lead, Span *sp
             g_autoptr(SpanList) halves = list_new();
             search_add_span(search, halves, span->from, middle, AIM_HALVE);
             search_add_span(search, halves, middle, span->to, AIM_HALVE);
-            if (!search_measure(search, (Trial){halves, lead->track, seconds, false}, error))
+            if (!search_measure(search, (Trial){.spans = halves, .lead = lead, .seconds = seconds},
+                                error))
                 return false;
             const Change *earlier = change_on(AT(halves, 0), lead->track),
                          *later = change_on(AT(halves, 1), lead->track);
@@ -268,6 +295,29 @@ static void add_unlocated(Search *search, const ChangeList *confirmed, guint fir
     }
 }
 
+/* The first of `spans`, in fresh rounds. One that only just misses gets more of them, at the price
+ * of a higher bar. */
+static bool confirm(Search *search, SpanList *spans, GError **error)
+{
+    const Span *step = AT(spans, 0);
+    Trial trial = {.spans = spans, .seconds = 1.5 * share_of_budget(search), .needed = true};
+    if (!search_measure(search, trial, error))
+        return false;
+    g_autoptr(ChangeList) confirmed = confirmed_in(search, step);
+    const Change *lead = strongest(search, step->changes);
+    if (confirmed->len || !lead || !(lead->ratio.p < 0.5))
+        return true;
+    g_autoptr(SpanList) alone = list_new();
+    const Span *again = search_add_span(search, alone, step->from, step->to, AIM_CONFIRM);
+    trial = (Trial){.spans = alone, .seconds = 2 * share_of_budget(search), .attempt = 1};
+    if (!search_measure(search, trial, error))
+        return false;
+    search->refuted += again->changes->len > 0;
+    if (again->changes->len)
+        AT(spans, 0)->changes = again->changes;
+    return true;
+}
+
 static bool locate(Search *search, const Line *line, const Span *span, const Change *lead,
                    GError **error)
 {
@@ -284,7 +334,7 @@ static bool locate(Search *search, const Line *line, const Span *span, const Cha
     }
     add_level(search, line, spans, narrow.from);
     add_level(search, line, spans, narrow.to);
-    if (!search_measure(search, (Trial){spans, NULL, share_of_budget(search), true}, error))
+    if (!confirm(search, spans, error))
         return false;
     guint first_found = search->found->len, first_other = search->others->len;
     g_autoptr(ChangeList) confirmed = whole ? confirmed_in(search, whole) : list_new();
@@ -300,13 +350,19 @@ static bool follow(Search *search, const Line *line, const Span *span, GError **
     const Change *lead = strongest(search, span->changes);
     if (lead && !is_sure(search, lead)) {
         g_autoptr(SpanList) alone = list_new();
-        const Span *again = search_add_span(search, alone, span->from, span->to, AIM_CONFIRM);
-        if (!search_measure(search, (Trial){alone, NULL, share_of_budget(search), false}, error))
+        const Span *again = search_add_span(search, alone, span->from, span->to, AIM_RETRY);
+        if (!search_measure(
+                search,
+                (Trial){.spans = alone, .lead = lead, .seconds = share_of_budget(search) / 2},
+                error))
             return false;
-        g_autoptr(ChangeList) confirmed = confirmed_in(search, again);
-        search->refuted += !confirmed->len && again->changes->len;
-        lead = strongest(search, confirmed);
-        span = again->changes->len ? again : span;
+        Change *second = change_on(again, lead->track);
+        if (!second || !(second->ratio.p < RETRY_P && is_suspect(search, second) &&
+                         (second->ratio.ratio > 1) == (lead->ratio.ratio > 1))) {
+            EACH (Change, change, span->changes)
+                list_add(search->others, change == lead && second ? second : change);
+            return true;
+        }
     }
     if (!lead)
         list_extend(search->others, span->changes);
@@ -315,7 +371,7 @@ static bool follow(Search *search, const Line *line, const Span *span, GError **
 
 static bool follow_all(Search *search, const Line *line, SpanList *spans, GError **error)
 {
-    list_sort_with(spans, stronger_first, search);
+    put_likeliest_first(search, spans);
     EACH (const Span, span, spans)
         search->pending += is_sure(search, strongest(search, span->changes));
     EACH (const Span, span, spans) {

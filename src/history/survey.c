@@ -1,12 +1,20 @@
 #include "history/survey.h"
 
+#include "schedule/policy.h"
+
 #include <math.h>
 
 /* Of what is left of the budget. */
 #define HISTORY_SHARE 0.6
 #define BISECT_SHARE 0.4
 
-enum { ONE_BY_ONE = 8, LEAST_OF_HISTORY = 32, LEAST_OF_BISECT = 2, MOST_SURVEYED = 128 };
+enum {
+    ONE_BY_ONE = 8,
+    LEAST_OF_HISTORY = 32,
+    MOST_OF_HISTORY = 128,
+    LEAST_OF_BISECT = 2,
+    MOST_OF_BISECT = 16
+};
 
 typedef struct {
     Search *search;
@@ -34,25 +42,50 @@ static bool find_working(const Survey *survey, int from, int limit, int *found, 
     return true;
 }
 
-/* A history shows all that its budget allows. A bisection is after steps, and looks between its
- * ends only for those that cancel, so it counts the builds too and wants sharper results. */
-static int choose_stride(const Survey *survey, int position)
+/* The rounds that it takes to tell three times the margin from nothing, judging by the two ends. */
+static bool estimate_rounds(const Survey *survey, double *rounds, GError **error)
+{
+    Search *search = survey->search;
+    const Lab *lab = search->lab;
+    g_autoptr(SpanList) spans = list_new();
+    const Span *ends = search_add_span(search, spans, AT(survey->line->commits, survey->first),
+                                       AT(survey->line->commits, survey->last), AIM_CONFIRM);
+    if (!search_measure(search, (Trial){.spans = spans, .needed = true, .attempt = -1}, error))
+        return false;
+    g_autofree double *reaches = g_new(double, ends->changes->len + 1);
+    EACH (const Change, change, ends->changes)
+        reaches[change_index] = log(change->ratio.high / change->ratio.low) / 2;
+    double reach = ends->changes->len ? median(reaches, ends->changes->len) : 0;
+    *rounds = FAIR_ROUNDS *
+              fmax(1, pow(reach / (3 * fmax(lab->settings.margin, lab->settings.precision)), 2));
+    return true;
+}
+
+/* A history shows all that its budget allows. A bisection looks between its ends only for steps
+ * that cancel, so it counts the builds too, and wants sharper results. */
+static bool choose_stride(Survey *survey, int position, GError **error)
 {
     const Lab *lab = survey->search->lab;
-    double rounds = survey->is_history ? 12 : 40,
-           each = rounds * lab->run_seconds + (survey->is_history ? 0 : lab->build_seconds),
-           budget = isfinite(survey->until) ? survey->until - lab->spent
-                    : survey->is_history    ? (double)INFINITY
-                                            : BISECT_SHARE * settings_budget(&(Settings){0});
-    double count = CLAMP(budget / each, survey->is_history ? LEAST_OF_HISTORY : LEAST_OF_BISECT,
-                         MOST_SURVEYED);
-    return (int)ceil((survey->last - position) / count);
+    double rounds = lab->settings.rounds != AUTOMATIC ? lab->settings.rounds : FAIR_ROUNDS,
+           seconds = survey->until - lab->spent, count = 0;
+    if (survey->is_history) {
+        count = CLAMP(seconds / (rounds * lab->run_seconds), LEAST_OF_HISTORY, MOST_OF_HISTORY);
+    } else {
+        if (lab->settings.rounds == AUTOMATIC && !estimate_rounds(survey, &rounds, error))
+            return false;
+        seconds = isfinite(seconds) ? seconds : BISECT_SHARE * settings_budget(&(Settings){0});
+        count = CLAMP(seconds / (rounds * lab->run_seconds + lab->build_seconds), LEAST_OF_BISECT,
+                      MOST_OF_BISECT);
+    }
+    survey->stride = (int)ceil((survey->last - position) / count);
+    return true;
 }
 
 static bool choose_commits(Survey *survey, int position, CommitList *chosen, GError **error)
 {
     Lab *lab = survey->search->lab;
-    survey->stride = survey->stride ? survey->stride : choose_stride(survey, position);
+    if (!survey->stride && !choose_stride(survey, position, error))
+        return false;
     const Commit *previous = AT(survey->line->commits, position);
     for (guint differing = 2; position < survey->last && differing < lab->most_at_once;) {
         position = MIN(position + survey->stride, survey->last);
@@ -125,8 +158,11 @@ static bool measure_commits(const Survey *survey, int position, const CommitList
         previous = commit;
     }
     double share = (double)(list_index(commits, previous) - position) / (survey->last - position);
-    return search_measure(
-        search, (Trial){spans, NULL, share * (survey->until - search->lab->spent), true}, error);
+    return search_measure(search,
+                          (Trial){.spans = spans,
+                                  .seconds = share * (survey->until - search->lab->spent),
+                                  .needed = true},
+                          error);
 }
 
 bool survey(Search *search, Line *line, GError **error)

@@ -1,5 +1,6 @@
 #include "history/trial_policy.h"
 
+#include "analysis/analysis.h"
 #include "analysis/collect.h"
 #include "base/progress.h"
 #include "stats/stopping.h"
@@ -8,51 +9,74 @@
 
 #define SURE_CONFIDENCE 0.9995
 
-enum { LEAST_ROUNDS = 4, LEAST_UNITS = 6, MOST_HALVING_ROUNDS = 30 };
+enum { LEAST_ROUNDS = 4, LEAST_UNITS = 6 };
 
-Pair trial_pair(const TrialRounds *rounds, const Span *span, const CellData *data)
+static Pair trial_pair(const TrialRounds *rounds, const Span *span, const CellData *data)
 {
     return (Pair){
         data, FIND(data->columns, variant, g_hash_table_lookup(rounds->names, span->from->code)),
         FIND(data->columns, variant, g_hash_table_lookup(rounds->names, span->to->code))};
 }
 
+static Estimate estimate_of(const TrialRounds *rounds, guint span, const CellData *data)
+{
+    return pair_estimate(trial_pair(rounds, AT(rounds->trial->spans, span), data), ROLE_MEASURE)
+        .trimmed;
+}
+
+/* A screening may leave twice the margin open, since what stands out of it is tried again. */
 static bool span_is_settled(const TrialRounds *rounds, const Span *span, const CellData *data)
 {
     Pair pair = trial_pair(rounds, span, data);
     PairedEstimate estimate = pair_estimate(pair, ROLE_MEASURE);
     if (span->aim == AIM_NONE || (data->case_name && !estimate.rounds))
         return true;
+    bool confirms = span->aim == AIM_CONFIRM;
     double size = fabs(estimate.trimmed.value),
            reach = log(stopping_ratio(estimate.trimmed, true).high) - estimate.trimmed.value,
            sure_reach = estimate_half_width(estimate.trimmed, SURE_CONFIDENCE);
-    bool flat = size + reach <= log1p(rounds->settings.margin),
-         moved = size > sure_reach && reach <= size / (span->aim == AIM_CONFIRM ? 4 : 2.5);
+    bool flat = size + reach <= (confirms ? 1 : 2) * log1p(rounds->settings.margin),
+         moved = size > sure_reach && reach <= size / (confirms ? 3 : 2);
     return (estimate.units >= LEAST_UNITS || data->series->simulated) &&
            (flat || moved || reach <= rounds->settings.precision) &&
            !pair_checks_disagree(pair, CHECKS_SUSPECT);
 }
 
+/* It has shown again, or is at most half of what it seemed. */
+static bool retry_is_settled(const TrialRounds *rounds, const CellData *data)
+{
+    double seemed = log(rounds->trial->lead->ratio.ratio);
+    Estimate again = estimate_of(rounds, 0, data);
+    double size = seemed > 0 ? again.value : -again.value;
+    return size > estimate_half_width(again, 0.99) ||
+           size + estimate_half_width(again, 0.9) <
+               fmax(fabs(seemed) / 2, log1p(rounds->settings.margin));
+}
+
 /* A wrong turn can be put right, so this is content with little. */
 static bool halves_differ(const TrialRounds *rounds, const CellData *data)
 {
-    const Track *track = rounds->trial->track;
-    if (g_strcmp0(data->case_name, track->case_name) != 0 ||
-        !g_str_equal(data->metric, track->metric))
-        return true;
-    Ratio halves[2];
-    for (guint i = 0; i < G_N_ELEMENTS(halves); i++)
-        halves[i] = ratio_from_log(
-            pair_estimate(trial_pair(rounds, AT(rounds->trial->spans, i), data), ROLE_MEASURE)
-                .trimmed,
-            0.95);
-    return halves[0].low > halves[1].high || halves[1].low > halves[0].high ||
-           data->series->counted >= MOST_HALVING_ROUNDS;
+    Estimate earlier = estimate_of(rounds, 0, data), later = estimate_of(rounds, 1, data);
+    return fabs(earlier.value - later.value) >
+           estimate_half_width(earlier, 0.95) + estimate_half_width(later, 0.95);
 }
 
-static bool is_halving(const TrialRounds *rounds)
+static Aim aim_of(const TrialRounds *rounds)
 {
-    return AT(rounds->trial->spans, 0)->aim == AIM_HALVE;
+    return AT(rounds->trial->spans, 0)->aim;
+}
+
+static bool track_is_settled(const TrialRounds *rounds, const CellData *data)
+{
+    const Change *lead = rounds->trial->lead;
+    if (lead)
+        return g_strcmp0(data->case_name, lead->track->case_name) != 0 ||
+               !g_str_equal(data->metric, lead->track->metric) ||
+               (aim_of(rounds) == AIM_HALVE ? halves_differ : retry_is_settled)(rounds, data);
+    EACH (const Span, span, rounds->trial->spans)
+        if (!span_is_settled(rounds, span, data))
+            return false;
+    return true;
 }
 
 static bool is_settled(const TrialRounds *rounds, const Series *series)
@@ -63,17 +87,13 @@ static bool is_settled(const TrialRounds *rounds, const Series *series)
     if (series->relinked->len && settings->layouts > 1 &&
         series->counted >= FAIR_ROUNDS * settings->layouts)
         return true;
-    if (is_halving(rounds) || series->simulated ? series->counted < LEAST_ROUNDS
-                                                : !stopping_is_look(series->counted))
+    if (aim_of(rounds) == AIM_HALVE || series->simulated ? series->counted < LEAST_ROUNDS
+                                                         : !stopping_is_look(series->counted))
         return false;
     g_autoptr(Dataset) dataset = dataset_from_series(series);
-    EACH (const CellData, data, dataset->cells) {
-        if (is_halving(rounds) && !halves_differ(rounds, data))
+    EACH (const CellData, data, dataset->cells)
+        if (!track_is_settled(rounds, data))
             return false;
-        EACH (const Span, span, rounds->trial->spans)
-            if (!is_halving(rounds) && !span_is_settled(rounds, span, data))
-                return false;
-    }
     return true;
 }
 
@@ -88,7 +108,7 @@ static void review(void *data, const CellStateList *cells, CellState *latest)
         for (guint i = 0; i < cell->series->variants->len; i++)
             failed |= cell->out[i];
     }
-    int least = AT(rounds->trial->spans, 0)->aim == AIM_CONFIRM ? FAIR_ROUNDS : LEAST_ROUNDS;
+    int least = aim_of(rounds) == AIM_CONFIRM ? FAIR_ROUNDS : LEAST_ROUNDS;
     latest->done = failed || is_settled(rounds, series);
     if (!latest->done && seconds >= rounds->trial->seconds && series->counted >= least)
         latest->done = rounds->ran_out = true;
@@ -102,5 +122,35 @@ static void announce(void *data, const CellStateList *cells, const CellState *ne
 
 Policy trial_policy(TrialRounds *rounds)
 {
-    return (Policy){rounds, review, announce, NULL, rounds->settings.rounds, is_halving(rounds)};
+    return (Policy){
+        rounds, review, announce, NULL, rounds->settings.rounds, aim_of(rounds) == AIM_HALVE};
+}
+
+static const Track *track_of(Timeline *timeline, const CellData *data)
+{
+    return timeline_track(timeline,
+                          (Track){data->label, NULL, data->workload, data->params, data->case_name,
+                                  data->metric, data->unit, data->higher_is_better});
+}
+
+void trial_read(const TrialRounds *rounds, const Series *series, Timeline *timeline)
+{
+    g_autoptr(Dataset) dataset = dataset_from_series(series);
+    EACH (const Span, span, rounds->trial->spans) {
+        Commit *const ends[] = {span->from, span->to};
+        for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+            int position =
+                strings_index(series->variants, g_hash_table_lookup(rounds->names, ends[i]->code));
+            if (!ends[i]->problem)
+                ends[i]->problem =
+                    arena_take_text(timeline->arena, series_failure(series, position));
+        }
+        EACH (const CellData, data, dataset->cells) {
+            Ratio ratio = analyse_pair(trial_pair(rounds, span, data));
+            if (ratio.ratio > 0)
+                list_add(span->changes,
+                         timeline_keep(timeline, (Change){.track = track_of(timeline, data),
+                                                          .ratio = ratio}));
+        }
+    }
 }

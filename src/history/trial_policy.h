@@ -1,7 +1,6 @@
 /* The policy of a trial: measures until each span has shown what it was meant to, or time is up. */
 #pragma once
 
-#include "analysis/paired.h"
 #include "history/lab.h"
 #include "schedule/policy.h"
 
@@ -15,4 +14,5 @@ typedef struct {
 
 /* Borrows `rounds`. */
 Policy trial_policy(TrialRounds *rounds);
-Pair trial_pair(const TrialRounds *rounds, const Span *span, const CellData *data);
+/* Adds what `series` shows to the spans, and sets the `problem` of a commit that failed in it. */
+void trial_read(const TrialRounds *rounds, const Series *series, Timeline *timeline);

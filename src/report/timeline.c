@@ -61,6 +61,18 @@ static guint count_passed_over(const Timeline *timeline)
     return count;
 }
 
+/* A change from end to end that is beyond doubt; or NULL. */
+static const Change *find_drift(const Timeline *timeline)
+{
+    g_autoptr(ChangeList) clear = list_new();
+    EACH (Change, level, timeline->levels)
+        if (level->to == AT(timeline->levels, timeline->levels->len - 1)->to &&
+            level->ratio.p * timeline->tracks->len < SIGNIFICANCE / 10 &&
+            fabs(level->ratio.ratio - 1) > timeline->resolution)
+            list_add(clear, level);
+    return most_telling(clear);
+}
+
 static void append_answer(GString *out, const Timeline *timeline)
 {
     guint places = count_places(timeline->steps), open = count_places(timeline->unsettled),
@@ -85,6 +97,12 @@ static void append_answer(GString *out, const Timeline *timeline)
                                    ", and between the measured commits none above %.1f%% is likely",
                                    ceil(1000 * timeline->resolution) / 10);
     }
+    const Change *drift = places ? NULL : find_drift(timeline);
+    if (drift)
+        g_string_append_printf(
+            out, ". Yet over the whole range %s got %s: %s %s (95%% interval %s)",
+            drift->track->label, word_for(drift), drift->track->metric,
+            format_change(drift->ratio.ratio).text, format_interval(drift->ratio).text);
     if (open)
         g_string_append_printf(out, ". %u %schange%s not settled", open, places ? "more " : "",
                                open == 1 ? " is" : "s are");

@@ -1,8 +1,8 @@
-foreach name : ['counters', 'cpus', 'fuzz', 'keys', 'link_map', 'reader', 'schedule', 'servers', 'stopping', 'words']
+foreach name : ['counters', 'cpus', 'fuzz', 'keys', 'link_map', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/counters.c')
-  elif name in ['reader', 'schedule', 'servers', 'stopping']
+  elif name in ['reader', 'schedule', 'servers', 'steps', 'stopping']
     sources += 'simulation.c'
   endif
   program = executable('test_' + name, sources, dependencies: library)
