@@ -23,6 +23,7 @@ struct CompileCache {
     Arena *arena;
     const Recipe *recipe;
     const char *program, *folder, *record;
+    const char *link; /* to `folder`, with no $ that ccache would expand */
     /* Part of every key, and new when one of `tools` changes. */
     const char *era;
     GHashTable *tools; /* the states of files outside the build that may bear on any compile */
@@ -143,7 +144,9 @@ CompileCache *compile_cache_open(Arena *arena, const Recipe *recipe)
                        .differing = arena_take_table(arena, table_new())};
     g_autofree char *records = path_join(cache->folder, "records"), *name = record_name(recipe),
                     *tree = recipe_path(recipe, BUILD_TREE);
-    if (!cache->program || !folder_make(records, NULL) || symlink(tree, project->alias) != 0)
+    cache->link = arena_take_text(arena, recipe_plain_path(recipe, COMPILE_CACHE_FOLDER));
+    if (!cache->program || !folder_make(records, NULL) ||
+        symlink(cache->folder, cache->link) != 0 || symlink(tree, project->alias) != 0)
         return NULL;
     folder_keep_newest(records, "*", KEPT_RECORDS);
     cache->record = arena_take_text(arena, path_join(records, name));
@@ -184,8 +187,8 @@ void compile_cache_add_rules(const CompileCache *cache, ShimRuleList *rules)
          arena_printf(arena, "%s/%s", cache->recipe->project->plain_builds, BUILD_TREE)},
         /* Where it runs the preprocessor, ccache leaves such options out of the key. */
         {RULE_CACHE_FLAG, NULL, arena_printf(arena, "-Ubuildoff_%s", key)},
-        {RULE_CACHE_VARIABLE, NULL, arena_printf(arena, "CCACHE_DIR=%s/objects", cache->folder)},
-        {RULE_CACHE_VARIABLE, NULL, arena_printf(arena, "CCACHE_TEMPDIR=%s/tmp", cache->folder)},
+        {RULE_CACHE_VARIABLE, NULL, arena_printf(arena, "CCACHE_DIR=%s/objects", cache->link)},
+        {RULE_CACHE_VARIABLE, NULL, arena_printf(arena, "CCACHE_TEMPDIR=%s/tmp", cache->link)},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_CONFIGPATH=/dev/null"},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_MAXSIZE=" COMPILE_CACHE_SIZE},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_NOINODECACHE=1"},
@@ -204,7 +207,7 @@ static bool made_by_step(const Trace *trace, const char *path)
     struct stat status;
     return g_hash_table_contains(trace->written, path) ||
            (lstat(path, &status) == 0 &&
-            status.st_ctim.tv_sec * INT64_C(1000000000) + status.st_ctim.tv_nsec >= trace->began);
+            status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec >= trace->began);
 }
 
 /* Of a missing path that is only looked at, a compiler cares only whether it becomes a folder. */
@@ -285,6 +288,7 @@ bool compile_cache_close(CompileCache *cache, Trace *trace)
     if (!trusted)
         forget_lookups(cache);
     unlink(cache->recipe->project->alias);
+    unlink(cache->link);
     add_skipped_uses(cache, cache->tools, trace);
     add_skipped_uses(cache, cache->sought, trace);
     if (trace_gap(trace))

@@ -15,7 +15,7 @@
 
 static char *kept_path(const Recipe *recipe, const char *name)
 {
-    return g_strdup_printf("%s.configured/%s", recipe->folder, name);
+    return path_join(recipe->project->work, CONFIGURED_FOLDER, recipe->folder_name, name);
 }
 
 void configured_forget(const Recipe *recipe)

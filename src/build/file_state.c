@@ -32,8 +32,9 @@ bool file_is_volatile(const char *path)
 bool path_is_of_work(const char *path, const char *work)
 {
     static const char *const parts[] = {
-        "builds",        "sources",    "inputs",        "scratch",    "compile-cache",
-        "results.jsonl", "tune.jsonl", "history.jsonl", "tuned.json", NULL};
+        "builds",     "sources",       "inputs",     "scratch",       "compile-cache",
+        "configured", "results.jsonl", "tune.jsonl", "history.jsonl", "tuned.json",
+        NULL};
     const char *relative = path_inside(path, work);
     return relative && (!*relative || is_in_any(relative, parts));
 }

@@ -171,6 +171,19 @@ char *inputs_key(const Inputs *inputs)
     return digest_key(digest);
 }
 
+char *inputs_key_of_contents(const Inputs *inputs)
+{
+    g_autoptr(Inputs) contents = inputs_new();
+    g_autoptr(Strings) names = table_sorted_keys(inputs->digests);
+    EACH (const char, name, names) {
+        const char *state = digest_of(inputs, name);
+        if (*name != FILE_LOOKED_AT || !is_folder(name + 1))
+            table_set(contents->digests, file_is_of_system(name + 1) ? state : name, state);
+    }
+    add_gap(contents, inputs->gap);
+    return inputs_key(contents);
+}
+
 Strings *inputs_user_files(const Inputs *inputs)
 {
     Strings *paths = strings_new();

@@ -33,6 +33,9 @@ void inputs_merge(Inputs *inputs, const Inputs *more);
 const char *inputs_gap(const Inputs *inputs);
 /* Equal for equal inputs. With a gap it equals no other. */
 char *inputs_key(const Inputs *inputs);
+/* The same, without how the system's files were reached. A compile and its cached twin differ in
+ * that. */
+char *inputs_key_of_contents(const Inputs *inputs);
 /* The paths of the user's own files among them. */
 Strings *inputs_user_files(const Inputs *inputs);
 

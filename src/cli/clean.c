@@ -3,11 +3,13 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "build/compile_cache.h"
+#include "build/configured.h"
 #include "cli/workplace.h"
 
 Status command_clean(Options *options, GError **error)
 {
-    static const char *const parts[] = {"builds", "sources", COMPILE_CACHE_FOLDER, SCRATCH_FOLDER};
+    static const char *const parts[] = {"builds", "sources", COMPILE_CACHE_FOLDER,
+                                        CONFIGURED_FOLDER, SCRATCH_FOLDER};
     if (!options_take_study(options, "clean", error))
         return STATUS_USAGE;
     const char *work = options_work_path(options);

@@ -149,6 +149,8 @@ static void check_all(const Clinic *clinic)
     record(clinic, "valgrind", "valgrind", &problem);
     run_here(clinic, command_new("objdump", "--disassemble", "/bin/true", NULL), &problem);
     record(clinic, "objdump", "binutils", &problem);
+    run_here(clinic, command_new("ccache", "--version", NULL), &problem);
+    record(clinic, "ccache", "ccache", &problem);
 }
 
 CheckupList *doctor_check_tools(Arena *arena, GError **error)

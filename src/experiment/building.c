@@ -124,10 +124,11 @@ bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *la
         if (!build_anew(build, donor, launcher, error))
             return false;
     }
-    build->id = arena_printf(arena, "%s %s", recipe->key,
-                             arena_take_text(arena, build->finished.lost
-                                                        ? g_uuid_string_random()
-                                                        : inputs_key(build->finished.seen)));
+    build->id =
+        arena_printf(arena, "%s %s", recipe->key,
+                     arena_take_text(arena, build->finished.lost
+                                                ? g_uuid_string_random()
+                                                : inputs_key_of_contents(build->finished.seen)));
     build->proof = arena_keep(arena, proof_new(recipe), (GDestroyNotify)proof_free);
     return true;
 }

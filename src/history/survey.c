@@ -81,7 +81,9 @@ static bool choose_stride(Survey *survey, int position, GError **error)
     return true;
 }
 
-static bool choose_commits(Survey *survey, int position, CommitList *chosen, GError **error)
+/* `tried` also gets those that fail. */
+static bool choose_commits(Survey *survey, int position, CommitList *chosen, Strings *tried,
+                           GError **error)
 {
     Lab *lab = survey->search->lab;
     if (!survey->stride && !choose_stride(survey, position, error))
@@ -92,6 +94,7 @@ static bool choose_commits(Survey *survey, int position, CommitList *chosen, GEr
         Commit *commit = AT(survey->line->commits, position);
         if (!lab_examine(lab, commit, error))
             return false;
+        list_add(tried, commit->id);
         if (commit->problem)
             continue;
         differing += !commits_are_the_same(previous, commit);
@@ -133,9 +136,9 @@ static bool next_commits(Survey *survey, int position, CommitList *chosen, GErro
         return false;
     if (chosen->len)
         return true;
-    if (!choose_commits(survey, position, chosen, error))
+    g_autoptr(Strings) ids = list_new();
+    if (!choose_commits(survey, position, chosen, ids, error))
         return false;
-    g_autoptr(Strings) ids = TEXTS_OF(chosen, id);
     return journal_add(journal, name, json_pack("{so}", "commits", json_strings(ids)), error);
 }
 

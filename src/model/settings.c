@@ -78,7 +78,7 @@ const SettingKey setting_keys[] = {
     {"design", "D", "auto, lockstep or interleaved", parse_design},
     {"seed", "N", "Fix the order of runs and the layouts", parse_seed},
     {"warmup", "N", "Untimed runs before measuring (1, at least)", parse_warmup},
-    {LIMIT_KEY, "P%", NULL, parse_limit},
+    {"fail_if_slower", "P%", NULL, parse_limit},
     {0},
 };
 
