@@ -1,6 +1,7 @@
 """Small real projects, and the real buildoff run on them."""
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import textwrap
@@ -143,9 +144,15 @@ class Project:
         return subprocess.run(command, shell=True, check=True, cwd=self.path, env=ENVIRONMENT,
                               capture_output=True, text=True).stdout
 
-    def commit(self):
-        self.shell("git init -q && git add -A && "
-                   "git -c user.name=test -c user.email=test@example.invalid commit -qm test")
+    def git(self, arguments):
+        return self.shell("git -c user.name=test -c user.email=test@example.invalid "
+                          f"-c protocol.file.allow=always {arguments}").strip()
+
+    def commit(self, subject="test"):
+        """Returns its hash."""
+        self.shell("git init -qb main && git add -A")
+        self.git(f"commit -q --allow-empty -m {shlex.quote(subject)}")
+        return self.git("rev-parse HEAD")
 
     @property
     def store(self):

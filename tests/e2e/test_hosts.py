@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILDOFF, COST, ROOT, SLOW, TWO, Project, wait_until
+from test_history import with_submodule
 
 PRIVATE = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
 
@@ -164,3 +165,21 @@ def test_an_odd_host_is_refused_before_anything_starts(project, host):
     project.run("--host", host, status=2,
                 env={"PATH": f"{project.path.parent}/bin:{os.environ['PATH']}"})
     assert not project.store.exists()
+
+
+def test_revisions_are_compared_and_searched_where_there_is_no_repository(near):
+    for name in ("work.c", "Makefile"):
+        (near.path / name).unlink()
+    commit = with_submodule(near)
+    for arguments in (["bisect", "start", "HEAD"], ["history", "start..HEAD"]):
+        result = near.buildoff(*arguments, "--host", "ssh:box", "--host", "local",
+                               "--format", "json")
+        assert [(s["host"], s["candidates"]) for s in result.json["steps"]] == [
+            ("ssh:box", [commit]), (os.uname().nodename, [commit])]
+    assert ": built in" not in result.err
+    near.write({"a.c": "int a(void) { return 110; }"})
+    result = near.buildoff("compare", "start", "--host", "ssh:box", "--fail-if-slower", "5%",
+                           "--format", "json", status=1)
+    assert result.comparison()["ratio"] == pytest.approx(2)
+    assert [(v["commit"], v["dirty"]) for v in result.json["variants"]] == [
+        (near.git("rev-parse start^0"), False), (near.git("rev-parse HEAD"), True)]
