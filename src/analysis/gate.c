@@ -28,15 +28,20 @@ static int worse_first(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+/* A benchmark that only the variant has is new, and can hide no slowdown. */
 static const char *find_gap(const Analysis *analysis)
 {
     guint compared = 0;
-    EACH (const Finding, finding, analysis->findings)
+    bool lost = FIND(analysis->notes, kind, "failed-cases");
+    EACH (const Finding, finding, analysis->findings) {
         compared += finding->comparisons->len;
-    return analysis_has_failure(analysis)                ? "a variant failed"
-           : FIND(analysis->notes, kind, "failed-cases") ? "a benchmark failed"
-           : !compared                                   ? "nothing was compared"
-                                                         : NULL;
+        lost |= finding->cell->case_name && FIND(finding->measurements, name, analysis->baseline) &&
+                finding->measurements->len < analysis->variants->len;
+    }
+    return analysis_has_failure(analysis) ? "a variant failed"
+           : lost                         ? "a benchmark has no result"
+           : !compared                    ? "nothing was compared"
+                                          : NULL;
 }
 
 static void take_in(Arena *arena, Gate *gate, const Comparison *comparison,

@@ -65,11 +65,26 @@ GHashTable *configured_look(const Recipe *recipe)
 static char *source_state(const Recipe *recipe, const char *name)
 {
     g_autofree char *path = path_join(recipe->source->snapshot, name + 1),
-                    *link = g_file_read_link(path, NULL),
                     *content =
                         !is_folder(path) || *name == FILE_LISTED ? fingerprint_of(path) : NULL;
-    return g_strdup_printf("%d %d %s %s", is_folder(path), access(path, X_OK) == 0,
-                           content ? content : "", link ? link : "");
+    return g_strdup_printf("%d %d %s", is_folder(path), access(path, X_OK) == 0,
+                           content ? content : "");
+}
+
+/* What counts whether or not it was seen to be used: readlink is not watched. */
+static char *digest_unwatched(const Recipe *recipe)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_text(digest, inputs_digest(recipe->given, INPUT_PATCHES));
+    EACH (const char, entry, recipe->source->listing.entries) {
+        g_autofree char *path = path_join(recipe->source->snapshot, entry),
+                        *link = g_file_read_link(path, NULL);
+        if (link) {
+            digest_text(digest, entry);
+            digest_text(digest, link);
+        }
+    }
+    return digest_key(digest);
 }
 
 static void add_use(const Recipe *recipe, FileUse use, const char *relative, GHashTable *used)
@@ -145,17 +160,19 @@ void configured_keep(const Recipe *recipe, GHashTable *before, const Trace *trac
     add_uses(recipe, FILE_LISTED, trace->listed, used);
     g_autoptr(Inputs) outside = inputs_new();
     inputs_add_files(outside, trace, recipe_places(recipe));
-    g_autoptr(json_t) record = json_pack(
-        "{ss so so so so sI}", "patches", inputs_digest(recipe->given, INPUT_PATCHES), "used",
-        json_table(used), "removed", json_strings(removed), "made", json_strings(made), "outside",
-        inputs_to_json(outside), "began", (json_int_t)trace->began);
+    g_autofree char *unwatched = digest_unwatched(recipe);
+    g_autoptr(json_t) record =
+        json_pack("{ss so so so so sI}", "unwatched", unwatched, "used", json_table(used),
+                  "removed", json_strings(removed), "made", json_strings(made), "outside",
+                  inputs_to_json(outside), "began", (json_int_t)trace->began);
     if (folder_make(folder, NULL))
         json_save(path, record, NULL);
 }
 
 static bool still_holds(const Recipe *recipe, const json_t *record, const Inputs *outside)
 {
-    if (g_strcmp0(json_get_text(record, "patches"), inputs_digest(recipe->given, INPUT_PATCHES)))
+    g_autofree char *unwatched = digest_unwatched(recipe);
+    if (g_strcmp0(json_get_text(record, "unwatched"), unwatched) != 0)
         return false;
     g_autoptr(GHashTable) used = json_get_table(record, "used");
     g_autoptr(Strings) names = table_sorted_keys(used);

@@ -28,12 +28,13 @@ static Status deliver_timelines(const Options *options, const HostRunList *runs,
 {
     bool failed = false;
     EACH (const HostRun, run, runs) {
-        if (!run->failure && !run->session->timeline) {
+        const Timeline *timeline = run->session ? run->session->timeline : NULL;
+        if (!run->failure && !timeline) {
             fail(error, "%s ends with a run, which cannot share a report with a bisect or history",
                  run->file);
             return STATUS_USAGE;
         }
-        failed |= run->failure || !run->session->timeline->levels->len;
+        failed |= run->failure || !timeline->levels->len;
     }
     if ((options_limit(options) >= 0 &&
          !fail(error, "the last results are of a bisect or history, which has no gate")) ||

@@ -2,119 +2,15 @@
 
 #include "base/progress.h"
 #include "base/units.h"
+#include "history/evidence.h"
+#include "history/summing_up.h"
 #include "history/survey.h"
 
 #include <math.h>
 
-#define SURE_P 0.005
 #define RETRY_P 0.25
-#define FALSE_STEP_CHANCE 0.01
 
 static bool search_line(Search *search, Line *line, GError **error);
-
-/* The ends of its interval as log ratios, signed so that `way` is a rise. */
-static double least(const Change *change, const Change *way)
-{
-    return way->ratio.ratio > 1 ? log(change->ratio.low) : -log(change->ratio.high);
-}
-
-static double most(const Change *change, const Change *way)
-{
-    return way->ratio.ratio > 1 ? log(change->ratio.high) : -log(change->ratio.low);
-}
-
-static double size(const Change *change)
-{
-    return fabs(log(change->ratio.ratio));
-}
-
-static double margin(const Search *search)
-{
-    return log1p(search->lab->settings.margin);
-}
-
-static bool is_suspect(const Search *search, const Change *change)
-{
-    return size(change) > 0.75 * margin(search) && !(most(change, change) <= margin(search));
-}
-
-static bool is_sure(const Search *search, const Change *change)
-{
-    return change && change->ratio.p < SURE_P && least(change, change) > margin(search) / 2;
-}
-
-/* Each suspicion that came to nothing was a chance of a false step, so the next must be surer.
- * These chances add up to FALSE_STEP_CHANCE. */
-static bool is_confirmed(const Search *search, const Span *span, const Change *change)
-{
-    double chance = FALSE_STEP_CHANCE / (search->refuted + 1) / (search->refuted + 2);
-    return change->ratio.p * span->changes->len < chance && size(change) > margin(search) &&
-           least(change, change) > margin(search) / 2;
-}
-
-static ChangeList *confirmed_in(const Search *search, const Span *span)
-{
-    ChangeList *confirmed = list_new();
-    EACH (Change, change, span->changes)
-        if (is_confirmed(search, span, change))
-            list_add(confirmed, change);
-    return confirmed;
-}
-
-static double strength(const Change *change)
-{
-    return !change ? -(double)INFINITY : isnan(change->ratio.low) ? -1 : least(change, change);
-}
-
-/* NULL if none is suspect. */
-static const Change *strongest(const Search *search, const ChangeList *changes)
-{
-    const Change *lead = NULL;
-    EACH (const Change, change, changes)
-        if (is_suspect(search, change) && strength(change) > strength(lead))
-            lead = change;
-    return lead;
-}
-
-static Change *change_on(const Span *span, const Track *track)
-{
-    EACH (Change, change, span->changes)
-        if (change->track == track)
-            return change;
-    return NULL;
-}
-
-/* How far the commits after the span at `index` lie above those before it. One commit's luck shows
- * in its two spans with opposite signs, and so drops out. */
-static double shift_around(const SpanList *spans, int index, const Change *lead)
-{
-    enum { WINDOW = 5 };
-    double shift = 0;
-    for (int i = MAX(0, index - WINDOW + 1); i < MIN((int)spans->len, index + WINDOW); i++) {
-        const Change *change = change_on(AT(spans, i), lead->track);
-        shift += change ? log(change->ratio.ratio) * (WINDOW - abs(i - index)) / WINDOW : 0;
-    }
-    return lead->ratio.ratio > 1 ? shift : -shift;
-}
-
-static int higher_rank_first(const void *first, const void *second)
-{
-    double a = (*(const Span *const *)first)->rank, b = (*(const Span *const *)second)->rank;
-    return (a < b) - (a > b);
-}
-
-/* The sure changes, and then those that their surroundings bear out. `spans` is oldest first. */
-static void put_likeliest_first(const Search *search, SpanList *spans)
-{
-    EACH (Span, span, spans) {
-        const Change *lead = strongest(search, span->changes);
-        span->rank = !lead ? -(double)INFINITY
-                     : is_sure(search, lead)
-                         ? 1 + size(lead)
-                         : fmin(size(lead), shift_around(spans, (int)span_index, lead));
-    }
-    list_sort(spans, higher_rank_first);
-}
 
 static void add_step(Search *search, Change *change, bool only_its_end)
 {
@@ -153,21 +49,22 @@ static void blame_merge(Search *search, Change *change, const ChangeList *inner,
     double explained = 0, possible = 0;
     bool any = false;
     EACH (const Change, step, inner)
-        any |= step->track == change->track && least(step, change) > 0;
+        any |= step->track == change->track && change_least(step, change) > 0;
     EACH (Change, step, inner) {
         if (any && step->track == change->track) {
-            explained += most(step, change);
+            step->merge = change->to;
+            explained += change_most(step, change);
             list_add(search->timeline->steps, step);
         }
     }
     EACH (const Span, whole, wholes) {
-        const Change *own = whole ? change_on(whole, change->track) : NULL;
-        possible += own                                                     ? most(own, change)
+        const Change *own = whole ? span_change(whole, change->track) : NULL;
+        possible += own ? change_most(own, change)
                     : whole && commits_are_the_same(whole->from, whole->to) ? 0
                                                                             : (double)INFINITY;
     }
-    if (!any || least(change, change) - explained > margin(search))
-        add_step(search, change, possible < least(change, change));
+    if (!any || change_least(change, change) - explained > search_margin(search))
+        add_step(search, change, possible < change_least(change, change));
 }
 
 static bool merges_only_what_is_known(const Line *line, const Span *span)
@@ -202,7 +99,7 @@ static bool look_into_merge(Search *search, const Line *line, const Span *span,
 /* For a span that was measured to confirm it, and cannot be narrowed. */
 static bool conclude(Search *search, const Line *line, const Span *span, GError **error)
 {
-    g_autoptr(ChangeList) confirmed = confirmed_in(search, span);
+    g_autoptr(ChangeList) confirmed = span_confirmed(search, span);
     search->refuted += !confirmed->len && span->changes->len;
     EACH (Change, change, span->changes) {
         if (list_has(confirmed, change))
@@ -255,8 +152,8 @@ static bool halve(Search *search, const Line *line, const Change *lead, Span *sp
             if (!search_measure(search, (Trial){.spans = halves, .lead = lead, .seconds = seconds},
                                 error))
                 return false;
-            const Change *earlier = change_on(AT(halves, 0), lead->track),
-                         *later = change_on(AT(halves, 1), lead->track);
+            const Change *earlier = span_change(AT(halves, 0), lead->track),
+                         *later = span_change(AT(halves, 1), lead->track);
             if (!earlier || !later)
                 return true;
             is_later = (later->ratio.ratio > earlier->ratio.ratio) == (lead->ratio.ratio > 1);
@@ -303,8 +200,8 @@ static bool confirm(Search *search, SpanList *spans, GError **error)
     Trial trial = {.spans = spans, .seconds = 1.5 * share_of_budget(search), .needed = true};
     if (!search_measure(search, trial, error))
         return false;
-    g_autoptr(ChangeList) confirmed = confirmed_in(search, step);
-    const Change *lead = strongest(search, step->changes);
+    g_autoptr(ChangeList) confirmed = span_confirmed(search, step);
+    const Change *lead = changes_strongest(search, step->changes);
     if (confirmed->len || !lead || !(lead->ratio.p < 0.5))
         return true;
     g_autoptr(SpanList) alone = list_new();
@@ -337,7 +234,7 @@ static bool locate(Search *search, const Line *line, const Span *span, const Cha
     if (!confirm(search, spans, error))
         return false;
     guint first_found = search->found->len, first_other = search->others->len;
-    g_autoptr(ChangeList) confirmed = whole ? confirmed_in(search, whole) : list_new();
+    g_autoptr(ChangeList) confirmed = whole ? span_confirmed(search, whole) : list_new();
     if (!conclude(search, line, step, error) || !follow_all(search, line, rest, error))
         return false;
     add_unlocated(search, confirmed, first_found, first_other);
@@ -347,8 +244,8 @@ static bool locate(Search *search, const Line *line, const Span *span, const Cha
 /* A weak suspicion is tried in fresh rounds before anything is built for it. */
 static bool follow(Search *search, const Line *line, const Span *span, GError **error)
 {
-    const Change *lead = strongest(search, span->changes);
-    if (lead && !is_sure(search, lead)) {
+    const Change *lead = changes_strongest(search, span->changes);
+    if (lead && !change_is_sure(search, lead)) {
         g_autoptr(SpanList) alone = list_new();
         const Span *again = search_add_span(search, alone, span->from, span->to, AIM_RETRY);
         if (!search_measure(
@@ -356,8 +253,8 @@ static bool follow(Search *search, const Line *line, const Span *span, GError **
                 (Trial){.spans = alone, .lead = lead, .seconds = share_of_budget(search) / 2},
                 error))
             return false;
-        Change *second = change_on(again, lead->track);
-        if (!second || !(second->ratio.p < RETRY_P && is_suspect(search, second) &&
+        Change *second = span_change(again, lead->track);
+        if (!second || !(second->ratio.p < RETRY_P && change_is_suspect(search, second) &&
                          (second->ratio.ratio > 1) == (lead->ratio.ratio > 1))) {
             EACH (Change, change, span->changes)
                 list_add(search->others, change == lead && second ? second : change);
@@ -371,11 +268,11 @@ static bool follow(Search *search, const Line *line, const Span *span, GError **
 
 static bool follow_all(Search *search, const Line *line, SpanList *spans, GError **error)
 {
-    put_likeliest_first(search, spans);
+    spans_rank(search, spans);
     EACH (const Span, span, spans)
-        search->pending += is_sure(search, strongest(search, span->changes));
+        search->pending += change_is_sure(search, changes_strongest(search, span->changes));
     EACH (const Span, span, spans) {
-        search->pending -= is_sure(search, strongest(search, span->changes));
+        search->pending -= change_is_sure(search, changes_strongest(search, span->changes));
         if (!follow(search, line, span, error))
             return false;
     }
@@ -385,57 +282,6 @@ static bool follow_all(Search *search, const Line *line, SpanList *spans, GError
 static bool search_line(Search *search, Line *line, GError **error)
 {
     return survey(search, line, error) && follow_all(search, line, line->spans, error);
-}
-
-static int older_first(const void *first, const void *second)
-{
-    return (*(const Change *const *)first)->to->order - (*(const Change *const *)second)->to->order;
-}
-
-static void add_levels(const Search *search)
-{
-    Timeline *timeline = search->timeline;
-    EACH (const Commit, commit, search->range->line) {
-        const Span *level = g_hash_table_lookup(search->levels, commit);
-        for (guint i = 0;
-             level && commits_are_the_same(level->from, level->to) && i < timeline->tracks->len;
-             i++)
-            list_add(
-                timeline->levels,
-                timeline_keep(
-                    timeline,
-                    (Change){level->from, commit, AT(timeline->tracks, i), {1, 1, 1, 1}, NULL}));
-        for (guint i = 0; level && i < level->changes->len; i++) {
-            Change *copy = timeline_keep(timeline, *AT(level->changes, i));
-            copy->to = commit;
-            list_add(timeline->levels, copy);
-        }
-    }
-}
-
-static void sum_up(const Search *search)
-{
-    Timeline *timeline = search->timeline;
-    EACH (Change, change, search->others) {
-        double reach = isnan(change->ratio.low) ? (double)INFINITY : expm1(most(change, change));
-        timeline->resolution = fmax(timeline->resolution, reach);
-        if (!is_suspect(search, change) || !(least(change, change) > 0))
-            continue;
-        change->candidates = arena_take_list(
-            timeline->arena, range_between(search->range, change->from, change->to));
-        list_add(timeline->unsettled, change);
-    }
-    list_sort(timeline->steps, older_first);
-    list_sort(timeline->unsettled, older_first);
-    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-    const ChangeList *const lists[] = {timeline->steps, timeline->unsettled};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        EACH (const Change, change, lists[i])
-            EACH (const Commit, commit, change->candidates)
-                table_put(named, commit, NULL);
-    EACH (Commit, commit, search->range->commits)
-        if (commit->problem || commit->code || g_hash_table_contains(named, commit))
-            list_add(timeline->commits, commit);
 }
 
 bool steps_find(Lab *lab, const Range *range, GError **error)
@@ -452,10 +298,7 @@ bool steps_find(Lab *lab, const Range *range, GError **error)
                          .found = arena_list(arena)};
         list_truncate(timeline->steps, 0);
         if (search_line(&search, &(Line){.commits = range->line}, error)) {
-            if (!timeline->tracks->len)
-                lab->list_tracks(lab->data);
-            add_levels(&search);
-            sum_up(&search);
+            search_sum_up(&search);
             return true;
         }
         if (!search.spoilt)

@@ -7,12 +7,14 @@
 /* Of what is left of the budget. */
 #define HISTORY_SHARE 0.6
 #define BISECT_SHARE 0.4
+/* Builds are no part of the budget, but a bisection's survey spends about as long on them. */
+#define LEAST_BUILDING_SECONDS 60.0
 
 enum {
     ONE_BY_ONE = 8,
     LEAST_OF_HISTORY = 32,
     MOST_OF_HISTORY = 128,
-    LEAST_OF_BISECT = 2,
+    LEAST_OF_BISECT = 4,
     MOST_OF_BISECT = 16
 };
 
@@ -73,9 +75,9 @@ static bool choose_stride(Survey *survey, int position, GError **error)
     } else {
         if (lab->settings.rounds == AUTOMATIC && !estimate_rounds(survey, &rounds, error))
             return false;
-        seconds = isfinite(seconds) ? seconds : BISECT_SHARE * settings_budget(&(Settings){0});
-        count = CLAMP(seconds / (rounds * lab->run_seconds + lab->build_seconds), LEAST_OF_BISECT,
-                      MOST_OF_BISECT);
+        double building = fmax(LEAST_BUILDING_SECONDS, isfinite(seconds) ? seconds : 0);
+        count = CLAMP(fmin(seconds / (rounds * lab->run_seconds), building / lab->build_seconds),
+                      LEAST_OF_BISECT, MOST_OF_BISECT);
     }
     survey->stride = (int)ceil((survey->last - position) / count);
     return true;
@@ -123,14 +125,15 @@ static bool recall_commits(const Survey *survey, int position, const Strings *id
     return true;
 }
 
-/* Those of an earlier survey come first, so that a longer range adds trials and changes none. */
+/* Those of an earlier survey with this budget come first, so that a longer range adds trials and
+ * changes none. */
 static bool next_commits(Survey *survey, int position, CommitList *chosen, GError **error)
 {
     Journal *journal = survey->search->lab->journal;
     const CommitList *commits = survey->line->commits;
-    g_autofree char *name =
-        g_strdup_printf("survey %d %s %s", survey->is_history, AT(commits, position)->id,
-                        AT(commits, position + 1)->id);
+    g_autofree char *name = g_strdup_printf(
+        "survey %d %g %s %s", survey->is_history, settings_budget(&survey->search->lab->settings),
+        AT(commits, position)->id, AT(commits, position + 1)->id);
     g_autoptr(Strings) earlier = json_get_strings(journal_find(journal, name), "commits");
     if (!recall_commits(survey, position, earlier, chosen, error))
         return false;

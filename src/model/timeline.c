@@ -89,6 +89,7 @@ static json_t *changes_to_json(const ChangeList *changes, const char *verdict)
                                : change_is_loss(change) ? "worse"
                                                         : "better"));
             json_set(object, "candidates", json_strings(ids));
+            json_set(object, "merged_by", json_text(change->merge ? change->merge->id : NULL));
         }
         json_append(list, object);
     }
@@ -127,6 +128,7 @@ static void changes_from_json(Timeline *timeline, GHashTable *commits, const jso
         if (!change || !(change->to = commit_named(commits, json_get_text(object, "commit"))) ||
             !(change->from = commit_named(commits, json_get_text(object, "against"))))
             continue;
+        change->merge = commit_named(commits, json_get_text(object, "merged_by"));
         g_autoptr(Strings) ids = json_get_strings(object, "candidates");
         change->candidates = changes == timeline->levels ? NULL : arena_list(timeline->arena);
         EACH (const char, id, ids)

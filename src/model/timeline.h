@@ -37,6 +37,7 @@ typedef struct {
     const Track *track;
     Ratio ratio;
     CommitList *candidates; /* for a step: all that may have caused it, oldest first */
+    const Commit *merge;    /* for a step on a branch: what brought it into the range's own line */
 } Change;
 DEFINE_LIST(ChangeList, Change)
 

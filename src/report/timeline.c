@@ -123,8 +123,9 @@ static void add_candidates(Report *report, const Change *step)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (step->candidates->len < 2) {
-        report_add(report, BLOCK_NOTE, "%.*s is \"%s\".", SHORT_HASH, step->to->id,
-                   step->to->subject);
+        report_add(report, BLOCK_NOTE, "%.*s is \"%s\"%s%.*s.", SHORT_HASH, step->to->id,
+                   step->to->subject, step->merge ? ", merged by " : "", SHORT_HASH,
+                   step->merge ? step->merge->id : "");
         return;
     }
     for (guint i = 0; i < MIN(step->candidates->len, MOST_CANDIDATES); i++) {
@@ -200,7 +201,7 @@ static void add_passed_over(Report *report, const Timeline *timeline, const char
         if (count == 1)
             report_add(report, BLOCK_HEADING, "%sPassed over", host);
         report_add(report, BLOCK_NOTE, "%.*s (%s): %.*s", SHORT_HASH, commit->id, commit->subject,
-                   count == 1 ? (int)strlen(commit->problem) : (int)strcspn(commit->problem, "\n("),
+                   count == 1 ? (int)strlen(commit->problem) : (int)strcspn(commit->problem, "\n"),
                    commit->problem);
     }
     if (all > MOST_PASSED_OVER)

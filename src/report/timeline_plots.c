@@ -7,7 +7,7 @@ enum { MOST_TRACKS = 8, BAR_WIDTH = 25, TICK_HASH = 7 };
 static const Change *step_at(const Timeline *timeline, const Change *level)
 {
     EACH (const Change, step, timeline->steps)
-        if (step->track == level->track && step->to == level->to)
+        if (step->track == level->track && (step->merge ? step->merge : step->to) == level->to)
             return step;
     return NULL;
 }
@@ -50,7 +50,10 @@ static void add_rows(Report *report, const Timeline *timeline, const ChangeList 
         table_add(report, table, TONE_PLAIN, "%s",
                   level->ratio.low == level->ratio.high ? "" : format_interval(level->ratio).text);
         table_add(report, table, tone, "%s", draw(level->ratio, span).text);
-        table_add(report, table, tone, "%s", step ? format_change(step->ratio.ratio).text : "");
+        table_add(report, table, tone, "%s",
+                  !step         ? ""
+                  : step->merge ? "merged"
+                                : format_change(step->ratio.ratio).text);
     }
 }
 
@@ -106,10 +109,13 @@ void plot_timeline(Report *report, const Timeline *timeline, const char *host)
         EACH (Change, level, timeline->levels)
             if (level->track == track)
                 list_add(levels, level);
-        if (!levels->len)
-            continue;
         report_add(report, BLOCK_HEADING, "%s%s: %s, %s is better", host, track->label,
                    track->metric, track->higher_is_better ? "higher" : "lower");
+        if (!levels->len) {
+            report_add(report, BLOCK_TEXT,
+                       "The first commit has no such result, so there is no plot against it.");
+            continue;
+        }
         add_plot(report, timeline, levels);
         add_rows(report, timeline, levels);
     }

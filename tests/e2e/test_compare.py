@@ -40,7 +40,7 @@ def test_a_revision_is_compared_with_the_working_tree_which_stays_as_it_is(proje
         ("main", commit, False), ("working-tree", commit, True)]
     assert result.comparison()["ratio"] == pytest.approx(0.8) and result.json["gate"] is None
     assert (project.path / ".git/index").read_bytes() == index
-    assert project.buildoff("report", "--format", "json").json["variants"] == result.json["variants"]
+    assert project.buildoff("report", "--format", "json").json == result.json
     project.git("checkout work.c")
     assert compare(project, "main").variant("working-tree")["dirty"] is False
 
@@ -107,7 +107,8 @@ def recipe_script(service):
 
 
 @pytest.mark.parametrize("service", ["github", "gitlab"])
-@pytest.mark.parametrize("cost, status, opening", [(100, 0, "Gate passed"), (120, 1, "Gate failed")])
+@pytest.mark.parametrize("cost, status, opening",
+                         [(100, 0, "Gate passed"), (120, 1, "Gate failed")])
 def test_a_recipe_gates_a_merge_in_a_shallow_clone(project, service, cost, status, opening):
     base = edited(project, cost).git("rev-parse HEAD")
     project.git("checkout -qb change")
@@ -127,3 +128,12 @@ def test_a_recipe_gates_a_merge_in_a_shallow_clone(project, service, cost, statu
     report = temporary / "summary" if service == "github" else clone.path / "buildoff-report.html"
     assert opening in report.read_text()
     assert "shallow clone" in compare(clone, "HEAD~5", status=2).err
+
+
+def test_a_benchmark_may_be_added_but_not_lost(project):
+    suite = {"run": "sh suite", "metric": {"match": r"^(?<case>\w+) (?<value>\d+)$", "unit": "ms"}}
+    edited(project.write({"suite": "./prog; echo steady 1001"}), 101, suite).commit()
+    project.write({"suite": "./prog; echo steady 1001; echo new 7"})
+    compare(project, "main", *GATE)
+    project.write({"suite": "./prog"})
+    assert "since a benchmark" in project.buildoff("compare", "main", *GATE, status=4).out

@@ -116,6 +116,9 @@ def test_a_step_is_followed_into_the_branch_that_was_merged(project):
     project.git("merge -q --no-ff topic")
     assert steps(search(project, "bisect", "start", "main")) == [
         ([on_main], 1.1, "worse"), ([slow], 1.2, "worse")]
+    result = search(project, "history", "start..main")
+    assert [step["merged_by"] for step in result.json["steps"]] == [
+        None, result.json["history"][-1]["commit"]]
 
 
 def test_a_merge_is_the_step_where_its_sides_are_slow_only_together(project):
@@ -210,3 +213,13 @@ def test_a_shallow_clone_is_told_what_it_lacks(project, arguments):
     line_of(started(project), 50, 50, 50)
     project.git(f"clone -q --depth 2 file://{project.path} clone")
     assert "--unshallow" in Project(project.path / "clone").buildoff(*arguments, status=2).err
+
+
+def test_a_benchmark_that_the_start_lacks_has_steps_but_no_levels(project):
+    suite = {"run": "sh suite", "metric": {"match": r"^(?<case>\w+) (?<value>\d+)$", "unit": "ms"}}
+    started(project.write({"suite": "./prog"}), workload=suite)
+    for cost in (1001, 2001):
+        commit = project.write({"suite": f"./prog; echo late {cost}"}).commit()
+    result = search(project, "history", "start..")
+    assert [(step["commit"], step["case"]) for step in result.json["steps"]] == [(commit, "late")]
+    assert {point["case"] for point in result.json["history"]} == {"cost"}

@@ -137,7 +137,8 @@ def test_a_warm_build_still_depends_on_what_its_compiles_sought(project):
     project.write({"second/cost.h": "#define COST 100\n"})
     two_files(project, "#include <cost.h>\n" + WORK,
               variants={"a": {"env": {"OUT": str(outside.path)}}},
-              build="cc -c main.c && cc -I$OUT -Isecond -c work.c && cc main.o work.o -o prog").run()
+              build="cc -c main.c && cc -I$OUT -Isecond -c work.c && cc main.o work.o -o prog")
+    project.run()
     assert project.write({"README": "An edit"}).run().built == ["a"]
     assert compiled(project) == (2, 2)
     outside.write({"cost.h": "#define COST 50\n"})
@@ -210,3 +211,11 @@ def test_a_configure_that_writes_elsewhere_always_runs(project):
     project.with_c_program().study(configure="echo ran >>$STUDY/../log").run()
     project.write({"README": "An edit"}).run()
     assert (project.path.parent / "log").read_text() == "ran\nran\n"
+
+
+def test_configure_runs_again_when_a_link_leads_elsewhere(project):
+    project.with_c_program().study(configure="echo -DCOST=$(readlink cost) >flags",
+                                   build="make CFLAGS=$(cat flags)")
+    for cost in (70, 60):
+        project.shell(f"ln -sfn {cost} cost")
+        assert project.run().value("a") == cost

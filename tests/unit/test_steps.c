@@ -149,7 +149,7 @@ static const char *named(const World *world, const Timeline *timeline)
     return arena_take_text(world->arena, strings_join(steps, " "));
 }
 
-static void test_every_step_is_found_even_where_two_cancel_or_adjoin(void)
+static void test_every_step_is_found_even_at_the_ends_or_side_by_side(void)
 {
     g_autoptr(World) world = world_new(1, 0.005);
     world->steps[1] = world->steps[41] = 0.1;
@@ -179,13 +179,14 @@ static void test_a_step_among_broken_commits_lists_them_all(void)
 static void test_a_spent_budget_leaves_candidates_and_a_larger_one_narrows_them(void)
 {
     g_autoptr(World) world = world_new(4, 0.005);
-    world->steps[20] = 0.1;
+    world->steps[20] = world->steps[35] = 0.1;
+    world->steps[43] = 1 / 1.1 - 1;
     world->budget = 1;
     const Timeline *timeline = search(world, LENGTH, false);
     g_assert_cmpuint(timeline->steps->len, ==, 1);
-    g_assert_cmpuint(AT(timeline->steps, 0)->candidates->len, ==, 32);
+    g_assert_cmpuint(AT(timeline->steps, 0)->candidates->len, ==, 16);
     world->budget = 480;
-    g_assert_cmpstr(named(world, search(world, LENGTH, false)), ==, "20");
+    g_assert_cmpstr(named(world, search(world, LENGTH, false)), ==, "20 35 43");
 }
 
 static void test_a_longer_history_measures_only_what_is_new(void)
@@ -245,7 +246,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
 #define ADD(test) g_test_add_func("/steps/" #test, test)
-    ADD(test_every_step_is_found_even_where_two_cancel_or_adjoin);
+    ADD(test_every_step_is_found_even_at_the_ends_or_side_by_side);
     ADD(test_wrong_turns_are_put_right);
     ADD(test_a_step_among_broken_commits_lists_them_all);
     ADD(test_a_spent_budget_leaves_candidates_and_a_larger_one_narrows_them);
