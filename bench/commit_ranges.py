@@ -27,7 +27,7 @@ end
 # Exits as `git bisect run` wants: 125 to skip, and 1 if it is slower than $2 by more than $3.
 JUDGE = """make -sj2 linux >/dev/null 2>&1 || exit 125
 hyperfine -N --style none --warmup 1 --runs "$1" --export-csv "$2.csv" \\
-    "$2/src/lua $2/work.lua" "src/lua work.lua" 2>/dev/null
+    "$2/src/lua $2/work.lua" "src/lua work.lua" 2>/dev/null || exit 255
 awk -F, -v limit="$3" 'NR == 2 {a = $2} NR == 3 {exit $2 / a > limit}' "$2.csv"
 """
 
@@ -143,6 +143,7 @@ def main(usage: str) -> None:
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--tries", type=int)
     options = parser.parse_args()
+    output_of("hyperfine", "--version")
     for name in options.parts or parts:
         for seed in range(1, 1 + (options.tries or (5 if name == "steps" else 1))):
             with scratch() as folder:

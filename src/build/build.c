@@ -61,6 +61,8 @@ static bool run_step(const Recipe *recipe, Step step, Trace *trace, GError **err
         return false;
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE), *log = recipe_path(recipe, LOG_FILE);
     g_autoptr(Command) command = command_shell(step.script, environment, tree);
+    if (trace)
+        trace->only_files = true;
     g_autoptr(GError) problem = NULL;
     if (tool_run_logged(command, step.what, log, trace, &problem))
         return objects_collect(

@@ -15,6 +15,7 @@
 
 /* Mirrors the build's folder, with a hard link to each file that is swapped. */
 #define ORIGINALS "originals"
+#define LAYOUT_FILE "layout"
 #define LEAST_MOVED_SHARE 0.5
 
 enum {
@@ -57,11 +58,11 @@ static bool has_deliberate_order(const Layouts *layouts, const Relink *relink)
 }
 
 static Strings *with_script(const Layouts *layouts, const Relink *relink, GRand *random,
-                            GError **error)
+                            const char *output, GError **error)
 {
     g_autofree char *text =
         layout_script(relink->map, random, has_deliberate_order(layouts, relink));
-    g_autofree char *script = path_join(relink->link->folder, "layout.ld");
+    g_autofree char *script = g_strconcat(output, ".ld", NULL);
     if (!tree_remove(script, error) || !file_write(script, text, -1, error))
         return NULL;
     Strings *arguments = strings_new();
@@ -70,36 +71,68 @@ static Strings *with_script(const Layouts *layouts, const Relink *relink, GRand 
     return arguments;
 }
 
-/* Leaves the result in the link's folder. */
-static char *make_layout(const Layouts *layouts, const Relink *relink, uint32_t seed, int number,
-                         const char *map, GError **error)
+static char *output_of(const Relink *relink, const char *name)
+{
+    return path_join(relink->link->folder, name);
+}
+
+static bool make_layout(const Layouts *layouts, const Relink *relink, uint32_t seed, int number,
+                        const char *output, const char *map, GError **error)
 {
     g_autofree char *purpose =
         g_strconcat(layouts->recipe->name, "/", path_name(relink->link->name), NULL);
     g_autoptr(GRand) random = random_stream(seed, purpose, number);
-    g_autoptr(Strings) arguments = relink->pads ? layout_padding(relink, random, error)
-                                                : with_script(layouts, relink, random, error);
-    g_autofree char *output = path_join(relink->link->folder, "layout");
-    return arguments && relink_run(relink, arguments, output, map, error) ? g_steal_pointer(&output)
-                                                                          : NULL;
+    g_autoptr(Strings) arguments = relink->pads
+                                       ? layout_padding(relink, random, error)
+                                       : with_script(layouts, relink, random, output, error);
+    return arguments && relink_run(relink, arguments, output, map, error);
 }
 
+typedef struct {
+    const Layouts *layouts;
+    const Relink *relink;
+    int number;
+    LinkMap *map; /* NULL if it failed */
+    GError *error;
+} Attempt;
+
+/* The first leaves its result as LAYOUT_FILE. */
+static void *attempt_layout(void *data)
+{
+    Attempt *attempt = data;
+    g_autofree char *output = output_of(attempt->relink, attempt->number ? "other" : LAYOUT_FILE),
+                    *map = g_strconcat(output, ".map", NULL);
+    if (make_layout(attempt->layouts, attempt->relink, 0, attempt->number, output, map,
+                    &attempt->error))
+        attempt->map = link_map_read(map);
+    if (attempt->number)
+        unlink(output);
+    return NULL;
+}
+
+/* Two layouts are compared, since any script at all shifts what it fails to match. */
 static bool check_that_code_moves(const Layouts *layouts, const Relink *relink, GError **error)
 {
-    /* Two layouts are compared, since any script at all shifts what it fails to match. */
-    g_autofree char *map_path = path_join(relink->link->folder, "layout.map");
-    g_autoptr(LinkMap) first = NULL;
-    for (int attempt = 0; attempt < MOVE_ATTEMPTS; attempt++) {
-        g_autofree char *output = make_layout(layouts, relink, 0, attempt, map_path, error);
-        if (!output)
-            return false;
-        g_autoptr(LinkMap) map = link_map_read(map_path);
-        if (first && layout_moved_share(relink->map, first, map) >= LEAST_MOVED_SHARE)
-            return true;
-        if (!first)
-            first = g_steal_pointer(&map);
+    Attempt first = {.layouts = layouts, .relink = relink}, other = first;
+    g_autoptr(GThread) beside = g_thread_new("relink", attempt_layout, &first);
+    bool moves = false;
+    for (other.number = 1; other.number < MOVE_ATTEMPTS && !moves && !other.error; other.number++) {
+        /* Links with padding share the files of their gaps. */
+        if (beside && relink->pads)
+            g_thread_join(g_steal_pointer(&beside));
+        attempt_layout(&other);
+        if (beside)
+            g_thread_join(g_steal_pointer(&beside));
+        moves = first.map && other.map &&
+                layout_moved_share(relink->map, first.map, other.map) >= LEAST_MOVED_SHARE;
+        g_clear_pointer(&other.map, link_map_free);
     }
-    return fail(error, "relinking does not move the hot code of %s", path_name(relink->link->name));
+    g_clear_pointer(&first.map, link_map_free);
+    g_autoptr(GError) problem = first.error, other_problem = other.error;
+    return moves ||
+           (problem || other_problem ? pass_on(error, problem ? &problem : &other_problem)
+                                     : fail(error, "relinking does not move the hot code of %s",
+                                            path_name(relink->link->name)));
 }
 
 bool own_file_replace(const char *path, const char *linked, const char *installed,
@@ -126,16 +159,23 @@ static bool install(const Layouts *layouts, const OwnFile *file, const char *rel
            own_file_replace(file->path, linked, original, relinked, error);
 }
 
+static bool install_all(const Layouts *layouts, const Relink *relink, GError **error)
+{
+    g_autofree char *relinked = output_of(relink, LAYOUT_FILE);
+    EACH (const OwnFile, file, layouts->files)
+        if (file->link == relink->link && !install(layouts, file, relinked, error))
+            return false;
+    return true;
+}
+
 static bool apply(Layouts *layouts, uint32_t seed, int number, GError **error)
 {
     double started = seconds_now();
     EACH (const Relink, relink, layouts->relinks) {
-        g_autofree char *relinked = make_layout(layouts, relink, seed, number, NULL, error);
-        if (!relinked)
+        g_autofree char *output = output_of(relink, LAYOUT_FILE);
+        if (!make_layout(layouts, relink, seed, number, output, NULL, error) ||
+            !install_all(layouts, relink, error))
             return false;
-        EACH (const OwnFile, file, layouts->files)
-            if (file->link == relink->link && !install(layouts, file, relinked, error))
-                return false;
     }
     layouts->seconds = seconds_now() - started;
     return true;
@@ -200,7 +240,10 @@ Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **er
             return NULL;
         list_add(layouts->relinks, relink);
     }
-    return apply(layouts, 0, 0, error) ? g_steal_pointer(&layouts) : NULL;
+    EACH (const Relink, relink, layouts->relinks)
+        if (!install_all(layouts, relink, error))
+            return NULL;
+    return g_steal_pointer(&layouts);
 }
 
 void layouts_free(Layouts *layouts)

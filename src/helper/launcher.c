@@ -140,7 +140,8 @@ static void run_together(Launcher *launcher)
     for (int i = 0; i < request->jobs; i++)
         start(launcher, &launcher->jobs[i]);
     int64_t deadline = request->timeout_ns ? now_ns() + request->timeout_ns : NEVER;
-    int64_t next_sample = launcher->jobs[0].request.traced ? 0 : NEVER;
+    const JobRequest *first = &launcher->jobs[0].request;
+    int64_t next_sample = first->traced && !first->traces_only_files ? 0 : NEVER;
     for (int64_t now; !all_ended(launcher) && (now = now_ns()) < deadline;) {
         if (now >= next_sample)
             next_sample = now + activity_sample();

@@ -114,6 +114,7 @@ static bool send_request(Launcher *launcher, const Launch *launch, const int *fd
         .envc = (int32_t)g_hash_table_size(command->environment),
         .string_bytes = (int32_t)strings->len,
         .traced = launch->trace != NULL,
+        .traces_only_files = launch->trace && launch->trace->only_files,
         .traces_ends = launch->trace && launch->trace->wants_ends,
         .uid = command->uid,
         .gid = command->gid,
