@@ -36,13 +36,14 @@ def seconds_for(script: str, tree: Path) -> float:
 
 def until_ready(study: Path, **variables: str) -> tuple[float, Any]:
     """The seconds until the first round begins, and the hashes of the code."""
-    started, ready = time.monotonic(), 0.0
+    started, ready, said = time.monotonic(), 0.0, ""
     with subprocess.Popen([BUILDOFF, "run", str(study), "--rounds", "1", "--fresh"], text=True,
                           env={**os.environ, **variables}, stdout=subprocess.DEVNULL,
                           stderr=subprocess.PIPE) as process:
         for line in process.stderr or []:
+            said += line
             ready = ready or (time.monotonic() - started if "round 1" in line else 0)
-    assert process.returncode == 0 and ready
+    assert process.returncode == 0 and ready, said
     records = map(json.loads, (study.parent / ".buildoff/results.jsonl").read_text().splitlines())
     return ready, [record for record in records if record["record"] == "variant"][-1]["binaries"]
 

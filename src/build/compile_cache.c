@@ -173,6 +173,16 @@ static char *digest_processor(void)
     return digest_key(digest);
 }
 
+/* Every file of the copy is new, and nobody edits it. A header need not be read while its ctime
+ * stays, unless two copies can have the same one. */
+static const char *sloppiness(const CompileCache *cache)
+{
+    struct stat status = {0};
+    stat(cache->recipe->folder, &status);
+    return arena_printf(cache->arena, "CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime%s",
+                        status.st_ctim.tv_nsec ? ",file_stat_matches" : "");
+}
+
 void compile_cache_add_rules(const CompileCache *cache, ShimRuleList *rules)
 {
     Arena *arena = cache->arena;
@@ -192,9 +202,7 @@ void compile_cache_add_rules(const CompileCache *cache, ShimRuleList *rules)
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_CONFIGPATH=/dev/null"},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_MAXSIZE=" COMPILE_CACHE_SIZE},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_NOINODECACHE=1"},
-        /* Every file of the copy is new, and nobody edits it. Others have kept their ctime. */
-        {RULE_CACHE_VARIABLE, NULL,
-         "CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime,file_stat_matches"},
+        {RULE_CACHE_VARIABLE, NULL, sloppiness(cache)},
         {RULE_CACHE_VARIABLE, NULL, check},
         {RULE_CACHE_NATIVE, NULL, arena_printf(arena, "%s %s", check, processor)},
     };

@@ -152,7 +152,7 @@ static const char *describe_trial(const History *history, const Trial *trial, gu
     const Span *first = AT(trial->spans, 0);
     static const char *const verbs[] = {
         [AIM_RETRY] = "looking again at", [AIM_HALVE] = "halving at", [AIM_CONFIRM] = "confirming"};
-    return verbs[first->aim]
+    return verbs[first->aim] && trial->attempt != PILOT
                ? arena_printf(history->arena, "%s %s", verbs[first->aim],
                               name_of(history, first->to))
                : arena_printf(history->arena, "measuring %u commits up to %s", commits,

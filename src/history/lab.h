@@ -22,6 +22,9 @@ typedef struct {
 } Span;
 DEFINE_LIST(SpanList, Span)
 
+/* The attempt of a trial that only gauges the noise. */
+enum { PILOT = -1 };
+
 /* Spans that are measured together, in rounds and on layouts that no other trial has. */
 typedef struct {
     SpanList *spans;

@@ -52,7 +52,7 @@ static bool estimate_rounds(const Survey *survey, double *rounds, GError **error
     g_autoptr(SpanList) spans = list_new();
     const Span *ends = search_add_span(search, spans, AT(survey->line->commits, survey->first),
                                        AT(survey->line->commits, survey->last), AIM_CONFIRM);
-    if (!search_measure(search, (Trial){.spans = spans, .needed = true, .attempt = -1}, error))
+    if (!search_measure(search, (Trial){.spans = spans, .needed = true, .attempt = PILOT}, error))
         return false;
     g_autofree double *reaches = g_new(double, ends->changes->len + 1);
     EACH (const Change, change, ends->changes)

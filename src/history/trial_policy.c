@@ -79,11 +79,16 @@ static bool track_is_settled(const TrialRounds *rounds, const CellData *data)
     return true;
 }
 
+static int least_rounds(const TrialRounds *rounds)
+{
+    return aim_of(rounds) == AIM_CONFIRM ? FAIR_ROUNDS : LEAST_ROUNDS;
+}
+
 static bool is_settled(const TrialRounds *rounds, const Series *series)
 {
     const Settings *settings = &rounds->settings;
     if (settings->rounds != AUTOMATIC)
-        return series->counted >= settings->rounds;
+        return series->counted >= MAX(settings->rounds, least_rounds(rounds));
     if (series->relinked->len && settings->layouts > 1 &&
         series->counted >= FAIR_ROUNDS * settings->layouts)
         return true;
@@ -108,9 +113,9 @@ static void review(void *data, const CellStateList *cells, CellState *latest)
         for (guint i = 0; i < cell->series->variants->len; i++)
             failed |= cell->out[i];
     }
-    int least = aim_of(rounds) == AIM_CONFIRM ? FAIR_ROUNDS : LEAST_ROUNDS;
     latest->done = failed || is_settled(rounds, series);
-    if (!latest->done && seconds >= rounds->trial->seconds && series->counted >= least)
+    if (!latest->done && seconds >= rounds->trial->seconds &&
+        series->counted >= least_rounds(rounds))
         latest->done = rounds->ran_out = true;
 }
 

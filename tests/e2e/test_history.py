@@ -64,7 +64,7 @@ def test_bisect_finds_each_step_and_leaves_the_repository_alone(project):
 
 def test_a_step_among_commits_that_fail_lists_its_candidates(project):
     commits = line_of(started(project), 50, "oops", "*(int *)0", 70, "oops")
-    result = search(project, "bisect", "start", "HEAD")
+    result = search(project, "bisect", "start", "HEAD", "--rounds", 1)
     assert steps(result) == [(commits[1:4], 1.2, "worse")]
     assert "3 commits could not be measured" in result.json["answer"]
 
