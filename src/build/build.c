@@ -122,6 +122,7 @@ static bool configure(const Recipe *recipe, Trace *trace, Inputs *seen, GError *
         return true;
     g_autoptr(GHashTable) before = configured_look(recipe);
     g_autoptr(Trace) own = trace_new();
+    own->wants_links = true;
     bool configured = run_step(recipe, step, own, error);
     if (configured)
         configured_keep(recipe, before, own);

@@ -71,7 +71,7 @@ static char *source_state(const Recipe *recipe, const char *name)
                            content ? content : "");
 }
 
-/* What counts whether or not it was seen to be used: readlink is not watched. */
+/* What counts whether or not it was seen to be used: a link's text is no part of a file's state. */
 static char *digest_unwatched(const Recipe *recipe)
 {
     g_autoptr(GChecksum) digest = digest_new();

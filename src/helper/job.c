@@ -83,7 +83,7 @@ static StartStep become_job(Job *job, bool watched)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     char **arguments = job->words + 2, **variables = arguments + job->request.argc + 1;
-    if (watched && !tracer_filter_self())
+    if (watched && !tracer_filter_self(job->request.traces_links))
         job->result.trace_refused = true;
     execve(job->words[1], arguments, variables);
     if (errno == ENOEXEC) { /* a script with no #! line, which a shell would run too */

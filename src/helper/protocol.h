@@ -40,7 +40,8 @@ typedef struct {
     int32_t traced;            /* JOB_TRACE is sent too */
     int32_t traces_ends;       /* with TRACE_END */
     int32_t traces_only_files; /* without TRACE_PARALLEL and TRACE_IDLE, which take sampling */
-    int32_t uid;               /* negative to stay the same user */
+    int32_t traces_links; /* readlink is a TRACE_LOOK; compilers call it too often for all to pay */
+    int32_t uid;          /* negative to stay the same user */
     int32_t gid;
     uint64_t cpus[CPU_MASK_WORDS]; /* all zero to run anywhere */
     /* The rest is for lockstep, and the same for the jobs of a group, which are neighbours. */

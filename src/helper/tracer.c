@@ -86,7 +86,20 @@ static const WatchedCall watched_calls[] = {
     {SYS_sched_setaffinity, TRACE_PIN, NONE, NONE, NONE},
     {SYS_ptrace, TRACE_HINDERED, NONE, NONE, NONE},
     {SYS_prctl, TRACE_HINDERED, NONE, NONE, NONE},
+    {SYS_readlinkat, TRACE_LOOK, 0, 1, NONE},
+#ifdef SYS_readlink
+    {SYS_readlink, TRACE_LOOK, NONE, 0, NONE},
+#endif
 };
+
+static bool reads_link(const WatchedCall *call)
+{
+#ifdef SYS_readlink
+    if (call->number == SYS_readlink)
+        return true;
+#endif
+    return call->number == SYS_readlinkat;
+}
 
 static int output = -1;
 static uint64_t *seen; /* hashes of the records written, so that each is written once */
@@ -188,7 +201,7 @@ bool tracer_attach(pid_t pid)
     return ptrace(PTRACE_SEIZE, pid, NULL, options) == 0;
 }
 
-bool tracer_filter_self(void)
+bool tracer_filter_self(bool links)
 {
     struct sock_filter code[5 * COUNT_OF(watched_calls) + 2], *next = code;
     const struct sock_filter allow = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
@@ -196,6 +209,8 @@ bool tracer_filter_self(void)
         (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
     for (unsigned i = 0; i < COUNT_OF(watched_calls); i++) {
         const WatchedCall *call = &watched_calls[i];
+        if (!links && reads_link(call))
+            continue;
         /* Most mappings are of data, and most calls of stat are about an open file. */
         bool maps = call->event == TRACE_CODE,
              filtered = maps || (call->event == TRACE_LOOK && call->flags != NONE);

@@ -12,7 +12,7 @@ void tracer_set_output(int fd, bool ends);
 /* In the launcher, before the child goes on. */
 bool tracer_attach(pid_t pid);
 /* In the attached child, just before exec. */
-bool tracer_filter_self(void);
+bool tracer_filter_self(bool links);
 /* Records why `pid` stopped, and lets it go on. */
 void tracer_resume(pid_t pid, int wait_status);
 /* For what waitid has found, before it is reaped. */

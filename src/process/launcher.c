@@ -115,6 +115,7 @@ static bool send_request(Launcher *launcher, const Launch *launch, const int *fd
         .string_bytes = (int32_t)strings->len,
         .traced = launch->trace != NULL,
         .traces_only_files = launch->trace && launch->trace->only_files,
+        .traces_links = launch->trace && launch->trace->wants_links,
         .traces_ends = launch->trace && launch->trace->wants_ends,
         .uid = command->uid,
         .gid = command->gid,

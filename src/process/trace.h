@@ -9,8 +9,9 @@ typedef struct {
     GHashTable *bound, *connected;              /* sets of ports, and for the first also of paths */
     GHashTable *ends; /* the set of texts of TRACE_END, if it `wants_ends` */
     bool wants_ends;
-    bool only_files; /* it goes without `parallel` and `idles`, and slows the run less */
-    int64_t began;   /* as files' times go, in nanoseconds */
+    bool wants_links; /* `looked_at` also gets the links that were read */
+    bool only_files;  /* it goes without `parallel` and `idles`, and slows the run less */
+    int64_t began;    /* as files' times go, in nanoseconds */
     bool sockets, threads, sleeps, syncs, escapes, pins, parallel, idles;
     bool overflowed, blind, foreign, hindered; /* see TraceEvent */
     bool refused;                              /* the system does not permit ptrace or seccomp */

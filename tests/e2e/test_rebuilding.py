@@ -219,3 +219,13 @@ def test_configure_runs_again_when_a_link_leads_elsewhere(project):
     for cost in (70, 60):
         project.shell(f"ln -sfn {cost} cost")
         assert project.run().value("a") == cost
+
+
+@pytest.mark.parametrize("reader", ["readlink", "realpath"])
+def test_configure_runs_again_when_a_link_outside_leads_elsewhere(project, reader):
+    project.with_c_program().study(
+        configure=f"echo -DCOST=$(basename $({reader} $STUDY/../sdk)) >flags",
+        build="make CFLAGS=$(cat flags)")
+    for cost in (70, 60):
+        project.shell(f"mkdir ../{cost} && ln -sfn {cost} ../sdk && echo {cost} >README")
+        assert project.run().value("a") == cost
