@@ -195,6 +195,7 @@ library_sources = files(
   'measure/server.c',
   'measure/setup.c',
   'measure/tally.c',
+  'model/command_line.c',
   'model/dataset.c',
   'model/judge.c',
   'model/params.c',

@@ -218,6 +218,7 @@ Dataset *dataset_from_session(const Session *session)
     Arena *arena = dataset->arena;
     dataset->session = session;
     dataset->host = session->machine.host;
+    dataset->command = session->command;
     dataset->settings = session->settings;
     list_extend(dataset->notes, session->notes);
     EACH (const VariantResult, variant, session->variants)

@@ -39,6 +39,13 @@ Strings *strings_new(void)
     return list_new_owning(g_free);
 }
 
+Strings *strings_copy(const Strings *strings)
+{
+    Strings *copy = strings_new();
+    strings_add_all(copy, strings);
+    return copy;
+}
+
 void strings_add(Strings *strings, const char *text)
 {
     list_add(strings, g_strdup(text));

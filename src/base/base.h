@@ -25,6 +25,7 @@ bool is_interruption(const GError *error);
 
 /* A list that owns its strings. */
 Strings *strings_new(void);
+Strings *strings_copy(const Strings *strings);
 void strings_add(Strings *strings, const char *text);
 void strings_addf(Strings *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void strings_add_all(Strings *strings, const Strings *more);

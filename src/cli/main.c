@@ -63,7 +63,7 @@ static Status dispatch(char **argv, GError **error)
     const Subcommand *subcommand = find_subcommand(argv[help], error);
     g_autoptr(Arena) arena = arena_new();
     Options options;
-    if (!subcommand || !options_parse(&options, arena, subcommand->options, argv + help + 1, error))
+    if (!subcommand || !options_parse(&options, arena, subcommand->options, argv + help, error))
         return STATUS_USAGE;
     if (help || options.help) {
         print_help(subcommand);

@@ -219,6 +219,11 @@ static bool read_option(Options *options, const OptionList *list, char ***next, 
     const Option *option = find_option(list, *(*next)++, &attached, error);
     if (!option)
         return false;
+    bool bears = option->group != OPTIONS_OUTPUT && option->offset != IN(fresh);
+    if (bears)
+        list_add(options->command,
+                 arena_printf(options->arena, "--%s",
+                              g_str_equal(option->name, "runs") ? "rounds" : option->name));
     if (option->kind == OPTION_FLAG) {
         *((bool *)options + option->offset) = true;
         return !attached || fail(error, "--%s takes no value", option->name);
@@ -227,7 +232,10 @@ static bool read_option(Options *options, const OptionList *list, char ***next, 
          placeholder = strchr(placeholder + 1, ' ')) {
         if (!attached && !**next)
             return fail(error, "--%s needs %s", option->name, option->placeholders);
-        if (!store_value(options, option, attached ? attached : *(*next)++, error)) {
+        const char *value = attached ? attached : *(*next)++;
+        if (bears)
+            list_add(options->command, value);
+        if (!store_value(options, option, value, error)) {
             g_prefix_error(error, "--%s: ", option->name);
             return false;
         }
@@ -236,12 +244,27 @@ static bool read_option(Options *options, const OptionList *list, char ***next, 
     return true;
 }
 
+/* They go before the options, unless one looks like an option. */
+static void add_arguments_to_command(const Options *options)
+{
+    bool dashed = false;
+    EACH (const char, argument, options->arguments)
+        dashed |= *argument == '-' && argument[1];
+    if (dashed)
+        list_add(options->command, "--");
+    EACH (const char, argument, options->arguments)
+        list_insert(options->command, dashed ? options->command->len : 1 + argument_index,
+                    argument);
+}
+
 bool options_parse(Options *options, Arena *arena, int groups, char **argv, GError **error)
 {
     *options = (Options){.arena = arena,
                          .groups = groups,
                          .settings = arena_take_table(arena, table_new()),
-                         .arguments = arena_list(arena)};
+                         .arguments = arena_list(arena),
+                         .command = arena_list(arena)};
+    list_add(options->command, *argv++);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_options); i++)
         if (fixed_options[i].kind == OPTION_LIST)
             *(Strings **)(void *)((char *)options + fixed_options[i].offset) = arena_list(arena);
@@ -255,6 +278,7 @@ bool options_parse(Options *options, Arena *arena, int groups, char **argv, GErr
         else if (!read_option(options, list, &argv, error))
             return false;
     }
+    add_arguments_to_command(options);
     if (g_strcmp0(options->output, "-") == 0)
         options->output = NULL;
     return (options->format = options->format_name ? format_find(options->format_name, error)

@@ -49,6 +49,7 @@ typedef struct {
     Arena *arena;
     int groups;
     Strings *arguments;
+    Strings *command; /* see command_line.h; without what has no bearing on the results */
     bool help;
     const char *study, *work, *output, *format_name;
     const Format *format;
@@ -75,6 +76,7 @@ typedef struct {
     bool paired;
 } Options;
 
+/* `argv` starts with the name of the command. */
 bool options_parse(Options *options, Arena *arena, int groups, char **argv, GError **error);
 /* The Options of `groups`, without those that are only another name. */
 OptionList *options_shown(Arena *arena, int groups);

@@ -43,6 +43,7 @@ Status command_stats(Options *options, GError **error)
                        workloads = TEXTS_OF(dataset->cells, workload);
     if (!question_check(&options->question, variants, workloads, error))
         return STATUS_USAGE;
+    dataset->command = options->command;
     dataset->settings = options_settings(options, dataset->settings);
     return deliver(options, dataset, error);
 }

@@ -151,6 +151,7 @@ Status command_time(Options *options, GError **error)
         !question_check_study(&options->question, study, error) || !deliver_check(options, error))
         return STATUS_USAGE;
     Plan plan = {.study = study,
+                 .command = options->command,
                  .settings = options_settings(options, study->settings),
                  .question = &options->question};
     if (plan.settings.rounds == AUTOMATIC && plan.settings.budget <= 0)

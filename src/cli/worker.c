@@ -17,6 +17,7 @@ static bool work(Options *options, GError **error)
     options->settings = job->settings;
     options->revisions = job->revisions;
     options->fresh = job->fresh;
+    options->command = job->command;
     Workplace workplace;
     if (!workplace_open(options, &workplace, error))
         return false;

@@ -99,6 +99,7 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
                              {.study = study,
                               .work = work,
                               .output = options->output,
+                              .command = options->command,
                               .settings = options_settings(options, study->settings),
                               .question = &options->question,
                               .fresh = options->fresh}};

@@ -150,8 +150,7 @@ void build_describe(Store *store, const ActiveVariant *variant)
     result->pgo_executed = build->finished.pgo.executed;
     result->bolt_functions = build->finished.bolt.functions;
     result->bolt_executed = build->finished.bolt.executed;
-    result->trained_on = arena_take_list(kept, strings_new());
-    strings_add_all(result->trained_on, recipe->spec->pgo);
+    result->trained_on = arena_take_list(kept, strings_copy(recipe->spec->pgo));
     EACH (const char, name, recipe->spec->bolt)
         strings_include(result->trained_on, name);
     if (build->finished.lost)

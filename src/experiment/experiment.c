@@ -45,6 +45,8 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
     session->started = arena_take_text(kept, g_date_time_format(now, "%FT%TZ"));
     session->study_name = study->path ? arena_text(kept, path_name(study->path)) : NULL;
     session->study_text = arena_text(kept, study->text);
+    if (plan->command)
+        session->command = arena_take_list(kept, strings_copy(plan->command));
     session->machine = machine_describe(kept);
     session->settings = plan->settings;
     session->settings.seed = experiment->seed;

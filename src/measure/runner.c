@@ -96,10 +96,8 @@ void runner_choose_cases(Runner *runner, const Strings *cases)
     if (!filter && !runner->chosen)
         return;
     g_clear_pointer(&runner->chosen, list_free);
-    if (filter && strlen(filter) <= LONGEST_FILTER) {
-        runner->chosen = strings_new();
-        strings_add_all(runner->chosen, cases);
-    }
+    if (filter && strlen(filter) <= LONGEST_FILTER)
+        runner->chosen = strings_copy(cases);
     runner->port = -1; /* so that its commands are made anew */
 }
 

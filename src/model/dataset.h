@@ -41,6 +41,7 @@ typedef struct {
     Arena *arena;
     const Session *session; /* NULL for imported numbers */
     const char *host;
+    const Strings *command; /* that gave the numbers; NULL or empty if unknown */
     Settings settings;
     VariantResultList *variants;
     CellDataList *cells;

@@ -31,6 +31,7 @@ Session *results_add_session(Results *results)
     Arena *arena = results->arena;
     Session *session = arena_make(arena, Session);
     *session = (Session){.settings = settings_default(),
+                         .command = arena_list(arena),
                          .variants = arena_list(arena),
                          .series = arena_list(arena),
                          .notes = arena_list(arena)};

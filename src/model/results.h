@@ -106,7 +106,8 @@ DEFINE_LIST(SeriesList, Series)
 typedef struct {
     const char *id; /* NULL in older files */
     const char *version, *started, *study_name, *study_text, *study_digest;
-    const char *origin; /* the worker that it came from; NULL for this machine */
+    const Strings *command; /* see command_line.h; empty in older files */
+    const char *origin;     /* the worker that it came from; NULL for this machine */
     Machine machine;
     Settings settings;
     VariantResultList *variants;

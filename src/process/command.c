@@ -63,8 +63,7 @@ Command *command_parse(const char *text, GHashTable *environment, const char *fo
 Command *command_copy(const Command *command)
 {
     Command *copy = g_memdup2(command, sizeof *command);
-    copy->arguments = strings_new();
-    strings_add_all(copy->arguments, command->arguments);
+    copy->arguments = strings_copy(command->arguments);
     copy->environment = environment_copy(command->environment);
     copy->folder = g_strdup(command->folder);
     copy->input = g_strdup(command->input);

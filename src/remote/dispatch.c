@@ -74,6 +74,7 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
         json_strings(share->workloads), "judged", json_strings(plan->question->judged), "settings",
         json_table(dispatch->settings), "fresh", plan->fresh, "changes_user", changes_user,
         "received", json_table(store->results->received));
+    json_set(job, "command", json_strings(plan->command));
     if (dispatch->revisions.refs || dispatch->range) {
         json_set(job, "protocol", json_integer(PROTOCOL_WITH_REVISIONS));
         json_set(job, "like", json_text(dispatch->revisions.like));

@@ -138,6 +138,7 @@ Job *worker_receive(Arena *arena, GError **error)
                               arena_take_list(arena, json_get_strings(message, "judged"))},
                  .settings = arena_take_table(arena, json_get_table(message, "settings")),
                  .fresh = json_get_bool(message, "fresh"),
+                 .command = arena_take_list(arena, json_get_strings(message, "command")),
                  .received = arena_take_table(arena, json_get_table(message, "received"))};
     Strings *refs = arena_take_list(arena, json_get_strings(message, "refs"));
     job->revisions =

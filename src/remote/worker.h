@@ -12,6 +12,7 @@ typedef struct {
     Revisions revisions;
     const Range *range; /* for `bisect` and `history`; else NULL */
     bool fresh;
+    Strings *command;
     GHashTable *received; /* for a store's id, the last line that the other end has */
 } Job;
 

@@ -26,7 +26,7 @@ json_t *session_to_record(const Session *session)
     const Settings *settings = &session->settings;
     g_autoptr(Strings) names = TEXTS_OF(session->variants, name);
     return json_pack(
-        "{ss ss ss ss so so so s{so so so si} s{si si sf sf sf ss sI} so}", "record", "session",
+        "{ss ss ss ss so so so s{so so so si} s{si si sf sf sf ss sI} so so}", "record", "session",
         "id", session->id, "buildoff", session->version, "started", session->started, "study_name",
         json_text(session->study_name), "study", json_text(session->study_text), "study_digest",
         json_text(session->study_digest), "machine", "host", json_text(machine->host), "cpu",
@@ -34,7 +34,7 @@ json_t *session_to_record(const Session *session)
         "measure", "rounds", settings->rounds, "layouts", settings->layouts, "precision",
         settings->precision, "margin", settings->margin, "budget", settings->budget, "design",
         design_names[settings->design], "seed", (json_int_t)settings->seed, "variants",
-        json_strings(names));
+        json_strings(names), "command", json_strings(session->command));
 }
 
 void session_from_record(Arena *arena, json_t *record, Session *session)
@@ -47,6 +47,7 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
     session->study_name = text_or(arena, record, "study_name", NULL);
     session->study_text = text_or(arena, record, "study", NULL);
     session->study_digest = text_or(arena, record, "study_digest", NULL);
+    session->command = arena_take_list(arena, json_get_strings(record, "command"));
     session->origin = text_or(arena, record, "origin", NULL);
     session->machine =
         (Machine){text_or(arena, machine, "host", ""), text_or(arena, machine, "cpu", ""),

@@ -70,7 +70,6 @@ void store_begin_session(Store *store, Session *session)
     /* Every later line depends on this one, so it stands twice. */
     json_t *copy = session_to_record(session);
     json_set(copy, "record", json_text("session-copy"));
-    json_object_del(copy, "study");
     append(store, copy);
 }
 

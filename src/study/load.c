@@ -244,3 +244,32 @@ Study *study_load(const char *path, const MetricList *tools, GError **error)
     study->digest = arena_take_text(study->arena, digest_question(root));
     return g_steal_pointer(&study);
 }
+
+static const char *text_of(const Node *map, const char *key)
+{
+    const Node *node = node_get(map, key);
+    return node && node->kind == NODE_TEXT ? node->text : NULL;
+}
+
+StudyText study_read_commands(Arena *arena, const char *text)
+{
+    const Node *root = text && strlen(text) <= MAX_STUDY_BYTES
+                           ? document_parse(arena, "", text, NULL)
+                           : NULL,
+               *section = node_get(root, "workloads");
+    StudyText study = {text_of(root, "configure"), text_of(root, "build"), arena_list(arena)};
+    const EntryList *entries = section ? resolve_section(arena, section, "workload", NULL) : NULL;
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const Node *keys = AT(entries, i)->value;
+        WorkloadText *workload = arena_make(arena, WorkloadText);
+        *workload = (WorkloadText){AT(entries, i)->name,
+                                   text_of(keys, "setup"),
+                                   text_of(node_get(keys, "server"), "start"),
+                                   text_of(keys, "prepare"),
+                                   text_of(keys, "run"),
+                                   text_of(keys, "copies"),
+                                   text_of(keys, "input")};
+        list_add(study.workloads, workload);
+    }
+    return study;
+}
