@@ -268,6 +268,7 @@ library_sources = files(
   'report/html_text.c',
   'report/json.c',
   'report/markdown.c',
+  'report/markdown_text.c',
   'report/preview.c',
   'report/report.c',
   'report/svg.c',

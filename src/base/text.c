@@ -142,6 +142,15 @@ int text_width(const char *text)
     return width;
 }
 
+char *text_shorten(const char *text, size_t most)
+{
+    glong length = g_utf8_strlen(text, -1), kept = (glong)most - 3;
+    if (length <= (glong)most)
+        return g_strdup(text);
+    g_autofree char *head = g_utf8_substring(text, 0, kept - kept / 2);
+    return g_strconcat(head, "...", g_utf8_offset_to_pointer(text, length - kept / 2), NULL);
+}
+
 /* Where a line of at most `room` columns should end. */
 static const char *fold_point(const char *line, int room)
 {

@@ -17,6 +17,8 @@ char *text_suggest(const char *word, const Strings *choices);
 char *text_printable(const char *text, gssize size);
 /* The last `count` lines that are not blank, printable and cut to a sane width. */
 char *text_last_lines(const char *text, size_t size, int count);
+/* With "..." in place of its middle, if valid UTF-8 has more than `most` characters. */
+char *text_shorten(const char *text, size_t most);
 /* In terminal columns. */
 int text_width(const char *text);
 /* Appends `text`, folded to `width`. The first line starts with `first`; the others are indented

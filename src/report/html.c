@@ -78,6 +78,8 @@ void render_html(const Report *report, GString *out)
     EACH (const Block, block, report->blocks) {
         if (in_list != (block->kind == BLOCK_NOTE))
             g_string_append(out, (in_list = !in_list) ? "<ul>\n" : "</ul>\n");
+        if (block->fold)
+            append_element("summary", block->fold, g_string_append(out, "<details>"));
         if (block->kind == BLOCK_TABLE)
             append_table(block, out);
         else if (block->kind == BLOCK_NOTE)
@@ -87,9 +89,10 @@ void render_html(const Report *report, GString *out)
         else
             append_element(block->kind == BLOCK_ANSWER ? "h1"
                            : block->kind == BLOCK_TEXT ? "p"
-                           : block->kind == BLOCK_CODE ? "pre"
+                           : block_is_code(block)      ? "pre"
                                                        : "h2",
                            block->text, out);
+        g_string_append(out, block->fold ? "</details>\n" : "");
     }
     g_string_append_printf(out, "%s<footer>" REPORT_SIGNATURE "</footer>\n</body></html>\n",
                            in_list ? "</ul>\n" : "");

@@ -22,13 +22,20 @@ static const char *printable(Report *report, bool one_line, const char *format, 
                            text_printable(one_line ? g_strdelimit(text, "\n", ' ') : text, -1));
 }
 
-void report_add(Report *report, BlockKind kind, const char *format, ...)
+Block *report_add(Report *report, BlockKind kind, const char *format, ...)
 {
+    Block *block = add_block(report, kind);
     va_list arguments;
     va_start(arguments, format);
-    add_block(report, kind)->text =
-        printable(report, kind != BLOCK_NOTE && kind != BLOCK_CODE, format, arguments);
+    block->text = printable(report, kind != BLOCK_NOTE && !block_is_code(block), format, arguments);
     va_end(arguments);
+    return block;
+}
+
+bool block_is_code(const Block *block)
+{
+    return block->kind == BLOCK_CODE || block->kind == BLOCK_LISTING ||
+           block->kind == BLOCK_COMMAND;
 }
 
 Report *report_new(Arena *arena)

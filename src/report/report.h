@@ -21,8 +21,10 @@ typedef enum {
     BLOCK_ANSWER,
     BLOCK_HEADING,
     BLOCK_TEXT,
-    BLOCK_NOTE, /* its later lines may quote a program, after "| " */
-    BLOCK_CODE, /* lines to be shown as they are */
+    BLOCK_NOTE,    /* its later lines may quote a program, after "| " */
+    BLOCK_CODE,    /* lines to be shown as they are */
+    BLOCK_LISTING, /* the same, but a long one may be folded */
+    BLOCK_COMMAND, /* one, which must still work when it is pasted into a shell */
     BLOCK_TABLE,
     BLOCK_PLOT, /* or a heading over plots; formats that cannot draw leave both out */
 } BlockKind;
@@ -32,6 +34,8 @@ typedef struct {
     const char *text;
     RowList *rows; /* lists of Item, all as long as the first, which holds the headings */
     const Plot *plot;
+    /* Folds a table or code away under this title. Text leaves it out, and Markdown a table. */
+    const char *fold;
 } Block;
 DEFINE_LIST(BlockList, Block)
 
@@ -42,7 +46,8 @@ typedef struct {
     const Gate *gate;         /* or NULL */
     json_t *data;             /* further members for the JSON format; or NULL */
     BlockList *blocks;
-    bool short_names; /* variants go by number, since their names would not fit in a table */
+    const Block *closing; /* from it on, blocks say where the results come from; or NULL */
+    bool short_names;     /* variants go by number, since their names would not fit in a table */
     bool colour;
     int plots;
 } Report;
@@ -54,7 +59,8 @@ Report *report_new(Arena *arena);
 /* Takes `data`. */
 void report_set_data(Report *report, json_t *data);
 void report_add_notes(Report *report, const NoteList *notes);
-void report_add(Report *report, BlockKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Block *report_add(Report *report, BlockKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool block_is_code(const Block *block);
 Block *report_add_table(Report *report);
 /* A table with these headings, up to a NULL. One that starts with > is for numbers. */
 Block *report_start_table(Report *report, const char *heading, ...) G_GNUC_NULL_TERMINATED;

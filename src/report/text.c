@@ -107,11 +107,47 @@ static void append_note(const char *text, GString *out)
     }
 }
 
+/* What goes on from a long line stands under its second word. */
+static void append_listing(const char *text, GString *out)
+{
+    enum { DEEPEST = 20 };
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        size_t lead = strspn(*line, " ");
+        if (!lead && strstr(*line, ": ") && strcspn(*line, " ") < DEEPEST)
+            lead = strcspn(*line, " ") + strspn(*line + strcspn(*line, " "), " ");
+        g_autofree char *first = g_strdup_printf("    %.*s", (int)MIN(lead, DEEPEST), *line);
+        text_append_folded(out, first, *line + MIN(lead, DEEPEST), WIDTH + GAP);
+    }
+}
+
+/* A backslash continues the line, but not within single quotes, which must end around it. */
+static void append_command(const char *text, GString *out)
+{
+    int column = 4;
+    bool quoted = false;
+    g_string_append(out, "    ");
+    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
+        g_autofree char *next = g_strndup(c, 1 + strcspn(c + 1, " \n")),
+                        *one = g_utf8_substring(c, 0, 1);
+        bool escaped = !quoted && c > text && c[-1] == '\\';
+        if (!escaped && (*c == ' ' ? column + text_width(next) > WIDTH - GAP : column >= WIDTH)) {
+            bool between = !quoted && *c == ' ';
+            g_string_append(out, between ? " \\\n     " : quoted ? "'\\\n'" : "\\\n");
+            column = between ? 5 : quoted;
+        }
+        quoted ^= *c == '\'' && !escaped;
+        g_string_append(out, one);
+        column = *c == '\n' ? 0 : column + text_width(one);
+    }
+    g_string_append_c(out, '\n');
+}
+
 void render_text(const Report *report, GString *out)
 {
     BlockKind previous = BLOCK_HEADING;
     EACH (const Block, block, report->blocks) {
-        if (block->kind == BLOCK_PLOT)
+        if (block->kind == BLOCK_PLOT || block->fold)
             continue;
         bool title = block->kind == BLOCK_ANSWER || block->kind == BLOCK_HEADING;
         if (block_index && (title || previous == BLOCK_ANSWER ||
@@ -122,6 +158,10 @@ void render_text(const Report *report, GString *out)
             append_table(report, block, out);
         } else if (block->kind == BLOCK_CODE) {
             g_string_append(out, block->text);
+        } else if (block->kind == BLOCK_LISTING) {
+            append_listing(block->text, out);
+        } else if (block->kind == BLOCK_COMMAND) {
+            append_command(block->text, out);
         } else if (block->kind == BLOCK_NOTE) {
             append_note(block->text, out);
         } else {

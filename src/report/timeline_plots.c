@@ -91,8 +91,7 @@ static void add_plot(Report *report, const Timeline *timeline, const ChangeList 
                     ->points,
                 point);
     }
-    report_add(report, BLOCK_PLOT, "%s", plot->caption);
-    AT(report->blocks, report->blocks->len - 1)->plot = plot;
+    report_add(report, BLOCK_PLOT, "%s", plot->caption)->plot = plot;
 }
 
 void plot_timeline(Report *report, const Timeline *timeline, const char *host)
