@@ -270,6 +270,7 @@ library_sources = files(
   'report/markdown.c',
   'report/markdown_text.c',
   'report/preview.c',
+  'report/provenance.c',
   'report/report.c',
   'report/svg.c',
   'report/text.c',

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/parts.h"
+#include "report/provenance.h"
 
 #include <math.h>
 
@@ -20,13 +21,12 @@ static void compose_legend(Report *report)
     }
 }
 
-static void compose_builds(Report *report)
+static void add_proofs(Report *report)
 {
     const Analysis *analysis = report->analysis;
     const VariantResult *baseline = FIND(analysis->variants, name, analysis->baseline);
     if (!baseline || isnan(baseline->text_bytes))
         return;
-    report_add(report, BLOCK_HEADING, "Builds");
     Block *table = report_add_table(report);
     table_add_heading(report, table, "variant", ALIGN_LEFT);
     table_add_heading(report, table, "code size", ALIGN_RIGHT);
@@ -55,6 +55,18 @@ static void compose_builds(Report *report)
         table_add(report, table, TONE_PLAIN, "%s",
                   arena_take_text(report->arena, strings_join(proofs, ", ")));
     }
+}
+
+static void compose_builds(Report *report)
+{
+    const Analysis *analysis = report->analysis;
+    const Session *session = analysis->dataset->session;
+    if (!session || !session->study_name)
+        return;
+    report->closing = report_add(report, BLOCK_HEADING, "Builds");
+    add_origins(report, analysis->variants);
+    add_proofs(report);
+    add_study_commands(report, session, report_workloads(report));
 }
 
 /* Failures that differ only in the name of the build's folder are spelt out once. */
@@ -90,10 +102,11 @@ Report *report_compose(Analysis *analysis)
     compose_answer(report);
     compose_legend(report);
     compose_results(report);
-    compose_builds(report);
     compose_failures(report);
     report_add_notes(report, analysis->notes);
-    compose_plots(report);
+    compose_builds(report);
     compose_method(report);
+    add_how_to_repeat(report, analysis->dataset->session, analysis->dataset->command);
+    compose_plots(report);
     return report;
 }

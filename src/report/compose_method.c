@@ -2,17 +2,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "report/provenance.h"
 
 #include <math.h>
-
-static void add_variant(Report *report, const VariantResult *variant)
-{
-    g_autofree char *training = strings_join(variant->trained_on, ", ");
-    const char *flags = variant->flags ? variant->flags : "";
-    if (variant->compiler)
-        report_add(report, BLOCK_NOTE, "%s: %s%s%s%s%s", variant->name, variant->compiler,
-                   *flags ? ", " : "", flags, *training ? ", trained on " : "", training);
-}
 
 /* For lockstep, what follows the length of the slices, which differs from cell to cell. */
 static char *describe_design(const CellData *cell)
@@ -154,13 +146,10 @@ void compose_method(Report *report)
 {
     const Analysis *analysis = report->analysis;
     const Session *session = analysis->dataset->session;
-    report_add(report, BLOCK_HEADING, "Method");
+    const Block *heading = report_add(report, BLOCK_HEADING, "Method");
+    report->closing = report->closing ? report->closing : heading;
     if (session)
-        report_add(report, BLOCK_NOTE, "%s: %s, %d CPU%s, %s", analysis->dataset->host,
-                   session->machine.cpu, session->machine.cpus, plural(session->machine.cpus),
-                   session->machine.system);
-    EACH (const VariantResult, variant, analysis->variants)
-        add_variant(report, variant);
+        add_machine(report, analysis->dataset->host, &session->machine);
     add_designs(report);
     add_spending(report);
     if (analysis->variants->len > 1)

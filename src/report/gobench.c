@@ -2,6 +2,9 @@
 #include "report/renderers.h"
 
 #include "base/text.h"
+#include "model/command_line.h"
+#include "report/provenance.h"
+#include "study/load.h"
 
 #include <math.h>
 
@@ -64,6 +67,33 @@ static void append_setting(const char *key, const char *value, GString *out)
         g_string_append_printf(out, "%s: %s\n", key, text);
 }
 
+/* These are the same for every result, or benchstat would not compare the variants. */
+static void append_provenance(const Report *report, const Analysis *analysis, GString *out)
+{
+    Arena *arena = report->arena;
+    const Session *session = analysis->dataset->session;
+    if (!session)
+        return;
+    if (session->command->len)
+        append_setting("command", arena_take_text(arena, command_line_text(session->command)), out);
+    EACH (const VariantResult, variant, analysis->variants)
+        if (variant->compiler)
+            append_setting(arena_printf(arena, "variant%u", variant_index + 1),
+                           arena_printf(arena, "%s; %s; %s; %s", variant->name,
+                                        describe_source(arena, variant), variant->compiler,
+                                        variant->flags ? variant->flags : ""),
+                           out);
+    const Strings *names = report_workloads(report);
+    const WorkloadTextList *workloads = study_read_commands(arena, session->study_text).workloads;
+    EACH (const WorkloadText, workload, workloads)
+        if (workload->run && strings_have(names, workload->name))
+            append_setting(
+                arena_printf(arena, "workload%u", workload_index + 1),
+                arena_printf(arena, "%s; %s", workload->name,
+                             arena_join(arena, workload->run, "; server: ", workload->server)),
+                out);
+}
+
 void render_gobench(const Report *report, GString *out)
 {
     g_autoptr(GHashTable) declared = table_new();
@@ -72,6 +102,7 @@ void render_gobench(const Report *report, GString *out)
         const Dataset *dataset = analysis->dataset;
         append_setting("host", report->analyses->len > 1 ? dataset->host : "", out);
         append_setting("cpu", dataset->session ? dataset->session->machine.cpu : "", out);
+        append_provenance(report, analysis, out);
         EACH (const Finding, finding, analysis->findings)
             append_finding(finding, declared, out);
     }

@@ -1,6 +1,7 @@
 #include "report/hosts.h"
 
 #include "base/text.h"
+#include "report/provenance.h"
 #include "report/renderers.h"
 
 #include <math.h>
@@ -212,6 +213,12 @@ Report *report_fleet(const Fleet *fleet)
                           analysis->dataset->host, variant->error);
     add_host_notes(report, fleet, notes);
     report_add_notes(report, notes);
+    const Dataset *first = report->analysis ? report->analysis->dataset : NULL;
+    if (first) {
+        report->closing = report_add(report, BLOCK_HEADING, "Builds, as on %s", first->host);
+        add_origins(report, report->analysis->variants);
+        add_study_commands(report, first->session, report_workloads(report));
+    }
     report_add(report, BLOCK_HEADING, "Method");
     report_add(report, BLOCK_NOTE,
                "Each change is measured within its host; '?' means unclear. Hosts 'agree' when all "
@@ -220,5 +227,7 @@ Report *report_fleet(const Fleet *fleet)
     report_add(
         report, BLOCK_NOTE,
         "'buildoff report --host NAME' shows one host in full, with its flags, design and seed.");
+    if (first)
+        add_how_to_repeat(report, first->session, first->command);
     return report;
 }

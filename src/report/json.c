@@ -1,6 +1,7 @@
 #include "report/renderers.h"
 
 #include "analysis/curves.h"
+#include "report/provenance.h"
 
 #include <math.h>
 
@@ -225,6 +226,11 @@ void render_json(const Report *report, GString *out)
         EACH (const Analysis, analysis, report->analyses)
             json_merge(root, analysis_to_json(analysis),
                        report->analyses->len > 1 ? analysis->dataset->host : NULL);
+        const Dataset *first = report->analysis ? report->analysis->dataset : &(Dataset){0};
+        json_merge(root,
+                   provenance_to_json(report->arena, first->session, first->command,
+                                      report_workloads(report)),
+                   NULL);
         json_merge(root,
                    json_pack("{sn s[] s[] s[] s[]}", "baseline", "variants", "measurements",
                              "comparisons", "secondary"),

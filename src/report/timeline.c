@@ -1,6 +1,7 @@
 #include "report/timeline.h"
 
 #include "base/text.h"
+#include "report/provenance.h"
 #include "report/renderers.h"
 #include "report/timeline_plots.h"
 
@@ -219,10 +220,10 @@ static void add_method(Report *report, const Session *session, const char *host)
     EACH (const Commit, commit, timeline->commits)
         working += commit->code && !commit->problem;
     report_add(report, BLOCK_HEADING, "%sMethod", host);
-    report_add(report, BLOCK_NOTE, "%s: %s, %d CPUs, %s%s%s", session->machine.host,
-               session->machine.cpu, session->machine.cpus, session->machine.system,
-               first && first->compiler ? ", " : "",
-               first && first->compiler ? first->compiler : "");
+    add_machine(report, session->machine.host, &session->machine);
+    if (first && first->compiler)
+        report_add(report, BLOCK_NOTE, "Compiler: %s. The first build: %s", first->compiler,
+                   first->flags);
     report_add(
         report, BLOCK_NOTE,
         "The range has %d commit%s. With its start, %u were built and run. Each change comes from "
@@ -261,6 +262,20 @@ static void add_session(Report *report, const Session *session, const char *host
     add_method(report, session, host);
 }
 
+/* The hosts share all of this. */
+static void add_provenance(Report *report, const Session *session, json_t *data)
+{
+    const CommitList *commits = session->timeline->commits;
+    g_autoptr(Strings) names = TEXTS_OF(session->timeline->tracks, workload);
+    report->closing = report_add(report, BLOCK_HEADING, "Builds");
+    if (commits->len)
+        report_add(report, BLOCK_TEXT, "Source: %s, from commit %s to commit %s.",
+                   session->timeline->range, AT(commits, 0)->id, AT(commits, commits->len - 1)->id);
+    add_study_commands(report, session, names);
+    add_how_to_repeat(report, session, session->command);
+    json_merge(data, provenance_to_json(report->arena, session, session->command, names), NULL);
+}
+
 Report *report_timelines(Arena *arena, const HostRunList *runs)
 {
     Report *report = report_new(arena);
@@ -283,9 +298,11 @@ Report *report_timelines(Arena *arena, const HostRunList *runs)
                json_pack("{ss si so}", "format", "buildoff-report", "version", 1, "answer",
                          json_text(AT(report->blocks, 0)->text)),
                NULL);
+    const Session *first = NULL;
     EACH (const HostRun, run, runs) {
         if (run->failure)
             continue;
+        first = first ? first : run->session;
         json_t *members = timeline_to_json(run->session->timeline);
         json_set(members, "notes", notes_to_json(run->session->notes));
         json_merge(data, members, run->host);
@@ -296,6 +313,8 @@ Report *report_timelines(Arena *arena, const HostRunList *runs)
                json_pack("{s[] s[] so}", "steps", "history", "notes", notes_to_json(failures)),
                NULL);
     report_add_notes(report, failures);
+    if (first)
+        add_provenance(report, first, data);
     report_set_data(report, data);
     return report;
 }

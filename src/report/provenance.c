@@ -1,0 +1,189 @@
+#include "report/provenance.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "model/command_line.h"
+#include "study/load.h"
+
+enum { MOST_PROGRAMS = 4 };
+
+const char *describe_source(Arena *arena, const VariantResult *variant)
+{
+    return !variant->commit ? "no known commit"
+                            : arena_printf(arena, "commit %s, %s", variant->commit,
+                                           variant->dirty ? "with uncommitted edits" : "unedited");
+}
+
+static void add_programs(Report *report, const VariantResultList *variants, GString *text)
+{
+    g_autoptr(Strings) names = strings_new();
+    EACH (const VariantResult, variant, variants) {
+        g_autoptr(Strings) paths = table_sorted_keys(variant->binaries);
+        EACH (const char, path, paths)
+            strings_include(names, path_name(path));
+    }
+    if (names->len)
+        g_string_append_printf(
+            text, "Program: %s. ",
+            arena_take_text(report->arena, strings_join_some(names, MOST_PROGRAMS)));
+}
+
+void add_origins(Report *report, const VariantResultList *variants)
+{
+    Arena *arena = report->arena;
+    g_autoptr(Strings) sources = strings_new(), compilers = strings_new();
+    EACH (const VariantResult, variant, variants) {
+        if (!variant->compiler)
+            continue;
+        strings_include(sources, describe_source(arena, variant));
+        strings_include(compilers, variant->compiler);
+    }
+    g_autoptr(GString) common = g_string_new(NULL);
+    add_programs(report, variants, common);
+    if (sources->len == 1)
+        g_string_append_printf(common, "Source: %s. ", AT(sources, 0));
+    if (compilers->len == 1)
+        g_string_append_printf(common, "Compiler: %s. ", AT(compilers, 0));
+    if (common->len)
+        report_add(report, BLOCK_TEXT, "%s", g_strchomp(common->str));
+    EACH (const VariantResult, variant, variants) {
+        if (!variant->compiler)
+            continue;
+        g_autoptr(Strings) parts = strings_new();
+        if (sources->len > 1)
+            strings_add(parts, describe_source(arena, variant));
+        if (compilers->len > 1)
+            strings_add(parts, variant->compiler);
+        strings_add(parts,
+                    variant->flags && *variant->flags ? variant->flags : "the project's own flags");
+        if (variant->trained_on->len)
+            strings_addf(parts, "profiled on %s",
+                         arena_take_text(arena, strings_join(variant->trained_on, ", ")));
+        report_add(report, BLOCK_NOTE, "%s: %s", variant->name,
+                   arena_take_text(arena, strings_join(parts, "; ")));
+    }
+}
+
+static void append_step(GString *listing, const char *key, const char *command)
+{
+    if (!command)
+        return;
+    g_autofree char *trimmed = g_strchomp(g_strdup(command));
+    g_autoptr(GString) lines = g_string_new(trimmed);
+    g_string_replace(lines, "\n", "\n  ", 0);
+    g_string_append_printf(listing, "%s%s:%s%s", listing->len ? "\n" : "", key,
+                           strchr(trimmed, '\n') ? "\n  " : " ", lines->str);
+}
+
+static void explain_variables(Report *report, const char *commands)
+{
+    static const char *const meanings[][2] = {
+        {"BUILD", "each variant's own build folder"},
+        {"PREFIX", "where each variant is installed"},
+        {"BASELINE_BUILD", "the first variant's build folder"},
+        {"BASELINE_PREFIX", "where the first variant is installed"},
+        {"STUDY", "the folder of the study file"},
+        {"DATA", "a scratch folder"},
+        {"PORT", "a free port"}};
+    g_autoptr(Strings) parts = strings_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
+        if (g_regex_match_simple(arena_printf(report->arena, "\\$\\{?%s\\b", meanings[i][0]),
+                                 commands, G_REGEX_RAW, 0))
+            strings_addf(parts, "$%s is %s", meanings[i][0], meanings[i][1]);
+    if (parts->len)
+        report_add(report, BLOCK_TEXT, "%s.",
+                   arena_take_text(report->arena, strings_join(parts, "; ")));
+}
+
+static bool is_named(const Strings *names, const WorkloadText *workload)
+{
+    return !names->len || strings_have(names, workload->name);
+}
+
+void add_study_commands(Report *report, const Session *session, const Strings *names)
+{
+    StudyText study = study_read_commands(report->arena, session->study_text);
+    g_autoptr(GString) building = g_string_new(NULL), all = g_string_new(NULL);
+    append_step(building, "configure", study.configure);
+    append_step(building, "build", study.build);
+    if (building->len) {
+        report_add(report, BLOCK_HEADING, "Commands");
+        report_add(report, BLOCK_TEXT, "To build:");
+        report_add(report, BLOCK_LISTING, "%s", building->str);
+    }
+    EACH (const WorkloadText, workload, study.workloads) {
+        if (!is_named(names, workload))
+            continue;
+        const char *const steps[][2] = {
+            {"setup", workload->setup},     {"server", workload->server},
+            {"prepare", workload->prepare}, {"run", workload->run},
+            {"input", workload->input},     {"copies", workload->copies}};
+        g_autoptr(GString) listing = g_string_new(NULL);
+        for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+            append_step(listing, steps[i][0], steps[i][1]);
+        report_add(report, BLOCK_TEXT, "The workload %s:", workload->name);
+        report_add(report, BLOCK_LISTING, "%s", listing->str);
+        g_string_append_printf(all, "%s\n", listing->str);
+    }
+    explain_variables(report, g_string_append(all, building->str)->str);
+}
+
+void add_machine(Report *report, const char *host, const Machine *machine)
+{
+    report_add(report, BLOCK_NOTE, "Machine %s: %s, %d CPU%s, %s", host, machine->cpu,
+               machine->cpus, plural(machine->cpus), machine->system);
+}
+
+void add_how_to_repeat(Report *report, const Session *session, const Strings *command)
+{
+    const char *study = session && session->study_name ? session->study_name : NULL;
+    if (!study && !(command && command->len))
+        return;
+    report_add(report, BLOCK_HEADING, "To repeat this");
+    if (study)
+        report_add(report, BLOCK_TEXT,
+                   command->len ? "With the same source, and the study file %s:"
+                                : "The command was not stored. With the same source, this measures "
+                                  "all of the study file %s:",
+                   study);
+    report_add(report, BLOCK_COMMAND, "%s",
+               command->len ? arena_take_text(report->arena, command_line_text(command))
+                            : "buildoff run");
+    if (session && session->study_text)
+        report_add(report, BLOCK_CODE, "%s", session->study_text)->fold = "The study file";
+}
+
+Strings *report_workloads(const Report *report)
+{
+    g_autoptr(GHashTable) names = table_new();
+    EACH (const Analysis, analysis, report->analyses) {
+        EACH (const Finding, finding, analysis->findings)
+            table_set(names, finding->cell->workload, NULL);
+        for (guint i = 0; analysis->findings->len && i < analysis->variants->len; i++)
+            EACH (const char, name, AT(analysis->variants, i)->trained_on)
+                table_set(names, name, NULL);
+    }
+    return arena_take_list(report->arena, table_sorted_keys(names));
+}
+
+json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *command,
+                           const Strings *names)
+{
+    StudyText study = study_read_commands(arena, session ? session->study_text : NULL);
+    json_t *workloads = json_array();
+    EACH (const WorkloadText, workload, study.workloads)
+        if (is_named(names, workload))
+            json_append(workloads,
+                        json_pack("{so so so so so}", "name", json_text(workload->name), "run",
+                                  json_text(workload->run), "server", json_text(workload->server),
+                                  "setup", json_text(workload->setup), "prepare",
+                                  json_text(workload->prepare)));
+    /* Without a study, only their names are known. */
+    for (guint i = 0; !study.workloads->len && i < names->len; i++)
+        json_append(workloads, json_pack("{so sn sn sn sn}", "name", json_text(AT(names, i)), "run",
+                                         "server", "setup", "prepare"));
+    g_autofree char *text = command && command->len ? command_line_text(command) : NULL;
+    return json_pack("{so so so so}", "workloads", workloads, "configure",
+                     json_text(study.configure), "build", json_text(study.build), "command",
+                     json_text(text));
+}

@@ -1,0 +1,19 @@
+/* Where results come from, for a reader who has only the report. */
+#pragma once
+
+#include "report/report.h"
+
+const char *describe_source(Arena *arena, const VariantResult *variant);
+/* The source, compiler and flags of each variant, once for all where they agree. */
+void add_origins(Report *report, const VariantResultList *variants);
+/* A section with the study's commands for building, and those of the workloads in `names`. */
+void add_study_commands(Report *report, const Session *session, const Strings *names);
+void add_machine(Report *report, const char *host, const Machine *machine);
+/* The last section. `session` is NULL for imported numbers. */
+void add_how_to_repeat(Report *report, const Session *session, const Strings *command);
+
+/* The workloads that have results, or that a profile is from. The report owns the list. */
+Strings *report_workloads(const Report *report);
+/* The members `workloads`, `configure`, `build` and `command`. */
+json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *command,
+                           const Strings *names);
