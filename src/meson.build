@@ -269,6 +269,7 @@ library_sources = files(
   'report/json.c',
   'report/markdown.c',
   'report/markdown_text.c',
+  'report/phrases.c',
   'report/preview.c',
   'report/provenance.c',
   'report/report.c',

@@ -153,7 +153,7 @@ static void correct_for_number(const ComparisonList *primary)
         comparison->p_adjusted = adjusted[comparison_index];
 }
 
-static void give_verdicts(const Analysis *analysis, guint tests)
+static void give_verdicts(const Analysis *analysis)
 {
     const Settings *settings = &analysis->dataset->settings;
     g_autoptr(ComparisonList) primary = comparisons_of(analysis->findings);
@@ -163,9 +163,9 @@ static void give_verdicts(const Analysis *analysis, guint tests)
         const Series *series = comparison->cell->series;
         if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p) &&
             settings->layouts <= 1 && comparison->step_doubt <= comparison->paired.trimmed.error) {
-            double growth =
-                stopping_growth_needed(comparison->paired.trimmed,
-                                       (Goal){settings->precision, settings->margin}, (int)tests);
+            double growth = stopping_growth_needed(comparison->paired.trimmed,
+                                                   (Goal){settings->precision, settings->margin},
+                                                   (int)analysis->tests);
             comparison->seconds_to_settle = series->seconds * fmax(growth - 1, 0.5);
         }
     }
@@ -262,7 +262,8 @@ AnalysisList *analyse_together(const DatasetList *datasets, const Question *ques
     }
     correct_for_number(primary);
     EACH (Analysis, analysis, analyses) {
-        give_verdicts(analysis, primary->len);
+        analysis->tests = primary->len;
+        give_verdicts(analysis);
         curves_add(analysis);
         add_overalls(analysis);
         notes_on_builds(analysis);

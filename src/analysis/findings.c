@@ -19,6 +19,19 @@ double comparison_gain(const Comparison *comparison)
     return log(comparison->ratio.ratio) * (comparison->cell->higher_is_better ? 1 : -1);
 }
 
+double comparison_worst_loss(const Comparison *comparison)
+{
+    Ratio ratio = comparison->ratio;
+    double loss = comparison->cell->higher_is_better ? -log(ratio.low) : log(ratio.high);
+    return isnan(loss) ? -comparison_gain(comparison) : loss;
+}
+
+bool comparison_may_be_chance(const Comparison *comparison)
+{
+    return comparison->verdict == VERDICT_UNCLEAR &&
+           (comparison->ratio.low > 1 || comparison->ratio.high < 1);
+}
+
 const Comparison *finding_comparison(const Finding *finding, const char *variant,
                                      const char *baseline)
 {

@@ -79,6 +79,7 @@ typedef struct {
     CrossoverList *crossovers;
     OverallList *overalls;
     NoteList *notes;
+    guint tests;       /* the comparisons that its verdicts allow for */
     Spending spending; /* all zero for imported numbers */
 } Analysis;
 DEFINE_LIST(AnalysisList, Analysis)
@@ -86,6 +87,11 @@ DEFINE_LIST(AnalysisList, Analysis)
 Pair comparison_pair(const Comparison *comparison);
 /* The log ratio, signed so that more is better. */
 double comparison_gain(const Comparison *comparison);
+/* The size of the largest loss that its interval allows, as a log ratio; negative if it allows
+ * none. */
+double comparison_worst_loss(const Comparison *comparison);
+/* Whether it is unclear although its interval excludes zero. */
+bool comparison_may_be_chance(const Comparison *comparison);
 /* Whether its verdict is better or worse. */
 bool comparison_has_moved(const Comparison *comparison);
 /* The comparison of `variant` with `baseline`, or with whatever it has for NULL; or NULL. */

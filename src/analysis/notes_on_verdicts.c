@@ -57,9 +57,8 @@ static char *mean_disagrees(const Analysis *analysis, const Comparison *comparis
 
 static char *lost_to_correction(const Analysis *analysis, const Comparison *comparison)
 {
-    Ratio ratio = comparison->ratio;
-    return comparison->verdict == VERDICT_UNCLEAR && (ratio.low > 1 || ratio.high < 1)
-               ? g_strdup(format_change(ratio.ratio).text)
+    return comparison_may_be_chance(comparison)
+               ? g_strdup(format_change(comparison->ratio.ratio).text)
                : NULL;
 }
 

@@ -1,20 +1,42 @@
-#include "report/comparison_rows.h"
+/* The headline. It leads with the worst loss, and names at most two variants. */
 #include "report/parts.h"
 
 #include "base/text.h"
+#include "report/phrases.h"
 
 #include <math.h>
 
+/* What is not judged gets no allowance for its number, and so needs more to be mentioned. */
+#define SURE_UNJUDGED_P 0.001
+#define LEAST_UNJUDGED_LOSS 0.05
+
 /* How one variant fared against one baseline. */
 typedef struct {
-    const char *key;
     const Comparison *best, *worst;
     const Comparison *example[VERDICT_WORSE + 1]; /* the largest change with each verdict */
+    const Comparison *riskiest;                   /* of the unclear, that which allows most loss */
     int verdicts[VERDICT_WORSE + 1], count;
     double gain;
-    bool has_suite;
+    const char *variant, *baseline; /* as the headline names them */
 } Record;
 DEFINE_LIST(RecordList, Record)
+
+static void take_in(Record *record, const Comparison *comparison)
+{
+    double gain = comparison_gain(comparison);
+    record->best = gain > comparison_gain(record->best) ? comparison : record->best;
+    record->worst = gain < comparison_gain(record->worst) ? comparison : record->worst;
+    const Comparison **example = &record->example[comparison->verdict];
+    if (!*example || fabs(gain) > fabs(comparison_gain(*example)))
+        *example = comparison;
+    if (comparison->verdict == VERDICT_UNCLEAR &&
+        (!record->riskiest ||
+         comparison_worst_loss(comparison) > comparison_worst_loss(record->riskiest)))
+        record->riskiest = comparison;
+    record->verdicts[comparison->verdict]++;
+    record->count++;
+    record->gain += isfinite(gain) ? gain : 0;
+}
 
 static RecordList *gather_records(const Report *report)
 {
@@ -22,141 +44,166 @@ static RecordList *gather_records(const Report *report)
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     EACH (const Finding, finding, report->analysis->findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
-            const char *key = arena_printf(report->arena, "%s\n%s", comparison->variant->name,
-                                           comparison->baseline->name);
+            const char *variant = comparison->variant->name, *baseline = comparison->baseline->name,
+                       *key = arena_printf(report->arena, "%s\n%s", variant, baseline);
             Record *record = g_hash_table_lookup(by_key, key);
             if (!record) {
                 record = arena_make(report->arena, Record);
-                *record = (Record){.key = key, .best = comparison, .worst = comparison};
+                *record = (Record){.best = comparison,
+                                   .worst = comparison,
+                                   .variant = phrase_name(report, variant),
+                                   .baseline = phrase_name(report, baseline)};
                 table_put(by_key, key, record);
                 list_add(records, record);
             }
-            double gain = comparison_gain(comparison);
-            record->best = gain > comparison_gain(record->best) ? comparison : record->best;
-            record->worst = gain < comparison_gain(record->worst) ? comparison : record->worst;
-            const Comparison **example = &record->example[comparison->verdict];
-            if (!*example || fabs(gain) > fabs(comparison_gain(*example)))
-                *example = comparison;
-            record->has_suite |= is_in_suite(report->analysis, finding);
-            record->verdicts[comparison->verdict]++;
-            record->count++;
-            record->gain += isfinite(gain) ? gain : 0;
+            take_in(record, comparison);
         }
     }
     return records;
 }
 
-/* The record with the largest gain, or loss, among those that have the verdict. */
-static const Record *most_telling(const RecordList *records, Verdict verdict)
+/* Of those with a gain, the one that gains most over all. */
+static const Record *find_winner(const RecordList *records)
 {
-    const Record *chosen = NULL;
-    double sign = verdict == VERDICT_WORSE ? -1 : 1;
+    const Record *winner = NULL;
     EACH (const Record, record, records)
-        if (record->verdicts[verdict] && (!chosen || sign * record->gain > sign * chosen->gain))
-            chosen = record;
-    return chosen;
+        if (record->verdicts[VERDICT_BETTER] && (!winner || record->gain > winner->gain))
+            winner = record;
+    return winner;
 }
 
-/* In a suite, the extremes of what did not move are only noise. */
-static void append_movers(GString *out, const Record *record)
+/* That `verdict` comes first, but a loss is always told. */
+static void append_verdict(const Report *report, const Record *record, Verdict verdict,
+                           GString *out)
 {
-    const char *joint = ": ";
-    for (Verdict verdict = VERDICT_WORSE; verdict >= VERDICT_BETTER; verdict--) {
-        const Comparison *mover = record->example[verdict];
-        if (!mover)
-            continue;
-        g_string_append_printf(out, "%s%s%s on %s (95%% interval %s)", joint,
-                               record->verdicts[verdict] > 1 ? "up to " : "",
-                               format_change(mover->ratio.ratio).text, mover->cell->label,
-                               format_interval(mover->ratio).text);
-        joint = ", and ";
-    }
-    if (!record->example[VERDICT_WORSE] && !record->example[VERDICT_BETTER])
-        g_string_append_printf(out, " in %d of %d cases", record->verdicts[VERDICT_UNCLEAR],
-                               record->count);
-}
-
-static void append_size(GString *out, const Record *record)
-{
-    const Comparison *best = record->best;
-    if (record->count > 1 && record->has_suite) {
-        append_movers(out, record);
-        return;
-    }
-    if (record->count > 1) {
-        g_string_append_printf(out, ", with changes from %s on %s to %s on %s",
-                               format_change(best->ratio.ratio).text, best->cell->label,
-                               format_change(record->worst->ratio.ratio).text,
-                               record->worst->cell->label);
-        return;
-    }
-    g_string_append_printf(out, ": %s %s", best->cell->metric,
-                           format_change(best->ratio.ratio).text);
-    if (*format_interval(best->ratio).text)
-        g_string_append_printf(out, " (95%% interval %s)", format_interval(best->ratio).text);
-}
-
-static void append_verdict(GString *out, const Record *record, Verdict verdict)
-{
-    const Comparison *example = record->example[verdict];
-    const Comparison *contrary =
-        record->example[verdict == VERDICT_BETTER ? VERDICT_WORSE : VERDICT_BETTER];
-    g_string_append_printf(out, "is %s than %s", verdict_word(example), example->baseline->name);
+    const Comparison *example = record->example[verdict],
+                     *contrary =
+                         record
+                             ->example[verdict == VERDICT_BETTER ? VERDICT_WORSE : VERDICT_BETTER];
+    g_string_append_printf(out, "is %s than %s", verdict_word(example), record->baseline);
     if (record->count > 1)
         g_string_append_printf(out, " in %d of %d cases", record->verdicts[verdict], record->count);
+    g_string_append_printf(out, ": %s%s",
+                           record->verdicts[verdict] < 2 ? ""
+                           : verdict == VERDICT_WORSE    ? "at worst "
+                                                         : "at best ",
+                           phrase_change(report, example, record->count > 1));
     if (contrary)
-        g_string_append_printf(out, " and %s in %d", verdict_word(contrary),
-                               record->verdicts[contrary->verdict]);
-    append_size(out, record);
+        g_string_append_printf(out, ". It is %s in %d: %s%s on %s", verdict_word(contrary),
+                               record->verdicts[contrary->verdict],
+                               record->verdicts[contrary->verdict] > 1 ? "up to " : "",
+                               format_change(contrary->ratio.ratio).text,
+                               phrase_name(report, contrary->cell->label));
 }
 
-/* One that measured better than the winner, but got no verdict. */
-static const Record *unproved_rival(const RecordList *records, const Record *winner)
+/* What would tell against a gain, and has no verdict. */
+static void append_reservation(const Report *report, const Record *record, GString *out)
+{
+    const Comparison *risk = record->riskiest, *cost = NULL;
+    EACH (const Finding, finding, report->analysis->secondary) {
+        const Comparison *other =
+            finding_comparison(finding, record->best->variant->name, record->best->baseline->name);
+        if (other && other->verdict == VERDICT_WORSE && is_shown_unjudged(finding) &&
+            other->ratio.p < SURE_UNJUDGED_P &&
+            comparison_gain(other) < (cost ? comparison_gain(cost) : -LEAST_UNJUDGED_LOSS))
+            cost = other;
+    }
+    if (record->verdicts[VERDICT_WORSE])
+        return;
+    if (cost) {
+        g_string_append_printf(out, ". But it loses in what was not judged: %s",
+                               phrase_change(report, cost, true));
+    } else if (risk &&
+               comparison_worst_loss(risk) > log1p(report->analysis->dataset->settings.margin)) {
+        double edge = risk->cell->higher_is_better ? risk->ratio.low : risk->ratio.high;
+        g_string_append_printf(out, ". A loss%s%s on %s is not ruled out",
+                               isfinite(edge) ? " of up to " : "",
+                               isfinite(edge) ? phrase_size(report, edge) : "",
+                               phrase_name(report, risk->cell->label));
+    }
+}
+
+static void append_winner(const Report *report, const RecordList *records, const Record *winner,
+                          GString *out)
 {
     const Record *rival = winner;
     EACH (const Record, record, records)
         rival = record->gain > rival->gain ? record : rival;
-    return rival == winner ? NULL : rival;
+    g_string_append_printf(
+        out, "%s %s", winner->variant,
+        records->len > 1 && rival == winner && winner->gain > 0 ? "gains most, and " : "");
+    append_verdict(report, winner, VERDICT_BETTER, out);
+    append_reservation(report, winner, out);
+    if (rival != winner && rival->gain > 0)
+        g_string_append_printf(out, ". %s may gain more, but that is not settled", rival->variant);
 }
 
-static void append_comparisons(GString *out, const Analysis *analysis, const RecordList *records)
+static void append_losses(const Report *report, const RecordList *records, const Comparison *worst,
+                          GString *out)
 {
-    const Record *winner = most_telling(records, VERDICT_BETTER),
-                 *loser = most_telling(records, VERDICT_WORSE),
-                 *open = most_telling(records, VERDICT_UNCLEAR);
-    const Record *first = AT(records, 0);
-    if (winner) {
-        const Record *rival = unproved_rival(records, winner);
-        g_string_append_printf(out, "%s %s", winner->best->variant->name,
-                               records->len > 1 && !rival ? "gains most, and " : "");
-        append_verdict(out, winner, VERDICT_BETTER);
-        if (rival)
-            g_string_append_printf(out, ". %s may gain more, but that is not settled",
-                                   rival->best->variant->name);
-    } else if (loser) {
-        g_string_append_printf(out, "%s%s ",
-                               records->len > 1 ? "No variant shows a gain, and " : "",
-                               loser->best->variant->name);
-        append_verdict(out, loser, VERDICT_WORSE);
-    } else if (open && isnan(open->best->ratio.p) && isnan(open->worst->ratio.p)) {
-        g_string_append_printf(out, "One value a cell allows no verdict on %s against %s",
-                               open->best->variant->name, open->best->baseline->name);
-        append_size(out, open);
-    } else if (open && records->len == 1) {
-        g_string_append_printf(out, "It is unclear whether %s differs from %s",
-                               first->best->variant->name, first->best->baseline->name);
-        append_size(out, open);
-    } else if (open) {
-        g_string_append_printf(out, "It is unclear whether any variant differs from %s",
-                               analysis->baseline);
-    } else {
-        g_string_append_printf(out, "%s the same as %s, to within %g%%",
-                               records->len > 1 ? "Every variant performs"
-                                                : arena_printf(analysis->arena, "%s performs",
-                                                               first->best->variant->name),
-                               records->len > 1 ? "its baseline" : first->best->baseline->name,
-                               100 * analysis->dataset->settings.margin);
+    const Record *winner = find_winner(records), *loser = AT(records, 0);
+    int others = -1;
+    EACH (const Record, record, records) {
+        loser = record->example[VERDICT_WORSE] == worst ? record : loser;
+        others += record->verdicts[VERDICT_WORSE] > 0;
     }
+    g_string_append_printf(out, "%s ", loser->variant);
+    append_verdict(report, loser, VERDICT_WORSE, out);
+    if (others)
+        g_string_append_printf(out, ". %d more variant%s a loss", others,
+                               others == 1 ? " has" : "s have");
+    if (!winner && records->len > 1)
+        g_string_append(out, ". No variant shows a gain");
+    if (winner && winner != loser)
+        append_winner(report, records, winner, g_string_append(out, ". "));
+}
+
+static void append_unclear(const Report *report, const RecordList *records, const Record *open,
+                           GString *out)
+{
+    bool single = isnan(open->best->ratio.p) && isnan(open->worst->ratio.p);
+    if (!single && records->len > 1) {
+        g_string_append_printf(out, "It is unclear whether any variant differs from %s",
+                               phrase_name(report, report->analysis->baseline));
+        return;
+    }
+    g_string_append_printf(out,
+                           single ? "One value a cell allows no verdict on %s against %s"
+                                  : "It is unclear whether %s differs from %s",
+                           open->variant, open->baseline);
+    if (open->count == 1)
+        g_string_append_printf(out, ": %s", phrase_change(report, open->best, false));
+    else if (single)
+        g_string_append_printf(out, ", with changes from %s on %s to %s on %s",
+                               format_change(open->best->ratio.ratio).text,
+                               phrase_name(report, open->best->cell->label),
+                               format_change(open->worst->ratio.ratio).text,
+                               phrase_name(report, open->worst->cell->label));
+    else
+        g_string_append_printf(out, " in %d of %d cases", open->verdicts[VERDICT_UNCLEAR],
+                               open->count);
+    if (open->count == 1 && comparison_may_be_chance(open->best))
+        g_string_append_printf(out, ". That excludes zero, but %s",
+                               phrase_chance(report, open->best));
+}
+
+static void append_comparisons(const Report *report, const RecordList *records, GString *out)
+{
+    const Comparison *worst = find_worst_loss(report->analysis->findings, NULL);
+    const Record *winner = find_winner(records), *first = AT(records, 0), *open = NULL;
+    EACH (const Record, record, records)
+        open = record->riskiest && (!open || record->gain > open->gain) ? record : open;
+    if (worst)
+        append_losses(report, records, worst, out);
+    else if (winner)
+        append_winner(report, records, winner, out);
+    else if (open)
+        append_unclear(report, records, open, out);
+    else
+        g_string_append_printf(out, "%s performs the same as %s, to within %g%%",
+                               records->len > 1 ? "Every variant" : first->variant,
+                               records->len > 1 ? "its baseline" : first->baseline,
+                               100 * report->analysis->dataset->settings.margin);
 }
 
 void compose_answer(Report *report)
@@ -166,12 +213,13 @@ void compose_answer(Report *report)
     g_autoptr(GString) answer = g_string_new(NULL);
     const Finding *first = analysis->findings->len ? AT(analysis->findings, 0) : NULL;
     if (records->len) {
-        append_comparisons(answer, analysis, records);
+        append_comparisons(report, records, answer);
     } else if (first) {
         const Measurement *only = AT(first->measurements, 0);
         g_string_printf(answer, "The mean %s of %s%s%s is %s, with nothing to compare it with",
-                        first->cell->metric, only->name, analysis->findings->len > 1 ? " on " : "",
-                        analysis->findings->len > 1 ? first->cell->label : "",
+                        first->cell->metric, phrase_name(report, only->name),
+                        analysis->findings->len > 1 ? " on " : "",
+                        analysis->findings->len > 1 ? phrase_name(report, first->cell->label) : "",
                         format_value(only->level, only->level, first->cell->unit).text);
     } else {
         g_string_assign(answer, "Nothing was measured");

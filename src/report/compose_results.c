@@ -221,6 +221,25 @@ static bool is_worth_showing(const Finding *finding, MetricId metric)
                                        !(cell->series && cell->id == METRIC_OWN));
 }
 
+static const struct {
+    MetricId metric;
+    const char *title;
+} unjudged[] = {
+    {METRIC_OWN, "The workload's own metric"},
+    {METRIC_SERVER_CPU_PER_OPERATION, "The server's CPU time for each operation"},
+    {METRIC_LATENCY, "Latency"},
+    {METRIC_P99, "Latency at p99"},
+    {METRIC_PEAK_MEMORY, "Peak memory"},
+};
+
+bool is_shown_unjudged(const Finding *finding)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(unjudged); i++)
+        if (is_worth_showing(finding, unjudged[i].metric))
+            return true;
+    return false;
+}
+
 static void add_secondary(Report *report, MetricId metric, const char *title,
                           const VariantResultList *variants)
 {
@@ -229,7 +248,7 @@ static void add_secondary(Report *report, MetricId metric, const char *title,
         if (!is_worth_showing(finding, metric))
             continue;
         if (!table) {
-            report_add(report, BLOCK_HEADING, "%s", title);
+            report_add(report, BLOCK_HEADING, "%s, which is not judged", title);
             table = start_grid(report, "workload", variants);
         }
         const CellData *cell = finding->cell;
@@ -263,10 +282,6 @@ void compose_results(Report *report)
             add_finding(report, finding, columns);
     add_overalls(report, columns);
     add_carry_over(report, working);
-    add_secondary(report, METRIC_OWN, "The workload's own metric, which is not judged", working);
-    add_secondary(report, METRIC_SERVER_CPU_PER_OPERATION,
-                  "The server's CPU time for each operation", working);
-    add_secondary(report, METRIC_LATENCY, "Latency", working);
-    add_secondary(report, METRIC_P99, "Latency at p99", working);
-    add_secondary(report, METRIC_PEAK_MEMORY, "Peak memory", working);
+    for (size_t i = 0; i < G_N_ELEMENTS(unjudged); i++)
+        add_secondary(report, unjudged[i].metric, unjudged[i].title, working);
 }

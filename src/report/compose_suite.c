@@ -13,14 +13,6 @@ typedef struct {
 } Suite;
 DEFINE_LIST(SuiteList, Suite)
 
-/* How much worse its interval allows it to be. */
-static double worst_loss(const Comparison *comparison)
-{
-    Ratio ratio = comparison->ratio;
-    double loss = comparison->cell->higher_is_better ? -log(ratio.low) : log(ratio.high);
-    return isnan(loss) ? -comparison_gain(comparison) : loss;
-}
-
 static int compare_interest(const void *a, const void *b)
 {
     const Comparison *left = *(Comparison *const *)a, *right = *(Comparison *const *)b;
@@ -32,8 +24,8 @@ static int compare_interest(const void *a, const void *b)
 
 static int compare_loss(const void *a, const void *b)
 {
-    double first = worst_loss(*(Comparison *const *)a),
-           second = worst_loss(*(Comparison *const *)b);
+    double first = comparison_worst_loss(*(Comparison *const *)a),
+           second = comparison_worst_loss(*(Comparison *const *)b);
     return (second > first) - (second < first);
 }
 

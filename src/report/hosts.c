@@ -1,6 +1,7 @@
 #include "report/hosts.h"
 
 #include "base/text.h"
+#include "report/phrases.h"
 #include "report/provenance.h"
 #include "report/renderers.h"
 
@@ -12,6 +13,26 @@ static Strings *host_names(const Fleet *fleet)
     EACH (const Dataset, dataset, fleet->datasets)
         strings_include(names, dataset->host);
     return names;
+}
+
+/* Agreement must not hide that the hosts agree on a loss. */
+static void open_with_loss(const Report *report, GString *answer)
+{
+    const Comparison *worst = NULL;
+    const char *host = NULL;
+    EACH (const Analysis, analysis, report->analyses) {
+        const Comparison *loss = find_worst_loss(analysis->findings, NULL);
+        if (loss && (!worst || comparison_gain(loss) < comparison_gain(worst))) {
+            worst = loss;
+            host = analysis->dataset->host;
+        }
+    }
+    if (worst)
+        g_string_prepend(
+            answer, arena_printf(report->arena, "At worst, %s is %s than %s at %s: %s. ",
+                                 phrase_name(report, worst->variant->name), verdict_word(worst),
+                                 phrase_name(report, worst->baseline->name),
+                                 phrase_name(report, host), phrase_change(report, worst, true)));
 }
 
 static void add_answer(Report *report, const Fleet *fleet)
@@ -38,6 +59,7 @@ static void add_answer(Report *report, const Fleet *fleet)
                                reversals);
     if (failed)
         g_string_append_printf(answer, ". %u host%s failed", failed, plural(failed));
+    open_with_loss(report, answer);
     report_add(report, BLOCK_ANSWER, "%s.", answer->str);
 }
 

@@ -1,27 +1,25 @@
 #include "report/tuning.h"
 
 #include "base/text.h"
+#include "model/command_line.h"
 #include "report/compose.h"
+#include "report/phrases.h"
 #include "tune/tuned.h"
 
 #include <math.h>
-
-static const char *describe_cost(Report *report, Ratio cost)
-{
-    const char *interval = arena_text(report->arena, format_interval(cost).text);
-    return arena_printf(report->arena, "%s%s%s%s", format_change(cost.ratio).text,
-                        *interval ? " (95% interval " : "", interval, *interval ? ")" : "");
-}
 
 static void add_answer(Report *report, const Tuning *tuning)
 {
     const Menu *menu = tuning->menu;
     const char *base = menu->base->name, *finalist = tuning->search.finalist->variant->name;
+    const Comparison *loss = find_worst_loss(tuning->analysis->findings, finalist);
     if (tuning->winner != menu->base)
         report_add(report, BLOCK_ANSWER,
-                   "The winner is %s. In fresh rounds its cost against %s is %s on %s.", finalist,
-                   base, describe_cost(report, tuning->cost),
-                   arena_take_text(report->arena, strings_join(menu->searched, ", ")));
+                   "The winner is %s%s%s. In fresh rounds its cost against %s is %s on %s.",
+                   finalist, loss ? ", though it has a loss: " : "",
+                   loss ? phrase_change(report, loss, true) : "", base,
+                   phrase_ratio(report, tuning->cost),
+                   arena_take_text(report->arena, strings_join_some(menu->searched, 3)));
     else if (tuning->search.finalist->picks)
         report_add(report, BLOCK_ANSWER,
                    "Nothing is shown to beat %s. The search picked %s, but fresh rounds do not "
@@ -42,7 +40,7 @@ static void add_answer(Report *report, const Tuning *tuning)
             report_add(report, BLOCK_NOTE,
                        "On %s, kept out of training and search, its %s is %s: %s.",
                        finding->cell->label, finding->cell->metric,
-                       describe_cost(report, comparison->ratio), verdict_word(comparison));
+                       phrase_ratio(report, comparison->ratio), verdict_word(comparison));
     }
     if (!menu->held_out->len)
         report_add(
@@ -50,8 +48,8 @@ static void add_answer(Report *report, const Tuning *tuning)
             "No workload was kept out of the search, so the gain may not carry over to others.");
     if (tuning->usual)
         report_add(report, BLOCK_NOTE, "Against plain %s its cost is %s.", tuning->usual->name,
-                   describe_cost(report, tuning->cost_against_usual));
-    g_autofree char *quoted = g_shell_quote(finalist);
+                   phrase_ratio(report, tuning->cost_against_usual));
+    g_autofree char *quoted = shell_word(finalist);
     report_add(report, BLOCK_NOTE, "To ship it: buildoff export %s --to DIR", quoted);
 }
 
