@@ -30,8 +30,8 @@ void notes_on_builds(Analysis *analysis)
                       "%s was to be compared with %s, which failed.", variant->name, against->name);
         if (twin)
             notes_add(analysis->arena, analysis->notes, "identical-code",
-                      "%s has the same code as %s, so it serves as a control.", variant->name,
-                      twin);
+                      "%s has the same code as %s, so any change between the two is only noise.",
+                      variant->name, twin);
         else if (other && equal->len && equal->len == g_hash_table_size(variant->binaries) &&
                  !variants_are_the_same(variant, other))
             notes_add(analysis->arena, analysis->notes, "other-way",

@@ -36,7 +36,7 @@ static char *checks_disagree(const Analysis *analysis, const Comparison *compari
     Pair pair = comparison_pair(comparison);
     if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
         return NULL;
-    return g_strdup_printf("%s plain, %s sliced",
+    return g_strdup_printf("%s in whole runs, %s in slices",
                            format_change(exp(pair_estimate(pair, ROLE_CHECK).trimmed.value)).text,
                            format_change(comparison->ratio.ratio).text);
 }
@@ -80,9 +80,10 @@ static char *time_to_settle(const Analysis *analysis, const Comparison *comparis
 }
 
 static const VerdictNote verdict_notes[] = {
-    {"untrained-regression", "PGO made workloads worse that it was not trained on",
-     "Train on them too if they matter.", untrained_regression},
-    {"lockstep-disagrees", "The plain rounds contradict lockstep, so the interval spans both",
+    {"untrained-regression", "PGO made workloads worse that were not profiled",
+     "Name them under 'pgo' too if they matter.", untrained_regression},
+    {"lockstep-disagrees",
+     "Whole runs contradict those that took turns in slices, so the interval spans both",
      "Measure again with --design interleaved.", checks_disagree},
     {"layout-luck", "These differences are within what relinking alone does",
      "They hold on average, but any one link may not show them.", within_layout_luck},
@@ -134,7 +135,7 @@ void notes_on_verdicts(Analysis *analysis)
                 strings_include(single, finding->cell->label);
     }
     note_cases(analysis, "repeated", "The same builds have been judged before", repeated,
-               "Each try could have been a fluke, so p is multiplied by their number.");
+               "Each try could have been a fluke, so a verdict now needs stronger evidence.");
     note_cases(analysis, "one-sample",
                "One value a cell, or one layout, says nothing of the noise and allows no verdict",
                single, "");

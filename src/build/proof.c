@@ -213,5 +213,5 @@ bool proof_check_bolt(const Proof *proof, GError **error)
         if (image_has_section(file->path, BOLT_NOTE_SECTION))
             return true;
     return !proof->recipe->spec->bolt->len ||
-           fail(error, "the workloads run none of the files that BOLT was trained on");
+           fail(error, "the workloads run none of the files that BOLT profiled");
 }

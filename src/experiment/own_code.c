@@ -183,10 +183,11 @@ static void note_untrained(Store *store, const ActiveVariant *variant)
     }
     g_autofree char *list = strings_join_some(names, MOST_NAMED);
     if (names->len)
-        store_add_note(store, "untrained-code",
-                       "The workloads run %s of %s, which its training did not. Only code that is "
-                       "shared with a trained program has a profile.",
-                       list, variant->name);
+        store_add_note(
+            store, "untrained-code",
+            "The workloads run %s of %s, which its profiling run did not. Only code that is "
+            "shared with a profiled program has a profile.",
+            list, variant->name);
 }
 
 bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant *variant,

@@ -1,5 +1,7 @@
 #include "report/comparison_rows.h"
 
+#include "report/phrases.h"
+
 #include <math.h>
 
 enum { BAR_WIDTH = 9 };
@@ -54,7 +56,7 @@ void add_comparison_headings(Report *report, Block *table, Columns columns)
     table_add_heading(report, table, "", ALIGN_BAR);
     table_add_heading(report, table, "verdict", ALIGN_LEFT);
     if (columns.any_training)
-        table_add_heading(report, table, "trained", ALIGN_LEFT);
+        table_add_heading(report, table, "profiled", ALIGN_LEFT);
 }
 
 void add_comparison_items(Report *report, Block *table, Columns columns, const Finding *finding,
@@ -72,7 +74,8 @@ void add_comparison_items(Report *report, Block *table, Columns columns, const F
     table_add(report, table, TONE_PLAIN, "%s",
               comparison ? format_interval(comparison->ratio).text : "");
     table_add(report, table, tone, "%s", comparison ? draw_bar(comparison->ratio, reach).text : "");
-    table_add(report, table, tone, "%s", comparison ? verdict_word(comparison) : "");
+    table_add(report, table, tone, "%s%s", comparison ? verdict_word(comparison) : "",
+              comparison && comparison_may_be_chance(comparison) ? "*" : "");
     if (columns.any_training)
         table_add(report, table, TONE_PLAIN, "%s",
                   !variant->trained_on->len                                    ? ""
@@ -98,26 +101,75 @@ static void add_one_luck(Report *report, const FindingList *findings, bool of_st
             hints += luck.p < SIGNIFICANCE;
         }
     }
-    const char *name = of_starts ? "Start" : "Layout";
+    /* Two standard deviations hold 19 draws of 20. */
+    const char *name = of_starts ? "Start" : "Layout",
+               *deed = of_starts ? "restarting the same servers" : "linking the same code anew";
+    double reach = 200 * sqrt(variance / repeats), blur = 200 * sqrt(noise / repeats);
     if (tests > 0 && least_p * tests < SIGNIFICANCE)
-        report_add(report, BLOCK_TEXT, "%s luck: %s alone moves a change by about %.1f%% (one SD).",
-                   name, of_starts ? "restarting the servers" : "relinking",
-                   100 * sqrt(variance / repeats));
-    else if (hints > 0)
         report_add(report, BLOCK_TEXT,
-                   "%s luck: %.0f of %.0f comparisons hint at it, through the noise of a %s, which "
-                   "is %.1f%%.",
-                   name, hints, tests, starts ? "start" : "round", 100 * sqrt(noise / repeats));
+                   "%s luck: %s shifts a change by anything from -%.1f%% to +%.1f%%. The changes "
+                   "here are averages over many %s.",
+                   name, deed, reach, reach, of_starts ? "starts" : "links");
     else if (tests > 0)
         report_add(report, BLOCK_TEXT,
-                   "%s luck: none shows through the noise of a %s, which is %.1f%%.", name,
-                   starts ? "start" : "round", 100 * sqrt(noise / repeats));
+                   "%s luck: %s %s, beside noise that shifts a single %s by -%.1f%% to +%.1f%%.",
+                   name, deed, hints > 0 ? "may matter" : "shows no effect",
+                   starts ? "start" : "round", blur, blur);
 }
 
 void add_luck(Report *report, const FindingList *findings)
 {
     add_one_luck(report, findings, false);
     add_one_luck(report, findings, true);
+}
+
+/* By the digits that are shown. */
+static bool values_contradict(const Comparison *comparison, const Finding *finding)
+{
+    return (comparison->variant->level - comparison->baseline->level) *
+                   (comparison->ratio.ratio - 1) <
+               0 &&
+           !g_str_equal(format_level(finding, comparison->variant, false).text,
+                        format_level(finding, comparison->baseline, false).text);
+}
+
+void add_footnotes(Report *report, const FindingList *findings, const ComparisonList *shown)
+{
+    enum { MOST_NAMED = 3 };
+    const Comparison *by_chance = NULL;
+    g_autoptr(Strings) contrary = strings_new();
+    EACH (const Finding, finding, findings) {
+        EACH (const Comparison, comparison, finding->comparisons) {
+            if (shown && !list_has(shown, comparison))
+                continue;
+            by_chance = comparison_may_be_chance(comparison) ? comparison : by_chance;
+            if (values_contradict(comparison, finding))
+                strings_addf(contrary, "%s%s%s", report_name(report, comparison->variant->name),
+                             findings->len > 1 ? " on " : "",
+                             findings->len > 1 ? finding->cell->label : "");
+        }
+    }
+    if (by_chance)
+        report_add(report, BLOCK_TEXT, "* Its interval excludes zero, but %s.",
+                   phrase_chance(report, by_chance));
+    if (contrary->len)
+        report_add(
+            report, BLOCK_TEXT,
+            "For %s, the values and the change point opposite ways. A value is a mean, which a few "
+            "extreme runs can sway. "
+            "The change compares the runs of each round, and leaves out the most extreme rounds.",
+            arena_take_text(report->arena, strings_join_some(contrary, MOST_NAMED)));
+}
+
+int by_interest(const void *a, const void *b)
+{
+    const Comparison *left = *(Comparison *const *)a, *right = *(Comparison *const *)b;
+    if (comparison_has_moved(left) != comparison_has_moved(right))
+        return comparison_has_moved(right) - comparison_has_moved(left);
+    if (!comparison_has_moved(left) && left->verdict != right->verdict)
+        return left->verdict == VERDICT_SAME ? 1 : -1;
+    double first = fabs(comparison_gain(left)), second = fabs(comparison_gain(right));
+    return (second > first) - (second < first);
 }
 
 bool is_in_suite(const Analysis *analysis, const Finding *finding)

@@ -18,6 +18,11 @@ void add_comparison_items(Report *report, Block *table, Columns columns, const F
 /* The lines under a table on the luck of layouts and of starts. */
 void add_luck(Report *report, const FindingList *findings);
 
+/* The lines on what would look like a contradiction in it. `shown` is NULL if all have a row. */
+void add_footnotes(Report *report, const FindingList *findings, const ComparisonList *shown);
+/* For sorting comparisons: what moved, then the unclear, then the same, each largest first. */
+int by_interest(const void *a, const void *b);
+
 /* So many are shown in full, whatever their verdicts. */
 enum { FEW_CASES = 5 };
 /* Whether it is a row of a suite's table, and has none of its own. */

@@ -15,10 +15,13 @@ static char *describe_design(const CellData *cell)
             cell->rows
                 ? "Paired by row; the estimate is the 20% trimmed mean of the log ratios"
                 : "Unpaired; Welch's test, and Fieller's interval for the ratio of the means");
-    return g_strdup_printf("%s, since %s%s%s", cell->design == DESIGN_LOCKSTEP ? "" : "Interleaved",
-                           series->design_reason ? series->design_reason : "no design was chosen",
-                           series->conditions ? "; " : "",
-                           series->conditions ? series->conditions : "");
+    const char *reason = series->design_reason ? series->design_reason : "no design was chosen";
+    return g_strdup_printf(
+        cell->design == DESIGN_LOCKSTEP
+            ? " while the others are paused, so that all meet the same noise. That suits the "
+              "workload, since %s%s%s"
+            : "Interleaved: whole runs take turns, in changing order, since %s%s%s",
+        reason, series->conditions ? "; " : "", series->conditions ? series->conditions : "");
 }
 
 typedef enum { ROUNDS, LAYOUTS, STARTS, SLICE_MS, COUNTS } Count;
@@ -79,17 +82,22 @@ static void add_method(Report *report, const MethodList *methods, const Method *
     g_autoptr(GString) text = g_string_new(names);
     g_string_append(text, names ? ": " : "");
     if (AT(method->findings, 0)->cell->design == DESIGN_LOCKSTEP)
-        g_string_append_printf(text, "Lockstep in slices of %s ms",
+        g_string_append_printf(text,
+                               "Lockstep: the variants take turns in slices of %s ms, each running",
                                describe_range(report, method, SLICE_MS));
-    g_string_append_printf(text, "%s. %s %s%s on %s code layout%s", method->design,
-                           describe_range(report, method, ROUNDS),
-                           report->analysis->dataset->session ? "round" : "value",
-                           plural(method->most[ROUNDS]), describe_range(report, method, LAYOUTS),
-                           plural(method->most[LAYOUTS]));
+    bool measured = report->analysis->dataset->session;
+    g_string_append_printf(text, "%s. %s %s%s", method->design,
+                           describe_range(report, method, ROUNDS), measured ? "round" : "value",
+                           plural(method->most[ROUNDS]));
+    g_string_append_printf(text, "%s on %s code layout%s",
+                           measured ? ", of one run of each variant," : "",
+                           describe_range(report, method, LAYOUTS), plural(method->most[LAYOUTS]));
     if (method->most[STARTS])
         g_string_append_printf(text, " and %s server start%s",
                                describe_range(report, method, STARTS),
                                plural(method->most[STARTS]));
+    if (method->most[LAYOUTS] > 1 && method == AT(methods, 0))
+        g_string_append(text, ". A layout is the same code linked at other addresses");
     report_add(report, BLOCK_NOTE, "%s.", text->str);
 }
 
@@ -142,6 +150,32 @@ static bool has_question_marks(const Report *report)
     return false;
 }
 
+static void add_meanings(Report *report)
+{
+    const Analysis *analysis = report->analysis;
+    bool lto = false, pgo = false, bolt = false;
+    EACH (const VariantResult, variant, analysis->variants) {
+        lto |= variant->lto;
+        pgo |= variant->pgo_functions > 0;
+        bolt |= variant->bolt_functions > 0;
+    }
+    if (analysis->tests)
+        report_add(report, BLOCK_NOTE,
+                   "The true change lies within its 95%% interval 19 times in 20. A variant is "
+                   "called better or worse only if "
+                   "chance is ruled out%s. 'same' means within %g%%, and 'unclear'%s that neither "
+                   "is shown.",
+                   analysis->tests > 1 ? ", allowing for the number of comparisons" : "",
+                   100 * analysis->dataset->settings.margin,
+                   has_question_marks(report) ? " or '?'" : "");
+    if (lto || pgo || bolt)
+        report_add(report, BLOCK_NOTE, "%s%s%s%s'proved' is what was found in the build itself.",
+                   lto ? "LTO optimises across files at link time. " : "",
+                   pgo ? "PGO compiles with a profile of a first run. " : "",
+                   bolt ? "BOLT reorders linked code by a profile. " : "",
+                   pgo || bolt ? "A workload that was profiled is their best case. " : "");
+}
+
 void compose_method(Report *report)
 {
     const Analysis *analysis = report->analysis;
@@ -152,12 +186,9 @@ void compose_method(Report *report)
         add_machine(report, analysis->dataset->host, &session->machine);
     add_designs(report);
     add_spending(report);
-    if (analysis->variants->len > 1)
-        report_add(report, BLOCK_NOTE,
-                   "Verdicts allow for the number of comparisons. 'same' means within %g%%%s.",
-                   100 * analysis->dataset->settings.margin,
-                   has_question_marks(report) ? "; '?' means unclear" : "");
+    add_meanings(report);
     const Finding *first = analysis->findings->len ? AT(analysis->findings, 0) : NULL;
     if (session && first)
-        report_add(report, BLOCK_NOTE, "Seed %u, %s", first->cell->series->seed, session->started);
+        report_add(report, BLOCK_NOTE, "Started %s, with the seed %u.", session->started,
+                   first->cell->series->seed);
 }

@@ -64,11 +64,11 @@ static PlotSeries *add_row(Report *report, Plot *plot, const Comparison *compari
     return add_series(report, plot, comparison->variant->name, name);
 }
 
-void plot_changes(Report *report, const Finding *finding)
+void plot_changes(Report *report, const ComparisonList *comparisons)
 {
     Plot *plot = add_plot(report, PLOT_ROWS, "Changes, with their 95% intervals",
-                          change_label(report, finding->cell), NULL);
-    EACH (const Comparison, comparison, finding->comparisons)
+                          change_label(report, AT(comparisons, 0)->cell), NULL);
+    EACH (const Comparison, comparison, comparisons)
         add_point(add_row(report, plot, comparison),
                   (Point){percent(comparison->ratio.ratio), 0, percent(comparison->ratio.low),
                           percent(comparison->ratio.high)});

@@ -35,6 +35,26 @@ static void add_summary_table(Report *report, const Finding *finding)
     }
 }
 
+static double rank_of(const Finding *finding, const Measurement *measurement)
+{
+    return measurement->level * (finding->cell->higher_is_better ? 1 : -1);
+}
+
+/* The baseline, and then from the best to the worst. */
+static int by_rank(const void *a, const void *b, void *data)
+{
+    const Finding *finding = data;
+    const Measurement *sides[] = {*(Measurement *const *)a, *(Measurement *const *)b};
+    const Comparison *left = finding_comparison(finding, sides[0]->name, NULL),
+                     *right = finding_comparison(finding, sides[1]->name, NULL);
+    if (!left || !right)
+        return !!left - !!right;
+    bool alike = left->baseline == right->baseline;
+    double first = alike ? comparison_gain(left) : rank_of(finding, sides[0]),
+           second = alike ? comparison_gain(right) : rank_of(finding, sides[1]);
+    return (second > first) - (second < first);
+}
+
 static void add_finding(Report *report, Finding *finding, Columns columns)
 {
     g_autofree char *subject = cell_subject(finding->cell),
@@ -51,11 +71,16 @@ static void add_finding(Report *report, Finding *finding, Columns columns)
     table_add_heading(report, table, "variant", ALIGN_LEFT);
     table_add_heading(report, table, "value", ALIGN_RIGHT);
     add_comparison_headings(report, table, columns);
-    EACH (const Measurement, measurement, finding->measurements) {
+    g_autoptr(MeasurementList) ranked = list_new();
+    g_autoptr(ComparisonList) rows = list_new();
+    list_extend(ranked, finding->measurements);
+    list_sort_with(ranked, by_rank, finding);
+    EACH (const Measurement, measurement, ranked) {
         g_autoptr(ComparisonList) own = list_new();
         EACH (Comparison, comparison, finding->comparisons)
             if (comparison->variant == measurement)
                 list_add(own, comparison);
+        list_extend(rows, own);
         for (guint i = 0; i < MAX(own->len, 1); i++) {
             table_start_row(report, table);
             table_add(report, table, TONE_PLAIN, "%s", report_name(report, measurement->name));
@@ -65,8 +90,51 @@ static void add_finding(Report *report, Finding *finding, Columns columns)
                                  own->len ? AT(own, i) : NULL, reach);
         }
     }
+    add_footnotes(report, alone, NULL);
     add_luck(report, alone);
-    plot_changes(report, finding);
+    plot_changes(report, rows);
+}
+
+static const Comparison *most_interesting(const Finding *finding)
+{
+    const Comparison *top = NULL;
+    EACH (const Comparison, comparison, finding->comparisons)
+        top = !top || by_interest(&comparison, &top) < 0 ? comparison : top;
+    return top;
+}
+
+static int by_most_interesting(const void *a, const void *b)
+{
+    const Comparison *left = most_interesting(*(Finding *const *)a),
+                     *right = most_interesting(*(Finding *const *)b);
+    return left && right ? by_interest(&left, &right) : !left - !right;
+}
+
+/* A table for each. Many are ranked, and those in which all is the same get one line together. */
+static void add_findings(Report *report, Columns columns)
+{
+    enum { MOST_NAMED = 20 };
+    g_autoptr(FindingList) findings = list_new();
+    g_autoptr(Strings) same = list_new();
+    EACH (Finding, finding, report->analysis->findings)
+        if (!finding->on_curve && !is_in_suite(report->analysis, finding))
+            list_add(findings, finding);
+    bool many = findings->len > FEW_CASES;
+    if (many)
+        list_sort(findings, by_most_interesting);
+    EACH (Finding, finding, findings) {
+        const Comparison *top = most_interesting(finding);
+        if (many && top && top->verdict == VERDICT_SAME)
+            list_add(same, finding->cell->label);
+        else
+            add_finding(report, finding, columns);
+    }
+    if (!same->len)
+        return;
+    report_add(report, BLOCK_HEADING, "The same, to within %g%%",
+               100 * report->analysis->dataset->settings.margin);
+    report_add(report, BLOCK_TEXT, "%s.",
+               arena_take_text(report->arena, strings_join_some(same, MOST_NAMED)));
 }
 
 /* A table with a column for each variant that works. */
@@ -113,6 +181,40 @@ static void add_peaks(Report *report, Block *table, const Curve *curve,
     }
 }
 
+/* The grid has all the values, so here the same can be left out. */
+static void add_curve_intervals(Report *report, const Curve *curve,
+                                const VariantResultList *variants, Columns columns)
+{
+    Block *table = NULL;
+    double reach = bar_reach(curve->findings);
+    guint same = 0, all = 0;
+    EACH (const Finding, finding, curve->findings)
+        all += finding->comparisons->len;
+    EACH (const VariantResult, variant, variants) {
+        EACH (const Finding, finding, curve->findings) {
+            EACH (const Comparison, comparison, finding->comparisons) {
+                bool folded = all > FEW_CASES && comparison->verdict == VERDICT_SAME;
+                same += folded && comparison->variant->name == variant->name;
+                if (folded || comparison->variant->name != variant->name)
+                    continue;
+                if (!table) {
+                    table = report_start_table(report, "variant", NULL);
+                    table_add_heading(report, table, curve->parameter, ALIGN_RIGHT);
+                    add_comparison_headings(report, table, columns);
+                }
+                table_start_row(report, table);
+                table_add(report, table, TONE_PLAIN, "%s", report_name(report, variant->name));
+                table_add(report, table, TONE_PLAIN, "%s", curve_value(curve, finding));
+                add_comparison_items(report, table, columns, finding, variant->name, comparison,
+                                     reach);
+            }
+        }
+    }
+    if (same)
+        report_add(report, BLOCK_TEXT, "%s %u comparison%s the same.",
+                   same < all ? "The other" : "All", same, same == 1 ? " is" : "s are");
+}
+
 static void add_curve(Report *report, const Curve *curve, const VariantResultList *variants,
                       Columns columns)
 {
@@ -131,27 +233,17 @@ static void add_curve(Report *report, const Curve *curve, const VariantResultLis
     }
     add_peaks(report, table, curve, variants);
     plot_curve(report, curve);
-    if (!any_interval)
-        return;
-    table = report_add_table(report);
-    table_add_heading(report, table, "variant", ALIGN_LEFT);
-    table_add_heading(report, table, curve->parameter, ALIGN_RIGHT);
-    add_comparison_headings(report, table, columns);
-    double reach = bar_reach(curve->findings);
-    EACH (const VariantResult, variant, variants) {
-        EACH (const Finding, finding, curve->findings) {
-            EACH (const Comparison, comparison, finding->comparisons) {
-                if (comparison->variant->name != variant->name)
-                    continue;
-                table_start_row(report, table);
-                table_add(report, table, TONE_PLAIN, "%s", report_name(report, variant->name));
-                table_add(report, table, TONE_PLAIN, "%s", curve_value(curve, finding));
-                add_comparison_items(report, table, columns, finding, variant->name, comparison,
-                                     reach);
-            }
-        }
-    }
+    if (any_interval)
+        add_curve_intervals(report, curve, variants, columns);
+    add_footnotes(report, curve->findings, NULL);
     add_luck(report, curve->findings);
+}
+
+static int by_mean(const void *a, const void *b)
+{
+    const Overall *left = *(const Overall *const *)a, *right = *(const Overall *const *)b;
+    return ((left->mean.ratio > right->mean.ratio) - (left->mean.ratio < right->mean.ratio)) *
+           (left->higher_is_better ? -1 : 1);
 }
 
 static void add_overalls(Report *report, Columns columns)
@@ -171,7 +263,10 @@ static void add_overalls(Report *report, Columns columns)
     table_add_heading(report, table, "change", ALIGN_RIGHT);
     table_add_heading(report, table, "95% interval", ALIGN_RIGHT);
     table_add_heading(report, table, "worst case", ALIGN_LEFT);
-    EACH (const Overall, overall, overalls) {
+    g_autoptr(OverallList) ranked = list_new();
+    list_extend(ranked, overalls);
+    list_sort(ranked, by_mean);
+    EACH (const Overall, overall, ranked) {
         table_start_row(report, table);
         table_add(report, table, TONE_PLAIN, "%s", report_name(report, overall->variant));
         if (columns.several_baselines)
@@ -196,10 +291,10 @@ static void add_carry_over(Report *report, const VariantResultList *variants)
     }
     if (distinct->len < 2)
         return;
-    report_add(report, BLOCK_HEADING, "Does PGO carry over? Training against test workload");
+    report_add(report, BLOCK_HEADING, "Does PGO carry over to workloads that were not profiled?");
     Block *table = start_grid(report, "variant", trained);
     table_start_row(report, table);
-    table_add(report, table, TONE_FAINT, "trained on");
+    table_add(report, table, TONE_FAINT, "profiled on");
     EACH (const char, training, trainings)
         table_add(report, table, TONE_FAINT, "%s", training);
     EACH (const Finding, finding, report->analysis->findings)
@@ -266,9 +361,13 @@ void compose_results(Report *report)
     g_autoptr(VariantResultList) working = list_new();
     Columns columns = {0};
     EACH (VariantResult, variant, analysis->variants) {
-        if (!variant->error)
-            list_add(working, variant);
-        columns.any_training |= !variant->error && variant->trained_on->len;
+        if (variant->error)
+            continue;
+        list_add(working, variant);
+        /* The column is left out where it could only say yes. */
+        for (guint i = 0; variant->trained_on->len && i < analysis->findings->len; i++)
+            columns.any_training |=
+                !strings_have(variant->trained_on, AT(analysis->findings, i)->cell->workload);
     }
     EACH (const Finding, finding, analysis->findings)
         EACH (const Comparison, comparison, finding->comparisons)
@@ -277,9 +376,7 @@ void compose_results(Report *report)
     compose_suites(report, columns);
     EACH (const Curve, curve, analysis->curves)
         add_curve(report, curve, working, columns);
-    EACH (Finding, finding, analysis->findings)
-        if (!finding->on_curve && !is_in_suite(analysis, finding))
-            add_finding(report, finding, columns);
+    add_findings(report, columns);
     add_overalls(report, columns);
     add_carry_over(report, working);
     for (size_t i = 0; i < G_N_ELEMENTS(unjudged); i++)

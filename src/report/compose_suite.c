@@ -5,29 +5,11 @@
 
 #include <math.h>
 
-enum { NAMED_UNCLEAR = 5 };
-
 typedef struct {
     const char *title;
     FindingList *findings;
 } Suite;
 DEFINE_LIST(SuiteList, Suite)
-
-static int compare_interest(const void *a, const void *b)
-{
-    const Comparison *left = *(Comparison *const *)a, *right = *(Comparison *const *)b;
-    if (comparison_has_moved(left) != comparison_has_moved(right))
-        return comparison_has_moved(right) - comparison_has_moved(left);
-    double first = fabs(comparison_gain(left)), second = fabs(comparison_gain(right));
-    return (second > first) - (second < first);
-}
-
-static int compare_loss(const void *a, const void *b)
-{
-    double first = comparison_worst_loss(*(Comparison *const *)a),
-           second = comparison_worst_loss(*(Comparison *const *)b);
-    return (second > first) - (second < first);
-}
 
 static const char *name_of(Report *report, const CellData *cell)
 {
@@ -51,8 +33,8 @@ static int count_value_columns(Report *report, const ComparisonList *shown, bool
     return CLAMP((ROOM - widest) / VALUE_WIDTH, 0, 2);
 }
 
-static void add_table(Report *report, const Suite *suite, const ComparisonList *shown,
-                      Columns columns)
+static Block *add_table(Report *report, const Suite *suite, const ComparisonList *shown,
+                        Columns columns)
 {
     bool several = false;
     g_autoptr(GHashTable) findings = g_hash_table_new(NULL, NULL);
@@ -91,34 +73,21 @@ static void add_table(Report *report, const Suite *suite, const ComparisonList *
         add_comparison_items(report, table, columns, finding, comparison->variant->name, comparison,
                              reach);
     }
+    return table;
 }
 
 static void add_counts(Report *report, const ComparisonList *all)
 {
-    g_autoptr(ComparisonList) unclear = list_new();
-    guint same = 0;
-    EACH (Comparison, comparison, all) {
-        same += comparison->verdict == VERDICT_SAME;
-        if (comparison->verdict == VERDICT_UNCLEAR)
-            list_add(unclear, comparison);
-    }
-    list_sort(unclear, compare_loss);
-    g_autoptr(Strings) names = strings_new();
-    for (guint i = 0; all->len > FEW_CASES && i < MIN(unclear->len, NAMED_UNCLEAR); i++) {
-        const Comparison *comparison = AT(unclear, i);
-        Label interval = format_interval(comparison->ratio);
-        strings_addf(names, "%s%s%s (%s)", name_of(report, comparison->cell),
-                     report->analysis->variants->len > 2 ? " in " : "",
-                     report->analysis->variants->len > 2 ? comparison->variant->name : "",
-                     *interval.text ? interval.text : format_change(comparison->ratio.ratio).text);
-    }
-    g_autofree char *list = strings_join(names, "; ");
-    report_add(report, BLOCK_TEXT, "Of %u comparison%s: %u moved, %u the same, %u unclear%s%s.",
-               all->len, plural(all->len), all->len - same - unclear->len, same, unclear->len,
-               !names->len                 ? ""
-               : names->len < unclear->len ? ". Those that could hide the largest loss are "
-                                           : ": ",
-               list);
+    guint counts[VERDICT_WORSE + 1] = {0};
+    EACH (const Comparison, comparison, all)
+        counts[comparison->verdict]++;
+    const CellData *cell = AT(all, 0)->cell;
+    report_add(report, BLOCK_TEXT, "Of %u comparison%s: %u %s, %u %s, %u the same, %u unclear.",
+               all->len, plural(all->len), counts[VERDICT_WORSE],
+               metric_verdict_word(cell->unit, cell->higher_is_better, VERDICT_WORSE),
+               counts[VERDICT_BETTER],
+               metric_verdict_word(cell->unit, cell->higher_is_better, VERDICT_BETTER),
+               counts[VERDICT_SAME], counts[VERDICT_UNCLEAR]);
 }
 
 static void add_values(Report *report, const Suite *suite)
@@ -144,7 +113,7 @@ static void add_values(Report *report, const Suite *suite)
 static void add_suite(Report *report, const Suite *suite, Columns columns)
 {
     report_add(report, BLOCK_HEADING, "%s", suite->title);
-    g_autoptr(ComparisonList) all = list_new(), shown = list_new();
+    g_autoptr(ComparisonList) all = list_new(), shown = list_new(), rest = list_new();
     bool any_interval = false;
     EACH (const Finding, finding, suite->findings)
         list_extend(all, finding->comparisons);
@@ -152,16 +121,22 @@ static void add_suite(Report *report, const Suite *suite, Columns columns)
         add_values(report, suite);
         return;
     }
-    list_sort(all, compare_interest);
+    list_sort(all, by_interest);
     EACH (const Comparison, comparison, all)
         any_interval |= !isnan(comparison->ratio.p);
     /* Single values give no verdicts, and their changes are then all that there is to see. */
     EACH (Comparison, comparison, all)
-        if (comparison_has_moved(comparison) || all->len <= FEW_CASES || !any_interval)
-            list_add(shown, comparison);
+        list_add(comparison_has_moved(comparison) || all->len <= FEW_CASES || !any_interval ? shown
+                                                                                            : rest,
+                 comparison);
     if (shown->len)
         add_table(report, suite, shown, columns);
+    add_footnotes(report, suite->findings, shown);
     add_counts(report, all);
+    if (rest->len)
+        add_table(report, suite, rest, columns)->fold =
+            "The unclear and the same; * marks an interval that excludes zero, but may do so by "
+            "chance";
     add_luck(report, suite->findings);
     plot_suite(report, all);
 }

@@ -39,7 +39,8 @@ Report *report_diagnosis(Arena *arena, const CheckupList *checkups, const Noise 
     report_add(report, BLOCK_NOTE, "One run of a busy loop varies by %s (one SD).",
                percent(arena, noise->run_sd));
     report_add(report, BLOCK_NOTE,
-               "A minute resolves a change of %s in lockstep, and of %s where runs must take "
+               "A minute resolves a change of %s where runs take turns in slices, and of %s where "
+               "they must take whole "
                "turns. Layout luck comes on top.",
                percent(arena, noise->sliced), percent(arena, noise->in_turns));
     EACH (const char, cause, noise->causes)

@@ -12,6 +12,6 @@ void compose_method(Report *report);
 /* Those that belong to no table. */
 void compose_plots(Report *report);
 
-void plot_changes(Report *report, const Finding *finding);
+void plot_changes(Report *report, const ComparisonList *comparisons);
 void plot_suite(Report *report, const ComparisonList *comparisons);
 void plot_curve(Report *report, const Curve *curve);

@@ -20,7 +20,7 @@ static json_t *add_builds(Report *report, const Preview *preview)
                                   : "to build");
         table_add(report, table, TONE_PLAIN, "%s", build->compiler);
         table_add(report, table, TONE_PLAIN, "%s%s%s", build->flags,
-                  *training ? ", trained on " : "", training);
+                  *training ? ", profiled on " : "", training);
         json_append(list, json_pack("{so sb so so so}", "name", json_text(build->name), "cached",
                                     build->cached, "compiler", json_text(build->compiler), "flags",
                                     json_text(build->flags), "error", json_text(build->problem)));

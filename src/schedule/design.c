@@ -93,8 +93,8 @@ static void interleave(const Schedule *schedule, const ScheduledCell *cell, cons
     store_set_design(schedule->store, cell->state.series, DESIGN_INTERLEAVED, reason, 0);
     if (schedule->design == DESIGN_LOCKSTEP && cell->state.series->variants->len > 1)
         store_add_note(schedule->store, "design",
-                       "%s was interleaved, though lockstep was asked for: %s.", cell->state.label,
-                       reason);
+                       "%s took turns in whole runs, though slices (lockstep) were asked for: %s.",
+                       cell->state.label, reason);
 }
 
 static bool probe(const Schedule *schedule, ScheduledCell *cell, int layout, GError **error)
@@ -182,9 +182,10 @@ bool design_run(const Schedule *schedule, ScheduledCell *cell, Role role, int la
         cell->wants_checks = evidence_wants_checks(cell);
     }
     if (reason) {
-        store_add_note(schedule->store, "design",
-                       "%s began in lockstep, and those %d rounds were dropped: %s.",
-                       cell->state.label, series->counted, reason);
+        store_add_note(
+            schedule->store, "design",
+            "%s began by taking turns in slices (lockstep), and those %d rounds were dropped: %s.",
+            cell->state.label, series->counted, reason);
         interleave(schedule, cell, reason);
     }
     return true;
