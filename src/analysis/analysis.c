@@ -2,6 +2,7 @@
 
 #include "analysis/curves.h"
 #include "analysis/notes.h"
+#include "analysis/settling.h"
 #include "analysis/steps.h"
 #include "stats/stopping.h"
 
@@ -264,6 +265,7 @@ AnalysisList *analyse_together(const DatasetList *datasets, const Question *ques
     EACH (Analysis, analysis, analyses) {
         analysis->tests = primary->len;
         give_verdicts(analysis);
+        analysis->settling = settling_of(analysis);
         curves_add(analysis);
         add_overalls(analysis);
         notes_on_builds(analysis);

@@ -69,6 +69,14 @@ typedef struct {
 } Overall;
 DEFINE_LIST(OverallList, const Overall)
 
+/* What is left open, and what it would take to settle that. */
+typedef struct {
+    ComparisonList
+        *open; /* unclear by their verdict or to the gate; the largest possible loss first */
+    const char *advice;  /* sentences that lead up to `command`; NULL if there is none to give */
+    const char *command; /* or NULL */
+} Settling;
+
 typedef struct {
     Arena *arena;
     const Dataset *dataset;
@@ -79,6 +87,7 @@ typedef struct {
     CrossoverList *crossovers;
     OverallList *overalls;
     NoteList *notes;
+    Settling settling;
     guint tests;       /* the comparisons that its verdicts allow for */
     Spending spending; /* all zero for imported numbers */
 } Analysis;

@@ -11,7 +11,7 @@ double gate_edge(double limit, bool higher_is_better)
     return higher_is_better ? -log1p(-fmin(limit, 1)) : log1p(limit);
 }
 
-static GateStatus status_of(const Comparison *comparison, double limit)
+GateStatus gate_status_of(const Comparison *comparison, double limit)
 {
     Ratio ratio = comparison->ratio;
     bool higher = comparison->cell->higher_is_better;
@@ -47,7 +47,7 @@ static const char *find_gap(const Analysis *analysis)
 static void take_in(Arena *arena, Gate *gate, const Comparison *comparison,
                     const Analysis *analysis)
 {
-    GateStatus status = status_of(comparison, gate->limit);
+    GateStatus status = gate_status_of(comparison, gate->limit);
     if (status > gate->status)
         list_truncate(gate->offenders, 0);
     gate->status = MAX(gate->status, status);

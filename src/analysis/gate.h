@@ -22,5 +22,6 @@ typedef struct {
 
 /* The size of a log ratio at the limit, on the worse side. */
 double gate_edge(double limit, bool higher_is_better);
+GateStatus gate_status_of(const Comparison *comparison, double limit);
 /* `arena` owns the result. */
 Gate *gate_decide(Arena *arena, const AnalysisList *analyses, bool host_failed, double limit);

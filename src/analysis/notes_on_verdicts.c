@@ -7,7 +7,8 @@
 #define LONGEST_USEFUL_WAIT (48 * 3600.0)
 
 typedef struct {
-    const char *kind, *lead, *advice;
+    const char *kind, *lead;
+    const char *advice; /* NULL for that on settling */
     /* What to say of the comparison beside its name, or NULL if the note does not apply. */
     char *(*detail)(const Analysis *analysis, const Comparison *comparison);
 } VerdictNote;
@@ -94,8 +95,7 @@ static const VerdictNote verdict_notes[] = {
      "Among this many comparisons and tries, chance could give as much.", lost_to_correction},
     {"coarse", "The results are rounded so coarsely that a difference could hide in them",
      "More rounds would not help; make each run longer, or print more digits.", hidden_by_steps},
-    {"unclear", "Settling what is unclear would take roughly this much more measuring",
-     "Raise --budget or --rounds, or lower --precision; the samples so far are kept.",
+    {"unclear", "Each of the unclear would need roughly this much more measuring", NULL,
      time_to_settle},
 };
 
@@ -112,11 +112,11 @@ static void add_verdict_note(Analysis *analysis, const VerdictNote *note)
                              finding->cell->label, detail);
         }
     }
-    bool stored = analysis->dataset->session && analysis->dataset->session->study_text;
-    note_cases(analysis, note->kind, note->lead, cases,
-               stored || note->detail != time_to_settle
-                   ? note->advice
-                   : "Raise --budget or --rounds, or lower --precision.");
+    const Settling *settling = &analysis->settling;
+    const char *advice =
+        note->advice ? note->advice
+                     : arena_join(analysis->arena, settling->advice, " ", settling->command);
+    note_cases(analysis, note->kind, note->lead, cases, advice ? advice : "");
 }
 
 void notes_on_verdicts(Analysis *analysis)

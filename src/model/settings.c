@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_BUDGET = 600, MAX_COUNT = 1000000 };
+enum { DEFAULT_BUDGET = 600 };
 
 const char *const design_names[] = {"auto", "lockstep", "interleaved", "unpaired", NULL};
 

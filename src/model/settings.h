@@ -6,7 +6,7 @@
 typedef enum { DESIGN_AUTO, DESIGN_LOCKSTEP, DESIGN_INTERLEAVED, DESIGN_UNPAIRED } Design;
 extern const char *const design_names[];
 
-enum { AUTOMATIC = 0 };
+enum { AUTOMATIC = 0, MAX_COUNT = 1000000 };
 
 #define LIMIT_KEY "fail_if_slower"
 

@@ -93,6 +93,16 @@ static void compose_failures(Report *report)
     }
 }
 
+/* Two kinds are for the JSON only, since the page says the same in its place. */
+static void compose_notes(Report *report)
+{
+    g_autoptr(NoteList) notes = list_new();
+    EACH (const Note, note, report->analysis->notes)
+        if (!g_str_equal(note->kind, "unclear") && !g_str_equal(note->kind, "many-comparisons"))
+            list_add(notes, note);
+    report_add_notes(report, notes);
+}
+
 Report *report_compose(Analysis *analysis)
 {
     Report *report = report_new(analysis->arena);
@@ -102,8 +112,9 @@ Report *report_compose(Analysis *analysis)
     compose_answer(report);
     compose_legend(report);
     compose_results(report);
+    compose_unclear(report);
     compose_failures(report);
-    report_add_notes(report, analysis->notes);
+    compose_notes(report);
     compose_builds(report);
     compose_method(report);
     add_how_to_repeat(report, analysis->dataset->session, analysis->dataset->command);

@@ -161,13 +161,14 @@ static void add_meanings(Report *report)
     }
     if (analysis->tests)
         report_add(report, BLOCK_NOTE,
-                   "The true change lies within its 95%% interval 19 times in 20. A variant is "
-                   "called better or worse only if "
-                   "chance is ruled out%s. 'same' means within %g%%, and 'unclear'%s that neither "
-                   "is shown.",
+                   "The true change lies within its 95%% interval 19 times in 20. A verdict rules "
+                   "out chance%s. 'same' means within %g%%%s%s.",
                    analysis->tests > 1 ? ", allowing for the number of comparisons" : "",
                    100 * analysis->dataset->settings.margin,
-                   has_question_marks(report) ? " or '?'" : "");
+                   analysis->settling.open->len
+                       ? ", and 'unclear' that neither that nor a difference is shown"
+                       : "",
+                   has_question_marks(report) ? "; '?' marks what is unclear" : "");
     if (lto || pgo || bolt)
         report_add(report, BLOCK_NOTE, "%s%s%s%s'proved' is what was found in the build itself.",
                    lto ? "LTO optimises across files at link time. " : "",

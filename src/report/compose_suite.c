@@ -82,12 +82,13 @@ static void add_counts(Report *report, const ComparisonList *all)
     EACH (const Comparison, comparison, all)
         counts[comparison->verdict]++;
     const CellData *cell = AT(all, 0)->cell;
-    report_add(report, BLOCK_TEXT, "Of %u comparison%s: %u %s, %u %s, %u the same, %u unclear.",
-               all->len, plural(all->len), counts[VERDICT_WORSE],
-               metric_verdict_word(cell->unit, cell->higher_is_better, VERDICT_WORSE),
-               counts[VERDICT_BETTER],
-               metric_verdict_word(cell->unit, cell->higher_is_better, VERDICT_BETTER),
-               counts[VERDICT_SAME], counts[VERDICT_UNCLEAR]);
+    g_autoptr(Strings) parts = strings_new();
+    for (int verdict = VERDICT_WORSE; verdict >= 0; verdict--)
+        if (counts[verdict])
+            strings_addf(parts, "%u %s%s", counts[verdict], verdict == VERDICT_SAME ? "the " : "",
+                         metric_verdict_word(cell->unit, cell->higher_is_better, (Verdict)verdict));
+    report_add(report, BLOCK_TEXT, "Of %u comparison%s: %s.", all->len, plural(all->len),
+               arena_take_text(report->arena, strings_join(parts, ", ")));
 }
 
 static void add_values(Report *report, const Suite *suite)

@@ -40,8 +40,7 @@ Report *report_diagnosis(Arena *arena, const CheckupList *checkups, const Noise 
                percent(arena, noise->run_sd));
     report_add(report, BLOCK_NOTE,
                "A minute resolves a change of %s where runs take turns in slices, and of %s where "
-               "they must take whole "
-               "turns. Layout luck comes on top.",
+               "they must take whole turns. Layout luck comes on top.",
                percent(arena, noise->sliced), percent(arena, noise->in_turns));
     EACH (const char, cause, noise->causes)
         report_add(report, BLOCK_NOTE, "%s", cause);

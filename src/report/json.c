@@ -170,10 +170,11 @@ static json_t *analysis_to_json(const Analysis *analysis)
         EACH (const Measurement, measurement, finding->measurements)
             json_append(measurements, measurement_to_json(analysis, finding->cell, measurement));
 
-    return json_pack("{so so so so so so so so so}", "baseline", json_text(analysis->baseline),
-                     "variants", variants, "measurements", measurements, "comparisons",
-                     comparisons_to_json(analysis, analysis->findings), "secondary",
-                     comparisons_to_json(analysis, analysis->secondary), "peaks",
+    return json_pack("{so so so so so so so so so so}", "command_to_settle",
+                     json_text(analysis->settling.command), "baseline",
+                     json_text(analysis->baseline), "variants", variants, "measurements",
+                     measurements, "comparisons", comparisons_to_json(analysis, analysis->findings),
+                     "secondary", comparisons_to_json(analysis, analysis->secondary), "peaks",
                      peaks_to_json(analysis), "overall", overalls_to_json(analysis), "notes",
                      notes_to_json(analysis->notes), "method", method_to_json(analysis));
 }

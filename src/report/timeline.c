@@ -222,8 +222,8 @@ static void add_method(Report *report, const Session *session, const char *host)
     report_add(report, BLOCK_HEADING, "%sMethod", host);
     add_machine(report, session->machine.host, &session->machine);
     if (first && first->compiler)
-        report_add(report, BLOCK_NOTE, "Compiler: %s. The first build: %s", first->compiler,
-                   first->flags);
+        report_add(report, BLOCK_NOTE, "Compiler: %s. Every commit is built as the first was: %s",
+                   first->compiler, first->flags ? first->flags : "");
     report_add(
         report, BLOCK_NOTE,
         "The range has %d commit%s. With its start, %u were built and run. Each change comes from "

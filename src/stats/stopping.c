@@ -13,6 +13,8 @@
 #define EARLY_SHARE 0.125
 
 enum { FIRST_LOOK = 10, UNITS_FOR_PRECISION = 15, LEAST_UNITS = 6 };
+/* Degrees of freedom, once much more has been measured. */
+enum { MANY = 1000 };
 
 int stopping_next_look(int rounds)
 {
@@ -58,10 +60,15 @@ Ratio stopping_ratio(Estimate estimate, bool sequential)
 
 double stopping_growth_needed(Estimate estimate, Goal goal, int tests)
 {
-    const double many = 1000;
     double size = fabs(estimate.value);
-    double to_differ = size / t_quantile(1 - 0.025 / SEQUENTIAL_P_FACTOR / tests, many);
+    double to_differ = size / t_quantile(1 - 0.025 / SEQUENTIAL_P_FACTOR / tests, MANY);
     double to_be_same =
-        (log1p(goal.margin) - size) / t_quantile((1 + SEQUENTIAL_CONFIDENCE) / 2, many);
+        (log1p(goal.margin) - size) / t_quantile((1 + SEQUENTIAL_CONFIDENCE) / 2, MANY);
     return pow(estimate.error / fmax(to_differ, to_be_same), 2);
+}
+
+double stopping_growth_to_one_side(Estimate loss, double edge)
+{
+    Estimate with_many = {loss.value, loss.error, MANY};
+    return pow(estimate_half_width(with_many, EARLY_CONFIDENCE) / (loss.value - edge), 2);
 }

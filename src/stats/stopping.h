@@ -23,3 +23,5 @@ Ratio stopping_ratio(Estimate estimate, bool sequential);
 /* About how many times more data an unclear comparison needs; infinite if no amount is likely
  * to help. `tests` is the number of comparisons in the report. */
 double stopping_growth_needed(Estimate estimate, Goal goal, int tests);
+/* The same for stopping_is_on_one_side. */
+double stopping_growth_to_one_side(Estimate loss, double edge);
