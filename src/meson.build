@@ -275,6 +275,7 @@ library_sources = files(
   'report/preview.c',
   'report/provenance.c',
   'report/report.c',
+  'report/run_list.c',
   'report/svg.c',
   'report/text.c',
   'report/timeline.c',

@@ -62,7 +62,8 @@ typedef struct {
     Strings *hosts, *only_hosts;
     Reach reach;
     const char *nodes;
-    bool force;
+    bool force, list;
+    const char *run_number;
 
     Strings *params, *calls_to;
     const char *profiler, *function, *patch, *to, *run;

@@ -4,14 +4,39 @@
 #include "analysis/hosts.h"
 #include "base/files.h"
 #include "report/hosts.h"
+#include "report/run_list.h"
 #include "report/timeline.h"
 #include "store/read.h"
 #include "store/store.h"
 
+typedef struct {
+    int64_t wanted, seen;
+} Count;
+
+static bool count_run(void *data, const HostRunList *runs)
+{
+    Count *count = data;
+    return ++count->seen < count->wanted;
+}
+
+/* Up to the end of the run that is asked for, since a later one may add to its series. */
+static bool read_results(const Options *options, const char *path, Results *results, GError **error)
+{
+    Count count = {0};
+    if (!options->run_number)
+        return results_read(results, path, NULL, error);
+    if (!parse_integer(options->run_number, 1, INT32_MAX, &count.wanted, NULL))
+        return fail(error, "--run takes a number from 'buildoff report --list', not '%s'",
+                    options->run_number);
+    return results_read(results, path, &(RunVisitor){count_run, &count}, error) &&
+           (count.seen == count.wanted || fail(error, "%s has no run %s, but only %d; see --list",
+                                               path, options->run_number, (int)count.seen));
+}
+
 static bool read_runs(const Options *options, const char *path, HostRunList *runs, GError **error)
 {
     Results *results = arena_keep(options->arena, results_new(), (GDestroyNotify)results_free);
-    if (!results_read(results, path, error))
+    if (!read_results(options, path, results, error))
         return false;
     g_autoptr(HostRunList) last = results_last_runs(results);
     EACH (HostRun, run, last) {
@@ -37,7 +62,7 @@ static Status deliver_timelines(const Options *options, const HostRunList *runs,
         failed |= run->failure || !timeline->levels->len;
     }
     if ((options_limit(options) >= 0 &&
-         !fail(error, "the last results are of a bisect or history, which has no gate")) ||
+         !fail(error, "these results are of a bisect or history, which has no gate")) ||
         !deliver_check_document(options, error) ||
         !deliver_report(options, report_timelines(options->arena, runs), error))
         return STATUS_USAGE;
@@ -83,6 +108,16 @@ Status deliver_store(const Options *options, const Store *store, GError **error)
     return deliver_stored(options, paths, error);
 }
 
+static Status list_runs(const Options *options, const char *path, GError **error)
+{
+    if (options->run_number && !fail(error, "give either --list or --run"))
+        return STATUS_USAGE;
+    Report *report = deliver_check_document(options, error)
+                         ? report_stored_runs(options->arena, path, error)
+                         : NULL;
+    return report && deliver_report(options, report, error) ? STATUS_DONE : STATUS_USAGE;
+}
+
 Status command_report(Options *options, GError **error)
 {
     g_autoptr(Strings) paths = strings_new();
@@ -94,5 +129,10 @@ Status command_report(Options *options, GError **error)
     }
     EACH (const char, given, options->arguments)
         list_add(paths, is_folder(given) ? path_join(given, STORE_FILE) : g_strdup(given));
-    return deliver_check(options, error) ? deliver_stored(options, paths, error) : STATUS_USAGE;
+    if (!deliver_check(options, error) ||
+        ((options->list || options->run_number) && paths->len > 1 &&
+         !fail(error, "--list and --run take one results file")))
+        return STATUS_USAGE;
+    return options->list ? list_runs(options, AT(paths, 0), error)
+                         : deliver_stored(options, paths, error);
 }

@@ -26,7 +26,7 @@ const Subcommand subcommands[] = {
      "stats before.txt after.txt --better higher",
      OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GATE | OPTIONS_GOAL | OPTIONS_STATS, false,
      command_stats},
-    {"report", "[RESULTS...]", "Report again, from one machine or several",
+    {"report", "[RESULTS...]", "Report any stored run, from one machine or several",
      "report mine.jsonl theirs.jsonl -o report.html",
      OPTIONS_WORK | OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GATE | OPTIONS_GOAL | OPTIONS_STORED,
      false, command_report},

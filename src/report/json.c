@@ -207,22 +207,13 @@ static json_t *gate_to_json(const Report *report)
                      "offenders", offenders);
 }
 
-/* It follows the gate's outcome. */
-static const char *answer_of(const Report *report)
-{
-    const char *answer = NULL;
-    EACH (const Block, block, report->blocks)
-        answer = block->kind == BLOCK_ANSWER ? block->text : answer;
-    return answer;
-}
-
 void render_json(const Report *report, GString *out)
 {
     g_autoptr(json_t) root = json_object();
     if (report->analyses) {
         json_merge(root,
                    json_pack("{ss si so so}", "format", "buildoff-report", "version", 1, "answer",
-                             json_text(answer_of(report)), "gate", gate_to_json(report)),
+                             json_text(report_answer(report)), "gate", gate_to_json(report)),
                    NULL);
         EACH (const Analysis, analysis, report->analyses)
             json_merge(root, analysis_to_json(analysis),

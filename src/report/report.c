@@ -105,6 +105,14 @@ void table_add_heading(Report *report, Block *table, const char *text, Align ali
     AT(headings, headings->len - 1)->align = align;
 }
 
+const char *report_answer(const Report *report)
+{
+    const char *answer = NULL;
+    EACH (const Block, block, report->blocks)
+        answer = block->kind == BLOCK_ANSWER ? block->text : answer;
+    return answer;
+}
+
 const char *report_name(const Report *report, const char *variant)
 {
     for (guint i = 0; report->short_names && i < report->analysis->variants->len; i++)

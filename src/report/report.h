@@ -68,6 +68,8 @@ void table_add_heading(Report *report, Block *table, const char *text, Align ali
 void table_start_row(Report *report, Block *table);
 void table_add(Report *report, Block *table, Tone tone, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+/* The headline, which follows the outcome of any gate. */
+const char *report_answer(const Report *report);
 /* The variant's name for tables. */
 const char *report_name(const Report *report, const char *variant);
 

@@ -58,8 +58,20 @@ static void warn_of_damage(const char *path, const int *lines, int damaged, int 
                  plural(orphans));
 }
 
-bool results_parse(Results *results, const GString *content, const char *path, GError **error)
+/* A run that measured nothing leaves an earlier one as the last, which is not visited twice. */
+static bool visit_run(const Results *results, const RunVisitor *visitor, GHashTable *seen)
 {
+    g_autoptr(HostRunList) runs = visitor ? results_last_runs(results) : NULL;
+    const HostRun *first = runs && runs->len ? AT(runs, 0) : NULL;
+    return !first ||
+           !table_put(seen, first->session ? (const void *)first->session : first, NULL) ||
+           visitor->visit(visitor->data, runs);
+}
+
+static bool parse(Results *results, const GString *content, const char *path,
+                  const RunVisitor *visitor, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autofree char *wide = decode_wide(content);
     const char *start = wide ? wide : content->str,
                *limit = start + (wide ? strlen(wide) : content->len);
@@ -75,6 +87,8 @@ bool results_parse(Results *results, const GString *content, const char *path, G
         g_autoptr(json_t) record = parse_line(start, (size_t)(end - start));
         if (!check_header(record, path, line, error))
             return false;
+        if (replay_begins_run(replay, record) && !visit_run(results, visitor, seen))
+            break;
         if (replay_record(replay, record))
             sound++;
         else if (damaged++ < MAX_WARNINGS)
@@ -85,13 +99,19 @@ bool results_parse(Results *results, const GString *content, const char *path, G
     if (!sound && (damaged > 1 || foreign))
         return fail(error, "%s:1: this is not a buildoff results file", path);
     warn_of_damage(path, damaged_lines, damaged, replay_orphans(replay));
+    visit_run(results, visitor, seen);
     return true;
 }
 
-bool results_read(Results *results, const char *path, GError **error)
+bool results_parse(Results *results, const GString *content, const char *path, GError **error)
+{
+    return parse(results, content, path, NULL, error);
+}
+
+bool results_read(Results *results, const char *path, const RunVisitor *visitor, GError **error)
 {
     g_autoptr(GString) content = file_read(path, MAX_STORE_BYTES, error);
-    return content && results_parse(results, content, path, error) &&
+    return content && parse(results, content, path, visitor, error) &&
            (results->sessions->len || results->host_runs->len || results->store_id ||
             fail(error, "%s:1: this is not a buildoff results file", path));
 }

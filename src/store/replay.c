@@ -328,3 +328,13 @@ bool replay_record(Replay *replay, json_t *record)
     replay->damaged += !sound;
     return sound;
 }
+
+bool replay_begins_run(const Replay *replay, const json_t *record)
+{
+    const char *name = json_get_text(record, "record");
+    const Session *latest = g_hash_table_lookup(replay->sessions, "");
+    return name && !json_get_text(record, "origin") &&
+           (g_str_equal(name, "session") || g_str_equal(name, "hosts") ||
+            (g_str_equal(name, "session-copy") &&
+             (!latest || g_strcmp0(latest->id, json_get_text(record, "id")) != 0)));
+}

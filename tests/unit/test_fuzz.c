@@ -89,7 +89,7 @@ static bool parse_store(const char *path, char *text)
 {
     g_autoptr(GError) error = NULL;
     Results *results = results_new();
-    bool read = results_read(results, path, &error);
+    bool read = results_read(results, path, NULL, &error);
     g_autoptr(HostRunList) runs = read ? results_last_runs(results) : list_new();
     EACH (const HostRun, run, runs) {
         g_autoptr(Dataset) dataset = run->session ? dataset_from_session(run->session) : NULL;
