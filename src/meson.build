@@ -122,6 +122,7 @@ library_sources = files(
   'experiment/counting.c',
   'experiment/experiment.c',
   'experiment/judging.c',
+  'experiment/likely_fix.c',
   'experiment/machine.c',
   'experiment/measuring.c',
   'experiment/observed_run.c',

@@ -10,6 +10,7 @@
 
 /* An estimate from few rounds is rough, and a second try that falls short costs more than this. */
 #define SPARE 1.5
+#define SHORT_WAIT 1200.0
 #define LONGEST_USEFUL_WAIT (24 * 3600.0)
 #define GROWTH_TO_HALVE 4.0
 enum { FAIR_UNITS = 10, MOST_USEFUL_RUNS = 10000 };
@@ -100,6 +101,9 @@ static Effort choose_effort(const Analysis *analysis, const ComparisonList *open
         if (!isnan(growths[comparison_index] = growth_of(analysis, comparison)))
             known[count++] = growths[comparison_index];
     Effort effort = {count ? median(known, count) : (double)NAN, 0, INFINITY};
+    for (size_t i = 0; i < count; i++)
+        if (analysis->dataset->session && known[i] * analysis->spending.total <= SHORT_WAIT)
+            effort.growth = fmax(effort.growth, known[i]);
     EACH (const Comparison, comparison, open) {
         if (!(growths[comparison_index] <= effort.growth))
             continue;

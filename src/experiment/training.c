@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "base/words.h"
-#include "build/build.h"
+#include "experiment/likely_fix.h"
 
 bool run_context_for(Arena *arena, const Recipe *recipe, const RunSpec *spec, RunContext *context,
                      GError **error)
@@ -23,14 +23,6 @@ bool run_context_for(Arena *arena, const Recipe *recipe, const RunSpec *spec, Ru
                             .data = arena_take_text(arena, recipe_path(recipe, BUILD_DATA)),
                             .preload = arena_take_list(arena, g_steal_pointer(&libraries))};
     return true;
-}
-
-void blame_copy(const Recipe *recipe, GError **error)
-{
-    if (!error || !recipe)
-        return;
-    g_autofree char *hint = build_left_out_hint(recipe, (*error)->message);
-    replace_text(&(*error)->message, g_strconcat((*error)->message, hint, NULL));
 }
 
 Training *training_new(const Recipe *recipe, Launcher *launcher, Inputs *seen, bool for_pgo,
@@ -73,10 +65,8 @@ static bool run(const Training *training, FirstRun *first, GError **error)
     bool counts = training->context.training;
     first->watch.run->wants_ends = first->watch.server->wants_ends = counts;
     first->runner->timeout *= counts ? INSTRUMENTED_SLOWDOWN : 1;
-    if (!first_run_make(first, training->launcher, error)) {
-        blame_copy(training->recipe, error);
+    if (!first_run_make(first, training->launcher, error))
         return false;
-    }
     return (!counts || !setup->server_was_killed ||
             fail(error, "the server had to be stopped with SIGKILL, which loses its profile; "
                         "check its 'stop'")) &&
@@ -89,6 +79,7 @@ FirstRun *training_run(Training *training, const Cell *cell, GError **error)
     FirstRun *first = first_run_prepare(training->arena, training->setups, &training->context, cell,
                                         output_rules_new(training->arena, cell->workload), error);
     if (!first || !run(training, first, error)) {
+        explain_failure(training->recipe, cell->workload, error);
         g_prefix_error(error, "training on %s: ", cell->label);
         return NULL;
     }

@@ -33,5 +33,3 @@ FirstRun *training_run(Training *training, const Cell *cell, GError **error);
  * the parts. */
 bool run_context_for(Arena *arena, const Recipe *recipe, const RunSpec *spec, RunContext *context,
                      GError **error);
-/* Adds a hint to the failure of a first run, if it may come from how the source was copied. */
-void blame_copy(const Recipe *recipe, GError **error);

@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
-#include "experiment/training.h"
+#include "experiment/likely_fix.h"
 #include "experiment/unwatched_code.h"
 
 #include <math.h>
@@ -19,9 +19,7 @@ static bool run_first(const Warmup *warmup, const Cell *cell, const CellVariant 
     for (guint i = 0; i < tries->len; i++)
         store_add_warmup(warmup->store, cell->workload->name, cell->params, variant->name,
                          &g_array_index(tries, Sample, i));
-    if (!valid)
-        blame_copy(variant->build ? variant->build->recipe : NULL, error);
-    else if (tries->len > 1)
+    if (valid && tries->len > 1)
         store_add_note(warmup->store, "failed-runs", "A warm-up run of %s on %s gave no result: %s",
                        variant->name, cell->label, g_array_index(tries, Sample, 0).problem);
     return valid;
@@ -70,7 +68,12 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
     ActiveVariant *variant = entry->variant;
     if (!(entry->first = first_run_prepare(warmup->arena, variant->setups, &variant->context, cell,
                                            active->rules, error)) ||
-        !run_first(warmup, cell, entry, error) || !prove(warmup, entry, error))
+        !run_first(warmup, cell, entry, error)) {
+        if (variant->build)
+            explain_failure(variant->build->recipe, cell->workload, error);
+        return false;
+    }
+    if (!prove(warmup, entry, error))
         return false;
     Runner *runner = entry->first->runner;
     entry->expected = sample_get(first_run_sample(entry->first), METRIC_WALL_TIME);
