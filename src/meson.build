@@ -128,6 +128,7 @@ library_sources = files(
   'experiment/observed_run.c',
   'experiment/own_code.c',
   'experiment/plan.c',
+  'experiment/preflight.c',
   'experiment/preview.c',
   'experiment/relinking.c',
   'experiment/resuming.c',

@@ -28,7 +28,11 @@ bool variant_fail(Store *store, ActiveVariant *variant, const char *context, con
         return false;
     variant->result->error = arena_printf(store->results->arena, "%s%s%s", context ? context : "",
                                           context ? ": " : "", problem);
-    progress(PROGRESS_WARNING, "%s failed: %s", variant->name, variant->result->error);
+    const VariantResult *first = FIND(store->session->variants, error, variant->result->error);
+    if (first && first != variant->result)
+        progress(PROGRESS_WARNING, "%s failed in the same way as %s", variant->name, first->name);
+    else
+        progress(PROGRESS_WARNING, "%s failed: %s", variant->name, variant->result->error);
     store_put_variant(store, variant->result);
     return true;
 }

@@ -144,7 +144,7 @@ void build_describe(Store *store, const ActiveVariant *variant)
     result->commit = arena_text(kept, recipe->source->commit);
     result->dirty = recipe->source->dirty;
     result->flags = arena_take_text(kept, recipe_describe(recipe, variant->context.spec));
-    if (build->problem)
+    if (!build->proof)
         return;
     result->pgo_functions = build->finished.pgo.functions;
     result->pgo_executed = build->finished.pgo.executed;

@@ -8,5 +8,5 @@
  * build's own, or an interruption. */
 bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *launcher,
                   GError **error);
-/* Fills in what is known of `variant` once its build has been tried. */
+/* Fills in what is known of `variant` before or after its build. */
 void build_describe(Store *store, const ActiveVariant *variant);

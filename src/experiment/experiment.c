@@ -10,6 +10,7 @@
 #include "experiment/machine.h"
 #include "experiment/measuring.h"
 #include "experiment/own_code.h"
+#include "experiment/preflight.h"
 #include "experiment/resuming.h"
 #include "experiment/training.h"
 #include "experiment/warmup.h"
@@ -157,16 +158,11 @@ static bool add_cell(Experiment *experiment, const Cell *cell, const OutputRules
     return judging_settle(experiment->store, experiment->plan->question, active, error);
 }
 
-static bool is_measured(const Plan *plan, const Workload *workload)
-{
-    return workload->measure != NO && question_wants_workload(plan->question, workload->name);
-}
-
 static bool add_cells(Experiment *experiment, GError **error)
 {
     const Plan *plan = experiment->plan;
     EACH (const Workload, workload, plan->study->workloads) {
-        if (!is_measured(plan, workload))
+        if (!plan_measures(plan, workload))
             continue;
         const OutputRules *rules = output_rules_new(experiment->arena, workload);
         /* Their parameters become those of series, which outlast the experiment. */
@@ -179,6 +175,24 @@ static bool add_cells(Experiment *experiment, GError **error)
     return check_setups_intact(experiment->cells, error);
 }
 
+static bool check_variants(const Experiment *experiment, GError **error)
+{
+    g_autoptr(Strings) doubts = strings_new();
+    EACH (ActiveVariant, variant, experiment->variants) {
+        g_autoptr(GError) problem = NULL;
+        if (!variant->build || variant->result->error ||
+            preflight(experiment->plan, variant->build->recipe, variant->context.spec, doubts,
+                      &problem))
+            continue;
+        build_describe(experiment->store, variant);
+        if (!variant_fail(experiment->store, variant, NULL, problem->message, error))
+            return false;
+    }
+    EACH (const char, doubt, doubts)
+        progress(PROGRESS_WARNING, "%s", doubt);
+    return true;
+}
+
 static bool prepare(Experiment *experiment, const VariantList *variants, GError **error)
 {
     Store *store = experiment->store;
@@ -188,6 +202,8 @@ static bool prepare(Experiment *experiment, const VariantList *variants, GError 
     EACH (const Variant, variant, variants)
         if (!add_variant(experiment, variant, AT(store->session->variants, variant_index), error))
             return false;
+    if (!check_variants(experiment, error))
+        return false;
     EACH (ActiveVariant, variant, experiment->variants)
         if (!build_variant(experiment, variant, NULL, error))
             return false;
@@ -231,7 +247,7 @@ Experiment *experiment_start(const Plan *plan, Store *store, GError **error)
         .seed = plan->settings.seed >= 0 ? (uint32_t)plan->settings.seed
                                          : (uint32_t)g_random_int_range(0, 1000000000)};
     EACH (const Workload, workload, plan->study->workloads)
-        if (is_measured(plan, workload) && !judging_check(plan->question, workload, error))
+        if (plan_measures(plan, workload) && !judging_check(plan->question, workload, error))
             return NULL;
     allow_many_copies(plan->study);
     g_autoptr(VariantList) variants = plan_variants(plan);

@@ -44,6 +44,14 @@ static bool parse_judged(const Question *question, const Workload *workload, Met
     return false;
 }
 
+static bool check_counting(const char *label, GError **error)
+{
+    if (callgrind_check(error))
+        return true;
+    g_prefix_error(error, "the instructions of %s cannot be counted, since ", label);
+    return false;
+}
+
 bool judging_check(const Question *question, const Workload *workload, GError **error)
 {
     MetricSet judged = 0;
@@ -52,7 +60,9 @@ bool judging_check(const Question *question, const Workload *workload, GError **
     for (MetricId metric = METRIC_OWN + 1; metric < METRIC_COUNT; metric++)
         if ((judged & ONLY(metric)) && objection(workload, metric))
             return refuse(workload, metric, objection(workload, metric), error);
-    return true;
+    /* Any other workload may get by with the hardware's counters. */
+    return !(judged & ONLY(METRIC_INSTRUCTIONS)) || !(workload->server || workload->metric.tool) ||
+           check_counting(workload->name, error);
 }
 
 static bool settle_rate(Store *store, const Question *question, ActiveCell *cell, GError **error)
@@ -96,10 +106,8 @@ static bool settle_counting(Store *store, ActiveCell *cell, MetricSet given, GEr
     if (!(cell->judged & instructions) ||
         ((given & instructions) && !cell->cell.workload->server && !cell->rules->tool))
         return true;
-    if (!callgrind_check(error)) {
-        g_prefix_error(error, "the instructions of %s cannot be counted, since ", cell->cell.label);
+    if (!cell->counts && !check_counting(cell->cell.label, error))
         return false;
-    }
     cell->judged &= ~instructions;
     cell->counts = true;
     store_add_note(store, "instructions",

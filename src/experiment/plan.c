@@ -1,5 +1,10 @@
 #include "experiment/plan.h"
 
+bool plan_measures(const Plan *plan, const Workload *workload)
+{
+    return workload->measure != NO && question_wants_workload(plan->question, workload->name);
+}
+
 VariantList *plan_variants(const Plan *plan)
 {
     g_autoptr(Arena) arena = arena_new();

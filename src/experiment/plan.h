@@ -17,5 +17,6 @@ typedef struct {
         patience; /* seconds after which a cell with a fair number of rounds is done; 0 for none */
 } Plan;
 
+bool plan_measures(const Plan *plan, const Workload *workload);
 /* Those that take part. */
 VariantList *plan_variants(const Plan *plan);

@@ -2,7 +2,8 @@
 
 #include "base/files.h"
 #include "build/cache.h"
-#include "build/stage.h"
+#include "experiment/judging.h"
+#include "experiment/preflight.h"
 #include "process/interrupt.h"
 
 static void add_build(Arena *arena, Preview *preview, Project *project, const Variant *variant)
@@ -10,8 +11,8 @@ static void add_build(Arena *arena, Preview *preview, Project *project, const Va
     g_autoptr(GError) problem = NULL;
     const Recipe *recipe =
         recipe_make(project, study_build_owner(project->study, variant), &problem);
-    if (recipe) /* only to learn whether the compiler has them */
-        stage_flags(arena, recipe, STAGE_PLAIN, &problem);
+    if (recipe)
+        preflight(preview->plan, recipe, &variant->run, preview->doubts, &problem);
     g_auto(Finished) finished = {0};
     PlannedBuild *build = arena_make(arena, PlannedBuild);
     *build =
@@ -37,7 +38,15 @@ static bool is_trained_on(const Preview *preview, const Workload *workload)
 Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
 {
     Preview *preview = arena_make(arena, Preview);
-    *preview = (Preview){plan, arena_list(arena), arena_list(arena), arena_list(arena), 0};
+    *preview = (Preview){plan,
+                         arena_list(arena),
+                         arena_list(arena),
+                         arena_list(arena),
+                         0,
+                         arena_take_list(arena, strings_new())};
+    EACH (const Workload, workload, plan->study->workloads)
+        if (plan_measures(plan, workload) && !judging_check(plan->question, workload, error))
+            return NULL;
     g_autoptr(Project) project = project_new(plan->study, plan->work, plan->output);
     g_autofree char *scratch = g_dir_make_tmp("buildoff-XXXXXX", error);
     if (!scratch)
@@ -47,7 +56,7 @@ Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
     EACH (const Variant, variant, variants)
         add_build(arena, preview, project, variant);
     EACH (const Workload, workload, plan->study->workloads)
-        if (workload->measure != NO && question_wants_workload(plan->question, workload->name))
+        if (plan_measures(plan, workload))
             list_add(preview->workloads, workload);
     EACH (const Workload, workload, plan->study->workloads)
         if (!list_has(preview->workloads, workload) && is_trained_on(preview, workload))

@@ -16,6 +16,7 @@ typedef struct {
     PlannedBuildList *builds;
     WorkloadList *workloads, *only_training;
     int failures;
+    Strings *doubts; /* see preflight */
 } Preview;
 
 /* `arena` owns the result. */

@@ -28,6 +28,8 @@ static json_t *add_builds(Report *report, const Preview *preview)
     EACH (const PlannedBuild, build, preview->builds)
         if (build->problem)
             report_add(report, BLOCK_NOTE, "%s: %s", build->name, build->problem);
+    EACH (const char, doubt, preview->doubts)
+        report_add(report, BLOCK_NOTE, "%s", doubt);
     const char *const steps[][2] = {{"source", study->source},
                                     {"configure", study->configure},
                                     {"build", study->build},

@@ -67,13 +67,19 @@ static int count_after(const char *label, const char *summary)
     return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
 }
 
+static bool check_profiling(const Toolchain *toolchain, GError **error)
+{
+    g_autofree char *profdata = find_tool(toolchain, "profdata");
+    return profdata || fail(error, "llvm-profdata for %s was not found; install llvm-%d",
+                            toolchain->name, toolchain->major);
+}
+
 static bool read_profile(const Toolchain *toolchain, const char *profile, ProfileCounts *counts,
                          GError **error)
 {
     g_autofree char *profdata = find_tool(toolchain, "profdata");
-    if (!profdata)
-        return fail(error, "llvm-profdata for %s was not found; install llvm-%d", toolchain->name,
-                    toolchain->major);
+    if (!check_profiling(toolchain, error))
+        return false;
     g_autoptr(Strings) files = tree_list(profile);
     if (!files->len)
         return true;
@@ -184,6 +190,7 @@ const Family clang_family = {
                                         "-fdebug-default-version=4", NULL},
     .find_tool = find_tool,
     .add_lto = add_lto,
+    .check_profiling = check_profiling,
     .add_instrumentation = add_instrumentation,
     .read_profile = read_profile,
     .add_profile_use = add_profile_use,

@@ -49,6 +49,8 @@ struct Family {
     /* A companion program such as "ar", that matches the compiler's version; or NULL. */
     char *(*find_tool)(const Toolchain *toolchain, const char *name);
     bool (*add_lto)(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error);
+    /* Fails if a tool that PGO needs is missing. May be NULL. */
+    bool (*check_profiling)(const Toolchain *toolchain, GError **error);
     void (*add_instrumentation)(const Toolchain *toolchain, const char *profile, StageFlags *flags);
     /* Readies the files that training left in the folder `profile`, and counts what ran. */
     bool (*read_profile)(const Toolchain *toolchain, const char *profile, ProfileCounts *counts,
