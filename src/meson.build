@@ -136,6 +136,7 @@ library_sources = files(
   'experiment/slice_length.c',
   'experiment/slicing_safety.c',
   'experiment/training.c',
+  'experiment/trial_run.c',
   'experiment/unwatched_code.c',
   'experiment/warmup.c',
   'explain/advice.c',

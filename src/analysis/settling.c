@@ -91,8 +91,7 @@ typedef struct {
     double narrowest; /* the least half width that one of those would then have */
 } Effort;
 
-/* Enough for the easier half. The hardest may need any amount, since its truth may be the margin.
- */
+/* Enough for the easier half, and for whatever else a short wait settles. */
 static Effort choose_effort(const Analysis *analysis, const ComparisonList *open)
 {
     g_autofree double *growths = g_new(double, open->len), *known = g_new(double, open->len);

@@ -13,6 +13,7 @@
 #include "experiment/preflight.h"
 #include "experiment/resuming.h"
 #include "experiment/training.h"
+#include "experiment/trial_run.h"
 #include "experiment/warmup.h"
 #include "schedule/verdicts.h"
 
@@ -135,30 +136,7 @@ static Warmup warmup_of(const Experiment *experiment)
                     experiment->plan->settings.warmup};
 }
 
-static bool add_cell(Experiment *experiment, const Cell *cell, const OutputRules *rules,
-                     GError **error)
-{
-    Warmup warmup = warmup_of(experiment);
-    ActiveCell *active = arena_make(experiment->arena, ActiveCell);
-    *active =
-        (ActiveCell){.cell = *cell, .rules = rules, .variants = arena_list(experiment->arena)};
-    list_add(experiment->cells, active);
-    list_add(experiment->plain_cells, &active->cell);
-    progress(PROGRESS_STATUS, "warming up %s", cell->label);
-    EACH (ActiveVariant, variant, experiment->variants)
-        if (!warm_up(&warmup, active, variant, error))
-            return false;
-    EACH (const CellVariant, entry, active->variants)
-        if (!entry_index ||
-            g_strcmp0(entry->variant->name, experiment->plan->question->baseline) == 0)
-            active->reference = entry;
-    EACH (ActiveVariant, variant, experiment->variants)
-        if (!warmup_check_output(&warmup, active, variant, error))
-            return false;
-    return judging_settle(experiment->store, experiment->plan->question, active, error);
-}
-
-static bool add_cells(Experiment *experiment, GError **error)
+static void add_cells(Experiment *experiment)
 {
     const Plan *plan = experiment->plan;
     EACH (const Workload, workload, plan->study->workloads) {
@@ -167,12 +145,87 @@ static bool add_cells(Experiment *experiment, GError **error)
         const OutputRules *rules = output_rules_new(experiment->arena, workload);
         /* Their parameters become those of series, which outlast the experiment. */
         const CellList *cells = workload_cells(experiment->store->results->arena, workload);
-        EACH (const Cell, cell, cells)
-            if ((!plan->labels || strings_have(plan->labels, cell->label)) &&
-                !add_cell(experiment, cell, rules, error))
-                return false;
+        EACH (const Cell, cell, cells) {
+            if (plan->labels && !strings_have(plan->labels, cell->label))
+                continue;
+            ActiveCell *active = arena_make(experiment->arena, ActiveCell);
+            *active = (ActiveCell){
+                .cell = *cell, .rules = rules, .variants = arena_list(experiment->arena)};
+            list_add(experiment->cells, active);
+            list_add(experiment->plain_cells, &active->cell);
+        }
     }
-    return check_setups_intact(experiment->cells, error);
+}
+
+static bool warm_up_everywhere(const Experiment *experiment, ActiveVariant *variant, GError **error)
+{
+    Warmup warmup = warmup_of(experiment);
+    EACH (ActiveCell, cell, experiment->cells) {
+        if (!variant->result->error)
+            progress(PROGRESS_STATUS, "warming up %s", cell->cell.label);
+        if (!warm_up(&warmup, cell, variant, error))
+            return false;
+    }
+    return true;
+}
+
+/* By the variants that have warmed up so far. */
+static bool settle_cells(const Experiment *experiment, GError **error)
+{
+    const Question *question = experiment->plan->question;
+    EACH (ActiveCell, cell, experiment->cells) {
+        EACH (const CellVariant, entry, cell->variants)
+            if (!entry_index || g_strcmp0(entry->variant->name, question->baseline) == 0)
+                cell->reference = entry;
+        if (!judging_settle(experiment->store, question, cell, error))
+            return false;
+    }
+    return true;
+}
+
+/* Each is built and tried before the next. While none has worked, a failure in a workload is taken
+ * for the workload's own, unless it is the first and there is reason to doubt that. */
+static bool build_and_try(Experiment *experiment, GError **error)
+{
+    const char *baseline = experiment->plan->question->baseline;
+    const ActiveVariant *failed = NULL, *worked = NULL;
+    int failures = 0;
+    EACH (ActiveVariant, variant, experiment->variants) {
+        if (!variant->result->error && !worked && failed && variant->build &&
+            !variant->build->proof &&
+            (failures > 1 || !((baseline && !g_str_equal(baseline, failed->name)) ||
+                               fault_may_be_its_own(failed, variant)))) {
+            variant_spare(experiment->store, variant, failed);
+            continue;
+        }
+        if (!build_variant(experiment, variant, NULL, error))
+            return false;
+        if (variant->result->error)
+            continue;
+        if (!warm_up_everywhere(experiment, variant, error))
+            return false;
+        if (variant->result->error) {
+            failed = variant;
+            failures++;
+        } else if (!worked) {
+            worked = variant;
+            if (!settle_cells(experiment, error) ||
+                (variant->build &&
+                 !try_training(experiment->store, experiment->launcher, experiment->cells, variant,
+                               experiment->variants, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool check_outputs(const Experiment *experiment, ActiveVariant *variant, GError **error)
+{
+    Warmup warmup = warmup_of(experiment);
+    EACH (const ActiveCell, cell, experiment->cells)
+        if (!variant->result->error && !warmup_check_output(&warmup, cell, variant, error))
+            return false;
+    return true;
 }
 
 static bool check_variants(const Experiment *experiment, GError **error)
@@ -202,13 +255,13 @@ static bool prepare(Experiment *experiment, const VariantList *variants, GError 
     EACH (const Variant, variant, variants)
         if (!add_variant(experiment, variant, AT(store->session->variants, variant_index), error))
             return false;
-    if (!check_variants(experiment, error))
+    add_cells(experiment);
+    if (!check_variants(experiment, error) || !build_and_try(experiment, error) ||
+        !settle_cells(experiment, error) || !check_setups_intact(experiment->cells, error))
         return false;
     EACH (ActiveVariant, variant, experiment->variants)
-        if (!build_variant(experiment, variant, NULL, error))
+        if (!check_outputs(experiment, variant, error))
             return false;
-    if (!add_cells(experiment, error))
-        return false;
     EACH (ActiveVariant, variant, experiment->variants) {
         if (experiment->project && !own_code_conclude(store, experiment->cells, variant, error))
             return false;
@@ -283,12 +336,11 @@ const VariantResult *experiment_add(Experiment *experiment, const Variant *varia
     ActiveVariant *active = add_variant(experiment, variant, result, error);
     if (!active || !build_variant(experiment, active, giver ? giver->recipe : NULL, error))
         return NULL;
-    Warmup warmup = warmup_of(experiment);
-    EACH (ActiveCell, cell, experiment->cells)
-        if (!warm_up(&warmup, cell, active, error) ||
-            !warmup_check_output(&warmup, cell, active, error))
-            return NULL;
-    return own_code_conclude(store, experiment->cells, active, error) ? result : NULL;
+    return warm_up_everywhere(experiment, active, error) &&
+                   check_outputs(experiment, active, error) &&
+                   own_code_conclude(store, experiment->cells, active, error)
+               ? result
+               : NULL;
 }
 
 bool experiment_hold_to_output(Experiment *experiment, const char *name, const char *model,

@@ -83,9 +83,16 @@ static bool may_be_made(const Study *study, const Workload *workload, const char
     return false;
 }
 
-/* A folder of the build, the study or the home may yet get the program. */
-static bool path_may_change(const Checking *checking, const Workload *workload)
+/* Whether a folder on the PATH may yet get the program. */
+static bool may_be_installed(const Checking *checking, const Workload *workload,
+                             const char *program)
 {
+    const char *const steps[] = {checking->study->configure, checking->study->build,
+                                 workload->commands.setup};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (steps[i] && strstr(steps[i], program) &&
+            g_regex_match_simple("\\b(install|cp|ln|mv)\\b|\\s-o\\s*/", steps[i], G_REGEX_RAW, 0))
+            return true;
     const char *path = g_hash_table_lookup(checking->environment, "PATH");
     g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
     for (char **folder = folders; *folder; folder++)
@@ -118,7 +125,7 @@ static bool check_program(const Checking *checking, const Workload *workload, co
         return path_exists(program) || may_be_made(study, workload, command, program) ||
                fail(error, "could not start %s: there is no such file%s", word, other);
     }
-    if (strchr(program, '/') || path_may_change(checking, workload) ||
+    if (strchr(program, '/') || may_be_installed(checking, workload, program) ||
         is_on_path(checking, program))
         return true;
     g_autofree char *package = suggest_package(program);

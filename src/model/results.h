@@ -7,6 +7,9 @@
 #include "model/settings.h"
 #include "model/timeline.h"
 
+/* How the error of a variant starts that was left out because another failed. */
+#define NOT_BUILT "not built"
+
 typedef struct {
     const char *name;
     const char *against;

@@ -78,7 +78,7 @@ static void compose_failures(Report *report)
     g_autoptr(GRegex) folder = g_regex_new("builds/[0-9a-f]{12}", G_REGEX_RAW, 0, NULL);
     g_autoptr(GHashTable) seen = table_new();
     EACH (const VariantResult, variant, report->analysis->variants) {
-        if (!variant->error)
+        if (!variant->error || g_str_has_prefix(variant->error, NOT_BUILT))
             continue;
         g_autofree char *cause =
             g_regex_replace_literal(folder, variant->error, -1, 0, "", 0, NULL);
@@ -91,6 +91,18 @@ static void compose_failures(Report *report)
         report_add(report, BLOCK_NOTE, "%s failed: %s", variant->name, variant->error);
         table_set(seen, cause, variant->name);
     }
+    g_autoptr(Strings) spared = list_new();
+    const char *why = NULL;
+    EACH (const VariantResult, variant, report->analysis->variants) {
+        if (variant->error && g_str_has_prefix(variant->error, NOT_BUILT)) {
+            list_add(spared, variant->name);
+            why = variant->error;
+        }
+    }
+    if (why)
+        report_add(report, BLOCK_NOTE,
+                   "%s: %s. If the fault is that variant's own, name another with --baseline.",
+                   arena_take_text(report->arena, strings_join(spared, ", ")), why);
 }
 
 /* Two kinds are for the JSON only, since the page says the same in its place. */

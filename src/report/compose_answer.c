@@ -206,6 +206,24 @@ static void append_comparisons(const Report *report, const RecordList *records, 
                                100 * report->analysis->dataset->settings.margin);
 }
 
+static void append_failures(const Report *report, GString *out)
+{
+    const VariantResult *first = NULL;
+    int failures = 0, spared = 0;
+    EACH (const VariantResult, variant, report->analysis->variants) {
+        bool unbuilt = variant->error && g_str_has_prefix(variant->error, NOT_BUILT);
+        first = first || !variant->error || unbuilt ? first : variant;
+        failures += variant->error && !unbuilt;
+        spared += unbuilt;
+    }
+    if (first && spared)
+        g_string_append_printf(out, ". A workload fails on %s, so %d more variant%s not built",
+                               phrase_name(report, first->name), spared,
+                               spared == 1 ? " was" : "s were");
+    else if (failures)
+        g_string_append_printf(out, ". %d variant%s failed", failures, plural(failures));
+}
+
 void compose_answer(Report *report)
 {
     const Analysis *analysis = report->analysis;
@@ -224,11 +242,7 @@ void compose_answer(Report *report)
     } else {
         g_string_assign(answer, "Nothing was measured");
     }
-    int failures = 0;
-    EACH (const VariantResult, variant, analysis->variants)
-        failures += variant->error != NULL;
-    if (failures)
-        g_string_append_printf(answer, ". %d variant%s failed", failures, plural(failures));
+    append_failures(report, answer);
     if (FIND(analysis->notes, kind, "missing-cases") || FIND(analysis->notes, kind, "failed-cases"))
         g_string_append(answer, ". Some benchmarks have no result; see the notes");
     if (FIND(analysis->notes, kind, "failed-runs"))
