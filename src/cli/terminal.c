@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #define LIVE_INTERVAL_SECONDS 0.1
-#define LOGGED_INTERVAL_SECONDS 30.0
+/* In a log, the pause between two updates doubles from the one to the other. */
+#define FIRST_LOGGED_SECONDS 2.0
+#define LAST_LOGGED_SECONDS 60.0
 
 static bool status_is_shown;
 
@@ -37,14 +39,15 @@ void terminal_clear_status(void)
 }
 
 /* A status that starts as the last one did is only an update, and need not be shown each time. */
-static bool is_due(const char *message, double interval)
+static bool is_due(const char *message, bool live)
 {
     static char subject[8];
-    static double shown_at;
+    static double shown_at, pause = FIRST_LOGGED_SECONDS;
     bool update =
         strncmp(message, subject, sizeof subject - 1) == 0 && !strstr(message, ": building");
-    if (update && seconds_now() - shown_at < interval)
+    if (update && seconds_now() - shown_at < (live ? LIVE_INTERVAL_SECONDS : pause))
         return false;
+    pause = update ? MIN(2 * pause, LAST_LOGGED_SECONDS) : pause;
     g_strlcpy(subject, message, sizeof subject);
     shown_at = seconds_now();
     return true;
@@ -54,8 +57,7 @@ void terminal_show(ProgressKind kind, const char *message)
 {
     static int live = -1;
     live = live < 0 ? is_terminal(STDERR_FILENO) : live;
-    if (kind == PROGRESS_STATUS &&
-        !is_due(message, live ? LIVE_INTERVAL_SECONDS : LOGGED_INTERVAL_SECONDS))
+    if (kind == PROGRESS_STATUS && !is_due(message, live))
         return;
     g_autofree char *text = text_printable(message, -1);
     terminal_clear_status();

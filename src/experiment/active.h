@@ -15,6 +15,7 @@ typedef struct {
     const char *id; /* equal for builds that had the same inputs */
     Proof *proof;
     int users;
+    double seconds;         /* that it took; 0 if it came from the cache */
     Layouts *layouts;       /* NULL unless it is relinked */
     const char *one_layout; /* why it cannot be; NULL until that is known */
 } Build;

@@ -8,6 +8,8 @@
 #include "experiment/bolt_training.h"
 #include "experiment/training.h"
 
+#include <math.h>
+
 /* With less than that left, the build is no longer what its name claims. */
 #define MOST_LOST_SHARE 0.5
 
@@ -95,8 +97,8 @@ static bool build_anew(Build *build, const Recipe **donor, Launcher *launcher, G
          !bolt_train(recipe, launcher, finished->seen, &finished->bolt, error)) ||
         !build_check(recipe, finished->seen, error) || !cache_put(recipe, finished, error))
         return false;
-    progress(PROGRESS_STEP, "%s: built in %s", recipe->name,
-             format_duration(seconds_now() - started).text);
+    build->seconds = seconds_now() - started;
+    progress(PROGRESS_STEP, "%s: built in %s", recipe->name, format_duration(build->seconds).text);
     if (inputs_gap(finished->seen))
         progress(PROGRESS_WARNING,
                  "%s will be built and measured anew each time, since buildoff cannot see what it "
@@ -131,6 +133,18 @@ bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *la
                                                 : inputs_key_of_contents(build->finished.seen)));
     build->proof = arena_keep(arena, proof_new(recipe), (GDestroyNotify)proof_free);
     return true;
+}
+
+double builds_seconds_left(const BuildList *builds)
+{
+    double seconds = 0, stages_done = 0, stages_left = 0;
+    EACH (const Build, build, builds) {
+        int stages = build->recipe->spec->pgo->len ? 2 : 1;
+        seconds += build->seconds;
+        stages_done += build->seconds > 0 ? stages : 0;
+        stages_left += build->proof || build->problem ? 0 : stages;
+    }
+    return stages_done > 0 && stages_left > 0 ? seconds / stages_done * stages_left : (double)NAN;
 }
 
 void build_describe(Store *store, const ActiveVariant *variant)

@@ -198,6 +198,10 @@ static bool build_and_try(Experiment *experiment, GError **error)
             variant_spare(experiment->store, variant, failed);
             continue;
         }
+        if (experiment->project && experiment->variants->len > 1)
+            progress_set_step(arena_printf(experiment->arena, "variant %u of %u", variant_index + 1,
+                                           experiment->variants->len),
+                              builds_seconds_left(experiment->builds));
         if (!build_variant(experiment, variant, NULL, error))
             return false;
         if (variant->result->error)
@@ -256,8 +260,10 @@ static bool prepare(Experiment *experiment, const VariantList *variants, GError 
         if (!add_variant(experiment, variant, AT(store->session->variants, variant_index), error))
             return false;
     add_cells(experiment);
-    if (!check_variants(experiment, error) || !build_and_try(experiment, error) ||
-        !settle_cells(experiment, error) || !check_setups_intact(experiment->cells, error))
+    bool built = check_variants(experiment, error) && build_and_try(experiment, error);
+    progress_set_step(NULL, NAN);
+    if (!built || !settle_cells(experiment, error) ||
+        !check_setups_intact(experiment->cells, error))
         return false;
     EACH (ActiveVariant, variant, experiment->variants)
         if (!check_outputs(experiment, variant, error))
@@ -440,7 +446,11 @@ static bool count_instructions(Experiment *experiment, Verdicts *verdicts, GErro
 bool experiment_run(const Plan *plan, Store *store, GError **error)
 {
     g_autoptr(Experiment) experiment = experiment_start(plan, store, error);
-    Verdicts verdicts = {store, plan->settings, plan->question, plan->patience, !plan->work};
+    Verdicts verdicts = {.store = store,
+                         .settings = plan->settings,
+                         .question = plan->question,
+                         .patience = plan->patience,
+                         .times_one_alone = !plan->work};
     return experiment && count_instructions(experiment, &verdicts, error) &&
            experiment_measure(experiment, &(Task){.policy = verdicts_policy(&verdicts)}, error);
 }

@@ -11,6 +11,9 @@
 #include <math.h>
 
 #define COUNTS_CONFIDENCE 0.9995
+#define OUTLOOK_SHARE 0.005
+/* Of an interval's ends; the first rounds give wider ones, which say nothing. */
+#define MOST_SHOWN_SPAN 3.0
 enum { LEAST_COUNTS = 3 };
 
 static double seconds_left(const Verdicts *verdicts, const CellStateList *cells)
@@ -91,14 +94,20 @@ static bool all_can_run(const CellState *cell, const Dataset *dataset, const Str
     return true;
 }
 
+static VariantResultList *running_in(const Verdicts *verdicts, const CellState *cell)
+{
+    VariantResultList *running = list_new();
+    EACH (const char, name, cell->series->variants)
+        if (!cell->out[name_index])
+            list_add(running, FIND(verdicts->store->session->variants, name, name));
+    return running;
+}
+
 /* Narrows a suite to what is not. */
 static bool is_settled(const Verdicts *verdicts, CellState *cell)
 {
     g_autoptr(Dataset) dataset = dataset_from_series(cell->series);
-    g_autoptr(VariantResultList) running = list_new();
-    EACH (const char, name, cell->series->variants)
-        if (!cell->out[name_index])
-            list_add(running, FIND(verdicts->store->session->variants, name, name));
+    g_autoptr(VariantResultList) running = running_in(verdicts, cell);
     double tests = (double)dataset->cells->len * (running->len - 1) * (cell->series->verdicts + 1);
     g_autoptr(Strings) open = list_new();
     bool settled = true, needs_all = false;
@@ -177,16 +186,59 @@ static double seconds_needed(const Verdicts *verdicts, const Series *series)
                : (double)INFINITY;
 }
 
+static char *describe_widest(const Verdicts *verdicts, const CellState *cell)
+{
+    g_autoptr(Dataset) dataset = dataset_from_series(cell->series);
+    g_autoptr(VariantResultList) running = running_in(verdicts, cell);
+    Ratio widest = {1, 1, 1, NAN};
+    const char *name = NULL;
+    EACH (const CellData, data, dataset->cells) {
+        EACH (const VariantResult, variant, running) {
+            EACH (const VariantResult, other, running) {
+                if (!question_compares(verdicts->question, running, variant, other))
+                    continue;
+                Pair pair = {data, FIND(data->columns, variant, other->name),
+                             FIND(data->columns, variant, variant->name)};
+                Ratio ratio = stopping_ratio(pair_estimate(pair, ROLE_MEASURE).trimmed,
+                                             verdicts->settings.rounds == AUTOMATIC);
+                if (ratio.high / ratio.low < MOST_SHOWN_SPAN &&
+                    ratio.high / ratio.low >= widest.high / widest.low) {
+                    widest = ratio;
+                    name = variant->name;
+                }
+            }
+        }
+    }
+    return name ? g_strdup_printf("; %s to %s for %s", format_change(widest.low).text,
+                                  format_change(widest.high).text, name)
+                : NULL;
+}
+
+/* The widest interval of the cell. It is worked out only so often that this costs next to nothing.
+ */
+static const char *outlook_of(Verdicts *verdicts, const CellState *cell)
+{
+    double started = seconds_now();
+    if (started >= verdicts->outlook_due) {
+        g_autofree char *widest = describe_widest(verdicts, cell);
+        g_strlcpy(verdicts->outlook, widest ? widest : "", sizeof verdicts->outlook);
+        verdicts->outlook_cell = cell;
+        verdicts->outlook_due = started + (seconds_now() - started) / OUTLOOK_SHARE;
+    }
+    return verdicts->outlook_cell == cell ? verdicts->outlook : "";
+}
+
 static void announce(void *data, const CellStateList *cells, const CellState *next)
 {
-    const Verdicts *verdicts = data;
+    Verdicts *verdicts = data;
     double needed = 0;
     EACH (const CellState, cell, cells)
         needed += cell->done ? 0 : seconds_needed(verdicts, cell->series);
-    progress(PROGRESS_STATUS, "measuring %s: round %d, %s %s left", next->label,
+    progress(PROGRESS_STATUS, "measuring %s: round %d, %s %s left%s", next->label,
              next->series->counted + 1,
              verdicts->settings.rounds == AUTOMATIC ? "at most" : "about",
-             format_duration(fmax(0, fmin(seconds_left(verdicts, cells), needed))).text);
+             format_duration(fmax(0, fmin(seconds_left(verdicts, cells), needed))).text,
+             outlook_of(verdicts, next));
 }
 
 static double rounds_left(void *data, const CellStateList *cells, const CellState *cell)

@@ -12,6 +12,10 @@ typedef struct {
     const Question *question;
     double patience; /* seconds after which a cell with a fair number of rounds is done; or 0 */
     bool times_one_alone; /* a variant with no rival is measured to the precision too */
+    /* The policy's own, for the line of progress. */
+    char outlook[128];
+    const CellState *outlook_cell;
+    double outlook_due;
 } Verdicts;
 
 /* Borrows `verdicts`. */

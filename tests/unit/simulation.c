@@ -135,7 +135,8 @@ const Question *simulation_question(Simulation *simulation)
 
 void simulation_run_to_verdicts(Simulation *simulation)
 {
-    Verdicts verdicts = {simulation->store, simulation->store->session->settings,
-                         simulation_question(simulation), 0, false};
+    Verdicts verdicts = {.store = simulation->store,
+                         .settings = simulation->store->session->settings,
+                         .question = simulation_question(simulation)};
     simulation_run(simulation, verdicts_policy(&verdicts));
 }
