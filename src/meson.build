@@ -305,6 +305,7 @@ library_sources = files(
   'study/document.c',
   'study/fields.c',
   'study/load.c',
+  'study/project_files.c',
   'study/starter.c',
   'study/variable_check.c',
   'study/variant_keys.c',

@@ -197,3 +197,8 @@ char *regex_first(const char *pattern, const char *text)
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
+
+bool regex_matches(const char *pattern, const char *text)
+{
+    return text && g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}

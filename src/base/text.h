@@ -32,3 +32,5 @@ const char *plural(int64_t count);
 GRegex *regex_compile(const char *pattern, GError **error);
 /* The first group of the first match of a pattern known to be valid, or NULL. */
 char *regex_first(const char *pattern, const char *text);
+/* For a pattern known to be valid. False if `text` is NULL. */
+bool regex_matches(const char *pattern, const char *text);

@@ -17,11 +17,6 @@ typedef struct {
     const char *command, *problem;
 } Failure;
 
-static bool matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 char *suggest_file(const char *folder, const char *relative)
 {
     g_autofree char *path = path_join(folder, relative), *parent = g_path_get_dirname(path);
@@ -77,7 +72,7 @@ static Strings *programs_of(const Recipe *recipe)
             char magic[5] = "";
             file_peek(path, 0, magic, 4);
             if (g_str_equal(magic, "\177ELF") &&
-                !matches("\\.so\\b|(^|/)(CMakeFiles|meson-private)/", relative))
+                !regex_matches("\\.so\\b|(^|/)(CMakeFiles|meson-private)/", relative))
                 strings_addf(programs, "%s/%s", places[i][1], relative);
         }
     }
@@ -118,7 +113,8 @@ static char *for_missing_file(const Failure *failure)
         g_regex_split_simple("[=" WORD_END "]+", failure->command, G_REGEX_RAW, 0);
     for (char **word = words; *word; word++) {
         g_autofree char *copied = path_join(tree, *word), *own = path_join(study->folder, *word);
-        if (!matches("^[\\w.][\\w./+-]*$", *word) || !strpbrk(*word, "./") || path_exists(copied))
+        if (!regex_matches("^[\\w.][\\w./+-]*$", *word) || !strpbrk(*word, "./") ||
+            path_exists(copied))
             continue;
         if (path_exists(own))
             return g_strdup_printf(
@@ -141,7 +137,8 @@ static char *for_port(const Failure *failure)
         return g_strdup(
             "give the server $PORT as its port, or say in 'ready' how to tell that it is up.");
     return failure->command == failure->workload->commands.run &&
-                   !strstr(failure->command, "PORT") && matches("(?i)connect", failure->problem)
+                   !strstr(failure->command, "PORT") &&
+                   regex_matches("(?i)connect", failure->problem)
                ? g_strdup("point the client at 127.0.0.1 and $PORT.")
                : NULL;
 }
@@ -163,7 +160,7 @@ static char *for_words(const Failure *failure)
         {"(?i)(unknown|invalid|unrecognized|illegal) (option|argument)|usage:",
          "check the command's arguments."}};
     for (size_t i = 0; i < G_N_ELEMENTS(fixes); i++)
-        if (matches(fixes[i][0], failure->problem) &&
+        if (regex_matches(fixes[i][0], failure->problem) &&
             (i || (geteuid() == 0 && !failure->workload->user)))
             return g_strdup(fixes[i][1]);
     return NULL;

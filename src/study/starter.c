@@ -3,12 +3,12 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "study/project_files.h"
 
 #define MAKE "make -j\"$JOBS\""
 /* Else an installed program would load the system's copy of its library, or none. */
 #define OWN_LIBRARIES "-Wl,-rpath,$PREFIX/lib"
 
-#define CMAKE_FILES "(^|/)CMakeLists\\.txt$"
 #define BUILD_FILES "(?i)(makefile[^/]*|\\.mk|^configure)$"
 /* Those that the top one is likely to call or include. */
 #define NEAR_MAKEFILES "^([^/]+/)?((GNU)?[Mm]akefile(\\.inc)?|[^/]*\\.mk)$"
@@ -29,48 +29,9 @@ static void start_clear(Start *start)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Start, start_clear)
 
-static char *read_in(const char *folder, const char *name)
-{
-    g_autofree char *path = path_join(folder, name);
-    return file_text(path);
-}
-
-static bool has(const char *folder, const char *name)
-{
-    g_autofree char *path = path_join(folder, name);
-    return is_file(path);
-}
-
-static bool matches(const char *pattern, const char *text)
-{
-    return text && g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-}
-
-/* The texts of the project's files whose relative path matches `paths`. */
-static Strings *read_matching(const char *folder, const char *paths)
-{
-    Strings *texts = strings_new();
-    g_autoptr(Strings) files = tree_list(folder);
-    EACH (const char, file, files) {
-        char *text = *file != '.' && matches(paths, file) ? read_in(folder, file) : NULL;
-        if (text)
-            list_add(texts, text);
-    }
-    return texts;
-}
-
-static bool any_matches(const char *folder, const char *paths, const char *pattern)
-{
-    g_autoptr(Strings) texts = read_matching(folder, paths);
-    EACH (const char, text, texts)
-        if (matches(pattern, text))
-            return true;
-    return false;
-}
-
 static bool start_meson(const char *folder, Start *start)
 {
-    if (!has(folder, "meson.build"))
+    if (!project_has(folder, "meson.build"))
         return false;
     *start = (Start){
         "Meson",
@@ -87,12 +48,12 @@ static bool start_meson(const char *folder, Start *start)
 /* A release that autotools packed may hold CMakeLists.txt, but not all that it includes. */
 static bool lacks_cmake_include(const char *folder)
 {
-    g_autofree char *text = read_in(folder, "CMakeLists.txt");
+    g_autofree char *text = project_text(folder, "CMakeLists.txt");
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *name =
             regex_first("(?i)^include\\s*\\(\\s*\"?(\\w[\\w./-]*\\.cmake)\"?\\s*\\)", *line);
-        if (name && !has(folder, name))
+        if (name && !project_has(folder, name))
             return true;
     }
     return false;
@@ -100,9 +61,10 @@ static bool lacks_cmake_include(const char *folder)
 
 static bool start_cmake(const char *folder, Start *start)
 {
-    if (!has(folder, "CMakeLists.txt") || (has(folder, "configure") && lacks_cmake_include(folder)))
+    if (!project_has(folder, "CMakeLists.txt") ||
+        (project_has(folder, "configure") && lacks_cmake_include(folder)))
         return false;
-    bool installs = any_matches(folder, CMAKE_FILES, "(?i)^\\s*install\\s*\\(");
+    bool installs = project_mentions(folder, CMAKE_FILES, "(?i)^\\s*install\\s*\\(");
     *start = (Start){"CMake",
                      g_strdup("cmake -S . -B out -DCMAKE_BUILD_TYPE=Release "
                               "-DCMAKE_INSTALL_PREFIX=\"$PREFIX\" -DCMAKE_INSTALL_LIBDIR=lib "
@@ -117,12 +79,12 @@ static bool start_cmake(const char *folder, Start *start)
 
 static bool start_autotools(const char *folder, Start *start)
 {
-    bool generates = has(folder, "configure.ac") || has(folder, "configure.in");
-    if (!generates && !has(folder, "configure"))
+    bool generates = project_has(folder, "configure.ac") || project_has(folder, "configure.in");
+    if (!generates && !project_has(folder, "configure"))
         return false;
     /* A configure that git ignores is not copied. */
-    bool ready =
-        has(folder, "configure") && !has(folder, ".git/HEAD") && !has(folder, "../.git/HEAD");
+    bool ready = project_has(folder, "configure") && !project_has(folder, ".git/HEAD") &&
+                 !project_has(folder, "../.git/HEAD");
     *start = (Start){
         generates ? "autotools" : "configure-and-make",
         g_strconcat(ready || !generates ? "" : "{ test -f configure || autoreconf -fi; } && ",
@@ -131,9 +93,9 @@ static bool start_autotools(const char *folder, Start *start)
         "",
         true,
         !generates};
-    g_autofree char *template = read_in(folder, "Makefile.in");
-    start->installs =
-        !template || has(folder, "Makefile.am") || matches("^install\\b.*:", template);
+    g_autofree char *template = project_text(folder, "Makefile.in");
+    start->installs = !template || project_has(folder, "Makefile.am") ||
+                      regex_matches("^install\\b.*:", template);
     start->build = g_strconcat(MAKE, start->installs ? " && make install" : "", NULL);
     return true;
 }
@@ -146,7 +108,7 @@ static bool ignores_prefix(const char *makefiles, const char *variable)
         "^\\w*(DIR|dir)\\s*[?:]?=\\s*/(usr|etc|var|opt)\\b|"
         "^(?!%s\\b)\\w+\\s*[?:]?=\\s*/usr(/local)?(/(s?bin|lib|lib64|include|share|man))?/?\\s*$",
         variable);
-    return matches(pattern, makefiles);
+    return regex_matches(pattern, makefiles);
 }
 
 /* It installs only where the makefiles show one variable that says where. */
@@ -155,15 +117,15 @@ static bool start_make(const char *folder, Start *start)
     static const char *const names[] = {"GNUmakefile", "makefile", "Makefile"};
     g_autofree char *top = NULL;
     for (size_t i = 0; !top && i < G_N_ELEMENTS(names); i++)
-        top = read_in(folder, names[i]);
+        top = project_text(folder, names[i]);
     if (!top)
         return false;
     g_autoptr(GString) all = g_string_new(top);
-    g_autoptr(Strings) near = read_matching(folder, NEAR_MAKEFILES);
+    g_autoptr(Strings) near = project_texts(folder, NEAR_MAKEFILES);
     EACH (const char, text, near)
         g_string_append_printf(all, "\n%s", text);
     g_autofree char *variable = regex_first("^(PREFIX|prefix|INSTALL_TOP)\\s*[?:]?=", all->str);
-    bool installs = variable && matches("^([\\w-]+ +)*install( +[\\w-]+)* *:", top) &&
+    bool installs = variable && regex_matches("^([\\w-]+ +)*install( +[\\w-]+)* *:", top) &&
                     !ignores_prefix(all->str, variable);
     *start = (Start){"Make",
                      NULL,
@@ -189,7 +151,7 @@ static char *only_buildable_folder(const char *folder)
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = path_join(folder, name);
         g_auto(Start) start = {0};
-        if (!matches("\\A\\w[\\w.+-]*\\z", name) || matches(SIDE_FOLDERS, name) ||
+        if (!regex_matches("\\A\\w[\\w.+-]*\\z", name) || regex_matches(SIDE_FOLDERS, name) ||
             g_file_test(path, G_FILE_TEST_IS_SYMLINK) || !start_any(path, &start))
             continue;
         if (found)
@@ -203,7 +165,8 @@ static char *only_buildable_folder(const char *folder)
 static void append_value(GString *text, const char *key, const char *value)
 {
     g_string_append_printf(text, "%s: ", key);
-    if (matches("\\A[a-zA-Z./$][ -~]*(?<![ :])\\z", value) && !matches(": | #", value)) {
+    if (regex_matches("\\A[a-zA-Z./$][ -~]*(?<![ :])\\z", value) &&
+        !regex_matches(": | #", value)) {
         g_string_append_printf(text, "%s\n", value);
         return;
     }
@@ -223,10 +186,11 @@ static void append_variants(GString *text, const char *folder, const Start *star
 {
     g_string_append(text, "\nvariants:                 # the first is the baseline\n  default:\n");
     if (start->is_handwritten &&
-        !any_matches(folder, BUILD_FILES, "^[^#\\n]*[\\s=\"']-O([23s]|fast)\\b"))
+        !project_mentions(folder, BUILD_FILES, "^[^#\\n]*[\\s=\"']-O([23s]|fast)\\b"))
         g_string_append(text,
                         "    flags: -O2            # the build files name no optimisation level\n");
-    if (start->is_handwritten && start->installs && any_matches(folder, BUILD_FILES, "-shared\\b"))
+    if (start->is_handwritten && start->installs &&
+        project_mentions(folder, BUILD_FILES, "-shared\\b"))
         g_string_append(text,
                         "    ldflags: " OWN_LIBRARIES "   # so that it loads its own libraries\n");
     g_string_append(text, "  O3: {like: default, flags: -O3}\n  lto: {like: default, lto: true}\n  "
@@ -249,7 +213,7 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
     }
     g_autofree char *programs =
         subfolder ? g_strconcat(subfolder, "/", start.programs, NULL) : g_strdup(start.programs);
-    if (!start.installs && matches("\\$\\{?PREFIX\\b", run)) {
+    if (!start.installs && regex_matches("\\$\\{?PREFIX\\b", run)) {
         fail(error,
              "this project shows no safe way to install into $PREFIX; name the program by its "
              "place in the build, as in ./%sprog",
