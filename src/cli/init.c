@@ -7,17 +7,32 @@
 #include <errno.h>
 #include <fcntl.h>
 
+static bool check_wishes(const Options *options, GError **error)
+{
+    const char *const commands[][2] = {
+        {"run", options->run}, {"server", options->server}, {"suite", options->suite}};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i][1] && !commands[i][1][strspn(commands[i][1], " \t\n")])
+            return fail(error, "--%s: the command is empty", commands[i][0]);
+    if (options->suite && (options->run || options->server))
+        return fail(error, "--suite takes the place of --run and --server; add other workloads to "
+                           "the study afterwards");
+    return !options->server || options->run ||
+           fail(error, "--server needs its client too, as in --run 'wrk http://127.0.0.1:8080/'");
+}
+
 Status command_init(Options *options, GError **error)
 {
-    const char *folder = options->arguments->len ? AT(options->arguments, 0) : ".", *system = NULL;
+    const char *folder = options->arguments->len ? AT(options->arguments, 0) : ".";
     if ((options->arguments->len > 1 &&
-         !fail(error, "init takes one folder; put the command of --run in quotes")) ||
+         !fail(error, "init takes one folder; put each command in quotes")) ||
         (!is_folder(folder) && !fail(error, "there is no folder %s", folder)) ||
-        (options->run && !options->run[strspn(options->run, " \t\n")] &&
-         !fail(error, "--run: the command is empty")))
+        !check_wishes(options, error))
         return STATUS_USAGE;
-    g_autofree char *text = starter_study(folder, options->run, &system, error),
-                    *path = path_join(folder, DEFAULT_STUDY), *shown = path_for_people(path);
+    Wish wish = {options->suite ? options->suite : options->run, options->server, options->suite};
+    FirstStudy study = starter_study(options->arena, folder, wish, error);
+    const char *text = study.text;
+    g_autofree char *path = path_join(folder, DEFAULT_STUDY), *shown = path_for_people(path);
     if (!text)
         return STATUS_USAGE;
     g_auto(Descriptor) fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -28,8 +43,10 @@ Status command_init(Options *options, GError **error)
     if ((fd < 0 || !fd_write(fd, text, strlen(text))) &&
         !fail_errno(error, "cannot write %s", shown))
         return STATUS_USAGE;
+    EACH (const char, remark, study.remarks)
+        progress(PROGRESS_STEP, "%s", remark);
     progress(PROGRESS_STEP, "wrote %s for this %s project; %s'buildoff run%s%s' measures it", shown,
-             system, options->run ? "" : "fill in its 'run', and ",
+             study.system, wish.run ? "" : "fill in its 'run', and ",
              options->arguments->len ? " " : "", options->arguments->len ? folder : "");
     return STATUS_DONE;
 }

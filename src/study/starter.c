@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "study/project_files.h"
+#include "study/starter_programs.h"
+#include "study/starter_suite.h"
 
 #define MAKE "make -j\"$JOBS\""
 /* Else an installed program would load the system's copy of its library, or none. */
@@ -165,6 +167,12 @@ static char *only_buildable_folder(const char *folder)
 static void append_value(GString *text, const char *key, const char *value)
 {
     g_string_append_printf(text, "%s: ", key);
+    if (*key != ' ' && strchr(value, '\n')) {
+        g_autoptr(GString) lines = g_string_new(value);
+        g_string_replace(lines, "\n", "\n  ", 0);
+        g_string_append_printf(text, "|\n  %s\n", lines->str);
+        return;
+    }
     if (regex_matches("\\A[a-zA-Z./$][ -~]*(?<![ :])\\z", value) &&
         !regex_matches(": | #", value)) {
         g_string_append_printf(text, "%s\n", value);
@@ -178,7 +186,10 @@ static void append_value(GString *text, const char *key, const char *value)
 static void append_command(GString *text, const char *key, const char *subfolder,
                            const char *command)
 {
-    g_autofree char *there = subfolder ? g_strdup_printf("cd %s && %s", subfolder, command) : NULL;
+    g_autofree char *there = subfolder
+                                 ? g_strdup_printf("cd %s%s%s", subfolder,
+                                                   strchr(command, '\n') ? "\n" : " && ", command)
+                                 : NULL;
     append_value(text, key, there ? there : command);
 }
 
@@ -197,29 +208,81 @@ static void append_variants(GString *text, const char *folder, const Start *star
                           "pgo: {like: default, pgo: true}\n  lto+pgo: {like: lto, pgo: true}\n");
 }
 
-char *starter_study(const char *folder, const char *run, const char **system, GError **error)
+static void suit_cmake(Arena *arena, const char *top, Wish wish, Start *start, Strings *remarks)
+{
+    CmakeNeeds needs = cmake_needs(arena, top, wish.is_suite ? wish.run : NULL, remarks);
+    replace_text(&start->configure,
+                 g_strconcat(needs.preamble, start->configure, needs.options, NULL));
+    if (!needs.target)
+        return;
+    replace_text(&start->build,
+                 g_strconcat("cmake --build out -j \"$JOBS\" --target ", needs.target, NULL));
+    start->installs = false;
+}
+
+static void append_workload(GString *text, const FirstWorkload *workload, const char *programs,
+                            bool installs)
+{
+    g_string_append_printf(text,
+                           "\nworkloads:                # each should take about a second, and be "
+                           "typical of real use\n  main:\n    # It starts in the copy's root. "
+                           "Programs are in %s%s; your own files are in $STUDY.\n",
+                           *programs ? programs : "./", installs ? " and $PREFIX/bin" : "");
+    if (workload->server) {
+        g_string_append(text, "    server:\n");
+        append_value(text, "      start", workload->server);
+    }
+    EACH (const char, key, workload->server_keys)
+        g_string_append_printf(text, "      %s\n", key);
+    append_value(text, "    run",
+                 workload->run ? workload->run : "./your-program $STUDY/your-input");
+    if (workload->metric)
+        g_string_append_printf(text, "    metric: %s\n", workload->metric);
+    EACH (const char, key, workload->keys)
+        g_string_append_printf(text, "    %s\n", key);
+}
+
+FirstStudy starter_study(Arena *arena, const char *folder, Wish wish, GError **error)
 {
     g_auto(Start) start = {0};
     g_autofree char *subfolder = start_any(folder, &start) ? NULL : only_buildable_folder(folder);
     g_autofree char *top = subfolder ? path_join(folder, subfolder) : g_strdup(folder);
     if (subfolder)
         start_any(top, &start);
-    if (!(*system = start.system)) {
+    FirstStudy study = {NULL, start.system, arena_take_list(arena, strings_new())};
+    if (!start.system) {
         fail(error,
              "%s has no meson.build, CMakeLists.txt, configure or Makefile; write a study with "
              "'build:' by hand, as 'man buildoff-study' shows",
              folder);
-        return NULL;
+        return study;
     }
-    g_autofree char *programs =
-        subfolder ? g_strconcat(subfolder, "/", start.programs, NULL) : g_strdup(start.programs);
-    if (!start.installs && regex_matches("\\$\\{?PREFIX\\b", run)) {
+    const char *way = subfolder ? arena_printf(arena, "%s/", subfolder) : "",
+               *programs = arena_printf(arena, "%s%s", way, start.programs);
+    FirstWorkload workload = {wish.server,
+                              wish.run,
+                              NULL,
+                              arena_take_list(arena, strings_new()),
+                              arena_take_list(arena, strings_new()),
+                              study.remarks};
+    const char **studied = wish.server ? &workload.server : &workload.run;
+    if (*studied)
+        *studied = *start.programs ? locate_in_out(arena, top, way, *studied)
+                                   : locate_in_tree(arena, top, way, start.installs, *studied);
+    if (g_str_equal(start.system, "CMake"))
+        suit_cmake(arena, top, wish, &start, study.remarks);
+    if (!start.installs &&
+        regex_matches("\\$\\{?PREFIX\\b", arena_join(arena, wish.server, " ", wish.run))) {
         fail(error,
              "this project shows no safe way to install into $PREFIX; name the program by its "
              "place in the build, as in ./%sprog",
              programs);
-        return NULL;
+        return study;
     }
+    if (wish.is_suite)
+        starter_suite(arena, folder, &workload);
+    if (wish.server && !starter_serve(arena, folder, &workload, error))
+        return study;
     GString *text = g_string_new(NULL);
     g_string_printf(
         text,
@@ -229,14 +292,11 @@ char *starter_study(const char *folder, const char *run, const char **system, GE
         append_command(text, "configure", subfolder, start.configure);
     append_command(text, "build", subfolder, start.build);
     append_variants(text, top, &start);
-    g_string_append_printf(text,
-                           "\nworkloads:                # each should take about a second, and be "
-                           "typical of real use\n  main:\n    # It starts in the copy's root. "
-                           "Programs are in %s%s; your own files are in $STUDY.\n",
-                           *programs ? programs : "./", start.installs ? " and $PREFIX/bin" : "");
-    append_value(text, "    run", run ? run : "./your-program $STUDY/your-input");
-    g_string_append(
+    append_workload(text, &workload, programs, start.installs);
+    g_string_append_printf(
         text,
-        "\nmeasure:\n  budget: 2m              # it stops sooner once every verdict is settled\n");
-    return g_string_free(text, false);
+        "\nmeasure:\n  budget: %s              # it stops sooner once every verdict is settled\n",
+        wish.server || wish.is_suite ? "5m" : "2m");
+    study.text = arena_take_text(arena, g_string_free(text, false));
+    return study;
 }

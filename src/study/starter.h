@@ -1,7 +1,18 @@
-/* A first study for a project, from the look of its build files. */
+/* A first study for a project, from the look of its files. */
 #pragma once
 
-#include "base/base.h"
+#include "base/arena.h"
 
-/* `run` may be NULL, which leaves the workload to fill in. Sets `system` to the build system. */
-char *starter_study(const char *folder, const char *run, const char **system, GError **error);
+typedef struct {
+    const char *run; /* NULL leaves the workload to fill in */
+    const char *server;
+    bool is_suite;
+} Wish;
+
+typedef struct {
+    const char *text;   /* NULL on failure */
+    const char *system; /* of building */
+    Strings *remarks;   /* on what had to be assumed */
+} FirstStudy;
+
+FirstStudy starter_study(Arena *arena, const char *folder, Wish wish, GError **error);

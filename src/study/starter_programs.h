@@ -1,0 +1,22 @@
+/* Where a first study's build leaves the program that the user names, and what CMake needs to make
+ * it. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Both take the `folder` with the top build file, and the `way` to it from the project's root,
+ * which is "" or ends in a slash. They return `command` with its program's true place, if that
+ * shows. */
+const char *locate_in_out(Arena *arena, const char *folder, const char *way, const char *command);
+const char *locate_in_tree(Arena *arena, const char *folder, const char *way, bool installs,
+                           const char *command);
+
+typedef struct {
+    const char *preamble; /* lines to run before cmake; or "" */
+    const char *options;  /* each after a space */
+    const char *target;   /* the suite's; or NULL */
+} CmakeNeeds;
+
+/* Turns off what needs a submodule that is not there, and turns on the `suite`, which may be NULL.
+ */
+CmakeNeeds cmake_needs(Arena *arena, const char *folder, const char *suite, Strings *remarks);
