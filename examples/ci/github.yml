@@ -54,9 +54,7 @@ jobs:
           buildoff report "$@" -o "$report.md" || true
           buildoff report "$@" -o "$report.html" || true
           [ -s "$report.md" ] || echo "No report (exit status $status). See the log." >"$report.md"
-          # GitHub drops a summary of more than 1 MiB.
-          LC_ALL=C awk '(n += length($0) + 1) > 1e6 { print "\nThe artifact has the rest."; exit }
-            { print }' "$report.md" >>"$GITHUB_STEP_SUMMARY"
+          cat "$report.md" >>"$GITHUB_STEP_SUMMARY"
           [ "$status" = 4 ] || exit "$status"
           echo "::warning::buildoff could not tell whether the change is within the limit."
 

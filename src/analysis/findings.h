@@ -73,8 +73,9 @@ DEFINE_LIST(OverallList, const Overall)
 typedef struct {
     ComparisonList
         *open; /* unclear by their verdict or to the gate; the largest possible loss first */
-    const char *advice;  /* sentences that lead up to `command`; NULL if there is none to give */
-    const char *command; /* or NULL */
+    const char *left_out; /* a sentence on unclear ones that are not among those; or NULL */
+    const char *advice;   /* sentences that lead up to `command`; NULL if there is none to give */
+    const char *command;  /* or NULL */
 } Settling;
 
 typedef struct {

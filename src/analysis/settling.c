@@ -36,16 +36,18 @@ static int by_possible_loss(const void *a, const void *b)
 
 /* Those that matter most, of the kinds that there are: what keeps a gate open; what compares
  * different code; and the rest. */
-static ComparisonList *find_open(const Analysis *analysis)
+static Settling find_open(const Analysis *analysis)
 {
     ComparisonList *open = arena_list(analysis->arena);
     int highest = 1;
+    guint all = 0;
     EACH (const Finding, finding, analysis->findings) {
         EACH (Comparison, comparison, finding->comparisons) {
             int kind = is_open_to_gate(analysis, comparison)    ? 3
                        : comparison->verdict != VERDICT_UNCLEAR ? 0
                        : is_of_same_code(analysis, comparison)  ? 1
                                                                 : 2;
+            all += kind > 0;
             if (kind > highest)
                 list_truncate(open, 0);
             highest = MAX(highest, kind);
@@ -54,7 +56,11 @@ static ComparisonList *find_open(const Analysis *analysis)
         }
     }
     list_sort(open, by_possible_loss);
-    return open;
+    return (Settling){.open = open,
+                      .left_out = all == open->len ? NULL
+                                  : highest == 3
+                                      ? "The rest lies surely on one side of the gate's limit."
+                                      : "A variant that has its baseline's code is left out here."};
 }
 
 /* How many times as much data it needs. NaN if rounding hides the answer. */
@@ -210,7 +216,7 @@ static void advise_measuring(const Analysis *analysis, Effort effort, Settling *
 Settling settling_of(const Analysis *analysis)
 {
     Arena *arena = analysis->arena;
-    Settling settling = {find_open(analysis), NULL, NULL};
+    Settling settling = find_open(analysis);
     if (!settling.open->len)
         return settling;
     Effort effort = choose_effort(analysis, settling.open);

@@ -204,7 +204,7 @@ static bool build_and_try(Experiment *experiment, GError **error)
                               builds_seconds_left(experiment->builds));
         if (!build_variant(experiment, variant, NULL, error))
             return false;
-        if (variant->result->error)
+        if (variant->result->error && !g_str_has_prefix(variant->result->error, IN_TRAINING))
             continue;
         if (!warm_up_everywhere(experiment, variant, error))
             return false;

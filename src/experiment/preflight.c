@@ -149,7 +149,9 @@ static bool check_command(const Checking *checking, const Workload *workload, co
     }
     g_autofree char *missing = find_missing_study_file(checking->study, command),
                     *other = missing ? suggest_file(checking->study->folder, missing) : NULL;
-    if (missing && !may_be_made(checking->study, workload, command, missing))
+    /* A setup is there to make files, so only a likely slip counts in it. */
+    bool makes = command == workload->commands.setup || command == workload->commands.prepare;
+    if (missing && (!makes || *other) && !may_be_made(checking->study, workload, command, missing))
         doubt(checking, g_strdup_printf("%s names $STUDY/%s, which does not exist%s",
                                         workload->name, missing, other));
     return true;

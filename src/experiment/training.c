@@ -80,7 +80,7 @@ FirstRun *training_run(Training *training, const Cell *cell, GError **error)
                                         output_rules_new(training->arena, cell->workload), error);
     if (!first || !run(training, first, error)) {
         explain_failure(training->recipe, cell->workload, error);
-        g_prefix_error(error, "training on %s: ", cell->label);
+        g_prefix_error(error, IN_TRAINING "%s: ", cell->label);
         return NULL;
     }
     g_autoptr(Trace) trace = first_run_whole_trace(first);

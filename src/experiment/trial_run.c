@@ -33,8 +33,10 @@ bool fault_may_be_its_own(const ActiveVariant *failed, const ActiveVariant *next
 void variant_spare(Store *store, ActiveVariant *variant, const ActiveVariant *failed)
 {
     build_describe(store, variant);
-    variant->result->error = arena_printf(store->results->arena,
-                                          NOT_BUILT ", since a workload fails on %s", failed->name);
+    const char *cause = failed->result->error;
+    variant->result->error =
+        arena_printf(store->results->arena, NOT_BUILT ", since a workload fails on %s: %.*s",
+                     failed->name, (int)strcspn(cause, "\n"), cause);
     store_put_variant(store, variant->result);
 }
 

@@ -92,17 +92,14 @@ static void compose_failures(Report *report)
         table_set(seen, cause, variant->name);
     }
     g_autoptr(Strings) spared = list_new();
-    const char *why = NULL;
-    EACH (const VariantResult, variant, report->analysis->variants) {
-        if (variant->error && g_str_has_prefix(variant->error, NOT_BUILT)) {
+    EACH (const VariantResult, variant, report->analysis->variants)
+        if (variant->error && g_str_has_prefix(variant->error, NOT_BUILT))
             list_add(spared, variant->name);
-            why = variant->error;
-        }
-    }
-    if (why)
+    if (spared->len)
         report_add(report, BLOCK_NOTE,
-                   "%s: %s. If the fault is that variant's own, name another with --baseline.",
-                   arena_take_text(report->arena, strings_join(spared, ", ")), why);
+                   "Not built, because of that: %s. If the fault is only the baseline's, name "
+                   "another with --baseline.",
+                   arena_take_text(report->arena, strings_join(spared, ", ")));
 }
 
 /* Two kinds are for the JSON only, since the page says the same in its place. */

@@ -142,16 +142,19 @@ static void append_losses(const Report *report, const RecordList *records, const
                           GString *out)
 {
     const Record *winner = find_winner(records), *loser = AT(records, 0);
-    int others = -1;
+    g_autoptr(Strings) others = list_new();
     EACH (const Record, record, records) {
         loser = record->example[VERDICT_WORSE] == worst ? record : loser;
-        others += record->verdicts[VERDICT_WORSE] > 0;
+        if (record->example[VERDICT_WORSE] && record->example[VERDICT_WORSE] != worst &&
+            record != winner)
+            list_add(others, record->variant);
     }
     g_string_append_printf(out, "%s ", loser->variant);
     append_verdict(report, loser, VERDICT_WORSE, out);
-    if (others)
-        g_string_append_printf(out, ". %d more variant%s a loss", others,
-                               others == 1 ? " has" : "s have");
+    if (others->len == 1)
+        g_string_append_printf(out, ". %s has a loss too", AT(others, 0));
+    else if (others->len)
+        g_string_append_printf(out, ". %u more variants have a loss", others->len);
     if (!winner && records->len > 1)
         g_string_append(out, ". No variant shows a gain");
     if (winner && winner != loser)

@@ -190,6 +190,6 @@ void compose_method(Report *report)
     add_meanings(report);
     const Finding *first = analysis->findings->len ? AT(analysis->findings, 0) : NULL;
     if (session && first)
-        report_add(report, BLOCK_NOTE, "Started %s, with the seed %u.", session->started,
-                   first->cell->series->seed);
+        report_add(report, BLOCK_NOTE, "Seed %u; started %s.", first->cell->series->seed,
+                   session->started);
 }

@@ -49,8 +49,8 @@ static Block *add_table(Report *report, const Suite *suite, const ComparisonList
                        comparison->baseline->name != AT(shown, 0)->baseline->name;
     int values = count_value_columns(report, shown, several);
     const char *const headings[] = {
-        several ? "from" : report_name(report, AT(shown, 0)->baseline->name),
-        several ? "to" : report_name(report, AT(shown, 0)->variant->name)};
+        columns.several_baselines ? "from" : report_name(report, AT(shown, 0)->baseline->name),
+        several ? "value" : report_name(report, AT(shown, 0)->variant->name)};
     Block *table = report_add_table(report);
     table_add_heading(report, table, "benchmark", ALIGN_LEFT);
     if (several)

@@ -47,6 +47,8 @@ void compose_unclear(Report *report)
     if (settling->open->len > FEW_CASES)
         report_add(report, BLOCK_NOTE, "And %u more, which could hide no larger loss than these.",
                    settling->open->len - FEW_CASES);
+    if (settling->left_out)
+        report_add(report, BLOCK_NOTE, "%s", settling->left_out);
     report_add(report, BLOCK_TEXT, "%s", settling->advice);
     if (settling->command)
         report_add(report, BLOCK_COMMAND, "%s", settling->command);

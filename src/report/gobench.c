@@ -75,23 +75,26 @@ static void append_provenance(const Report *report, const Analysis *analysis, GS
     if (!session)
         return;
     if (session->command->len)
-        append_setting("command", arena_take_text(arena, command_line_text(session->command)), out);
+        append_setting("repeat", arena_take_text(arena, command_line_text(session->command)), out);
+    const char *variants = NULL, *commands = NULL;
     EACH (const VariantResult, variant, analysis->variants)
         if (variant->compiler)
-            append_setting(arena_printf(arena, "variant%u", variant_index + 1),
-                           arena_printf(arena, "%s; %s; %s; %s", variant->name,
-                                        describe_source(arena, variant), variant->compiler,
-                                        variant->flags ? variant->flags : ""),
-                           out);
+            variants = arena_join(arena, variants, "; ",
+                                  arena_printf(arena, "%s (%s, %s%s%s)", variant->name,
+                                               describe_source(arena, variant), variant->compiler,
+                                               variant->flags && *variant->flags ? ", " : "",
+                                               variant->flags ? variant->flags : ""));
     const Strings *names = report_workloads(report);
     const WorkloadTextList *workloads = study_read_commands(arena, session->study_text).workloads;
     EACH (const WorkloadText, workload, workloads)
         if (workload->run && strings_have(names, workload->name))
-            append_setting(
-                arena_printf(arena, "workload%u", workload_index + 1),
-                arena_printf(arena, "%s; %s", workload->name,
-                             arena_join(arena, workload->run, "; server: ", workload->server)),
-                out);
+            commands =
+                arena_join(arena, commands, "; ",
+                           arena_printf(arena, "%s (%s)", workload->name,
+                                        arena_join(arena, workload->run, ", against the server ",
+                                                   workload->server)));
+    append_setting("builds", variants ? variants : "", out);
+    append_setting("commands", commands ? commands : "", out);
 }
 
 void render_gobench(const Report *report, GString *out)

@@ -2,7 +2,7 @@
 
 /* GitHub and GitLab find these in the rendered text, so a backslash does not stop them; only code
  * is left alone. They are mentions, mail addresses, references, links and emoji. */
-#define LIVE "@[\\w\"]|[#!&%~$][\\d\"]|(?<!\\w)~\\w|\\bGH-\\d|www\\.|://|(?<![\\w:]):[\\w+-]+:(?!:)"
+#define LIVE "@[\\w\"]|[#!&%~$][\\d\"]|(?<!\\w)~\\w|\\bGH-\\d|www\\.|://|(?<![\\w:]):[\\w+-]+:"
 
 static size_t longest_run_of_backticks(const char *text)
 {
@@ -46,7 +46,8 @@ void markdown_append_text(const char *text, bool in_table, GString *out)
         const char *stop = end;
         if (g_regex_match_full(live, start, end - start, 0, 0, NULL, NULL)) {
             /* The sentence's own punctuation stays outside. */
-            stop -= strchr(".,;", end[-1]) != NULL;
+            stop -= strchr(".,;:", end[-1]) &&
+                    g_regex_match_full(live, start, end - 1 - start, 0, 0, NULL, NULL);
             g_autofree char *word = g_strndup(start, (size_t)(stop - start));
             append_span(word, in_table, out);
             start = stop;

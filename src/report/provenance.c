@@ -184,6 +184,6 @@ json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *
                                          "server", "setup", "prepare"));
     g_autofree char *text = command && command->len ? command_line_text(command) : NULL;
     return json_pack("{so so so so}", "workloads", workloads, "configure",
-                     json_text(study.configure), "build", json_text(study.build), "command",
+                     json_text(study.configure), "build", json_text(study.build), "command_line",
                      json_text(text));
 }

@@ -14,6 +14,6 @@ void add_how_to_repeat(Report *report, const Session *session, const Strings *co
 
 /* The workloads that have results, or that a profile is from. The report owns the list. */
 Strings *report_workloads(const Report *report);
-/* The members `workloads`, `configure`, `build` and `command`. */
+/* The members `workloads`, `configure`, `build` and `command_line`. */
 json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *command,
                            const Strings *names);

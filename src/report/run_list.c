@@ -63,7 +63,7 @@ static bool add_run(void *data, const HostRunList *runs)
     report_add(listing->report, BLOCK_TEXT, "%s", answer);
     json_append(listing->runs,
                 json_pack("{si so so so so}", "run", number, "started", json_text(started),
-                          "command", json_text(command), "variants", json_strings(variants),
+                          "command_line", json_text(command), "variants", json_strings(variants),
                           "answer", json_text(answer)));
     return true;
 }

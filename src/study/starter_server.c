@@ -91,13 +91,15 @@ static const char *find_port(Arena *arena, const char *command)
     return arena_take_text(arena, regex_first(BEFORE_PORT "(\\d{2,5})\\b", command));
 }
 
-/* Where no option or address names one: a number that both commands have, as in `./server 8080` and
+/* Where no option or address names one: a plain argument that both commands have, as in `./server
+ * 8080` and
  * `./client 8080`, or else the server's only argument. */
 static const char *find_bare_port(Arena *arena, const FirstWorkload *workload)
 {
     return arena_take_text(
-        arena, regex_first("\\A(?|.*\\s(\\d{4,5}) .*\\n.*\\s\\1 |\\S+ +(\\d{4,5}) +\\n)",
-                           arena_printf(arena, "%s \n%s ", workload->server, workload->run)));
+        arena,
+        regex_first("\\A(?|(?:.* )?[^-\\s]\\S* +(\\d{4,5}) .*\\n.*\\s\\1 |\\S+ +(\\d{4,5}) +\\n)",
+                    arena_printf(arena, "%s \n%s ", workload->server, workload->run)));
 }
 
 static const char *give_server_port(Arena *arena, const char *server, const char *port)
@@ -227,6 +229,14 @@ bool starter_serve(Arena *arena, const char *folder, FirstWorkload *workload, GE
                            workload->run))
         strings_add(workload->remarks, "many runs of about a second tell more than a few long "
                                        "ones; consider shortening the client's");
+    /* Else it writes these defaults into the home folder, which 'nobody' lacks. */
+    if (g_str_equal(generator->metric, "memcaslap") &&
+        !regex_matches("\\s(-F|--cfg_cmd)", workload->run)) {
+        workload->run = add_option(arena, workload->run, generator, "-F $DATA/load");
+        strings_add(workload->keys,
+                    "setup: printf 'key\\n64 64 1\\nvalue\\n1024 1024 1\\ncmd\\n0 0.1\\n1 0.9\\n' "
+                    ">\"$DATA/load\"   # sizes, and one set to nine gets");
+    }
     /* So that only the server differs. */
     const char *run = workload->run;
     if (g_str_has_prefix(run, "$PREFIX/") || g_str_has_prefix(run, "$BUILD/"))
