@@ -72,7 +72,10 @@ void add_comparison_items(Report *report, Block *table, Columns columns, const F
                   ? format_change(comparison->ratio.ratio).text
                   : "");
     table_add(report, table, TONE_PLAIN, "%s",
-              comparison ? format_interval(comparison->ratio).text : "");
+              !comparison ? ""
+              : isnan(comparison->ratio.p) && comparison->cell->series
+                  ? "too few rounds"
+                  : format_interval(comparison->ratio).text);
     table_add(report, table, tone, "%s", comparison ? draw_bar(comparison->ratio, reach).text : "");
     table_add(report, table, tone, "%s%s", comparison ? verdict_word(comparison) : "",
               comparison && comparison_may_be_chance(comparison) ? "*" : "");

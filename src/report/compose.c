@@ -31,7 +31,11 @@ static void add_proofs(Report *report)
     table_add_heading(report, table, "variant", ALIGN_LEFT);
     table_add_heading(report, table, "code size", ALIGN_RIGHT);
     table_add_heading(report, table, "change", ALIGN_RIGHT);
-    table_add_heading(report, table, "proved", ALIGN_LEFT);
+    bool any_proof = false;
+    EACH (const VariantResult, variant, analysis->variants)
+        any_proof |= variant->lto || variant->pgo_functions || variant->bolt_functions;
+    if (any_proof)
+        table_add_heading(report, table, "proved", ALIGN_LEFT);
     EACH (const VariantResult, variant, analysis->variants) {
         if (variant->error || isnan(variant->text_bytes))
             continue;
@@ -52,8 +56,9 @@ static void add_proofs(Report *report)
         if (variant->bolt_functions)
             strings_addf(proofs, "BOLT (%d of %d functions ran)", variant->bolt_executed,
                          variant->bolt_functions);
-        table_add(report, table, TONE_PLAIN, "%s",
-                  arena_take_text(report->arena, strings_join(proofs, ", ")));
+        if (any_proof)
+            table_add(report, table, TONE_PLAIN, "%s",
+                      arena_take_text(report->arena, strings_join(proofs, ", ")));
     }
 }
 

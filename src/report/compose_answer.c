@@ -85,8 +85,8 @@ static void append_verdict(const Report *report, const Record *record, Verdict v
         g_string_append_printf(out, " in %d of %d cases", record->verdicts[verdict], record->count);
     g_string_append_printf(out, ": %s%s",
                            record->verdicts[verdict] < 2 ? ""
-                           : verdict == VERDICT_WORSE    ? "at worst "
-                                                         : "at best ",
+                           : verdict == VERDICT_WORSE    ? "at worst, "
+                                                         : "at best, ",
                            phrase_change(report, example, record->count > 1));
     if (contrary)
         g_string_append_printf(out, ". It is %s in %d: %s%s on %s", verdict_word(contrary),

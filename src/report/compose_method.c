@@ -140,16 +140,6 @@ static void add_spending(Report *report)
                    100 * spending.checks / spending.total, parts->str);
 }
 
-static bool has_question_marks(const Report *report)
-{
-    EACH (const Block, block, report->blocks)
-        for (guint i = 1; block->rows && i < block->rows->len; i++)
-            EACH (const Item, item, AT(block->rows, i))
-                if (g_str_has_suffix(item->text, "%?"))
-                    return true;
-    return false;
-}
-
 static void add_meanings(Report *report)
 {
     const Analysis *analysis = report->analysis;
@@ -162,13 +152,12 @@ static void add_meanings(Report *report)
     if (analysis->tests)
         report_add(report, BLOCK_NOTE,
                    "The true change lies within its 95%% interval 19 times in 20. A verdict rules "
-                   "out chance%s. 'same' means within %g%%%s%s.",
+                   "out chance%s. 'same' means within %g%%%s.",
                    analysis->tests > 1 ? ", allowing for the number of comparisons" : "",
                    100 * analysis->dataset->settings.margin,
                    analysis->settling.open->len
                        ? ", and 'unclear' that neither that nor a difference is shown"
-                       : "",
-                   has_question_marks(report) ? "; '?' marks what is unclear" : "");
+                       : "");
     if (lto || pgo || bolt)
         report_add(report, BLOCK_NOTE, "%s%s%s%s'proved' is what was found in the build itself.",
                    lto ? "LTO optimises across files at link time. " : "",

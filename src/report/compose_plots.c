@@ -49,10 +49,25 @@ static const char *change_label(Report *report, const CellData *cell)
                         arena_take_text(report->arena, describe_metric(cell)));
 }
 
-static const char *value_label(Report *report, const CellData *cell)
+typedef struct {
+    const char *label;
+    double factor;
+} Scale;
+
+/* Short times get a unit in which they need no exponent. */
+static Scale scale_of(Report *report, const Finding *finding)
 {
-    return *cell->unit ? arena_printf(report->arena, "%s (%s)", cell->metric, cell->unit)
-                       : cell->metric;
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    const CellData *cell = finding->cell;
+    const char *unit = cell->unit;
+    double factor = 1, level = AT(finding->measurements, 0)->level;
+    for (size_t i = 1;
+         g_str_equal(cell->unit, "s") && i < G_N_ELEMENTS(units) && level * factor < 1; i++) {
+        unit = units[i];
+        factor *= 1000;
+    }
+    return (Scale){
+        *unit ? arena_printf(report->arena, "%s (%s)", cell->metric, unit) : cell->metric, factor};
 }
 
 static PlotSeries *add_row(Report *report, Plot *plot, const Comparison *comparison)
@@ -83,18 +98,22 @@ void plot_suite(Report *report, const ComparisonList *comparisons)
         const char *variant = comparison->variant->name, *name = comparison->cell->case_name;
         if (report->analysis->variants->len > 2)
             name = arena_printf(report->arena, "%s: %s", report_name(report, variant), name);
-        add_point(add_series(report, plot, variant, name),
-                  (Point){percent(comparison->ratio.ratio), 0, percent(comparison->ratio.low),
-                          percent(comparison->ratio.high)});
+        PlotSeries *series = add_series(report, plot, variant, name);
+        series->style = comparison->verdict == VERDICT_WORSE    ? STYLE_BAD
+                        : comparison->verdict == VERDICT_BETTER ? STYLE_GOOD
+                                                                : STYLE_PLAIN;
+        add_point(series, (Point){percent(comparison->ratio.ratio), 0,
+                                  percent(comparison->ratio.low), percent(comparison->ratio.high)});
     }
 }
 
 void plot_curve(Report *report, const Curve *curve)
 {
     const Finding *first = AT(curve->findings, 0);
+    Scale scale = scale_of(report, first);
     Plot *values =
         add_plot(report, PLOT_LINES, "Values, with the 95% interval of each mean as a band",
-                 curve->parameter, value_label(report, first->cell));
+                 curve->parameter, scale.label);
     Plot *changes = first->comparisons->len
                         ? add_plot(report, PLOT_LINES, "Changes, with their 95% intervals as bands",
                                    curve->parameter, "change (%)")
@@ -113,9 +132,10 @@ void plot_curve(Report *report, const Curve *curve)
             const Comparison *comparison =
                 change ? finding_comparison(finding, named->name, NULL) : NULL;
             if (measurement)
-                add_point(value, (Point){finding_index, measurement->level,
-                                         measurement->level - measurement->half_width,
-                                         measurement->level + measurement->half_width});
+                add_point(value,
+                          (Point){finding_index, scale.factor * measurement->level,
+                                  scale.factor * (measurement->level - measurement->half_width),
+                                  scale.factor * (measurement->level + measurement->half_width)});
             if (comparison)
                 add_point(change,
                           (Point){finding_index, percent(comparison->ratio.ratio),
@@ -125,7 +145,8 @@ void plot_curve(Report *report, const Curve *curve)
 }
 
 /* Where there are too many, each stretch of runs is shown by its least and greatest value. */
-static void add_samples(PlotSeries *series, const CellData *cell, const Column *column, guint most)
+static void add_samples(PlotSeries *series, const CellData *cell, const Column *column,
+                        double factor, guint most)
 {
     guint count = column->values->len, stretch = count <= most ? 1 : 2 * count / most + 1;
     for (guint start = 0; start < count; start += stretch) {
@@ -135,9 +156,9 @@ static void add_samples(PlotSeries *series, const CellData *cell, const Column *
             least = counts ? fmin(least, VALUE(column, i)) : least;
             greatest = counts ? fmax(greatest, VALUE(column, i)) : greatest;
         }
-        add_point(series, (Point){start + 1, least, NAN, NAN});
+        add_point(series, (Point){start + 1, factor * least, NAN, NAN});
         if (greatest > least)
-            add_point(series, (Point){start + 1, greatest, NAN, NAN});
+            add_point(series, (Point){start + 1, factor * greatest, NAN, NAN});
     }
 }
 
@@ -145,13 +166,15 @@ static void plot_samples(Report *report, const Finding *finding)
 {
     if (AT(finding->measurements, 0)->column->values->len < 2)
         return;
+    Scale scale = scale_of(report, finding);
     Plot *plot =
         add_plot(report, PLOT_DOTS,
                  arena_printf(report->arena, "Samples of %s in run order", finding->cell->label),
-                 finding->cell->rows ? "round" : "run", value_label(report, finding->cell));
+                 finding->cell->rows ? "round" : "run", scale.label);
     EACH (const Measurement, measurement, finding->measurements)
         add_samples(add_series(report, plot, measurement->name, NULL), finding->cell,
-                    measurement->column, MAX(2, MOST_DOTS / finding->measurements->len));
+                    measurement->column, scale.factor,
+                    MAX(2, MOST_DOTS / finding->measurements->len));
 }
 
 static void plot_layouts(Report *report, const Finding *finding)

@@ -160,10 +160,22 @@ static void add_grid_row(Report *report, Block *table, const char *label, const 
                   "%s%s%s%s", valued ? format_level(finding, measurement, false).text : "",
                   valued && comparison ? " " : "",
                   comparison ? format_change(comparison->ratio.ratio).text : "",
-                  !comparison || isnan(comparison->ratio.p) ? ""
-                  : comparison->verdict == VERDICT_UNCLEAR  ? "?"
-                                                            : " ");
+                  !comparison || (isnan(comparison->ratio.p) && !finding->cell->series) ? ""
+                  : comparison->verdict == VERDICT_UNCLEAR                              ? "?"
+                                                                                        : " ");
     }
+}
+
+/* Once, under the first grid that has any. */
+static void explain_marks(Report *report, const Block *table)
+{
+    static const char legend[] = "A change with '?' is unclear.";
+    bool any = false;
+    EACH (const ItemList, row, table->rows)
+        EACH (const Item, item, row)
+            any |= g_str_has_suffix(item->text, "%?");
+    if (any && !FIND(report->blocks, text, legend))
+        report_add(report, BLOCK_TEXT, "%s", legend);
 }
 
 static void add_peaks(Report *report, Block *table, const Curve *curve,
@@ -232,6 +244,7 @@ static void add_curve(Report *report, const Curve *curve, const VariantResultLis
             any_interval |= isfinite(comparison->ratio.low);
     }
     add_peaks(report, table, curve, variants);
+    explain_marks(report, table);
     plot_curve(report, curve);
     if (any_interval)
         add_curve_intervals(report, curve, variants, columns);
@@ -300,6 +313,7 @@ static void add_carry_over(Report *report, const VariantResultList *variants)
     EACH (const Finding, finding, report->analysis->findings)
         if (!is_in_suite(report->analysis, finding))
             add_grid_row(report, table, finding->cell->label, finding, trained, false);
+    explain_marks(report, table);
 }
 
 static bool is_worth_showing(const Finding *finding, MetricId metric)
@@ -353,6 +367,8 @@ static void add_secondary(Report *report, MetricId metric, const char *title,
                          : arena_printf(report->arena, "%s: %s", cell->label, cell->metric),
                      finding, variants, false);
     }
+    if (table)
+        explain_marks(report, table);
 }
 
 void compose_results(Report *report)

@@ -18,7 +18,8 @@ static const char *name_of(Report *report, const CellData *cell)
                : arena_take_text(report->arena, params_label(cell->case_name, cell->params));
 }
 
-/* Long names take the place of the values, so that a verdict stays beside its name in 80 columns.
+/* In text, long names take the place of the values, so that a verdict stays beside its name in 80
+ * columns.
  */
 static int count_value_columns(Report *report, const ComparisonList *shown, bool with_variants)
 {
@@ -55,8 +56,11 @@ static Block *add_table(Report *report, const Suite *suite, const ComparisonList
     table_add_heading(report, table, "benchmark", ALIGN_LEFT);
     if (several)
         table_add_heading(report, table, "variant", ALIGN_LEFT);
-    for (int i = 0; i < values; i++)
+    ItemList *top = AT(table->rows, 0);
+    for (int i = 0; i < 2; i++) {
         table_add_heading(report, table, headings[i], ALIGN_RIGHT);
+        AT(top, top->len - 1)->spare = i >= values;
+    }
     add_comparison_headings(report, table, columns);
     double reach = bar_reach(scaled);
     EACH (const Comparison, comparison, shown) {
@@ -66,7 +70,7 @@ static Block *add_table(Report *report, const Suite *suite, const ComparisonList
         if (several)
             table_add(report, table, TONE_PLAIN, "%s",
                       report_name(report, comparison->variant->name));
-        for (int i = 0; i < values; i++)
+        for (int i = 0; i < 2; i++)
             table_add(
                 report, table, TONE_PLAIN, "%s",
                 format_level(finding, i ? comparison->variant : comparison->baseline, true).text);
@@ -136,8 +140,7 @@ static void add_suite(Report *report, const Suite *suite, Columns columns)
     add_counts(report, all);
     if (rest->len)
         add_table(report, suite, rest, columns)->fold =
-            "The unclear and the same; * marks an interval that excludes zero, but may do so by "
-            "chance";
+            "The unclear and the same (* excludes zero, but may do so by chance)";
     add_luck(report, suite->findings);
     plot_suite(report, all);
 }

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "report/html_text.h"
 
+enum { LONG_TEXT = 16 };
+
 static const char page_styles[] =
     ":root{color-scheme:light "
     "dark;--paper:#fff;--ink:#1b1f24;--faint:#5c6570;--rule:#dde1e6;--good:#0067a3;--bad:#b84d00}\n"
@@ -11,9 +13,11 @@ static const char page_styles[] =
     "(prefers-color-scheme:dark){:root{--paper:#14171b;--ink:#e4e7eb;--faint:#a0a9b4;--rule:#"
     "343a42;--good:#6cb8f0;--bad:#ff9a57}}\n"
     "body{background:var(--paper);color:var(--ink);font:16px/1.45 "
-    "system-ui,sans-serif;max-width:52rem;margin:0 auto;padding:1rem;overflow-wrap:anywhere}\n"
-    "h1{font-size:1.3rem;line-height:1.3}h2{font-size:1.05rem;margin:2rem 0 "
-    ".5rem;break-after:avoid}ul{padding-left:1.2rem}\n"
+    "system-ui,sans-serif;max-width:58rem;margin:0 auto;padding:1rem;overflow-wrap:anywhere}\n"
+    "h1{font-size:1.25rem;line-height:1.3;margin-bottom:.5rem}\n"
+    "h1 span{display:block;margin-top:.5rem;font-size:1.05rem;line-height:1.45;font-weight:400}\n"
+    "h2{font-size:1.05rem;margin:2rem 0 .5rem;break-after:avoid}ul{padding-left:1.2rem}\n"
+    "summary{cursor:pointer;color:var(--faint);margin:.8rem 0}\n"
     ".wide{overflow-x:auto;overflow-wrap:normal;margin:.8rem "
     "0}table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2rem .6rem;text-align:left;white-space:nowrap;border-bottom:1px solid "
@@ -22,8 +26,10 @@ static const char page_styles[] =
     "avoid}\n"
     ".good{color:var(--good);font-weight:600}.bad{color:var(--bad);font-weight:600}\n"
     "pre{white-space:pre-wrap;margin:0 0 0 1rem;font-size:.85em}footer{margin-top:2rem}\n"
-    "@media (max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem "
-    ".2rem;white-space:normal}}\n"
+    "td.long{white-space:normal;overflow-wrap:anywhere;min-width:8em}\n"
+    "@media (max-width:40rem){body{font-size:15px}h1{font-size:1.05rem}h1 span{font-size:1em}\n"
+    "table{font-size:.75rem}th,td{padding:.2rem "
+    ".3rem}td.parted,th{white-space:normal}.spare{display:none}}\n"
     "@media print{body{font-size:10pt}.wide{overflow:visible}th,td{white-space:normal}}\n";
 
 static void append_element(const char *tag, const char *text, GString *out)
@@ -31,6 +37,17 @@ static void append_element(const char *tag, const char *text, GString *out)
     g_string_append_printf(out, "<%s>", tag);
     html_append_text(text, out);
     g_string_append_printf(out, "</%s>\n", tag);
+}
+
+/* Only its first sentence is large. */
+static void append_answer(const char *text, GString *out)
+{
+    const char *end = strstr(text, ". ");
+    g_autofree char *first = end ? g_strndup(text, (size_t)(end + 2 - text)) : g_strdup(text);
+    html_append_text(first, g_string_append(out, "<h1>"));
+    if (end)
+        append_element("span", end + 2, out);
+    g_string_append(out, "</h1>\n");
 }
 
 static void append_table(const Block *table, GString *out)
@@ -45,8 +62,14 @@ static void append_table(const Block *table, GString *out)
             Align align = AT(headings, item_index)->align;
             if (align == ALIGN_BAR)
                 continue;
-            g_string_append_printf(out, "<%s class=\"%s%s\">", row_index ? "td" : "th",
-                                   tones[item->tone], align == ALIGN_RIGHT ? " right" : "");
+            /* A number stays with its unit, but two numbers may part. */
+            g_string_append_printf(
+                out, "<%s class=\"%s%s%s%s\">", row_index ? "td" : "th", tones[item->tone],
+                align == ALIGN_RIGHT ? " right" : "",
+                AT(headings, item_index)->spare ? " spare" : "",
+                align == ALIGN_LEFT && text_width(item->text) > LONG_TEXT ? " long"
+                : strstr(item->text, " +") || strstr(item->text, " -")    ? " parted"
+                                                                          : "");
             html_append_text(item->text, out);
             g_string_append(out, row_index ? "</td>" : "</th>");
         }
@@ -86,11 +109,12 @@ void render_html(const Report *report, GString *out)
             append_note(block->text, out);
         else if (block->plot)
             plot_to_html(block->plot, out);
+        else if (block->kind == BLOCK_ANSWER)
+            append_answer(block->text, out);
         else
-            append_element(block->kind == BLOCK_ANSWER ? "h1"
-                           : block->kind == BLOCK_TEXT ? "p"
-                           : block_is_code(block)      ? "pre"
-                                                       : "h2",
+            append_element(block->kind == BLOCK_TEXT ? "p"
+                           : block_is_code(block)    ? "pre"
+                                                     : "h2",
                            block->text, out);
         g_string_append(out, block->fold ? "</details>\n" : "");
     }

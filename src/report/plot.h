@@ -8,6 +8,9 @@ typedef struct {
     double low, high; /* NaN for none; along x in PLOT_ROWS, and else along y */
 } Point;
 
+/* For series that stand for a verdict, and not for a variant. */
+enum { STYLE_PLAIN = 0, STYLE_GOOD = 1, STYLE_BAD = 5 };
+
 typedef struct {
     const char *name;
     int style; /* the same for a variant in every plot */

@@ -54,8 +54,7 @@ void add_origins(Report *report, const VariantResultList *variants)
             strings_add(parts, describe_source(arena, variant));
         if (compilers->len > 1)
             strings_add(parts, variant->compiler);
-        strings_add(parts,
-                    variant->flags && *variant->flags ? variant->flags : "the project's own flags");
+        strings_add(parts, variant->flags && *variant->flags ? variant->flags : OWN_FLAGS);
         if (variant->trained_on->len)
             strings_addf(parts, "profiled on %s",
                          arena_take_text(arena, strings_join(variant->trained_on, ", ")));

@@ -3,6 +3,8 @@
 
 #include "report/report.h"
 
+#define OWN_FLAGS "the project's own flags"
+
 const char *describe_source(Arena *arena, const VariantResult *variant);
 /* The source, compiler and flags of each variant, once for all where they agree. */
 void add_origins(Report *report, const VariantResultList *variants);

@@ -93,7 +93,7 @@ void table_add(Report *report, Block *table, Tone tone, const char *format, ...)
     Item *item = arena_make(report->arena, Item);
     va_list arguments;
     va_start(arguments, format);
-    *item = (Item){printable(report, true, format, arguments), tone, ALIGN_LEFT};
+    *item = (Item){printable(report, true, format, arguments), tone, ALIGN_LEFT, false};
     va_end(arguments);
     list_add(AT(table->rows, table->rows->len - 1), item);
 }

@@ -13,6 +13,7 @@ typedef struct {
     const char *text; /* for an interval bar, its picture in ASCII */
     Tone tone;
     Align align; /* only a heading's counts */
+    bool spare;  /* likewise: its column is left out of text, and of a narrow page */
 } Item;
 DEFINE_LIST(ItemList, Item)
 DEFINE_LIST(RowList, ItemList)

@@ -13,7 +13,7 @@ enum {
     TOP = 24,
     BOTTOM = 40,
     RIGHT = 16,
-    LETTER = 7,
+    LETTER = 8,
     LONGEST_NAME = 22,
     COLOURS = 7
 };
@@ -115,18 +115,38 @@ static void append_ticks(const Plot *plot, const Axis *axis, const Axis *across,
     }
 }
 
+static void append_band(const PlotSeries *series, guint from, guint to, const Axis *x,
+                        const Axis *y, GString *out)
+{
+    guint count = to - from;
+    if (count == 1) {
+        Point point = POINT(series, from);
+        append_line("line", place(x, point.x), place(y, point.low), place(x, point.x),
+                    place(y, point.high), out);
+    }
+    if (count < 2)
+        return;
+    g_string_append(out, "<polygon class=\"band\" points=\"");
+    for (guint i = 0; i < 2 * count; i++) {
+        Point point = POINT(series, from + (i < count ? i : 2 * count - 1 - i));
+        g_string_append_printf(out, "%.1f,%.1f ", place(x, point.x),
+                               place(y, i < count ? point.low : point.high));
+    }
+    g_string_append(out, "\"/>");
+}
+
 static void append_band_and_line(const PlotSeries *series, const Axis *x, const Axis *y,
                                  GString *out)
 {
     static const char *const dashes[] = {"none", "7 3", "2 3", "9 3 2 3"};
-    g_string_append(out, "<polygon class=\"band\" points=\"");
-    for (guint i = 0, count = series->points->len; i < 2 * count; i++) {
-        Point point = POINT(series, i < count ? i : 2 * count - 1 - i);
-        double edge = i < count ? point.low : point.high;
-        g_string_append_printf(out, "%.1f,%.1f ", place(x, point.x),
-                               place(y, isfinite(edge) ? edge : point.y));
+    /* The band has a gap where there is no interval, or that point would look the surest. */
+    for (guint from = 0, to; from < series->points->len; from = to + 1) {
+        for (to = from;
+             to < series->points->len && isfinite(POINT(series, to).high - POINT(series, to).low);)
+            to++;
+        append_band(series, from, to, x, y, out);
     }
-    g_string_append_printf(out, "\"/><polyline class=\"line\" stroke-dasharray=\"%s\" points=\"",
+    g_string_append_printf(out, "<polyline class=\"line\" stroke-dasharray=\"%s\" points=\"",
                            dashes[series->style % G_N_ELEMENTS(dashes)]);
     for (guint i = 0; i < series->points->len; i++)
         g_string_append_printf(out, "%.1f,%.1f ", place(x, POINT(series, i).x),
@@ -139,8 +159,8 @@ static void append_series(const Plot *plot, guint index, const Axis *x, const Ax
     const PlotSeries *series = AT(plot->series, index);
     double row = TOP / 2.0 + ROW_HEIGHT * (index + 0.5);
     if (plot->kind == PLOT_ROWS) {
-        g_autofree char *name =
-            g_utf8_substring(series->name, 0, MIN(g_utf8_strlen(series->name, -1), LONGEST_NAME));
+        g_autofree char *printable = text_printable(series->name, -1),
+                        *name = text_shorten(printable, LONGEST_NAME);
         append_label(x->from - 8, row + 4, "end", name, out);
     }
     g_string_append_printf(out, "<g class=\"s%d%s\">", series->style % COLOURS,
@@ -214,7 +234,7 @@ void plot_to_html(const Plot *plot, GString *out)
     int widest = 4;
     EACH (const char, tick, plot->ticks)
         widest = MAX(widest, text_width(tick));
-    guint room = MAX(1, WIDTH / LETTER / (guint)(widest + 2));
+    guint room = MAX(1, (guint)(x.to - x.from) / LETTER / (guint)(widest + 2));
     for (guint i = 0; i < plot->ticks->len; i += (plot->ticks->len - 1) / room + 1)
         append_label(place(&x, i), y.from + 16, "middle", AT(plot->ticks, i), out);
     if (plot->kind != PLOT_LINES)

@@ -77,6 +77,7 @@ static void append_table(const Report *report, const Block *table, GString *out)
             widths[column] = MAX(widths[column], text_width(item_at(table, row, column)->text));
         widths[column] =
             MIN(widths[column], column ? WIDEST_COLUMN : WIDTH - WIDEST_COLUMN - 2 * GAP);
+        widths[column] *= !item_at(table, 0, column)->spare;
         total += GAP + widths[column];
     }
     for (guint column = 0; column < count; column++)

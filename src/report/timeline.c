@@ -84,9 +84,10 @@ static void append_answer(GString *out, const Timeline *timeline)
     }
     if (places) {
         g_string_append_printf(out, "%s has %u step%s%s", timeline->range, places, plural(places),
-                               places == 1                                     ? ": "
-                               : change_is_loss(most_telling(timeline->steps)) ? ". The worst: "
-                                                                               : ". The largest: ");
+                               places == 1 ? ": "
+                               : change_is_loss(most_telling(timeline->steps))
+                                   ? " in speed; the worst: "
+                                   : " in speed; the largest: ");
         append_step(out, most_telling(timeline->steps));
     } else {
         g_string_append_printf(out, "No step was %s in %s", open ? "confirmed" : "found",
@@ -215,15 +216,11 @@ static void add_passed_over(Report *report, const Timeline *timeline, const char
 static void add_method(Report *report, const Session *session, const char *host)
 {
     const Timeline *timeline = session->timeline;
-    const VariantResult *first = session->variants->len ? AT(session->variants, 0) : NULL;
     guint working = 0;
     EACH (const Commit, commit, timeline->commits)
         working += commit->code && !commit->problem;
     report_add(report, BLOCK_HEADING, "%sMethod", host);
     add_machine(report, session->machine.host, &session->machine);
-    if (first && first->compiler)
-        report_add(report, BLOCK_NOTE, "Compiler: %s. Every commit is built as the first was: %s",
-                   first->compiler, first->flags ? first->flags : "");
     report_add(
         report, BLOCK_NOTE,
         "The range has %d commit%s. With its start, %u were built and run. Each change comes from "
@@ -245,7 +242,7 @@ static void add_session(Report *report, const Session *session, const char *host
 {
     const Timeline *timeline = session->timeline;
     if (timeline->steps->len) {
-        report_add(report, BLOCK_HEADING, "%sSteps", host);
+        report_add(report, BLOCK_HEADING, "%sSteps: the commits that changed it", host);
         add_steps(report, timeline->steps, MOST_STEPS, true);
     }
     if (timeline->unsettled->len) {
@@ -271,6 +268,14 @@ static void add_provenance(Report *report, const Session *session, json_t *data)
     if (commits->len)
         report_add(report, BLOCK_TEXT, "Source: %s, from commit %s to commit %s.",
                    session->timeline->range, AT(commits, 0)->id, AT(commits, commits->len - 1)->id);
+    const VariantResult *first = session->variants->len ? AT(session->variants, 0) : NULL;
+    if (first && first->compiler && first->flags) {
+        g_autoptr(GRegex) revision = regex_compile("^at \\w{40,}(, )?|, at \\w{40,}", NULL);
+        g_autofree char *flags =
+            g_regex_replace_literal(revision, first->flags, -1, 0, "", 0, NULL);
+        report_add(report, BLOCK_TEXT, "Compiler: %s, with %s.", first->compiler,
+                   *flags ? flags : OWN_FLAGS);
+    }
     add_study_commands(report, session, names);
     add_how_to_repeat(report, session, session->command);
     json_merge(data, provenance_to_json(report->arena, session, session->command, names), NULL);

@@ -46,7 +46,8 @@ static void add_rows(Report *report, const Timeline *timeline, const ChangeList 
         Tone tone = !step ? TONE_PLAIN : change_is_loss(step) ? TONE_BAD : TONE_GOOD;
         table_start_row(report, table);
         table_add(report, table, TONE_PLAIN, "%.*s", SHORT_HASH, level->to->id);
-        table_add(report, table, TONE_PLAIN, "%s", format_change(level->ratio.ratio).text);
+        table_add(report, table, TONE_PLAIN, "%s",
+                  level->to == level->from ? "start" : format_change(level->ratio.ratio).text);
         table_add(report, table, TONE_PLAIN, "%s",
                   level->ratio.low == level->ratio.high ? "" : format_interval(level->ratio).text);
         table_add(report, table, tone, "%s", draw(level->ratio, span).text);
@@ -87,7 +88,7 @@ static void add_plot(Report *report, const Timeline *timeline, const ChangeList 
                 add_series(report, plot,
                            arena_printf(arena, "%s at %.*s", format_change(step->ratio.ratio).text,
                                         SHORT_HASH, step->to->id),
-                           (int)plot->series->len)
+                           change_is_loss(step) ? STYLE_BAD : STYLE_GOOD)
                     ->points,
                 point);
     }
