@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/overhead.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "build/configured.h"
 #include "build/events.h"
 #include "build/objects.h"
@@ -73,8 +74,10 @@ static bool run_step(const Recipe *recipe, Step step, Trace *trace, GError **err
         return pass_on(error, &problem);
     g_autofree char *hint = build_left_out_hint(recipe, problem->message),
                     *path_hint = plain_path_hint(recipe->project->builds);
+    bool strict = regex_matches("warnings being treated as errors|\\[-Werror", problem->message);
     return refusals->len ? fail(error, "%s", AT(refusals, 0))
-                         : fail(error, "%s%s%s", problem->message, hint, path_hint);
+                         : fail(error, "%s%s%s%s", problem->message, hint, path_hint,
+                                strict ? "\nLikely fix: add -Wno-error to its 'flags'." : "");
 }
 
 static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **error)

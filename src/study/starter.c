@@ -12,6 +12,8 @@
 #define OWN_LIBRARIES "-Wl,-rpath,$PREFIX/lib"
 
 #define BUILD_FILES "(?i)(makefile[^/]*|\\.mk|^configure)$"
+#define FLAG_FILES \
+    "(?i)^(configure\\.(ac|in)|(gnu)?makefile(\\.am)?|CMakeLists\\.txt|meson\\.build)$"
 /* Those that the top one is likely to call or include. */
 #define NEAR_MAKEFILES "^([^/]+/)?((GNU)?[Mm]akefile(\\.inc)?|[^/]*\\.mk)$"
 /* Folders whose build files are not those of the project itself. */
@@ -204,8 +206,14 @@ static void append_variants(GString *text, const char *folder, const Start *star
         project_mentions(folder, BUILD_FILES, "-shared\\b"))
         g_string_append(text,
                         "    ldflags: " OWN_LIBRARIES "   # so that it loads its own libraries\n");
-    g_string_append(text, "  O3: {like: default, flags: -O3}\n  lto: {like: default, lto: true}\n  "
-                          "pgo: {like: default, pgo: true}\n  lto+pgo: {like: lto, pgo: true}\n");
+    /* -O3 finds more to warn of. */
+    bool strict = project_mentions(folder, FLAG_FILES,
+                                   "^[^#\\n]*(FLAGS|_options|_arguments).*-Werror(?![=\\w-])");
+    g_string_append_printf(
+        text,
+        "  O3: {like: default, flags: -O3%s}\n  lto: {like: default, lto: true}\n"
+        "  pgo: {like: default, pgo: true}\n  lto+pgo: {like: lto, pgo: true}\n",
+        strict ? " -Wno-error" : "");
 }
 
 static void suit_cmake(Arena *arena, const char *top, Wish wish, Start *start, Strings *remarks)

@@ -28,7 +28,7 @@ static const Generator generators[] = {
     {"pgbench", "pgbench", "-p $PORT", "-T|-t|--time|--transactions", "-T 1"},
     {"(?:redis|valkey)-benchmark", "redis-benchmark", "-p $PORT", "-n", "-n 10000"},
     {"memtier_benchmark", "memtier", "-p $PORT", "-n|--requests|--test-time", "--test-time 1"},
-    {"memc?aslap", "memcaslap", "-s 127.0.0.1:$PORT", "-t|-x|--time|--execute_number", "-t 1s"},
+    {"memc?aslap", "memcaslap", "-s 127.0.0.1:$PORT", "-t|-x|--time|--execute_number", "-x 100000"},
     {"iperf3", "iperf3", "-p $PORT", "-t|-n|-k|--time|--bytes", "-t 1"},
     {"sysbench", "sysbench", NULL, "--time|--events", "--time=1"},
 };
@@ -169,6 +169,20 @@ static bool share_port(Arena *arena, const Generator *generator, FirstWorkload *
     return true;
 }
 
+static void suit_memcaslap(Arena *arena, const Generator *generator, FirstWorkload *workload)
+{
+    if (regex_matches("\\s(-t|--time)", workload->run))
+        strings_add(workload->remarks, "with -t, memcaslap idles for a second, and so cannot be "
+                                       "sliced; -x 100000 gives far sharper results");
+    /* Else it writes these defaults into the home folder, which 'nobody' lacks. */
+    if (!regex_matches("\\s(-F|--cfg_cmd)", workload->run)) {
+        workload->run = add_option(arena, workload->run, generator, "-F $DATA/load");
+        strings_add(workload->keys,
+                    "setup: printf 'key\\n64 64 1\\nvalue\\n1024 1024 1\\ncmd\\n0 0.1\\n1 0.9\\n' "
+                    ">\"$DATA/load\"   # sizes, and one set to nine gets");
+    }
+}
+
 static bool others_can_reach(const char *folder)
 {
     g_autofree char *path = path_resolve(folder, NULL);
@@ -229,14 +243,8 @@ bool starter_serve(Arena *arena, const char *folder, FirstWorkload *workload, GE
                            workload->run))
         strings_add(workload->remarks, "many runs of about a second tell more than a few long "
                                        "ones; consider shortening the client's");
-    /* Else it writes these defaults into the home folder, which 'nobody' lacks. */
-    if (g_str_equal(generator->metric, "memcaslap") &&
-        !regex_matches("\\s(-F|--cfg_cmd)", workload->run)) {
-        workload->run = add_option(arena, workload->run, generator, "-F $DATA/load");
-        strings_add(workload->keys,
-                    "setup: printf 'key\\n64 64 1\\nvalue\\n1024 1024 1\\ncmd\\n0 0.1\\n1 0.9\\n' "
-                    ">\"$DATA/load\"   # sizes, and one set to nine gets");
-    }
+    if (g_str_equal(generator->metric, "memcaslap"))
+        suit_memcaslap(arena, generator, workload);
     /* So that only the server differs. */
     const char *run = workload->run;
     if (g_str_has_prefix(run, "$PREFIX/") || g_str_has_prefix(run, "$BUILD/"))
