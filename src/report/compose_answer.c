@@ -123,19 +123,35 @@ static void append_reservation(const Report *report, const Record *record, GStri
     }
 }
 
+/* One that measured better than the winner, or whose one interval reaches the winner's gain. */
+static const Record *find_rival(const RecordList *records, const Record *winner)
+{
+    const Record *rival = NULL;
+    EACH (const Record, record, records) {
+        Ratio ratio = record->best->ratio;
+        double most = record->count > 1                      ? record->gain
+                      : record->best->cell->higher_is_better ? log(ratio.high)
+                                                             : -log(ratio.low);
+        if (record != winner && record->gain > 0 && fmax(most, record->gain) > winner->gain &&
+            (!rival || record->gain > rival->gain))
+            rival = record;
+    }
+    return rival;
+}
+
 static void append_winner(const Report *report, const RecordList *records, const Record *winner,
                           GString *out)
 {
-    const Record *rival = winner;
-    EACH (const Record, record, records)
-        rival = record->gain > rival->gain ? record : rival;
-    g_string_append_printf(
-        out, "%s %s", winner->variant,
-        records->len > 1 && rival == winner && winner->gain > 0 ? "gains most, and " : "");
+    const Record *rival = find_rival(records, winner);
+    g_string_append_printf(out, "%s %s", winner->variant,
+                           records->len > 1 && !rival && winner->gain > 0 ? "gains most, and "
+                                                                          : "");
     append_verdict(report, winner, VERDICT_BETTER, out);
     append_reservation(report, winner, out);
-    if (rival != winner && rival->gain > 0)
-        g_string_append_printf(out, ". %s may gain more, but that is not settled", rival->variant);
+    if (rival)
+        g_string_append_printf(out, ". %s may gain %s", rival->variant,
+                               rival->gain > winner->gain ? "more, but that is not settled"
+                                                          : "as much");
 }
 
 static void append_losses(const Report *report, const RecordList *records, const Comparison *worst,
