@@ -3,6 +3,9 @@ import os
 import shutil
 
 import pytest
+import yaml
+
+from harness import PROGRAMS
 
 INSTALLED = "$PREFIX/bin/prog"
 PROJECTS = {
@@ -86,9 +89,117 @@ def test_init_never_installs_into_the_system(project, line):
 
 
 def test_one_mistake_in_every_variant_is_told_once(project):
-    project.with_c_program().buildoff("init", "--run", "./missing")
+    project.with_c_program().buildoff("init", "--run", "missing")
     out = project.buildoff("run", "--variant", "O3", status=3).out
     assert out.count("could not start") == 1 and "O3 failed in the same way as default" in out
+
+
+def workload_of(project):
+    return yaml.safe_load((project.path / "buildoff.yaml").read_text())["workloads"]["main"]
+
+
+@pytest.mark.parametrize("server, run, start, client, metric", [
+    ("srv --port=8080 -w 8080x", "wrk http://localhost:8080/",
+     "./srv --port=$PORT -w 8080x", "wrk -d 1s http://localhost:$PORT/", "wrk"),
+    ("./srv -p 9000", "hey -n 50 'http://127.0.0.1/a&b'",
+     "./srv -p $PORT", "hey -n 50 'http://127.0.0.1:'$PORT'/a&b'", "hey"),
+    ("./srv $PORT", "ab -n 9 http://127.0.0.1:/",
+     "./srv $PORT", "ab -n 9 http://127.0.0.1:$PORT/", "ab"),
+    ("./redis-server", "$BUILD/redis-benchmark -n 500", "./redis-server --port $PORT",
+     "$BASELINE_BUILD/redis-benchmark -p $PORT -n 500", "redis-benchmark"),
+    ("./memcached -m 1024", "memcaslap -s 127.0.0.1 -x 1024",
+     "./memcached -m 1024 -p $PORT", "memcaslap -F $DATA/load -s 127.0.0.1:$PORT -x 1024",
+     "memcaslap"),
+    ("./memcached -p 11211", "memtier_benchmark --ratio 1:10", "./memcached -p $PORT",
+     "memtier_benchmark --test-time 1 -p $PORT --ratio 1:10", "memtier"),
+    ("./srv 7000", "./client 7000 100", "./srv $PORT", "./client $PORT 100", None),
+])
+def test_init_recognises_the_client_and_puts_in_the_port(project, server, run, start, client,
+                                                         metric):
+    project.write({"Makefile": "srv: ; true\n"}).buildoff("init", "--server", server, "--run", run)
+    written = workload_of(project)
+    assert (written["server"], written["run"], written.get("metric")) == (
+        {"start": start}, client, metric)
+
+
+def test_a_warning_that_only_its_flags_find_does_not_fail_a_first_study(project):
+    project.write({"Makefile": "CFLAGS = -O2 -Wall -Werror\nprog: prog.c\n", "prog.c": """
+        int main(void) { return 0; }
+        #ifdef WARN
+        #warning as -O3 might
+        #endif
+        """})
+    project.buildoff("init", "--run", "./prog")
+    study = project.path / "buildoff.yaml"
+    study.write_text(study.read_text().replace("-O3", "-DWARN"))
+    assert project.run("--variant", "O3", "--rounds", 2).comparison("O3")
+    study.write_text(study.read_text().replace("-Wno-error", ""))
+    assert "add -Wno-error" in project.run("--variant", "O3", status=3).variant("O3")["error"]
+
+
+def test_a_port_that_only_one_side_names_stays_fixed(project):
+    project.write({"Makefile": "srv: ; true\n"})
+    said = project.buildoff("init", "--server", "./srv -c conf", "--run", "wrk http://[::1]:81/").err
+    assert workload_of(project)["server"] == {"start": "./srv -c conf", "ready": {"port": 81},
+                                              "lifetime": "run"} and "take turns" in said
+
+
+@pytest.mark.parametrize("options, told", [
+    (["--server", "./srv"], "needs its client"), (["--suite", "a", "--run", "b"], "the place of"),
+    (["--suite", " "], "--suite: the command is empty"),
+    (["--server", "./srv -p 81", "--run", "wrk http://localhost:82/"], "port 81, and the client 82")])
+def test_init_refuses_what_cannot_work(project, options, told):
+    assert told in project.with_c_program().buildoff("init", *options, status=2).err
+    assert not (project.path / "buildoff.yaml").exists()
+
+
+def test_a_first_study_of_a_server_works_as_it_stands(project):
+    shutil.copy(PROGRAMS / "server.c", project.path)
+    project.write({"Makefile": "server: server.c\n"})
+    project.buildoff("init", "--server", "server 8080", "--run", "ab -n 30 http://127.0.0.1:8080/")
+    assert project.run("--variant", "O3", "--rounds", 2).comparison()["better"] == "higher"
+
+
+def test_a_first_study_of_a_suite_does_without_its_submodules(project):
+    project.write({"bench/CMakeLists.txt": """
+        add_executable(micro ../suite.cpp)
+        target_compile_definitions(micro PRIVATE COUNT=2 SLOW=1)
+        target_link_libraries(micro benchmark::benchmark)
+        """, "CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.14)
+        project(p CXX)
+        option(P_TESTS "" ON)
+        option(P_BENCHMARKS "" OFF)
+        if(P_TESTS)
+          add_subdirectory(third_party/googletest)
+        endif()
+        if(P_BENCHMARKS)
+          add_subdirectory("third_party/benchmark")
+          add_subdirectory(bench)
+        endif()
+        """}).shell(f"mkdir -p third_party/googletest third_party/benchmark; cp {PROGRAMS}/suite.cpp .")
+    project.buildoff("init", "--suite", "./micro")
+    result = project.run("--variant", "default", "--rounds", 1, "--layouts", 1)
+    assert [m["case"] for m in result.json["measurements"]] == ["chain<0>", "chain<1>"]
+    assert project.shell("find third_party -type f") == ""
+
+
+@pytest.mark.parametrize("source, metric", [
+    ("#include <catch2/catch.hpp>\nBENCHMARK(", "catch2"), ("#include <nanobench.h>", "nanobench")])
+def test_init_recognises_the_suite_by_its_own_source(project, source, metric):
+    project.write({"Makefile": "all:\n", "b.cpp": source, "a.cpp": "benchmark/benchmark.h"})
+    project.buildoff("init", "--suite", "./b")
+    assert workload_of(project)["metric"] == metric
+
+
+def test_a_first_study_of_a_homemade_suite_takes_its_unit(project):
+    project.write({"Makefile": "b: b.c\n", "b.c": r"""
+        #include <stdio.h>
+        int main(void) { printf("read all: %d MB/s\nwrite %d MB/s\n", 5, 7); }
+        """}).buildoff("init", "--suite", "./b")
+    found = project.run("--variant", "O3", "--rounds", 2).json["comparisons"]
+    assert [(c["case"], c["value"], c["better"]) for c in found] == [
+        ("read all", 5, "higher"), ("write", 7, "higher")]
 
 
 def test_a_dry_run_shows_what_is_cached_and_writes_nothing(project):

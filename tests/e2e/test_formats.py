@@ -92,7 +92,7 @@ def test_a_report_leads_with_the_answer_and_ends_with_the_method(project, name):
     shutil.copy(DATA / "stores/version-1.jsonl", project.path / "results.jsonl")
     project.buildoff("report", "results.jsonl", "-o", name)
     text = " ".join((project.path / name).read_text().split())
-    answer, _, method = text.partition("Method")
+    answer, _, method = text.partition("Builds")
     assert answer.index("lto+pgo is faster than default") < answer.index("collatz")
     assert all(fact in method for fact in ("EPYC", "gcc 12", "Lockstep", "6 code layouts", "Seed"))
     if name.endswith("html"):

@@ -189,7 +189,7 @@ def test_setup_params_keeps_the_others_from_the_setup(project):
                 "metric": COST, "params": {"size": [1, 2], "n": [3, 4]}, "setup_params": ["size"]}
     result = project.script_study(workload).run()
     assert [c["value"] for c in result.json["comparisons"]] == [13, 14, 23, 24]
-    assert (project.path.parent / "setups").read_text().split() == ["1", "1", "2", "2"]
+    assert (project.path.parent / "setups").read_text().split() == ["1", "2", "1", "2"]
     project.script_study({**workload, "setup_params": ["sise"]})
     assert "did you mean 'size'" in project.run(status=2).err
 

@@ -49,7 +49,7 @@ def test_layout_luck_is_measured_and_is_not_taken_for_a_difference(project):
     assert project.run("--layouts", 1).comparison()["verdict"] in ("better", "worse")
     comparison = project.run().comparison()
     assert comparison["verdict"] == "unclear" and comparison["layout_sd"] > 0.05
-    assert "relinking alone moves a change by about" in project.buildoff("report").out
+    assert "linking the same code anew shifts a change by" in project.buildoff("report").out
 
 
 def test_reused_layouts_are_the_units(project):

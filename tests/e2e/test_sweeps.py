@@ -42,7 +42,7 @@ def test_training_is_tabled_against_test_workloads(project):
     result = project.run()
     assert [c["trained"] for c in result.json["comparisons"]] == [True, False, False, False]
     assert ": on-x on y (+20.0%)." in result.notes("untrained-regression")
-    assert "on-x on-z trained on x z" in " ".join(project.buildoff("report").out.split())
+    assert "on-x on-z profiled on x z" in " ".join(project.buildoff("report").out.split())
 
 
 @pytest.mark.parametrize("zeros", ["", "0000"])
