@@ -283,11 +283,3 @@ Analysis *analyse(Dataset *dataset, const Question *question)
     g_autoptr(AnalysisList) analyses = analyse_together(alone, question);
     return AT(analyses, 0);
 }
-
-bool analysis_has_failure(const Analysis *analysis)
-{
-    EACH (const VariantResult, variant, analysis->variants)
-        if (variant->error)
-            return true;
-    return false;
-}

@@ -11,5 +11,3 @@ AnalysisList *analyse_together(const DatasetList *datasets, const Question *ques
 
 /* The ratio that a comparison of two paired columns would have. */
 Ratio analyse_pair(Pair pair);
-
-bool analysis_has_failure(const Analysis *analysis);

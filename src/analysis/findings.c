@@ -52,3 +52,11 @@ const char *analysis_same_code_as(const Analysis *analysis, const VariantResult 
     }
     return NULL;
 }
+
+bool analysis_has_failure(const Analysis *analysis)
+{
+    EACH (const VariantResult, variant, analysis->variants)
+        if (variant->error)
+            return true;
+    return false;
+}

@@ -109,3 +109,4 @@ const Comparison *finding_comparison(const Finding *finding, const char *variant
                                      const char *baseline);
 /* The first earlier variant that is the same, or NULL. */
 const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant);
+bool analysis_has_failure(const Analysis *analysis);

@@ -1,7 +1,5 @@
 #include "analysis/gate.h"
 
-#include "analysis/analysis.h"
-
 #include <math.h>
 
 const char *const gate_status_names[] = {"passed", "unclear", "failed"};

@@ -223,7 +223,7 @@ void notes_on_runs(Analysis *analysis)
         "They may not be doing the same work, unless the program prints its own path or the time.");
     note_cases(analysis, "client-bound",
                "The load generator took most of the CPU time, and may be the bottleneck",
-               client_bound, "Differences between the servers look smaller than they are.");
+               client_bound, "Differences between the servers may look smaller than they are.");
     note_cases(analysis, "idle-server", "The server did next to no work", idle,
                "Does the run reach it, at $PORT?");
     note_cases(analysis, "steps", "Results move in steps, as with a coarse timer", stepping,

@@ -115,9 +115,10 @@ static void add_one_luck(Report *report, const FindingList *findings, bool of_st
                    name, deed, reach, reach, of_starts ? "starts" : "links");
     else if (tests > 0)
         report_add(report, BLOCK_TEXT,
-                   "%s luck: %s %s, beside noise that shifts a single %s by -%.1f%% to +%.1f%%.",
-                   name, deed, hints > 0 ? "may matter" : "shows no effect",
-                   starts ? "start" : "round", blur, blur);
+                   "%s luck: %s %s. Noise alone shifts a single %s by -%.1f%% to +%.1f%%, which "
+                   "the intervals allow for.",
+                   name, deed, hints > 0 ? "may have an effect" : "shows no effect",
+                   starts ? "server start" : "round", blur, blur);
 }
 
 void add_luck(Report *report, const FindingList *findings)

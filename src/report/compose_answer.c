@@ -91,9 +91,18 @@ static void append_verdict(const Report *report, const Record *record, Verdict v
     if (contrary)
         g_string_append_printf(out, ". It is %s in %d: %s%s on %s", verdict_word(contrary),
                                record->verdicts[contrary->verdict],
-                               record->verdicts[contrary->verdict] > 1 ? "up to " : "",
+                               record->verdicts[contrary->verdict] < 2 ? ""
+                               : contrary->verdict == VERDICT_WORSE    ? "at worst, "
+                                                                       : "at best, ",
                                format_change(contrary->ratio.ratio).text,
                                phrase_name(report, contrary->cell->label));
+    /* Where it both gains and loses, the extremes say nothing of the whole. */
+    EACH (const Overall, overall, report->analysis->overalls)
+        if (contrary && overall->count > FEW_CASES &&
+            g_str_equal(overall->variant, example->variant->name) &&
+            g_str_equal(overall->baseline, example->baseline->name))
+            g_string_append_printf(out, ". Its mean change is %s",
+                                   format_change(overall->mean.ratio).text);
 }
 
 /* What would tell against a gain, and has no verdict. */
@@ -158,17 +167,19 @@ static void append_losses(const Report *report, const RecordList *records, const
                           GString *out)
 {
     const Record *winner = find_winner(records), *loser = AT(records, 0);
-    g_autoptr(Strings) others = list_new();
-    EACH (const Record, record, records) {
+    g_autoptr(RecordList) others = list_new();
+    EACH (Record, record, records) {
         loser = record->example[VERDICT_WORSE] == worst ? record : loser;
         if (record->example[VERDICT_WORSE] && record->example[VERDICT_WORSE] != worst &&
             record != winner)
-            list_add(others, record->variant);
+            list_add(others, record);
     }
     g_string_append_printf(out, "%s ", loser->variant);
     append_verdict(report, loser, VERDICT_WORSE, out);
     if (others->len == 1)
-        g_string_append_printf(out, ". %s has a loss too", AT(others, 0));
+        g_string_append_printf(
+            out, ". %s loses too, at worst %s", AT(others, 0)->variant,
+            format_change(AT(others, 0)->example[VERDICT_WORSE]->ratio.ratio).text);
     else if (others->len)
         g_string_append_printf(out, ". %u more variants have a loss", others->len);
     if (!winner && records->len > 1)

@@ -135,7 +135,7 @@ static void add_spending(Report *report)
                                    100 * spending.chores[chore] / spending.total, chores[chore]);
     if (parts->len)
         report_add(report, BLOCK_NOTE,
-                   "Of %s, %.0f%% went to the rounds that count, %.0f%% to checks%s.",
+                   "Of %s, %.0f%% went to the rounds that count, %.0f%% to checking the method%s.",
                    format_duration(spending.total).text, 100 * spending.counted / spending.total,
                    100 * spending.checks / spending.total, parts->str);
 }

@@ -80,7 +80,7 @@ static Block *add_table(Report *report, const Suite *suite, const ComparisonList
     return table;
 }
 
-static void add_counts(Report *report, const ComparisonList *all)
+static void add_counts(Report *report, const ComparisonList *all, guint shown)
 {
     guint counts[VERDICT_WORSE + 1] = {0};
     EACH (const Comparison, comparison, all)
@@ -91,8 +91,9 @@ static void add_counts(Report *report, const ComparisonList *all)
         if (counts[verdict])
             strings_addf(parts, "%u %s%s", counts[verdict], verdict == VERDICT_SAME ? "the " : "",
                          metric_verdict_word(cell->unit, cell->higher_is_better, (Verdict)verdict));
-    report_add(report, BLOCK_TEXT, "Of %u comparison%s: %s.", all->len, plural(all->len),
-               arena_take_text(report->arena, strings_join(parts, ", ")));
+    report_add(report, BLOCK_TEXT, "Of %u comparison%s: %s.%s", all->len, plural(all->len),
+               arena_take_text(report->arena, strings_join(parts, ", ")),
+               shown && shown < all->len ? " The table has those that moved, largest first." : "");
 }
 
 static void add_values(Report *report, const Suite *suite)
@@ -137,7 +138,7 @@ static void add_suite(Report *report, const Suite *suite, Columns columns)
     if (shown->len)
         add_table(report, suite, shown, columns);
     add_footnotes(report, suite->findings, shown);
-    add_counts(report, all);
+    add_counts(report, all, shown->len);
     if (rest->len)
         add_table(report, suite, rest, columns)->fold =
             "The unclear and the same (* excludes zero, but may do so by chance)";

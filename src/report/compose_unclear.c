@@ -23,7 +23,7 @@ static void add_ruled_out(Report *report, const Comparison *comparison)
         report_add(report, BLOCK_NOTE, "%s: nothing is ruled out yet.", subject);
     else if ((worst - 1) * (best - 1) <= 0)
         report_add(report, BLOCK_NOTE,
-                   "%s: a loss of more than %s is ruled out, and a gain of more than %s.", subject,
+                   "%s: it loses at most %s and gains at most %s; more is ruled out.", subject,
                    phrase_size(report, worst), phrase_size(report, best));
     else
         report_add(report, BLOCK_NOTE, "%s: %s a %s of %s to %s%s%s.", subject,

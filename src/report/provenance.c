@@ -83,7 +83,8 @@ static void explain_variables(Report *report, const char *commands)
         {"BASELINE_PREFIX", "where the first variant is installed"},
         {"STUDY", "the folder of the study file"},
         {"DATA", "a scratch folder"},
-        {"PORT", "a free port"}};
+        {"PORT", "a free port"},
+        {"JOBS", "the number of CPUs"}};
     g_autoptr(Strings) parts = strings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
         if (g_regex_match_simple(arena_printf(report->arena, "\\$\\{?%s\\b", meanings[i][0]),
@@ -148,6 +149,9 @@ void add_how_to_repeat(Report *report, const Session *session, const Strings *co
     report_add(report, BLOCK_COMMAND, "%s",
                command->len ? arena_take_text(report->arena, command_line_text(command))
                             : "buildoff run");
+    if (command->len && g_strv_contains((const char *const[]){"compare", "bisect", "history", NULL},
+                                        AT(command, 0)))
+        report_add(report, BLOCK_TEXT, "If a branch has moved since, name its commit from above.");
     if (session && session->study_text)
         report_add(report, BLOCK_CODE, "%s", session->study_text)->fold = "The study file";
 }

@@ -1,6 +1,7 @@
 #include "report/timeline.h"
 
 #include "base/text.h"
+#include "model/command_line.h"
 #include "report/provenance.h"
 #include "report/renderers.h"
 #include "report/timeline_plots.h"
@@ -221,11 +222,12 @@ static void add_method(Report *report, const Session *session, const char *host)
         working += commit->code && !commit->problem;
     report_add(report, BLOCK_HEADING, "%sMethod", host);
     add_machine(report, session->machine.host, &session->machine);
-    report_add(
-        report, BLOCK_NOTE,
-        "The range has %d commit%s. With its start, %u were built and run. Each change comes from "
-        "rounds that both commits shared, and each step was confirmed in fresh ones.",
-        timeline->length, plural(timeline->length), working);
+    report_add(report, BLOCK_NOTE,
+               "The range has %d commit%s. %u were built and run, counting the one that it starts "
+               "from. Each change comes from rounds that both commits shared, and each step was "
+               "confirmed in fresh ones.",
+               timeline->length, plural(timeline->length), working);
+    report_add(report, BLOCK_NOTE, "Started %s.", session->started);
     report_add(
         report, BLOCK_NOTE,
         "A step is a change of more than %g%%.%s Steps that cancel between two measured commits do "
@@ -238,6 +240,24 @@ static void add_method(Report *report, const Session *session, const char *host)
             : "");
 }
 
+/* How long a search needs cannot be told, since what it finds decides what it tries next. */
+static void add_command_to_go_on(Report *report, const Session *session)
+{
+    const Settings *settings = &session->settings;
+    g_autoptr(Strings) words = strings_copy(session->command);
+    if (settings->rounds != AUTOMATIC)
+        command_line_set(words, "--rounds", "auto");
+    command_line_set(
+        words, "--budget",
+        arena_printf(report->arena, "%.0fm",
+                     ceil(2 * settings_budget(&(Settings){.budget = settings->budget}) / 60)));
+    report_add(report, BLOCK_TEXT, "A larger --budget goes on with them%s",
+               session->command->len ? ":" : ".");
+    if (session->command->len)
+        report_add(report, BLOCK_COMMAND, "%s",
+                   arena_take_text(report->arena, command_line_text(words)));
+}
+
 static void add_session(Report *report, const Session *session, const char *host)
 {
     const Timeline *timeline = session->timeline;
@@ -246,9 +266,9 @@ static void add_session(Report *report, const Session *session, const char *host
         add_steps(report, timeline->steps, MOST_STEPS, true);
     }
     if (timeline->unsettled->len) {
-        report_add(report, BLOCK_HEADING,
-                   "%sNot settled, and a larger --budget would go on with them", host);
+        report_add(report, BLOCK_HEADING, "%sNot settled", host);
         add_steps(report, timeline->unsettled, MOST_UNSETTLED, false);
+        add_command_to_go_on(report, session);
     }
     if (timeline->levels->len)
         add_overall(report, timeline, host);

@@ -38,9 +38,9 @@ static void add_rows(Report *report, const Timeline *timeline, const ChangeList 
         span.low = fmin(span.low, fmin(level->ratio.ratio, level->ratio.low));
         span.high = fmax(span.high, fmax(level->ratio.ratio, level->ratio.high));
     }
-    Block *table = report_start_table(report, "commit", ">change", ">95% interval", NULL);
+    Block *table = report_start_table(report, "commit", ">since start", ">95% interval", NULL);
     table_add_heading(report, table, "", ALIGN_BAR);
-    table_add_heading(report, table, "step", ALIGN_RIGHT);
+    table_add_heading(report, table, "own step", ALIGN_RIGHT);
     EACH (const Change, level, levels) {
         const Change *step = step_at(timeline, level);
         Tone tone = !step ? TONE_PLAIN : change_is_loss(step) ? TONE_BAD : TONE_GOOD;

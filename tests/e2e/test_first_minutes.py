@@ -139,7 +139,8 @@ def test_a_warning_that_only_its_flags_find_does_not_fail_a_first_study(project)
 
 def test_a_port_that_only_one_side_names_stays_fixed(project):
     project.write({"Makefile": "srv: ; true\n"})
-    said = project.buildoff("init", "--server", "./srv -c conf", "--run", "wrk http://[::1]:81/").err
+    said = project.buildoff("init", "--server", "./srv -c conf",
+                            "--run", "wrk http://[::1]:81/").err
     assert workload_of(project)["server"] == {"start": "./srv -c conf", "ready": {"port": 81},
                                               "lifetime": "run"} and "take turns" in said
 
@@ -147,7 +148,8 @@ def test_a_port_that_only_one_side_names_stays_fixed(project):
 @pytest.mark.parametrize("options, told", [
     (["--server", "./srv"], "needs its client"), (["--suite", "a", "--run", "b"], "the place of"),
     (["--suite", " "], "--suite: the command is empty"),
-    (["--server", "./srv -p 81", "--run", "wrk http://localhost:82/"], "port 81, and the client 82")])
+    (["--server", "./srv -p 81", "--run", "wrk http://localhost:82/"],
+     "port 81, and the client 82")])
 def test_init_refuses_what_cannot_work(project, options, told):
     assert told in project.with_c_program().buildoff("init", *options, status=2).err
     assert not (project.path / "buildoff.yaml").exists()
@@ -177,7 +179,8 @@ def test_a_first_study_of_a_suite_does_without_its_submodules(project):
           add_subdirectory("third_party/benchmark")
           add_subdirectory(bench)
         endif()
-        """}).shell(f"mkdir -p third_party/googletest third_party/benchmark; cp {PROGRAMS}/suite.cpp .")
+        """}).shell("mkdir -p third_party/googletest third_party/benchmark")
+    shutil.copy(PROGRAMS / "suite.cpp", project.path)
     project.buildoff("init", "--suite", "./micro")
     result = project.run("--variant", "default", "--rounds", 1, "--layouts", 1)
     assert [m["case"] for m in result.json["measurements"]] == ["chain<0>", "chain<1>"]

@@ -83,10 +83,11 @@ def test_a_long_command_is_folded_so_that_it_can_still_be_pasted(project):
 
 
 def test_the_headline_leads_with_the_worst_loss(project):
-    cells = {"x": {"base": 100, "fast": 40, "slow": 103}, "y": {"base": 100, "fast": 110, "slow": 105}}
+    cells = {"x": {"base": 100, "fast": 40, "slow": 103},
+             "y": {"base": 100, "fast": 110, "slow": 105}}
     answer = table(project, cells, "--format", "json").json["answer"]
     assert answer.startswith("fast is slower than base in 1 of 2 cases: time +10.0% on y")
-    assert "-60.0% on x" in answer and "slow has a loss too" in answer
+    assert "-60.0% on x" in answer and "slow loses too, at worst +5.0%" in answer
     answer = table(project, {"x": cells["x"]}, "--format", "json").json["answer"]
     assert re.match(r"slow is slower than base: time \+3.0%.* fast gains most", answer)
 
@@ -98,7 +99,8 @@ def test_a_gain_does_not_hide_a_loss_that_is_not_ruled_out(project):
 
 
 def test_a_close_second_is_not_beaten(project):
-    answer = table(project, {"x": {"base": 100, "p": 90, "q": 90.1}}, "--format", "json").json["answer"]
+    cells = {"x": {"base": 100, "p": 90, "q": 90.1}}
+    answer = table(project, cells, "--format", "json").json["answer"]
     assert answer.startswith("p is faster than base") and answer.endswith("q may gain as much.")
 
 
@@ -137,7 +139,7 @@ def test_an_interval_that_excludes_zero_beside_unclear_gets_its_reason(project):
 def test_unclear_gives_a_command_that_goes_on(project, measure, options):
     project.script_study(WOBBLY, (100, 101), measure={"design": "interleaved", **measure})
     out = project.buildoff("run", *options).out
-    assert re.search(r"b: (a loss of more than \S+ is ruled out|nothing is ruled out)", flat(out))
+    assert re.search(r"b: (it loses at most \S+ and gains at most|nothing is ruled out)", flat(out))
     before = project.run(*options)
     command = pasted(out, "What is unclear")
     assert shlex.join(["buildoff", *command]) == before.json["command_to_settle"]
@@ -154,7 +156,8 @@ def test_earlier_runs_are_listed_and_reported_as_they_were(project):
     runs = project.buildoff("report", "--list", "--format", "json").json["runs"]
     assert [(run["run"], run["command_line"]) for run in runs] == [
         (1, "buildoff run --rounds 3"), (2, "buildoff run --rounds 6"), (3, "buildoff run")]
-    assert runs[0]["answer"] == first["answer"] and "Run 3" in project.buildoff("report", "--list").out
+    assert runs[0]["answer"] == first["answer"]
+    assert "Run 3" in project.buildoff("report", "--list").out
     assert project.buildoff("report", "--run", 1, "--format", "json").json == first
     assert project.buildoff("report", "--run", 2, "--format", "json").comparison()["n"] == 6
     assert "no run 4, but only 3" in project.buildoff("report", "--run", 4, status=2).err
