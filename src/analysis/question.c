@@ -1,6 +1,21 @@
 #include "analysis/question.h"
 
 #include "base/text.h"
+#include "model/command_line.h"
+
+Question question_of(Arena *arena, const Session *session)
+{
+    const Strings *words = session->command;
+    g_autoptr(Strings) baselines = command_line_values(words, "--baseline"),
+                       variants = command_line_values(words, "--variant");
+    Question question = {baselines->len ? AT(baselines, baselines->len - 1) : NULL,
+                         command_line_has(words, "--all-pairs"), arena_list(arena),
+                         arena_list(arena), arena_list(arena)};
+    /* To `compare`, --variant says how to build. */
+    if (words->len && g_str_equal(AT(words, 0), "run"))
+        list_extend(question.variants, variants);
+    return question;
+}
 
 static bool check_name(const char *name, const Strings *known, const char *what, GError **error)
 {

@@ -12,6 +12,8 @@ typedef struct {
     Strings *judged;    /* names of metrics; NULL or empty for those that each workload names */
 } Question;
 
+/* What the session's own command asked. `arena` owns the lists. */
+Question question_of(Arena *arena, const Session *session);
 /* Fails on a name that is in neither list. */
 bool question_check(const Question *question, const Strings *variants, const Strings *workloads,
                     GError **error);

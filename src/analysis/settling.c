@@ -154,8 +154,10 @@ static double ask_for(const Analysis *analysis, const ComparisonList *open, Effo
     EACH (const Comparison, comparison, open)
         table_put(growing, comparison->cell->series, NULL);
     /* A gate that has its answer would end the measuring at once, unless the rounds are fixed. */
-    bool by_rounds = settings->rounds != AUTOMATIC ||
-                     (settings->limit >= 0 && !is_open_to_gate(analysis, AT(open, 0)));
+    const char *study = dataset->session->study_text;
+    bool gated = settings->limit >= 0 || (study && strstr(study, LIMIT_KEY)),
+         by_rounds =
+             settings->rounds != AUTOMATIC || (gated && !is_open_to_gate(analysis, AT(open, 0)));
     double rounds = 0, spent = 0, total = 0;
     EACH (const Series, series, dataset->session->series)
         rounds = fmax(rounds, g_hash_table_contains(growing, series)

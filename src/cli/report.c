@@ -3,6 +3,7 @@
 #include "analysis/collect.h"
 #include "analysis/hosts.h"
 #include "base/files.h"
+#include "model/command_line.h"
 #include "report/hosts.h"
 #include "report/run_list.h"
 #include "report/timeline.h"
@@ -69,6 +70,49 @@ static Status deliver_timelines(const Options *options, const HostRunList *runs,
     return failed ? STATUS_VARIANT_FAILED : STATUS_DONE;
 }
 
+/* A run that is picked by its number is compared as it was then, unless the options say otherwise.
+ */
+static Question question_for(const Options *options, const Fleet *fleet)
+{
+    Question question = options->question;
+    if (!options->run_number || !fleet->datasets->len || question.baseline || question.all_pairs ||
+        question.variants->len)
+        return question;
+    Question then = question_of(options->arena, AT(fleet->datasets, 0)->session);
+    return (Question){then.baseline, then.all_pairs, then.variants, question.workloads,
+                      question.judged};
+}
+
+/* The stored command, changed so that it would judge as this report does. */
+static const Strings *command_for(const Options *options, const Question *question,
+                                  const Strings *stored)
+{
+    static const char *const taken_over[] = {"--fail-if-slower", "--margin", "--judge"};
+    if (!stored->len || !(options->groups & OPTIONS_STORED) || g_str_equal(AT(stored, 0), "tune"))
+        return stored;
+    Strings *words = arena_take_list(options->arena, strings_copy(stored));
+    command_line_remove(words, "--fail-if-slower", true);
+    command_line_remove(words, "--fail-if-unclear", false);
+    for (size_t i = 0; i < G_N_ELEMENTS(taken_over); i++) {
+        g_autoptr(Strings) values = command_line_values(options->command, taken_over[i]);
+        if (values->len)
+            command_line_remove(words, taken_over[i], true);
+        EACH (const char, value, values)
+            command_line_add(words, taken_over[i], value);
+    }
+    if (options->fail_if_unclear)
+        command_line_add(words, "--fail-if-unclear", NULL);
+    if (g_str_equal(AT(stored, 0), "compare")) /* which has no choice of baseline */
+        return words;
+    command_line_remove(words, "--baseline", true);
+    command_line_remove(words, "--all-pairs", false);
+    if (question->baseline)
+        command_line_add(words, "--baseline", question->baseline);
+    if (question->all_pairs)
+        command_line_add(words, "--all-pairs", NULL);
+    return words;
+}
+
 Status deliver_stored(const Options *options, const Strings *paths, GError **error)
 {
     Arena *arena = options->arena;
@@ -84,20 +128,25 @@ Status deliver_stored(const Options *options, const Strings *paths, GError **err
     Fleet *fleet = fleet_gather(arena, runs, options->force, error);
     if (!fleet)
         return STATUS_USAGE;
-    Strings *variants = arena_list(arena), *workloads = arena_list(arena);
+    Options asked = *options;
+    asked.question = question_for(options, fleet);
+    g_autoptr(GHashTable) variants = table_new(), workloads = table_new();
     EACH (Dataset, dataset, fleet->datasets) {
         dataset->settings = options_settings(options, dataset->settings);
+        dataset->command = command_for(options, &asked.question, dataset->command);
         EACH (const VariantResult, variant, dataset->variants)
-            list_add(variants, variant->name);
+            table_set(variants, variant->name, NULL);
         EACH (const CellData, cell, dataset->cells)
-            list_add(workloads, cell->workload);
+            table_set(workloads, cell->workload, NULL);
     }
     /* A run has checked the names against its study. */
-    if (!options->hosts->len && !question_check(&options->question, variants, workloads, error))
+    if (!options->hosts->len &&
+        !question_check(&options->question, arena_take_list(arena, table_sorted_keys(variants)),
+                        arena_take_list(arena, table_sorted_keys(workloads)), error))
         return STATUS_USAGE;
     if (fleet->datasets->len == 1 && !fleet->failures->len)
-        return deliver(options, AT(fleet->datasets, 0), error);
-    fleet_analyse(fleet, &options->question);
+        return deliver(&asked, AT(fleet->datasets, 0), error);
+    fleet_analyse(fleet, &asked.question);
     return deliver_gated(options, report_fleet(fleet), fleet->failures->len, error);
 }
 

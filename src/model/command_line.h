@@ -4,6 +4,12 @@
 
 #include "base/base.h"
 
+/* The values that `option` is given. The list borrows them. */
+Strings *command_line_values(const Strings *words, const char *option);
+bool command_line_has(const Strings *words, const char *option);
+void command_line_remove(Strings *words, const char *option, bool has_value);
+/* `value` is NULL for an option that takes none. */
+void command_line_add(Strings *words, const char *option, const char *value);
 /* Gives `option` this value, in place of any that it had. */
 void command_line_set(Strings *words, const char *option, const char *value);
 /* As it can be typed into a shell. */

@@ -176,12 +176,16 @@ static void append_losses(const Report *report, const RecordList *records, const
     }
     g_string_append_printf(out, "%s ", loser->variant);
     append_verdict(report, loser, VERDICT_WORSE, out);
-    if (others->len == 1)
-        g_string_append_printf(
-            out, ". %s loses too, at worst %s", AT(others, 0)->variant,
-            format_change(AT(others, 0)->example[VERDICT_WORSE]->ratio.ratio).text);
+    const Record *other = others->len == 1 ? AT(others, 0) : NULL;
+    if (other)
+        g_string_append_printf(out, ". %s loses%s%s too, at worst %s", other->variant,
+                               g_str_equal(other->baseline, loser->baseline) ? "" : " to ",
+                               g_str_equal(other->baseline, loser->baseline) ? "" : other->baseline,
+                               format_change(other->example[VERDICT_WORSE]->ratio.ratio).text);
     else if (others->len)
-        g_string_append_printf(out, ". %u more variants have a loss", others->len);
+        g_string_append_printf(out, ". %u more %s have a loss", others->len,
+                               records->len < report->analysis->variants->len ? "variants"
+                                                                              : "pairs");
     if (!winner && records->len > 1)
         g_string_append(out, ". No variant shows a gain");
     if (winner && winner != loser)

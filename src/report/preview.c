@@ -70,14 +70,18 @@ Report *report_preview(Arena *arena, const Preview *preview)
     const Settings *settings = &preview->plan->settings;
     guint cached = 0, count = preview->builds->len;
     EACH (const PlannedBuild, build, preview->builds)
-        cached += build->cached;
+        cached += build->cached && !build->problem;
+    const char *failing =
+        preview->failures ? arena_printf(arena, " %d would fail.", (int)preview->failures) : "";
     report_add(
         report, BLOCK_ANSWER,
-        "A run would build %u of %u variant%s, and measure %u workload%s for %s.", count - cached,
-        count, plural(count), preview->workloads->len, plural(preview->workloads->len),
+        "A run would build %u of %u variant%s, and measure %u workload%s for %s.%s",
+        count - cached - (guint)preview->failures, count, plural(count), preview->workloads->len,
+        plural(preview->workloads->len),
         settings->rounds == AUTOMATIC
             ? arena_printf(arena, "at most %s", format_duration(settings_budget(settings)).text)
-            : arena_printf(arena, "%d round%s", settings->rounds, plural(settings->rounds)));
+            : arena_printf(arena, "%d round%s", settings->rounds, plural(settings->rounds)),
+        failing);
     json_t *builds = add_builds(report, preview), *workloads = json_array();
     EACH (const Workload, workload, preview->workloads)
         json_append(workloads, add_workload(report, workload, true));

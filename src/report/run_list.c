@@ -16,12 +16,12 @@ typedef struct {
 } Listing;
 
 /* Its own report's headline. */
-static const char *answer_of(Arena *arena, const HostRunList *runs)
+static const char *answer_of(Arena *arena, const HostRunList *runs, const Session *session)
 {
     EACH (const HostRun, run, runs)
         if (run->session && run->session->timeline)
             return report_answer(report_timelines(arena, runs));
-    Question question = {.variants = arena_list(arena), .workloads = arena_list(arena)};
+    Question question = session ? question_of(arena, session) : (Question){0};
     Fleet *fleet = fleet_gather(arena, runs, true, NULL);
     fleet_analyse(fleet, &question);
     if (fleet->analyses->len != 1 || fleet->failures->len)
@@ -50,7 +50,7 @@ static bool add_run(void *data, const HostRunList *runs)
                                                   variant->dirty ? " with edits" : ""));
     }
     const char *started = session && *session->started ? session->started : NULL,
-               *answer = answer_of(arena, runs),
+               *answer = answer_of(arena, runs, session),
                *command = session && session->command->len
                               ? arena_take_text(arena, command_line_text(session->command))
                               : NULL;

@@ -164,6 +164,16 @@ def test_earlier_runs_are_listed_and_reported_as_they_were(project):
     assert "takes a number" in project.buildoff("report", "--run", "last", status=2).err
 
 
+def test_a_stored_run_keeps_its_baseline_and_its_command_follows_the_report(project):
+    then = project.script_study(WOBBLY).run("--baseline", "b", "--fail-if-slower", "90%").json
+    assert project.buildoff("report", "--list", "--format", "json").json["runs"][0]["answer"] == (
+        then["answer"])
+    again = project.buildoff("report", "--run", 1, "--format", "json").json
+    assert (again["baseline"], again["command_line"]) == ("b", "buildoff run --baseline b")
+    other = project.buildoff("report", "--margin", "0.2%", "--format", "json").json
+    assert (other["baseline"], other["command_line"]) == ("a", "buildoff run --margin 0.2%")
+
+
 def test_markdown_makes_no_mention_reference_or_link(project):
     names = ["@name", "fix#12", "www.example.org", "(https://x.org/a|b)", "`@a`", "GH-7", ":tada:"]
     project.study({name: {"env": {"V": name}} for name in names},
