@@ -72,8 +72,9 @@ static const Record *find_winner(const RecordList *records)
     return winner;
 }
 
-/* That `verdict` comes first, but a loss is always told. */
-static void append_verdict(const Report *report, const Record *record, Verdict verdict,
+/* That `verdict` comes first. A loss is always told; the rest only if the record is `alone` in the
+ * headline. */
+static void append_verdict(const Report *report, const Record *record, Verdict verdict, bool alone,
                            GString *out)
 {
     const Comparison *example = record->example[verdict],
@@ -88,7 +89,7 @@ static void append_verdict(const Report *report, const Record *record, Verdict v
                            : verdict == VERDICT_WORSE    ? "at worst, "
                                                          : "at best, ",
                            phrase_change(report, example, record->count > 1));
-    if (contrary)
+    if (contrary && (alone || contrary->verdict == VERDICT_WORSE))
         g_string_append_printf(out, ". It is %s in %d: %s%s on %s", verdict_word(contrary),
                                record->verdicts[contrary->verdict],
                                record->verdicts[contrary->verdict] < 2 ? ""
@@ -98,7 +99,7 @@ static void append_verdict(const Report *report, const Record *record, Verdict v
                                phrase_name(report, contrary->cell->label));
     /* Where it both gains and loses, the extremes say nothing of the whole. */
     EACH (const Overall, overall, report->analysis->overalls)
-        if (contrary && overall->count > FEW_CASES &&
+        if (contrary && alone && overall->count > FEW_CASES &&
             g_str_equal(overall->variant, example->variant->name) &&
             g_str_equal(overall->baseline, example->baseline->name))
             g_string_append_printf(out, ". Its mean change is %s",
@@ -155,7 +156,7 @@ static void append_winner(const Report *report, const RecordList *records, const
     g_string_append_printf(out, "%s %s", winner->variant,
                            records->len > 1 && !rival && winner->gain > 0 ? "gains most, and "
                                                                           : "");
-    append_verdict(report, winner, VERDICT_BETTER, out);
+    append_verdict(report, winner, VERDICT_BETTER, false, out);
     append_reservation(report, winner, out);
     if (rival)
         g_string_append_printf(out, ". %s may gain %s", rival->variant,
@@ -175,7 +176,7 @@ static void append_losses(const Report *report, const RecordList *records, const
             list_add(others, record);
     }
     g_string_append_printf(out, "%s ", loser->variant);
-    append_verdict(report, loser, VERDICT_WORSE, out);
+    append_verdict(report, loser, VERDICT_WORSE, !winner || winner == loser, out);
     const Record *other = others->len == 1 ? AT(others, 0) : NULL;
     if (other)
         g_string_append_printf(out, ". %s loses%s%s too, at worst %s", other->variant,

@@ -107,7 +107,7 @@ def test_a_close_second_is_not_beaten(project):
 def test_the_headline_stays_short(project):
     cells = {f"{'long' * 40}{i}": {f"{'name' * 30}{v}": 100 + (v and (i * v) % 41 - 20)
                                    for v in range(6)} for i in range(100)}
-    assert len(table(project, cells, "--format", "json").json["answer"]) < 700
+    assert len(table(project, cells, "--format", "json").json["answer"]) < 650
 
 
 def test_tables_are_ranked_and_the_same_is_folded_away(project):

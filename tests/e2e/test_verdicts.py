@@ -78,7 +78,7 @@ def test_a_larger_gain_without_a_verdict_is_not_hidden(project):
 
 def test_the_text_is_plain_and_narrow(project):
     text = four_verdicts(project).buildoff("run").out
-    assert text.startswith("c is slower than a") and "b gains most" in text[:100]
+    assert text.startswith("c is slower than a") and "b is faster" in text[:100]
     assert text.isascii() and "\033" not in text and "\t" not in text
     assert all(len(line) <= 80 and line == line.rstrip() for line in text.splitlines())
     assert all(word in text for word in ("95% interval", "slower", "same", "unclear", "Seed"))
