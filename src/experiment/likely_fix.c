@@ -92,6 +92,8 @@ static char *for_missing_program(const Failure *failure)
                *closest = strings_have(names, name) ? name : text_closest(name, names);
     g_autofree char *package = suggest_package(name),
                     *list = strings_join_some(programs, MOST_LISTED);
+    if (!strchr(wanted, '/') && !*package && g_strcmp0(closest, name) != 0)
+        return g_strdup_printf("%s is not on the PATH; check its spelling.", name);
     if (closest)
         return g_strdup_printf("the build made %s; name that.",
                                AT(programs, strings_index(names, closest)));
@@ -131,7 +133,9 @@ static char *for_port(const Failure *failure)
 {
     const ServerSpec *server = failure->workload->server;
     if (!server || g_strcmp0(server->ready_port, "$PORT") != 0)
-        return NULL;
+        return server && strstr(failure->problem, "nothing listens")
+                   ? g_strdup("give the server and 'ready' the same port; best is $PORT.")
+                   : NULL;
     bool in_server = strstr(server->start, "PORT") || failure->workload->commands.setup;
     if (!in_server && strstr(failure->problem, "nothing listens"))
         return g_strdup(

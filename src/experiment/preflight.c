@@ -128,6 +128,8 @@ static bool check_program(const Checking *checking, const Workload *workload, co
     if (strchr(program, '/') || may_be_installed(checking, workload, program) ||
         is_on_path(checking, program))
         return true;
+    if (g_str_equal(program, "source"))
+        return fail(error, "could not start source: commands are run by sh, which calls that '.'");
     g_autofree char *package = suggest_package(program);
     return fail(
         error, "could not start %s, which is not on the PATH%s", program,

@@ -216,6 +216,20 @@ static void append_variants(GString *text, const char *folder, const Start *star
         strict ? " -Wno-error" : "");
 }
 
+static const char *locate_program(Arena *arena, const char *folder, const char *top,
+                                  const char *way, Start *start, const char *command)
+{
+    g_autofree char *root = path_resolve(folder, NULL);
+    if (path_inside(command, root))
+        command = arena_printf(arena, "./%s", path_inside(command, root));
+    if (*start->programs)
+        return locate_in_out(arena, top, way, command);
+    const char *goal = automake_extra_goal(arena, top, command);
+    if (goal)
+        replace_text(&start->build, g_strconcat(start->build, " && " MAKE, goal, NULL));
+    return locate_in_tree(arena, top, way, start->installs, command);
+}
+
 static void suit_cmake(Arena *arena, const char *top, Wish wish, Start *start, Strings *remarks)
 {
     CmakeNeeds needs = cmake_needs(arena, top, wish.is_suite ? wish.run : NULL, remarks);
@@ -248,6 +262,9 @@ static void append_workload(GString *text, const FirstWorkload *workload, const 
         g_string_append_printf(text, "    metric: %s\n", workload->metric);
     EACH (const char, key, workload->keys)
         g_string_append_printf(text, "    %s\n", key);
+    EACH (const char, metric, workload->other_metrics)
+        g_string_append_printf(text, "  main-%u:\n    like: main\n    metric: %s\n",
+                               metric_index + 2, metric);
 }
 
 FirstStudy starter_study(Arena *arena, const char *folder, Wish wish, GError **error)
@@ -267,18 +284,18 @@ FirstStudy starter_study(Arena *arena, const char *folder, Wish wish, GError **e
     }
     const char *way = subfolder ? arena_printf(arena, "%s/", subfolder) : "",
                *programs = arena_printf(arena, "%s%s", way, start.programs);
-    FirstWorkload workload = {wish.server,
-                              wish.run,
-                              NULL,
-                              arena_take_list(arena, strings_new()),
-                              arena_take_list(arena, strings_new()),
-                              study.remarks};
+    FirstWorkload workload = {.server = wish.server,
+                              .run = wish.run,
+                              .other_metrics = arena_take_list(arena, strings_new()),
+                              .keys = arena_take_list(arena, strings_new()),
+                              .server_keys = arena_take_list(arena, strings_new()),
+                              .remarks = study.remarks};
     const char **studied = wish.server ? &workload.server : &workload.run;
     if (*studied)
-        *studied = *start.programs ? locate_in_out(arena, top, way, *studied)
-                                   : locate_in_tree(arena, top, way, start.installs, *studied);
+        *studied = locate_program(arena, folder, top, way, &start, *studied);
     if (g_str_equal(start.system, "CMake"))
-        suit_cmake(arena, top, wish, &start, study.remarks);
+        suit_cmake(arena, top, (Wish){workload.run, workload.server, wish.is_suite}, &start,
+                   study.remarks);
     if (!start.installs &&
         regex_matches("\\$\\{?PREFIX\\b", arena_join(arena, wish.server, " ", wish.run))) {
         fail(error,

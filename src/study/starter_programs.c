@@ -5,6 +5,10 @@
 #include "study/project_files.h"
 
 #define FIRST_WORD "\\A\\s*([\\w./+-]+)(?=\\s|\\z)"
+#define AUTOMAKE_FILES "(^|/)Makefile\\.am$"
+#define IN_PROGRAMS "PROGRAMS\\s*\\+?=(.|\\\\\\n)*?(?<![\\w./-])"
+#define NAME_ENDS "(?![\\w.-])"
+#define OWN_BUILD_FOLDER "(?:_?build|cmake-build)[\\w-]*"
 
 /* The folder, with its slash, of the first of the `files` that has `name` between the two patterns.
  */
@@ -24,11 +28,18 @@ static const char *find_declaration(Arena *arena, const char *folder, const char
 
 static const char *find_target(Arena *arena, const char *folder, const char *name)
 {
-    return project_has(folder, "meson.build")
-               ? find_declaration(arena, folder, "(^|/)meson\\.build$", "\\bexecutable\\s*\\(\\s*'",
-                                  name, "'")
-               : find_declaration(arena, folder, CMAKE_FILES,
-                                  "^\\s*(?i:add_executable)\\s*\\(\\s*\"?", name, "[\"\\s)]");
+    if (project_has(folder, "meson.build"))
+        return find_declaration(arena, folder, "(^|/)meson\\.build$", "\\bexecutable\\s*\\(\\s*'",
+                                name, "'");
+    g_autofree char *top = project_text(folder, "CMakeLists.txt"),
+                    *project =
+                        top ? regex_first("^\\s*(?i:project)\\s*\\(\\s*\"?([\\w.+-]+)", top) : NULL;
+    g_autoptr(GString) by_variable = g_string_new(name);
+    const char *const before = "^\\s*(?i:add_executable)\\s*\\(\\s*\"?", *const after = "[\"\\s)]",
+                      *declared = find_declaration(arena, folder, CMAKE_FILES, before, name, after);
+    return declared || !project || !g_string_replace(by_variable, project, "${PROJECT_NAME}", 1)
+               ? declared
+               : find_declaration(arena, folder, CMAKE_FILES, before, by_variable->str, after);
 }
 
 static const char *with_program(Arena *arena, const char *command, const char *word,
@@ -39,11 +50,15 @@ static const char *with_program(Arena *arena, const char *command, const char *w
 
 const char *locate_in_out(Arena *arena, const char *folder, const char *way, const char *command)
 {
+    g_autofree char *entered =
+        regex_first("\\A\\s*cd +(?:\\./)?(" OWN_BUILD_FOLDER ")[/\\s;&]", command);
+    if (entered)
+        return with_program(arena, command, entered, arena_printf(arena, "cd %s", way), "out");
     g_autofree char *word = regex_first(FIRST_WORD, command),
                     *text = word ? project_text(folder, word) : NULL;
     if (!word || *word == '/' || regex_matches("(^|/)out/", word) || regex_matches("\\A#!", text))
         return command;
-    g_autofree char *in_own_build = regex_first("(?:^|/)(?:_?build|cmake-build)[\\w-]*/(.+)", word);
+    g_autofree char *in_own_build = regex_first("(?:^|/)" OWN_BUILD_FOLDER "/(.+)", word);
     const char *declared =
         project_mentions(folder, CMAKE_FILES, "RUNTIME_OUTPUT_DIRECTORY|EXECUTABLE_OUTPUT_PATH")
             ? NULL
@@ -62,13 +77,11 @@ const char *locate_in_tree(Arena *arena, const char *folder, const char *way, bo
     g_autofree char *name = regex_first(FIRST_WORD, command);
     if (!name || strchr(name, '/'))
         return command;
-    const char *const automake = "(^|/)Makefile\\.am$",
-                      *const list = "PROGRAMS\\s*\\+?=(.|\\\\\\n)*?(?<![\\w./-])",
-                      *const end = "(?![\\w.-])";
-    if (installs && find_declaration(arena, folder, automake,
-                                     arena_printf(arena, "^\\s*bin_%s", list), name, end))
+    if (installs &&
+        find_declaration(arena, folder, AUTOMAKE_FILES, "^\\s*bin_" IN_PROGRAMS, name, NAME_ENDS))
         return with_program(arena, command, name, "$PREFIX/bin/", name);
-    const char *declared = find_declaration(arena, folder, automake, list, name, end);
+    const char *declared =
+        find_declaration(arena, folder, AUTOMAKE_FILES, IN_PROGRAMS, name, NAME_ENDS);
     if (!declared &&
         !regex_matches("^(sh|bash|env|time|test|make|install|perl|python3?|valgrind|perf)$", name))
         declared =
@@ -76,6 +89,18 @@ const char *locate_in_tree(Arena *arena, const char *folder, const char *way, bo
     return declared ? with_program(arena, command, name, "./",
                                    arena_printf(arena, "%s%s%s", way, declared, name))
                     : command;
+}
+
+const char *automake_extra_goal(Arena *arena, const char *folder, const char *command)
+{
+    g_autofree char *word = regex_first(FIRST_WORD, command);
+    const char *declared =
+        word ? find_declaration(arena, folder, AUTOMAKE_FILES, "^\\s*(check|EXTRA)_" IN_PROGRAMS,
+                                path_name(word), NAME_ENDS)
+             : NULL;
+    return declared
+               ? arena_printf(arena, "%s%s %s", *declared ? " -C " : "", declared, path_name(word))
+               : NULL;
 }
 
 /* It goes into each private copy, and never into the project. */

@@ -11,6 +11,9 @@ const char *locate_in_out(Arena *arena, const char *folder, const char *way, con
 const char *locate_in_tree(Arena *arena, const char *folder, const char *way, bool installs,
                            const char *command);
 
+/* Arguments for make, each after a space, if only `make check` would build the program; or NULL. */
+const char *automake_extra_goal(Arena *arena, const char *folder, const char *command);
+
 typedef struct {
     const char *preamble; /* lines to run before cmake; or "" */
     const char *options;  /* each after a space */

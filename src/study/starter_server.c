@@ -91,15 +91,18 @@ static const char *find_port(Arena *arena, const char *command)
     return arena_take_text(arena, regex_first(BEFORE_PORT "(\\d{2,5})\\b", command));
 }
 
-/* Where no option or address names one: a plain argument that both commands have, as in `./server
- * 8080` and
- * `./client 8080`, or else the server's only argument. */
-static const char *find_bare_port(Arena *arena, const FirstWorkload *workload)
+/* A plain argument that both commands have, as in `./server 8080` and `./client 8080`. */
+static const char *find_common_port(Arena *arena, const FirstWorkload *workload)
 {
     return arena_take_text(
-        arena,
-        regex_first("\\A(?|(?:.* )?[^-\\s]\\S* +(\\d{4,5}) .*\\n.*\\s\\1 |\\S+ +(\\d{4,5}) +\\n)",
-                    arena_printf(arena, "%s \n%s ", workload->server, workload->run)));
+        arena, regex_first("\\A(?:.* )?[^-\\s]\\S* +(\\d{4,5}) .*\\n.*\\s\\1 ",
+                           arena_printf(arena, "%s \n%s ", workload->server, workload->run)));
+}
+
+static const char *find_server_port(Arena *arena, const char *server)
+{
+    const char *named = find_port(arena, server);
+    return named ? named : arena_take_text(arena, regex_first("\\A\\S+ +(\\d{4,5}) *\\z", server));
 }
 
 static const char *give_server_port(Arena *arena, const char *server, const char *port)
@@ -137,11 +140,11 @@ static const char *give_client_port(Arena *arena, const char *run, const Generat
 static bool share_port(Arena *arena, const Generator *generator, FirstWorkload *workload,
                        GError **error)
 {
-    const char *of_server = find_port(arena, workload->server),
+    const char *of_server = find_server_port(arena, workload->server),
                *of_client = find_port(arena, workload->run),
                *port = of_client   ? of_client
                        : of_server ? of_server
-                                   : find_bare_port(arena, workload);
+                                   : find_common_port(arena, workload);
     if (of_server && !regex_matches(arena_printf(arena, "(?<!\\d)%s\\b", port), workload->server))
         return fail(error,
                     "the server is given the port %s, and the client %s; write $PORT in both, "
@@ -235,6 +238,15 @@ bool starter_serve(Arena *arena, const char *folder, FirstWorkload *workload, GE
         return true;
     }
     workload->metric = generator->metric;
+    g_autofree char *unfiltered =
+        regex_first("\\A([^|\\n]*?) *\\| *(?:e?grep|tail|head|awk|sed|cat)\\b", workload->run);
+    if (unfiltered) {
+        workload->run = arena_text(arena, unfiltered);
+        strings_add(workload->remarks, "the pipe after the client is left out, since all its "
+                                       "output is needed to see failed requests");
+    }
+    if (g_str_equal(generator->metric, "ab") && regex_matches("://[^/\\s'\"]+\\z", workload->run))
+        workload->run = arena_printf(arena, "%s/", workload->run);
     if (!regex_matches(arena_printf(arena, "\\s(%s)(?![a-zA-Z-])", generator->has_length),
                        workload->run))
         workload->run = add_option(arena, workload->run, generator, generator->length);

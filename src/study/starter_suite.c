@@ -10,6 +10,10 @@
     "(?i)^\\.|(^|/)(third[-_]?party|vendor|extern(al)?|_?deps|subprojects)/|(catch|nanobench)[^/" \
     "]*\\.(h|hpp)$"
 
+/* After a number, in a format for printf or on a C++ stream. */
+#define PRINTED_UNIT \
+    "(?:%[-\\d.']*[lz]*[dfgu] ?|<< *\" ?)([num]?s|cycles|\\w+/s(?:ec)?)(?=\\\\n|[\" /])"
+
 typedef struct {
     const char *metric;
     const char *in_command, *in_source; /* patterns; the second may be NULL */
@@ -27,18 +31,18 @@ static const Framework frameworks[] = {
 
 typedef struct {
     int counts[G_N_ELEMENTS(frameworks)];
-    const char *unit; /* of a suite that prints its own results */
+    Strings *units; /* of a suite that prints its own results */
 } Signs;
 
 static void look_at(Arena *arena, const char *text, Signs *signs)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(frameworks); i++)
         signs->counts[i] += frameworks[i].in_source && regex_matches(frameworks[i].in_source, text);
-    if (!signs->unit && text)
-        signs->unit = arena_take_text(
-            arena, regex_first("(?:%[-\\d.']*[lz]*[dfgu] ?|<< *\" "
-                               "?)((?:[num]?s|cycles)(?:/\\w+)?|[\\w]+/s(?:ec)?)(?=\\\\n|\"| )",
-                               text));
+    g_autoptr(GRegex) regex = regex_compile(PRINTED_UNIT, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text ? text : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        strings_include(signs->units, arena_take_text(arena, g_match_info_fetch(match, 1)));
 }
 
 static const Framework *likeliest(const Signs *signs)
@@ -54,7 +58,8 @@ static Signs read_signs(Arena *arena, const char *folder, const char *run)
 {
     g_autofree char *first = g_strndup(run, strcspn(run, " \t\n"));
     const char *program = path_name(first);
-    Signs own = {0}, all = {0};
+    Signs own = {.units = arena_take_list(arena, strings_new())},
+          all = {.units = arena_take_list(arena, strings_new())};
     g_autoptr(Strings) files = tree_list(folder);
     EACH (const char, file, files) {
         const char *name = path_name(file);
@@ -66,7 +71,7 @@ static Signs read_signs(Arena *arena, const char *folder, const char *run)
         g_autofree char *text = project_text(folder, file);
         look_at(arena, text, is_own ? &own : &all);
     }
-    return likeliest(&own) || own.unit ? own : all;
+    return likeliest(&own) || own.units->len ? own : all;
 }
 
 void starter_suite(Arena *arena, const char *folder, FirstWorkload *workload)
@@ -86,12 +91,18 @@ void starter_suite(Arena *arena, const char *folder, FirstWorkload *workload)
                 workload->run);
         return;
     }
-    const char *unit = signs.unit ? signs.unit : "ns";
-    workload->metric = arena_printf(
-        arena, "{match: '^\\s*(?<case>\\S.*?):?\\s+(?<value>[0-9][0-9.]*) ?%s\\b', unit: %s}", unit,
-        unit);
+    if (!signs.units->len)
+        strings_add(signs.units, "ns");
+    /* A line in another unit would go unseen, so each gets its own pattern. */
+    EACH (const char, unit, signs.units)
+        strings_addf(
+            workload->other_metrics,
+            "{match: '^\\s*(?<case>((?!: ).)+?):?\\s+(?<value>[0-9][0-9.]*) ?%s\\b', unit: %s}",
+            unit, unit);
+    workload->metric = arena_text(arena, AT(workload->other_metrics, 0));
+    list_remove_first(workload->other_metrics, 1);
     strings_addf(workload->remarks,
-                 "the suite is of no framework that buildoff knows, so its 'metric' looks for "
-                 "lines such as 'name: 12.5 %s'",
-                 unit);
+                 "the suite is of no framework that buildoff knows, so only lines such as 'name: "
+                 "12.5 UNIT' count, with the unit %s; check that against what it prints",
+                 arena_take_text(arena, strings_join(signs.units, " or ")));
 }

@@ -112,6 +112,8 @@ def workload_of(project):
      "memcaslap"),
     ("./memcached -p 11211", "memtier_benchmark --ratio 1:10", "./memcached -p $PORT",
      "memtier_benchmark --test-time 1 -p $PORT --ratio 1:10", "memtier"),
+    ("./srv 7000", "ab -n 5 http://localhost:7000 | grep Requests",
+     "./srv $PORT", "ab -n 5 http://localhost:$PORT/", "ab"),
     ("./srv 7000", "./client 7000 100", "./srv $PORT", "./client $PORT 100", None),
 ])
 def test_init_recognises_the_client_and_puts_in_the_port(project, server, run, start, client,
@@ -147,6 +149,7 @@ def test_a_port_that_only_one_side_names_stays_fixed(project):
 
 @pytest.mark.parametrize("options, told", [
     (["--server", "./srv"], "needs its client"), (["--suite", "a", "--run", "b"], "the place of"),
+    (["--server", "./srv 8081", "--run", "ab http://localhost:8082/"], "port 8081, and the"),
     (["--suite", " "], "--suite: the command is empty"),
     (["--server", "./srv -p 81", "--run", "wrk http://localhost:82/"],
      "port 81, and the client 82")])
@@ -195,14 +198,28 @@ def test_init_recognises_the_suite_by_its_own_source(project, source, metric):
     assert workload_of(project)["metric"] == metric
 
 
-def test_a_first_study_of_a_homemade_suite_takes_its_unit(project):
+def test_a_first_study_of_a_homemade_suite_takes_all_its_units(project):
     project.write({"Makefile": "b: b.c\n", "b.c": r"""
         #include <stdio.h>
-        int main(void) { printf("read all: %d MB/s\nwrite %d MB/s\n", 5, 7); }
+        int main(void) { printf("read all: %d MB/s\nwrite %d ms\n", 5, 7); }
         """}).buildoff("init", "--suite", "./b")
     found = project.run("--variant", "O3", "--rounds", 2).json["comparisons"]
     assert [(c["case"], c["value"], c["better"]) for c in found] == [
-        ("read all", 5, "higher"), ("write", 7, "higher")]
+        ("read all", 5, "higher"), ("write", 7, "lower")]
+
+
+@pytest.mark.parametrize("files, suite, run, build", [
+    ({"configure.ac": "", "t/Makefile.am": "check_PROGRAMS = a \\\n bench\n"}, "bench",
+     "./t/bench", "-C t/ bench"),
+    ({"meson.build": ""}, "cd build && ./bench", "cd out && ./bench", "install"),
+    ({"CMakeLists.txt": "project(p C)\nadd_executable(${PROJECT_NAME}_bench b.c)\n"}, "p_bench",
+     "out/p_bench", "--target p_bench"),
+    ({"Makefile": "all:\n"}, "{folder}/bench 1", "./bench 1", '"$JOBS"'),
+])
+def test_init_finds_where_the_build_leaves_the_suite(project, files, suite, run, build):
+    project.write(files).buildoff("init", "--suite", suite.format(folder=project.path))
+    study = yaml.safe_load((project.path / "buildoff.yaml").read_text())
+    assert study["workloads"]["main"]["run"] == run and study["build"].endswith(build)
 
 
 def test_a_dry_run_shows_what_is_cached_and_writes_nothing(project):
