@@ -208,8 +208,7 @@ static void advise_measuring(const Analysis *analysis, Effort effort, Settling *
         settling->advice = arena_printf(
             arena,
             "Settling would take days at this noise; a quieter machine or a wider --margin would "
-            "help. "
-            "About %s more of measuring would halve the intervals. %s",
+            "help. About %s more of measuring would halve the intervals. %s",
             format_duration(ask_for(analysis, settling->open, effort, words)).text, kept);
     }
     settling->command = arena_take_text(arena, command_line_text(words));

@@ -100,8 +100,8 @@ static void append_verdict(const Report *report, const Record *record, Verdict v
     /* Where it both gains and loses, the extremes say nothing of the whole. */
     EACH (const Overall, overall, report->analysis->overalls)
         if (contrary && alone && overall->count > FEW_CASES &&
-            g_str_equal(overall->variant, example->variant->name) &&
-            g_str_equal(overall->baseline, example->baseline->name))
+            g_str_equal(overall->variant, contrary->variant->name) &&
+            g_str_equal(overall->baseline, contrary->baseline->name))
             g_string_append_printf(out, ". Its mean change is %s",
                                    format_change(overall->mean.ratio).text);
 }

@@ -124,7 +124,7 @@ void plot_curve(Report *report, const Curve *curve)
         changes->ticks = values->ticks;
     EACH (const Measurement, named, first->measurements) {
         PlotSeries *value = add_series(report, values, named->name, NULL);
-        PlotSeries *change = finding_comparison(first, named->name, NULL)
+        PlotSeries *change = changes && finding_comparison(first, named->name, NULL)
                                  ? add_series(report, changes, named->name, NULL)
                                  : NULL;
         EACH (const Finding, finding, curve->findings) {
