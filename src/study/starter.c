@@ -206,9 +206,10 @@ static void append_variants(GString *text, const char *folder, const Start *star
         project_mentions(folder, BUILD_FILES, "-shared\\b"))
         g_string_append(text,
                         "    ldflags: " OWN_LIBRARIES "   # so that it loads its own libraries\n");
-    /* -O3 finds more to warn of. */
-    bool strict = project_mentions(folder, FLAG_FILES,
-                                   "^[^#\\n]*(FLAGS|_options|_arguments).*-Werror(?![=\\w-])");
+    /* -O3 finds more to warn of. A -Werror that stands alone is likely to be a probe's, or
+     * optional. */
+    bool strict = project_mentions(
+        folder, FLAG_FILES, "^(?![^\\n]*REQUIRED)(?=[^#\\n]*-Wall\\b)[^#\\n]*-Werror(?![=\\w-])");
     g_string_append_printf(
         text,
         "  O3: {like: default, flags: -O3%s}\n  lto: {like: default, lto: true}\n"
