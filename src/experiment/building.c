@@ -107,8 +107,8 @@ static bool build_anew(Build *build, const Recipe **donor, Launcher *launcher, G
     return true;
 }
 
-bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *launcher,
-                  GError **error)
+static bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *launcher,
+                         GError **error)
 {
     const Recipe *recipe = build->recipe;
     arena_keep(arena, &build->finished, (GDestroyNotify)finished_clear);
@@ -179,4 +179,17 @@ void build_describe(Store *store, const ActiveVariant *variant)
                        "position-independent code. The flags '-fno-pie -no-pie' would lift that "
                        "for a program, at the price of weaker hardening.",
                        variant->name, skipped);
+}
+
+bool variant_build(Arena *arena, Store *store, Launcher *launcher, ActiveVariant *variant,
+                   const Recipe **donor, GError **error)
+{
+    Build *build = variant->build;
+    if (!build || variant->result->error)
+        return true;
+    g_autoptr(GError) problem = NULL;
+    if (!build->proof && !build->problem && !build_obtain(arena, build, donor, launcher, &problem))
+        build->problem = arena_text(arena, problem->message);
+    build_describe(store, variant);
+    return !build->problem || variant_fail(store, variant, NULL, build->problem, error);
 }

@@ -3,11 +3,11 @@
 
 #include "experiment/active.h"
 
-/* Sets all from `finished` to `proof`, which `arena` then owns. It takes the profile of `*donor`,
- * which may be NULL, if none of that is lost; if some is, `*donor` becomes NULL. An error is the
- * build's own, or an interruption. */
-bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launcher *launcher,
-                  GError **error);
+/* Gets its build, unless it has that or is out; `arena` owns the parts. A build that fails takes
+ * the variant out. It takes the profile of `*donor`, which may be NULL, if none of that is lost; if
+ * some is, `*donor` becomes NULL. */
+bool variant_build(Arena *arena, Store *store, Launcher *launcher, ActiveVariant *variant,
+                   const Recipe **donor, GError **error);
 /* By those of `builds` that have just been built, how long the rest will take; NaN if none was. */
 double builds_seconds_left(const BuildList *builds);
 /* Fills in what is known of `variant` before or after its build. */

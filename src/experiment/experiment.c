@@ -10,7 +10,6 @@
 #include "experiment/machine.h"
 #include "experiment/measuring.h"
 #include "experiment/own_code.h"
-#include "experiment/preflight.h"
 #include "experiment/resuming.h"
 #include "experiment/training.h"
 #include "experiment/trial_run.h"
@@ -114,22 +113,6 @@ static ActiveVariant *add_variant(Experiment *experiment, const Variant *variant
     return active;
 }
 
-static bool build_variant(Experiment *experiment, ActiveVariant *variant, const Recipe *donor,
-                          GError **error)
-{
-    Build *build = variant->build;
-    if (!build || variant->result->error)
-        return true;
-    g_autoptr(GError) problem = NULL;
-    const Recipe *usable = donor;
-    if (!build->proof && !build->problem &&
-        !build_obtain(experiment->arena, build, &usable, experiment->launcher, &problem))
-        build->problem = arena_text(experiment->arena, problem->message);
-    experiment->profiles_stay_home |= usable != donor;
-    build_describe(experiment->store, variant);
-    return !build->problem || variant_fail(experiment->store, variant, NULL, build->problem, error);
-}
-
 static Warmup warmup_of(const Experiment *experiment)
 {
     return (Warmup){experiment->arena, experiment->store, experiment->launcher,
@@ -157,99 +140,6 @@ static void add_cells(Experiment *experiment)
     }
 }
 
-static bool warm_up_everywhere(const Experiment *experiment, ActiveVariant *variant, GError **error)
-{
-    Warmup warmup = warmup_of(experiment);
-    EACH (ActiveCell, cell, experiment->cells) {
-        if (!variant->result->error)
-            progress(PROGRESS_STATUS, "warming up %s", cell->cell.label);
-        if (!warm_up(&warmup, cell, variant, error))
-            return false;
-    }
-    return true;
-}
-
-/* By the variants that have warmed up so far. */
-static bool settle_cells(const Experiment *experiment, GError **error)
-{
-    const Question *question = experiment->plan->question;
-    EACH (ActiveCell, cell, experiment->cells) {
-        EACH (const CellVariant, entry, cell->variants)
-            if (!entry_index || g_strcmp0(entry->variant->name, question->baseline) == 0)
-                cell->reference = entry;
-        if (!judging_settle(experiment->store, question, cell, error))
-            return false;
-    }
-    return true;
-}
-
-/* Each is built and tried before the next. While none has worked, a failure in a workload is taken
- * for the workload's own, unless it is the first and there is reason to doubt that. */
-static bool build_and_try(Experiment *experiment, GError **error)
-{
-    const char *baseline = experiment->plan->question->baseline;
-    const ActiveVariant *failed = NULL, *worked = NULL;
-    int failures = 0;
-    EACH (ActiveVariant, variant, experiment->variants) {
-        if (!variant->result->error && !worked && failed && variant->build &&
-            !variant->build->proof &&
-            (failures > 1 || !((baseline && !g_str_equal(baseline, failed->name)) ||
-                               fault_may_be_its_own(failed, variant)))) {
-            variant_spare(experiment->store, variant, failed);
-            continue;
-        }
-        if (experiment->project && experiment->variants->len > 1)
-            progress_set_step(arena_printf(experiment->arena, "variant %u of %u", variant_index + 1,
-                                           experiment->variants->len),
-                              builds_seconds_left(experiment->builds));
-        if (!build_variant(experiment, variant, NULL, error))
-            return false;
-        if (variant->result->error && !g_str_has_prefix(variant->result->error, IN_TRAINING))
-            continue;
-        if (!warm_up_everywhere(experiment, variant, error))
-            return false;
-        if (variant->result->error) {
-            failed = variant;
-            failures++;
-        } else if (!worked) {
-            worked = variant;
-            if (!settle_cells(experiment, error) ||
-                (variant->build &&
-                 !try_training(experiment->store, experiment->launcher, experiment->cells, variant,
-                               experiment->variants, error)))
-                return false;
-        }
-    }
-    return true;
-}
-
-static bool check_outputs(const Experiment *experiment, ActiveVariant *variant, GError **error)
-{
-    Warmup warmup = warmup_of(experiment);
-    EACH (const ActiveCell, cell, experiment->cells)
-        if (!variant->result->error && !warmup_check_output(&warmup, cell, variant, error))
-            return false;
-    return true;
-}
-
-static bool check_variants(const Experiment *experiment, GError **error)
-{
-    g_autoptr(Strings) doubts = strings_new();
-    EACH (ActiveVariant, variant, experiment->variants) {
-        g_autoptr(GError) problem = NULL;
-        if (!variant->build || variant->result->error ||
-            preflight(experiment->plan, variant->build->recipe, variant->context.spec, doubts,
-                      &problem))
-            continue;
-        build_describe(experiment->store, variant);
-        if (!variant_fail(experiment->store, variant, NULL, problem->message, error))
-            return false;
-    }
-    EACH (const char, doubt, doubts)
-        progress(PROGRESS_WARNING, "%s", doubt);
-    return true;
-}
-
 static bool prepare(Experiment *experiment, const VariantList *variants, GError **error)
 {
     Store *store = experiment->store;
@@ -260,14 +150,10 @@ static bool prepare(Experiment *experiment, const VariantList *variants, GError 
         if (!add_variant(experiment, variant, AT(store->session->variants, variant_index), error))
             return false;
     add_cells(experiment);
-    bool built = check_variants(experiment, error) && build_and_try(experiment, error);
-    progress_set_step(NULL, NAN);
-    if (!built || !settle_cells(experiment, error) ||
-        !check_setups_intact(experiment->cells, error))
+    Lineup lineup = {experiment->plan, warmup_of(experiment), experiment->builds,
+                     experiment->variants, experiment->cells};
+    if (!trial_run(&lineup, error))
         return false;
-    EACH (ActiveVariant, variant, experiment->variants)
-        if (!check_outputs(experiment, variant, error))
-            return false;
     EACH (ActiveVariant, variant, experiment->variants) {
         if (experiment->project && !own_code_conclude(store, experiment->cells, variant, error))
             return false;
@@ -340,10 +226,14 @@ const VariantResult *experiment_add(Experiment *experiment, const Variant *varia
         donor && !experiment->profiles_stay_home ? build_for(experiment, donor, NULL) : NULL;
     VariantResult *result = variant_result_new(store->results->arena, variant->name);
     ActiveVariant *active = add_variant(experiment, variant, result, error);
-    if (!active || !build_variant(experiment, active, giver ? giver->recipe : NULL, error))
+    const Recipe *offered = giver ? giver->recipe : NULL, *usable = offered;
+    if (!active ||
+        !variant_build(experiment->arena, store, experiment->launcher, active, &usable, error))
         return NULL;
-    return warm_up_everywhere(experiment, active, error) &&
-                   check_outputs(experiment, active, error) &&
+    experiment->profiles_stay_home |= usable != offered;
+    Warmup warmup = warmup_of(experiment);
+    return warm_up(&warmup, experiment->cells, active, error) &&
+                   warmup_check_output(&warmup, experiment->cells, active, error) &&
                    own_code_conclude(store, experiment->cells, active, error)
                ? result
                : NULL;

@@ -1,8 +1,13 @@
 #include "experiment/trial_run.h"
 
 #include "base/files.h"
+#include "base/progress.h"
 #include "experiment/building.h"
+#include "experiment/judging.h"
+#include "experiment/preflight.h"
 #include "experiment/training.h"
+
+#include <math.h>
 
 static bool are_run_alike(const ActiveVariant *variant, const ActiveVariant *other)
 {
@@ -21,7 +26,7 @@ static bool names_own_variable(const ActiveVariant *variant, const char *text)
 }
 
 /* A crash may come from the flags. Other settings may mend anything but a wrong name. */
-bool fault_may_be_its_own(const ActiveVariant *failed, const ActiveVariant *next)
+static bool fault_may_be_its_own(const ActiveVariant *failed, const ActiveVariant *next)
 {
     const char *problem = failed->result->error;
     bool missing =
@@ -30,7 +35,7 @@ bool fault_may_be_its_own(const ActiveVariant *failed, const ActiveVariant *next
            (!are_run_alike(failed, next) && (!missing || names_own_variable(failed, problem)));
 }
 
-void variant_spare(Store *store, ActiveVariant *variant, const ActiveVariant *failed)
+static void variant_spare(Store *store, ActiveVariant *variant, const ActiveVariant *failed)
 {
     build_describe(store, variant);
     const char *cause = failed->result->error;
@@ -72,8 +77,11 @@ static bool try_once(Launcher *launcher, const ActiveVariant *tried, const Workl
            training_run(training, AT(workload_cells(training->arena, workload), 0), error);
 }
 
-bool try_training(Store *store, Launcher *launcher, const ActiveCellList *cells,
-                  const ActiveVariant *tried, const ActiveVariantList *variants, GError **error)
+/* Runs on `tried` the workloads that are in none of the `cells`, and that others have yet to train
+ * on. Those that are sure to fail in that are taken out. */
+static bool try_training(Store *store, Launcher *launcher, const ActiveCellList *cells,
+                         const ActiveVariant *tried, const ActiveVariantList *variants,
+                         GError **error)
 {
     EACH (const Workload, workload, tried->build->recipe->project->study->workloads) {
         g_autoptr(ActiveVariantList) trainees = list_new();
@@ -90,5 +98,97 @@ bool try_training(Store *store, Launcher *launcher, const ActiveCellList *cells,
                 return false;
         }
     }
+    return true;
+}
+
+/* By the variants that have warmed up so far. */
+static bool settle_cells(const Lineup *lineup, GError **error)
+{
+    const Question *question = lineup->plan->question;
+    EACH (ActiveCell, cell, lineup->cells) {
+        EACH (const CellVariant, entry, cell->variants)
+            if (!entry_index || g_strcmp0(entry->variant->name, question->baseline) == 0)
+                cell->reference = entry;
+        if (!judging_settle(lineup->warmup.store, question, cell, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_variants(const Lineup *lineup, GError **error)
+{
+    g_autoptr(Strings) doubts = strings_new();
+    EACH (ActiveVariant, variant, lineup->variants) {
+        g_autoptr(GError) problem = NULL;
+        if (!variant->build || variant->result->error ||
+            preflight(lineup->plan, variant->build->recipe, variant->context.spec, doubts,
+                      &problem))
+            continue;
+        build_describe(lineup->warmup.store, variant);
+        if (!variant_fail(lineup->warmup.store, variant, NULL, problem->message, error))
+            return false;
+    }
+    EACH (const char, doubt, doubts)
+        progress(PROGRESS_WARNING, "%s", doubt);
+    return true;
+}
+
+/* While none has worked, a failure in a workload is taken for the workload's own, unless it is the
+ * first and there is reason to doubt that. */
+static bool is_spared(const Lineup *lineup, const ActiveVariant *variant,
+                      const ActiveVariant *failed, int failures)
+{
+    const char *baseline = lineup->plan->question->baseline;
+    if (!failed || variant->result->error || !variant->build || variant->build->proof)
+        return false;
+    bool is_baseline = !baseline || g_str_equal(baseline, failed->name);
+    return failures > 1 || (is_baseline && !fault_may_be_its_own(failed, variant));
+}
+
+static bool build_and_try(const Lineup *lineup, GError **error)
+{
+    const Warmup *warmup = &lineup->warmup;
+    const ActiveVariant *failed = NULL;
+    bool any_worked = false;
+    int failures = 0;
+    EACH (ActiveVariant, variant, lineup->variants) {
+        if (!any_worked && is_spared(lineup, variant, failed, failures)) {
+            variant_spare(warmup->store, variant, failed);
+            continue;
+        }
+        if (lineup->plan->work && lineup->variants->len > 1)
+            progress_set_step(arena_printf(warmup->arena, "variant %u of %u", variant_index + 1,
+                                           lineup->variants->len),
+                              builds_seconds_left(lineup->builds));
+        if (!variant_build(warmup->arena, warmup->store, warmup->launcher, variant,
+                           &(const Recipe *){NULL}, error))
+            return false;
+        if (variant->result->error && !g_str_has_prefix(variant->result->error, IN_TRAINING))
+            continue;
+        if (!warm_up(warmup, lineup->cells, variant, error))
+            return false;
+        if (variant->result->error) {
+            failed = variant;
+            failures++;
+        } else if (!any_worked) {
+            any_worked = true;
+            if (!settle_cells(lineup, error) ||
+                (variant->build && !try_training(warmup->store, warmup->launcher, lineup->cells,
+                                                 variant, lineup->variants, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool trial_run(const Lineup *lineup, GError **error)
+{
+    bool built = check_variants(lineup, error) && build_and_try(lineup, error);
+    progress_set_step(NULL, NAN);
+    if (!built || !settle_cells(lineup, error) || !check_setups_intact(lineup->cells, error))
+        return false;
+    EACH (ActiveVariant, variant, lineup->variants)
+        if (!warmup_check_output(&lineup->warmup, lineup->cells, variant, error))
+            return false;
     return true;
 }

@@ -1,13 +1,16 @@
-/* The first variant that is built tries the workloads, so that a mistake in one costs one build. */
+/* Checks, builds and tries the variants in an order that makes a mistake cost one build at most. */
 #pragma once
 
-#include "experiment/active.h"
+#include "experiment/plan.h"
+#include "experiment/warmup.h"
 
-/* Whether what `failed` did in a workload is no reason to think that `next` would fail too. */
-bool fault_may_be_its_own(const ActiveVariant *failed, const ActiveVariant *next);
-/* Takes `variant` out unbuilt, because of the failure of `failed`. */
-void variant_spare(Store *store, ActiveVariant *variant, const ActiveVariant *failed);
-/* Runs on `tried` the workloads that are in none of the `cells`, and that others have yet to train
- * on. Those that are sure to fail in that are taken out. */
-bool try_training(Store *store, Launcher *launcher, const ActiveCellList *cells,
-                  const ActiveVariant *tried, const ActiveVariantList *variants, GError **error);
+typedef struct {
+    const Plan *plan;
+    Warmup warmup;
+    const BuildList *builds;
+    const ActiveVariantList *variants;
+    const ActiveCellList *cells;
+} Lineup;
+
+/* Leaves each variant warmed up in every cell, or out; and each cell with what it is judged by. */
+bool trial_run(const Lineup *lineup, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/progress.h"
 #include "experiment/likely_fix.h"
 #include "experiment/unwatched_code.h"
 
@@ -92,10 +93,10 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
     return setup_stop_server(runner->setup, NULL, error);
 }
 
-bool warm_up(const Warmup *warmup, ActiveCell *cell, ActiveVariant *variant, GError **error)
+static bool warm_up_in(const Warmup *warmup, ActiveCell *cell, ActiveVariant *variant,
+                       GError **error)
 {
-    if (variant->result->error)
-        return true;
+    progress(PROGRESS_STATUS, "warming up %s", cell->cell.label);
     CellVariant *entry = arena_make(warmup->arena, CellVariant);
     entry->variant = variant;
     g_autoptr(GError) problem = NULL;
@@ -107,8 +108,17 @@ bool warm_up(const Warmup *warmup, ActiveCell *cell, ActiveVariant *variant, GEr
     return true;
 }
 
-bool warmup_check_output(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,
-                         GError **error)
+bool warm_up(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
+             GError **error)
+{
+    EACH (ActiveCell, cell, cells)
+        if (!variant->result->error && !warm_up_in(warmup, cell, variant, error))
+            return false;
+    return true;
+}
+
+static bool check_output_in(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,
+                            GError **error)
 {
     const CellVariant *entry = cell_variant(cell, variant);
     if (!entry)
@@ -120,6 +130,15 @@ bool warmup_check_output(const Warmup *warmup, const ActiveCell *cell, ActiveVar
                         arena_printf(warmup->arena, "%s (that of %s)", checked.problem,
                                      cell->reference->variant->name),
                         error);
+}
+
+bool warmup_check_output(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
+                         GError **error)
+{
+    EACH (const ActiveCell, cell, cells)
+        if (!variant->result->error && !check_output_in(warmup, cell, variant, error))
+            return false;
+    return true;
 }
 
 bool warmup_compare_output(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,

@@ -12,10 +12,11 @@ typedef struct {
 
 /* These fail only if buildoff cannot go on. A variant that fails is taken out. */
 
-/* Adds the variant to the cell, unless it is out. */
-bool warm_up(const Warmup *warmup, ActiveCell *cell, ActiveVariant *variant, GError **error);
-/* Holds it to `same_output`, once the cell has its reference. */
-bool warmup_check_output(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,
+/* Adds the variant to each cell, until it is out. */
+bool warm_up(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
+             GError **error);
+/* Holds it to `same_output`, once the cells have their references. */
+bool warmup_check_output(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
                          GError **error);
 /* Where the study says nothing, holds it to what `model` prints, if that is always the same. */
 bool warmup_compare_output(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,
