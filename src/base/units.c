@@ -124,17 +124,25 @@ static Label format_scaled(double value, double typical, const char *unit)
     return label;
 }
 
-Label format_value(double value, double typical, const char *unit)
+double time_scale(double typical, const char **unit)
 {
-    static const char *const times[] = {"s", "ms", "us", "ns"}, *const sizes[] = {"B", "kB", "MB",
-                                                                                  "GB"};
+    static const char *const times[] = {"s", "ms", "us", "ns"};
     double scale = 1;
     size_t step = 0;
-    if (g_str_equal(unit, "s")) {
-        for (; step < 3 && typical > 0 && typical * scale < 1; step++)
-            scale *= 1000;
-        unit = times[step];
-    } else if (g_str_equal(unit, "B")) {
+    if (!g_str_equal(*unit, "s"))
+        return scale;
+    for (; step < 3 && typical > 0 && typical * scale < 1; step++)
+        scale *= 1000;
+    *unit = times[step];
+    return scale;
+}
+
+Label format_value(double value, double typical, const char *unit)
+{
+    static const char *const sizes[] = {"B", "kB", "MB", "GB"};
+    double scale = time_scale(typical, &unit);
+    if (g_str_equal(unit, "B")) {
+        size_t step = 0;
         for (; step < 3 && typical * scale >= 1000; step++)
             scale /= 1000;
         unit = sizes[step];

@@ -25,6 +25,8 @@ typedef struct {
     char text[48];
 } Label;
 
+/* Where `*unit` is seconds, changes it to one that suits `typical`. Returns the factor for that. */
+double time_scale(double typical, const char **unit);
 /* About four digits. Seconds and bytes are scaled to suit `typical`, so that a column shares one
  * unit. */
 Label format_value(double value, double typical, const char *unit);

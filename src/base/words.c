@@ -233,3 +233,9 @@ char *words_substitute(const char *text, GHashTable *variables, GError **error)
     }
     return !scanner.error || pass_on(error, &scanner.error) ? g_strdup(out->str) : NULL;
 }
+
+char *shell_word(const char *word)
+{
+    bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_")];
+    return plain ? g_strdup(word) : g_shell_quote(word);
+}

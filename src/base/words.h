@@ -11,3 +11,5 @@ Strings *words_split(const char *text, GHashTable *variables, GError **error);
 /* Replaces variables and $((...)), and leaves all else as it is. */
 char *words_substitute(const char *text, GHashTable *variables, GError **error);
 bool is_variable_name(const char *text);
+/* One word for a shell, with quotes only where it needs them. */
+char *shell_word(const char *word);

@@ -187,6 +187,13 @@ static char *find_fix(const Failure *failure)
     return g_strdup_printf("\nTry it by hand in %s, where it starts.", shown);
 }
 
+void quote_command(const char *command, GError **error)
+{
+    g_autofree char *quoted = quote_output("\nThe command is:", command, strlen(command));
+    if (error)
+        replace_text(&(*error)->message, g_strconcat((*error)->message, quoted, NULL));
+}
+
 void explain_failure(const Recipe *recipe, const Workload *workload, GError **error)
 {
     if (!error || is_interruption(*error))
@@ -201,7 +208,7 @@ void explain_failure(const Recipe *recipe, const Workload *workload, GError **er
     while (!commands[which][1] || !g_str_has_prefix(problem, commands[which][0]))
         which++;
     const char *command = commands[which][1];
-    g_autofree char *quoted = quote_output("\nThe command is:", command, strlen(command)),
-                    *fix = find_fix(&(Failure){recipe, workload, command, problem});
-    replace_text(&(*error)->message, g_strconcat(problem, quoted, fix, NULL));
+    g_autofree char *fix = find_fix(&(Failure){recipe, workload, command, problem});
+    quote_command(command, error);
+    replace_text(&(*error)->message, g_strconcat((*error)->message, fix, NULL));
 }

@@ -3,6 +3,8 @@
 
 #include "build/recipe.h"
 
+/* Adds it to `error`. */
+void quote_command(const char *command, GError **error);
 /* Adds the command at fault to `error`, and the likely fix where one shows. */
 void explain_failure(const Recipe *recipe, const Workload *workload, GError **error);
 

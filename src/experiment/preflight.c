@@ -91,7 +91,7 @@ static bool may_be_installed(const Checking *checking, const Workload *workload,
                                  workload->commands.setup};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         if (steps[i] && strstr(steps[i], program) &&
-            g_regex_match_simple("\\b(install|cp|ln|mv)\\b|\\s-o\\s*/", steps[i], G_REGEX_RAW, 0))
+            regex_matches("\\b(install|cp|ln|mv)\\b|\\s-o\\s*/", steps[i]))
             return true;
     const char *path = g_hash_table_lookup(checking->environment, "PATH");
     g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
@@ -144,9 +144,7 @@ static bool check_command(const Checking *checking, const Workload *workload, co
     if (!command)
         return true;
     if (!check_program(checking, workload, command, error)) {
-        g_autofree char *quoted = quote_output("\nThe command is:", command, strlen(command));
-        if (error)
-            replace_text(&(*error)->message, g_strconcat((*error)->message, quoted, NULL));
+        quote_command(command, error);
         return false;
     }
     g_autofree char *missing = find_missing_study_file(checking->study, command),
@@ -206,9 +204,7 @@ bool preflight(const Plan *plan, const Recipe *recipe, const RunSpec *spec, Stri
     if (!environment || !check_compiler(&checking, error))
         return false;
     EACH (const Workload, workload, plan->study->workloads) {
-        bool trains = strings_have(recipe->spec->pgo, workload->name) ||
-                      strings_have(recipe->spec->bolt, workload->name);
-        if ((trains || plan_measures(plan, workload)) &&
+        if ((build_trains_on(recipe->spec, workload) || plan_measures(plan, workload)) &&
             !check_workload(&checking, workload, error)) {
             g_prefix_error(error, "%s: ", workload->name);
             return false;

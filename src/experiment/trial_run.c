@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "experiment/building.h"
 #include "experiment/judging.h"
 #include "experiment/preflight.h"
@@ -29,9 +30,8 @@ static bool names_own_variable(const ActiveVariant *variant, const char *text)
 static bool fault_may_be_its_own(const ActiveVariant *failed, const ActiveVariant *next)
 {
     const char *problem = failed->result->error;
-    bool missing =
-        g_regex_match_simple("\\A.*(could not start|status 127)", problem, G_REGEX_RAW, 0);
-    return g_regex_match_simple("\\A.*(killed by SIG|status 13[2-9])", problem, G_REGEX_RAW, 0) ||
+    bool missing = regex_matches("\\A.*(could not start|status 127)", problem);
+    return regex_matches("\\A.*(killed by SIG|status 13[2-9])", problem) ||
            (!are_run_alike(failed, next) && (!missing || names_own_variable(failed, problem)));
 }
 
@@ -48,14 +48,13 @@ static void variant_spare(Store *store, ActiveVariant *variant, const ActiveVari
 static bool will_train(const ActiveVariant *variant, const Workload *workload,
                        const ActiveVariant *tried)
 {
-    if (variant->result->error || variant->build->proof)
+    if (variant->result->error || variant->build->proof ||
+        !build_trains_on(variant->build->recipe->spec, workload))
         return false;
     const Recipe *recipe = variant->build->recipe, *model = tried->build->recipe;
     g_autofree char *done = recipe_path(recipe, BUILD_DONE), *source = recipe_source_digest(recipe),
                     *tried_source = recipe_source_digest(model);
-    return (strings_have(recipe->spec->pgo, workload->name) ||
-            strings_have(recipe->spec->bolt, workload->name)) &&
-           !path_exists(done) && g_str_equal(source, tried_source) && are_run_alike(variant, tried);
+    return !path_exists(done) && g_str_equal(source, tried_source) && are_run_alike(variant, tried);
 }
 
 static bool has_run(const ActiveCellList *cells, const ActiveVariant *tried,
@@ -84,10 +83,12 @@ static bool try_training(Store *store, Launcher *launcher, const ActiveCellList 
                          GError **error)
 {
     EACH (const Workload, workload, tried->build->recipe->project->study->workloads) {
+        if (has_run(cells, tried, workload))
+            continue;
         g_autoptr(ActiveVariantList) trainees = list_new();
-        for (guint i = 0; !has_run(cells, tried, workload) && i < variants->len; i++)
-            if (will_train(AT(variants, i), workload, tried))
-                list_add(trainees, AT(variants, i));
+        EACH (ActiveVariant, variant, variants)
+            if (will_train(variant, workload, tried))
+                list_add(trainees, variant);
         g_autoptr(GError) problem = NULL;
         if (!trainees->len || try_once(launcher, tried, workload, &problem))
             continue;

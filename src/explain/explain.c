@@ -30,8 +30,7 @@ Strings *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GEr
     Strings *labels = arena_take_list(arena, strings_new());
     g_autoptr(Strings) all = strings_new();
     EACH (const Workload, workload, inquiry->plan.study->workloads) {
-        if (workload->measure == NO ||
-            !question_wants_workload(inquiry->plan.question, workload->name))
+        if (!plan_measures(&inquiry->plan, workload))
             continue;
         guint before = labels->len;
         const CellList *cells = workload_cells(arena, workload);

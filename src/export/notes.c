@@ -4,13 +4,6 @@
 #include "base/words.h"
 #include "build/stage.h"
 
-/* One word for a shell, with quotes only where it needs them. */
-static char *shell_word(const char *word)
-{
-    return g_regex_match_simple("^[\\w+=.,:/@%-]+$", word, G_REGEX_RAW, 0) ? g_strdup(word)
-                                                                           : g_shell_quote(word);
-}
-
 static char *join_words(const Strings *words, const char *const (*escapes)[2])
 {
     GString *text = g_string_new(NULL);

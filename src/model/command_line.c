@@ -1,5 +1,7 @@
 #include "model/command_line.h"
 
+#include "base/words.h"
+
 static guint end_of_options(const Strings *words)
 {
     int dashes = strings_index(words, "--");
@@ -43,14 +45,10 @@ void command_line_set(Strings *words, const char *option, const char *value)
     command_line_add(words, option, value);
 }
 
-char *shell_word(const char *word)
-{
-    bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_")];
-    return plain ? g_strdup(word) : g_shell_quote(word);
-}
-
 char *command_line_text(const Strings *words)
 {
+    if (!words || !words->len)
+        return NULL;
     GString *text = g_string_new("buildoff");
     EACH (const char, word, words) {
         g_autofree char *quoted = shell_word(word);

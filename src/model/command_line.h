@@ -12,7 +12,5 @@ void command_line_remove(Strings *words, const char *option, bool has_value);
 void command_line_add(Strings *words, const char *option, const char *value);
 /* Gives `option` this value, in place of any that it had. */
 void command_line_set(Strings *words, const char *option, const char *value);
-/* As it can be typed into a shell. */
+/* As it can be typed into a shell. NULL if `words` is NULL or empty, as in an older store. */
 char *command_line_text(const Strings *words);
-/* With quotes only if it needs them. */
-char *shell_word(const char *word);

@@ -156,6 +156,7 @@ Series *results_find_series(const Results *results, const char *key);
 HostRunList *results_last_runs(const Results *results);
 
 VariantResult *variant_result_new(Arena *arena, const char *name);
+bool variant_was_spared(const VariantResult *variant);
 /* The one definition of "the same": equal for variants that loaded the same code, and were run in
  * the same way. NULL for one that ran no code of its own, and so is like no other. */
 char *variant_identity(const VariantResult *variant);

@@ -155,3 +155,8 @@ bool metric_is_printed(const Metric *metric)
 {
     return metric->kind == BY_MATCH || metric->kind == BY_TOOL;
 }
+
+bool build_trains_on(const BuildSpec *spec, const Workload *workload)
+{
+    return strings_have(spec->pgo, workload->name) || strings_have(spec->bolt, workload->name);
+}

@@ -144,6 +144,7 @@ Variant *study_derive_revision(const Study *study, const Variant *original, cons
 void study_compare_revisions(Study *study, const Variant *original, const Strings *refs);
 /* Whether they differ only in `name` and `against`. */
 bool variants_are_alike(const Variant *variant, const Variant *other);
+bool build_trains_on(const BuildSpec *spec, const Workload *workload);
 /* Equal for equal ways to run. */
 char *run_spec_digest(const RunSpec *spec);
 /* The variant whose build `variant` runs: an earlier one that differs only in how it is run, or

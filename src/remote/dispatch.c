@@ -38,7 +38,7 @@ static void add_shares(Arena *arena, const Dispatch *dispatch, const Plan *plan,
     const Engine *engine = engine_of(host);
     g_autoptr(Strings) names = list_new();
     EACH (const Workload, workload, plan->study->workloads)
-        if (workload->measure != NO && question_wants_workload(plan->question, workload->name))
+        if (plan_measures(plan, workload))
             list_add(names, workload->name);
     guint count = engine && engine->has_like_nodes ? MIN((guint)dispatch->nodes, names->len) : 1;
     for (guint node = 0; node < count; node++) {

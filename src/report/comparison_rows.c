@@ -142,9 +142,12 @@ void add_footnotes(Report *report, const FindingList *findings, const Comparison
     enum { MOST_NAMED = 3 };
     const Comparison *by_chance = NULL;
     g_autoptr(Strings) contrary = strings_new();
+    g_autoptr(GHashTable) has_row = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; shown && i < shown->len; i++)
+        table_put(has_row, AT(shown, i), NULL);
     EACH (const Finding, finding, findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
-            if (shown && !list_has(shown, comparison))
+            if (shown && !g_hash_table_contains(has_row, comparison))
                 continue;
             by_chance = comparison_may_be_chance(comparison) ? comparison : by_chance;
             if (values_contradict(comparison, finding))

@@ -109,6 +109,8 @@ static void append_verdict(const Report *report, const Record *record, Verdict v
 /* What would tell against a gain, and has no verdict. */
 static void append_reservation(const Report *report, const Record *record, GString *out)
 {
+    if (record->verdicts[VERDICT_WORSE])
+        return;
     const Comparison *risk = record->riskiest, *cost = NULL;
     EACH (const Finding, finding, report->analysis->secondary) {
         const Comparison *other =
@@ -118,8 +120,6 @@ static void append_reservation(const Report *report, const Record *record, GStri
             comparison_gain(other) < (cost ? comparison_gain(cost) : -LEAST_UNJUDGED_LOSS))
             cost = other;
     }
-    if (record->verdicts[VERDICT_WORSE])
-        return;
     if (cost) {
         g_string_append_printf(out, ". But it loses in what was not judged: %s",
                                phrase_change(report, cost, true));
@@ -246,7 +246,7 @@ static void append_failures(const Report *report, GString *out)
     const VariantResult *first = NULL;
     int failures = 0, spared = 0;
     EACH (const VariantResult, variant, report->analysis->variants) {
-        bool unbuilt = variant->error && g_str_has_prefix(variant->error, NOT_BUILT);
+        bool unbuilt = variant_was_spared(variant);
         first = first || !variant->error || unbuilt ? first : variant;
         failures += variant->error && !unbuilt;
         spared += unbuilt;

@@ -57,15 +57,9 @@ typedef struct {
 /* Short times get a unit in which they need no exponent. */
 static Scale scale_of(Report *report, const Finding *finding)
 {
-    static const char *const units[] = {"s", "ms", "us", "ns"};
     const CellData *cell = finding->cell;
     const char *unit = cell->unit;
-    double factor = 1, level = AT(finding->measurements, 0)->level;
-    for (size_t i = 1;
-         g_str_equal(cell->unit, "s") && i < G_N_ELEMENTS(units) && level * factor < 1; i++) {
-        unit = units[i];
-        factor *= 1000;
-    }
+    double factor = time_scale(AT(finding->measurements, 0)->level, &unit);
     return (Scale){
         *unit ? arena_printf(report->arena, "%s (%s)", cell->metric, unit) : cell->metric, factor};
 }

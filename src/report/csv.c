@@ -65,8 +65,7 @@ static char *row_end(const Analysis *analysis, const StudyText *study, const Cel
     const Dataset *dataset = analysis->dataset;
     const VariantResult *variant = FIND(analysis->variants, name, name);
     const WorkloadText *workload = FIND(study->workloads, name, cell->workload);
-    g_autofree char *command =
-        dataset->command && dataset->command->len ? command_line_text(dataset->command) : NULL;
+    g_autofree char *command = command_line_text(dataset->command);
     const char *const texts[] = {variant->commit,
                                  !variant->commit ? NULL
                                  : variant->dirty ? "true"

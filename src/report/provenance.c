@@ -87,8 +87,7 @@ static void explain_variables(Report *report, const char *commands)
         {"JOBS", "the number of CPUs"}};
     g_autoptr(Strings) parts = strings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
-        if (g_regex_match_simple(arena_printf(report->arena, "\\$\\{?%s\\b", meanings[i][0]),
-                                 commands, G_REGEX_RAW, 0))
+        if (regex_matches(arena_printf(report->arena, "\\$\\{?%s\\b", meanings[i][0]), commands))
             strings_addf(parts, "$%s is %s", meanings[i][0], meanings[i][1]);
     if (parts->len)
         report_add(report, BLOCK_TEXT, "%s.",
@@ -185,7 +184,7 @@ json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *
     for (guint i = 0; !study.workloads->len && i < names->len; i++)
         json_append(workloads, json_pack("{so sn sn sn sn}", "name", json_text(AT(names, i)), "run",
                                          "server", "setup", "prepare"));
-    g_autofree char *text = command && command->len ? command_line_text(command) : NULL;
+    g_autofree char *text = command_line_text(command);
     return json_pack("{so so so so}", "workloads", workloads, "configure",
                      json_text(study.configure), "build", json_text(study.build), "command_line",
                      json_text(text));

@@ -51,9 +51,8 @@ static bool add_run(void *data, const HostRunList *runs)
     }
     const char *started = session && *session->started ? session->started : NULL,
                *answer = answer_of(arena, runs, session),
-               *command = session && session->command->len
-                              ? arena_take_text(arena, command_line_text(session->command))
-                              : NULL;
+               *command =
+                   session ? arena_take_text(arena, command_line_text(session->command)) : NULL;
     int number = (int)json_array_size(listing->runs) + 1;
     report_add(listing->report, BLOCK_HEADING, "Run %d%s%s%s%s", number, started ? ", " : "",
                started ? started : "", commits->len ? ", of " : "",

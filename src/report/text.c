@@ -129,10 +129,10 @@ static void append_command(const char *text, GString *out)
     bool quoted = false;
     g_string_append(out, "    ");
     for (const char *c = text; *c; c = g_utf8_next_char(c)) {
-        g_autofree char *next = g_strndup(c, 1 + strcspn(c + 1, " \n")),
+        g_autofree char *next = *c == ' ' ? g_strndup(c, 1 + strcspn(c + 1, " \n")) : NULL,
                         *one = g_utf8_substring(c, 0, 1);
         bool escaped = !quoted && c > text && c[-1] == '\\';
-        if (!escaped && (*c == ' ' ? column + text_width(next) > WIDTH - GAP : column >= WIDTH)) {
+        if (!escaped && (next ? column + text_width(next) > WIDTH - GAP : column >= WIDTH)) {
             bool between = !quoted && *c == ' ';
             g_string_append(out, between ? " \\\n     " : quoted ? "'\\\n'" : "\\\n");
             column = between ? 5 : quoted;

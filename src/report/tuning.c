@@ -1,7 +1,7 @@
 #include "report/tuning.h"
 
 #include "base/text.h"
-#include "model/command_line.h"
+#include "base/words.h"
 #include "report/compose.h"
 #include "report/phrases.h"
 #include "tune/tuned.h"
