@@ -64,12 +64,15 @@ static const char *replace_ports(Arena *arena, const char *command, const char *
                                  const char *before)
 {
     g_autoptr(GRegex) regex = regex_compile(pattern, NULL);
-    for (;;) {
+    /* It goes on behind what it has put in, which could match again. */
+    for (size_t rest = strlen(command);;) {
         g_autoptr(GMatchInfo) match = NULL;
         int from = 0, to = 0;
-        if (!g_regex_match(regex, command, 0, &match) ||
+        if (!g_regex_match_full(regex, command, -1, (int)(strlen(command) - rest), 0, &match,
+                                NULL) ||
             !g_match_info_fetch_pos(match, 1, &from, &to))
             return command;
+        rest = strlen(command + to);
         command = insert_port(arena, command, from, to, before);
     }
 }
@@ -128,10 +131,9 @@ static const char *give_client_port(Arena *arena, const char *run, const Generat
     bool in_address = generator && generator->port && strchr(generator->port, ':');
     /* A colon with no number is what a shell leaves of "$PORT" in double quotes. */
     if (!regex_matches(HAS_PORT, run))
-        run = replace_ports(arena, run,
-                            in_address ? LOOPBACK "(:?)(?=[\\s'\"]|$)"
-                                       : "://" LOOPBACK "(:?)(?=[/\\s\"]|'(?!\\$)|$)",
-                            ":");
+        run = replace_ports(
+            arena, run,
+            in_address ? LOOPBACK "(:?)(?=[\\s'\"]|$)" : "://" LOOPBACK "(:?)(?=[/\\s'\"]|$)", ":");
     return !regex_matches(HAS_PORT, run) && generator && generator->port
                ? add_option(arena, run, generator, generator->port)
                : run;

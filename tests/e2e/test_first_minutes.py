@@ -110,6 +110,8 @@ def workload_of(project):
     ("./memcached -m 1024", "memcaslap -s 127.0.0.1 -x 1024",
      "./memcached -m 1024 -p $PORT", "memcaslap -F $DATA/load -s 127.0.0.1:$PORT -x 1024",
      "memcaslap"),
+    ("./memcached", "memcaslap -F f -x 9 -s '127.0.0.1'",
+     "./memcached -p $PORT", "memcaslap -F f -x 9 -s '127.0.0.1:'$PORT''", "memcaslap"),
     ("./memcached -p 11211", "memtier_benchmark --ratio 1:10", "./memcached -p $PORT",
      "memtier_benchmark --test-time 1 -p $PORT --ratio 1:10", "memtier"),
     ("./srv 7000", "ab -n 5 http://localhost:7000 | grep Requests",
