@@ -243,17 +243,13 @@ static void append_comparisons(const Report *report, const RecordList *records, 
 
 static void append_failures(const Report *report, GString *out)
 {
-    const VariantResult *first = NULL;
     int failures = 0, spared = 0;
     EACH (const VariantResult, variant, report->analysis->variants) {
-        bool unbuilt = variant_was_spared(variant);
-        first = first || !variant->error || unbuilt ? first : variant;
-        failures += variant->error && !unbuilt;
-        spared += unbuilt;
+        failures += variant->error != NULL;
+        spared += variant_was_spared(variant);
     }
-    if (first && spared)
-        g_string_append_printf(out, ". A workload fails on %s, so %d more variant%s not built",
-                               phrase_name(report, first->name), spared,
+    if (spared)
+        g_string_append_printf(out, ". A workload fails, so %d more variant%s not built", spared,
                                spared == 1 ? " was" : "s were");
     else if (failures)
         g_string_append_printf(out, ". %d variant%s failed", failures, plural(failures));

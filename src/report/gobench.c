@@ -74,8 +74,8 @@ static void append_provenance(const Report *report, const Analysis *analysis, GS
     const Session *session = analysis->dataset->session;
     if (!session)
         return;
-    if (session->command->len)
-        append_setting("repeat", arena_take_text(arena, command_line_text(session->command)), out);
+    g_autofree char *repeat = command_line_text(analysis->dataset->command);
+    append_setting("repeat", repeat ? repeat : "", out);
     const char *variants = NULL, *commands = NULL;
     EACH (const VariantResult, variant, analysis->variants)
         if (variant->compiler)
