@@ -87,7 +87,9 @@ def test_one_bad_run_among_good_ones_is_a_note(project, action, status):
 def test_output_that_goes_wrong_late_fails_the_variant(project):
     result = project.script_study({
         "run": COUNT + 'if [ "$V$n" = b4 ]; then echo wrong; fi', "same_output": True})
-    assert "differs" in result.run("--rounds", 6, status=3).variant("b")["error"]
+    # Else that run may be a sliced probe, whose wrong output is put down to the slicing.
+    failed = result.run("--rounds", 6, "--design", "interleaved", status=3).variant("b")
+    assert "differs" in failed["error"]
 
 
 def test_other_output_than_a_steady_baselines_is_a_note(project):
