@@ -223,6 +223,8 @@ library_sources = files(
   'process/tree_usage.c',
   'profiler/callgrind.c',
   'profiler/perf.c',
+  'profiler/perf_file.c',
+  'profiler/unwind.c',
   'reader/ab.c',
   'reader/bmf.c',
   'reader/catch2.c',

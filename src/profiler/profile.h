@@ -4,6 +4,7 @@
 #include "base/base.h"
 
 #define KERNEL_OBJECT "[kernel]"
+#define UNKNOWN_OBJECT "[unknown]"
 
 typedef struct {
     const char *object; /* a file, or a name in brackets */
