@@ -80,3 +80,20 @@ double process_tree_peak_bytes(int root)
     }
     return peak;
 }
+
+void process_tree_add_threads(GArray *threads, int root)
+{
+    g_autoptr(ProcessList) tree = root ? process_tree(root) : list_new();
+    for (guint i = 1; i < tree->len; i++) {
+        g_autofree char *folder = g_strdup_printf("/proc/%d/task", AT(tree, i)->pid);
+        g_autoptr(Strings) names = folder_list(folder);
+        EACH (const char, name, names)
+            g_array_append_vals(threads, &(ThreadId){AT(tree, i)->pid, (int)strtol(name, NULL, 10)},
+                                1);
+    }
+}
+
+char *thread_file(ThreadId thread, const char *name)
+{
+    return g_strdup_printf("/proc/%d/task/%d/%s", thread.pid, thread.tid, name);
+}

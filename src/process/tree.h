@@ -16,3 +16,12 @@ DEFINE_LIST(ProcessList, const Process)
 ProcessList *process_tree(int root);
 /* The most memory that any living descendant has had; NaN without any. */
 double process_tree_peak_bytes(int root);
+
+typedef struct {
+    int pid, tid;
+} ThreadId;
+
+/* Appends a ThreadId for each thread of the descendants of `root`, which may be 0 for none. */
+void process_tree_add_threads(GArray *threads, int root);
+/* The path of one of its files in /proc. */
+char *thread_file(ThreadId thread, const char *name);
