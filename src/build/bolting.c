@@ -4,7 +4,7 @@
 #include "binary/image.h"
 #include "binary/image_reader.h"
 #include "binary/object.h"
-#include "build/layouts.h"
+#include "build/own_files.h"
 #include "build/relink.h"
 #include "helper/protocol.h"
 #include "toolchain/bolt.h"

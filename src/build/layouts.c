@@ -3,19 +3,18 @@
 #include "base/cpus.h"
 #include "base/files.h"
 #include "base/overhead.h"
+#include "build/layout_moves.h"
 #include "build/layout_padding.h"
 #include "build/layout_script.h"
+#include "build/own_files.h"
 #include "build/relink.h"
 #include "helper/protocol.h"
 #include "stats/order.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* Mirrors the build's folder, with a hard link to each file that is swapped. */
-#define ORIGINALS "originals"
 #define LAYOUT_FILE "layout"
+#define LAYOUT_MAP LAYOUT_FILE ".map"
 #define LEAST_MOVED_SHARE 0.5
 
 enum {
@@ -29,23 +28,8 @@ struct Layouts {
     OwnFileList *files;
     RelinkList *relinks;
     double seconds;
+    GHashTable *moves; /* of the present layout, for a path; made when they are asked for */
 };
-
-static char *original_of(const Recipe *recipe, const char *path)
-{
-    return path_join(recipe->folder, ORIGINALS, path_inside(path, recipe->folder));
-}
-
-void layouts_restore(const Recipe *recipe)
-{
-    g_autofree char *originals = recipe_path(recipe, ORIGINALS);
-    g_autoptr(Strings) files = tree_list(originals);
-    EACH (const char, file, files) {
-        g_autofree char *from = path_join(originals, file), *to = recipe_path(recipe, file);
-        rename(from, to);
-    }
-    tree_remove(originals, NULL);
-}
 
 static bool has_deliberate_order(const Layouts *layouts, const Relink *relink)
 {
@@ -135,45 +119,23 @@ static bool check_that_code_moves(const Layouts *layouts, const Relink *relink, 
                                             path_name(relink->link->name)));
 }
 
-bool own_file_replace(const char *path, const char *linked, const char *installed,
-                      const char *replacement, GError **error)
-{
-    g_autofree char *incoming = g_strconcat(replacement, ".new", NULL);
-    struct stat status;
-    return (stat(installed, &status) == 0 || fail_errno(error, "cannot read %s", installed)) &&
-           file_copy(replacement, incoming, error) &&
-           code_copy_search_path(linked, installed, incoming, error) &&
-           ((chmod(incoming, status.st_mode) == 0 && rename(incoming, path) == 0) ||
-            fail_errno(error, "cannot replace %s", path));
-}
-
-static bool install(const Layouts *layouts, const OwnFile *file, const char *relinked,
-                    GError **error)
-{
-    g_autofree char *original = original_of(layouts->recipe, file->path),
-                    *folder = g_path_get_dirname(original);
-    g_autofree char *linked = path_join(file->link->folder, LINK_OUTPUT);
-    return folder_make(folder, error) &&
-           (path_exists(original) || link(file->path, original) == 0 ||
-            fail_errno(error, "cannot set %s aside", file->path)) &&
-           own_file_replace(file->path, linked, original, relinked, error);
-}
-
 static bool install_all(const Layouts *layouts, const Relink *relink, GError **error)
 {
     g_autofree char *relinked = output_of(relink, LAYOUT_FILE);
     EACH (const OwnFile, file, layouts->files)
-        if (file->link == relink->link && !install(layouts, file, relinked, error))
+        if (file->link == relink->link && !own_file_swap(layouts->recipe, file, relinked, error))
             return false;
     return true;
 }
 
-static bool apply(Layouts *layouts, uint32_t seed, int number, GError **error)
+static bool apply(Layouts *layouts, uint32_t seed, int number, bool with_maps, GError **error)
 {
     double started = seconds_now();
+    g_hash_table_remove_all(layouts->moves);
     EACH (const Relink, relink, layouts->relinks) {
-        g_autofree char *output = output_of(relink, LAYOUT_FILE);
-        if (!make_layout(layouts, relink, seed, number, output, NULL, error) ||
+        g_autofree char *output = output_of(relink, LAYOUT_FILE),
+                        *map = with_maps ? output_of(relink, LAYOUT_MAP) : NULL;
+        if (!make_layout(layouts, relink, seed, number, output, map, error) ||
             !install_all(layouts, relink, error))
             return false;
     }
@@ -185,24 +147,26 @@ typedef struct {
     Layouts *layouts;
     uint32_t seed;
     int number;
+    bool with_maps;
     GError *error;
 } Change;
 
 static void make_change(void *data, G_GNUC_UNUSED void *shared)
 {
     Change *change = data;
-    if (!apply(change->layouts, change->seed, change->number, &change->error))
+    if (!apply(change->layouts, change->seed, change->number, change->with_maps, &change->error))
         g_prefix_error(&change->error, "cannot relink %s: ", change->layouts->recipe->name);
 }
 
-bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, GError **error)
+bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, bool with_maps,
+                   GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     g_autofree Change *changes = g_new0(Change, all->len + 1);
     GThreadPool *pool = g_thread_pool_new(make_change, NULL,
                                           MIN(cpus_available(), MOST_LINKS_AT_ONCE), false, NULL);
     for (guint i = 0; i < all->len; i++) {
-        changes[i] = (Change){AT(all, i), seed, number, NULL};
+        changes[i] = (Change){AT(all, i), seed, number, with_maps, NULL};
         g_thread_pool_push(pool, &changes[i], NULL);
     }
     g_thread_pool_free(pool, false, true);
@@ -225,7 +189,14 @@ Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **er
     }
     Arena *arena = arena_new();
     g_autoptr(Layouts) layouts = arena_make(arena, Layouts);
-    *layouts = (Layouts){arena, recipe, arena_list(arena), arena_list(arena), 0};
+    *layouts =
+        (Layouts){arena,
+                  recipe,
+                  arena_list(arena),
+                  arena_list(arena),
+                  0,
+                  arena_take_table(arena, g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                                (GDestroyNotify)g_array_unref))};
     g_autoptr(LinkList) links = list_new();
     EACH (OwnFile, file, files) {
         list_add(layouts->files, file);
@@ -250,11 +221,26 @@ void layouts_free(Layouts *layouts)
 {
     if (!layouts)
         return;
-    layouts_restore(layouts->recipe);
+    own_files_restore(layouts->recipe);
     arena_free(layouts->arena);
 }
 
 double layouts_seconds(const Layouts *layouts)
 {
     return layouts->seconds;
+}
+
+uint64_t layouts_original_address(Layouts *layouts, const char *path, uint64_t address)
+{
+    const OwnFile *file = FIND(layouts->files, path, path);
+    if (!file)
+        return address;
+    EACH (const Relink, relink, layouts->relinks) {
+        if (relink->link != file->link || g_hash_table_contains(layouts->moves, path))
+            continue;
+        g_autofree char *map = output_of(relink, LAYOUT_MAP);
+        g_autoptr(LinkMap) relinked = link_map_read(map), original = link_map_of(file->link);
+        table_put(layouts->moves, file->path, layout_moves_new(relinked, relink->map, original));
+    }
+    return layout_moves_undo(g_hash_table_lookup(layouts->moves, path), address);
 }

@@ -13,13 +13,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layouts, layouts_free)
 DEFINE_LIST(LayoutsList, Layouts)
 
 /* Relinks the builds side by side. The same `seed` and `number` always give the same layouts. */
-bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, GError **error);
+bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, bool with_maps,
+                   GError **error);
+/* Where the code that is now at `address` of the file `path` lay as it was built; 0 for the
+ * linker's own. The layout must have been made `with_maps`. */
+uint64_t layouts_original_address(Layouts *layouts, const char *path, uint64_t address);
 /* How long one layout takes to make. */
 double layouts_seconds(const Layouts *layouts);
-
-/* Puts back the originals that a killed buildoff left aside. */
-void layouts_restore(const Recipe *recipe);
-/* Puts a copy of `replacement` at `path`, with the mode and the library search path that
- * installing gave `linked` to make `installed`. */
-bool own_file_replace(const char *path, const char *linked, const char *installed,
-                      const char *replacement, GError **error);

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
+#include "build/own_files.h"
 #include "build/profile.h"
 #include "experiment/bolt_training.h"
 #include "experiment/training.h"
@@ -115,7 +116,7 @@ static bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launc
     if (!build_make_links(recipe->project, error))
         return false;
     cache_bring_back(recipe);
-    layouts_restore(recipe);
+    own_files_restore(recipe);
     g_autofree char *change = cache_note_recipe(recipe), *stale = NULL;
     if (cache_get(recipe, &build->finished, &stale)) {
         progress(PROGRESS_STEP, "%s: already built", recipe->name);

@@ -333,21 +333,32 @@ static bool count_instructions(Experiment *experiment, Verdicts *verdicts, GErro
     return counted;
 }
 
-bool experiment_run(const Plan *plan, Store *store, GError **error)
+bool experiment_judge(Experiment *experiment, GError **error)
 {
-    g_autoptr(Experiment) experiment = experiment_start(plan, store, error);
-    Verdicts verdicts = {.store = store,
+    const Plan *plan = experiment->plan;
+    Verdicts verdicts = {.store = experiment->store,
                          .settings = plan->settings,
                          .question = plan->question,
                          .patience = plan->patience,
                          .times_one_alone = !plan->work};
-    return experiment && count_instructions(experiment, &verdicts, error) &&
+    return count_instructions(experiment, &verdicts, error) &&
            experiment_measure(experiment, &(Task){.policy = verdicts_policy(&verdicts)}, error);
+}
+
+bool experiment_run(const Plan *plan, Store *store, GError **error)
+{
+    g_autoptr(Experiment) experiment = experiment_start(plan, store, error);
+    return experiment && experiment_judge(experiment, error);
 }
 
 const Plan *experiment_plan(const Experiment *experiment)
 {
     return experiment->plan;
+}
+
+const Session *experiment_session(const Experiment *experiment)
+{
+    return experiment->store->session;
 }
 
 const CellList *experiment_cells(const Experiment *experiment)
@@ -377,6 +388,13 @@ const Proof *experiment_studied_code(const Experiment *experiment, const char *n
 {
     return own_code_studied(experiment->arena, experiment->cells,
                             FIND(experiment->variants, name, name)->build);
+}
+
+const Sample *experiment_first_sample(const Experiment *experiment, const char *name,
+                                      const Cell *cell)
+{
+    const ActiveCell *active = AT(experiment->cells, list_index(experiment->plain_cells, cell));
+    return first_run_sample(cell_variant(active, FIND(experiment->variants, name, name))->first);
 }
 
 double experiment_run_seconds(const Experiment *experiment, const char *name)

@@ -29,10 +29,13 @@ const SeriesList *experiment_measure(Experiment *experiment, const Task *task, G
 /* The same for all that is judged, be it timed or counted by valgrind. */
 const SeriesList *experiment_measure_judged(Experiment *experiment, const Task *task,
                                             GError **error);
-/* Starts an experiment, and measures until there are verdicts. */
+/* Measures until there are verdicts. */
+bool experiment_judge(Experiment *experiment, GError **error);
+/* Starts an experiment, and does that. */
 bool experiment_run(const Plan *plan, Store *store, GError **error);
 
 const Plan *experiment_plan(const Experiment *experiment);
+const Session *experiment_session(const Experiment *experiment);
 const CellList *experiment_cells(const Experiment *experiment);
 /* NULL if no such variant takes part. */
 const VariantResult *experiment_result(const Experiment *experiment, const char *name);
@@ -43,6 +46,9 @@ int64_t experiment_build_bytes(const Experiment *experiment, const char *name);
 const Proof *experiment_proof(const Experiment *experiment, const char *name);
 /* The same, without a client that all variants take from the baseline. */
 const Proof *experiment_studied_code(const Experiment *experiment, const char *name);
+/* What its first run in `cell` gave. */
+const Sample *experiment_first_sample(const Experiment *experiment, const char *name,
+                                      const Cell *cell);
 /* How long it takes to run it once in each cell. */
 double experiment_run_seconds(const Experiment *experiment, const char *name);
 /* Changes with anything that its build or its first runs depended on. */

@@ -1,6 +1,7 @@
 /* Something that looks into each run of a round, such as a profiler. */
 #pragma once
 
+#include "build/layouts.h"
 #include "model/results.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     /* Processes that all of the server's and of the client's descend from. 0 where there is none,
      * and for a client that is no part of what is compared. */
     int server, client;
+    Layouts *layouts; /* NULL unless the variant is relinked */
 } Observation;
 
 /* Any of the functions may be NULL. If one fails, the run is not valid. */
@@ -19,8 +21,9 @@ typedef struct {
     bool (*end)(void *data, GError **error);
     /* After a valid run, whose sample has METRIC_WORK, and may get more values. */
     bool (*collect)(void *data, const Observation *run, Sample *sample, GError **error);
-    /* A run that takes less CPU time is repeated between `begin` and `end` to fill this. */
+    /* A shorter run is repeated between `begin` and `end` to fill this. Its sample has the sums. */
     double least_seconds;
+    bool changes_layouts;
 
     /* Words to put before the commands, or NULL. A server then starts and stops with the run, and
      * once more with no run, after which `collect_idle` is called. */

@@ -1,19 +1,22 @@
 #include "experiment/measuring.h"
 
 #include "base/progress.h"
+#include "build/own_files.h"
 #include "experiment/relinking.h"
 #include "experiment/resuming.h"
 #include "experiment/rounds.h"
 #include "experiment/slicing_safety.h"
 #include "schedule/schedule.h"
 
-/* A profile is read against the code as it was built. Screening cannot afford to reuse layouts. */
+/* Screening cannot afford to reuse layouts. */
 static int layouts_for(const Measuring *measuring, const Task *task)
 {
     int asked = measuring->plan->settings.layouts;
-    return !measuring->project || task->instrument || asked == 1 ? 1
-           : task->policy.screens                                ? AUTOMATIC
-                                                                 : asked;
+    return !measuring->project || (task->instrument && !task->instrument->changes_layouts) ||
+                   asked == 1
+               ? 1
+           : task->policy.screens ? AUTOMATIC
+                                  : asked;
 }
 
 static Resuming resuming_for(const Measuring *measuring, const Task *task)
@@ -119,6 +122,19 @@ static void note_killed_servers(Store *store, const ActiveVariantList *variants)
                     setup->workload->name);
 }
 
+/* What is relinked has no debug information anyway. */
+static bool run_wrapped(const Schedule *schedule, const ActiveVariantList *variants, GError **error)
+{
+    bool ran = true;
+    EACH (const ActiveVariant, variant, variants)
+        ran = ran && (!variant->build || own_files_suit_valgrind(variant->build->proof, error));
+    ran = ran && schedule_run(schedule, error);
+    EACH (const ActiveVariant, variant, variants)
+        if (variant->build && !variant->build->layouts)
+            own_files_restore(variant->build->recipe);
+    return ran;
+}
+
 SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVariantList *variants,
                     GError **error)
 {
@@ -132,7 +148,7 @@ SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVa
     if (resuming.relinks && !relinking_prepare(measuring->arena, store, measuring->launcher,
                                                measuring->cells, variants, error))
         return NULL;
-    if (!resuming.relinks && !task->counts && store->session->variants->len > 1)
+    if (!resuming.relinks && !task->instrument && store->session->variants->len > 1)
         store_add_note(store, "one-layout",
                        "Each program was measured in one code layout. " ONE_LAYOUT_MEANING);
 
@@ -153,7 +169,8 @@ SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVa
                          measuring->plan->settings.design,
                          layouts_for(measuring, task),
                          cells};
-    if (!schedule_run(&schedule, error))
+    if (!(task->instrument && task->instrument->wrapper ? run_wrapped(&schedule, variants, error)
+                                                        : schedule_run(&schedule, error)))
         return NULL;
     note_killed_servers(store, variants);
     SeriesList *series = arena_list(measuring->arena);

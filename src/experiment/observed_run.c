@@ -4,8 +4,6 @@
 #include "measure/tally.h"
 #include "process/interrupt.h"
 
-#include <math.h>
-
 /* A server's start and stop take far fewer instructions than a run. */
 #define SERVER_SLOWDOWN_SHARE 0.1
 enum { MOST_REPEATS = 200 };
@@ -31,31 +29,39 @@ static bool end(void *data, GError **error)
     return !instrument->end || instrument->end(instrument->data, error);
 }
 
-static bool run_valid(const ObservedRun *observed, Runner *runner, Sample *sample, double *work,
-                      GError **error)
+static bool run_valid(const ObservedRun *observed, Runner *runner, Sample *sample, GError **error)
 {
     if (!runner_run(runner, observed->launcher, NULL, sample, error))
         return false;
-    *work += sample_work(sample, &runner->setup->workload->metric);
+    sample_add(sample, NULL, METRIC_WORK, sample_work(sample, &runner->setup->workload->metric));
     return sample->status == RUN_OK || fail(error, "%s", sample->problem);
 }
 
-static bool run_observed(ObservedRun *observed, Runner *runner, int repeats, Sample *sample,
-                         GError **error)
+static bool run_once(ObservedRun *observed, Runner *runner, Sample *sample, GError **error)
 {
-    double work = 0;
-    bool ran = true;
-    if (repeats == 1) {
-        runner->observer = &(Observer){begin, end, observed};
-        ran = run_valid(observed, runner, sample, &work, error);
-        runner->observer = NULL;
-    } else if ((ran = begin(observed, error))) {
-        for (int i = 0; ran && i < repeats; i++)
-            ran = run_valid(observed, runner, sample, &work, error);
-        ran = end(observed, ran ? error : NULL) && ran;
-    }
-    sample_add(sample, NULL, METRIC_WORK, work);
+    runner->observer = &(Observer){begin, end, observed};
+    bool ran = run_valid(observed, runner, sample, error);
+    runner->observer = NULL;
     return ran;
+}
+
+static bool run_repeatedly(ObservedRun *observed, Runner *runner, Sample *sample, GError **error)
+{
+    static const MetricId summed[] = {METRIC_WALL_TIME,  METRIC_WORK,
+                                      METRIC_USER_TIME,  METRIC_SYSTEM_TIME,
+                                      METRIC_QUEUE_TIME, METRIC_CONTEXT_SWITCHES};
+    double sums[METRIC_COUNT] = {0};
+    if (!begin(observed, error))
+        return false;
+    bool ran = true;
+    for (int count = 0; ran && count < MOST_REPEATS &&
+                        sums[METRIC_WALL_TIME] < observed->instrument->least_seconds;
+         count++) {
+        ran = run_valid(observed, runner, sample, error);
+        for (size_t i = 0; ran && i < G_N_ELEMENTS(summed); i++)
+            sample_set(sample, summed[i], sums[summed[i]] += sample_get(sample, summed[i]));
+    }
+    return end(observed, ran ? error : NULL) && ran;
 }
 
 static bool collect(const ObservedRun *observed, Sample *sample, GError **error)
@@ -66,17 +72,12 @@ static bool collect(const ObservedRun *observed, Sample *sample, GError **error)
 }
 
 /* Runs are repeated only where nothing else would run between them. */
-static bool run_plainly(ObservedRun *observed, const FirstRun *first, Sample *sample,
-                        GError **error)
+static bool run_plainly(ObservedRun *observed, Runner *runner, Sample *sample, GError **error)
 {
-    Runner *runner = first->runner;
-    double needed =
-        observed->instrument->least_seconds / sample_get(first_run_sample(first), METRIC_CPU_TIME);
-    int repeats = runner->prepare || runner->setup->workload->server || !(needed > 1)
-                      ? 1
-                      : (int)fmin(needed, MOST_REPEATS);
+    bool repeats = observed->instrument->least_seconds > 0 && !runner->prepare &&
+                   !runner->setup->workload->server;
     return runner_warm_server(runner, observed->launcher, error) &&
-           run_observed(observed, runner, repeats, sample, error) &&
+           (repeats ? run_repeatedly : run_once)(observed, runner, sample, error) &&
            collect(observed, sample, error);
 }
 
@@ -92,8 +93,8 @@ static bool run_wrapped(ObservedRun *observed, const Runner *usual, Sample *samp
     runner->timeout = usual->timeout * instrument->slowdown;
     /* A server that is already up gets no run to warm it. */
     if ((server && !setup_start_server(setup, NULL, error)) ||
-        !run_observed(observed, runner, 1, sample, error) ||
-        !setup_stop_server(setup, NULL, error) || !collect(observed, sample, error))
+        !run_once(observed, runner, sample, error) || !setup_stop_server(setup, NULL, error) ||
+        !collect(observed, sample, error))
         return false;
     return !server || server->stop == STOP_BY_ITSELF ||
            (setup_start_server(setup, NULL, error) && setup_stop_server(setup, NULL, error) &&
@@ -105,6 +106,7 @@ bool observed_run(const Instrument *instrument, Observation run, const ActiveCel
 {
     Setup *setup = entry->first->runner->setup;
     run.client = own_code_includes_client(cell, entry) ? launcher_pid(launcher) : 0;
+    run.layouts = entry->variant->build ? entry->variant->build->layouts : NULL;
     ObservedRun observed = {instrument, run, setup, launcher};
     g_autoptr(GError) problem = NULL;
     if (instrument->wrapper) {
@@ -116,7 +118,7 @@ bool observed_run(const Instrument *instrument, Observation run, const ActiveCel
         setup->wrappers[FOR_SERVER] = setup->wrappers[FOR_RUN] = NULL;
         setup->slowdown = 0;
     } else {
-        run_plainly(&observed, entry->first, sample, &problem);
+        run_plainly(&observed, entry->first->runner, sample, &problem);
     }
     if (problem)
         sample_spoil(sample, sample->status == RUN_OK ? RUN_INVALID : sample->status,

@@ -128,7 +128,7 @@ static bool change_layout(void *data, int layout, GError **error)
     g_autoptr(LayoutsList) all = list_new();
     EACH (const Build, build, rounds->relinked)
         list_add(all, build->layouts);
-    bool changed = layouts_apply(all, rounds->seed, layout, error);
+    bool changed = layouts_apply(all, rounds->seed, layout, rounds->instrument, error);
     rounds->chore_seconds[CHORE_RELINK] += seconds_now() - since;
     return changed;
 }

@@ -99,12 +99,17 @@ MetricSet sample_metrics(const Sample *sample, bool of_cases)
     return metrics;
 }
 
-double sample_get(const Sample *sample, MetricId metric)
+double sample_get_case(const Sample *sample, const char *case_name, MetricId metric)
 {
     for (guint i = 0; i < sample->count; i++)
-        if (sample->values[i].metric == metric && !sample->values[i].case_name)
+        if (sample->values[i].metric == metric && sample->values[i].case_name == case_name)
             return sample->values[i].value;
     return NAN;
+}
+
+double sample_get(const Sample *sample, MetricId metric)
+{
+    return sample_get_case(sample, NULL, metric);
 }
 
 void sample_spoil(Sample *sample, RunStatus status, const char *problem)

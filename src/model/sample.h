@@ -93,6 +93,8 @@ void sample_set(Sample *sample, MetricId metric, double value);
 MetricSet sample_metrics(const Sample *sample, bool of_cases);
 /* Of the run as a whole; NaN if it has none. */
 double sample_get(const Sample *sample, MetricId metric);
+/* The same of a case, whose name is interned. */
+double sample_get_case(const Sample *sample, const char *case_name, MetricId metric);
 /* Takes its values away. */
 void sample_spoil(Sample *sample, RunStatus status, const char *problem);
 /* The metric that the store knows as `name`, or -1. */
