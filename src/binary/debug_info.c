@@ -107,17 +107,30 @@ static void close_file(void *thing)
     g_free(open);
 }
 
+static const char *split_file_of(Dwarf_Die *unit)
+{
+    const char *name = text_of(unit, DW_AT_dwo_name);
+    name = name ? name : text_of(unit, DW_AT_GNU_dwo_name);
+    return name ? path_name(name) : "?";
+}
+
 void debug_info_read(Image *image)
 {
     OpenFile *open = arena_keep(image->functions->arena, g_new0(OpenFile, 1), close_file);
     open->file = elf_file_open(image->path);
     image->debug = open->dwarf = dwarf_begin_elf(open->file.elf, DWARF_C_READ, NULL);
     g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
-    Dwarf_Die unit;
-    for (Dwarf_CU *next = NULL;
-         image->debug && dwarf_get_units(image->debug, next, &next, NULL, NULL, &unit, NULL) == 0;)
-        if (unit.addr)
-            visit_children(&(Walk){image, declared, dwarf_dieoffset(&unit)}, &unit, NULL);
+    Dwarf_Die unit, split;
+    uint8_t type = 0;
+    for (Dwarf_CU *next = NULL; image->debug && dwarf_get_units(image->debug, next, &next, NULL,
+                                                                &type, &unit, &split) == 0;) {
+        /* Of split DWARF, only the table of lines is here. libdw finds the file with the rest. */
+        Dwarf_Die *full = type == DW_UT_skeleton ? &split : &unit;
+        if (full->addr)
+            visit_children(&(Walk){image, declared, dwarf_dieoffset(&unit)}, full, NULL);
+        else if (type == DW_UT_skeleton)
+            list_add(image->missing_debug_files, split_file_of(&unit));
+    }
 }
 
 const char *debug_info_place(const Image *image, uint64_t address, int *line)

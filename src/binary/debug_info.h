@@ -1,4 +1,4 @@
-/* The only file that knows DWARF. */
+/* The only file that knows DWARF's debug information. */
 #pragma once
 
 #include "binary/image.h"

@@ -16,6 +16,15 @@ void image_assign(Image *image, uint64_t start, uint64_t end)
         image->owners[at - image->low] = image->scopes->len;
 }
 
+void image_describe_by_name(Image *image, Symbol *symbol)
+{
+    Scope *scope = arena_make(image->functions->arena, Scope);
+    symbol->function = functions_from_symbol(image->functions, symbol->name);
+    *scope = (Scope){.function = symbol->function, .address = symbol->address};
+    list_add(image->scopes, scope);
+    image_assign(image, symbol->address, symbol->address + symbol->size);
+}
+
 Symbol *image_symbol_at(const Image *image, uint64_t address)
 {
     guint first = 0, end = image->symbols->len;
@@ -37,15 +46,6 @@ const Scope *image_scope_at(const Image *image, uint64_t address)
     bool inside = image->owners && address >= image->low && address < image->high;
     guint owner = inside ? image->owners[address - image->low] : 0;
     return owner ? AT(image->scopes, owner - 1) : NULL;
-}
-
-uint64_t image_address_of(const Image *image, uint64_t offset)
-{
-    EACH (const ImageSection, section, image->sections)
-        if (section->executable && offset >= section->offset &&
-            offset - section->offset < section->size)
-            return section->address + offset - section->offset;
-    return 0;
 }
 
 SymbolList *image_symbols_with_labels_in_data(const Image *image)

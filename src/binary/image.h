@@ -25,7 +25,7 @@ DEFINE_LIST(SymbolList, Symbol)
 
 typedef struct {
     const char *name;
-    uint64_t address, offset, size;
+    uint64_t address, size;
     bool executable;
 } ImageSection;
 DEFINE_LIST(ImageSectionList, const ImageSection)
@@ -39,7 +39,8 @@ typedef struct {
     uint64_t low, high; /* the addresses of all code */
     guint *owners;      /* for each of them, 1 + its innermost scope's position; or NULL */
     bool is_x86, has_fixed_address;
-    struct Dwarf *debug; /* NULL unless it was read */
+    struct Dwarf *debug;          /* NULL unless it was read */
+    Strings *missing_debug_files; /* of split DWARF */
 } Image;
 
 bool image_has_section(const char *path, const char *name);
@@ -47,9 +48,9 @@ bool image_has_section(const char *path, const char *name);
 /* These two give NULL where there is none. */
 Symbol *image_symbol_at(const Image *image, uint64_t address);
 const Scope *image_scope_at(const Image *image, uint64_t address);
-/* The address of the code at `offset` in the file, or 0. */
-uint64_t image_address_of(const Image *image, uint64_t offset);
 /* Gives the code from `start` up to `end` to the scope that was added last. */
 void image_assign(Image *image, uint64_t start, uint64_t end);
+/* Makes all of the code of `symbol` a function of its name, as if it had no debug information. */
+void image_describe_by_name(Image *image, Symbol *symbol);
 /* The symbols that data points into the middle of, as the table of a computed goto does. */
 SymbolList *image_symbols_with_labels_in_data(const Image *image);

@@ -3,6 +3,8 @@
 #include "binary/debug_info.h"
 #include "binary/elf_file.h"
 
+#include <elfutils/libdwelf.h>
+
 #define MOST_CODE_BYTES (UINT64_C(1) << 30)
 
 static void read_sections(Image *image, Elf *elf)
@@ -13,8 +15,8 @@ static void read_sections(Image *image, Elf *elf)
         if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size)
             continue;
         ImageSection *kept = arena_make(arena, ImageSection);
-        *kept = (ImageSection){arena_text(arena, section.name), header->sh_addr, header->sh_offset,
-                               header->sh_size, header->sh_flags & SHF_EXECINSTR};
+        *kept = (ImageSection){arena_text(arena, section.name), header->sh_addr, header->sh_size,
+                               header->sh_flags & SHF_EXECINSTR};
         list_add(image->sections, kept);
         if (kept->executable) {
             image->low = MIN(image->low, kept->address);
@@ -76,15 +78,24 @@ static void name_symbol(Image *image, Symbol *symbol)
     const Scope *scope = image_scope_at(image, symbol->address);
     while (scope && scope->caller)
         scope = scope->caller;
-    symbol->function = scope ? scope->function : functions_from_symbol(functions, symbol->name);
     if (!scope) {
-        Scope *own = arena_make(functions->arena, Scope);
-        *own = (Scope){.function = symbol->function, .address = symbol->address};
-        list_add(image->scopes, own);
-        image_assign(image, symbol->address, symbol->address + symbol->size);
-    } else if (g_str_has_prefix(symbol->name, "_Z") && !strchr(scope->function->name, '(')) {
-        scope->function->name = arena_take_text(functions->arena, symbol_source_name(symbol->name));
+        image_describe_by_name(image, symbol);
+        return;
     }
+    symbol->function = scope->function;
+    if (g_str_has_prefix(symbol->name, "_Z") && !strchr(scope->function->name, '('))
+        scope->function->name = arena_take_text(functions->arena, symbol_source_name(symbol->name));
+}
+
+/* Where distributions put what they strip from their libraries. */
+static ElfFile open_debug_file(Elf *elf)
+{
+    const void *id = NULL;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+    g_autoptr(GString) path = g_string_new("/usr/lib/debug/.build-id/");
+    for (ssize_t i = 0; i < size; i++)
+        g_string_append_printf(path, i ? "%02x" : "%02x/", ((const guint8 *)id)[i]);
+    return elf_file_open(g_string_append(path, ".debug")->str);
 }
 
 Image *image_read(Functions *functions, const char *path, bool with_debug_info)
@@ -100,11 +111,14 @@ Image *image_read(Functions *functions, const char *path, bool with_debug_info)
                      .sections = arena_list(arena),
                      .symbols = arena_list(arena),
                      .scopes = arena_list(arena),
+                     .missing_debug_files = arena_list(arena),
                      .low = UINT64_MAX,
                      .is_x86 = header.e_machine == EM_X86_64 || header.e_machine == EM_386,
                      .has_fixed_address = header.e_type == ET_EXEC};
     read_sections(image, file.elf);
-    read_symbols(image, file.elf);
+    g_auto(ElfFile) separate = open_debug_file(file.elf);
+    read_symbols(image,
+                 section_find(separate.elf, ".symtab", &(Section){0}) ? separate.elf : file.elf);
     if (image->low < image->high && image->high - image->low < MOST_CODE_BYTES)
         image->owners = arena_keep(arena, g_new0(guint, image->high - image->low), g_free);
     if (with_debug_info)

@@ -1,7 +1,8 @@
 #include "cli/commands.h"
 
 #include "base/files.h"
-#include "cli/workplace.h"
+#include "cli/inquiry.h"
+#include "explain/advice.h"
 #include "report/explanation.h"
 
 /* `patch` and git skip it. It marks the file as our output, which is no part of the source. */
@@ -25,7 +26,7 @@ Status command_advise(Options *options, GError **error)
 {
     Inquiry inquiry;
     if (!deliver_check_document(options, error) ||
-        !workplace_open_inquiry(options, "advise", true, &inquiry, error) ||
+        !options_open_inquiry(options, "advise", &inquiry, error) ||
         (options->patch && !check_patch_path(options->patch, &inquiry, error)))
         return STATUS_USAGE;
     bool variant_failed = false;

@@ -64,7 +64,7 @@ static bool write_report(const char *path, const GString *text, GError **error)
 
 bool deliver_check_document(const Options *options, GError **error)
 {
-    return !options->format->needs_samples ||
+    return options->format->needs != NEEDS_SAMPLES ||
            fail(error, "the format %s is for measurements; choose text, markdown, html or json",
                 options->format->name);
 }

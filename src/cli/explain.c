@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
-#include "cli/workplace.h"
+#include "cli/inquiry.h"
+#include "explain/explain.h"
 #include "report/explanation.h"
 
 Status command_explain(Options *options, GError **error)
@@ -11,7 +12,7 @@ Status command_explain(Options *options, GError **error)
         !deliver_check_document(options, error) ||
         (options->question.workloads->len > 1 &&
          !fail(error, "explain looks into one workload at a time")) ||
-        !workplace_open_inquiry(options, "explain", false, &inquiry, error))
+        !options_open_inquiry(options, "explain", &inquiry, error))
         return STATUS_USAGE;
     inquiry.profiler = (Profiler)profiler;
     bool variant_failed = false;

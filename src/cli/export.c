@@ -3,7 +3,7 @@
 #include "analysis/collect.h"
 #include "base/files.h"
 #include "base/progress.h"
-#include "cli/workplace.h"
+#include "cli/inquiry.h"
 #include "export/export.h"
 #include "report/compose.h"
 
@@ -33,7 +33,7 @@ Status command_export(Options *options, GError **error)
     Inquiry inquiry;
     if ((!options->to && !fail(error, "export needs --to DIR")) ||
         !export_check_folder(options->to, error) ||
-        !workplace_open_inquiry(options, "export", false, &inquiry, error))
+        !options_open_inquiry(options, "export", &inquiry, error))
         return STATUS_USAGE;
     Strings *names = arena_list(arena), *labels = inquiry_labels(arena, &inquiry, true, error);
     list_add(names, inquiry.variant);

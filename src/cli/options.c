@@ -12,7 +12,8 @@ static const Option fixed_options[] = {
     {"work", 0, OPTIONS_WORK, OPTION_TEXT, IN(work), "DIR",
      "Builds, logs and results (.buildoff beside the study)"},
     {"format", 0, OPTIONS_OUTPUT, OPTION_TEXT, IN(format_name), "F",
-     "text, markdown, html or json; for measurements also csv, gobench or bmf"},
+     "text, markdown, html or json; for measurements also csv, gobench or bmf; for explain also "
+     "folded"},
     {"output", 'o', OPTIONS_OUTPUT, OPTION_TEXT, IN(output), "FILE", "Write the report to FILE"},
     {"output", 'o', OPTIONS_PACK, OPTION_TEXT, IN(output), "FILE",
      "The pack (" PACK_DEFAULT_NAME ")"},
@@ -22,6 +23,8 @@ static const Option fixed_options[] = {
      "Compare every variant with every other"},
     {"variant", 0, OPTIONS_REPORT, OPTION_LIST, IN(question.variants), "V",
      "Only V and the baseline; may be repeated"},
+    {"variant", 0, OPTIONS_EXPLAIN, OPTION_TEXT, IN(revisions.like), "V",
+     "Build revisions as V does"},
     {"variant", 0, OPTIONS_REVISIONS, OPTION_TEXT, IN(revisions.like), "V",
      "Build as V does, and not as the first variant"},
     {"workload", 0, OPTIONS_EXPLAIN, OPTION_LIST, IN(question.workloads), "W",
@@ -59,6 +62,8 @@ static const Option fixed_options[] = {
      "Combine results even of different studies"},
     {"param", 0, OPTIONS_EXPLAIN | OPTIONS_ADVISE, OPTION_LIST, IN(params), "NAME=VALUE",
      "The value of a parameter; may be repeated"},
+    {"case", 0, OPTIONS_EXPLAIN, OPTION_TEXT, IN(case_name), "NAME",
+     "The benchmark of a suite (the one with the largest change)"},
     {"profiler", 0, OPTIONS_EXPLAIN, OPTION_TEXT, IN(profiler), "P",
      "perf or callgrind (perf where it works)"},
     {"function", 0, OPTIONS_EXPLAIN, OPTION_TEXT, IN(function), "F",
@@ -66,7 +71,10 @@ static const Option fixed_options[] = {
     {"calls-to", 0, OPTIONS_EXPLAIN, OPTION_LIST, IN(calls_to), "F",
      "List the call sites of F; may be repeated"},
     {"patch", 0, OPTIONS_ADVISE, OPTION_TEXT, IN(patch), "FILE",
-     "Write what can be applied safely as a patch"},
+     "Write what builds and does no harm as a patch, and measure it"},
+    {"rounds", 0, OPTIONS_ADVISE, OPTION_SETTING, 0, "N", "Measure each patch for N rounds"},
+    {"budget", 0, OPTIONS_ADVISE, OPTION_SETTING, 0, "TIME",
+     "Measure each patch for this long (1m)"},
     {"to", 0, OPTIONS_EXPORT, OPTION_TEXT, IN(to), "DIR", "The folder to write"},
     {"run", 0, OPTIONS_INIT, OPTION_TEXT, IN(run), "CMD",
      "The workload to measure, or the server's client"},
@@ -74,7 +82,7 @@ static const Option fixed_options[] = {
      "A server to measure, under the load of --run"},
     {"suite", 0, OPTIONS_INIT, OPTION_TEXT, IN(suite), "CMD", "A benchmark suite to measure"},
     {"rounds", 0, OPTIONS_EXPLAIN, OPTION_SETTING, 0, "N",
-     "Profile N rounds (20, or what a minute allows)"},
+     "Profile N rounds (20, or what 45 seconds allow)"},
     {"budget", 0, OPTIONS_EXPLAIN, OPTION_SETTING, 0, "TIME", "Profile for this long"},
     {"seed", 0, OPTIONS_EXPLAIN, OPTION_SETTING, 0, "N", "Fix the order of runs"},
     {"budget", 0, OPTIONS_TUNE, OPTION_SETTING, 0, "TIME",
@@ -289,8 +297,11 @@ bool options_parse(Options *options, Arena *arena, int groups, char **argv, GErr
     add_arguments_to_command(options);
     if (g_strcmp0(options->output, "-") == 0)
         options->output = NULL;
-    return (options->format = options->format_name ? format_find(options->format_name, error)
-                                                   : format_for_file(options->output));
+    options->format = options->format_name ? format_find(options->format_name, error)
+                                           : format_for_file(options->output);
+    return options->format &&
+           (options->format->needs != NEEDS_STACKS || groups & OPTIONS_EXPLAIN ||
+            fail(error, "only explain has the format %s", options->format->name));
 }
 
 const char *options_study_path(const Options *options)

@@ -5,6 +5,7 @@
 #include "base/overhead.h"
 #include "base/progress.h"
 #include "cli/workplace.h"
+#include "experiment/experiment.h"
 #include "report/preview.h"
 
 static Status preview(const Options *options, GError **error)

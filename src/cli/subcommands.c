@@ -30,7 +30,7 @@ const Subcommand subcommands[] = {
      "report mine.jsonl theirs.jsonl -o report.html",
      OPTIONS_WORK | OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_GATE | OPTIONS_GOAL | OPTIONS_STORED,
      false, command_report},
-    {"explain", "VARIANT", "Show why a variant differs from the baseline",
+    {"explain", "VARIANT", "Show why a variant or a revision differs from the baseline",
      "explain lto+pgo --workload sort --function compare",
      OPTIONS_WORK | OPTIONS_OUTPUT | OPTIONS_EXPLAIN, true, command_explain},
     {"advise", "[VARIANT]", "List what is worth inlining or marking cold",

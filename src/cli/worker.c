@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "cli/workplace.h"
+#include "experiment/experiment.h"
 #include "history/history.h"
 #include "remote/worker.h"
 

@@ -35,7 +35,8 @@ static bool check_choices(const Options *options, const Study *study, const char
            fail(error, "the work folder %s holds the source; choose a folder of its own", work);
 }
 
-static const Variant *find_variant(Study *study, const char *work, const char *name, GError **error)
+const Variant *workplace_find_variant(Study *study, const char *work, const char *name,
+                                      GError **error)
 {
     if (!name)
         return AT(study->variants, 0);
@@ -48,7 +49,8 @@ static const Variant *find_variant(Study *study, const char *work, const char *n
     return variant;
 }
 
-static bool take_revisions(Study *study, const Variant *like, const Strings *refs, GError **error)
+bool workplace_take_revisions(Study *study, const Variant *like, const Strings *refs,
+                              GError **error)
 {
     EACH (const char, ref, refs) {
         if (g_hash_table_contains(study->revisions, ref))
@@ -89,9 +91,9 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
         tuned_variant_load(study, work, name);
     if (options->question.baseline)
         tuned_variant_load(study, work, options->question.baseline);
-    const Variant *like = find_variant(study, work, options->revisions.like, error);
-    if (!like ||
-        (options->revisions.refs && !take_revisions(study, like, options->revisions.refs, error)))
+    const Variant *like = workplace_find_variant(study, work, options->revisions.like, error);
+    if (!like || (options->revisions.refs &&
+                  !workplace_take_revisions(study, like, options->revisions.refs, error)))
         return false;
     *workplace = (Workplace){study,
                              like,
@@ -131,39 +133,4 @@ bool workplace_open(const Options *options, Workplace *workplace, GError **error
 {
     return workplace_read(options, workplace, error) &&
            workplace_open_store(options, workplace, error);
-}
-
-static bool read_params(const Options *options, Params *params, GError **error)
-{
-    EACH (const char, setting, options->params) {
-        const char *equals = strchr(setting, '=');
-        if (!equals)
-            return fail(error, "--param takes NAME=VALUE, not '%s'", setting);
-        params_add(options->arena, params,
-                   arena_take_text(options->arena, g_strndup(setting, (size_t)(equals - setting))),
-                   equals + 1);
-    }
-    return true;
-}
-
-bool workplace_open_inquiry(const Options *options, const char *command, bool optional,
-                            Inquiry *inquiry, GError **error)
-{
-    if (options->arguments->len > 1 || (!options->arguments->len && !optional))
-        return fail(error, "%s takes the name of one variant; see --help", command);
-    Workplace workplace;
-    Params *params = arena_list(options->arena);
-    if (!read_params(options, params, error) || !workplace_read(options, &workplace, error))
-        return false;
-    const Variant *variant =
-        find_variant(workplace.study, workplace.plan.work,
-                     options->arguments->len ? AT(options->arguments, 0) : NULL, error);
-    if (!variant || !workplace_open_store(options, &workplace, error))
-        return false;
-    *inquiry =
-        (Inquiry){workplace.plan, variant->name,     params,           workplace.store->results,
-                  PROFILER_ANY,   options->function, options->calls_to};
-    /* The study's own `measure:` is for verdicts. */
-    inquiry->plan.settings = options_settings(options, settings_default());
-    return true;
 }

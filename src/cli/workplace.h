@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
-#include "explain/explain.h"
+#include "experiment/plan.h"
+#include "store/store.h"
 
 typedef struct {
     Study *study;
@@ -18,6 +19,11 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
 bool workplace_open_store(const Options *options, Workplace *workplace, GError **error);
 /* Both of those. */
 bool workplace_open(const Options *options, Workplace *workplace, GError **error);
-/* For commands whose one argument is a variant: the first, if it is `optional` and left out. */
-bool workplace_open_inquiry(const Options *options, const char *command, bool optional,
-                            Inquiry *inquiry, GError **error);
+
+/* The first for NULL. It may be one that `tune` found. */
+const Variant *workplace_find_variant(Study *study, const char *work, const char *name,
+                                      GError **error);
+/* Replaces the study's variants by two revisions, as study_compare_revisions does, if git has them.
+ */
+bool workplace_take_revisions(Study *study, const Variant *like, const Strings *refs,
+                              GError **error);

@@ -143,7 +143,7 @@ static void check_all(const Clinic *clinic)
     record(clinic, "proving builds", NULL, &problem);
     try_bolt(clinic, compiler, &problem);
     record(clinic, "BOLT", "bolt-19 libbolt-19-dev", &problem);
-    perf_check(clinic->folder, &problem);
+    perf_check(clinic->folder, &(PerfRights){0}, &problem);
     record(clinic, "perf", "linux-perf", &problem);
     callgrind_check(&problem);
     record(clinic, "valgrind", "valgrind", &problem);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "explain/advice_patch.h"
+#include "explain/profiling.h"
 #include "explain/program_reader.h"
 #include "profiler/callgrind.h"
 
@@ -257,7 +258,7 @@ Advice *advise(Arena *arena, const Inquiry *inquiry, const char *patch_path, boo
     program->counts_whole_runs = true;
     const CellList *cells = experiment_cells(experiment);
     EACH (const Cell, cell, cells)
-        if (!profile_with_callgrind(experiment, cell, names, &program, &(Profiling){0}, error))
+        if (!count_with_callgrind(&(Scene){experiment, names, cell, NULL}, &program, error))
             return NULL;
     survey_program(advice, program);
     return ask_lto(advice, experiment, program, error) &&

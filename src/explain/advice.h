@@ -1,7 +1,7 @@
 /* Counts a variant under callgrind, and makes suggestions of that. */
 #pragma once
 
-#include "explain/explain.h"
+#include "explain/inquiry.h"
 #include "explain/suggestions.h"
 
 /* `patch_path` is where the caller will save a patch; NULL to make none. `arena` owns the result.

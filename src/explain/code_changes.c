@@ -120,8 +120,8 @@ static void add_edges(const Graph *graph, int side, const Module *module)
 
 static double heat_of(const InliningChange *change)
 {
-    return fmin(change->caller->cost[BEFORE] + change->caller->cost[AFTER],
-                change->callee->cost[BEFORE] + change->callee->cost[AFTER]);
+    return fmin(change->caller->shift.cost[BEFORE] + change->caller->shift.cost[AFTER],
+                change->callee->shift.cost[BEFORE] + change->callee->shift.cost[AFTER]);
 }
 
 static int by_heat(const void *a, const void *b)

@@ -1,11 +1,5 @@
 #include "explain/steps.h"
 
-#include <math.h>
-
-/* A smaller change, as a share of the whole, explains nothing. */
-#define LEAST_SHARE 0.005
-#define LEAST_EXACT_SHARE 0.001
-
 /* Several static functions of one name in one file: overloads, lambdas or methods. */
 static Facts *take_partner(FactsList *candidates, const Facts *facts, guint rivals)
 {
@@ -40,11 +34,10 @@ static void add_pair(Explanation *explanation, Facts *before, Facts *after,
     *change = (FunctionChange){.function = function,
                                .sides = {before ? before : arena_make(arena, Facts),
                                          after ? after : arena_make(arena, Facts)},
-                               .low = NAN,
-                               .high = NAN};
+                               .shift = NO_SHIFT};
     for (int side = 0; side < SIDES; side++) {
-        change->cost[side] = change->sides[side]->cost / explanation->profiling.rounds;
-        explanation->total[side] += change->cost[side];
+        change->shift.cost[side] = change->sides[side]->cost / explanation->profile->rounds;
+        explanation->total[side] += change->shift.cost[side];
     }
     change->same_instructions = before && after && before->hash && before->hash == after->hash;
     list_add(explanation->functions, change);
@@ -77,79 +70,43 @@ static double cost_in_round(const Facts *facts, int round)
                : 0;
 }
 
-/* The plain mean, so that the changes add up. Counting samples sets a floor on its error. */
-static Estimate estimate_change(const Explanation *explanation, const FunctionChange *change)
+static void compare_rounds(Explanation *explanation)
 {
-    const Profiling *profiling = &explanation->profiling;
-    g_autofree double *differences = g_new(double, profiling->rounds);
-    for (int round = 0; round < profiling->rounds; round++)
-        differences[round] = cost_in_round(change->sides[AFTER], round) -
-                             cost_in_round(change->sides[BEFORE], round);
-    Estimate estimate = estimate_mean(differences, (size_t)profiling->rounds);
-    double variance = change->cost[BEFORE] * profiling->weights[BEFORE] +
-                      change->cost[AFTER] * profiling->weights[AFTER];
-    estimate.error = fmax(estimate.error, sqrt(variance / profiling->rounds));
-    return estimate;
-}
-
-static void judge_samples(Explanation *explanation)
-{
-    FunctionChangeList *functions = explanation->functions;
-    g_autofree double *p = g_new(double, functions->len + 1),
-                      *adjusted = g_new(double, functions->len + 1);
-    double least = LEAST_SHARE * explanation->total[BEFORE];
-    EACH (FunctionChange, change, functions) {
-        p[change_index] = NAN;
-        if (change->cost[BEFORE] + change->cost[AFTER] <= 0)
-            continue;
-        Estimate estimate = estimate_change(explanation, change);
-        change->low = estimate.value - estimate_half_width(estimate, CONFIDENCE);
-        change->high = estimate.value + estimate_half_width(estimate, CONFIDENCE);
-        if (fmax(change->cost[BEFORE], change->cost[AFTER]) >= least)
-            p[change_index] = estimate_p(estimate);
+    const Profile *profile = explanation->profile;
+    g_autofree double *before = g_new0(double, profile->rounds),
+                      *after = g_new0(double, profile->rounds),
+                      *changes = g_new(double, profile->rounds);
+    EACH (FunctionChange, change, explanation->functions) {
+        for (int round = 0; round < profile->rounds; round++) {
+            double was = cost_in_round(change->sides[BEFORE], round),
+                   is = cost_in_round(change->sides[AFTER], round);
+            before[round] += was;
+            after[round] += is;
+            changes[round] = is - was;
+        }
+        if (!profile->exact && change->shift.cost[BEFORE] + change->shift.cost[AFTER] > 0)
+            shift_estimate(&change->shift, changes, profile->rounds, profile->ticks);
     }
-    holm_adjust(p, adjusted, functions->len);
-    EACH (FunctionChange, change, functions)
-        change->clear =
-            adjusted[change_index] < SIGNIFICANCE && fabs(change_in_cost(change)) >= least;
-}
-
-static Ratio compare_totals(const Explanation *explanation)
-{
-    int rounds = explanation->profiling.rounds;
-    double ratio = explanation->total[AFTER] / explanation->total[BEFORE];
-    g_autofree double *residuals = g_new0(double, rounds);
-    EACH (const FunctionChange, change, explanation->functions)
-        for (int round = 0; round < rounds; round++)
-            residuals[round] += (cost_in_round(change->sides[AFTER], round) -
-                                 ratio * cost_in_round(change->sides[BEFORE], round)) /
-                                explanation->total[AFTER];
-    Estimate estimate = estimate_mean(residuals, (size_t)rounds);
-    estimate.value = log(ratio);
-    return ratio_from_log(estimate, CONFIDENCE);
+    explanation->total_ratio = ratio_of_rounds(before, after, profile->rounds);
 }
 
 static int by_change(const void *a, const void *b)
 {
     const FunctionChange *left = *(FunctionChange *const *)a, *right = *(FunctionChange *const *)b;
-    double gap = fabs(change_in_cost(right)) - fabs(change_in_cost(left));
-    if (gap == 0)
-        gap = right->cost[BEFORE] - left->cost[BEFORE];
-    return gap != 0 ? (gap > 0) - (gap < 0)
-                    : strcmp(left->function->family, right->function->family);
+    int order = shifts_compare(&left->shift, &right->shift);
+    return order ? order : strcmp(left->function->family, right->function->family);
 }
 
 void compare_costs(Explanation *explanation)
 {
     pair_functions(explanation);
     list_sort(explanation->functions, by_change);
-    explanation->total_ratio = compare_totals(explanation);
-    if (!explanation->exact)
-        judge_samples(explanation);
-    EACH (FunctionChange, change, explanation->functions) {
-        if (explanation->exact)
-            change->clear =
-                fabs(change_in_cost(change)) > LEAST_EXACT_SHARE * explanation->total[BEFORE];
-        change->clear &= !explanation->identical;
-    }
+    compare_rounds(explanation);
+    g_autoptr(ShiftList) shifts = list_new();
+    EACH (FunctionChange, change, explanation->functions)
+        list_add(shifts, &change->shift);
+    const Profile *profile = explanation->profile;
+    const double *whole = profile->exact ? explanation->total : profile->whole.cost;
+    if (!explanation->identical)
+        shifts_judge(shifts, whole, profile->exact, profile_doubt(profile, whole[BEFORE]));
 }

@@ -1,158 +1,41 @@
 #include "explain/explain.h"
 
-#include "analysis/collect.h"
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
-
+#include "explain/paths.h"
+#include "explain/profiling.h"
 #include "explain/program_reader.h"
 #include "explain/steps.h"
 #include "process/interrupt.h"
 #include "profiler/callgrind.h"
-#include "profiler/perf.h"
 
-#include <math.h>
+/* An explanation under way. */
+typedef struct {
+    Explanation *explanation;
+    const Inquiry *inquiry;
+    Subject subject;
+    Scene scene;
+    PerfPlan perf;
+    bool counts; /* with callgrind */
+} Work;
 
-const char *const profiler_names[] = {"perf", "callgrind", NULL};
-
-static bool suits(const Params *params, const Params *wanted)
+static bool choose_profiler(Work *work, GError **error)
 {
-    EACH (const Param, param, wanted) {
-        const Param *own = FIND(params, name, param->name);
-        if (!own || !g_str_equal(own->value, param->value))
-            return false;
-    }
-    return true;
-}
-
-Strings *inquiry_labels(Arena *arena, const Inquiry *inquiry, bool one_each, GError **error)
-{
-    Strings *labels = arena_take_list(arena, strings_new());
-    g_autoptr(Strings) all = strings_new();
-    EACH (const Workload, workload, inquiry->plan.study->workloads) {
-        if (!plan_measures(&inquiry->plan, workload))
-            continue;
-        guint before = labels->len;
-        const CellList *cells = workload_cells(arena, workload);
-        EACH (const Cell, cell, cells) {
-            strings_add(all, cell->label);
-            if (suits(cell->params, inquiry->params) && !(one_each && labels->len > before))
-                strings_add(labels, cell->label);
-        }
-    }
-    list_truncate(all, MIN(all->len, 20));
-    if (!labels->len)
-        fail(error, "no workload has those parameters; there are %s",
-             arena_take_text(arena, strings_join(all, ", ")));
-    return labels->len ? labels : NULL;
-}
-
-Experiment *inquiry_start(Arena *arena, const Inquiry *inquiry, Strings *variants,
-                          const Strings *labels, const char *folder, bool *variant_failed,
-                          GError **error)
-{
-    Question *question = arena_make(arena, Question);
-    *question = (Question){
-        .baseline = AT(variants, 0), .variants = variants, .workloads = arena_list(arena)};
-    Plan *plan = arena_make(arena, Plan);
-    *plan = inquiry->plan;
-    plan->question = question;
-    plan->labels = labels;
-    Store *store = arena_keep(arena, store_open(folder, error), (GDestroyNotify)store_free);
-    Experiment *experiment = store ? arena_keep(arena, experiment_start(plan, store, error),
-                                                (GDestroyNotify)experiment_free)
-                                   : NULL;
-    for (guint i = 0; experiment && i < variants->len; i++) {
-        const VariantResult *result = experiment_result(experiment, AT(variants, i));
-        if ((*variant_failed = result->error != NULL)) {
-            fail(error, "cannot go on, since %s failed", result->name);
-            return NULL;
-        }
-    }
-    return experiment;
-}
-
-/* The newest analysis that compares the two, or NULL. */
-static const Analysis *analyse_stored(Arena *arena, const Results *stored, const char *const *names)
-{
-    for (guint i = stored->sessions->len; i-- > 0;) {
-        const Session *session = AT(stored->sessions, i);
-        if (!session->series->len || !FIND(session->variants, name, names[BEFORE]) ||
-            !FIND(session->variants, name, names[AFTER]))
-            continue;
-        const VariantResult *first = AT(session->variants, 0),
-                            *variant = FIND(session->variants, name, names[AFTER]);
-        /* The same question as in its report, where that holds this pair, gives the same verdict.
-         */
-        bool usual = g_str_equal(variant->against ? variant->against : first->name, names[BEFORE]);
-        Question question = {usual ? NULL : names[BEFORE], false, arena_list(arena),
-                             arena_list(arena), NULL};
-        return analyse(
-            arena_keep(arena, dataset_from_session(session), (GDestroyNotify)dataset_free),
-            &question);
-    }
-    return NULL;
-}
-
-static double interest_of(const Comparison *comparison)
-{
-    return fabs(comparison_gain(comparison)) + (comparison_has_moved(comparison) ? 1000 : 0);
-}
-
-/* Of the cases that suit, the one with the largest proved difference. */
-static const Comparison *choose_case(const Analysis *analysis, const Strings *labels,
-                                     const char *const *names)
-{
-    const Comparison *chosen = NULL;
-    for (guint i = 0; analysis && i < analysis->findings->len; i++) {
-        const Comparison *comparison =
-            finding_comparison(AT(analysis->findings, i), names[AFTER], names[BEFORE]);
-        if (comparison && strings_have(labels, comparison->cell->label) &&
-            (!chosen || interest_of(comparison) > interest_of(chosen)))
-            chosen = comparison;
-    }
-    return chosen;
-}
-
-static const Crossover *find_crossover(const Analysis *analysis, const Comparison *verdict)
-{
-    for (guint i = 0; verdict && i < analysis->crossovers->len; i++) {
-        const Crossover *crossover = AT(analysis->crossovers, i);
-        const Comparison *first = crossover->sides[0];
-        if (g_str_equal(first->cell->workload, verdict->cell->workload) &&
-            g_str_equal(first->variant->name, verdict->variant->name) &&
-            g_str_equal(first->baseline->name, verdict->baseline->name))
-            return crossover;
-    }
-    return NULL;
-}
-
-static bool was_measured(const Analysis *analysis, const Experiment *experiment,
-                         const Strings *pair)
-{
-    EACH (const char, name, pair)
-        if (!variant_was_measured(FIND(analysis->variants, name, name),
-                                  experiment_result(experiment, name)))
-            return false;
-    return true;
-}
-
-static bool choose_profiler(Explanation *explanation, const Experiment *experiment, Profiler asked,
-                            GError **error)
-{
-    g_autofree char *scratch = profiling_scratch(experiment, error);
+    Profiler asked = work->inquiry->profiler;
+    g_autofree char *scratch = profiling_scratch(work->scene.experiment, error);
     g_autoptr(GError) problem = NULL;
     if (!scratch)
         return false;
-    if (asked != PROFILER_CALLGRIND && perf_check(scratch, &problem))
+    if (asked != PROFILER_CALLGRIND && perf_check(scratch, &work->perf.rights, &problem))
         return true;
     if (!interrupt_check(error))
         return false;
     if (asked == PROFILER_PERF)
         return pass_on(error, &problem);
-    explanation->exact = true;
+    work->counts = true;
     if (problem)
-        notes_add(explanation->arena, explanation->notes, "profiler",
+        notes_add(work->explanation->arena, work->explanation->notes, "profiler",
                   "callgrind was used, since %s", problem->message);
     bool works = callgrind_check(error);
     if (problem)
@@ -186,99 +69,145 @@ static bool check_names(const Explanation *explanation, const Inquiry *inquiry, 
     return true;
 }
 
-static bool profile(Explanation *explanation, Experiment *experiment, const Strings *pair,
-                    const char *folder, GError **error)
+static bool read_code(const Work *work, GError **error)
 {
-    return explanation->exact
-               ? profile_with_callgrind(experiment, explanation->cell, pair, explanation->programs,
-                                        &explanation->profiling, error)
-               : profile_with_perf(experiment, explanation->cell, pair, explanation->programs,
-                                   folder, &explanation->profiling, error);
+    Explanation *explanation = work->explanation;
+    const Scene *scene = &work->scene;
+    progress(PROGRESS_STATUS, "reading the code");
+    const Proof *proofs[SIDES] = {0};
+    EACH (const char, name, scene->variants)
+        proofs[name_index] = experiment_studied_code(scene->experiment, name);
+    double started = seconds_now();
+    if (!programs_read(explanation->arena, proofs, explanation->programs, (int)scene->variants->len,
+                       error))
+        return false;
+    explanation->code_seconds = seconds_now() - started;
+    explanation->programs[AFTER] = explanation->programs[scene_position(scene, AFTER)];
+    return check_names(explanation, work->inquiry, error);
 }
 
-static bool compare(Explanation *explanation, const Inquiry *inquiry, Experiment *experiment,
-                    const Strings *pair, const char *folder, GError **error)
+static Profile *profile_scene(const Work *work, Scene scene, bool only_paths, GError **error)
 {
-    progress(PROGRESS_STATUS, "reading the code");
-    const Proof *proofs[SIDES] = {experiment_studied_code(experiment, AT(pair, BEFORE)),
-                                  experiment_studied_code(experiment, AT(pair, AFTER))};
-    explanation->code_seconds = -seconds_now();
-    if (!programs_read(explanation->arena, proofs, explanation->programs, SIDES, error))
+    Explanation *explanation = work->explanation;
+    Program *const *programs = explanation->programs;
+    PerfPlan plan = work->perf;
+    plan.only_paths = only_paths;
+    /* Under callgrind, a benchmark's time says nothing of how often it went round. */
+    scene.case_name = work->counts ? NULL : scene.case_name;
+    Profile *profile = profile_new(explanation->arena, scene, error);
+    if (!profile || !(work->counts ? count_with_callgrind(&scene, programs, error)
+                                   : profile_with_perf(profile, programs, plan, error)))
+        return NULL;
+    if (work->counts)
+        profile_take_counts(profile, programs);
+    paths_compare(profile, explanation->identical);
+    return profile;
+}
+
+static bool compare(const Work *work, GError **error)
+{
+    Explanation *explanation = work->explanation;
+    const Inquiry *inquiry = work->inquiry;
+    const Profile *profile = explanation->profile = profile_scene(work, work->scene, false, error);
+    if (!profile)
         return false;
-    explanation->code_seconds += seconds_now();
-    if (!check_names(explanation, inquiry, error) ||
-        !choose_profiler(explanation, experiment, inquiry->profiler, error) ||
-        !profile(explanation, experiment, pair, folder, error))
-        return false;
+    if (work->scene.case_name && !profile->scene.case_name)
+        notes_add(
+            explanation->arena, explanation->notes, "whole-suite",
+            "The profile is of the whole suite, and not of %s alone, since %s. Benchmarks that "
+            "run for a set time hide their changes in it.",
+            work->scene.case_name,
+            work->counts ? "that needs perf" : "buildoff cannot ask this suite for one benchmark");
     explanation->code_seconds -= seconds_now();
     compare_costs(explanation);
     compare_code(explanation);
     EACH (const char, name, inquiry->calls_to)
         list_call_sites(explanation, name);
     explanation->code_seconds += seconds_now();
-    if (!(explanation->total[BEFORE] > 0 && explanation->total[AFTER] > 0))
+    const double *seen = profile->exact ? explanation->total : profile->whole.cost;
+    if (!(seen[BEFORE] > 0 && seen[AFTER] > 0))
         return fail(error,
                     "the profiler saw no work in %s; it may be too short to sample, so try "
                     "--profiler callgrind",
-                    explanation->cell->label);
-    return !inquiry->function || diff_function(explanation, experiment, inquiry->function, error);
+                    profile->label);
+    return !inquiry->function ||
+           diff_function(explanation, work->scene.experiment, inquiry->function, error);
 }
 
-static Explanation *explain_in(Arena *arena, const Inquiry *inquiry, const char *folder,
-                               bool *variant_failed, GError **error)
+static bool look_into_crossover(const Work *work, GError **error)
+{
+    Explanation *explanation = work->explanation;
+    const CellList *cells = experiment_cells(work->scene.experiment);
+    for (int side = 0; side < SIDES && work->subject.crossover[side]; side++) {
+        LoadPoint *point = arena_make(explanation->arena, LoadPoint);
+        Scene scene = explanation->profile->scene;
+        point->measured = work->subject.crossover[side];
+        scene.cell = FIND(cells, label, point->measured->track.cell);
+        if (!scene.cell)
+            continue;
+        if (!compare_usage(point, &scene, error) ||
+            (!work->counts && !(point->profile = scene.cell == work->scene.cell
+                                                     ? explanation->profile
+                                                     : profile_scene(work, scene, true, error))))
+            return false;
+        list_add(explanation->load_points, point);
+    }
+    return true;
+}
+
+static Explanation *explanation_new(Arena *arena, const Inquiry *inquiry)
 {
     const Study *study = inquiry->plan.study;
-    const Variant *variant = FIND(study->variants, name, inquiry->variant),
-                  *first = AT(study->variants, 0);
-    const char *asked = inquiry->plan.question->baseline;
+    const Variant *variant = FIND(study->variants, name, inquiry->variant);
+    const char *baseline = inquiry->plan.question->baseline ? inquiry->plan.question->baseline
+                           : variant->against               ? variant->against
+                                                            : AT(study->variants, 0)->name;
     Explanation *explanation = arena_make(arena, Explanation);
     *explanation = (Explanation){.arena = arena,
-                                 .names = {asked              ? asked
-                                           : variant->against ? variant->against
-                                                              : first->name,
-                                           variant->name},
+                                 .names = {baseline, variant->name},
+                                 .alone = g_str_equal(baseline, variant->name),
+                                 .accounted = NAN,
                                  .functions = arena_list(arena),
                                  .sections = arena_list(arena),
                                  .inlining = arena_list(arena),
                                  .load_points = arena_list(arena),
                                  .summary = arena_take_list(arena, strings_new()),
                                  .notes = arena_list(arena)};
-    const char *const *names = explanation->names;
-    Strings *suiting = inquiry_labels(arena, inquiry, false, error), *labels = arena_list(arena),
-            *pair = arena_list(arena);
-    if (!suiting || (g_str_equal(names[BEFORE], names[AFTER]) &&
-                     !fail(error, "%s is the baseline; name another variant, or another --baseline",
-                           variant->name)))
-        return NULL;
-    const Analysis *analysis = analyse_stored(arena, inquiry->stored, names);
-    const Comparison *verdict = choose_case(analysis, suiting, names);
-    const Crossover *crossover = find_crossover(analysis, verdict);
-    list_add(labels, verdict ? verdict->cell->label : AT(suiting, 0));
-    for (int side = 0; side < SIDES; side++) {
-        list_add(pair, names[side]);
-        if (crossover)
-            list_add(labels, crossover->sides[side]->cell->label);
-    }
+    return explanation;
+}
+
+static Explanation *explain_in(Arena *arena, const Inquiry *inquiry, const char *folder,
+                               bool *variant_failed, GError **error)
+{
+    Explanation *explanation = explanation_new(arena, inquiry);
+    Work work = {.explanation = explanation, .inquiry = inquiry, .perf.folder = folder};
+    Strings *variants = arena_list(arena);
+    for (int side = explanation->alone; side < SIDES; side++)
+        list_add(variants, explanation->names[side]);
     Experiment *experiment =
-        inquiry_start(arena, inquiry, pair, labels, folder, variant_failed, error);
+        subject_choose(arena, inquiry, explanation->names, &work.subject, error)
+            ? inquiry_start(arena, inquiry, variants, work.subject.labels, folder, variant_failed,
+                            error)
+            : NULL;
     if (!experiment)
         return NULL;
+    subject_check_builds(&work.subject, experiment, variants);
     const CellList *cells = experiment_cells(experiment);
-    explanation->cell = FIND(cells, label, AT(labels, 0));
-    explanation->verdict = verdict && was_measured(analysis, experiment, pair) ? verdict : NULL;
+    work.scene =
+        (Scene){experiment, variants, FIND(cells, label, AT(work.subject.labels, 0)), NULL};
+    explanation->session = experiment_session(experiment);
+    explanation->measured = work.subject.measured;
     for (int side = 0; side < SIDES; side++)
-        explanation->results[side] = experiment_result(experiment, names[side]);
+        explanation->results[side] = experiment_result(experiment, explanation->names[side]);
     explanation->identical =
+        explanation->alone ||
         variants_are_the_same(explanation->results[BEFORE], explanation->results[AFTER]);
-    if (!compare(explanation, inquiry, experiment, pair, folder, error))
+    if (!subject_choose_case(&work.subject, inquiry, &work.scene, error) ||
+        !read_code(&work, error) || !choose_profiler(&work, error) || !compare(&work, error) ||
+        !look_into_crossover(&work, error))
         return NULL;
-    for (int side = 0; crossover && explanation->verdict && side < SIDES; side++) {
-        const Cell *cell = FIND(cells, label, crossover->sides[side]->cell->label);
-        if (cell &&
-            !compare_under_load(explanation, experiment, cell, pair, crossover->sides[side], error))
-            return NULL;
-    }
     summarise(explanation);
+    note_gaps(explanation);
     return explanation;
 }
 

@@ -3,14 +3,14 @@
 
 #include "analysis/analysis.h"
 #include "base/units.h"
-#include "explain/profiling.h"
+#include "explain/profile.h"
+#include "explain/program.h"
+#include "explain/subject.h"
 
 typedef struct {
     const Function *function;
     Facts *sides[SIDES]; /* never NULL; empty where a build has none of it */
-    double cost[SIDES];
-    double low, high; /* the 95% interval of the change; NaN if there is none */
-    bool clear;       /* the change stands out from the noise, and matters */
+    Shift shift;
     bool same_instructions;
 } FunctionChange;
 DEFINE_LIST(FunctionChangeList, FunctionChange)
@@ -49,12 +49,10 @@ typedef struct {
     double share[SIDES]; /* of the baseline's whole cost */
 } DiffLine;
 
-typedef enum { USAGE_USER, USAGE_SYSTEM, USAGE_SWITCHES, USAGE_QUEUE, USAGE_KINDS } UsageKind;
-extern const MetricInfo usage_info[USAGE_KINDS];
-
 /* What an operation costs on one side of a crossover. NaN where it could not be seen. */
 typedef struct {
-    const Comparison *verdict;
+    const Measured *measured;
+    const Profile *profile; /* NULL without perf */
     double values[USAGE_KINDS][SIDES];
     Ratio ratios[USAGE_KINDS];
     bool clear[USAGE_KINDS];
@@ -65,13 +63,15 @@ typedef struct {
     Arena *arena;
     const char *names[SIDES];
     const VariantResult *results[SIDES];
-    const Cell *cell;
+    const Session *session;
     Program *programs[SIDES];
-    const Comparison *verdict; /* stored for these very builds; or NULL */
-    bool identical;            /* by variants_are_the_same */
-    bool exact;                /* costs are instructions from callgrind, and not seconds */
-    Profiling profiling;
-    double total[SIDES];
+    const Measured *measured; /* of these very builds; or NULL */
+    bool alone;               /* one variant stands on both sides */
+    bool identical;           /* by variants_are_the_same */
+    Profile *profile;
+    double ceiling;   /* the share of the baseline's time that compiler flags could save; or NaN */
+    double accounted; /* the share of the measured change that the clear paths have; or NaN */
+    double total[SIDES]; /* of the functions, and so without waiting */
     Ratio total_ratio;
     double code_seconds;           /* that reading and comparing the code took */
     FunctionChangeList *functions; /* largest change in cost first */
@@ -86,14 +86,5 @@ typedef struct {
     NoteList *notes; /* sentences, and Notes */
 } Explanation;
 
-static inline double change_in_cost(const FunctionChange *change)
-{
-    return change->cost[AFTER] - change->cost[BEFORE];
-}
-
-/* A cost or a change in it, in the unit that suits the total. */
-Label explanation_cost(const Explanation *explanation, double cost, bool with_sign);
-/* "run" or "operation" */
-const char *explanation_work(const Explanation *explanation);
 /* The offset of a function's code in its 64-byte cache line, or -1. */
 int facts_alignment(const Facts *facts);

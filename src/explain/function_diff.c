@@ -1,6 +1,7 @@
 #include "explain/steps.h"
 
 #include "base/files.h"
+#include "explain/profiling.h"
 #include "process/tool.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ static void add_line(Side *side, const char *key, const char *text, double cost)
 {
     const Explanation *explanation = side->explanation;
     DiffLine line = {.text = arena_text(explanation->arena, text)};
-    line.share[side->side] = cost / explanation->profiling.rounds / explanation->total[BEFORE];
+    line.share[side->side] = cost / explanation->profile->rounds / explanation->total[BEFORE];
     g_array_append_val(side->lines, line);
     g_string_append_printf(side->keys, "%s\n", key);
 }

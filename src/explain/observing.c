@@ -1,6 +1,7 @@
 #include "explain/observing.h"
 
 #include "base/progress.h"
+#include "base/units.h"
 
 bool round_is_valid(const Series *series, const Round *round)
 {
@@ -10,7 +11,7 @@ bool round_is_valid(const Series *series, const Round *round)
     return valid;
 }
 
-static int count_valid(const Series *series)
+int rounds_valid(const Series *series)
 {
     int valid = 0;
     for (guint i = 0; i < series->rounds->len; i++)
@@ -27,33 +28,43 @@ static bool is_hopeless(const Series *series, int tries)
     return true;
 }
 
+typedef struct {
+    Observing wanted;
+    Strings *cases; /* or NULL */
+} Goal;
+
 static void review(void *data, const CellStateList *cells, CellState *cell)
 {
-    const Observing *wanted = data;
-    int valid = count_valid(cell->series);
+    const Goal *goal = data;
+    const Observing *wanted = &goal->wanted;
+    cell->open_cases = goal->cases;
+    int valid = rounds_valid(cell->series);
     cell->done = valid >= wanted->most || is_hopeless(cell->series, wanted->tries) ||
                  (valid >= wanted->least && cell->series->seconds >= wanted->seconds);
 }
 
 static void announce(void *data, const CellStateList *cells, const CellState *next)
 {
-    const Observing *wanted = data;
-    progress(PROGRESS_STATUS, "%s %s: round %d", wanted->doing, next->label,
-             count_valid(next->series) + 1);
+    progress(PROGRESS_STATUS, "%s %s: round %d", ((const Goal *)data)->wanted.doing, next->label,
+             rounds_valid(next->series) + 1);
 }
 
-const Series *observe(Experiment *experiment, const Cell *cell, const Strings *variants,
-                      const Instrument *instrument, Observing wanted, GError **error)
+const Series *observe(const Scene *scene, const Instrument *instrument, Observing wanted,
+                      GError **error)
 {
-    g_autofree char *purpose = g_strdup_printf("%s for up to %d rounds", wanted.doing, wanted.most);
-    Task task = {{&wanted, review, announce, NULL, wanted.least, true},
-                 purpose,
-                 variants,
-                 cell,
-                 instrument,
-                 false,
-                 false};
-    const SeriesList *measured = experiment_measure(experiment, &task, error);
+    const Cell *cell = scene->cell;
+    g_autofree char *purpose =
+        g_strdup_printf("%s %s for up to %d rounds", wanted.doing,
+                        scene->case_name ? scene->case_name : "all", wanted.most);
+    g_autoptr(Strings) cases = scene->case_name ? list_new() : NULL;
+    if (cases)
+        list_add(cases, scene->case_name);
+    Task task = {.policy = {&(Goal){wanted, cases}, review, announce, NULL, 1, true},
+                 .purpose = purpose,
+                 .variants = scene->variants,
+                 .cell = cell,
+                 .instrument = instrument};
+    const SeriesList *measured = experiment_measure(scene->experiment, &task, error);
     const Series *series = measured ? AT(measured, 0) : NULL;
     if (!series || !is_hopeless(series, wanted.tries))
         return series;
@@ -63,4 +74,18 @@ const Series *observe(Experiment *experiment, const Cell *cell, const Strings *v
     fail(error, "while %s %s, %s gave no result: %s", wanted.doing, cell->label,
          AT(series->variants, SAMPLE(series, last)->variant), SAMPLE(series, last)->problem);
     return NULL;
+}
+
+int scene_position(const Scene *scene, int side)
+{
+    return MIN(side, (int)scene->variants->len - 1);
+}
+
+/* A benchmark runs for a set time, and does not say how often it went round in all. */
+double scene_work(const Scene *scene, const Series *series, const Sample *sample)
+{
+    return !scene->case_name ? sample_get(sample, METRIC_WORK)
+                             : sample_get(sample, METRIC_WALL_TIME) /
+                                   sample_get_case(sample, scene->case_name, METRIC_OWN) /
+                                   unit_seconds(series->unit);
 }

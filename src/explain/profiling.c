@@ -1,20 +1,18 @@
 #include "explain/profiling.h"
 
 #include "base/files.h"
-#include "explain/observing.h"
-#include "measure/server.h"
+#include "base/units.h"
+#include "explain/profile_stacks.h"
+#include "explain/recorder.h"
 #include "measure/tally.h"
-#include "process/tree.h"
 #include "profiler/callgrind.h"
-#include "profiler/perf.h"
 
-#include <signal.h>
 #include <sys/stat.h>
 
-#define DEFAULT_SECONDS 60.0
-#define LEAST_RECORDING_SECONDS 0.2
-#define PERF_PATIENCE_SECONDS 60.0
-enum { LEAST_ROUNDS = 6, DEFAULT_ROUNDS = 20 };
+#define DEFAULT_SECONDS 45.0
+#define SHORTEST_GLIMPSE_SECONDS 0.001
+#define PLAIN_SECONDS 3.0
+enum { PLAIN_ROUNDS = 3, LEAST_ROUNDS = 6, DEFAULT_ROUNDS = 20, MOST_GLIMPSES = 1000 };
 
 static bool reset_for_all_users(const char *folder, GError **error)
 {
@@ -28,91 +26,90 @@ char *profiling_scratch(const Experiment *experiment, GError **error)
     return reset_for_all_users(folder, error) ? g_steal_pointer(&folder) : NULL;
 }
 
-typedef struct {
-    const char *folder, *log;
-    Server *perf;
-} Recorder;
-
-static char *recording_path(const char *folder, const Series *series, int round, int position)
+static bool has_other_cases(const Sample *sample, const char *case_name)
 {
-    return g_strdup_printf("%s/%s-%d-%d.data", folder, series->id, round, position);
+    for (guint i = 0; i < sample->count; i++)
+        if (sample->values[i].case_name && sample->values[i].case_name != case_name)
+            return true;
+    return false;
 }
 
-static bool begin_recording(void *data, const Observation *run, GError **error)
+Profile *profile_new(Arena *arena, Scene scene, GError **error)
 {
-    static const ServerSpec spec = {.ready_log = PERF_READY, .stop_signal = SIGINT};
-    Recorder *recorder = data;
-    g_autofree char *file =
-        recording_path(recorder->folder, run->series, run->round, run->position);
-    g_autoptr(GArray) pids = g_array_new(false, false, sizeof(int));
-    g_autoptr(ProcessList) tree = run->server ? process_tree(run->server) : list_new();
-    EACH (const Process, process, tree)
-        g_array_append_val(pids, process->pid);
-    if (run->client)
-        g_array_append_val(pids, run->client);
-    recorder->perf = tree_remove(file, error)
-                         ? server_start((ServerPlan){.spec = &spec,
-                                                     .start = perf_record_command(pids, file),
-                                                     .start_seconds = PERF_PATIENCE_SECONDS,
-                                                     .stop_seconds = PERF_PATIENCE_SECONDS,
-                                                     .log = recorder->log},
-                                        error)
-                         : NULL;
-    g_prefix_error(error, "perf could not follow it: ");
-    return recorder->perf;
+    Instrument watcher = usage_instrument(&(UsageWatch){0});
+    int asked = experiment_plan(scene.experiment)->settings.rounds,
+        most = asked == AUTOMATIC ? PLAIN_ROUNDS : CLAMP(asked / 2, 1, PLAIN_ROUNDS);
+    const Series *series = observe(
+        &scene, &watcher, (Observing){"timing", 1, most, PLAIN_SECONDS, USUAL_TRIES}, error);
+    if (!series)
+        return NULL;
+    const Round *round = ROUND(series, series->rounds->len - 1);
+    const Sample *sample = series_sample(series, round, BEFORE);
+    const Workload *workload = scene.cell->workload;
+    if (has_other_cases(sample, scene.case_name) || !unit_seconds(series->unit) ||
+        workload->metric.kind == BY_MATCH)
+        scene.case_name = NULL;
+    g_autofree char *subject = g_strjoin("/", workload->name, scene.case_name, NULL);
+    Profile *profile = arena_make(arena, Profile);
+    *profile = (Profile){.scene = scene,
+                         .label = arena_take_text(arena, params_label(subject, scene.cell->params)),
+                         .per = scene.case_name                                       ? "iteration"
+                                : sample_counts_operations(sample, &workload->metric) ? "operation"
+                                                                                      : "run",
+                         .times = arena_array(arena, sizeof(RoundTimes)),
+                         .tree = call_tree_new(arena, 1),
+                         .paths = arena_list(arena),
+                         .idle_paths = arena_list(arena)};
+    for (int side = 0; side < SIDES; side++)
+        profile->plain[side] = usage_mean(&scene, series, side);
+    return profile;
 }
 
-static bool end_recording(void *data, GError **error)
+static Observing rounds_wanted(const Settings *settings, bool fewer)
 {
-    Recorder *recorder = data;
-    g_autoptr(Server) perf = g_steal_pointer(&recorder->perf);
-    return server_stop(perf, &(bool){false}, error);
-}
-
-static Observing rounds_wanted(const Settings *settings)
-{
+    double share = fewer ? 0.5 : 1;
     if (settings->rounds != AUTOMATIC)
         return (Observing){"profiling", MIN(2, settings->rounds), settings->rounds,
                            settings_budget(settings), USUAL_TRIES};
     return settings->budget > 0
-               ? (Observing){"profiling", LEAST_ROUNDS, INT_MAX, settings->budget, USUAL_TRIES}
-               : (Observing){"profiling", LEAST_ROUNDS, DEFAULT_ROUNDS, DEFAULT_SECONDS,
-                             USUAL_TRIES};
+               ? (Observing){"profiling", LEAST_ROUNDS, INT_MAX, share * settings->budget,
+                             USUAL_TRIES}
+               : (Observing){"profiling", LEAST_ROUNDS, (int)(share * DEFAULT_ROUNDS),
+                             share * DEFAULT_SECONDS, USUAL_TRIES};
 }
 
-bool profile_with_perf(Experiment *experiment, const Cell *cell, const Strings *variants,
-                       Program *const *programs, const char *folder, Profiling *profiling,
-                       GError **error)
+static Recorder recorder_for(const Profile *profile, PerfPlan plan)
 {
-    g_autofree char *log = path_join(folder, "perf.log");
-    Recorder recorder = {folder, log, NULL};
-    Instrument perf = {.data = &recorder,
-                       .begin = begin_recording,
-                       .end = end_recording,
-                       .least_seconds = LEAST_RECORDING_SECONDS};
-    const Series *series = observe(experiment, cell, variants, &perf,
-                                   rounds_wanted(&experiment_plan(experiment)->settings), error);
-    for (guint i = 0; series && i < series->rounds->len; i++) {
-        const Round *round = ROUND(series, i);
-        if (!round_is_valid(series, round))
-            continue;
-        for (int side = 0; side < SIDES; side++) {
-            const Sample *sample = series_sample(series, round, side);
-            g_autofree char *file = recording_path(folder, series, round->number, side);
-            Program *program = programs[side];
-            program->round = (guint)profiling->rounds;
-            program->weight = 1 / sample_get(sample, METRIC_WORK);
-            profiling->per_operation = sample_counts_operations(sample, &cell->workload->metric);
-            profiling->weights[side] +=
-                (program->weight * PERF_PERIOD_SECONDS - profiling->weights[side]) /
-                (profiling->rounds + 1);
-            ProfileSink sink = program_sink(program);
-            if (!perf_read(file, &sink, error))
-                return false;
-        }
-        profiling->rounds++;
+    double wall = 0, cpu = 0, switches = 0;
+    for (int side = 0; side < SIDES; side++) {
+        const Usage *usage = &profile->plain[side];
+        wall = fmax(wall, usage->wall);
+        cpu = fmax(cpu, usage->of[USAGE_USER] + usage->of[USAGE_SYSTEM]);
+        /* Where threads came and went uncounted, each operation is taken to have needed two. */
+        switches = fmax(switches, isnan(usage->of[USAGE_SWITCHES]) ? 2 * usage->work
+                                                                   : usage->of[USAGE_SWITCHES]);
     }
-    return series;
+    Sampling sampling = perf_sampling(plan.rights, wall, cpu, switches);
+    /* A thread that seldom waits may never reach its turn among the traced waits. */
+    bool traces_all = plan.rights.sees_kernel && sampling.switches_per_stack == 1;
+    return (Recorder){.folder = plan.folder,
+                      .sampling = sampling,
+                      .glimpse_seconds =
+                          traces_all ? 0 : fmax(SHORTEST_GLIMPSE_SECONDS, wall / MOST_GLIMPSES)};
+}
+
+bool profile_with_perf(Profile *profile, Program *const *programs, PerfPlan plan, GError **error)
+{
+    const Scene *scene = &profile->scene;
+    g_auto(Recorder) recorder = recorder_for(profile, plan);
+    Instrument perf = recorder_instrument(&recorder);
+    const Series *series = observe(
+        scene, &perf, rounds_wanted(&experiment_plan(scene->experiment)->settings, plan.only_paths),
+        error);
+    if (!series)
+        return false;
+    profile->sampling = recorder.sampling;
+    return profile_add_stacks(profile, programs, &recorder, series, !plan.only_paths, error);
 }
 
 typedef struct {
@@ -143,10 +140,9 @@ static bool take_off_idle(void *data, const Observation *run, GError **error)
     return add_counts(counter, program, error);
 }
 
-bool profile_with_callgrind(Experiment *experiment, const Cell *cell, const Strings *variants,
-                            Program *const *programs, Profiling *profiling, GError **error)
+bool count_with_callgrind(const Scene *scene, Program *const *programs, GError **error)
 {
-    g_autofree char *folder = profiling_scratch(experiment, error);
+    g_autofree char *folder = profiling_scratch(scene->experiment, error);
     if (!folder)
         return false;
     g_autoptr(Strings) wrapper = callgrind_wrapper(folder);
@@ -157,12 +153,29 @@ bool profile_with_callgrind(Experiment *experiment, const Cell *cell, const Stri
                             .slowdown = CALLGRIND_SLOWDOWN,
                             .collect_idle = take_off_idle};
     /* Counts go straight into the programs, so a second try would count some twice. */
-    const Series *series =
-        observe(experiment, cell, variants, &callgrind, (Observing){"counting", 1, 1, 0, 1}, error);
-    if (!series)
-        return false;
-    profiling->rounds = 1;
-    profiling->per_operation =
-        sample_counts_operations(SAMPLE(series, series->samples->len - 1), &cell->workload->metric);
-    return tree_remove(folder, error);
+    return observe(scene, &callgrind, (Observing){"counting", 1, 1, 0, 1}, error) &&
+           tree_remove(folder, error);
+}
+
+void profile_take_counts(Profile *profile, Program *const *programs)
+{
+    RoundTimes times = {0};
+    for (int side = 0; side < SIDES; side++) {
+        const Usage *usage = &profile->plain[side];
+        times.wall[side] = usage->wall / usage->work;
+        times.of[side][IN_USER_CODE] = usage->of[USAGE_USER] / usage->work;
+        times.of[side][IN_KERNEL] = usage->of[USAGE_SYSTEM] / usage->work;
+        times.of[side][FOR_RUN_QUEUE] = fmax(0, usage->of[USAGE_QUEUE]) / usage->work;
+        times.of[side][FOR_UNKNOWN] =
+            profile->scene.cell->workload->server ? 0 : usage_standstill(usage) / usage->work;
+        EACH (const Facts, facts, programs[scene_position(&profile->scene, side)]->all_facts) {
+            g_autoptr(FunctionList) alone = list_new();
+            list_add(alone, facts->function);
+            if (facts->cost > 0)
+                call_tree_add(profile->tree, TREE_OF_RUNNING, alone, side, 0, facts->cost);
+        }
+    }
+    g_array_append_val(profile->times, times);
+    profile->rounds = 1;
+    profile->exact = true;
 }

@@ -1,28 +1,27 @@
-/* Runs workloads under a profiler, and adds the costs to their Programs. Every cost is for one
- * unit of work: an operation where the workload counts them, and else a run. */
+/* Runs workloads under a profiler, and adds the costs to a Profile and to the Programs. */
 #pragma once
 
-#include "experiment/experiment.h"
+#include "explain/profile.h"
 #include "explain/program.h"
 
-enum { BEFORE, AFTER, SIDES };
+/* Runs the scene with no profiler, which shows what a profiler has to expect. Drops a case
+ * that its suite cannot run alone. `arena` owns the result. */
+Profile *profile_new(Arena *arena, Scene scene, GError **error);
 
 typedef struct {
-    int rounds;
-    bool per_operation;
-    double weights[SIDES]; /* what one sample or instruction counts for, on average */
-} Profiling;
+    PerfRights rights;
+    const char *folder; /* for the stacks, from which an interrupted profile goes on */
+    bool only_paths;    /* the Programs get no costs, and fewer rounds will do */
+} PerfPlan;
 
-/* In these two, `programs` has one for each of `variants`. */
+/* In these two, `programs` has one for each of the scene's variants. */
 
-/* Samples two variants, for the settings' rounds or budget. The recordings go in `folder`, where
- * an interrupted profile goes on from them. */
-bool profile_with_perf(Experiment *experiment, const Cell *cell, const Strings *variants,
-                       Program *const *programs, const char *folder, Profiling *profiling,
-                       GError **error);
+/* Samples for the settings' rounds or budget. */
+bool profile_with_perf(Profile *profile, Program *const *programs, PerfPlan plan, GError **error);
 /* Counts one run. A server's own start and stop are counted apart, and taken off. */
-bool profile_with_callgrind(Experiment *experiment, const Cell *cell, const Strings *variants,
-                            Program *const *programs, Profiling *profiling, GError **error);
+bool count_with_callgrind(const Scene *scene, Program *const *programs, GError **error);
+/* Completes `profile` from those counts, with a path for each function. */
+void profile_take_counts(Profile *profile, Program *const *programs);
 
 /* An empty folder for a profiler's files, which any user can write to. */
 char *profiling_scratch(const Experiment *experiment, GError **error);

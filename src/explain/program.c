@@ -11,6 +11,7 @@ Module *program_add_module(Program *program, const char *path, const Image *imag
         .name = arena_text(arena, path_name(path)),
         .image = image,
         .calls = arena_array(arena, sizeof(Call)),
+        .callees = arena_take_table(arena, g_hash_table_new(NULL, NULL)),
         .costs = arena_take_table(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free)),
         .call_counts = arena_take_table(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free))};
     list_add(program->modules, module);
@@ -44,28 +45,28 @@ static double add_number(GHashTable *table, uint64_t address, double amount)
     return *number += amount;
 }
 
-/* Turns the offset of `place` into an address. Code with no symbol counts for its file. */
-static Facts *locate(Program *program, Place *place, Module **module)
+Module *program_module(Program *program, const char *path)
 {
-    if (!(*module = g_hash_table_lookup(program->modules_by_path, place->object)))
-        *module = program_add_module(program, place->object,
-                                     image_read(program->functions, place->object, false));
-    const Image *image = (*module)->image;
-    if (image && place->is_offset)
-        place->address = image_address_of(image, place->address);
-    const Scope *scope = image ? image_scope_at(image, place->address) : NULL;
+    Module *module = g_hash_table_lookup(program->modules_by_path, path);
+    return module ? module
+                  : program_add_module(program, path, image_read(program->functions, path, false));
+}
+
+const Function *program_function_at(Program *program, Place place)
+{
+    const Module *module = program_module(program, place.object);
+    const Scope *scope = module->image ? image_scope_at(module->image, place.address) : NULL;
     if (scope)
-        return program_facts(program, scope->function);
-    g_autofree char *name =
-        g_strdup_printf(*(*module)->name == '[' ? "%s" : "[%s]", (*module)->name);
-    return program_facts(program, functions_from_symbol(program->functions, name));
+        return scope->function;
+    g_autofree char *name = g_strdup_printf(*module->name == '[' ? "%s" : "[%s]", module->name);
+    return functions_from_symbol(program->functions, name);
 }
 
 static void add_cost(void *data, Place place, double cost)
 {
     Program *program = data;
-    Module *module = NULL;
-    Facts *facts = locate(program, &place, &module);
+    Module *module = program_module(program, place.object);
+    Facts *facts = program_facts(program, program_function_at(program, place));
     cost *= program->weight;
     if (!facts->costs)
         facts->costs = arena_array(program->arena, sizeof(double));
@@ -82,15 +83,15 @@ static void add_cost(void *data, Place place, double cost)
 static void add_calls(void *data, Place site, Place callee, double count)
 {
     Program *program = data;
-    Module *module = NULL;
-    const Facts *caller = locate(program, &site, &module);
+    const Module *module = program_module(program, site.object);
+    const Function *caller = program_function_at(program, site);
     if (module->own)
         add_number(module->call_counts, site.address, count * program->weight);
-    locate(program, &callee, &module);
+    module = program_module(program, callee.object);
     const Symbol *symbol = module->image ? image_symbol_at(module->image, callee.address) : NULL;
     /* callgrind takes a jump to a function's cold part, and the one back, for calls. */
     if (symbol && symbol->address == callee.address &&
-        !(strchr(symbol->name, '.') && symbol->function == caller->function) &&
+        !(strchr(symbol->name, '.') && symbol->function == caller) &&
         !strstr(symbol->name, ".cold"))
         program_facts(program, symbol->function)->calls += count * program->weight;
 }

@@ -15,6 +15,7 @@ typedef struct {
     double cost, calls; /* over all rounds */
     const Symbol *home; /* holds its costliest instruction, or else its first */
     double home_cost;
+    FunctionList *jumps_to; /* those that its symbols may end in a direct jump to; or NULL */
 } Facts;
 DEFINE_LIST(FactsList, Facts)
 
@@ -29,9 +30,11 @@ typedef struct {
 typedef struct {
     const char *name;
     const Image *image; /* NULL for what is no file */
+    const Link *link;   /* that made it, if it is own */
     bool own;
     bool sets_cold_apart; /* so that what is not set apart is hot */
     GArray *calls;
+    GHashTable *callees;             /* for the address of each of those, its callee's Facts */
     GHashTable *costs, *call_counts; /* a double for an address */
 } Module;
 DEFINE_LIST(ModuleList, Module)
@@ -41,10 +44,13 @@ typedef struct {
     const Recipe *recipe;
     const char *objdump;
     bool has_debug_info;
+    Strings *missing_debug_files;
+    Strings *undescribed; /* functions for which only the other build has debug information */
     Functions *functions;
     ModuleList *modules;
     FactsList *all_facts;
     GHashTable *modules_by_path, *facts, *source_lines;
+    GHashTable *jumping;    /* the families of the functions that may end in a jump to another */
     bool counts_whole_runs; /* and not one unit of work */
     guint round;            /* that costs go to */
     double weight;          /* what they are multiplied by */
@@ -52,6 +58,10 @@ typedef struct {
 
 /* `image` may be NULL. */
 Module *program_add_module(Program *program, const char *path, const Image *image);
+/* Reads the symbols of a file that is new to it. */
+Module *program_module(Program *program, const char *path);
+/* The innermost. Code with no symbol counts for its file. */
+const Function *program_function_at(Program *program, Place place);
 Facts *program_facts(Program *program, const Function *function);
 ProfileSink program_sink(Program *program);
 /* The number for `address` in a table of a Module, or 0. */

@@ -56,12 +56,12 @@ static void measure_symbol(Program *program, const Image *image, const Symbol *s
     }
 }
 
-void program_measure_module(Program *program, Module *module, const Link *link)
+void program_measure_module(Program *program, Module *module)
 {
     const Image *image = module->image;
     bool bolted = image_has_section(image->path, ".note.bolt_info");
     if (!bolted)
-        mark_cold_sections(image, link);
+        mark_cold_sections(image, module->link);
     module->sets_cold_apart =
         bolted || (image->is_x86 && program->recipe->toolchain->family == &gcc_family);
     /* A wrapper that was inlined may have no instruction left. */
@@ -108,6 +108,18 @@ static bool ends_block(const GArray *instructions, guint index)
            (flow != FLOW_ON && flow != FLOW_CALL);
 }
 
+/* One through a register may also be a switch. */
+static void note_jump(const Reader *reader, const Symbol *symbol, const Call *call)
+{
+    Facts *facts = program_facts(reader->program, symbol->function);
+    facts->jumps_to = facts->jumps_to ? facts->jumps_to : arena_list(reader->program->arena);
+    if (call->callee && !list_has(facts->jumps_to, call->callee))
+        list_add(facts->jumps_to, call->callee);
+    for (const Scope *scope = image_scope_at(reader->module->image, call->address); scope;
+         scope = scope->caller)
+        table_put(reader->program->jumping, scope->function->family, NULL);
+}
+
 static void add_calls(const Reader *reader, const Symbol *symbol, const GArray *instructions)
 {
     Module *module = reader->module;
@@ -119,8 +131,14 @@ static void add_calls(const Reader *reader, const Symbol *symbol, const GArray *
         const Instruction *instruction = INSTRUCTION(instructions, i);
         Call call = {instruction->address, callee_of(reader, symbol, instruction), 0,
                      instruction->address > last_return};
-        if (call.callee)
+        if (call.callee) {
             g_array_append_val(module->calls, call);
+            g_hash_table_insert(module->callees, GSIZE_TO_POINTER(call.address),
+                                program_facts(reader->program, call.callee));
+        }
+        if (instruction->flow != FLOW_CALL &&
+            (call.callee || (instruction->flow == FLOW_JUMP && !instruction->target)))
+            note_jump(reader, symbol, &call);
         if (!ends_block(instructions, i))
             continue;
         uint64_t block_end = instruction->address + instruction->size;

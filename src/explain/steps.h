@@ -9,6 +9,10 @@ void compare_code(Explanation *explanation);
 void list_call_sites(Explanation *explanation, const char *name);
 bool diff_function(Explanation *explanation, const Experiment *experiment, const char *name,
                    GError **error);
-bool compare_under_load(Explanation *explanation, Experiment *experiment, const Cell *cell,
-                        const Strings *pair, const Comparison *verdict, GError **error);
+/* On one side of a crossover. */
+bool compare_usage(LoadPoint *point, const Scene *scene, GError **error);
+/* The most that compiler flags could gain, and a sentence on that. */
+void find_ceiling(Explanation *explanation);
+/* What the profile could not see. */
+void note_gaps(Explanation *explanation);
 void summarise(Explanation *explanation);

@@ -2,39 +2,14 @@
 #include "explain/steps.h"
 
 #include "base/text.h"
+#include "explain/path_name.h"
 
 #include <math.h>
 
+/* Shares of the measured change between which an account is as good as whole. */
+#define NEARLY_ALL 0.9
+#define TOO_MUCH 1.25
 enum { MOST_CAUSES = 3 };
-
-Label explanation_cost(const Explanation *explanation, double cost, bool with_sign)
-{
-    const char *sign = !with_sign ? "" : cost < 0 ? "-" : "+";
-    double size = with_sign ? fabs(cost) : cost;
-    Label label;
-    if (explanation->exact) {
-        g_snprintf(label.text, sizeof label.text, "%s%.0f", sign, size);
-        return label;
-    }
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    double total = explanation->total[BEFORE];
-    size_t step = 0;
-    for (; step + 1 < G_N_ELEMENTS(units) && total < 5; step++) {
-        total *= 1000;
-        size *= 1000;
-    }
-    g_snprintf(label.text, sizeof label.text, "%s%.*f %s", sign,
-               total < 50    ? 2
-               : total < 500 ? 1
-                             : 0,
-               size, units[step]);
-    return label;
-}
-
-const char *explanation_work(const Explanation *explanation)
-{
-    return explanation->profiling.per_operation ? "operation" : "run";
-}
 
 static char *describe_ratio(Ratio ratio)
 {
@@ -48,50 +23,166 @@ static void add_verdict(Explanation *explanation)
 {
     static const char *const words[] = {"unclear against", "the same as", "better than",
                                         "worse than"};
-    const Comparison *verdict = explanation->verdict;
-    g_autofree char *change = verdict ? describe_ratio(verdict->ratio) : NULL;
-    if (verdict)
+    const Measured *measured = explanation->measured;
+    g_autofree char *change = measured ? describe_ratio(measured->ratio) : NULL;
+    if (measured)
         strings_addf(explanation->summary, "On %s, %s was measured as %s %s: %s %s.",
-                     explanation->cell->label, explanation->names[AFTER], words[verdict->verdict],
-                     explanation->names[BEFORE], verdict->cell->metric, change);
+                     measured->track.label, explanation->names[AFTER], words[measured->verdict],
+                     explanation->names[BEFORE], measured->track.metric, change);
     else
         notes_add(explanation->arena, explanation->notes, "no-verdict",
                   "These builds have no stored verdict on %s. A profile is no substitute for one; "
                   "'buildoff run' gives it.",
-                  explanation->cell->label);
+                  explanation->profile->label);
 }
 
 static void add_total(Explanation *explanation)
 {
-    Ratio ratio = explanation->total_ratio;
-    g_autofree char *change = describe_ratio(ratio);
-    strings_addf(explanation->summary,
-                 "In the profile, %s takes %s %s for each %s, against %s for %s (%s).",
-                 explanation->names[AFTER],
-                 explanation_cost(explanation, explanation->total[AFTER], false).text,
-                 explanation->exact ? "instructions" : "of CPU time", explanation_work(explanation),
-                 explanation_cost(explanation, explanation->total[BEFORE], false).text,
-                 explanation->names[BEFORE], change);
-    const Comparison *verdict = explanation->verdict;
-    const Workload *workload = explanation->cell->workload;
-    if (!verdict || explanation->exact || workload->server || workload->metric.kind != BY_TIME)
+    const Profile *profile = explanation->profile;
+    const double *total = profile->exact ? explanation->total : profile->whole.cost;
+    g_autofree char *change =
+        describe_ratio(profile->exact ? explanation->total_ratio : profile->whole_ratio);
+    strings_addf(
+        explanation->summary, "In the profile, %s takes %s%s for each %s, against %s for %s (%s).",
+        explanation->names[AFTER], profile_cost(profile, total[AFTER], false).text,
+        profile->exact ? " instructions" : "", profile->per,
+        profile_cost(profile, total[BEFORE], false).text, explanation->names[BEFORE], change);
+}
+
+static void add_kinds(Explanation *explanation)
+{
+    const Profile *profile = explanation->profile;
+    const Shift *const kinds[] = {&profile->time[IN_USER_CODE], &profile->time[IN_KERNEL],
+                                  &profile->waiting};
+    static const char *const names[] = {"user code", "the kernel", "waiting"};
+    g_autoptr(Strings) parts = strings_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i]->clear)
+            strings_addf(parts, "%s (%s)", names[i],
+                         profile_seconds(profile, shift_size(kinds[i]), true).text);
+    g_autofree char *list = strings_join(parts, " and in ");
+    if (parts->len)
+        strings_addf(explanation->summary, "The time clearly differs in %s.", list);
+}
+
+static void add_single_total(Explanation *explanation)
+{
+    const Profile *profile = explanation->profile;
+    strings_addf(
+        explanation->summary,
+        "On %s, %s takes %s for each %s: %s in user code, %s in the kernel and %s waiting.",
+        profile->label, explanation->names[AFTER],
+        profile_seconds(profile, profile->whole.cost[AFTER], false).text, profile->per,
+        profile_seconds(profile, profile->time[IN_USER_CODE].cost[AFTER], false).text,
+        profile_seconds(profile, profile->time[IN_KERNEL].cost[AFTER], false).text,
+        profile_seconds(profile, profile->waiting.cost[AFTER], false).text);
+}
+
+/* The change in the time for a unit of work, as a fraction; NaN unless one was shown. Without a
+ * stored verdict it is that of the profiled runs. */
+static double measured_change(const Explanation *explanation)
+{
+    const Measured *measured = explanation->measured;
+    Ratio runs = explanation->profile->wall_ratio;
+    if (!measured)
+        return runs.p < SIGNIFICANCE ? runs.ratio - 1 : (double)NAN;
+    const Track *track = &measured->track;
+    if (!measured_has_moved(measured) ||
+        !(track->higher_is_better ? unit_is_rate(track->unit) : unit_seconds(track->unit) > 0))
+        return NAN;
+    return (track->higher_is_better ? 1 / measured->ratio.ratio : measured->ratio.ratio) - 1;
+}
+
+/* Threads that overlap make the whole longer than the run, and a server's client makes it shorter.
+ */
+static double share_accounted(const Explanation *explanation, double change)
+{
+    const Profile *profile = explanation->profile;
+    return change / measured_change(explanation) /
+           (profile->exact ? explanation->total[BEFORE]
+                           : fmax(profile->whole.cost[BEFORE], profile->wall));
+}
+
+static const char *describe_share(Arena *arena, double share)
+{
+    return share < 0.025        ? "none"
+           : share < NEARLY_ALL ? arena_printf(arena, "about %.0f%%", 5 * round(20 * share))
+           : share < TOO_MUCH   ? "about all"
+                                : "more than all";
+}
+
+static void add_account(Explanation *explanation)
+{
+    const Profile *profile = explanation->profile;
+    double clear = 0, all = 0;
+    int count = 0;
+    EACH (const Path, path, profile->paths) {
+        all += shift_size(&path->shift);
+        clear += path->shift.clear ? shift_size(&path->shift) : 0;
+        count += path->shift.clear;
+    }
+    Arena *arena = explanation->arena;
+    double whole = share_accounted(explanation, all);
+    explanation->accounted = share_accounted(explanation, clear);
+    const char *what =
+        explanation->measured ? "the measured change" : "the change in the time of its runs";
+    const char *why = whole < TOO_MUCH
+                          ? ""
+                          : "; threads that overlap each count, and a profile has its own noise";
+    if (isnan(whole) && count && !profile->exact)
+        strings_addf(explanation->summary,
+                     "The clear changes add up to %s, of %s in all. No change in the time of a run "
+                     "was shown, for them to account for.",
+                     profile_cost(profile, clear, true).text,
+                     profile_cost(profile, all, true).text);
+    if (isnan(whole))
         return;
-    if (ratio.low > verdict->ratio.high || ratio.high < verdict->ratio.low)
-        strings_add(explanation->summary,
-                    "That does not agree with the verdict, so the profile may miss the cause: it "
-                    "sees one code layout, and no waiting.");
-    else if ((verdict->verdict == VERDICT_BETTER && ratio.high < 1) ||
-             (verdict->verdict == VERDICT_WORSE && ratio.low > 1))
-        strings_add(explanation->summary, "That agrees with the verdict.");
-    else if (!isnan(ratio.low) && !isnan(verdict->ratio.low))
-        strings_add(explanation->summary, "That neither contradicts the verdict nor confirms it.");
+    if (profile->exact)
+        strings_addf(explanation->summary,
+                     "If all instructions took equally long, that would account for %s of %s.",
+                     describe_share(arena, whole), what);
+    else if (count)
+        strings_addf(
+            explanation->summary, "The %s for %s of %s, and the whole profile for %s of it%s.",
+            count > 1 ? arena_printf(arena, "%d clear paths account", count)
+                      : "clear path accounts",
+            describe_share(arena, explanation->accounted), what, describe_share(arena, whole), why);
+    else if (profile->whole.clear)
+        strings_addf(explanation->summary, "The whole profile accounts for %s of %s%s.",
+                     describe_share(arena, whole), what, why);
+    else
+        strings_addf(explanation->summary,
+                     "The profile is too noisy to account for %s, or misses its cause.", what);
+}
+
+static char *describe_clear_paths(const Profile *profile, guint most)
+{
+    g_autoptr(Strings) parts = strings_new();
+    EACH (const Path, path, profile->paths) {
+        if (!path->shift.clear || parts->len == most)
+            continue;
+        g_autofree char *text =
+            path_describe(path, profile->paths, MAX(path_index + 1, SHOWN_PATHS));
+        bool waits = activity_is_waiting(path->activity);
+        strings_addf(parts, "%s (%s%s%s)", text,
+                     profile_cost(profile, shift_size(&path->shift), true).text,
+                     waits ? " of waiting: " : "", waits ? activity_names[path->activity] : "");
+    }
+    return strings_join(parts, "; then ");
+}
+
+static void add_paths(Explanation *explanation)
+{
+    g_autofree char *list = describe_clear_paths(explanation->profile, 2);
+    if (*list)
+        strings_addf(explanation->summary, "The largest clear change is in %s.", list);
+    else
+        strings_add(explanation->summary, "No call path's change stands out from the noise.");
 }
 
 static void add_luck(Explanation *explanation, const FunctionChange *change)
 {
-    int before = facts_alignment(change->sides[BEFORE]),
-        after = facts_alignment(change->sides[AFTER]);
-    if (explanation->exact)
+    if (!profile_has_one_layout(explanation->profile))
         strings_addf(explanation->summary,
                      "The instructions of %s are the same in both builds, so it is called "
                      "differently, or on other data.",
@@ -101,28 +192,29 @@ static void add_luck(Explanation *explanation, const FunctionChange *change)
                      "The instructions of %s are the same in both builds. Its change comes from "
                      "how it is called, from its data, or from the luck of where it lies: it "
                      "starts at byte %d of a cache line in %s, and at byte %d in %s.",
-                     change->function->name, before, explanation->names[BEFORE], after,
+                     change->function->name, facts_alignment(change->sides[BEFORE]),
+                     explanation->names[BEFORE], facts_alignment(change->sides[AFTER]),
                      explanation->names[AFTER]);
 }
 
-static void add_causes(Explanation *explanation)
+static void add_functions(Explanation *explanation)
 {
     g_autoptr(Strings) parts = strings_new();
     g_autoptr(FunctionChangeList) causes = list_new();
     EACH (FunctionChange, change, explanation->functions) {
-        if (!change->clear || causes->len == MOST_CAUSES)
+        if (!change->shift.clear || causes->len == MOST_CAUSES)
             continue;
         list_add(causes, change);
         strings_addf(parts, "%s (%s)", change->function->name,
-                     explanation_cost(explanation, change_in_cost(change), true).text);
+                     profile_cost(explanation->profile, shift_size(&change->shift), true).text);
     }
     g_autofree char *list = strings_join(parts, ", ");
     if (causes->len)
-        strings_addf(explanation->summary, "The largest clear change%s in %s.",
+        strings_addf(explanation->summary, "By function, the largest clear change%s in %s.",
                      causes->len > 1 ? "s are" : " is", list);
-    else
+    else if (explanation->profile->exact)
         strings_add(explanation->summary,
-                    "No function's change stands out, so the profile shows no cause.");
+                    "No function's change stands out, so the instructions show no cause.");
     EACH (const FunctionChange, change, causes)
         if (change->same_instructions)
             add_luck(explanation, change);
@@ -152,7 +244,7 @@ static void add_code(Explanation *explanation)
 
 static void add_call_sites(Explanation *explanation)
 {
-    for (int side = 0; explanation->call_sites && side < SIDES; side++) {
+    for (int side = explanation->alone; explanation->call_sites && side < SIDES; side++) {
         int counts[PLACED_UNKNOWN + 1] = {0}, late = 0;
         EACH (const CallSite, site, explanation->call_sites) {
             counts[site->placement] += site->side == side;
@@ -177,13 +269,16 @@ static void add_load_point(Explanation *explanation, const LoadPoint *point)
             strings_addf(parts, "%s (%s)", usage_info[kind].name,
                          format_change(point->ratios[kind].ratio).text);
     g_autofree char *list = g_strdelimit(strings_join(parts, ", "), "_", ' ');
-    strings_addf(explanation->summary, "On %s, where it is %s, %s%s.", point->verdict->cell->label,
-                 verdict_names[point->verdict->verdict],
+    g_autofree char *paths = point->profile && point->profile != explanation->profile
+                                 ? describe_clear_paths(point->profile, 1)
+                                 : g_strdup("");
+    strings_addf(explanation->summary, "On %s, where it is %s, %s%s%s%s.",
+                 point->measured->track.label, verdict_names[point->measured->verdict],
                  parts->len ? "it differs in " : "CPU time and scheduling show no clear difference",
-                 list);
+                 list, *paths ? "; the largest clear change is in " : "", paths);
 }
 
-void summarise(Explanation *explanation)
+static void add_differences(Explanation *explanation)
 {
     add_verdict(explanation);
     if (explanation->identical) {
@@ -191,16 +286,26 @@ void summarise(Explanation *explanation)
                      "%s and %s have identical code, so there is no difference to explain; what "
                      "the profile shows is noise.",
                      explanation->names[AFTER], explanation->names[BEFORE]);
-    } else {
-        add_total(explanation);
-        add_causes(explanation);
-        add_code(explanation);
+        return;
     }
+    add_total(explanation);
+    if (!explanation->profile->exact) {
+        add_kinds(explanation);
+        add_paths(explanation);
+    }
+    add_account(explanation);
+    add_functions(explanation);
+    add_code(explanation);
+}
+
+void summarise(Explanation *explanation)
+{
+    if (explanation->alone)
+        add_single_total(explanation);
+    else
+        add_differences(explanation);
+    find_ceiling(explanation);
     add_call_sites(explanation);
     EACH (const LoadPoint, point, explanation->load_points)
         add_load_point(explanation, point);
-    if (!explanation->programs[BEFORE]->has_debug_info)
-        notes_add(explanation->arena, explanation->notes, "no-debug-info",
-                  "A build has no usable debug information, so inlined code counts for its caller, "
-                  "and static functions of one name count as one.");
 }

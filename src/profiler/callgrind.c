@@ -34,23 +34,23 @@ Strings *callgrind_wrapper(const char *folder)
 
 void callgrind_parse(char *text, const ProfileSink *sink)
 {
-    const char *object = "[unknown]", *callee_object = NULL;
+    const char *object = UNKNOWN_OBJECT, *callee_object = NULL;
     Place callee = {0};
     double calls = 0;
     while (text) {
         char *line = strsep(&text, "\n"), *rest = NULL;
         if (g_str_has_prefix(line, "ob=")) {
-            object = line[3] == '/' ? line + 3 : "[unknown]";
+            object = line[3] == '/' ? line + 3 : UNKNOWN_OBJECT;
         } else if (g_str_has_prefix(line, "cob=")) {
             callee_object = line + 4;
         } else if (g_str_has_prefix(line, "calls=")) {
             calls = (double)g_ascii_strtoull(line + 6, &rest, 10);
-            callee = (Place){callee_object ? callee_object : object,
-                             g_ascii_strtoull(rest, NULL, 16), false};
+            callee =
+                (Place){callee_object ? callee_object : object, g_ascii_strtoull(rest, NULL, 16)};
             callee_object = NULL;
         } else if (g_str_has_prefix(line, "0x")) {
             /* After "calls=" the cost is the callee's, which has its own lines. */
-            Place place = {object, g_ascii_strtoull(line, &rest, 16), false};
+            Place place = {object, g_ascii_strtoull(line, &rest, 16)};
             if (callee.object)
                 sink->add_calls(sink->data, place, callee, calls);
             else

@@ -3,37 +3,98 @@
 #include "base/files.h"
 #include "process/tool.h"
 
-typedef struct {
-    long pid;
-    uint64_t start, size, offset;
-    const char *path;
-} Mapping;
+#include <math.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
 
-static Command *record_command(const char *file)
+/* Each sample costs a copy of the stack, which must reach the disk and be unwound. */
+#define SHORTEST_TICK_SECONDS 499979e-9
+enum {
+    STACK_BYTES = 32768,
+    MOST_TICKS = 2000,
+    MOST_WAIT_STACKS = 1000,
+    MOST_WAIT_STACKS_A_SECOND = 3000,
+    LEAST_BUFFER_BYTES = 512 << 10, /* for each CPU, which any user may have */
+    ALL_BUFFERS_BYTES = 32 << 20,
+};
+
+/* A period with a factor could meet only some of the waits that a loop goes through. */
+static int prime_from(double least)
 {
-    Command *command = command_new("perf", "record", "--event=cpu-clock", "--no-buildid",
-                                   "--no-buildid-cache", "--no-bpf-event", "--output", file, NULL);
-    strings_addf(command->arguments, "--count=%.0f", PERF_PERIOD_SECONDS * 1e9);
-    table_set(command->environment, "PERF_CONFIG", "/dev/null"); /* which may ask for call graphs */
+    int number = (int)fmin(fmax(ceil(least), 1), 1e6);
+    for (int factor = 2; number > 1 && (factor * factor <= number || number < 7); factor++) {
+        if (number < 7 || number % factor == 0) {
+            number++;
+            factor = 1;
+        }
+    }
+    return number;
+}
+
+Sampling perf_sampling(PerfRights rights, double seconds, double cpu_seconds, double switches)
+{
+    return (Sampling){
+        rights, SHORTEST_TICK_SECONDS * fmax(1, cpu_seconds / SHORTEST_TICK_SECONDS / MOST_TICKS),
+        prime_from(switches / fmin(MOST_WAIT_STACKS * fmax(1, seconds / 10),
+                                   MOST_WAIT_STACKS_A_SECOND * fmax(seconds, 0.2)))};
+}
+
+/* For each CPU, a power of two. */
+static guint buffer_bytes(rlim_t all)
+{
+    rlim_t each = MIN(all, ALL_BUFFERS_BYTES) / (rlim_t)get_nprocs_conf();
+    return 1U << (g_bit_storage(MAX(each, LEAST_BUFFER_BYTES)) - 1);
+}
+
+static Command *record_command(Sampling sampling, const char *file)
+{
+    Command *command = command_new("perf", "record", "--no-buildid", "--no-buildid-cache",
+                                   "--no-bpf-event", "--switch-events", "--sample-cpu",
+                                   "--clockid=monotonic", "--output", file, NULL);
+    Strings *arguments = command->arguments;
+    strings_addf(arguments, "--call-graph=dwarf,%d", STACK_BYTES);
+    strings_addf(arguments, "--mmap-pages=%uK", sampling.rights.buffer_bytes >> 10);
+    strings_addf(arguments, "--event=cpu-clock/period=%.0f/", sampling.tick_seconds * 1e9);
+    /* Without the k, perf would leave out a kernel that is forbidden, and not fail. */
+    if (sampling.rights.sees_kernel) {
+        strings_addf(arguments, "--event=context-switches/period=%d/k",
+                     sampling.switches_per_stack);
+    } else {
+        strings_add(arguments, "--all-user");
+        strings_add(arguments, "--user-callchains");
+    }
+    table_set(command->environment, "PERF_CONFIG", "/dev/null");
     return command;
 }
 
-bool perf_check(const char *scratch, GError **error)
+static bool can_record(const char *scratch, PerfRights rights, GError **error)
 {
     g_autofree char *file = path_join(scratch, "check.data");
-    g_autoptr(Command) command = record_command(file);
+    g_autoptr(Command) command = record_command(perf_sampling(rights, 0, 0, 0), file);
     strings_add(command->arguments, "true");
-    if (tool_read(command, NULL, NULL, error) &&
-        (is_file(file) || fail(error, "perf wrote nothing")))
-        return true;
+    return tool_read(command, NULL, NULL, error) &&
+           (is_file(file) || fail(error, "perf wrote nothing"));
+}
+
+bool perf_check(const char *scratch, PerfRights *rights, GError **error)
+{
+    struct rlimit lockable = {0};
+    getrlimit(RLIMIT_MEMLOCK, &lockable);
+    const PerfRights wishes[] = {{true, buffer_bytes(RLIM_INFINITY)},
+                                 {true, buffer_bytes(lockable.rlim_cur)},
+                                 {false, buffer_bytes(lockable.rlim_cur)},
+                                 {false, buffer_bytes(0)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(wishes); i++)
+        if (can_record(scratch, *rights = wishes[i], i + 1 < G_N_ELEMENTS(wishes) ? NULL : error))
+            return true;
     g_prefix_error(error, "perf cannot record (it needs the package linux-perf, and "
                           "kernel.perf_event_paranoid of 2 or less): ");
     return false;
 }
 
-Command *perf_record_command(const GArray *pids, const char *file)
+Command *perf_record_command(Sampling sampling, const GArray *pids, const char *file)
 {
-    Command *command = record_command(file);
+    Command *command = record_command(sampling, file);
     GString *list = g_string_new("--pid");
     for (guint i = 0; i < pids->len; i++)
         g_string_append_printf(list, "%c%d", i ? ',' : '=', g_array_index(pids, int, i));
@@ -43,75 +104,4 @@ Command *perf_record_command(const GArray *pids, const char *file)
     strings_add(command->arguments, "-c");
     strings_add(command->arguments, "echo " PERF_READY "; exec sleep 86400");
     return command;
-}
-
-/* "PERF_RECORD_MMAP2 7/7: [0x5000(0x1000) @ 0x1000 fe:00 12 0]: r-xp /path" */
-static void read_mapping(char *event, GArray *mappings)
-{
-    char *pid = strchr(event, ' '), *range = strchr(event, '['), *rights = strstr(event, "]: ");
-    char *size = range ? strchr(range, '(') : NULL, *offset = range ? strchr(range, '@') : NULL;
-    char *path = rights ? strchr(rights + 3, ' ') : NULL;
-    if (!pid || !size || !offset || !path)
-        return;
-    Mapping mapping = {g_ascii_strtoll(pid, NULL, 10), g_ascii_strtoull(range + 1, NULL, 16),
-                       g_ascii_strtoull(size + 1, NULL, 16), g_ascii_strtoull(offset + 1, NULL, 16),
-                       path + 1};
-    g_array_append_val(mappings, mapping);
-}
-
-/* A forked child has no events of its own, and uses those of another process. */
-static const Mapping *find_mapping(const GArray *mappings, long pid, const char *path,
-                                   uint64_t address)
-{
-    const Mapping *inherited = NULL;
-    for (guint i = mappings->len; i-- > 0;) {
-        const Mapping *mapping = &g_array_index(mappings, Mapping, i);
-        if (address - mapping->start >= mapping->size || !g_str_equal(mapping->path, path))
-            continue;
-        if (mapping->pid == pid)
-            return mapping;
-        inherited = inherited ? inherited : mapping;
-    }
-    return inherited;
-}
-
-/* "  7   55d0c0a01234 (/path)" */
-static void read_sample(char *line, const GArray *mappings, const ProfileSink *sink)
-{
-    char *rest = NULL;
-    long pid = g_ascii_strtoll(line, &rest, 10);
-    uint64_t address = g_ascii_strtoull(rest, &rest, 16);
-    if (!g_str_has_prefix(rest, " (") || !g_str_has_suffix(rest, ")"))
-        return;
-    rest[strlen(rest) - 1] = '\0';
-    const char *path = rest + 2;
-    const Mapping *mapping = address >> 63 ? NULL : find_mapping(mappings, pid, path, address);
-    sink->add_cost(sink->data,
-                   (Place){address >> 63 ? KERNEL_OBJECT : path,
-                           mapping ? address - mapping->start + mapping->offset : 0, true},
-                   PERF_PERIOD_SECONDS);
-}
-
-void perf_parse(char *text, const ProfileSink *sink)
-{
-    g_autoptr(GArray) mappings = g_array_new(false, false, sizeof(Mapping));
-    while (text) {
-        char *line = strsep(&text, "\n"), *event = strstr(line, "PERF_RECORD_MMAP");
-        if (event)
-            read_mapping(event, mappings);
-        else
-            read_sample(line, mappings, sink);
-    }
-}
-
-bool perf_read(const char *file, const ProfileSink *sink, GError **error)
-{
-    g_autoptr(Command) command = command_new("perf", "script", "--fields=pid,ip,dso",
-                                             "--show-mmap-events", "--input", file, NULL);
-    table_set(command->environment, "PERF_CONFIG", "/dev/null");
-    table_set(command->environment, "DEBUGINFOD_URLS", "");
-    g_autoptr(GString) text = tool_output(command, error);
-    if (text)
-        perf_parse(text->str, sink);
-    return text;
 }

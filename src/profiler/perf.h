@@ -1,18 +1,26 @@
-/* Sampling with perf. Its timer needs neither hardware counters nor root. Costs are seconds. */
+/* Sampling with perf. Its timer needs neither hardware counters nor root. */
 #pragma once
 
 #include "process/command.h"
-#include "profiler/profile.h"
+
+/* What this user may ask of the kernel. */
+typedef struct {
+    bool sees_kernel; /* and so the stacks of threads that leave their CPU */
+    guint buffer_bytes;
+} PerfRights;
+
+typedef struct {
+    PerfRights rights;
+    double tick_seconds;
+    int switches_per_stack;
+} Sampling;
 
 /* Fails, with the reason, unless perf can record here. It writes in the folder `scratch`. */
-bool perf_check(const char *scratch, GError **error);
+bool perf_check(const char *scratch, PerfRights *rights, GError **error);
+/* As dense as suits a run of that many seconds, with that much CPU time and context switches. */
+Sampling perf_sampling(PerfRights rights, double seconds, double cpu_seconds, double switches);
 
 #define PERF_READY "buildoff is recording"
 
 /* Follows `pids` (ints) and their later children, from printing PERF_READY until SIGINT. */
-Command *perf_record_command(const GArray *pids, const char *file);
-bool perf_read(const char *file, const ProfileSink *sink, GError **error);
-/* The same from what `perf script` printed. Changes `text`. */
-void perf_parse(char *text, const ProfileSink *sink);
-/* The cost of one sample. */
-#define PERF_PERIOD_SECONDS 499979e-9
+Command *perf_record_command(Sampling sampling, const GArray *pids, const char *file);

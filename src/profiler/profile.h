@@ -8,8 +8,7 @@
 
 typedef struct {
     const char *object; /* a file, or a name in brackets */
-    uint64_t address;
-    bool is_offset; /* in the file, and not the address that the file gives its code */
+    uint64_t address;   /* that the file gives its code */
 } Place;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "report/explanation.h"
 
 #include "base/text.h"
+#include "report/explanation_parts.h"
 #include "report/renderers.h"
 
 static const char *const lto_words[] = {"unknown", "no", "partly", "yes"};

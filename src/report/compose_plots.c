@@ -14,7 +14,8 @@ static Plot *add_plot(Report *report, PlotKind kind, const char *caption, const 
 {
     Plot *plot = arena_make(report->arena, Plot);
     *plot = (Plot){
-        kind, caption, x_label, y_label, arena_list(report->arena), arena_list(report->arena)};
+        kind, caption, x_label, y_label, arena_list(report->arena), arena_list(report->arena),
+        NULL};
     if (report->plots++ < MOST_PLOTS)
         report_add(report, BLOCK_PLOT, "%s", caption)->plot = plot;
     return plot;

@@ -1,98 +1,161 @@
 #include "report/explanation.h"
 
-#include "base/files.h"
 #include "base/text.h"
+#include "explain/path_name.h"
 #include "report/explanation_json.h"
+#include "report/explanation_parts.h"
+#include "report/provenance.h"
+#include "report/renderers.h"
 
-#include <math.h>
+enum { MOST_FUNCTIONS = 15, CROSSOVER_PATHS = 6, IDLE_PATHS = 3 };
 
-enum { MOST_FUNCTIONS = 15, MOST_ROWS = 10, DIFF_CONTEXT = 3, SHORT_DIFF = 120 };
-#define NOTABLE_SHARE 0.002
+/* Rows of Shifts. */
+typedef struct {
+    Report *report;
+    Block *table;
+    const Profile *profile;
+    Label (*format)(const Profile *profile, double cost, bool with_sign);
+    bool alone;
+} CostTable;
 
-const char *report_place(Report *report, const char *file, int line, bool whole_path)
+static CostTable start_cost_table(Report *report, const Explanation *explanation,
+                                  const Profile *profile, const char *corner, const char *last)
 {
-    return file ? arena_printf(report->arena, "%s:%d", whole_path ? file : path_name(file), line)
-                : "";
+    Block *table = start_pair_table(report, explanation, corner);
+    table_add_heading(report, table, last, ALIGN_RIGHT);
+    return (CostTable){report, table, profile, profile_cost, explanation->alone};
 }
 
-static Block *start_pair_table(Report *report, const Explanation *explanation, const char *corner)
+static const char *last_heading(const Explanation *explanation)
 {
-    Block *table = report_start_table(report, corner, NULL);
-    for (int side = 0; side < SIDES; side++)
-        table_add_heading(report, table, explanation->names[side], ALIGN_RIGHT);
-    table_add_heading(report, table, "change", ALIGN_RIGHT);
-    return table;
+    return explanation->alone ? "share" : explanation->profile->exact ? "" : "95%";
 }
 
-/* With its file, where that tells it from another. */
-static const char *name_of(Report *report, const Explanation *explanation,
-                           const FunctionChange *change)
+/* Its last cell is `last`, or for NULL the interval, or the share of `whole`. */
+static void add_cost_row(const CostTable *costs, const char *name, const Shift *shift, double whole,
+                         const char *last)
 {
-    const Function *function = change->function;
-    EACH (const FunctionChange, other, explanation->functions)
-        if (other != change && function->file && g_str_equal(other->function->name, function->name))
-            return arena_printf(report->arena, "%s (%s)", function->name,
-                                report_place(report, function->file, function->line, false));
-    return function->name;
-}
-
-static void add_cost_row(Report *report, const Explanation *explanation, Block *table,
-                         const char *name, const FunctionChange *change)
-{
-    double difference = change_in_cost(change);
+    Report *report = costs->report;
+    Block *table = costs->table;
     table_start_row(report, table);
     table_add(report, table, TONE_PLAIN, "%s", name);
-    for (int side = 0; side < SIDES; side++)
+    for (int side = costs->alone; side < SIDES; side++)
         table_add(report, table, TONE_PLAIN, "%s",
-                  explanation_cost(explanation, change->cost[side], false).text);
-    table_add(report, table,
-              !change->clear   ? TONE_PLAIN
-              : difference < 0 ? TONE_GOOD
-                               : TONE_BAD,
-              "%s%s", explanation_cost(explanation, difference, true).text,
-              change->clear ? "*" : " ");
-    if (explanation->exact && change->function)
-        table_add(report, table, TONE_PLAIN, "%.0f to %.0f", change->sides[BEFORE]->calls,
-                  change->sides[AFTER]->calls);
+                  costs->format(costs->profile, shift->cost[side], false).text);
+    if (!costs->alone)
+        table_add(report, table,
+                  !shift->clear           ? TONE_PLAIN
+                  : shift_size(shift) < 0 ? TONE_GOOD
+                                          : TONE_BAD,
+                  "%s%s", costs->format(costs->profile, shift_size(shift), true).text,
+                  shift->clear ? "*" : " ");
+    if (costs->alone)
+        table_add(report, table, TONE_PLAIN, "%.1f%%", 100 * shift->cost[AFTER] / whole);
+    else if (last || isnan(shift->low))
+        table_add(report, table, TONE_PLAIN, "%s", last ? last : "");
     else
-        table_add(
-            report, table, TONE_PLAIN, "%s%s", isnan(change->low) ? "" : "+-",
-            isnan(change->low)
-                ? ""
-                : explanation_cost(explanation, (change->high - change->low) / 2, false).text);
+        table_add(report, table, TONE_PLAIN, "+-%s",
+                  costs->format(costs->profile, (shift->high - shift->low) / 2, false).text);
 }
 
-static void add_costs(Report *report, const Explanation *explanation)
+static void add_to_rest(Shift *rest, const Shift *shift)
 {
-    report_add(report, BLOCK_HEADING, "Where the %s went, for each %s of %s",
-               explanation->exact ? "instructions" : "CPU time", explanation_work(explanation),
-               explanation->cell->label);
-    Block *table = start_pair_table(report, explanation, "function");
-    table_add_heading(report, table, explanation->exact ? "calls" : "95%", ALIGN_RIGHT);
-    FunctionChange rest = {.low = NAN};
-    EACH (const FunctionChange, change, explanation->functions) {
-        if (change_index < MOST_FUNCTIONS && fmax(change->cost[BEFORE], change->cost[AFTER]) >
-                                                 NOTABLE_SHARE * explanation->total[BEFORE])
-            add_cost_row(report, explanation, table, name_of(report, explanation, change), change);
-        else
-            for (int side = 0; side < SIDES; side++)
-                rest.cost[side] += change->cost[side];
+    for (int side = 0; side < SIDES; side++)
+        rest->cost[side] += shift->cost[side];
+}
+
+static bool is_notable(const Shift *shift, double whole)
+{
+    return fmax(shift->cost[BEFORE], shift->cost[AFTER]) > NOTABLE_SHARE * whole;
+}
+
+static void add_times(Report *report, const Explanation *explanation, const Profile *profile)
+{
+    CostTable costs =
+        start_cost_table(report, explanation, profile, "time", last_heading(explanation));
+    double whole = profile->whole.cost[BEFORE];
+    costs.format = profile_seconds;
+    add_cost_row(&costs, "user", &profile->time[IN_USER_CODE], whole, NULL);
+    add_cost_row(&costs, "kernel", &profile->time[IN_KERNEL], whole, NULL);
+    add_cost_row(&costs, "waiting", &profile->waiting, whole, NULL);
+    for (int cause = FOR_LOCK; cause < ACTIVITIES; cause++)
+        if (is_notable(&profile->time[cause], whole))
+            add_cost_row(&costs, arena_printf(report->arena, "- %s", activity_names[cause]),
+                         &profile->time[cause], whole, NULL);
+    add_cost_row(&costs, "the whole", &profile->whole, whole, NULL);
+}
+
+static void add_paths(Report *report, const Explanation *explanation, const Profile *profile,
+                      guint most)
+{
+    CostTable costs =
+        start_cost_table(report, explanation, profile, "call path", last_heading(explanation));
+    double whole = profile->whole.cost[BEFORE];
+    Shift rest = NO_SHIFT;
+    EACH (const Path, path, profile->paths) {
+        if (path_index >= most || !is_notable(&path->shift, whole)) {
+            add_to_rest(&rest, &path->shift);
+            continue;
+        }
+        const char *name =
+            arena_take_text(report->arena, path_describe(path, profile->paths, most));
+        if (activity_is_waiting(path->activity))
+            name = arena_printf(report->arena, "%s, waiting: %s", name,
+                                activity_names[path->activity]);
+        add_cost_row(&costs, name, &path->shift, whole, NULL);
     }
-    add_cost_row(report, explanation, table, "all others", &rest);
+    add_cost_row(&costs, "all others", &rest, whole, NULL);
+}
+
+static void add_idling(Report *report, const Profile *profile)
+{
+    g_autoptr(Strings) places = strings_new();
+    EACH (const Path, path, profile->idle_paths)
+        if (path_index < IDLE_PATHS && is_notable(&path->shift, 10 * profile->whole.cost[BEFORE]))
+            strings_include(places, arena_take_text(report->arena,
+                                                    path_describe(path, profile->idle_paths, 0)));
+    g_autofree char *list = strings_join(places, "; ");
+    if (places->len)
+        report_add(report, BLOCK_TEXT, "Threads with no work are left out. They wait in %s.", list);
+}
+
+static void add_functions(Report *report, const Explanation *explanation)
+{
+    const Profile *profile = explanation->profile;
     const double *total = explanation->total;
-    add_cost_row(report, explanation, table, "total",
-                 &(FunctionChange){.cost = {total[BEFORE], total[AFTER]},
-                                   .low = explanation->total_ratio.low * total[BEFORE],
-                                   .high = explanation->total_ratio.high * total[BEFORE]});
-    report_add(report, BLOCK_TEXT,
-               "* marks a clear change. Inlined code counts for the function that it came from.");
+    report_add(report, BLOCK_HEADING, "The %s by function",
+               profile->exact ? "instructions" : "CPU time");
+    CostTable costs = start_cost_table(
+        report, explanation, profile, "function",
+        profile->exact && !explanation->alone ? "calls" : last_heading(explanation));
+    Shift rest = NO_SHIFT;
+    EACH (const FunctionChange, change, explanation->functions) {
+        if (costs.table->rows->len <= MOST_FUNCTIONS && is_notable(&change->shift, total[BEFORE]))
+            add_cost_row(&costs, function_label(report, explanation, change), &change->shift,
+                         total[BEFORE],
+                         profile->exact ? arena_printf(report->arena, "%.0f to %.0f",
+                                                       change->sides[BEFORE]->calls,
+                                                       change->sides[AFTER]->calls)
+                                        : NULL);
+        else
+            add_to_rest(&rest, &change->shift);
+    }
+    add_cost_row(&costs, "all others", &rest, total[BEFORE], NULL);
+    add_cost_row(&costs, "total",
+                 &(Shift){.cost = {total[BEFORE], total[AFTER]},
+                          .low = explanation->total_ratio.low * total[BEFORE],
+                          .high = explanation->total_ratio.high * total[BEFORE]},
+                 total[BEFORE], NULL);
+    report_add(report, BLOCK_TEXT, "%sInlined code counts for the function that it came from.",
+               explanation->alone ? "" : "* marks a clear change. ");
 }
 
 static void add_luck(Report *report, const Explanation *explanation)
 {
     Block *table = NULL;
     EACH (const FunctionChange, change, explanation->functions) {
-        if (!change->clear || !change->same_instructions || explanation->exact)
+        if (!change->shift.clear || !change->same_instructions ||
+            !profile_has_one_layout(explanation->profile))
             continue;
         if (!table) {
             report_add(report, BLOCK_HEADING,
@@ -100,214 +163,21 @@ static void add_luck(Report *report, const Explanation *explanation)
             table = start_pair_table(report, explanation, "function");
         }
         table_start_row(report, table);
-        table_add(report, table, TONE_PLAIN, "%s", name_of(report, explanation, change));
+        table_add(report, table, TONE_PLAIN, "%s", function_label(report, explanation, change));
         for (int side = 0; side < SIDES; side++)
             table_add(report, table, TONE_PLAIN, "byte %d", facts_alignment(change->sides[side]));
         table_add(report, table, TONE_PLAIN, "%s",
-                  explanation_cost(explanation, change_in_cost(change), true).text);
+                  profile_cost(explanation->profile, shift_size(&change->shift), true).text);
     }
-}
-
-static void add_size_row(Report *report, Block *table, const char *name, uint64_t before,
-                         uint64_t after)
-{
-    table_start_row(report, table);
-    table_add(report, table, TONE_PLAIN, "%s", name);
-    table_add(report, table, TONE_PLAIN, "%" G_GUINT64_FORMAT, before);
-    table_add(report, table, TONE_PLAIN, "%" G_GUINT64_FORMAT, after);
-    table_add(report, table, TONE_PLAIN, "%+" G_GINT64_FORMAT, (int64_t)(after - before));
-}
-
-static uint64_t size_at(const FunctionChange *change, int side, size_t offset)
-{
-    return *(const uint64_t *)(const void *)((const char *)change->sides[side] + offset);
-}
-
-static int64_t growth(const FunctionChange *change, size_t offset)
-{
-    return ABS((int64_t)(size_at(change, AFTER, offset) - size_at(change, BEFORE, offset)));
-}
-
-static int by_growth(const void *a, const void *b, void *offset)
-{
-    int64_t left = growth(*(FunctionChange *const *)a, *(size_t *)offset),
-            right = growth(*(FunctionChange *const *)b, *(size_t *)offset);
-    return (left < right) - (left > right);
-}
-
-/* `offset` picks one of the sizes in Facts. */
-static void add_largest(Report *report, const Explanation *explanation, const char *corner,
-                        size_t offset)
-{
-    g_autoptr(FunctionChangeList) sorted = list_new();
-    list_extend(sorted, explanation->functions);
-    list_sort_with(sorted, by_growth, &offset);
-    Block *table = NULL;
-    for (guint i = 0; i < MIN(sorted->len, MOST_ROWS) && growth(AT(sorted, i), offset); i++) {
-        table = table ? table : start_pair_table(report, explanation, corner);
-        add_size_row(report, table, name_of(report, explanation, AT(sorted, i)),
-                     size_at(AT(sorted, i), BEFORE, offset), size_at(AT(sorted, i), AFTER, offset));
-    }
-}
-
-static void add_inlining(Report *report, const Explanation *explanation, bool now_inlined)
-{
-    Block *table = NULL;
-    EACH (const InliningChange, change, explanation->inlining) {
-        if (change->now_inlined != now_inlined || (table && table->rows->len > MOST_ROWS))
-            continue;
-        table = table
-                    ? table
-                    : report_start_table(
-                          report, now_inlined ? "now inlined, hottest first" : "no longer inlined",
-                          "in", NULL);
-        table_start_row(report, table);
-        table_add(report, table, TONE_PLAIN, "%s", change->callee->function->name);
-        table_add(report, table, TONE_PLAIN, "%s", change->caller->function->name);
-    }
-}
-
-static void add_code(Report *report, const Explanation *explanation)
-{
-    report_add(report, BLOCK_HEADING, "What changed in the code, in bytes");
-    Block *table = start_pair_table(report, explanation, "section");
-    EACH (const SectionChange, section, explanation->sections)
-        if (g_regex_match_simple("^\\.(text|rodata|data|bss|eh_frame$|plt$)", section->name,
-                                 G_REGEX_RAW, 0) &&
-            (section->bytes[BEFORE] != section->bytes[AFTER] ||
-             g_str_equal(section->name, ".text")))
-            add_size_row(report, table, section->name, section->bytes[BEFORE],
-                         section->bytes[AFTER]);
-    const WorkingSet *sets = explanation->working_set;
-    add_size_row(report, table, "hot working set", sets[BEFORE].bytes, sets[AFTER].bytes);
-    add_size_row(report, table, "its number of pages", sets[BEFORE].pages, sets[AFTER].pages);
-    add_largest(report, explanation, "function, with what it inlines",
-                offsetof(Facts, symbol_bytes));
-    add_largest(report, explanation, "cold part of", offsetof(Facts, cold_bytes));
-    add_inlining(report, explanation, true);
-    add_inlining(report, explanation, false);
-}
-
-static bool same_place(const CallSite *site, const CallSite *other)
-{
-    return site->line == other->line && !g_strcmp0(site->file, other->file) &&
-           g_str_equal(site->caller, other->caller);
-}
-
-typedef struct {
-    const char *name;
-    int counts[SIDES][PLACED_UNKNOWN + 1], total;
-} CallForm;
-DEFINE_LIST(CallFormList, CallForm)
-
-static int by_total(const void *a, const void *b)
-{
-    return (*(CallForm *const *)b)->total - (*(CallForm *const *)a)->total;
-}
-
-/* Lines that start alike, up to the first argument, as log(ERROR, ...) and log(DEBUG, ...) do. */
-static void add_call_forms(Report *report, const Explanation *explanation)
-{
-    enum { MOST_FORMS = 10, LEAST_ALIKE = 10 };
-    CallFormList *forms = arena_list(report->arena);
-    EACH (const CallSite, site, explanation->call_sites) {
-        g_autofree char *start = regex_first("^(\\w+ ?\\(\\w+)", site->source ? site->source : "");
-        CallForm *form = start ? FIND(forms, name, start) : NULL;
-        if (start && !form) {
-            list_add(forms, form = arena_make(report->arena, CallForm));
-            form->name = arena_text(report->arena, start);
-        }
-        if (form) {
-            form->counts[site->side][site->placement]++;
-            form->total++;
-        }
-    }
-    list_sort(forms, by_total);
-    Block *table = NULL;
-    EACH (const CallForm, form, forms) {
-        if (form_index == MOST_FORMS || form->total < LEAST_ALIKE)
-            break;
-        if (!table) {
-            report_add(report, BLOCK_HEADING, "Common call sites: hot / cold / unknown");
-            table = report_start_table(report, "line starts with", NULL);
-            for (int side = 0; side < SIDES; side++)
-                table_add_heading(report, table, explanation->names[side], ALIGN_RIGHT);
-        }
-        table_start_row(report, table);
-        table_add(report, table, TONE_PLAIN, "%s", form->name);
-        for (int side = 0; side < SIDES; side++)
-            table_add(report, table, TONE_PLAIN, "%d / %d / %d", form->counts[side][PLACED_HOT],
-                      form->counts[side][PLACED_COLD], form->counts[side][PLACED_UNKNOWN]);
-    }
-}
-
-/* One entry for each line of the source, with its copies in each build. */
-static void add_call_sites(Report *report, const Explanation *explanation)
-{
-    const CallSiteList *sites = explanation->call_sites;
-    add_call_forms(report, explanation);
-    report_add(report, BLOCK_HEADING, "Call sites: in %s, then in %s", explanation->names[BEFORE],
-               explanation->names[AFTER]);
-    g_autoptr(GString) text = g_string_new(sites->len ? "" : "  none\n");
-    for (guint first = 0, end; first < sites->len; first = end) {
-        const CallSite *site = AT(sites, first);
-        g_autoptr(Strings) before = strings_new(), after = strings_new();
-        for (end = first; end < sites->len && same_place(site, AT(sites, end)); end++) {
-            const CallSite *copy = AT(sites, end);
-            strings_include(copy->side == BEFORE ? before : after,
-                            arena_printf(report->arena, "%s%s", placement_names[copy->placement],
-                                         copy->inlined ? " (inlined)" : ""));
-        }
-        g_autofree char *was = strings_join(before, "+"), *is = strings_join(after, "+");
-        g_string_append_printf(text, "  %-7s %-7s %s in %s\n", *was ? was : "absent",
-                               *is ? is : "absent",
-                               report_place(report, site->file, site->line, true), site->caller);
-        if (site->source)
-            g_string_append_printf(text, "%20s%.58s\n", "", site->source);
-    }
-    report_add(report, BLOCK_CODE, "%s", text->str);
-}
-
-static bool is_notable(const GArray *diff, guint index)
-{
-    for (guint i = index > DIFF_CONTEXT ? index - DIFF_CONTEXT : 0;
-         i < MIN(diff->len, index + DIFF_CONTEXT + 1); i++) {
-        const DiffLine *line = &g_array_index(diff, DiffLine, i);
-        if (line->mark != ' ' || fmax(line->share[BEFORE], line->share[AFTER]) >= NOTABLE_SHARE)
-            return true;
-    }
-    return diff->len <= SHORT_DIFF;
-}
-
-static void add_diff(Report *report, const Explanation *explanation)
-{
-    report_add(report, BLOCK_HEADING, "%s: - is %s, + is %s", explanation->diff_name,
-               explanation->names[BEFORE], explanation->names[AFTER]);
-    report_add(report, BLOCK_TEXT,
-               "The margin has the cost in each build, in percent of the baseline's total.");
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < explanation->diff->len; i++) {
-        const DiffLine *line = &g_array_index(explanation->diff, DiffLine, i);
-        if (!is_notable(explanation->diff, i)) {
-            g_string_append(text,
-                            g_str_has_suffix(text->str, "...\n") ? "" : "                ...\n");
-            continue;
-        }
-        for (int side = 0; side < SIDES; side++)
-            g_string_append_printf(text, "%7s",
-                                   line->share[side] >= 5e-5 ? arena_printf(report->arena, "%.2f",
-                                                                            100 * line->share[side])
-                                                             : "");
-        g_string_append_printf(text, " %c %s\n", line->mark, line->text);
-    }
-    report_add(report, BLOCK_CODE, "%s", text->str);
 }
 
 static void add_load_point(Report *report, const Explanation *explanation, const LoadPoint *point)
 {
     report_add(report, BLOCK_HEADING, "For each %s of %s, where %s is %s",
-               explanation_work(explanation), point->verdict->cell->label,
-               explanation->names[AFTER], verdict_word(point->verdict));
+               explanation->profile->per, point->measured->track.label, explanation->names[AFTER],
+               metric_verdict_word(point->measured->track.unit,
+                                   point->measured->track.higher_is_better,
+                                   point->measured->verdict));
     Block *table = start_pair_table(report, explanation, "");
     table_add_heading(report, table, "95% interval", ALIGN_RIGHT);
     for (int kind = 0; kind < USAGE_KINDS; kind++) {
@@ -327,17 +197,55 @@ static void add_load_point(Report *report, const Explanation *explanation, const
                   point->clear[kind] ? "*" : " ");
         table_add(report, table, TONE_PLAIN, "%s", format_interval(point->ratios[kind]).text);
     }
+    if (point->profile && point->profile != explanation->profile) {
+        add_times(report, explanation, point->profile);
+        add_paths(report, explanation, point->profile, CROSSOVER_PATHS);
+    }
+}
+
+static void add_method(Report *report, const Explanation *explanation)
+{
+    const Profile *profile = explanation->profile;
+    report_add(report, BLOCK_HEADING, "Method");
+    add_machine(report, explanation->session->machine.host, &explanation->session->machine);
+    if (profile->exact)
+        report_add(report, BLOCK_NOTE,
+                   "One run of each under callgrind, which counts instructions and sees no cache, "
+                   "branch or kernel.");
+    else
+        report_add(
+            report, BLOCK_NOTE,
+            "%d round%s under perf%s%s, with a stack for each %.1f ms of CPU time. %.1f%% of "
+            "the stacks were cut short.",
+            profile->rounds, plural(profile->rounds),
+            profile_has_one_layout(profile) ? "" : ", each on a new code layout",
+            profile->scene.cell->workload->server ? ", restarting the server each time" : "",
+            1000 * profile->sampling.tick_seconds, 100 * fmax(0, profile_cut_short(profile)));
+    if (!explanation->alone)
+        report_add(report, BLOCK_NOTE,
+                   "The hot working set is the cache lines that hold 95%% of the cost seen in the "
+                   "build's own code.");
 }
 
 Report *report_explanation(const Explanation *explanation)
 {
+    const Profile *profile = explanation->profile;
     Report *report = report_new(explanation->arena);
-    report_set_data(report, explanation_to_json(explanation));
+    report->calls = profile->tree;
     EACH (const char, sentence, explanation->summary)
         report_add(report, sentence_index ? BLOCK_NOTE : BLOCK_ANSWER, "%s", sentence);
-    add_costs(report, explanation);
+    report_add(report, BLOCK_HEADING, "Where the time went, for each %s of %s", profile->per,
+               profile->label);
+    add_times(report, explanation, profile);
+    if (!profile->exact) {
+        add_paths(report, explanation, profile, SHOWN_PATHS);
+        add_idling(report, profile);
+        add_flame_graph(report, explanation);
+    }
+    add_functions(report, explanation);
     add_luck(report, explanation);
-    add_code(report, explanation);
+    if (!explanation->alone)
+        add_code_changes(report, explanation);
     EACH (const LoadPoint, point, explanation->load_points)
         add_load_point(report, explanation, point);
     if (explanation->diff)
@@ -345,22 +253,11 @@ Report *report_explanation(const Explanation *explanation)
     if (explanation->call_sites)
         add_call_sites(report, explanation);
     report_add_notes(report, explanation->notes);
-    report_add(report, BLOCK_HEADING, "Method");
-    for (int side = 0; side < SIDES; side++) {
-        const VariantResult *result = explanation->results[side];
-        report_add(report, BLOCK_NOTE, "%s: %s%s%s", explanation->names[side], result->compiler,
-                   *result->flags ? ", " : "", result->flags);
-    }
-    if (explanation->exact)
-        report_add(report, BLOCK_NOTE,
-                   "One run of each under callgrind, which counts instructions and sees no cache, "
-                   "branch or kernel.");
-    else
-        report_add(report, BLOCK_NOTE,
-                   "%d alternating rounds under perf, on each build's own code layout.",
-                   explanation->profiling.rounds);
-    report_add(report, BLOCK_NOTE,
-               "The hot working set is the cache lines that hold 95%% of the cost seen in the "
-               "build's own code.");
+    add_method(report, explanation);
+    json_t *data = explanation_to_json(explanation);
+    g_autoptr(Strings) workloads = list_new();
+    list_add(workloads, profile->scene.cell->workload->name);
+    add_inquiry_origins(report, explanation->session, workloads, data);
+    report_set_data(report, data);
     return report;
 }

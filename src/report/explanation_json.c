@@ -1,6 +1,6 @@
 #include "report/explanation_json.h"
 
-#include "explain/explain.h"
+#include "explain/inquiry.h"
 #include "report/renderers.h"
 
 #include <math.h>
@@ -26,18 +26,19 @@ static json_t *known_or_null(int number, int least)
 static json_t *function_to_json(const Explanation *explanation, const FunctionChange *change)
 {
     const Facts *before = change->sides[BEFORE], *after = change->sides[AFTER];
-    json_t *object = json_pack("{so so so so so sb sb}", "name", json_text(change->function->name),
-                               "file", json_text(change->function->file), "line",
-                               known_or_null(change->function->line, 1), "low",
-                               json_number(change->low), "high", json_number(change->high), "clear",
-                               change->clear, "same_instructions", change->same_instructions);
-    set_pair(object, "cost", json_number(change->cost[BEFORE]), json_number(change->cost[AFTER]));
+    json_t *object = json_pack(
+        "{so so so so so sb sb}", "name", json_text(change->function->name), "file",
+        json_text(change->function->file), "line", known_or_null(change->function->line, 1), "low",
+        json_number(change->shift.low), "high", json_number(change->shift.high), "clear",
+        change->shift.clear, "same_instructions", change->same_instructions);
+    set_pair(object, "cost", json_number(change->shift.cost[BEFORE]),
+             json_number(change->shift.cost[AFTER]));
     set_counts(object, "bytes", before->bytes, after->bytes);
     set_counts(object, "symbol_bytes", before->symbol_bytes, after->symbol_bytes);
     set_counts(object, "cold_bytes", before->cold_bytes, after->cold_bytes);
     set_pair(object, "alignment", known_or_null(facts_alignment(before), 0),
              known_or_null(facts_alignment(after), 0));
-    if (explanation->exact)
+    if (explanation->profile->exact)
         set_pair(object, "calls", json_number(before->calls), json_number(after->calls));
     return object;
 }
@@ -106,8 +107,8 @@ static json_t *load_to_json(const Explanation *explanation)
         for (int kind = 0; kind < USAGE_KINDS; kind++) {
             Ratio ratio = point->ratios[kind];
             json_t *object = json_pack(
-                "{so ss ss so so so sb}", "params", params_to_json(point->verdict->cell->params),
-                "verdict", verdict_names[point->verdict->verdict], "metric", usage_info[kind].name,
+                "{so ss ss so so so sb}", "params", params_to_json(point->measured->track.params),
+                "verdict", verdict_names[point->measured->verdict], "metric", usage_info[kind].name,
                 "ratio", json_number(ratio.ratio), "low", json_number(ratio.low), "high",
                 json_number(ratio.high), "clear", point->clear[kind]);
             set_pair(object, "value", json_number(point->values[kind][BEFORE]),
@@ -115,6 +116,55 @@ static json_t *load_to_json(const Explanation *explanation)
             json_append(list, object);
         }
     }
+    return list;
+}
+
+static json_t *paths_to_json(const Profile *profile)
+{
+    json_t *list = json_array();
+    EACH (const Path, path, profile->paths) {
+        g_autoptr(FunctionList) stack = call_node_stack(path->node);
+        g_autoptr(Strings) names = TEXTS_OF(stack, name);
+        const Shift *shift = &path->shift;
+        bool waits = activity_is_waiting(path->activity);
+        json_t *object =
+            json_pack("{so ss ss? so so sb}", "stack", json_strings(names), "kind",
+                      waits ? "waiting" : "running", "cause",
+                      waits ? activity_names[path->activity] : NULL, "low", json_number(shift->low),
+                      "high", json_number(shift->high), "clear", shift->clear);
+        set_pair(object, "cost", json_number(shift->cost[BEFORE]), json_number(shift->cost[AFTER]));
+        json_append(list, object);
+    }
+    return list;
+}
+
+static json_t *time_to_json(const Profile *profile, int side)
+{
+    return json_pack("{so so so}", "user", json_number(profile->time[IN_USER_CODE].cost[side]),
+                     "kernel", json_number(profile->time[IN_KERNEL].cost[side]), "waiting",
+                     json_number(profile->waiting.cost[side]));
+}
+
+/* Takes `object`, and returns it. */
+static json_t *with_profile(json_t *object, const Profile *profile)
+{
+    json_object_update_new(object,
+                           json_pack("{so s{so so} so so}", "params",
+                                     params_to_json(profile->scene.cell->params), "time",
+                                     "baseline", time_to_json(profile, BEFORE), "variant",
+                                     time_to_json(profile, AFTER), "paths", paths_to_json(profile),
+                                     "cut_short", json_number(profile_cut_short(profile))));
+    return object;
+}
+
+static json_t *crossover_profiles_to_json(const Explanation *explanation)
+{
+    json_t *list = json_array();
+    EACH (const LoadPoint, point, explanation->load_points)
+        if (point->profile)
+            json_append(list, with_profile(json_pack("{ss}", "verdict",
+                                                     verdict_names[point->measured->verdict]),
+                                           point->profile));
     return list;
 }
 
@@ -127,14 +177,18 @@ json_t *explanation_to_json(const Explanation *explanation)
         "{ss si so so so so so ss ss ss si sb so so so so}", "format", "buildoff-explanation",
         "version", 1, "baseline", json_text(explanation->names[BEFORE]), "variant",
         json_text(explanation->names[AFTER]), "workload",
-        json_text(explanation->cell->workload->name), "params",
-        params_to_json(explanation->cell->params), "summary", json_strings(explanation->summary),
-        "profiler", profiler_names[explanation->exact], "unit",
-        explanation->exact ? "instructions" : "s", "per", explanation_work(explanation), "rounds",
-        explanation->profiling.rounds, "identical_code", explanation->identical, "code_seconds",
-        json_number(explanation->code_seconds), "total", total, "crossover",
-        load_to_json(explanation), "notes", notes_to_json(explanation->notes));
-    add_code(explanation, root);
+        json_text(explanation->profile->scene.cell->workload->name), "case",
+        json_text(explanation->profile->scene.case_name), "summary",
+        json_strings(explanation->summary), "profiler", profiler_names[explanation->profile->exact],
+        "unit", explanation->profile->exact ? "instructions" : "s", "per",
+        explanation->profile->per, "rounds", explanation->profile->rounds, "identical_code",
+        explanation->identical, "code_seconds", json_number(explanation->code_seconds), "total",
+        total, "crossover", load_to_json(explanation), "notes", notes_to_json(explanation->notes));
+    json_object_update_new(
+        root, json_pack("{so so so}", "ceiling", json_number(explanation->ceiling), "accounted",
+                        json_number(explanation->accounted), "crossover_profiles",
+                        crossover_profiles_to_json(explanation)));
+    add_code(explanation, with_profile(root, explanation->profile));
     if (explanation->call_sites)
         json_set(root, "call_sites", call_sites_to_json(explanation));
     if (explanation->diff)

@@ -3,10 +3,14 @@
 #include "base/text.h"
 
 static const Format formats[] = {
-    {"text", ".txt", render_text, false},  {"markdown", ".md", render_markdown, false},
-    {"html", ".html", render_html, false}, {"json", ".json", render_json, false},
-    {"csv", ".csv", render_csv, true},     {"gobench", NULL, render_gobench, true},
-    {"bmf", NULL, render_bmf, true},
+    {"text", ".txt", render_text, NEEDS_NOTHING},
+    {"markdown", ".md", render_markdown, NEEDS_NOTHING},
+    {"html", ".html", render_html, NEEDS_NOTHING},
+    {"json", ".json", render_json, NEEDS_NOTHING},
+    {"csv", ".csv", render_csv, NEEDS_SAMPLES},
+    {"gobench", NULL, render_gobench, NEEDS_SAMPLES},
+    {"bmf", NULL, render_bmf, NEEDS_SAMPLES},
+    {"folded", NULL, render_folded, NEEDS_STACKS},
 };
 
 const Format *format_find(const char *name, GError **error)

@@ -3,11 +3,13 @@
 
 #include "report/renderers.h"
 
+typedef enum { NEEDS_NOTHING, NEEDS_SAMPLES, NEEDS_STACKS } FormatNeeds;
+
 typedef struct {
     const char *name;
     const char *extension; /* with -o and no --format, picks this format */
     void (*render)(const Report *report, GString *out);
-    bool needs_samples; /* and so suits only an analysis */
+    FormatNeeds needs;
 } Format;
 
 const Format *format_find(const char *name, GError **error);

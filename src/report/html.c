@@ -95,8 +95,8 @@ void render_html(const Report *report, GString *out)
         out,
         "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n<meta "
         "name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<title>buildoff report</title>\n<style>\n%s%s</style></head><body>\n",
-        page_styles, plot_styles);
+        "<title>buildoff report</title>\n<style>\n%s%s%s</style></head><body>\n",
+        page_styles, plot_styles, report->calls ? flame_styles : "");
     bool in_list = false;
     EACH (const Block, block, report->blocks) {
         if (in_list != (block->kind == BLOCK_NOTE))
@@ -108,7 +108,7 @@ void render_html(const Report *report, GString *out)
         else if (block->kind == BLOCK_NOTE)
             append_note(block->text, out);
         else if (block->plot)
-            plot_to_html(block->plot, out);
+            (block->plot->kind == PLOT_FLAME ? flame_to_html : plot_to_html)(block->plot, out);
         else if (block->kind == BLOCK_ANSWER)
             append_answer(block->text, out);
         else

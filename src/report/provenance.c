@@ -189,3 +189,12 @@ json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *
                      json_text(study.configure), "build", json_text(study.build), "command_line",
                      json_text(text));
 }
+
+void add_inquiry_origins(Report *report, const Session *session, const Strings *names, json_t *data)
+{
+    report->closing = report_add(report, BLOCK_HEADING, "Builds");
+    add_origins(report, session->variants);
+    add_study_commands(report, session, names);
+    g_autoptr(json_t) members = provenance_to_json(report->arena, session, session->command, names);
+    json_object_update_missing(data, members);
+}

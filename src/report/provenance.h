@@ -14,6 +14,10 @@ void add_machine(Report *report, const char *host, const Machine *machine);
 /* The last section. `session` is NULL for imported numbers. */
 void add_how_to_repeat(Report *report, const Session *session, const Strings *command);
 
+/* The builds and the commands, for `explain` and `advise`, whose JSON `data` gets its part too. */
+void add_inquiry_origins(Report *report, const Session *session, const Strings *names,
+                         json_t *data);
+
 /* The workloads that have results, or that a profile is from. The report owns the list. */
 Strings *report_workloads(const Report *report);
 /* The members `workloads`, `configure`, `build` and `command_line`. */

@@ -10,6 +10,7 @@ void render_html(const Report *report, GString *out);
 void render_csv(const Report *report, GString *out);
 void render_gobench(const Report *report, GString *out);
 void render_bmf(const Report *report, GString *out);
+void render_folded(const Report *report, GString *out);
 
 json_t *notes_to_json(const NoteList *notes);
 /* Lists are joined, and their entries name their `host`, unless that is NULL. Of anything else the

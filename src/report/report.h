@@ -42,10 +42,11 @@ DEFINE_LIST(BlockList, Block)
 
 typedef struct {
     Arena *arena;
-    AnalysisList *analyses;   /* one for each host; NULL for a report of something else */
-    const Analysis *analysis; /* the first of them */
-    const Gate *gate;         /* or NULL */
-    json_t *data;             /* further members for the JSON format; or NULL */
+    AnalysisList *analyses;       /* one for each host; NULL for a report of something else */
+    const Analysis *analysis;     /* the first of them */
+    const Gate *gate;             /* or NULL */
+    json_t *data;                 /* further members for the JSON format; or NULL */
+    const struct CallTree *calls; /* of an explanation; else NULL */
     BlockList *blocks;
     const Block *closing; /* from it on, blocks say where the results come from; or NULL */
     bool short_names;     /* variants go by number, since their names would not fit in a table */

@@ -264,6 +264,9 @@ static void add_session(Report *report, const Session *session, const char *host
     if (timeline->steps->len) {
         report_add(report, BLOCK_HEADING, "%sSteps: the commits that changed it", host);
         add_steps(report, timeline->steps, MOST_STEPS, true);
+        if (!session->origin)
+            report_add(report, BLOCK_TEXT, "'buildoff explain %.*s' shows where the time went.",
+                       SHORT_HASH, most_telling(timeline->steps)->to->id);
     }
     if (timeline->unsettled->len) {
         report_add(report, BLOCK_HEADING, "%sNot settled", host);

@@ -75,7 +75,8 @@ static void add_plot(Report *report, const Timeline *timeline, const ChangeList 
                    "measured commits, oldest first",
                    "change (%)",
                    arena_list(arena),
-                   arena_list(arena)};
+                   arena_list(arena),
+                   NULL};
     PlotSeries *line = add_series(report, plot, "commits", 0);
     EACH (const Change, level, levels) {
         Point point = {level_index, 100 * (level->ratio.ratio - 1), 100 * (level->ratio.low - 1),

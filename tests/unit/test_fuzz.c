@@ -6,7 +6,6 @@
 #include "binary/link_map.h"
 #include "import/import.h"
 #include "profiler/callgrind.h"
-#include "profiler/perf.h"
 #include "reader/reader.h"
 #include "report/compose.h"
 #include "report/formats.h"
@@ -156,9 +155,7 @@ static void count_calls(void *count, Place site, Place callee, double calls)
 static bool parse_profile(const char *path, char *text)
 {
     size_t count = 0;
-    g_autofree char *copy = g_strdup(text);
-    perf_parse(text, &(ProfileSink){count_cost, count_calls, &count});
-    callgrind_parse(copy, &(ProfileSink){count_cost, count_calls, &count});
+    callgrind_parse(text, &(ProfileSink){count_cost, count_calls, &count});
     return count;
 }
 

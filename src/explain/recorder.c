@@ -1,0 +1,101 @@
+#include "explain/recorder.h"
+
+#include "base/files.h"
+#include "process/tree.h"
+
+#include <signal.h>
+
+#define PERF_PATIENCE_SECONDS 60.0
+#define RECORDING "perf.data"
+
+static char *stacks_path(const char *folder, const Series *series, int round, int position)
+{
+    return g_strdup_printf("%s/%s-%d-%d.stacks", folder, series->id, round, position);
+}
+
+static bool start_perf(Recorder *recorder, const Observation *run, GError **error)
+{
+    static const ServerSpec spec = {.ready_log = PERF_READY, .stop_signal = SIGINT};
+    g_autofree char *file = path_join(recorder->folder, RECORDING),
+                    *log = path_join(recorder->folder, "perf.log");
+    g_autoptr(GArray) pids = g_array_new(false, false, sizeof(int));
+    g_autoptr(ProcessList) tree = run->server ? process_tree(run->server) : list_new();
+    EACH (const Process, process, tree)
+        g_array_append_val(pids, process->pid);
+    if (run->client)
+        g_array_append_val(pids, run->client);
+    recorder->perf =
+        tree_remove(file, error)
+            ? server_start(
+                  (ServerPlan){.spec = &spec,
+                               .start = perf_record_command(recorder->sampling, pids, file),
+                               .start_seconds = PERF_PATIENCE_SECONDS,
+                               .stop_seconds = PERF_PATIENCE_SECONDS,
+                               .log = log},
+                  error)
+            : NULL;
+    g_prefix_error(error, "perf could not follow it: ");
+    return recorder->perf;
+}
+
+static bool begin_recording(void *data, const Observation *run, GError **error)
+{
+    Recorder *recorder = data;
+    recorder_clear(recorder);
+    if (!start_perf(recorder, run, error))
+        return false;
+    recorder->glimpses = glimpses_start(run->server, run->client, recorder->glimpse_seconds);
+    return recorder->sampling.rights.sees_kernel || usage_begin(&recorder->watch, run, error);
+}
+
+static bool end_recording(void *data, GError **error)
+{
+    Recorder *recorder = data;
+    g_autoptr(Server) perf = g_steal_pointer(&recorder->perf);
+    glimpses_stop(recorder->glimpses);
+    return usage_end(&recorder->watch, error) && server_stop(perf, &(bool){false}, error);
+}
+
+/* The next layout will replace the files that ran. */
+static bool save_stacks(void *data, const Observation *run, Sample *sample, GError **error)
+{
+    Recorder *recorder = data;
+    g_autofree char *file = path_join(recorder->folder, RECORDING),
+                    *saved = stacks_path(recorder->folder, run->series, run->round, run->position);
+    g_autoptr(Stacks) stacks =
+        recording_read(&(Recording){file, recorder->sampling.tick_seconds, recorder->glimpses,
+                                    run->server, run->client},
+                       error);
+    if (!stacks)
+        return false;
+    EACH (const Stack, stack, stacks->all)
+        for (guint i = 0; run->layouts && i < stack->frames->len; i++)
+            FRAME(stack, i).address = layouts_original_address(run->layouts, FRAME(stack, i).object,
+                                                               FRAME(stack, i).address);
+    /* Removed now, it need never reach the disk. */
+    return stacks_save(stacks, saved, error) && tree_remove(file, error) &&
+           (recorder->sampling.rights.sees_kernel ||
+            usage_collect(&recorder->watch, run, sample, error));
+}
+
+Instrument recorder_instrument(Recorder *recorder)
+{
+    return (Instrument){.data = recorder,
+                        .begin = begin_recording,
+                        .end = end_recording,
+                        .collect = save_stacks,
+                        .least_seconds = LEAST_RUN_SECONDS,
+                        .changes_layouts = true};
+}
+
+void recorder_clear(Recorder *recorder)
+{
+    g_clear_pointer(&recorder->glimpses, glimpses_free);
+}
+
+Stacks *recorder_load(const Recorder *recorder, const Series *series, int round, int position,
+                      GError **error)
+{
+    g_autofree char *path = stacks_path(recorder->folder, series, round, position);
+    return stacks_load(path, error);
+}
