@@ -8,6 +8,8 @@ import textwrap
 import time
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
 PROGRAMS = ROOT / "tests/programs"
@@ -182,6 +184,19 @@ def confined(project, call, fatal=False):
     number = project.shell(f"echo SYS_{call} | cc -E -P -include sys/syscall.h -").split()[-1]
     return Project(project.path, ["env", "ASAN_OPTIONS=detect_leaks=0",  # that needs ptrace too
                                   folder / "confine", f"-{number}" if fatal else number])
+
+
+def as_nobody(project):
+    """Hands the project to that user, with a copy of buildoff that it can reach. It needs root."""
+    built = Path(BUILDOFF).parent
+    if not (built / "build.ninja").exists():
+        pytest.skip("this buildoff is not in a build folder")
+    project.shell(f"meson install -C '{built}' --no-rebuild --destdir '{project.path}/../stage'")
+    shutil.chown(project.path, "nobody")
+    installed = next(project.path.parent.glob("stage/**/bin/buildoff"))
+    project.program = ["setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups", "env",
+                       "PATH=/usr/bin:/bin", installed]
+    return project
 
 
 def gcc_takes(option):

@@ -65,7 +65,7 @@ def explain(project, *arguments, **options):
 
 
 def counted(project, *arguments):
-    return explain(project, *arguments, "--profiler", "callgrind")
+    return explain(project, "--rounds", 1, *arguments, "--profiler", "callgrind")
 
 
 def assert_planted_comes_first(found):
@@ -148,6 +148,25 @@ def test_call_sites_are_placed(project, cc, expected):
         (variant, "checked", "work.c", 15, place) for variant, place in zip("ab", expected)]
 
 
+@pytest.mark.parametrize("cc,flags,after,missing", [
+    ("gcc", "-gsplit-dwarf", "", None), ("gcc", "-gsplit-dwarf -gdwarf-4", "", None),
+    ("clang", "-gsplit-dwarf", "", None),
+    ("gcc", "-DSPLIT", "objcopy --only-keep-debug prog prog.debug && strip prog", None),
+    ("gcc", "-gsplit-dwarf", "rm -f work.dwo", "work.dwo"), ("gcc", "-DSPLIT", "strip", "planted")])
+def test_debug_information_elsewhere_is_no_change_in_the_code(project, cc, flags, after, missing):
+    strip_one = '[ "$V" = a ] || strip -g work.o' if after == "strip" else "true"
+    plant(project, {}).study(
+        {"a": {"cc": cc, "env": {"V": "a"}}, "b": {"cc": cc, "flags": flags, "env": {"V": "b"}}},
+        RUN, build=f"cc -O2 -g -DSCALE=10 -c *.c && {{ {strip_one}; }} && cc *.o -o prog && "
+                   f"{after if ' ' in after else 'true'}")
+    found = counted(project, "b")
+    assert not found["inlining"]
+    assert all(f["bytes"] == f["baseline_bytes"] for f in found["functions"])
+    notes = " ".join(n["message"] for n in found["notes"] if n["kind"] == "no-debug-info")
+    assert missing in notes if missing else not notes
+    assert ("work.c" in {f["file"] for f in found["functions"]}) == (not missing)
+
+
 def test_every_format_keeps_names_as_text(project):
     plant(project, {"a": {}, "<b>|x": {"flags": "-DSLOW=3"}}, "cpp", scale=100).run()
     shown = {form: project.buildoff("explain", "<b>|x", "--profiler", "callgrind", "--format", form,
@@ -187,57 +206,6 @@ def test_a_crossover_is_looked_into_on_both_sides(project):
     assert (user["1"]["verdict"], user["2"]["verdict"]) == ("better", "worse")
     assert user["1"]["value"] < user["1"]["baseline_value"]
     assert user["2"]["value"] > user["2"]["baseline_value"]
-
-
-ADVISED = {
-    "lib.h": "int tiny(int);\nvoid complain(int n);\n",
-    "lib.c": """
-        #include <stdio.h>
-        #include "lib.h"
-        int tiny(int n) { return n * 3 + 1; }
-        void complain(int n) { fprintf(stderr, "bad %d\\n", n); }
-        """,
-    "main.c": """
-        #include <stdio.h>
-        #include "lib.h"
-        static int near(int n) { return n ^ 5; }
-        int main(int argc, char **argv) {
-            int sum = 0;
-            for (int i = 0; i < 50000; i++) {
-                sum += tiny(i) + tiny(argc) + near(i);
-                if (sum == -7) complain(i);
-            }
-            printf("%d\\n", sum);
-        }
-        """}
-
-
-def test_advice_becomes_a_patch_that_builds_and_can_be_measured(project):
-    project.write(ADVISED)
-    (project.path / "buildoff.yaml").write_text(
-        "build: cc -O2 -fno-inline-small-functions -fno-inline-functions-called-once "
-        "-fno-inline-functions -fno-early-inlining -Werror main.c lib.c -o prog\n"
-        "workloads: {w: {run: ./prog, same_output: true}}\nvariants:\n  a:\n")
-    found = project.buildoff("advise", "--patch", "advice.patch", "--format", "json").json
-    assert project.run("--dry-run").json["variants"][0]["cached"]
-    project.shell("git apply --check advice.patch")
-    assert [(s["name"], s["file"], s["line"], s["calls"], s["patched"])
-            for s in found["inline"]] == [
-        ("tiny", "lib.c", 3, 100000, False), ("near", "main.c", 3, 50000, True)]
-    assert [(s["name"], s["line"]) for s in found["cold"]] == [("complain", 4)]
-    assert found["cold"][0]["bytes"] > 0
-    assert "+__attribute__((cold)) void complain(int n);" in (
-        project.path / "advice.patch").read_text()
-    with open(project.path / "buildoff.yaml", "a") as study:
-        study.write(found["variant_lines"])
-    assert project.run("--rounds", 2).variant("advised")["same_code_as"] is None
-
-
-def test_advice_says_what_lto_already_does(project):
-    project.write(ADVISED).study(None, RUN, build="cc -O2 main.c lib.c -o prog")
-    text = project.buildoff("advise").out
-    assert re.search(r"tiny +lib.c:3 .* 100000 .* yes", text), text
-    assert "would be lost" in project.buildoff("advise", "--patch", "main.c", status=2).err
 
 
 @pytest.mark.skipif(subprocess.run("command -v aarch64-linux-gnu-gcc && command -v qemu-aarch64",

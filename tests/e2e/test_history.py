@@ -223,3 +223,13 @@ def test_a_benchmark_that_the_start_lacks_has_steps_but_no_levels(project):
     result = search(project, "history", "start..")
     assert [(step["commit"], step["case"]) for step in result.json["steps"]] == [(commit, "late")]
     assert {point["case"] for point in result.json["history"]} == {"cost"}
+
+
+def test_a_step_is_explained_against_the_commit_that_it_was_measured_from(project):
+    good, _, slow, _ = line_of(started(project), 50, "broken", 90, None)
+    assert f"buildoff explain {slow[:10]}" in project.buildoff("bisect", "start", "main").out
+    found = search(project, "explain", slow[:7], "--profiler", "callgrind", "--rounds", 1).json
+    assert (found["baseline"], found["variant"]) == (good[:10], slow[:7])
+    assert "was measured as worse" in found["summary"][0] and "+40.0%" in found["summary"][0]
+    found = search(project, "explain", "main", "--profiler", "callgrind", "--rounds", 1).json
+    assert found["baseline"] == "main^" and found["identical_code"]

@@ -1,11 +1,9 @@
 """Machines that allow less than a developer's own: fewer CPUs, no ptrace, no root."""
 import os
-import shutil
-from pathlib import Path
 
 import pytest
 
-from harness import BUILDOFF, COST, TWO, Project, confined, gcc_takes
+from harness import COST, TWO, Project, as_nobody, confined, gcc_takes
 from test_building import LTO_AND_PGO, RELINKING, assert_proved_and_relinked
 
 SHARED = ('cc -O2 -shared -fPIC work.c -o libwork.so && '
@@ -86,15 +84,7 @@ def test_a_setuid_program_gets_its_rights(project):
 
 @ROOT_ONLY
 def test_another_user_builds_proves_and_exports(project):
-    built = Path(BUILDOFF).parent
-    if not (built / "build.ninja").exists():
-        pytest.skip("this buildoff is not in a build folder")
-    project.shell(f"meson install -C '{built}' --no-rebuild --destdir '{project.path}/../stage'")
-    project.with_c_program().study(LTO_AND_PGO, measure=RELINKING)
-    shutil.chown(project.path, "nobody")
-    installed = next(project.path.parent.glob("stage/**/bin/buildoff"))
-    project.program = ["setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups", "env",
-                       "PATH=/usr/bin:/bin", installed]
+    as_nobody(project.with_c_program().study(LTO_AND_PGO, measure=RELINKING))
     result = project.run()
     assert_proved_and_relinked(result)
     assert not result.notes("partly-proved") and project.run().built == []
