@@ -208,28 +208,32 @@ static const Variant *with_lto(const Study *study, const Variant *variant)
     return derived;
 }
 
-static bool ask_lto(Advice *advice, Experiment *experiment, const Program *program, GError **error)
+static bool ask_lto(Advice *advice, Experiment *experiment, const Program *program, bool for_patch,
+                    GError **error)
 {
     bool has_lto = experiment_result(experiment, advice->variant->name)->lto;
     EACH (Suggestion, suggestion, advice->to_inline)
         suggestion->lto = has_lto ? LTO_DOES_NOT : LTO_UNKNOWN;
-    if (has_lto || !advice->to_inline->len || !program->has_debug_info)
+    bool judges = advice->to_inline->len && program->has_debug_info;
+    if (has_lto || !(judges || (for_patch && advice->to_cool->len)))
         return true;
-    const VariantResult *other =
-        experiment_add(experiment, with_lto(experiment_plan(experiment)->study, advice->variant),
-                       advice->variant, error);
-    Program *linked = NULL;
+    const Variant *variant = with_lto(experiment_plan(experiment)->study, advice->variant);
+    const VariantResult *other = experiment_add(experiment, variant, advice->variant, error);
     if (!other)
         return false;
-    if (other->error)
+    if (other->error) {
         notes_add(advice->arena, advice->notes, "lto-failed",
-                  "What LTO inlines is unknown, since that build failed: %s", other->error);
-    else if (programs_read(advice->arena,
-                           (const Proof *[]){experiment_proof(experiment, other->name)}, &linked, 1,
-                           error))
-        judge_lto(advice, linked);
-    else
+                  "What LTO does is unknown, since that build failed: %s", other->error);
+        return true;
+    }
+    advice->with_lto = variant;
+    Program *linked = NULL;
+    if (judges &&
+        !programs_read(advice->arena, (const Proof *[]){experiment_proof(experiment, other->name)},
+                       &linked, 1, error))
         return false;
+    if (judges)
+        judge_lto(advice, linked);
     return true;
 }
 
@@ -255,14 +259,16 @@ Advice *advise(Arena *arena, const Inquiry *inquiry, const char *patch_path, boo
         !programs_read(arena, (const Proof *[]){experiment_proof(experiment, inquiry->variant)},
                        &program, 1, error))
         return NULL;
+    advice->session = experiment_session(experiment);
     program->counts_whole_runs = true;
     const CellList *cells = experiment_cells(experiment);
     EACH (const Cell, cell, cells)
         if (!count_with_callgrind(&(Scene){experiment, names, cell, NULL}, &program, error))
             return NULL;
     survey_program(advice, program);
-    return ask_lto(advice, experiment, program, error) &&
-                   (!patch_path || advice_make_patch(advice, experiment, patch_path, error))
+    return ask_lto(advice, experiment, program, patch_path, error) &&
+                   (!patch_path ||
+                    advice_make_patch(advice, experiment, program, patch_path, error))
                ? advice
                : NULL;
 }

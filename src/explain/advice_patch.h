@@ -1,8 +1,11 @@
-/* Advice as a patch that only adds attributes, and is known to build and to pass the workloads. */
+/* Advice as a patch that is known to build and to pass the workloads, and was not found slower. */
 #pragma once
 
 #include "experiment/experiment.h"
+#include "explain/program.h"
 #include "explain/suggestions.h"
 
-/* Leaves out what does not build. Where nothing is left, it adds a note and makes no patch. */
-bool advice_make_patch(Advice *advice, Experiment *experiment, const char *path, GError **error);
+/* Says of each suggestion that it leaves out why. Where nothing is left, it adds a note and makes
+ * no patch. `experiment` must run nothing afterwards. */
+bool advice_make_patch(Advice *advice, const Experiment *experiment, const Program *program,
+                       const char *path, GError **error);
