@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define NOTABLE_SHARE 0.05
+#define NOTABLE_SLOWDOWN 1.25
 enum { MOST_NAMES = 3 };
 
 static void note_debug_info(Explanation *explanation)
@@ -52,6 +53,15 @@ static void note_sampling(Explanation *explanation)
                   "perf lost %.1f%% of its events, since it could not write them fast enough. No "
                   "smaller change counts as clear.",
                   100 * profile->lost_events / profile->events);
+    double plain = profile->plain[BEFORE].wall / profile->plain[BEFORE].work;
+    if (profile->wall > NOTABLE_SLOWDOWN * plain)
+        notes_add(
+            arena, explanation->notes, "profiler-overhead",
+            "Each %s of %s took %s under perf, and %s without. What perf costs counts as kernel "
+            "time, most of all where threads often wait.",
+            profile->per, explanation->names[BEFORE],
+            profile_seconds(profile, profile->wall, false).text,
+            profile_seconds(profile, plain, false).text);
     EACH (const Note, note, explanation->session->notes)
         if (g_str_equal(note->kind, "one-layout"))
             list_add(explanation->notes, note);

@@ -2,8 +2,10 @@
 
 #include <math.h>
 
-/* From the end of a thread until one that joins it runs again, on a busy machine. */
+/* From the end of a thread until one that joins it runs again, on a busy machine: this, or that
+ * share of the wait. */
 #define JOIN_SECONDS 0.01
+#define JOIN_SHARE 0.1
 /* Waits with a stack stand for those without, if they are of one thread and of a like length. */
 #define SHORTEST_CLASS_SECONDS 1e-6
 #define CLASS_RATIO 4.0
@@ -123,7 +125,9 @@ static bool joins(Waits *waits, const Thread *thread)
     WaitKind kind = thread->stack ? thread->stack->kind : WAIT_MAY_JOIN;
     if (!ended || ended->since < thread->since ||
         !(kind == WAIT_FOR_OTHERS ||
-          (kind == WAIT_MAY_JOIN && waits->now - ended->since < JOIN_SECONDS)))
+          (kind == WAIT_MAY_JOIN &&
+           waits->now - ended->since <
+               fmax(JOIN_SECONDS, JOIN_SHARE * (waits->now - thread->since)))))
         return false;
     if (!ended->joined_by && ended->joined_share == 0 && ended->since > ended->born) {
         ended->joined_by = thread;

@@ -188,7 +188,8 @@ def test_a_server_is_explained_for_each_request(project, profiler):
     assert first["cost"] > 3 * first["baseline_cost"]
 
 
-def test_a_crossover_is_looked_into_on_both_sides(project):
+@pytest.mark.parametrize("profiler", [pytest.param("perf", marks=needs_perf), "callgrind"])
+def test_a_crossover_is_looked_into_on_both_sides(project, profiler):
     project.write({"main.c": """
         #include <stdio.h>
         #include <stdlib.h>
@@ -200,12 +201,15 @@ def test_a_crossover_is_looked_into_on_both_sides(project):
     project.study({"a": {"flags": "-DSLOW_AT=1"}, "b": {"flags": "-DSLOW_AT=2"}},
                   {"run": "./prog $n", "params": {"n": [1, 2]}, "metric": {"match": r"cost (\d+)"}},
                   build="cc -O2 main.c -o prog").run()
-    found = counted(project, "b", "--param", "n=2", "--rounds", 2)
+    found = explain(project, "b", "--param", "n=2", "--rounds", 2, "--profiler", profiler)
     assert found["params"] == {"n": "2"}
     user = {row["params"]["n"]: row for row in found["crossover"] if row["metric"] == "user_cpu"}
     assert (user["1"]["verdict"], user["2"]["verdict"]) == ("better", "worse")
     assert user["1"]["value"] < user["1"]["baseline_value"]
     assert user["2"]["value"] > user["2"]["baseline_value"]
+    assert [(side["verdict"], side["time"]["variant"]["user"] > side["time"]["baseline"]["user"])
+            for side in found["crossover_profiles"]] == (
+        [("better", False), ("worse", True)] if profiler == "perf" else [])
 
 
 @pytest.mark.skipif(subprocess.run("command -v aarch64-linux-gnu-gcc && command -v qemu-aarch64",
