@@ -142,6 +142,7 @@ library_sources = files(
   'experiment/trial_run.c',
   'experiment/unwatched_code.c',
   'experiment/warmup.c',
+  'explain/account.c',
   'explain/advice.c',
   'explain/advice_edits.c',
   'explain/advice_patch.c',
