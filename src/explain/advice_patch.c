@@ -63,7 +63,8 @@ static bool plan_edit(const Patcher *patcher, Suggestion *suggestion, bool has_l
 {
     const char *file = suggestion->function->file;
     if (!file)
-        return fail(error, "the build has no debug information for it");
+        return fail(error, "the build has no debug information for it, as where it was merged with "
+                           "an identical function");
     bool mostly_at_home = 2 * suggestion->calls_from_its_file >= suggestion->calls;
     if (!suggestion->cold && !has_lto && !is_header(file) &&
         suggestion->calls_from_its_file < suggestion->calls) {

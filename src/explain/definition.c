@@ -80,7 +80,9 @@ static bool check_meaning(const char *above, const char *code, GError **error)
         *kept = regex_first(
             "\\{[\\s\\S]*\\bstatic\\b(?![^;=*]*\\bconst\\b[^;=*]*=)[^;=\\[]*?(\\w+)\\s*[;=\\[,]",
             code),
-        *own_name = regex_first("\\b(__func__|__FUNCTION__|__builtin_return_address)\\b", code);
+        *own_name = regex_first(
+            "\\b(__func__|__FUNCTION__|__LINE__|__FILE__|__COUNTER__|__builtin_return_address)\\b",
+            code);
     if (marked)
         return fail(error, "it is marked %s", marked);
     if (kept)

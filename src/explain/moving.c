@@ -65,7 +65,8 @@ static Strings *candidate_headers(const Mover *mover, const TranslationUnit *uni
 }
 
 /* The standard headers that the body needs, and that `header` does not name itself. */
-static void append_includes(GString *out, const Definition *definition, const char *header)
+static const char *needed_includes(const Mover *mover, const Definition *definition,
+                                   const char *header)
 {
     static const char *const standard[][2] = {
         {"<assert.h>", "\\bassert\\s*\\("},
@@ -73,20 +74,20 @@ static void append_includes(GString *out, const Definition *definition, const ch
         {"<stddef.h>", "\\b(NULL|offsetof)\\b"},
         {"<stdlib.h>", "\\b(malloc|calloc|realloc|free|abort|abs)\\s*\\("},
         {"<string.h>", "\\b(mem(cpy|move|set|cmp|chr)|str(len|n?cmp|r?chr|n?cpy))\\s*\\("}};
+    const char *text = read_source(mover, header);
+    GString *out = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(standard); i++)
-        if (regex_matches(standard[i][1], definition->code) && !strstr(header, standard[i][0]))
+        if (regex_matches(standard[i][1], definition->code) && !strstr(text, standard[i][0]))
             g_string_append_printf(out, "#include %s\n", standard[i][0]);
+    return arena_take_text(mover->arena, g_string_free(out, false));
 }
 
-static const char *inline_copy(const Mover *mover, const Definition *definition, const char *name,
-                               const char *header)
+static const char *inline_keyword(const TranslationUnit *unit)
 {
-    GString *text = g_string_new(NULL);
-    append_includes(text, definition, read_source(mover, header));
-    g_string_append_printf(text,
-                           "static inline __attribute__((always_inline)) %s%s" SUFFIX "%s%s\n",
-                           definition->type, name, definition->after_name, definition->body);
-    return arena_take_text(mover->arena, g_string_free(text, false));
+    EACH (const char, option, unit->compiler->arguments)
+        if (regex_matches("^-(ansi|std=(c89|c90|iso9899:199[04]))", option))
+            return "__inline__";
+    return "inline";
 }
 
 static const char *forwarder(Arena *arena, const Definition *definition, const char *name)
@@ -102,9 +103,10 @@ static const char *forwarder(Arena *arena, const Definition *definition, const c
 
 /* A file that does not include the header goes on calling the function. */
 static bool try_header(const Mover *mover, const Suggestion *suggestion, const Strings *files,
-                       const char *header, const char *code, GError **error)
+                       const char *header, const char *code, const char *body, GError **error)
 {
     bool helps = false;
+    g_autofree char *at_home = NULL;
     EACH (const char, file, files) {
         const TranslationUnit *unit = unit_of(mover, file, NULL);
         if (!unit || !g_hash_table_contains(unit->ends, header))
@@ -113,6 +115,16 @@ static bool try_header(const Mover *mover, const Suggestion *suggestion, const S
             g_prefix_error(error, "in %s: ", path_name(header));
             return false;
         }
+        g_autofree char *meaning =
+            translation_unit_meaning(unit, header, body, mover->scratch, error);
+        if (!meaning)
+            return false;
+        at_home = at_home ? at_home : g_strdup(meaning);
+        if (!g_str_equal(meaning, at_home))
+            return fail(
+                error,
+                "%s is compiled with other macros or options, which could change what it does",
+                file);
         EACH (const Function, caller, suggestion->callers)
             helps |= file_index && (caller->file == file ||
                                     strings_have(unit->headers, caller->file ? caller->file : ""));
@@ -137,12 +149,20 @@ const Move *move_plan(const Mover *mover, const Suggestion *suggestion, GError *
                        headers = candidate_headers(mover, own, function);
     g_autoptr(GError) first = NULL;
     EACH (const char, header, headers) {
-        const char *code = inline_copy(mover, definition, name, header);
-        if (!try_header(mover, suggestion, files, header, code, first ? NULL : &first))
+        const char *includes = needed_includes(mover, definition, header),
+                   *code = arena_printf(
+                       arena, "%sstatic %s __attribute__((always_inline)) %s%s" SUFFIX "%s%s\n",
+                       includes, inline_keyword(own), definition->type, name,
+                       definition->after_name, definition->body);
+        if (!try_header(mover, suggestion, files, header, code,
+                        arena_printf(arena, "%s" MEANING_STARTS "%s\n", includes, definition->body),
+                        first ? NULL : &first))
             continue;
         Move move = {
             header,
-            arena_printf(arena, "#ifndef %s\n%s#define %s(...) %s" SUFFIX "(__VA_ARGS__)\n#endif\n",
+            arena_printf(arena,
+                         "#if !defined(%s) && !defined(__cplusplus)\n%s#define %s(...) %s" SUFFIX
+                         "(__VA_ARGS__)\n#endif\n",
                          name, code, name, name),
             definition->text, forwarder(arena, definition, name)};
         return arena_keep(arena, g_memdup2(&move, sizeof move), g_free);

@@ -6,6 +6,10 @@
 #include "process/interrupt.h"
 #include "process/tool.h"
 
+#define CHANGES_MEANING                                                                       \
+    "^-(m|Ofast|f(no-)?((un)?signed-|wrapv|trapv|strict-(alias|overflow)|.*math|fp-contract|" \
+    "short-|pack-struct|openmp))"
+
 /* `words` are "cd", a folder, "&&" and the command. What writes a file or reads a profile goes. */
 static Command *bare_compiler(const Recipe *recipe, char **words)
 {
@@ -104,6 +108,40 @@ TranslationUnit *translation_unit_read(Arena *arena, const Recipe *recipe, const
     return output ? unit : NULL;
 }
 
+/* The compiler, with a file in `scratch` that has `code` at the end of `header`. */
+static Command *command_with(const TranslationUnit *unit, const char *header, const char *code,
+                             bool with_rest, const char *scratch, GError **error)
+{
+    size_t end = GPOINTER_TO_SIZE(g_hash_table_lookup(unit->ends, header));
+    g_autofree char *path = path_join(scratch, "unit.c"),
+                    *text = g_strdup_printf("%.*s%s\n%s", (int)end, unit->text, code,
+                                            with_rest ? unit->text + end : "");
+    Command *command = file_write(path, text, -1, error) ? command_copy(unit->compiler) : NULL;
+    if (command)
+        strings_add(command->arguments, path);
+    return command;
+}
+
+char *translation_unit_meaning(const TranslationUnit *unit, const char *header, const char *code,
+                               const char *scratch, GError **error)
+{
+    g_autoptr(Command) command = command_with(unit, header, code, false, scratch, error);
+    if (!command)
+        return NULL;
+    strings_add(command->arguments, "-E");
+    strings_add(command->arguments, "-P");
+    g_autoptr(GString) output = tool_output(command, error);
+    const char *expanded = output ? g_strrstr(output->str, MEANING_MARK) : NULL;
+    GString *meaning = g_string_new(NULL);
+    for (const char *c = expanded ? expanded : ""; *c; c++)
+        if (!g_ascii_isspace(*c))
+            g_string_append_c(meaning, *c);
+    EACH (const char, option, unit->compiler->arguments)
+        if (regex_matches(CHANGES_MEANING, option))
+            g_string_append_printf(meaning, " %s", option);
+    return g_string_free(meaning, !output);
+}
+
 bool translation_unit_try(const TranslationUnit *unit, const char *header, const char *code,
                           const char *scratch, GError **error)
 {
@@ -111,16 +149,12 @@ bool translation_unit_try(const TranslationUnit *unit, const char *header, const
     static const char *const options[] = {"-fsyntax-only", "-Werror=implicit-function-declaration",
                                           "-Werror=implicit-int", "-Werror=int-conversion",
                                           "-Werror=incompatible-pointer-types"};
-    size_t end = GPOINTER_TO_SIZE(g_hash_table_lookup(unit->ends, header));
-    g_autofree char *path = path_join(scratch, "unit.c"), *log = path_join(scratch, "unit.log"),
-                    *text =
-                        g_strdup_printf("%.*s%s\n%s", (int)end, unit->text, code, unit->text + end);
-    g_autoptr(Command) command = command_copy(unit->compiler);
+    g_autofree char *log = path_join(scratch, "unit.log");
+    g_autoptr(Command) command = command_with(unit, header, code, true, scratch, error);
+    if (!command || !tree_remove(log, error))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         strings_add(command->arguments, options[i]);
-    strings_add(command->arguments, path);
-    if (!file_write(path, text, -1, error) || !tree_remove(log, error))
-        return false;
     if (tool_run_logged(command, "it", log, NULL, NULL))
         return true;
     g_autofree char *said = file_text(log),

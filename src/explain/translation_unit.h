@@ -18,3 +18,9 @@ TranslationUnit *translation_unit_read(Arena *arena, const Recipe *recipe, const
  * `header`. It writes in the folder `scratch`. */
 bool translation_unit_try(const TranslationUnit *unit, const char *header, const char *code,
                           const char *scratch, GError **error);
+#define MEANING_MARK "buildoff_meaning"
+#define MEANING_STARTS "#line 1 \"body\"\n" MEANING_MARK "\n"
+/* A text that is equal for two units if `code`, from its MEANING_STARTS on, means the same at that
+ * place in both: with the same macros, and the same options for arithmetic and types. */
+char *translation_unit_meaning(const TranslationUnit *unit, const char *header, const char *code,
+                               const char *scratch, GError **error);

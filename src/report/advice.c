@@ -178,6 +178,14 @@ static void add_patch(Report *report, const Advice *advice, const char *path)
         "worse. To measure it for longer, add this under 'variants:' and run the study:",
         path);
     report_add(report, BLOCK_CODE, "%s", advice->variant_lines);
+    bool moves = false;
+    EACH (const Suggestion, suggestion, advice->to_inline)
+        moves |= suggestion->patched && suggestion->move;
+    if (moves)
+        report_add(report, BLOCK_TEXT,
+                   "Read it before you ship it. A body in a header is compiled into every program "
+                   "that includes that, "
+                   "with that program's options, and no other definition can take its place.");
 }
 
 static void add_reasons(Report *report, const Advice *advice)

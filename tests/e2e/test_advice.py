@@ -142,3 +142,18 @@ def test_advice_says_what_lto_already_does(project):
     text = project.buildoff("advise").out
     assert re.search(r"tiny +lib.c:3 .* 100000 .* yes", text), text
     assert "would be lost" in project.buildoff("advise", "--patch", "main.c", status=2).err
+
+
+def test_a_body_stays_if_its_callers_are_compiled_otherwise(project):
+    project.write({
+        "lib.h": "int scaled(int), narrow(int), plain(int);\n",
+        "lib.c": '#include "lib.h"\nint scaled(int n) { return n * SCALE; }\n'
+                 "int plain(int n) { return n + 1; }\n",
+        "char.c": '#include "lib.h"\nint narrow(int n) { return (char)n; }\n',
+        "main.c": '#include <stdio.h>\n#include "lib.h"\nint main(void) { int i; for (i = 0; '
+                  'i < 20000; i++) scaled(i), narrow(i), plain(i); return !puts("cost 1"); }\n'})
+    project.study(None, RUN, build="cc -O2 -ansi -DSCALE=2 -c lib.c && cc -O2 -ansi -DSCALE=5 -c "
+                  "main.c && cc -O2 -ansi -funsigned-char -c char.c && cc *.o -o prog")
+    assert {s["name"]: s["patched"] or "other macros or options" not in s["reason"]
+            for s in advise(project)["inline"]} == {"plain": True, "scaled": False, "narrow": False}
+    assert "plain_inline" in (project.path / "advice.patch").read_text()
