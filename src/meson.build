@@ -245,6 +245,7 @@ library_sources = files(
   'process/tree_clock.c',
   'process/tree_usage.c',
   'profiler/callgrind.c',
+  'profiler/connections.c',
   'profiler/glimpses.c',
   'profiler/perf.c',
   'profiler/perf_file.c',

@@ -10,6 +10,9 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *statu
 char *symbol_source_name(const char *symbol)
 {
     char *bare = g_strndup(symbol, *symbol ? 1 + strcspn(symbol + 1, ".@/") : 0);
+    char *stub = strstr(bare, "$plt"); /* as mold names them */
+    if (stub)
+        *stub = '\0';
     char *demangled = g_str_has_prefix(bare, "_Z") ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
     if (demangled)
         replace_text(&bare, g_strdup(demangled));

@@ -108,13 +108,6 @@ static int by_change(const void *a, const void *b)
     return shifts_compare(&(*(Path *const *)a)->shift, &(*(Path *const *)b)->shift);
 }
 
-static int by_cost(const void *a, const void *b)
-{
-    double left = (*(Path *const *)a)->shift.cost[AFTER],
-           right = (*(Path *const *)b)->shift.cost[AFTER];
-    return (left < right) - (left > right);
-}
-
 /* Of the activities from `first` up to `end`. `ratio` may be NULL. */
 static Shift compare_time(const Profile *profile, int first, int end, Ratio *ratio)
 {
@@ -179,11 +172,11 @@ void paths_compare(Profile *profile, bool identical)
     double least = LEAST_PATH_SHARE * (whole[BEFORE] + whole[AFTER]);
     for (int activity = 0; activity < ACTIVITIES; activity++)
         add_paths(profile, roots[activity], (Activity)activity, least, profile->paths);
-    add_paths(profile, roots[TREE_OF_IDLING], FOR_UNKNOWN, least, profile->idle_paths);
+    add_paths(profile, roots[TREE_OF_IDLING], FOR_UNKNOWN, 0, profile->idle_paths);
     if (!profile->exact)
         join_halves(profile, profile->paths);
     list_sort(profile->paths, by_change);
-    list_sort(profile->idle_paths, by_cost);
+    list_sort(profile->idle_paths, by_change);
     g_autoptr(ShiftList) shifts = list_new();
     EACH (Path, path, profile->paths) {
         if (!profile->exact)

@@ -37,7 +37,7 @@ typedef struct {
     double events, lost_events;
 
     /* What paths_compare makes of that. */
-    PathList *paths, *idle_paths; /* largest change first; and costliest first */
+    PathList *paths, *idle_paths; /* largest change first */
     Shift time[ACTIVITIES], waiting, whole;
     Ratio whole_ratio, wall_ratio;
     double wall; /* the baseline's */

@@ -27,13 +27,13 @@ static void add_stack(const Run *run, const Stack *stack)
     bool waits = activity_is_waiting(stack->activity);
     g_autoptr(FunctionList) frames = frames_of(run->program, stack);
     seen_calls_align(&run->seen[AFTER - run->side], frames);
-    call_tree_add(profile->tree,
-                  stack->kind == WAIT_IDLE ? TREE_OF_IDLING
-                  : waits                  ? (int)stack->activity
-                                           : TREE_OF_RUNNING,
-                  frames, run->side, run->round, cost);
-    if (stack->kind == WAIT_IDLE)
+    if (stack->idle_seconds > 0)
+        call_tree_add(profile->tree, TREE_OF_IDLING, frames, run->side, run->round,
+                      stack->idle_seconds / run->usage.work);
+    if (stack->seconds <= 0)
         return;
+    call_tree_add(profile->tree, waits ? (int)stack->activity : TREE_OF_RUNNING, frames, run->side,
+                  run->round, cost);
     ROUND_TIMES(profile, run->round).of[run->side][stack->activity] += cost;
     profile->with_stack[run->side] += stack->frames->len ? cost / profile->rounds : 0;
     profile->cut_short[run->side] += stack->cut_short ? cost / profile->rounds : 0;

@@ -90,8 +90,10 @@ static Recorder recorder_for(const Profile *profile, PerfPlan plan)
                                                                    : usage->of[USAGE_SWITCHES]);
     }
     Sampling sampling = perf_sampling(plan.rights, wall, cpu, switches);
-    /* A thread that seldom waits may never reach its turn among the traced waits. */
-    bool traces_all = plan.rights.sees_kernel && sampling.switches_per_stack == 1;
+    /* A thread that seldom waits may never reach its turn among the traced waits, and only a
+     * glimpse shows whose connection a server waits on. */
+    bool traces_all = plan.rights.sees_kernel && sampling.switches_per_stack == 1 &&
+                      !profile->scene.cell->workload->server;
     return (Recorder){.folder = plan.folder,
                       .sampling = sampling,
                       .glimpse_seconds =

@@ -1,6 +1,7 @@
 #include "explain/recorder.h"
 
 #include "base/files.h"
+#include "measure/ports.h"
 #include "process/tree.h"
 
 #include <signal.h>
@@ -44,7 +45,8 @@ static bool begin_recording(void *data, const Observation *run, GError **error)
     recorder_clear(recorder);
     if (!start_perf(recorder, run, error))
         return false;
-    recorder->glimpses = glimpses_start(run->server, run->client, recorder->glimpse_seconds);
+    recorder->glimpses =
+        glimpses_start(run->server, run->client, recorder->glimpse_seconds, port_is_listening);
     return recorder->sampling.rights.sees_kernel || usage_begin(&recorder->watch, run, error);
 }
 

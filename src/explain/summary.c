@@ -40,9 +40,9 @@ static void add_total(Explanation *explanation)
     g_autofree char *change =
         describe_ratio(profile->exact ? explanation->total_ratio : profile->whole_ratio);
     strings_addf(
-        explanation->summary, "In the profile, %s takes %s%s for each %s, against %s for %s (%s).",
+        explanation->summary, "In the profile, %s takes %s %s for each %s, against %s for %s (%s).",
         explanation->names[AFTER], profile_cost(profile, total[AFTER], false).text,
-        profile->exact ? " instructions" : "", profile->per,
+        profile->exact ? "instructions" : "of its threads' time", profile->per,
         profile_cost(profile, total[BEFORE], false).text, explanation->names[BEFORE], change);
 }
 
@@ -65,14 +65,14 @@ static void add_kinds(Explanation *explanation)
 static void add_single_total(Explanation *explanation)
 {
     const Profile *profile = explanation->profile;
-    strings_addf(
-        explanation->summary,
-        "On %s, %s takes %s for each %s: %s in user code, %s in the kernel and %s waiting.",
-        profile->label, explanation->names[AFTER],
-        profile_seconds(profile, profile->whole.cost[AFTER], false).text, profile->per,
-        profile_seconds(profile, profile->time[IN_USER_CODE].cost[AFTER], false).text,
-        profile_seconds(profile, profile->time[IN_KERNEL].cost[AFTER], false).text,
-        profile_seconds(profile, profile->waiting.cost[AFTER], false).text);
+    strings_addf(explanation->summary,
+                 "On %s, %s takes %s of its threads' time for each %s: %s in user code, %s in the "
+                 "kernel and %s waiting.",
+                 profile->label, explanation->names[AFTER],
+                 profile_seconds(profile, profile->whole.cost[AFTER], false).text, profile->per,
+                 profile_seconds(profile, profile->time[IN_USER_CODE].cost[AFTER], false).text,
+                 profile_seconds(profile, profile->time[IN_KERNEL].cost[AFTER], false).text,
+                 profile_seconds(profile, profile->waiting.cost[AFTER], false).text);
 }
 
 static char *describe_clear_paths(const Profile *profile, guint most)
@@ -94,8 +94,14 @@ static char *describe_clear_paths(const Profile *profile, guint most)
 static void add_paths(Explanation *explanation)
 {
     g_autofree char *list = describe_clear_paths(explanation->profile, 2);
+    const PathList *paths = explanation->profile->paths;
+    g_autofree char *larger = *list && !AT(paths, 0)->shift.clear
+                                  ? path_describe(AT(paths, 0), paths, SHOWN_PATHS)
+                                  : NULL;
     if (*list)
-        strings_addf(explanation->summary, "The largest clear change is in %s.", list);
+        strings_addf(explanation->summary, "The largest clear change is in %s.%s%s%s", list,
+                     larger ? " A larger one, in " : "", larger ? larger : "",
+                     larger ? ", may be noise." : "");
     else
         strings_add(explanation->summary, "No call path's change stands out from the noise.");
 }

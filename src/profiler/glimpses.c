@@ -5,6 +5,7 @@
 #include "process/tree.h"
 
 enum { STACK_BYTES = 16384, MOST_BYTES = 128 << 20, LINE_BYTES = 256 };
+enum { REST_TRIES = 4, REST_PAUSE_MICROSECONDS = 700 };
 /* Looking takes at most about this share of a CPU, and so does finding new threads. */
 #define MOST_EFFORT 0.05
 
@@ -13,7 +14,10 @@ struct Glimpses {
     int server, client, stopping;
     double seconds;
     GThread *thread;
-    GHashTable *at_rest; /* a Glimpse for a tid */
+    GHashTable *at_rest;     /* a Glimpse for a tid */
+    GHashTable *connections; /* for the stack pointer of a wait, whether it is on one of its own */
+    PortTest is_listening;
+    guint server_threads; /* at the start of the list */
     GlimpseList *taken;
     size_t bytes;
 };
@@ -26,9 +30,9 @@ static bool read_line(const ThreadId *thread, const char *name, char line[LINE_B
 }
 
 /* The file `syscall` says "running", or ends with the two registers. */
-static bool read_place(const ThreadId *thread, Snapshot *snapshot)
+static bool read_place(const ThreadId *thread, Snapshot *snapshot, char line[LINE_BYTES])
 {
-    char line[LINE_BYTES], *pc = read_line(thread, "syscall", line) ? strrchr(line, ' ') : NULL;
+    const char *pc = read_line(thread, "syscall", line) ? strrchr(line, ' ') : NULL;
     const char *sp = pc ? g_strrstr_len(line, pc - line, " ") : NULL;
     if (sp)
         *snapshot =
@@ -52,12 +56,25 @@ bool glimpses_show_rest(const Glimpses *glimpses, int tid, const Snapshot *snaps
     return rest_at(glimpses, tid, snapshot);
 }
 
+static void *place_key(int tid, const Snapshot *snapshot)
+{
+    return GSIZE_TO_POINTER((snapshot->sp * 31 + snapshot->pc) * 31 + (uint64_t)tid);
+}
+
+bool glimpses_show_own_connection(const Glimpses *glimpses, int tid, const Snapshot *snapshot)
+{
+    return g_hash_table_lookup(glimpses->connections, place_key(tid, snapshot));
+}
+
+typedef enum { AT_START, IN_SERVER, IN_CLIENT } Occasion;
+
 /* NULL unless the thread is blocked, and stays so meanwhile. */
-static Glimpse *glimpse_at(Glimpses *glimpses, const ThreadId *thread)
+static Glimpse *glimpse_at(Glimpses *glimpses, const ThreadId *thread, Occasion occasion)
 {
     Glimpse glimpse = {.pid = thread->pid, .tid = thread->tid};
     Snapshot *snapshot = &glimpse.snapshot, after;
-    if (!read_place(thread, snapshot))
+    char call[LINE_BYTES];
+    if (!read_place(thread, snapshot, call))
         return NULL;
     double time = seconds_now();
     const Glimpse *rest = rest_at(glimpses, thread->tid, snapshot);
@@ -67,10 +84,15 @@ static Glimpse *glimpse_at(Glimpses *glimpses, const ThreadId *thread)
         char name[LINE_BYTES], stack[STACK_BYTES];
         g_autofree char *memory = thread_file(*thread, "mem");
         snapshot->stack_size = file_peek(memory, (off_t)snapshot->sp, stack, sizeof stack);
-        /* It has 0 there once it has been woken. */
-        if (!read_line(thread, "wchan", name) || *name == '0' || !read_place(thread, &after) ||
-            !same_place(snapshot, &after))
+        /* It has 0 there until it has left the run queue, and once it has been woken. */
+        if (!read_line(thread, "wchan", name) || (*name == '0' && occasion != AT_START) ||
+            !read_place(thread, &after, call) || !same_place(snapshot, &after))
             return NULL;
+        void *key = place_key(thread->tid, snapshot);
+        if (occasion == IN_SERVER && !g_hash_table_contains(glimpses->connections, key))
+            g_hash_table_insert(
+                glimpses->connections, key,
+                GINT_TO_POINTER(waits_on_own_connection(*thread, call, glimpses->is_listening)));
         glimpse.in_kernel = g_intern_string(name);
         snapshot->stack =
             arena_keep(glimpses->arena, g_memdup2(stack, snapshot->stack_size), g_free);
@@ -86,8 +108,10 @@ static void glimpse_at_some(Glimpses *glimpses, const GArray *threads, GRand *ra
 {
     guint first = g_rand_int(random) >> 1;
     for (guint i = 0; i < threads->len; i++) {
+        guint next = (first + i) % threads->len;
         const Glimpse *glimpse =
-            glimpse_at(glimpses, &g_array_index(threads, ThreadId, (first + i) % threads->len));
+            glimpse_at(glimpses, &g_array_index(threads, ThreadId, next),
+                       next < glimpses->server_threads ? IN_SERVER : IN_CLIENT);
         if (glimpse)
             list_add(glimpses->taken, glimpse);
         if (glimpse && !rest_at(glimpses, glimpse->tid, &glimpse->snapshot))
@@ -106,6 +130,7 @@ static void *keep_looking(void *data)
         if (started >= next_search) {
             g_array_set_size(threads, 0);
             process_tree_add_threads(threads, glimpses->server);
+            glimpses->server_threads = threads->len;
             process_tree_add_threads(threads, glimpses->client);
             next_search = started + (seconds_now() - started) / MOST_EFFORT;
             started = seconds_now();
@@ -117,7 +142,7 @@ static void *keep_looking(void *data)
     return NULL;
 }
 
-Glimpses *glimpses_start(int server, int client, double seconds)
+Glimpses *glimpses_start(int server, int client, double seconds, PortTest is_listening)
 {
     Arena *arena = arena_new();
     Glimpses *glimpses = arena_make(arena, Glimpses);
@@ -126,13 +151,19 @@ Glimpses *glimpses_start(int server, int client, double seconds)
                            .client = client,
                            .seconds = seconds,
                            .at_rest = arena_take_table(arena, g_hash_table_new(NULL, NULL)),
+                           .connections = arena_take_table(arena, g_hash_table_new(NULL, NULL)),
+                           .is_listening = is_listening,
                            .taken = arena_list(arena)};
     g_autoptr(GArray) threads = g_array_new(false, false, sizeof(ThreadId));
     process_tree_add_threads(threads, server);
     for (guint i = 0; i < threads->len; i++) {
         const ThreadId *thread = &g_array_index(threads, ThreadId, i);
-        g_hash_table_insert(glimpses->at_rest, GINT_TO_POINTER(thread->tid),
-                            glimpse_at(glimpses, thread));
+        Glimpse *rest = NULL;
+        /* One that keeps house may be awake just now. */
+        for (int try = 0; try < REST_TRIES && !(rest = glimpse_at(glimpses, thread, AT_START));
+             try++)
+            g_usleep(REST_PAUSE_MICROSECONDS);
+        g_hash_table_insert(glimpses->at_rest, GINT_TO_POINTER(thread->tid), rest);
     }
     if (seconds > 0)
         glimpses->thread = g_thread_new("glimpses", keep_looking, glimpses);

@@ -2,6 +2,7 @@
  * registers it has only the two that point at the code and the stack. */
 #pragma once
 
+#include "profiler/connections.h"
 #include "profiler/unwind.h"
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct Glimpses Glimpses;
 
 /* Notes where the threads below `server` rest, as they have no work yet. Then, unless `seconds` is
  * 0, it looks that often at one blocked thread below `server` or `client`. Either may be 0. */
-Glimpses *glimpses_start(int server, int client, double seconds);
+Glimpses *glimpses_start(int server, int client, double seconds, PortTest is_listening);
 /* In the order of their times. `glimpses` owns the list. */
 const GlimpseList *glimpses_stop(Glimpses *glimpses);
 void glimpses_free(Glimpses *glimpses);
@@ -24,3 +25,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Glimpses, glimpses_free)
 
 /* Whether the thread is where it was at the start. */
 bool glimpses_show_rest(const Glimpses *glimpses, int tid, const Snapshot *snapshot);
+/* Whether a thread of the server was seen there to wait on a connection that it had made. */
+bool glimpses_show_own_connection(const Glimpses *glimpses, int tid, const Snapshot *snapshot);

@@ -32,6 +32,10 @@ static void add_wait(const Reader *reader, const Glimpse *glimpse, bool is_trace
     Stack *stack = stacks_find(reader->stacks, wanted);
     if (glimpses_show_rest(reader->recording->glimpses, glimpse->tid, &glimpse->snapshot))
         stack->kind = WAIT_IDLE;
+    else if (stack->activity == FOR_NETWORK && stack->kind != WAIT_IDLE &&
+             glimpses_show_own_connection(reader->recording->glimpses, glimpse->tid,
+                                          &glimpse->snapshot))
+        stack->kind = WAIT_HOLDS_UP;
     waits_add_stack(reader->waits, glimpse->tid, stack, is_traced);
 }
 

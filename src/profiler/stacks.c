@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 
-/* The counts of events; then for each stack its activity, kind, whether it is cut short, seconds
- * and frames. */
-#define SAVED_STACK "(iibda(ayt))"
+/* The counts of events; then for each stack its activity, whether it is cut short, its two
+ * times and its frames. */
+#define SAVED_STACK "(ibdda(ayt))"
 #define SAVED "(dda" SAVED_STACK ")"
 
 const char *const activity_names[] = {"user", "kernel", "lock",      "disk",    "network",
@@ -63,14 +63,14 @@ bool stacks_save(const Stacks *stacks, const char *path, GError **error)
 {
     GVariantBuilder all = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" SAVED_STACK));
     EACH (const Stack, stack, stacks->all) {
-        if (stack->seconds <= 0)
+        if (stack->seconds + stack->idle_seconds <= 0)
             continue;
         GVariantBuilder frames = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayt)"));
         for (guint i = 0; i < stack->frames->len; i++)
             g_variant_builder_add(&frames, "(^ayt)", FRAME(stack, i).object,
                                   FRAME(stack, i).address);
-        g_variant_builder_add(&all, SAVED_STACK, stack->activity, stack->kind, stack->cut_short,
-                              stack->seconds, &frames);
+        g_variant_builder_add(&all, SAVED_STACK, stack->activity, stack->cut_short, stack->seconds,
+                              stack->idle_seconds, &frames);
     }
     g_autoptr(GVariant) saved = g_variant_new(SAVED, stacks->events, stacks->lost_events, &all);
     return file_write(path, g_variant_get_data(saved), (gssize)g_variant_get_size(saved), error);
@@ -87,17 +87,20 @@ Stacks *stacks_load(const char *path, GError **error)
     g_autoptr(GVariantIter) all = NULL;
     g_variant_get(saved, SAVED, &stacks->events, &stacks->lost_events, &all);
     GVariantIter *places = NULL;
-    double seconds = 0;
-    for (int activity, kind, cut_short;
-         g_variant_iter_loop(all, SAVED_STACK, &activity, &kind, &cut_short, &seconds, &places);) {
+    double seconds = 0, idle_seconds = 0;
+    for (int activity, cut_short; g_variant_iter_loop(all, SAVED_STACK, &activity, &cut_short,
+                                                      &seconds, &idle_seconds, &places);) {
         g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Place));
         for (Place place; g_variant_iter_next(places, "(^&ayt)", &place.object, &place.address);) {
             place.object = g_intern_string(place.object);
             g_array_append_val(frames, place);
         }
-        Stack wanted = {(Activity)CLAMP(activity, 0, FOR_UNKNOWN), (WaitKind)kind, cut_short,
-                        frames, 0};
-        stacks_find(stacks, wanted)->seconds += seconds;
+        Stack *stack =
+            stacks_find(stacks, (Stack){.activity = (Activity)CLAMP(activity, 0, FOR_UNKNOWN),
+                                        .cut_short = cut_short,
+                                        .frames = frames});
+        stack->seconds += seconds;
+        stack->idle_seconds += idle_seconds;
     }
     return stacks;
 }

@@ -39,6 +39,7 @@ typedef struct {
     bool cut_short;
     GArray *frames; /* of Place, innermost first, without the kernel's; none if they are unknown */
     double seconds;
+    double idle_seconds; /* of waiting that was not seen to hold the run up */
 } Stack;
 DEFINE_LIST(StackList, Stack)
 
@@ -57,7 +58,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stacks, stacks_free)
  * NULL, and their objects are interned strings. */
 Stack *stacks_find(Stacks *stacks, Stack wanted);
 
-/* Only those that took any time. */
+/* Only those that took any time, and without their `kind`. */
 bool stacks_save(const Stacks *stacks, const char *path, GError **error);
 Stacks *stacks_load(const char *path, GError **error);
 

@@ -16,21 +16,27 @@ typedef enum { UNSEEN, RUNNING, BLOCKED, QUEUED } State;
 typedef struct {
     Stack *stack;
     bool is_traced;
-    int class;
-    double seconds;
+    int length_class;
+    double seconds, still_seconds; /* the second while no thread ran or wanted to */
 } SeenWait;
 
-typedef struct Thread {
+typedef struct {
     State state;
     double born, since; /* for one that is queued, `since` is by the queue's clock */
-    Stack *stack;       /* of its present or next wait */
-    bool is_traced;     /* that stack */
-    double seconds[CLASSES], seen_seconds[CLASSES], traced_seconds[CLASSES];
+    double still_since;
+    Stack *stack;   /* of its present or next wait */
+    bool is_traced; /* that stack */
+    double seconds[CLASSES], still_seconds[CLASSES], seen_seconds[CLASSES], traced_seconds[CLASSES];
     GArray *seen;
-    const struct Thread *joined_by;
-    double joined_share; /* of its life, during which the run waited for it */
+    double share; /* of its life, during which a command's run waited for it */
 } Thread;
 DEFINE_LIST(ThreadList, Thread)
+
+typedef struct {
+    const Thread *waiter;
+    Thread *ended;
+    double share; /* of the life of that one */
+} Join;
 
 struct Waits {
     Arena *arena;
@@ -39,7 +45,8 @@ struct Waits {
     ThreadList *threads;
     GHashTable *living, *cpus;
     int counts[QUEUED + 1];
-    double now, queue_clock;
+    double now, queue_clock, still_clock;
+    GArray *joins;
     Thread *last_ended;
 };
 
@@ -51,6 +58,7 @@ Waits *waits_new(Stacks *stacks, bool serves)
                      .stacks = stacks,
                      .serves = serves,
                      .threads = arena_list(arena),
+                     .joins = arena_array(arena, sizeof(Join)),
                      .living = arena_take_table(arena, g_hash_table_new(NULL, NULL)),
                      .cpus = arena_take_table(arena, g_hash_table_new(NULL, NULL))};
     return waits;
@@ -76,6 +84,8 @@ static void advance(Waits *waits, double time)
         others = (int)g_hash_table_size(waits->cpus) - waits->counts[RUNNING];
     if (queued > 0)
         waits->queue_clock += (time - waits->now) * CLAMP(others, 0, queued) / queued;
+    else if (!waits->counts[RUNNING])
+        waits->still_clock += time - waits->now;
     waits->now = time;
 }
 
@@ -84,6 +94,7 @@ static void set_state(Waits *waits, Thread *thread, State state)
     waits->counts[thread->state]--;
     waits->counts[thread->state = state]++;
     thread->since = state == QUEUED ? waits->queue_clock : waits->now;
+    thread->still_since = waits->still_clock;
 }
 
 void waits_fork(Waits *waits, int tid, double time, bool is_command)
@@ -91,7 +102,7 @@ void waits_fork(Waits *waits, int tid, double time, bool is_command)
     advance(waits, time);
     Thread *thread = thread_of(waits, tid);
     thread->born = time;
-    thread->joined_share = is_command;
+    thread->share = is_command;
     set_state(waits, thread, QUEUED);
 }
 
@@ -129,26 +140,29 @@ static bool joins(Waits *waits, const Thread *thread)
            waits->now - ended->since <
                fmax(JOIN_SECONDS, JOIN_SHARE * (waits->now - thread->since)))))
         return false;
-    if (!ended->joined_by && ended->joined_share == 0 && ended->since > ended->born) {
-        ended->joined_by = thread;
-        ended->joined_share =
-            (ended->since - fmax(ended->born, thread->since)) / (ended->since - ended->born);
-    }
+    Join join = {thread, ended,
+                 (ended->since - fmax(ended->born, thread->since)) / (ended->since - ended->born)};
+    if (join.share > 0)
+        g_array_append_val(waits->joins, join);
     return true;
 }
 
-static void add_wait(Waits *waits, Thread *thread, int class, double seconds)
+static void add_wait(Waits *waits, Thread *thread, int length_class, double seconds)
 {
     Stack *stack = thread->stack;
-    thread->seconds[class] += seconds;
+    double still_seconds = waits->still_clock - thread->still_since;
+    thread->seconds[length_class] += seconds;
+    thread->still_seconds[length_class] += still_seconds;
     if (!stack || seconds <= 0)
         return;
-    if (class == QUEUE_CLASS)
+    if (length_class == QUEUE_CLASS)
         stack = stacks_find(waits->stacks, (Stack){FOR_RUN_QUEUE, WAIT_HOLDS_UP, stack->cut_short,
-                                                   stack->frames, 0});
-    thread->seen_seconds[class] += seconds;
-    thread->traced_seconds[class] += thread->is_traced ? seconds : 0;
-    g_array_append_vals(thread->seen, &(SeenWait){stack, thread->is_traced, class, seconds}, 1);
+                                                   stack->frames, 0, 0});
+    thread->seen_seconds[length_class] += seconds;
+    thread->traced_seconds[length_class] += thread->is_traced ? seconds : 0;
+    g_array_append_vals(thread->seen,
+                        &(SeenWait){stack, thread->is_traced, length_class, seconds, still_seconds},
+                        1);
 }
 
 void waits_resume(Waits *waits, int tid, double time, int cpu)
@@ -177,13 +191,14 @@ void waits_forget(Waits *waits)
     }
 }
 
-/* A server's thread gets its requests at its outermost wait for the network. */
+/* A server's thread gets its requests at its outermost wait for the network, unless that is known
+ * to be on a connection of its own. */
 static void mark_wait_for_requests(const Thread *thread)
 {
     Stack *outermost = NULL;
     for (guint i = 0; i < thread->seen->len; i++) {
         Stack *stack = g_array_index(thread->seen, SeenWait, i).stack;
-        if (stack->activity == FOR_NETWORK &&
+        if (stack->activity == FOR_NETWORK && stack->kind != WAIT_HOLDS_UP &&
             (!outermost || stack->frames->len < outermost->frames->len))
             outermost = stack;
     }
@@ -191,45 +206,53 @@ static void mark_wait_for_requests(const Thread *thread)
         outermost->kind = WAIT_IDLE;
 }
 
-/* How much of a command's thread is known to have held the run up. Each was joined by one that
- * ended later, so there is no circle. */
-static double share_on_the_way(const Thread *thread)
+/* In a command, a thread that sleeps or reads a pipe while another works is waiting for that one.
+ */
+static double seconds_that_count(const Waits *waits, const Thread *thread, const SeenWait *wait)
 {
-    double share = thread->joined_share;
-    while ((thread = thread->joined_by))
-        share *= thread->joined_share;
-    return share;
+    const Stack *stack = wait->stack;
+    if (stack->kind == WAIT_IDLE || stack->kind == WAIT_HOLDS_UP)
+        return stack->kind == WAIT_IDLE ? 0 : wait->seconds;
+    if (waits->serves)
+        return stack->kind == WAIT_FOR_OTHERS ? 0 : wait->seconds;
+    return thread->share * (stack->activity == FOR_SLEEP || stack->activity == FOR_PIPE
+                                ? wait->still_seconds
+                                : wait->seconds);
 }
 
 static void add_times(const Waits *waits, const Thread *thread)
 {
-    double share = waits->serves ? 1 : share_on_the_way(thread);
     for (guint i = 0; i < thread->seen->len; i++) {
         const SeenWait *wait = &g_array_index(thread->seen, SeenWait, i);
-        if (waits->serves && wait->stack->kind == WAIT_FOR_OTHERS)
-            wait->stack->kind = WAIT_IDLE;
         /* Glimpses are often cut short, so they serve only where nothing was traced. */
-        double traced = thread->traced_seconds[wait->class];
-        if (wait->is_traced || traced == 0)
-            wait->stack->seconds += (wait->stack->kind == WAIT_HOLDS_UP ? 1 : share) *
-                                    wait->seconds * thread->seconds[wait->class] /
-                                    (wait->is_traced ? traced : thread->seen_seconds[wait->class]);
+        double traced = thread->traced_seconds[wait->length_class];
+        if (!wait->is_traced && traced > 0)
+            continue;
+        double scale = thread->seconds[wait->length_class] /
+                       (wait->is_traced ? traced : thread->seen_seconds[wait->length_class]),
+               counted = seconds_that_count(waits, thread, wait);
+        wait->stack->seconds += scale * counted;
+        wait->stack->idle_seconds += scale * (wait->seconds - counted);
     }
-    /* In a server, what nothing is known of is most likely idle. */
-    for (int class = 0; class < CLASSES; class ++) {
-        bool queued = class == QUEUE_CLASS;
-        if (thread->seen_seconds[class] == 0 && (queued || !waits->serves))
+    /* What nothing is known of is most likely idle in a server, and else counts as a sleep does. */
+    for (int i = 0; i < CLASSES; i++) {
+        bool queued = i == QUEUE_CLASS;
+        if (thread->seen_seconds[i] == 0 && (queued || !waits->serves))
             stacks_find(waits->stacks, (Stack){.activity = queued ? FOR_RUN_QUEUE : FOR_UNKNOWN})
-                ->seconds += (queued ? 1 : share) * thread->seconds[class];
+                ->seconds += queued ? thread->seconds[i] : thread->share * thread->still_seconds[i];
     }
 }
 
 void waits_finish(Waits *waits)
 {
-    EACH (const Thread, thread, waits->threads) {
-        if (waits->serves)
-            mark_wait_for_requests(thread);
-        add_times(waits, thread);
+    /* Last first, since a waiter's own share comes from later joins. */
+    for (guint i = waits->joins->len; i-- > 0;) {
+        const Join *join = &g_array_index(waits->joins, Join, i);
+        join->ended->share = fmin(1, join->ended->share + join->waiter->share * join->share);
     }
+    for (guint i = 0; waits->serves && i < waits->threads->len; i++)
+        mark_wait_for_requests(AT(waits->threads, i));
+    EACH (const Thread, thread, waits->threads)
+        add_times(waits, thread);
     arena_free(waits->arena);
 }

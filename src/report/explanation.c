@@ -107,16 +107,26 @@ static void add_paths(Report *report, const Explanation *explanation, const Prof
     add_cost_row(&costs, "all others", &rest, whole, NULL);
 }
 
-static void add_idling(Report *report, const Profile *profile)
+/* The rules for that can err, so the reader gets to see them. */
+static void add_idling(Report *report, const Explanation *explanation)
 {
+    const Profile *profile = explanation->profile;
     g_autoptr(Strings) places = strings_new();
-    EACH (const Path, path, profile->idle_paths)
-        if (path_index < IDLE_PATHS && is_notable(&path->shift, 10 * profile->whole.cost[BEFORE]))
-            strings_include(places, arena_take_text(report->arena,
-                                                    path_describe(path, profile->idle_paths, 0)));
+    EACH (const Path, path, profile->idle_paths) {
+        if (places->len == IDLE_PATHS ||
+            !is_notable(&path->shift, 10 * profile->whole.cost[BEFORE]))
+            continue;
+        g_autofree char *name = path_describe(path, profile->idle_paths, IDLE_PATHS);
+        strings_addf(
+            places, "%s (%s)", name,
+            profile_cost(profile,
+                         explanation->alone ? path->shift.cost[AFTER] : shift_size(&path->shift),
+                         !explanation->alone)
+                .text);
+    }
     g_autofree char *list = strings_join(places, "; ");
     if (places->len)
-        report_add(report, BLOCK_TEXT, "Threads with no work are left out. They wait in %s.", list);
+        report_add(report, BLOCK_TEXT, "Waits that seem idle are left out, above all in %s.", list);
 }
 
 static void add_functions(Report *report, const Explanation *explanation)
@@ -239,7 +249,7 @@ Report *report_explanation(const Explanation *explanation)
     add_times(report, explanation, profile);
     if (!profile->exact) {
         add_paths(report, explanation, profile, SHOWN_PATHS);
-        add_idling(report, profile);
+        add_idling(report, explanation);
         add_flame_graph(report, explanation);
     }
     add_functions(report, explanation);

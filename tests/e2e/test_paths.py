@@ -67,6 +67,12 @@ def test_a_longer_wait_comes_first_and_idle_threads_do_not(project, flags, funct
     assert_all_adds_up(found)
 
 
+def test_a_wait_for_a_backend_is_not_taken_for_one_for_a_request(project):
+    planted(project, "-DBACKEND=100", SERVER)
+    first = explain(project, "b")["paths"][0]
+    assert first["cause"] == "network" and "ask_backend" in first["stack"]
+
+
 @needs_root
 def test_without_root_waits_are_glimpsed_and_the_rest_is_said_to_be_missing(project):
     found = explain(as_nobody(planted(project, "-DNAP=100", SERVER)), "b")

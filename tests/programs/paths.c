@@ -18,6 +18,9 @@
 #ifndef HOLD
 #define HOLD 1
 #endif
+#ifndef BACKEND
+#define BACKEND 0
+#endif
 #define APART static __attribute__((noinline))
 
 enum { IDLERS = 6 };
@@ -106,6 +109,20 @@ static void *await_end(void *unused)
     return NULL;
 }
 
+/* Nothing ever answers. */
+APART void ask_backend(void)
+{
+    int ends[2];
+    char answer;
+    struct timeval patience = {.tv_usec = 1000 * BACKEND};
+    if (!BACKEND || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        return;
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    recv(ends[0], &answer, 1, 0);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 APART int serve(const char *port)
 {
     struct sockaddr_in address = {.sin_family = AF_INET,
@@ -120,6 +137,7 @@ APART int serve(const char *port)
         int client = accept(listener, NULL, NULL);
         if (read(client, request, sizeof request) > 0) {
             work(NULL);
+            ask_backend();
             dprintf(client, "HTTP/1.0 200 OK\r\n\r\ndone\n");
         }
         close(client);

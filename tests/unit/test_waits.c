@@ -71,6 +71,20 @@ static void test_a_join_counts_as_the_waits_of_the_thread_that_it_is_for(void)
     g_assert_cmpfloat_with_epsilon(nap->seconds, 3, 1e-9);
 }
 
+static void test_polling_for_a_thread_that_works_does_not_count(void)
+{
+    g_autoptr(Stacks) stacks = stacks_new();
+    Stack *nap = stack_at(stacks, 1, "nanosleep", "");
+    Waits *waits = waits_new(stacks, false);
+    start(waits, MAIN);
+    start(waits, WORKER);
+    block(waits, MAIN, 0, nap);
+    waits_exit(waits, WORKER, 4);
+    waits_resume(waits, MAIN, 5, MAIN);
+    waits_finish(waits);
+    g_assert_true(nap->seconds == 1 && nap->idle_seconds == 4);
+}
+
 static void test_short_waits_do_not_stand_for_a_long_one(void)
 {
     g_autoptr(Stacks) stacks = stacks_new();
@@ -100,7 +114,7 @@ static void test_a_server_waits_for_requests_at_its_outermost_socket(void)
     block(waits, WORKER, 1, request);
     waits_resume(waits, WORKER, 9, WORKER);
     waits_finish(waits);
-    g_assert_true(request->kind == WAIT_IDLE && backend->kind != WAIT_IDLE);
+    g_assert_true(request->seconds == 0 && request->idle_seconds == 8);
     g_assert_cmpfloat_with_epsilon(backend->seconds, 1, 1e-9);
 }
 
@@ -124,6 +138,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/waits/causes", test_causes_go_by_the_innermost_names);
     g_test_add_func("/waits/join", test_a_join_counts_as_the_waits_of_the_thread_that_it_is_for);
+    g_test_add_func("/waits/polling", test_polling_for_a_thread_that_works_does_not_count);
     g_test_add_func("/waits/classes", test_short_waits_do_not_stand_for_a_long_one);
     g_test_add_func("/waits/requests", test_a_server_waits_for_requests_at_its_outermost_socket);
     g_test_add_func("/waits/queue", test_queueing_counts_only_behind_other_programs);
