@@ -48,7 +48,7 @@ Preview *experiment_preview(Arena *arena, const Plan *plan, GError **error)
         if (plan_measures(plan, workload) && !judging_check(plan->question, workload, error))
             return NULL;
     g_autoptr(Project) project = project_new(plan->study, plan->work, plan->output);
-    g_autofree char *scratch = g_dir_make_tmp("buildoff-XXXXXX", error);
+    const char *scratch = arena_take_text(project->arena, g_dir_make_tmp("buildoff-XXXXXX", error));
     if (!scratch)
         return NULL;
     project->source_folder = scratch;
