@@ -64,13 +64,14 @@ static int by_address(const void *a, const void *b)
 static GArray *read_kernel_symbols(void)
 {
     GArray *symbols = g_array_new(false, false, sizeof(KernelSymbol));
-    g_autoptr(GString) text = file_read("/proc/kallsyms", G_MAXSSIZE, NULL);
+    static GString *text; /* it holds the names */
+    text = file_read("/proc/kallsyms", G_MAXSSIZE, NULL);
     for (char *rest = text ? text->str : NULL; rest;) {
         char *line = strsep(&rest, "\n");
         KernelSymbol symbol = {g_ascii_strtoull(line, &line, 16), NULL};
         if (!symbol.address || g_ascii_strncasecmp(line, " t ", 3) != 0)
             continue;
-        symbol.name = g_intern_string(line + 3);
+        symbol.name = line + 3;
         g_array_append_val(symbols, symbol);
     }
     g_array_sort(symbols, by_address);

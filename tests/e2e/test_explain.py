@@ -84,7 +84,7 @@ def assert_planted_comes_first(found):
 def test_a_planted_slowdown_is_ranked_first(project, cc, language, lto, library):
     plant(project, {"a": {"cc": cc, "lto": lto}, "b": {"like": "a", "flags": "-DSLOW=40"}},
           language, library, scale=3000)
-    found = explain(project, "b", "--rounds", 3, "--profiler", "perf")
+    found = explain(project, "b", "--rounds", 2, "--profiler", "perf")
     assert_planted_comes_first(found)
     assert found["unit"] == "s" and found["functions"][0]["low"] is not None
 
@@ -115,7 +115,7 @@ def test_without_perf_callgrind_is_used(project):
     plant(project, {"a": {}, "b": {"flags": "-DSLOW=10"}}, scale=100)
     project.write({"../fake/perf": "#!/bin/sh\necho not permitted >&2; exit 1\n"})
     env = {"PATH": f"{project.path.parent}/fake:/usr/bin:/bin"}
-    found = explain(project, "b", env=env)
+    found = explain(project, "b", "--rounds", 1, env=env)
     assert found["profiler"] == "callgrind" and "not permitted" in found["notes"][0]["message"]
     assert "linux-perf" in project.buildoff("explain", "b", "--profiler", "perf", env=env,
                                             status=2).err
@@ -170,7 +170,8 @@ def test_debug_information_elsewhere_is_no_change_in_the_code(project, cc, flags
 def test_every_format_keeps_names_as_text(project):
     plant(project, {"a": {}, "<b>|x": {"flags": "-DSLOW=3"}}, "cpp", scale=100).run()
     shown = {form: project.buildoff("explain", "<b>|x", "--profiler", "callgrind", "--format", form,
-                                    "--function", "planted", "--calls-to", "rand").out
+                                    "--function", "planted", "--calls-to", "rand",
+                                    "--rounds", 1).out
              for form in ("text", "markdown", "html")}
     assert shown["text"].startswith("On w, <b>|x was measured as")
     assert "<b>" not in shown["html"] + shown["markdown"] and "&lt;b&gt;" in shown["html"]

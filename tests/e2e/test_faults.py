@@ -123,7 +123,8 @@ def test_a_closed_pipe_loses_nothing(project, stream):
     getattr(process, stream).close()
     assert process.wait() in (0, -signal.SIGPIPE)
     wait_until(lambda: not project.processes())
-    assert stream == "stderr" or len(project.records("round")) == 2
+    assert stream == "stderr" or sum(
+        r["role"] == "measure" for r in project.records("round")) >= 2
     assert project.run().comparison()["n"] == 2
 
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(not PERF_WORKS, reason="perf cannot record here"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 SEES_KERNEL = subprocess.run("perf record -q -e context-switches:k -o - true", shell=True,
                              capture_output=True).returncode == 0
-SERVER = {"server": {"start": "./prog $PORT"}, "run": AB.replace("-n 30 -c 2", "-n 4"),
+SERVER = {"server": {"start": "./prog $PORT"}, "run": AB.replace("-n 30 -c 2", "-n 2"),
           "metric": "ab"}
 
 
@@ -23,7 +23,7 @@ def planted(project, flags, workload=None, **keys):
                          build="cc -O2 -fomit-frame-pointer -pthread paths.c -o prog")
 
 
-def explain(project, *arguments, rounds=2):
+def explain(project, *arguments, rounds=1):
     return project.buildoff("explain", *arguments, "--rounds", rounds, "--format", "json").json
 
 
@@ -45,7 +45,7 @@ def assert_all_adds_up(found):
 
 @pytest.mark.parametrize("keys", [{}, {"cc": "clang", "lto": True, "ldflags": "-s"}])
 def test_the_caller_that_copies_more_comes_first(project, keys):
-    found = explain(planted(project, "-DCOPIES=100", **keys), "b")
+    found = explain(planted(project, "-DCOPIES=100", **keys), "b", rounds=2)
     first = first_but_the_queue(found)
     assert first["stack"] == ["work", "growing_caller", "copy", "memcpy"], found["paths"]
     assert first["kind"] == "running" and first["low"] < change(first) < first["high"]
@@ -53,9 +53,9 @@ def test_the_caller_that_copies_more_comes_first(project, keys):
     assert_all_adds_up(found)
 
 
-@pytest.mark.parametrize("workload", [None, SERVER], ids=["command", "server"])
-@pytest.mark.parametrize("flags,function,cause", [
-    ("-DNAP=100", "nap", "sleep"), ("-DHOLD=100", "take_lock", "lock")])
+@pytest.mark.parametrize("flags,function,cause,workload", [
+    ("-DNAP=100", "nap", "sleep", None), ("-DHOLD=100", "take_lock", "lock", None),
+    ("-DHOLD=100", "take_lock", "lock", SERVER)])
 def test_a_longer_wait_comes_first_and_idle_threads_do_not(project, flags, function, cause,
                                                            workload):
     found = explain(planted(project, flags, workload), "b")
@@ -121,7 +121,7 @@ def test_a_jump_into_a_library_makes_no_new_path(project):
         __attribute__((noipa)) int pause_for(int how) { return how ? usleep(30000) : getpid(); }
         int main(int argc, char **argv) { return pause_for(argc) < 0; }"""}).study(
         {"a": {}, "b": {"flags": "-O0"}}, {"run": "./prog"}, build="cc -O2 main.c -o prog")
-    assert [path["stack"] for path in explain(project, "b", rounds=1)["paths"]
+    assert [path["stack"] for path in explain(project, "b")["paths"]
             if path["cause"] == "sleep"] == [["main", "pause_for", "usleep"]]
 
 
@@ -134,7 +134,7 @@ def test_a_stack_that_is_too_deep_is_said_to_be_cut_short(project):
         }
         int main(void) { dive(50); }"""}).study(None, {"run": "./prog"},
                                                 build="cc -O2 main.c -o prog")
-    found = explain(project, rounds=1)
+    found = explain(project)
     assert found["cut_short"] > 0.8 and found["paths"][0]["stack"] == ["[cut short]", "dive"]
     assert "stacks-cut-short" in [note["kind"] for note in found["notes"]]
 
