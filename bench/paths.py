@@ -1,4 +1,4 @@
-"""usage: paths.py [TRIES]
+"""usage: paths.py [TRIES [command|server]]
 How often `explain` puts a planted cause first, and how often it finds one where there is none."""
 import shutil
 import sys
@@ -22,14 +22,17 @@ with scratch() as folder:
     study = write_study(folder, build="cc -O2 -fomit-frame-pointer -pthread paths.c -o prog",
                         variants={"a": {}, **variants, "harmless": {"flags": HARMLESS}},
                         workloads=WORKLOADS)
-    for workload in WORKLOADS:
+    for workload in sys.argv[2:] or WORKLOADS:
         for name in [*PLANTED, "harmless"]:
             right = 0
             for _ in range(TRIES):
                 paths = buildoff("explain", name, "--study", study, "--workload", workload,
                                  "--rounds", 6)["paths"]
                 first = paths[0]
-                right += (first["clear"] and PLANTED[name][1] in first["stack"] and
-                          first["kind"] == PLANTED[name][2]
-                          if name in PLANTED else not any(path["clear"] for path in paths))
+                hit = (first["clear"] and PLANTED[name][1] in first["stack"] and
+                       first["kind"] == PLANTED[name][2]
+                       if name in PLANTED else not any(path["clear"] for path in paths))
+                right += hit
+                if not hit:
+                    show(f"  a miss, with this first: {first}")
             show(f"{workload}, {name}: right in {right} of {TRIES}")

@@ -12,6 +12,7 @@
 enum {
     STACK_BYTES = 32768,
     MOST_TICKS = 2000,
+    FEW_WAITS = 4000, /* all get a stack, since a thread of a short life may never reach its turn */
     MOST_WAIT_STACKS = 1000,
     MOST_WAIT_STACKS_A_SECOND = 3000,
     LEAST_BUFFER_BYTES = 512 << 10, /* for each CPU, which any user may have */
@@ -35,8 +36,10 @@ Sampling perf_sampling(PerfRights rights, double seconds, double cpu_seconds, do
 {
     return (Sampling){
         rights, SHORTEST_TICK_SECONDS * fmax(1, cpu_seconds / SHORTEST_TICK_SECONDS / MOST_TICKS),
-        prime_from(switches / fmin(MOST_WAIT_STACKS * fmax(1, seconds / 10),
-                                   MOST_WAIT_STACKS_A_SECOND * fmax(seconds, 0.2)))};
+        switches <= FEW_WAITS
+            ? 1
+            : prime_from(switches / fmin(MOST_WAIT_STACKS * fmax(1, seconds / 10),
+                                         MOST_WAIT_STACKS_A_SECOND * fmax(seconds, 0.2)))};
 }
 
 /* For each CPU, a power of two. */
