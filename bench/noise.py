@@ -1,10 +1,11 @@
-"""usage: noise.py [accuracy|false|planted|agreement|unsliced|record]...
+"""usage: noise.py [accuracy|false|copies|planted|agreement|unsliced|record]...
 
 How verdicts stand up to noise. With no argument, everything but `record`, which prints new
 pairs in the form of tests/data/noise/.
 """
 import csv
 import math
+import shutil
 import statistics
 import sys
 import time
@@ -46,6 +47,21 @@ def false(folder: Path, condition: str) -> None:
     sliced = sum(result["design"] == "lockstep" for result in results)
     show(f"{condition}: {wrong} false verdicts in {trials} ({sliced} in lockstep, median "
          f"{statistics.median(result['n'] for result in results):.0f} rounds)")
+
+
+def copies(folder: Path, condition: str) -> None:
+    cache = int(output_of("getconf", "LEVEL2_CACHE_SIZE")) or 1 << 20
+    output_of("cc", "-O2", f"-DBYTES={cache * 3 // 4}", ROOT / "bench/table.c", "-o",
+              folder / "table")
+    for program, arguments in (folder / "O2/src/lua", f"{SIEVE} 0.05"), (folder / "table", ""):
+        results = []
+        with scratch() as place:
+            for trial in range(20):
+                pair = [shutil.copy(program, place / f"{trial}{side}") for side in "ab"]
+                results.append(compare(*(f"{copy} {arguments}" for copy in pair), "--budget", "3s"))
+        wrong = sum(result["verdict"] in ("better", "worse") for result in results)
+        show(f"{condition}: {program.name}: {wrong} verdicts in {len(results)}; RMS error "
+             f"{rms_percent([result['ratio'] for result in results]):.2f}%")
 
 
 def planted(folder: Path, condition: str) -> None:
@@ -97,7 +113,7 @@ def record(folder: Path, condition: str) -> None:
 
 def main() -> None:
     parts = {part.__name__: part
-             for part in (accuracy, false, planted, agreement, unsliced, record)}
+             for part in (accuracy, false, copies, planted, agreement, unsliced, record)}
     with scratch() as folder:
         for level in ("O2", "Os"):
             build_lua(folder / level, f"-{level}")

@@ -60,8 +60,10 @@ static Ratio paired_ratio(Pair pair, Estimate estimate)
 
 Ratio analyse_pair(Pair pair)
 {
-    return ratio_widen(paired_ratio(pair, pair_estimate(pair, ROLE_MEASURE).trimmed),
-                       steps_doubt(pair.cell, pair.baseline, pair.variant), CONFIDENCE);
+    return ratio_widen(
+        paired_ratio(pair, pair_estimate(pair, ROLE_MEASURE).trimmed),
+        hypot(steps_doubt(pair.cell, pair.baseline, pair.variant), pair_page_doubt(pair)),
+        CONFIDENCE);
 }
 
 static void add_comparison(const Analysis *analysis, Finding *finding, const Measurement *baseline,
@@ -80,13 +82,15 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
         comparison->paired = pair_estimate(comparison_pair(comparison), ROLE_MEASURE);
         comparison->ratio = paired_ratio(comparison_pair(comparison), comparison->paired.trimmed);
         comparison->luck = pair_luck(comparison_pair(comparison));
+        comparison->page_doubt = pair_page_doubt(comparison_pair(comparison));
     } else {
         comparison->paired = (PairedEstimate){
             .rounds = (int)MIN(baseline->summary.n, variant->summary.n), .layouts = 1};
         comparison->ratio = ratio_of_means(baseline->summary, variant->summary, CONFIDENCE);
     }
     comparison->step_doubt = steps_doubt(cell, baseline->column, variant->column);
-    comparison->ratio = ratio_widen(comparison->ratio, comparison->step_doubt, CONFIDENCE);
+    comparison->ratio =
+        ratio_widen(comparison->ratio, comparison_fixed_doubt(comparison), CONFIDENCE);
     comparison->p_adjusted = comparison->ratio.p;
     if (comparison->paired.rounds)
         list_add(finding->comparisons, comparison);
@@ -163,7 +167,8 @@ static void give_verdicts(const Analysis *analysis)
         comparison->verdict = decide(comparison, settings->margin);
         const Series *series = comparison->cell->series;
         if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p) &&
-            settings->layouts <= 1 && comparison->step_doubt <= comparison->paired.trimmed.error) {
+            settings->layouts <= 1 &&
+            comparison_fixed_doubt(comparison) <= comparison->paired.trimmed.error) {
             double growth = stopping_growth_needed(comparison->paired.trimmed,
                                                    (Goal){settings->precision, settings->margin},
                                                    (int)analysis->tests);

@@ -60,3 +60,8 @@ bool analysis_has_failure(const Analysis *analysis)
             return true;
     return false;
 }
+
+double comparison_fixed_doubt(const Comparison *comparison)
+{
+    return hypot(comparison->step_doubt, comparison->page_doubt);
+}

@@ -30,6 +30,7 @@ typedef struct {
     PairedEstimate paired; /* only its counts, for unpaired data */
     Luck luck;
     double step_doubt;        /* see steps_doubt; the ratio allows for it */
+    double page_doubt;        /* see pair_page_doubt; likewise */
     double seconds_to_settle; /* NaN unless the verdict is unclear and more rounds would help */
     bool trained;
     Verdict verdict;
@@ -100,6 +101,8 @@ double comparison_gain(const Comparison *comparison);
 /* The size of the largest loss that its interval allows, as a log ratio; negative if it allows
  * none. */
 double comparison_worst_loss(const Comparison *comparison);
+/* The SD of all that its ratio allows for, and that more rounds would not narrow. */
+double comparison_fixed_doubt(const Comparison *comparison);
 /* Whether it is unclear although its interval excludes zero. */
 bool comparison_may_be_chance(const Comparison *comparison);
 /* Whether its verdict is better or worse. */

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* The most that two copies of one program were seen to differ by. */
+#define MOST_PAGE_LUCK 0.1
+
 #define LONGEST_USEFUL_WAIT (48 * 3600.0)
 
 typedef struct {
@@ -71,6 +74,13 @@ static char *hidden_by_steps(const Analysis *analysis, const Comparison *compari
                : NULL;
 }
 
+static char *within_page_luck(const Analysis *analysis, const Comparison *comparison)
+{
+    return comparison->page_doubt > 0 && fabs(log(comparison->ratio.ratio)) < MOST_PAGE_LUCK
+               ? g_strdup(format_change(comparison->ratio.ratio).text)
+               : NULL;
+}
+
 static char *time_to_settle(const Analysis *analysis, const Comparison *comparison)
 {
     if (isnan(comparison->seconds_to_settle))
@@ -95,6 +105,12 @@ static const VerdictNote verdict_notes[] = {
      "Among this many comparisons and tries, chance could give as much.", lost_to_correction},
     {"coarse", "The results are rounded so coarsely that a difference could hide in them",
      "More rounds would not help; make each run longer, or print more digits.", hidden_by_steps},
+    {"page-luck",
+     "Where a program lies in physical memory changes its speed, and that could not be varied for "
+     "these",
+     "Their intervals allow about 1% for it, though a program with large tables can differ by "
+     "more. Files move only if they are on a disk, are not huge, and run nowhere else.",
+     within_page_luck},
     {"unclear", "Each of the unclear would need roughly this much more measuring", NULL,
      time_to_settle},
 };

@@ -7,6 +7,9 @@
 /* In median absolute deviations: about four standard deviations. */
 #define OUTLIER_REACH 6.0
 
+/* Of one program. Two copies of an interpreter were seen to differ by twice as much. */
+#define PAGE_LUCK_SD 0.004
+
 enum { LEAST_REPEATS = 3, LEAST_RESTARTS = 2, LEAST_CHECKS = 3 };
 
 static bool is_relinked(const CellData *cell, const Column *column)
@@ -132,6 +135,20 @@ Luck pair_luck(Pair pair)
                          ? spread_between(within_layouts, within_starts, rounds_per_start)
                          : SPREAD_UNKNOWN;
     return luck;
+}
+
+double pair_page_doubt(Pair pair)
+{
+    const CellData *cell = pair.cell;
+    if (!cell->series || !pair.baseline || cell->id == METRIC_INSTRUCTIONS ||
+        cell->id == METRIC_PEAK_MEMORY)
+        return 0;
+    int unmoved = strings_have(cell->series->unmoved, pair.baseline->variant) +
+                  strings_have(cell->series->unmoved, pair.variant->variant);
+    /* A number that never varies is no time. */
+    return unmoved && pair_estimate(pair, ROLE_MEASURE).mean.error != 0
+               ? PAGE_LUCK_SD * sqrt(unmoved)
+               : 0;
 }
 
 bool pair_checks_disagree(Pair pair, double alpha)

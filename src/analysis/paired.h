@@ -29,6 +29,8 @@ typedef struct {
 GArray *pair_units(Pair pair, Role role);
 PairedEstimate pair_estimate(Pair pair, Role role);
 Luck pair_luck(Pair pair);
+/* The SD to allow for programs that stayed in the same physical memory in all rounds. */
+double pair_page_doubt(Pair pair);
 /* Between and within the groups of rounds that pair_units averages. */
 Spread pair_unit_spread(Pair pair);
 

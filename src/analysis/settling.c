@@ -78,7 +78,7 @@ static double growth_of(const Analysis *analysis, const Comparison *comparison)
             : (Estimate){log(ratio.ratio),
                          log(ratio.high / ratio.low) / 2 / t_quantile(0.975, MAX(1, 2 * units - 2)),
                          NAN};
-    if (comparison->step_doubt > estimate.error)
+    if (comparison_fixed_doubt(comparison) > estimate.error)
         return NAN;
     estimate.value *= cell->higher_is_better ? -1 : 1;
     /* The next try counts against the verdict too. */
@@ -225,7 +225,10 @@ Settling settling_of(const Analysis *analysis)
     EACH (const Comparison, comparison, settling.open)
         runs = fmax(runs, ceil(comparison->paired.rounds * effort.growth));
     if (isnan(effort.growth))
-        settling.advice = "More rounds would not help, since the results are rounded too coarsely.";
+        settling.advice =
+            AT(settling.open, 0)->page_doubt > AT(settling.open, 0)->step_doubt
+                ? "More rounds would not help, since the programs stay in the same memory."
+                : "More rounds would not help, since the results are rounded too coarsely.";
     else if (analysis->dataset->session)
         advise_measuring(analysis, effort, &settling);
     else if (runs > MOST_USEFUL_RUNS)

@@ -177,3 +177,14 @@ bool object_bypasses_libc(const char *path)
             (!section_find(file.elf, ".dynamic", &section) ||
              is_marked_as_program(file.elf, &section)));
 }
+
+size_t object_loaded_bytes(const char *path)
+{
+    g_auto(ElfFile) file = elf_file_open(path);
+    size_t end = 0;
+    GElf_Phdr segment;
+    for (int i = 0; file.elf && gelf_getphdr(file.elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD)
+            end = MAX(end, segment.p_offset + segment.p_filesz);
+    return end;
+}

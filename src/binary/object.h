@@ -39,3 +39,5 @@ bool object_imports_any(const char *path, const char *const *names);
 /* Whether it is a program that asks the kernel for the time without a shared C library: a static
  * one, or one written in Go. */
 bool object_bypasses_libc(const char *path);
+/* How far into a linked file its loaded segments reach; 0 for any other file. */
+size_t object_loaded_bytes(const char *path);

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "build/own_files.h"
+#include "experiment/own_pages.h"
 #include "experiment/relinking.h"
 #include "experiment/resuming.h"
 #include "experiment/rounds.h"
@@ -72,9 +73,16 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),
                                            first->watch.run->idles, sample->output_hash};
     }
-    ScheduledCell *scheduled = scheduled_cell_new(arena, series_join(resuming, cell, entries));
-    scheduled->handle =
-        arena_keep(arena, g_memdup2(&(RoundCell){cell, entries}, sizeof(RoundCell)), g_free);
+    g_autoptr(Strings) unmoved = strings_new();
+    RoundCell *handle = arena_make(arena, RoundCell);
+    *handle = (RoundCell){
+        cell, entries,
+        task->instrument
+            ? arena_list(arena)
+            : arena_take_list(arena, own_pages_choose(entries, resuming->relinks, unmoved))};
+    ScheduledCell *scheduled =
+        scheduled_cell_new(arena, series_join(resuming, cell, entries, unmoved));
+    scheduled->handle = handle;
     scheduled->looks = looks;
     scheduled->obstacle = arena_take_text(arena, find_obstacle(task, cell, entries));
     scheduled->needs_own_cpus = needs_own_cpus(entries);

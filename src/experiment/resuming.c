@@ -199,10 +199,12 @@ static Series *find_or_start(const Resuming *resuming, const ActiveCell *active,
 }
 
 Series *series_join(const Resuming *resuming, const ActiveCell *cell,
-                    const CellVariantList *variants)
+                    const CellVariantList *variants, const Strings *unmoved)
 {
     Series *series = resuming->project ? find_or_start(resuming, cell, variants)
                                        : start_series(resuming, cell, variants, NULL);
+    if (!series->stored)
+        series->unmoved = arena_take_list(resuming->store->results->arena, strings_copy(unmoved));
     store_use_series(resuming->store, series);
     return series;
 }

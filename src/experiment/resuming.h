@@ -18,4 +18,4 @@ typedef struct {
 void inputs_add_run(Inputs *inputs, const CellVariant *entry);
 /* The series for `variants` in `cell`, which becomes part of the session. */
 Series *series_join(const Resuming *resuming, const ActiveCell *cell,
-                    const CellVariantList *variants);
+                    const CellVariantList *variants, const Strings *unmoved);

@@ -3,6 +3,7 @@
 #include "experiment/observed_run.h"
 #include "experiment/slice_length.h"
 #include "measure/lockstep.h"
+#include "measure/pages.h"
 
 #include <math.h>
 
@@ -105,6 +106,8 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
         runner_choose_cases(entry->first->runner, cell->state.open_cases);
     if (rounds->uncharged.resumes != interrupt_resume_count())
         charge(rounds, &(Round){0});
+    if (!cell->keeps_servers)
+        pages_move(((const RoundCell *)cell->handle)->moving);
     for (;;) {
         int resumes = interrupt_resume_count();
         if (!(plan->design == DESIGN_LOCKSTEP ? run_sliced : run_in_turn)(rounds, cell, plan,
@@ -189,6 +192,7 @@ static bool start_servers(void *data, const ScheduledCell *cell, GError **error)
     Rounds *rounds = data;
     const RoundCell *own = cell->handle;
     double since = seconds_now();
+    pages_move(own->moving);
     /* In changing order, since the first to start may get the better memory. But where two clash,
      * the same one must keep failing, or neither would be given up. */
     int first = cell->start;

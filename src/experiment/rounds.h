@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const ActiveCell *cell;
     const CellVariantList *variants; /* in the order of the series */
+    const Strings *moving;           /* files that get other memory for each round, or start */
 } RoundCell;
 
 /* Borrows `rounds`. */

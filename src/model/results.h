@@ -87,6 +87,7 @@ typedef struct {
     bool simulated; /* it ran under valgrind, so only its count of instructions means anything */
     Strings *variants;
     Strings *relinked;      /* those of them whose layout changes */
+    Strings *unmoved;       /* those whose programs stay in the same physical memory */
     Strings *first_outputs; /* the hash of what each printed when it warmed up */
     uint32_t seed;
     const char *conditions; /* such as pinning, for the report; may be NULL */

@@ -116,6 +116,8 @@ json_t *series_to_record(const Series *series)
             list_add(judged, metric_info[metric].name);
     if (series->judged != ONLY(METRIC_OWN))
         json_set(record, "judged", json_strings(judged));
+    if (series->unmoved->len)
+        json_set(record, "unmoved", json_strings(series->unmoved));
     if (series->simulated)
         json_set(record, "simulated", json_true());
     return record;
@@ -142,6 +144,7 @@ bool series_from_record(Arena *arena, json_t *record, Series *series)
     series->variants = arena_take_list(arena, json_get_strings(record, "variants"));
     series->relinked = arena_take_list(arena, json_get_strings(record, "relinked"));
     series->first_outputs = arena_take_list(arena, json_get_strings(record, "first_outputs"));
+    series->unmoved = arena_take_list(arena, json_get_strings(record, "unmoved"));
     series->judged = judged_in(record);
     series->simulated = json_get_bool(record, "simulated");
     series->seed = seed_of(record);
