@@ -96,6 +96,7 @@ library_sources = files(
   'build/events.c',
   'build/file_state.c',
   'build/inputs.c',
+  'build/layout_bolt.c',
   'build/layout_moves.c',
   'build/layout_padding.c',
   'build/layout_script.c',

@@ -189,15 +189,22 @@ static bool finish_target(const Bolting *bolting, const Target *target, ProfileC
 {
     if (!has_counts(target))
         return install(target, target->linked, error);
-    g_autofree char *command = path_join(target->link->folder, LINK_COMMAND);
+    const Link *link = target->link;
+    g_autofree char *merged = path_join(link->folder, LINK_BOLT_COUNTS),
+                    *unbolted = path_join(link->folder, LINK_UNBOLTED);
+    BoltOutcome outcome;
+    if (!bolt_merge(&target->job, target->kept, merged, error) ||
+        !bolt_optimise(&target->job, merged, NULL, target->result, &outcome, error))
+        return false;
+    counts->functions += outcome.counts.functions;
+    counts->executed += outcome.counts.executed;
     EACH (const char, path, target->paths)
-        json_append(files, json_pack("{so so}", "path",
-                                     json_text(path_inside(path, bolting->recipe->folder)),
-                                     "skipped", json_strings(target->skipped)));
-    /* Without its command the link cannot be repeated, which would undo BOLT's work. */
-    return bolt_optimise(&target->job, target->kept, target->result, counts, error) &&
-           install(target, target->result, error) && tree_remove(target->linked, error) &&
-           file_copy(target->result, target->linked, error) && tree_remove(command, error);
+        json_append(files, json_pack("{so so so sf}", "path",
+                                     json_text(path_inside(path, bolting->recipe->folder)), "link",
+                                     json_text(path_name(link->folder)), "skipped",
+                                     json_strings(target->skipped), "applied", outcome.applied));
+    return install(target, target->result, error) && file_copy(target->linked, unbolted, error) &&
+           tree_remove(target->linked, error) && file_copy(target->result, target->linked, error);
 }
 
 bool bolting_finish(Bolting *bolting, ProfileCounts *counts, GError **error)

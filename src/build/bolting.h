@@ -20,6 +20,11 @@ bool bolting_has_counts(const Bolting *bolting);
 /* Makes the results the links' own, so that they are proved as any other. */
 bool bolting_finish(Bolting *bolting, ProfileCounts *counts, GError **error);
 
-/* What a finished build recorded: an object with "watcher", and "files", each of which has a
- * "path" in the build's folder and the "skipped" symbols. */
+/* In the folder of a link that BOLT has worked on. */
+#define LINK_BOLT_COUNTS "counts.fdata"
+#define LINK_UNBOLTED "unbolted" /* what its command gives */
+
+/* What a finished build recorded: an object with "watcher", and "files". Each of those has a "path"
+ * in the build's folder, the name of its "link" folder, the "skipped" symbols, and the weight of
+ * the counts that were "applied". */
 json_t *bolting_record(const Recipe *recipe);

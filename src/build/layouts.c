@@ -10,6 +10,7 @@
 #include "build/relink.h"
 #include "helper/protocol.h"
 #include "stats/order.h"
+#include "toolchain/bolt.h"
 
 #include <unistd.h>
 
@@ -69,7 +70,8 @@ static bool make_layout(const Layouts *layouts, const Relink *relink, uint32_t s
     g_autoptr(Strings) arguments = relink->pads
                                        ? layout_padding(relink, random, error)
                                        : with_script(layouts, relink, random, output, error);
-    return arguments && relink_run(relink, arguments, output, map, error);
+    return arguments && relink_run(relink, arguments, output, map, error) &&
+           (!relink->bolt || rebolt_apply(relink->bolt, output, random, error));
 }
 
 typedef struct {
@@ -119,11 +121,16 @@ static bool check_that_code_moves(const Layouts *layouts, const Relink *relink, 
                                             path_name(relink->link->name)));
 }
 
+static bool is_result_of(const OwnFile *file, const Relink *relink)
+{
+    return g_str_equal(file->link->folder, relink->link->folder);
+}
+
 static bool install_all(const Layouts *layouts, const Relink *relink, GError **error)
 {
     g_autofree char *relinked = output_of(relink, LAYOUT_FILE);
     EACH (const OwnFile, file, layouts->files)
-        if (file->link == relink->link && !own_file_swap(layouts->recipe, file, relinked, error))
+        if (is_result_of(file, relink) && !own_file_swap(layouts->recipe, file, relinked, error))
             return false;
     return true;
 }
@@ -179,12 +186,25 @@ bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, bool with_
     return ok;
 }
 
-Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **error)
+static Relink *prepare(const Layouts *layouts, const Link *link, GError **error)
+{
+    const Rebolt *bolt = rebolt_find(layouts->arena, layouts->recipe, link);
+    Relink *relink =
+        relink_prepare(layouts->arena, layouts->recipe, bolt ? rebolt_link(bolt) : link, error);
+    if (!relink)
+        return NULL;
+    if ((relink->bolt = bolt))
+        relink_keep_symbols(relink, BOLT_LINK_OPTION);
+    /* BOLT looks for code in .text, which a script leaves empty. */
+    relink->pads = bolt || !check_that_code_moves(layouts, relink, NULL);
+    return !relink->pads || check_that_code_moves(layouts, relink, error) ? relink : NULL;
+}
+
+Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, bool with_maps, GError **error)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    if (recipe->spec->bolt->len) {
-        fail(error, "BOLT chooses the layout, and that one is what would ship; but another "
-                    "training or edit will move the code, and its luck with it");
+    if (with_maps && recipe->spec->bolt->len) {
+        fail(error, "no map leads from one of BOLT's layouts to another");
         return NULL;
     }
     Arena *arena = arena_new();
@@ -203,11 +223,8 @@ Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **er
         if (list_has(links, file->link))
             continue;
         list_add(links, file->link);
-        Relink *relink = relink_prepare(arena, recipe, file->link, error);
+        Relink *relink = prepare(layouts, file->link, error);
         if (!relink)
-            return NULL;
-        relink->pads = !check_that_code_moves(layouts, relink, NULL);
-        if (relink->pads && !check_that_code_moves(layouts, relink, error))
             return NULL;
         list_add(layouts->relinks, relink);
     }
@@ -236,7 +253,7 @@ uint64_t layouts_original_address(Layouts *layouts, const char *path, uint64_t a
     if (!file)
         return address;
     EACH (const Relink, relink, layouts->relinks) {
-        if (relink->link != file->link || g_hash_table_contains(layouts->moves, path))
+        if (!is_result_of(file, relink) || g_hash_table_contains(layouts->moves, path))
             continue;
         g_autofree char *map = output_of(relink, LAYOUT_MAP);
         g_autoptr(LinkMap) relinked = link_map_read(map), original = link_map_of(file->link);

@@ -5,8 +5,10 @@
 
 typedef struct Layouts Layouts;
 
-/* Fails, with the reason, unless all of `files` can be relinked and their code moves. */
-Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, GError **error);
+/* Fails, with the reason, unless all of `files` can be relinked and their code moves; and, if
+ * they are to be made `with_maps`, unless that can be done. */
+Layouts *layouts_new(const Recipe *recipe, const OwnFileList *files, bool with_maps,
+                     GError **error);
 /* Puts the originals back. */
 void layouts_free(Layouts *layouts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layouts, layouts_free)

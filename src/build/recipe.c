@@ -12,7 +12,7 @@
 #include "toolchain/discovery.h"
 
 /* Raise this when builds made by an earlier version can no longer be used. */
-#define BUILD_FORMAT "4"
+#define BUILD_FORMAT "5"
 
 enum { KEPT_SNAPSHOTS = 8 };
 

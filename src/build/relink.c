@@ -88,19 +88,23 @@ Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GEr
     return tree_remove(output, error) ? relink : NULL;
 }
 
-bool relink_unstripped(const Recipe *recipe, const Link *link, const char *option,
-                       const char *output, GError **error)
+void relink_keep_symbols(Relink *relink, const char *option)
 {
     static const char *const stripping[] = {
         "-s", "-S", "-x", "--strip-all", "--strip-debug", "--discard-all", NULL};
-    g_autoptr(Arena) arena = arena_new();
-    Relink *relink = relink_prepare(arena, recipe, link, error);
-    if (!relink)
-        return false;
     for (guint i = relink->arguments->len; i-- > 0;)
         if (g_strv_contains(stripping, AT(relink->arguments, i)))
             list_remove_at(relink->arguments, i);
     if (option)
         strings_add(relink->arguments, option);
-    return relink_run(relink, NULL, output, NULL, error);
+}
+
+bool relink_unstripped(const Recipe *recipe, const Link *link, const char *option,
+                       const char *output, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Relink *relink = relink_prepare(arena, recipe, link, error);
+    if (relink)
+        relink_keep_symbols(relink, option);
+    return relink && relink_run(relink, NULL, output, NULL, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/link_map.h"
+#include "build/layout_bolt.h"
 #include "build/proof.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     Strings *arguments; /* the linker and its inputs, with no output */
     LinkMap *map;       /* of the plain repeat */
     bool pads;          /* its linker takes no layout script */
+    const Rebolt *bolt; /* what has to follow each layout; or NULL */
 } Relink;
 DEFINE_LIST(RelinkList, Relink)
 
@@ -17,7 +19,9 @@ Relink *relink_prepare(Arena *arena, const Recipe *recipe, const Link *link, GEr
 /* `arguments` takes the place of its own. That and `map` may be NULL. */
 bool relink_run(const Relink *relink, const Strings *arguments, const char *output, const char *map,
                 GError **error);
-/* Repeats `link` with its symbols, and with `option` unless that is NULL, whatever the build
- * stripped. */
+/* Makes it keep its symbols, whatever the build stripped; and adds `option`, unless that is NULL.
+ */
+void relink_keep_symbols(Relink *relink, const char *option);
+/* Does that for `link`, and repeats it. */
 bool relink_unstripped(const Recipe *recipe, const Link *link, const char *option,
                        const char *output, GError **error);

@@ -154,7 +154,7 @@ SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVa
     if (!any)
         return arena_list(measuring->arena);
     if (resuming.relinks && !relinking_prepare(measuring->arena, store, measuring->launcher,
-                                               measuring->cells, variants, error))
+                                               measuring->cells, variants, task->instrument, error))
         return NULL;
     if (!resuming.relinks && !task->instrument && store->session->variants->len > 1)
         store_add_note(store, "one-layout",

@@ -41,7 +41,7 @@ static bool still_works(Launcher *launcher, const ActiveCellList *cells,
 }
 
 static Layouts *try_layouts(Launcher *launcher, const ActiveCellList *cells,
-                            const ActiveVariant *variant, GError **error)
+                            const ActiveVariant *variant, bool with_maps, GError **error)
 {
     const Build *build = variant->build;
     g_autoptr(OwnFileList) files = own_code_unshared(cells, build);
@@ -51,20 +51,20 @@ static Layouts *try_layouts(Launcher *launcher, const ActiveCellList *cells,
         return NULL;
     }
     progress(PROGRESS_STATUS, "%s: relinking", variant->name);
-    g_autoptr(Layouts) layouts = layouts_new(build->recipe, files, error);
+    g_autoptr(Layouts) layouts = layouts_new(build->recipe, files, with_maps, error);
     return layouts && still_works(launcher, cells, variant, error) ? g_steal_pointer(&layouts)
                                                                    : NULL;
 }
 
 bool relinking_prepare(Arena *arena, Store *store, Launcher *launcher, const ActiveCellList *cells,
-                       const ActiveVariantList *variants, GError **error)
+                       const ActiveVariantList *variants, bool with_maps, GError **error)
 {
     g_autoptr(GHashTable) by_reason = table_new();
     EACH (const ActiveVariant, variant, variants) {
         Build *build = variant->build;
         g_autoptr(GError) problem = NULL;
         if (!build->layouts && !build->one_layout &&
-            !(build->layouts = try_layouts(launcher, cells, variant, &problem)))
+            !(build->layouts = try_layouts(launcher, cells, variant, with_maps, &problem)))
             build->one_layout = arena_text(arena, problem->message);
         if (!interrupt_check(error))
             return false;

@@ -1,6 +1,7 @@
 #include "toolchain/bolt.h"
 
 #include "base/files.h"
+#include "base/records.h"
 #include "base/text.h"
 #include "process/tool.h"
 
@@ -42,20 +43,44 @@ Strings *bolt_optimise_options(void)
 {
     /* --use-gnu-stack would give up the header that makes the stack non-executable. */
     return split("--reorder-blocks=ext-tsp --reorder-functions=cdsort --split-functions "
-                 "--split-all-cold --split-eh");
+                 "--split-all-cold --split-eh --dyno-stats");
+}
+
+/* BOLT calls a static function NAME/1. */
+static void add_function(GString *option, const char *start, const char *name)
+{
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_string_append_printf(option, "%s%s(/.*)?", option->len ? "," : start, escaped);
 }
 
 char *bolt_skip_option(const Strings *names)
 {
-    if (!names->len)
-        return NULL;
-    GString *option = g_string_new("--skip-funcs");
-    EACH (const char, name, names) {
-        /* BOLT calls a static function NAME/1. */
-        g_autofree char *escaped = g_regex_escape_string(name, -1);
-        g_string_append_printf(option, "%c%s(/.*)?", name_index ? ',' : '=', escaped);
+    GString *option = g_string_new(NULL);
+    EACH (const char, name, names)
+        add_function(option, "--skip-funcs=", name);
+    return g_string_free(option, !names->len);
+}
+
+void bolt_add_gap(GString *option, const char *name, int bytes)
+{
+    add_function(option, "--pad-funcs=", name);
+    g_string_append_printf(option, ":%d", bytes);
+}
+
+/* A line starts with a 1 and the function, for a branch that comes from one. */
+Strings *bolt_counted_functions(const char *counts)
+{
+    g_autoptr(GHashTable) seen = table_new();
+    Strings *names = strings_new();
+    g_auto(Records) lines = records_open(counts, '\n');
+    for (const char *line; (line = records_next(&lines));) {
+        g_autofree char *name =
+            g_str_has_prefix(line, "1 ") ? g_strndup(line + 2, strcspn(line + 2, " /")) : NULL;
+        if (name && !strpbrk(name, ",:") && table_count(seen, name) == 1)
+            strings_add(names, name);
     }
-    return g_string_free(option, false);
+    strings_sort(names);
+    return names;
 }
 
 /* A failure can leave a broken file behind. */
@@ -83,25 +108,34 @@ bool bolt_instrument(const BoltJob *job, const char *counts, bool with_watcher, 
     return run_bolt(job, options, output, error);
 }
 
-static int count_in_log(const char *pattern, const char *log)
+bool bolt_merge(const BoltJob *job, const char *folder, const char *merged, GError **error)
 {
-    g_autofree char *digits = regex_first(pattern, log ? log : "");
-    return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
+    g_autofree char *programs = g_path_get_dirname(job->program),
+                    *merger = path_join(programs, "merge-fdata");
+    g_autoptr(Command) merge = command_new(merger, "-o", merged, folder, NULL);
+    return tool_read(merge, NULL, NULL, error);
 }
 
-bool bolt_optimise(const BoltJob *job, const char *profile, const char *output,
-                   ProfileCounts *counts, GError **error)
+static double number_in_log(const char *pattern, const char *log)
 {
-    g_autofree char *folder = g_path_get_dirname(job->program),
-                    *merger = path_join(folder, "merge-fdata");
-    g_autofree char *merged = g_strconcat(profile, ".fdata", NULL);
-    g_autoptr(Command) merge = command_new(merger, "-o", merged, profile, NULL);
+    g_autofree char *digits = regex_first(pattern, log ? log : "");
+    return digits ? g_ascii_strtod(digits, NULL) : 0;
+}
+
+bool bolt_optimise(const BoltJob *job, const char *counts, const char *option, const char *output,
+                   BoltOutcome *outcome, GError **error)
+{
     g_autoptr(Strings) options = bolt_optimise_options();
-    strings_addf(options, "--data=%s", merged);
-    if (!tool_read(merge, NULL, NULL, error) || !run_bolt(job, options, output, error))
+    strings_addf(options, "--data=%s", counts);
+    if (option)
+        strings_add(options, option);
+    if (!run_bolt(job, options, output, error))
         return false;
     g_autofree char *log = file_text(job->log);
-    counts->executed += count_in_log("(\\d+) out of \\d+ functions in the binary", log);
-    counts->functions += count_in_log("\\d+ out of (\\d+) functions in the binary", log);
+    outcome->counts.executed =
+        (int)number_in_log("(\\d+) out of \\d+ functions in the binary", log);
+    outcome->counts.functions =
+        (int)number_in_log("\\d+ out of (\\d+) functions in the binary", log);
+    outcome->applied = number_in_log("(\\d+)" BOLT_APPLIED_TEXT, log);
     return true;
 }

@@ -26,8 +26,19 @@ def test_bolt_is_applied_and_proved(project, keys):
     result = project.with_c_program().study({"a": {}, "b": {"bolt": True, **keys}}).run(
         "--layouts", "auto")
     assert result.variant("b")["bolt"]["executed"] >= 1 and result.variant("a")["bolt"] is None
-    assert result.comparison()["trained"] and "BOLT chooses" in result.notes("one-layout")
+    assert result.comparison()["trained"] and result.comparison()["layouts"] == 2
     assert has_note(project, "tree/prog") == "1\n" and not project.run().built
+
+
+def test_each_layout_is_bolted_and_moves_both_kinds_of_code(project):
+    project.with_c_program().study({"b": {"bolt": True}}, {"metric": COST, "run": (
+        './prog && { nm prog | grep " T \\(work\\|main\\|never\\)$" | cut -c-16;'
+        'grep -c bolt_info prog; } | xargs >>"$STUDY/../seen" || true')})
+    project.run("--layouts", "auto", "--rounds", 5)
+    seen = [line.split() for line in (project.path.parent / "seen").read_text().splitlines()][-5:]
+    assert all(int(row[3]) for row in seen)
+    assert len({row[1] for row in seen}) > 1, "what BOLT leaves alone"
+    assert len({(row[0], row[2]) for row in seen}) > 1, "what it orders"
 
 
 def test_a_computed_goto_is_left_alone_and_pie_stays(project):
