@@ -22,6 +22,7 @@ helper_sources = files(
   'helper/support.c',
   'helper/tracer.c',
   'helper/tree.c',
+  'helper/tree_paths.c',
 )
 cli_sources = files(
   'cli/advise.c',

@@ -93,16 +93,6 @@ static bool copy_patches(Export *export, GError **error)
     return true;
 }
 
-/* gcc ties a profile to its source's name as the command gave it, and CMake gives whole paths. */
-static bool profile_needs_this_path(const Recipe *recipe, const char *tree)
-{
-    g_autoptr(Strings) sources = build_events(recipe, LOG_SOURCE);
-    EACH (const char, source, sources)
-        if (recipe->toolchain->family == &gcc_family && path_inside(source, tree))
-            return true;
-    return false;
-}
-
 /* With marks where the build's own path was, for build.sh to fill in. */
 static bool copy_profile(const Export *export, GError **error)
 {
@@ -113,8 +103,6 @@ static bool copy_profile(const Export *export, GError **error)
     g_autoptr(Strings) files = tree_list(from);
     if (!tree_remove(to, error))
         return false;
-    if (profile_needs_this_path(export->recipe, tree))
-        return true;
     EACH (const char, file, files) {
         g_autoptr(GString) name = g_string_new(file);
         g_string_replace(name, mangled, "@MANGLED@", 1);

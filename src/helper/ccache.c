@@ -1,5 +1,7 @@
 #include "helper/ccache.h"
 
+#include "helper/tree_paths.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,18 +30,6 @@ static const char *const uncached_options[] = {"-fprofile",
                                                "-fstack-usage",
                                                "-Wa,-a",
                                                NULL};
-static const char *const include_options[] = {"-I",       "-isystem", "-iquote", "-idirafter",
-                                              "-include", "-imacros", NULL};
-static const char *const map_options[] = {
-    "-fmacro-prefix-map=", "-fdebug-prefix-map=", "-ffile-prefix-map=", NULL};
-
-static bool has_any_prefix(const char *word, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++)
-        if (has_prefix(word, *prefixes))
-            return true;
-    return false;
-}
 
 /* ccache does not follow what the assembler includes. */
 static bool may_include_assembly(const char *source)
@@ -61,29 +51,13 @@ static bool is_cacheable(const Invocation *call)
     return !may_include_assembly(call->sources.items[0]);
 }
 
-static const char *with_alias(const Rules *rules, const char *word)
-{
-    const char *tree = rules_get(rules, RULE_TREE), *found = strstr(word, tree);
-    return found && strchr("/=", found[strlen(tree)])
-               ? format_text("%.*s%s%s", (int)(found - word), word, rules_get(rules, RULE_ALIAS),
-                             found + strlen(tree))
-               : word;
-}
-
-/* A path in a macro is meant to get into the program, and stays. */
 static List cached_command(const Rules *rules, const Invocation *call, const List *command)
 {
-    List cached = {0};
+    List cached = {0},
+         aliased = tree_paths_respell(rules, call, command, rules_get(rules, RULE_ALIAS), false);
     list_add(&cached, rules_get(rules, RULE_CACHE));
-    list_add(&cached, command->items[0]);
-    for (size_t i = 1; i < command->count; i++) {
-        const char *word = command->items[i], *aliased = with_alias(rules, word);
-        bool is_input = list_has(&call->sources, word) || has_any_prefix(word, include_options) ||
-                        is_one_of(command->items[i - 1], include_options);
-        list_add(&cached, is_input ? aliased : word);
-        if (aliased != word && has_any_prefix(word, map_options))
-            list_add(&cached, aliased);
-    }
+    for (size_t i = 0; i < aliased.count; i++)
+        list_add(&cached, aliased.items[i]);
     rules_append_all(rules, RULE_CACHE_FLAG, &cached);
     return cached;
 }
@@ -100,7 +74,8 @@ static void set_variables(const Rules *rules, const Invocation *call)
             rules_append_all(rules, RULE_CACHE_NATIVE, &variables);
     const char *here = realpath(".", NULL);
     if (here)
-        list_add(&variables, format_text("PWD=%s", with_alias(rules, here)));
+        list_add(&variables, format_text("PWD=%s", tree_path_respell(
+                                                       rules, here, rules_get(rules, RULE_ALIAS))));
     for (size_t i = 0; i < variables.count; i++)
         putenv(format_text("%s", variables.items[i])); /* which unsets a bare name */
 }

@@ -6,6 +6,7 @@
 #include "helper/invocation.h"
 #include "helper/link_record.h"
 #include "helper/runtime_link.h"
+#include "helper/tree_paths.h"
 
 #include <stdlib.h>
 
@@ -86,8 +87,14 @@ int compile(const Rules *rules, List *command, const char *refusal)
         rules_append_all(rules, RULE_REAL_LINK, command);
     if (call.links && !call.partial && rules_get(rules, RULE_RUNTIME))
         runtime_link(rules, &call, command);
-    for (size_t i = 0; i < call.sources.count; i++)
-        rules_log(rules, LOG_SOURCE, call.sources.items[i]);
+    if (call.sources.count &&
+        (rules_get(rules, RULE_RUNTIME) || rules_get(rules, RULE_EVIDENCE_TEXT)))
+        tree_paths_make_relative(rules, &call, command);
+    Invocation as_run = invocation_parse(command->items + 1);
+    for (size_t i = 0; i < as_run.sources.count; i++)
+        rules_log(rules, LOG_SOURCE, as_run.sources.items[i]);
+    as_given.output = as_run.output;
+    as_given.sources = as_run.sources;
     CompileProfile profile = compile_profile_begin(rules, &as_given, command);
     compile_record_command(rules, command);
     return compile_and_watch(rules, &call, &profile, command);

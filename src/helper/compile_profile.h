@@ -9,7 +9,8 @@ typedef struct {
     int evidence[2];  /* a pipe, or -1 */
 } CompileProfile;
 
-/* Adds the RULE_SOURCE_FLAGs to `command`. `call` is as the project made it. */
+/* Adds the RULE_SOURCE_FLAGs to `command`. `call` has the options that the project gave, and the
+ * paths that `command` has. */
 CompileProfile compile_profile_begin(const Rules *rules, const Invocation *call, List *command);
 /* Call it once the compiler runs. It returns when that has ended. */
 void compile_profile_listen(const Rules *rules, const CompileProfile *profile);

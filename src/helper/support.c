@@ -85,6 +85,14 @@ bool has_prefix(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool has_any_prefix(const char *word, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (has_prefix(word, *prefixes))
+            return true;
+    return false;
+}
+
 bool has_suffix(const char *text, const char *suffix)
 {
     size_t length = strlen(text), suffix_length = strlen(suffix);

@@ -26,6 +26,8 @@ void *reallocate(void *memory, size_t count, size_t size);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool has_prefix(const char *text, const char *prefix);
+/* `prefixes` ends with NULL. */
+bool has_any_prefix(const char *word, const char *const *prefixes);
 bool has_suffix(const char *text, const char *suffix);
 const char *base_name(const char *path);
 /* `choices` ends with NULL. */

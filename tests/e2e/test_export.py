@@ -64,7 +64,7 @@ def test_a_cmake_project_gets_the_same_code(project):
             build="cmake --build out && cp out/prog .")
     fresh, code = export(project)
     said = build(fresh)
-    assert "training anew" in said and "error" not in said and code_of(fresh) == code
+    assert "applies in full" in said and "error" not in said and code_of(fresh) == code
 
 
 def test_a_changed_source_is_trained_again_and_a_failure_is_loud(project):
