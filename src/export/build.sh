@@ -19,10 +19,10 @@ die() {
     exit 1
 }
 
-# shellcheck source=/dev/null
-. "$here/recipe.sh"
-# shellcheck source=/dev/null
-. "$here/training.sh"
+for part in recipe shim profile bolt training; do
+    # shellcheck source=/dev/null
+    . "$here/$part.sh"
+done
 
 # Takes away what the build has made since the start, and nothing else.
 restore_source() {
@@ -43,147 +43,6 @@ finish() {
     rm -rf "$STATE"
 }
 trap finish EXIT
-
-# The path of a program, passing over ccache's stand-ins.
-program() {
-    local path
-    while IFS= read -r path; do
-        [[ ${1##*/} != *ccache && $(realpath -- "$path") == *ccache ]] || { echo "$path" && return; }
-    done < <(type -aP -- "$1")
-    return 1
-}
-
-# These three write the rules of the shim, which helper/protocol.h explains.
-rule() { printf '%s%s\0' "$1" "$2"; }
-
-refusal() {
-    program "$2" >/dev/null || return 0
-    ln -sf "$STATE/buildoff-helper" "$STATE/shim/$2"
-    rule "$1" "$2=$3"
-}
-
-stand_in() {
-    local path folder=$STATE/shim
-    path=$(program "$3") || return 0
-    [ "$1" != d ] || folder=$folder/linkers
-    ln -sf "$STATE/buildoff-helper" "$folder/$2"
-    rule "$1" "$2=$path"
-}
-
-# It is the shim that built what was measured.
-compile_shim() {
-    local native sources=() file
-    program "$cc" >/dev/null || die "the compiler $cc was not found"
-    native=$(program "${CC_FOR_BUILD:-cc}") || native=$cc
-    for file in "$here"/helper/*.h; do
-        [ ! -e "${file%.h}.c" ] || sources+=("${file%.h}.c")
-    done
-    # shellcheck disable=SC2015 # either failure has the same remedy
-    "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/buildoff-helper" &&
-        "$native" -D_GNU_SOURCE -shared -fPIC -w -I"$here" "$here/helper/redirect_library.c" -o "$STATE/redirect.so" -ldl ||
-        die "cannot compile the shim; set CC_FOR_BUILD to a compiler for this machine"
-}
-
-# usage: run_step STAGE COMMAND
-# shellcheck disable=SC2016 # the step's own shell expands them, after the variant's variables
-run_step() {
-    local role
-    rm -rf "$STATE/shim"
-    mkdir -p "$STATE/shim/linkers"
-    "rules_$1" >"$STATE/shim/rules"
-    cp "$STATE/shim/rules" "$STATE/shim/linkers"
-    ln -s "$STATE/redirect.so" "$STATE/shim/libbuildoff-redirect.so"
-    for role in compiler launcher linker; do
-        ln -s "$STATE/buildoff-helper" "$STATE/shim/redirected-$role"
-    done
-    env -- "${variables[@]}" CC="$usual_cc" CXX="$usual_cxx" BUILDOFF_SHIM="$STATE/shim" /bin/sh -c \
-        'PATH=$0:$PATH LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0/libbuildoff-redirect.so exec /bin/sh -c "$1"' \
-        "$STATE/shim" "$2"
-}
-
-# The texts that the shim logged under a letter, one a line.
-events() { sed -zn "s/^$1//p" "$STATE/events" | tr '\0' '\n'; }
-
-build_stage() {
-    local patch
-    [ ! -e "$STATE/provisional" ] || restore_source
-    [ ! -d "$STATE/source" ] || touch "$STATE/provisional"
-    rm -rf "$STATE/links"
-    mkdir -p "$STATE/links" "$STATE/profile"
-    : >"$STATE/events"
-    for patch in "${patches[@]}"; do
-        if patch -p1 --forward --batch --dry-run <"$here/$patch" >/dev/null; then
-            patch -p1 --forward --batch --no-backup-if-mismatch <"$here/$patch"
-        else
-            patch -p0 --forward --batch --no-backup-if-mismatch <"$here/$patch"
-        fi || die "$patch does not apply"
-    done
-    mkdir -p "$PREFIX"
-    { [ -z "$configure" ] || run_step configure "$configure"; } && run_step "$1" "$build" || return 1
-    [ -n "$(events s)" ] || [ "$compiles" = no ] ||
-        die "the build compiled nothing through this script; is this a fresh copy of the source?"
-}
-
-counts_applied() {
-    events e | awk '{ sum += $1 } END { print sum + 0 }'
-}
-
-# gcc may name a profile after the whole path of its object.
-copy_stored_profile() {
-    local file name
-    while IFS= read -r -d '' file; do
-        name=${file/@MANGLED@/"${BUILD//\//#}"}
-        name=$STATE/profile/${name/@BUILD@/"$BUILD"}
-        mkdir -p "${name%/*}" && cp "$here/profile/$file" "$name" || return 1
-    done < <(cd "$here/profile" && find . -type f -print0)
-}
-
-use_stored_profile() {
-    [ "$same_source" = yes ] && [ "$("$cc" --version | head -n 1)" = "$compiler_version" ] &&
-        [ -d "$here/profile" ] && copy_stored_profile && build_stage final &&
-        [ "$(counts_applied)" -ge "$stored_counts" ]
-}
-
-train_and_build() {
-    local profdata
-    rm -rf "$STATE/profile"
-    build_stage instrumented || die "the instrumented build failed"
-    find "$STATE/profile" -mindepth 2 -delete
-    find "$STATE/profile" -type f -delete
-    chmod 777 "$STATE/profile"
-    (umask 0 && head -c "$ledger_bytes" /dev/zero >"$STATE/ledger")
-    train_pgo
-    (($(od -An -N4 -tu4 "$STATE/ledger") == 0)) || die "training could not write all of the profile"
-    [ -n "$(find "$STATE/profile" -type f -size +0)" ] || die "training wrote no profile"
-    if [ -n "$profile_merger" ]; then
-        profdata=$(command -v "$profile_merger" || "$cc" -print-prog-name=llvm-profdata)
-        (cd "$STATE/profile" && "$profdata" merge -o merged.profdata .) || die "cannot merge the profile"
-    fi
-    build_stage final || die "the build failed"
-    [ "$(counts_applied)" -gt 0 ] || [ "$stored_counts" = 0 ] || die "the compiler applied none of the profile"
-}
-
-apply_bolt() {
-    local bolt i file
-    bolt=$(realpath "$(command -v "$bolt_program" || command -v llvm-bolt)") || die "$bolt_program was not found"
-    for i in "${!bolt_files[@]}"; do
-        file=${bolt_files[i]}
-        mkdir -m 777 "$STATE/bolt$i" "$STATE/bolt$i/new" "$STATE/bolt$i/kept"
-        mv "$file" "$STATE/bolt$i/input"
-        "$bolt" "$STATE/bolt$i/input" -o "$file" ${bolt_skips[i]:+"${bolt_skips[i]}"} "${bolt_instrument[@]}" \
-            "--instrumentation-file=$STATE/bolt$i/new/counts" || die "BOLT cannot instrument $file"
-    done
-    train_bolt
-    for i in "${!bolt_files[@]}"; do
-        file=${bolt_files[i]}
-        cp --remove-destination -p "$STATE/bolt$i/input" "$file"
-        [ -n "$(ls "$STATE/bolt$i/kept")" ] || continue
-        "${bolt%/*}/merge-fdata" -o "$STATE/merged.fdata" "$STATE/bolt$i/kept"
-        "$bolt" "$STATE/bolt$i/input" -o "$file" ${bolt_skips[i]:+"${bolt_skips[i]}"} "${bolt_optimise[@]}" \
-            "--data=$STATE/merged.fdata" || die "BOLT cannot optimise $file"
-    done
-    [ -s "$STATE/merged.fdata" ] || die "training left BOLT no counts"
-}
 
 same_source=no
 ! sha256sum --check --status "$here/source.sha256" 2>/dev/null || same_source=yes
