@@ -172,6 +172,7 @@ static void add_flags(Shim *shim, const StageFlags *stage)
     add_rules(shim, RULE_SOURCE_FLAG, stage->for_sources);
     add_rules(shim, RULE_REMARK_TEXT, stage->remark_texts);
     add_rule(shim, RULE_EVIDENCE_TEXT, stage->evidence_text);
+    add_rule(shim, RULE_COUNT_TEXT, stage->count_text);
 }
 
 ShimRuleList *shim_rules(Arena *arena, const Recipe *recipe, const StageFlags *stage)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds one variant, as recipe.sh beside this file describes it. Run it in the root of a fresh
-# copy of the source. Set PREFIX for where the build installs, and JOBS for its parallel jobs.
+# copy of the source. README.md has the variables that it takes.
 # shellcheck disable=SC2154 # recipe.sh sets them
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
@@ -44,26 +44,73 @@ finish() {
 }
 trap finish EXIT
 
-same_source=no
+# usage: is_on VARIABLE
+is_on() {
+    [[ ${!1:-} =~ ^(|0|no|false|1|yes|true)$ ]] || die "$1 must be 1 or 0, and not '${!1}'"
+    [[ ${!1:-} =~ ^(1|yes|true)$ ]]
+}
+
+has_debian_option() { [[ " ${DEB_BUILD_OPTIONS:-} " =~ [\ ,]$1[\ ,] ]]; }
+
+# shellcheck disable=SC2034 # profile.sh reads least_share
+choose_mode() {
+    mode=any least_share=100
+    if is_on NO_PGO || has_debian_option nopgo || [[ $pgo == no && ${#bolt_files[@]} == 0 ]]; then
+        mode=plain
+    elif is_on FROZEN_PROFILE; then
+        mode=frozen least_share=${MIN_PROFILE:-90%}
+        [[ $least_share =~ ^(100|[0-9]?[0-9](\.[0-9]+)?)\ ?%?$ && ! $least_share =~ ^0\.[0-9]*[1-9][0-9]*$ ]] ||
+            die "MIN_PROFILE must be a percentage such as 90%, and not '$least_share'"
+        least_share=${least_share%%[ %]*}
+    fi
+}
+
+# Where a file of the measured build, tree/NAME or prefix/NAME, is in this one.
+place_of() {
+    if [[ $1 == tree/* ]]; then echo "$BUILD/${1#*/}"; else echo "$PREFIX/${1#*/}"; fi
+}
+
+build_from_stored_counts() {
+    [ "$pgo" = no ] || copy_stored_profile || die "cannot read the stored profile"
+    build_stage final || { [ "$mode" != frozen ] && return 1; } || die "the build failed"
+    [ "$pgo" = no ] || is_enough "the stored profile" "$(profile_share)" || return 1
+    [ ${#bolt_files[@]} = 0 ] || { apply_bolt "$here/bolt" && is_enough "BOLT's profile" "$(bolt_share)"; }
+}
+
+train_and_build() {
+    [ "$pgo" = no ] || make_profile
+    build_with_new_profile
+    [ ${#bolt_files[@]} != 0 ] || return 0
+    make_bolt_counts
+    apply_bolt "$STATE/counts"
+}
+
+choose_mode
+same_source=no same_compiler=no
 ! sha256sum --check --status "$here/source.sha256" 2>/dev/null || same_source=yes
 [ -z "$landmark" ] || [ -e "$landmark" ] || die "run this in the root of the source, which holds $landmark"
-[ -z "$ref" ] || [ "$same_source" = yes ] || die "this is not the source at $ref; check that out first"
+[ -z "$ref" ] || [ "$same_source" = yes ] || is_on FROZEN_PROFILE ||
+    die "this is not the source at $ref; check that out first"
 stale=$(find . -name '*.o' ! -path "./${here#"$BUILD"/}/*" -print -quit)
 [ -z "$stale" ] || [ "$keeps_objects" = yes ] || die "this copy has been built in ($stale); use a fresh one"
 compile_shim
+[ "$("$cc" --version | head -n 1)" != "$compiler_version" ] || same_compiler=yes
 cp -a "$here/files" "$STATE" # where other users can read them, at a path with no spaces
-if [ "$pgo" = yes ] || [ ${#bolt_files[@]} != 0 ]; then
+if [ "$mode" != plain ]; then
     mkdir "$STATE/source"
     tar --create --exclude=.git . | tar --extract --directory="$STATE/source"
 fi
-if [ "$pgo" = no ]; then
-    build_stage final || die "the build failed"
-elif use_stored_profile; then
+if [ "$mode" = plain ]; then
+    build_stage plain || die "the build failed"
+elif [ "$mode" = frozen ]; then
+    [ "$same_compiler" = yes ] || say "the profile is from another compiler, $compiler_version"
+    build_from_stored_counts || die "that is under MIN_PROFILE, $least_share%. Export again with this" \
+        "source, compiler and flags; or lower MIN_PROFILE; or set NO_PGO=1"
+elif [ "$same_source" = yes ] && [ "$same_compiler" = yes ] && build_from_stored_counts; then
     say "the stored profile applies in full"
 else
     say "the stored profile does not provably apply here; training anew"
     train_and_build
 fi
 [ -z "$lto_objects" ] || grep -rqE --include=map "$lto_objects" "$STATE/links" || die "LTO did not run"
-[ ${#bolt_files[@]} = 0 ] || apply_bolt
 say "built $variant"

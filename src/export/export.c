@@ -93,27 +93,6 @@ static bool copy_patches(Export *export, GError **error)
     return true;
 }
 
-/* With marks where the build's own path was, for build.sh to fill in. */
-static bool copy_profile(const Export *export, GError **error)
-{
-    g_autofree char *from = recipe_path(export->recipe, BUILD_PROFILE),
-                    *to = path_join(export->folder, "profile");
-    g_autofree char *tree = recipe_path(export->recipe, BUILD_TREE),
-                    *mangled = g_strdelimit(g_strdup(tree), "/", '#');
-    g_autoptr(Strings) files = tree_list(from);
-    if (!tree_remove(to, error))
-        return false;
-    EACH (const char, file, files) {
-        g_autoptr(GString) name = g_string_new(file);
-        g_string_replace(name, mangled, "@MANGLED@", 1);
-        g_string_replace(name, tree + 1, "@BUILD@", 1);
-        g_autofree char *source = path_join(from, file), *target = path_join(to, name->str);
-        if (!g_str_has_suffix(file, ".profraw") && !file_copy_into_folders(source, target, error))
-            return false;
-    }
-    return true;
-}
-
 static bool write_checksums(Export *export, GError **error)
 {
     const Source *source = export->recipe->source;
@@ -146,6 +125,6 @@ bool export_write(const Proof *proof, const char *measured, const char *folder, 
                      .patches = arena_take_list(arena, strings_new())};
     return folder_make(folder, error) && write_checksums(&export, error) &&
            copy_scripts(&export, error) && copy_study_files(&export, error) &&
-           copy_patches(&export, error) && copy_profile(&export, error) &&
+           copy_patches(&export, error) && export_profiles(&export, error) &&
            export_recipe(&export, error) && export_notes(&export, measured, error);
 }

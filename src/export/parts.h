@@ -12,8 +12,13 @@ typedef struct {
     Strings *patches;        /* likewise */
     const char *landmark;    /* a file by which the root of the source is known; or NULL */
     const char *copied_from; /* the folder that files/ stands for */
+    /* For each file that BOLT works on: its path in the build's folder, the number of its counts in
+     * bolt/, their applied weight, and the option for what to leave alone. */
+    Strings *bolt_files, *bolt_counts, *bolt_applied, *bolt_skips;
 } Export;
 
+/* The counts for PGO and for BOLT, and what weight of them the measured build applied. */
+bool export_profiles(Export *export, GError **error);
 /* recipe.sh: the variables and functions that build.sh works from. */
 bool export_recipe(const Export *export, GError **error);
 /* README.md, and the flags for Make, CMake and Meson. */

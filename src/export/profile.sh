@@ -2,8 +2,21 @@
 # PGO for build.sh, from the stored profile or from new training.
 # shellcheck disable=SC2154 # recipe.sh sets them
 
-counts_applied() {
-    events e | awk '{ sum += $1 } END { print sum + 0 }'
+# The percentage of the stored counts that the last build applied. No compile can make up for another.
+profile_share() {
+    events c | LC_ALL=C awk '
+        stored { weight[$2] = $1; total += $1; next }
+        $1 > applied[$2] { applied[$2] = $1 }
+        END {
+            for (part in weight) sum += applied[part] < weight[part] ? applied[part] : weight[part]
+            print total ? 100 * sum / total : 100
+        }' stored=1 "$here/profile.weights" stored=0 -
+}
+
+# usage: is_enough WHAT PERCENTAGE
+is_enough() {
+    [ "$mode" != frozen ] || say "$(LC_ALL=C awk "BEGIN { print int($2 * 10) / 10 }")% of the counts of $1 still apply"
+    LC_ALL=C awk "BEGIN { exit !($2 >= $least_share) }"
 }
 
 # gcc may name a profile after the whole path of its object.
@@ -16,13 +29,7 @@ copy_stored_profile() {
     done < <(cd "$here/profile" && find . -type f -print0)
 }
 
-use_stored_profile() {
-    [ "$same_source" = yes ] && [ "$("$cc" --version | head -n 1)" = "$compiler_version" ] &&
-        [ -d "$here/profile" ] && copy_stored_profile && build_stage final &&
-        [ "$(counts_applied)" -ge "$stored_counts" ]
-}
-
-train_and_build() {
+make_profile() {
     local profdata
     rm -rf "$STATE/profile"
     build_stage instrumented || die "the instrumented build failed"
@@ -37,6 +44,10 @@ train_and_build() {
         profdata=$(command -v "$profile_merger" || "$cc" -print-prog-name=llvm-profdata)
         (cd "$STATE/profile" && "$profdata" merge -o merged.profdata .) || die "cannot merge the profile"
     fi
+}
+
+build_with_new_profile() {
     build_stage final || die "the build failed"
-    [ "$(counts_applied)" -gt 0 ] || [ "$stored_counts" = 0 ] || die "the compiler applied none of the profile"
+    [ "$pgo" = no ] || events e | grep '^[1-9]' >/dev/null || ! grep -q '^[1-9]' "$here/profile.weights" ||
+        die "the compiler applied none of the profile"
 }

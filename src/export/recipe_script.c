@@ -4,7 +4,6 @@
 #include "base/words.h"
 #include "binary/link_map.h"
 #include "build/bolting.h"
-#include "build/profile.h"
 #include "build/shim_rules.h"
 #include "build/stage.h"
 #include "process/tool.h"
@@ -121,20 +120,31 @@ static void add_rule(const Script *script, const ShimRule *rule)
 }
 
 /* `flags` is NULL for configuring. */
-static void add_stage(const Script *script, const char *name, const StageFlags *flags)
+static void add_stage(const Script *script, const char *name, const StageFlags *flags,
+                      bool for_bolt)
 {
     /* buildoff gives BOLT a second link, with symbols and relocations. Here there is one. */
-    static const ShimRule for_bolt[] = {{RULE_REAL_LINK, NULL, "-Wl," BOLT_LINK_OPTION},
-                                        {RULE_DROP, NULL, "-s"},
-                                        {RULE_DROP, NULL, "-Wl,-s"},
-                                        {RULE_DROP, NULL, "-Wl,--strip-all"}};
+    static const ShimRule bolt_rules[] = {{RULE_REAL_LINK, NULL, "-Wl," BOLT_LINK_OPTION},
+                                          {RULE_DROP, NULL, "-s"},
+                                          {RULE_DROP, NULL, "-Wl,-s"},
+                                          {RULE_DROP, NULL, "-Wl,--strip-all"}};
+    Arena *arena = script->export->arena;
     const Recipe *recipe = script->export->recipe;
-    const ShimRuleList *rules = shim_rules(script->export->arena, recipe, flags);
+    const char *stale_flag = recipe->toolchain->family->stale_flag;
+    /* So that the same inputs give the same bytes in any folder. */
+    const char *const same_bytes[] = {
+        arena_printf(arena, "-fdebug-prefix-map=%s/" BUILD_TREE "=.", recipe->folder),
+        "-gno-record-gcc-switches"};
+    const ShimRuleList *rules = shim_rules(arena, recipe, flags);
     g_string_append_printf(script->text, "\nrules_%s() {\n", name);
     EACH (const ShimRule, rule, rules)
         add_rule(script, rule);
-    for (size_t i = 0; flags && recipe->spec->bolt->len && i < G_N_ELEMENTS(for_bolt); i++)
-        add_rule(script, &for_bolt[i]);
+    for (size_t i = 0; flags && i < G_N_ELEMENTS(same_bytes); i++)
+        add_rule(script, &(ShimRule){RULE_REAL_COMPILE, NULL, same_bytes[i]});
+    if (flags && flags->evidence_text && stale_flag)
+        add_rule(script, &(ShimRule){RULE_REAL_COMPILE, NULL, stale_flag});
+    for (size_t i = 0; for_bolt && i < G_N_ELEMENTS(bolt_rules); i++)
+        add_rule(script, &bolt_rules[i]);
     g_string_append(script->text, "}\n");
 }
 
@@ -218,27 +228,20 @@ static bool add_training(const Script *script, const char *name, const Strings *
 
 static void add_bolt(const Script *script)
 {
-    const Recipe *recipe = script->export->recipe;
-    g_autoptr(json_t) record = bolting_record(recipe);
-    const json_t *files = json_object_get(record, "files");
-    g_autoptr(Strings) paths = strings_new(), skips = strings_new();
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        const char *path = json_get_text(json_array_get(files, i), "path");
-        g_autoptr(Strings) skipped = json_get_strings(json_array_get(files, i), "skipped");
-        if (!path || path_inside(path, BUILD_DATA))
-            continue;
-        list_add(paths, recipe_path(recipe, path));
-        list_add(skips, bolt_skip_option(skipped));
-    }
-    set_list(script, "bolt_files", paths);
-    if (!paths->len)
+    const Export *export = script->export;
+    set_list(script, "bolt_files", export->bolt_files);
+    if (!export->bolt_files->len)
         return;
+    g_autoptr(json_t) record = bolting_record(export->recipe);
     g_autoptr(Strings) instrument = bolt_instrument_options(json_get_bool(record, "watcher")),
                        optimise = bolt_optimise_options();
     g_autofree char *program = bolt_find(NULL);
     set(script, "bolt_program", program);
     set_choice(script, "bolt_watcher", json_get_bool(record, "watcher"));
-    set_list(script, "bolt_skips", skips);
+    set(script, "bolt_applied_text", BOLT_APPLIED_TEXT);
+    set_list(script, "bolt_counts", export->bolt_counts);
+    set_list(script, "bolt_applied", export->bolt_applied);
+    set_list(script, "bolt_skips", export->bolt_skips);
     set_list(script, "bolt_instrument", instrument);
     set_list(script, "bolt_optimise", optimise);
 }
@@ -286,8 +289,6 @@ static void add_variant(const Script *script)
     set(script, "ref", recipe->spec->ref);
     set(script, "landmark", export->landmark);
     set(script, "ledger_bytes", arena_printf(export->arena, "%zu", sizeof(Ledger)));
-    set(script, "stored_counts",
-        arena_printf(export->arena, "%" G_GINT64_FORMAT, profile_evidence(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);
     set_choice(script, "compiles", export->proof->compiled);
     set(script, "lto_objects", recipe_wants_lto(recipe) ? LTO_OBJECTS : NULL);
@@ -305,11 +306,13 @@ bool export_recipe(const Export *export, GError **error)
     add_variant(&script);
     add_tools(&script);
     add_bolt(&script);
-    add_stage(&script, "configure", NULL);
-    add_stage(&script, "instrumented", instrumented);
+    add_stage(&script, "configure", NULL, false);
+    add_stage(&script, "plain", stage_flags(export->arena, recipe, STAGE_PLAIN, NULL), false);
+    add_stage(&script, "instrumented", instrumented, false);
     add_stage(&script, "final",
               stage_flags(export->arena, recipe,
-                          recipe->spec->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, NULL));
+                          recipe->spec->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, NULL),
+              recipe->spec->bolt->len);
     g_autofree char *path = path_join(export->folder, "recipe.sh");
     return add_training(&script, "pgo", recipe->spec->pgo, error) &&
            add_training(&script, "bolt", recipe->spec->bolt, error) &&

@@ -96,12 +96,16 @@ void compile_profile_listen(const Rules *rules, const CompileProfile *profile)
     if (profile->evidence[1] < 0 || close(profile->evidence[1]) != 0)
         return;
     FILE *stream = fdopen(profile->evidence[0], "r");
-    const char *text = rules_get(rules, RULE_EVIDENCE_TEXT);
+    const char *text = rules_get(rules, RULE_EVIDENCE_TEXT),
+               *before_count = rules_get(rules, RULE_COUNT_TEXT);
     List remarks = {0};
     rules_append_all(rules, RULE_REMARK_TEXT, &remarks);
     long found = 0;
+    double sum = 0;
     for (uint64_t latest = 0; stream && fgets(line, sizeof line, stream);) {
         found += strstr(line, text) != NULL;
+        const char *count = strstr(line, before_count);
+        sum += count ? strtod(count + strlen(before_count), NULL) : 0;
         for (size_t i = 0; i < remarks.count; i++) {
             if (!strstr(line, remarks.items[i]) || hash_text(0, line) == latest)
                 continue;
@@ -110,4 +114,5 @@ void compile_profile_listen(const Rules *rules, const CompileProfile *profile)
         }
     }
     rules_log(rules, LOG_EVIDENCE, format_text("%ld %s", found, profile->name));
+    rules_log(rules, LOG_COUNTS, format_text("%.0f %s", sum, profile->name));
 }

@@ -190,6 +190,7 @@ typedef enum {
     RULE_RUNTIME = 'R',        /* the path of profile_runtime.c, for those links */
     RULE_SOURCE_FLAG = 'E',    /* for those calls that compile a source; it may end in a MARK_* */
     RULE_EVIDENCE_TEXT = 'e',  /* what comes down MARK_EVIDENCE when a profile was applied */
+    RULE_COUNT_TEXT = 'N',     /* what comes down it before each count that was applied */
     RULE_REMARK_TEXT = 'n',    /* lines with this that come down it are logged */
     RULE_TREE = 'b',           /* the root of the source's copy */
     RULE_DROP = 'X',           /* an argument to leave out */
@@ -223,6 +224,7 @@ typedef enum {
 typedef enum {
     LOG_SOURCE = 's',   /* a file compiled with all of the variant's flags */
     LOG_EVIDENCE = 'e', /* how often a compile said that it applied counts, then its subfolder */
+    LOG_COUNTS = 'c',   /* the sum of those counts, then the subfolder */
     LOG_REMARK = 'n',
     LOG_REFUSAL = 'r',
 } LogEvent;

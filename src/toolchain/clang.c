@@ -104,7 +104,7 @@ static void add_profile_use(const Toolchain *toolchain, const char *profile, Sta
     add_pairs(flags->for_sources, "-Xclang",
               "-mllvm -pgo-emit-branch-prob -opt-record-passes pgo-instrumentation "
               "-opt-record-file " MARK_EVIDENCE " -diagnostic-log-file " MARK_EVIDENCE);
-    flags->evidence_text = "(total count :";
+    flags->evidence_text = flags->count_text = "(total count :";
     strings_add(flags->remark_texts, APPLIED);
     strings_add(flags->remark_texts, MISMATCHED);
 }

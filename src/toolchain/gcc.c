@@ -140,6 +140,7 @@ static void add_profile_use(const Toolchain *toolchain, const char *profile, Sta
     add_own_profile(toolchain, "-fprofile-use", flags);
     strings_add(flags->for_sources, "-fdump-ipa-profile=" MARK_EVIDENCE);
     flags->evidence_text = "Profile feedback for function is available";
+    flags->count_text = ", count:";
 }
 
 /* The evidence has a line for each function that found its counters. */
@@ -175,6 +176,7 @@ const Family gcc_family = {
     .version_macros = "__GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__",
     .line_flags = (const char *const[]){"-g1", NULL},
     .bolt_flag = "-fno-reorder-blocks-and-partition",
+    .stale_flag = "-Wno-coverage-mismatch",
     .find_tool = find_tool,
     .add_lto = add_lto,
     .add_instrumentation = add_instrumentation,

@@ -23,6 +23,7 @@ typedef struct {
     const char *runtime;       /* the source to compile into each link; or NULL */
     Strings *for_sources;      /* see RULE_SOURCE_FLAG */
     const char *evidence_text; /* see RULE_EVIDENCE_TEXT */
+    const char *count_text;    /* see RULE_COUNT_TEXT */
     Strings *remark_texts;
 } StageFlags;
 
@@ -45,7 +46,8 @@ struct Family {
     const char *version_macros;
     /* The least debug information that names lines and inlined calls. NULL-ended. */
     const char *const *line_flags;
-    const char *bolt_flag; /* keeps it from doing what BOLT does better; or NULL */
+    const char *bolt_flag;  /* keeps it from doing what BOLT does better; or NULL */
+    const char *stale_flag; /* lets it pass over counts that no longer fit; or NULL */
     /* A companion program such as "ar", that matches the compiler's version; or NULL. */
     char *(*find_tool)(const Toolchain *toolchain, const char *name);
     bool (*add_lto)(const Toolchain *toolchain, Lto lto, StageFlags *flags, GError **error);

@@ -6,11 +6,6 @@ import pytest
 
 from harness import BOLT_WORKS, COMPILERS_PATH, COST, ENVIRONMENT, GCC
 
-CMAKE = """
-    cmake_minimum_required(VERSION 3.10)
-    project(p C)
-    add_executable(prog main.c work.c)
-"""
 TRAINED = {"run": "./prog $word", "setup": "$STUDY/setup.sh", "metric": COST,
            "params": {"word": ["it's a b"]}}
 TEXT = "objcopy -O binary -j .text {} /dev/stdout | cksum"
@@ -30,10 +25,11 @@ def export(project, variant="b"):
     return fresh, code
 
 
-def build(fresh, status=0):
+def build(fresh, status=0, **variables):
     done = subprocess.run([fresh.parent / "shipped here/build.sh"], cwd=fresh, text=True,
                           timeout=120,
-                          env={**ENVIRONMENT, "PATH": COMPILERS_PATH}, capture_output=True)
+                          env={**ENVIRONMENT, "PATH": COMPILERS_PATH, **variables},
+                          capture_output=True)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stderr
 
@@ -56,15 +52,6 @@ def test_the_stored_profile_gives_the_same_code(project, cc):
     assert "100.0 ms" in (shipped / "README.md").read_text()
     assert "'-O3', '-flto" in (shipped / "flags.meson").read_text()
     assert not [path for path in shipped.glob("*.*") if str(project.path) in path.read_text()]
-
-
-def test_a_cmake_project_gets_the_same_code(project):
-    project.write({"CMakeLists.txt": CMAKE})
-    trained(project, {"pgo": True}, configure="cmake -B out -DCMAKE_BUILD_TYPE=Release",
-            build="cmake --build out && cp out/prog .")
-    fresh, code = export(project)
-    said = build(fresh)
-    assert "applies in full" in said and "error" not in said and code_of(fresh) == code
 
 
 def test_a_changed_source_is_trained_again_and_a_failure_is_loud(project):

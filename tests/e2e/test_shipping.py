@@ -1,0 +1,92 @@
+"""Exports as a packager uses them: with no training, other flags and a staging folder."""
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from harness import BOLT_WORKS, COST
+from test_export import build, code_of, export
+
+CMAKE = """
+    cmake_minimum_required(VERSION 3.10)
+    project(p C)
+    add_executable(prog main.c src/work.c)
+    target_include_directories(prog PRIVATE include)
+"""
+# Three quarters of the counts are in one static function, and the rest in another.
+SOURCES = {
+    "main.c": r"""
+        #include <stdio.h>
+        int work(int);
+        int main(int n, char **words) { return printf("cost %d %s\n", work(n), __FILE__) < 0; }
+    """,
+    "include/minor.h": """
+        static __attribute__((noinline)) int minor(int n) {
+            volatile int sum = 0;
+            for (int i = 0; i < 1000 * n; i++) if (i % 3) sum += i;
+            return sum;
+        }
+    """,
+    "src/work.c": """
+        #include "minor.h"
+        static __attribute__((noinline)) int major(int n) {
+            volatile int sum = 0;
+            for (int i = 0; i < 3000 * n; i++) if (i % 3) sum += i;
+            return sum;
+        }
+        int work(int n) { return major(n) + minor(n) < 0 ? 1 : 100; }
+    """}
+
+
+def shipped(project, keys):
+    """The workload leaves a mark, which is removed once the export is made."""
+    mark = project.path.parent / "trained"
+    project.write({"CMakeLists.txt": CMAKE, **SOURCES}).study(
+        {"b": keys}, {"run": f"./prog && touch {mark}", "metric": COST}, measure={"rounds": 1},
+        configure="cmake -G Ninja -B out -DCMAKE_BUILD_TYPE=RelWithDebInfo",
+        build="ninja -C out && cp out/prog .")
+    fresh, code = export(project)
+    mark.unlink()
+    return fresh, code, mark
+
+
+def copy_of(fresh, name):
+    return shutil.copytree(fresh, fresh.parent / name)
+
+
+def shares(said):
+    return [float(share) for share in re.findall(r"([\d.]+)% of the counts", said)]
+
+
+@pytest.mark.parametrize("keys", [{"lto": True, "bolt": BOLT_WORKS}, {"cc": "clang"}])
+def test_a_frozen_profile_gives_the_same_bytes_and_says_how_stale_it_is(project, keys):
+    fresh, code, mark = shipped(project, {"pgo": True, **keys})
+    deeper, edited = copy_of(fresh, "a-longer-name"), copy_of(fresh, "edited")
+    for folder in fresh, deeper:
+        assert shares(build(folder, FROZEN_PROFILE="1")) == [100] * (1 + keys.get("bolt", 0))
+    assert (fresh / "prog").read_bytes() == (deeper / "prog").read_bytes()
+    assert code_of(fresh) == code
+    assert subprocess.check_output([fresh / "prog"]) == b"cost 100 ./main.c\n"
+
+    header = edited / "include/minor.h"
+    header.write_text(header.read_text().replace("sum += i;", "sum += i; else if (sum & 4) sum--;"))
+    said = build(edited, status=1, FROZEN_PROFILE="1")
+    assert 70 < shares(said)[0] < 80 and "under MIN_PROFILE, 90%" in said
+    assert not (edited / "prog").exists()
+    # BOLT's counts are tied to offsets, and so are lost sooner.
+    said = build(edited, FROZEN_PROFILE="1", MIN_PROFILE="0" if keys.get("bolt") else "60%")
+    assert max(shares(said)) < 85 and not mark.exists()
+
+
+def test_without_pgo_nothing_is_trained_or_read(project):
+    fresh, code, mark = shipped(project, {"pgo": True, "bolt": BOLT_WORKS})
+    shutil.rmtree(fresh.parent / "shipped here/profile")
+    for variables, cause in [({"NO_PGO": "maybe"}, "must be 1 or 0"),
+                             ({"FROZEN_PROFILE": "1", "MIN_PROFILE": "0.9"}, "a percentage")]:
+        assert cause in build(fresh, status=1, **variables)
+    debian = copy_of(fresh, "debian")
+    build(fresh, NO_PGO="1")
+    build(debian, DEB_BUILD_OPTIONS="nocheck nopgo", FROZEN_PROFILE="1")
+    assert code_of(fresh) == code_of(debian) != code and not mark.exists()
+    assert b"bolt_info" not in (fresh / "prog").read_bytes()
