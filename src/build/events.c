@@ -1,6 +1,8 @@
 #include "build/events.h"
 
+#include "base/files.h"
 #include "base/records.h"
+#include "base/text.h"
 
 Strings *build_events(const Recipe *recipe, LogEvent event)
 {
@@ -12,4 +14,10 @@ Strings *build_events(const Recipe *recipe, LogEvent event)
         if (record[0] == (char)event && table_count(seen, record) == 1)
             strings_add(texts, record + 1);
     return texts;
+}
+
+char *build_level(const Recipe *recipe)
+{
+    g_autofree char *path = recipe_path(recipe, BUILD_COMMANDS), *commands = file_text(path);
+    return regex_first("^.* (-O\\w*)(?= |$)", commands ? commands : "");
 }

@@ -5,7 +5,14 @@
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 BUILD=$(pwd -P)
-PREFIX=$(realpath -m -- "${PREFIX:-$BUILD/_install}")
+staging=${DESTDIR:+$(realpath -m -- "$DESTDIR")}
+if [ -n "$staging" ]; then
+    final_prefix=$(realpath -ms -- "${PREFIX:-/usr/local}")
+else
+    final_prefix=$(realpath -m -- "${PREFIX:-$BUILD/_install}")
+fi
+PREFIX=$final_prefix
+[[ -n ${JOBS:-} || ! ${DEB_BUILD_OPTIONS:-} =~ parallel=([0-9]+) ]] || JOBS=${BASH_REMATCH[1]}
 JOBS=${JOBS:-$(nproc)}
 [[ ${TMPDIR:-} =~ ^/[[:alnum:]/._-]*$ ]] || unset TMPDIR # LTO and PATH cannot take every name
 STATE=$(mktemp -d)
@@ -19,7 +26,7 @@ die() {
     exit 1
 }
 
-for part in recipe shim profile bolt training; do
+for part in recipe shim package profile bolt training; do
     # shellcheck source=/dev/null
     . "$here/$part.sh"
 done
@@ -38,7 +45,7 @@ finish() {
     kill_server
     if [ "$status" != 0 ] && [ -e "$STATE/provisional" ]; then
         restore_source
-        say "the unfinished build was removed; do not use what it installed in $PREFIX"
+        say "the unfinished build was removed; do not use what it installed in $staging$final_prefix"
     fi
     rm -rf "$STATE"
 }
@@ -50,12 +57,11 @@ is_on() {
     [[ ${!1:-} =~ ^(1|yes|true)$ ]]
 }
 
-has_debian_option() { [[ " ${DEB_BUILD_OPTIONS:-} " =~ [\ ,]$1[\ ,] ]]; }
-
 # shellcheck disable=SC2034 # profile.sh reads least_share
 choose_mode() {
     mode=any least_share=100
-    if is_on NO_PGO || has_debian_option nopgo || [[ $pgo == no && ${#bolt_files[@]} == 0 ]]; then
+    if is_on NO_PGO || has_debian_option nopgo || has_debian_option noopt ||
+        [[ $pgo == no && ${#bolt_files[@]} == 0 ]]; then
         mode=plain
     elif is_on FROZEN_PROFILE; then
         mode=frozen least_share=${MIN_PROFILE:-90%}
@@ -63,11 +69,6 @@ choose_mode() {
             die "MIN_PROFILE must be a percentage such as 90%, and not '$least_share'"
         least_share=${least_share%%[ %]*}
     fi
-}
-
-# Where a file of the measured build, tree/NAME or prefix/NAME, is in this one.
-place_of() {
-    if [[ $1 == tree/* ]]; then echo "$BUILD/${1#*/}"; else echo "$PREFIX/${1#*/}"; fi
 }
 
 build_from_stored_counts() {
@@ -78,14 +79,21 @@ build_from_stored_counts() {
 }
 
 train_and_build() {
+    install_for_training
     [ "$pgo" = no ] || make_profile
-    build_with_new_profile
-    [ ${#bolt_files[@]} != 0 ] || return 0
-    make_bolt_counts
-    apply_bolt "$STATE/counts"
+    if [ ${#bolt_files[@]} != 0 ]; then
+        build_with_new_profile
+        make_bolt_counts
+    fi
+    if [ ${#bolt_files[@]} = 0 ] || [ -n "$staging" ]; then
+        install_for_real
+        build_with_new_profile
+    fi
+    [ ${#bolt_files[@]} = 0 ] || apply_bolt "$STATE/counts"
 }
 
 choose_mode
+install_for_real
 same_source=no same_compiler=no
 ! sha256sum --check --status "$here/source.sha256" 2>/dev/null || same_source=yes
 [ -z "$landmark" ] || [ -e "$landmark" ] || die "run this in the root of the source, which holds $landmark"
@@ -113,4 +121,5 @@ else
     train_and_build
 fi
 [ -z "$lto_objects" ] || grep -rqE --include=map "$lto_objects" "$STATE/links" || die "LTO did not run"
+finish_staging
 say "built $variant"

@@ -29,7 +29,9 @@ static bool copy_scripts(const Export *export, GError **error)
     for (char **name = names; *name; name++) {
         bool is_script = g_str_has_suffix(*name, ".sh");
         g_autofree char *from = helper_file(path_name(*name), error),
-                        *to = path_join(is_script ? export->folder : sources, path_name(*name));
+                        *to =
+                            path_join(g_str_has_prefix(*name, "export/") ? export->folder : sources,
+                                      path_name(*name));
         if (!from || !file_copy_into_folders(from, to, error) ||
             (is_script && chmod(to, 0755) != 0 && !fail_errno(error, "cannot write %s", to)))
             return false;

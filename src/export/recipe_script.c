@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "binary/link_map.h"
 #include "build/bolting.h"
+#include "build/events.h"
 #include "build/shim_rules.h"
 #include "build/stage.h"
 #include "process/tool.h"
@@ -264,6 +265,35 @@ static void add_tools(const Script *script)
             : NULL);
 }
 
+static bool installs_its_own_path(const char *prefix, const Strings *files)
+{
+    EACH (const char, name, files) {
+        g_autofree char *path = path_join(prefix, name), *target = g_file_read_link(path, NULL);
+        g_autoptr(GMappedFile) file = target ? NULL : g_mapped_file_new(path, false, NULL);
+        if (target ? strstr(target, prefix) != NULL
+                   : file && g_mapped_file_get_length(file) &&
+                         memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+                                prefix, strlen(prefix)))
+            return true;
+    }
+    return false;
+}
+
+/* What build.sh needs to know for DESTDIR. */
+static void add_installation(const Script *script)
+{
+    const Recipe *recipe = script->export->recipe;
+    g_autofree char *prefix = recipe_path(recipe, BUILD_PREFIX),
+                    *tree = recipe_path(recipe, BUILD_TREE);
+    g_autoptr(Strings) installed = tree_list(prefix), own = list_new();
+    EACH (const OwnFile, file, script->export->proof->files)
+        if (path_inside(file->path, tree))
+            list_add(own, path_inside(file->path, recipe->folder));
+    set_choice(script, "installs", installed->len);
+    set_choice(script, "holds_prefix", installs_its_own_path(prefix, installed));
+    set_list(script, "measured_files", own);
+}
+
 static void add_variant(const Script *script)
 {
     const Export *export = script->export;
@@ -289,6 +319,7 @@ static void add_variant(const Script *script)
     set(script, "ref", recipe->spec->ref);
     set(script, "landmark", export->landmark);
     set(script, "ledger_bytes", arena_printf(export->arena, "%zu", sizeof(Ledger)));
+    set(script, "level", arena_take_text(export->arena, build_level(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);
     set_choice(script, "compiles", export->proof->compiled);
     set(script, "lto_objects", recipe_wants_lto(recipe) ? LTO_OBJECTS : NULL);
@@ -305,6 +336,7 @@ bool export_recipe(const Export *export, GError **error)
         return false;
     add_variant(&script);
     add_tools(&script);
+    add_installation(&script);
     add_bolt(&script);
     add_stage(&script, "configure", NULL, false);
     add_stage(&script, "plain", stage_flags(export->arena, recipe, STAGE_PLAIN, NULL), false);

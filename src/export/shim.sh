@@ -48,7 +48,7 @@ run_step() {
     local role
     rm -rf "$STATE/shim"
     mkdir -p "$STATE/shim/linkers"
-    "rules_$1" >"$STATE/shim/rules"
+    { "rules_$1" && packagers_rules; } >"$STATE/shim/rules"
     cp "$STATE/shim/rules" "$STATE/shim/linkers"
     ln -s "$STATE/redirect.so" "$STATE/shim/libbuildoff-redirect.so"
     for role in compiler launcher linker; do
@@ -76,7 +76,7 @@ build_stage() {
             patch -p0 --forward --batch --no-backup-if-mismatch <"$here/$patch"
         fi || die "$patch does not apply"
     done
-    mkdir -p "$PREFIX"
+    mkdir -p "${DESTDIR:-}$PREFIX"
     { [ -z "$configure" ] || run_step configure "$configure"; } && run_step "$1" "$build" || return 1
     [ -n "$(events s)" ] || [ "$compiles" = no ] ||
         die "the build compiled nothing through this script; is this a fresh copy of the source?"

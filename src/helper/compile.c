@@ -9,6 +9,7 @@
 #include "helper/tree_paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static _Noreturn void refuse(const Rules *rules, const char *reason)
 {
@@ -51,11 +52,29 @@ static int compile_and_watch(const Rules *rules, const Invocation *call,
     return status;
 }
 
-static void put_defaults_first(const Rules *rules, List *command)
+/* Many build systems pass them on themselves, and some options must not come twice. */
+static void add_packagers_flags(const Rules *rules, const Invocation *call, const char *variable,
+                                List *command)
+{
+    const char *text = rules_lookup(rules, RULE_PACKAGER, variable);
+    List words = split_words(format_text("%s", text ? text : ""));
+    bool passed_on = true;
+    for (size_t i = 0; i < words.count; i++)
+        passed_on &= list_has(&call->words, words.items[i]);
+    for (size_t i = 0; !passed_on && i < words.count; i++)
+        list_add(command, words.items[i]);
+}
+
+static void put_defaults_first(const Rules *rules, const Invocation *call, List *command)
 {
     List whole = {0}, dropped = {0};
     list_add(&whole, command->items[0]);
     rules_append_all(rules, RULE_DEFAULT_FLAG, &whole);
+    add_packagers_flags(rules, call, "CPPFLAGS", &whole);
+    add_packagers_flags(rules, call,
+                        strstr(base_name(whole.items[0]), "++") ? "CXXFLAGS" : "CFLAGS", &whole);
+    if (call->links && !call->partial)
+        add_packagers_flags(rules, call, "LDFLAGS", &whole);
     rules_append_all(rules, RULE_DROP, &dropped);
     for (size_t i = 1; i < command->count; i++)
         if (!list_has(&dropped, command->items[i]))
@@ -81,7 +100,7 @@ int compile(const Rules *rules, List *command, const char *refusal)
     Invocation as_given = call;
     call = invocation_parse(command->items + 1); /* the variant may wrap, or ask for a map, too */
     guard_source_folder(rules, &call);
-    put_defaults_first(rules, command);
+    put_defaults_first(rules, &call, command);
     rules_append_all(rules, RULE_REAL_COMPILE, command);
     if (call.links && !call.partial)
         rules_append_all(rules, RULE_REAL_LINK, command);

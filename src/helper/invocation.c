@@ -32,8 +32,7 @@ static bool has_extension(const char *path, const char *const *suffixes)
     return dot && is_one_of(dot, suffixes);
 }
 
-/* Splits in place, by gcc's rules for quotes and backslashes. */
-static List split_words(char *text)
+List split_words(char *text)
 {
     List words = {.items = allocate(1, sizeof(char *))};
     for (char *in = text; *in;) {

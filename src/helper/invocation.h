@@ -16,6 +16,8 @@ typedef struct {
     bool probe;   /* a build system is testing the compiler */
 } Invocation;
 
+/* Splits in place, by gcc's rules for quotes and backslashes. */
+List split_words(char *text);
 /* Adds `arguments` to `list`, with the words of each @file in its place. */
 void expand_response_files(const char *const *arguments, List *list);
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "build/events.h"
 #include "toolchain/bolt.h"
 
 enum { MOST_CHOICES = 64, WORKLOADS_TO_HOLD_OUT = 3, OLDEST_COMPILER = 9, NEWEST_COMPILER = 40 };
@@ -182,20 +183,13 @@ static bool check_words(const Menu *menu, GError **error)
     return true;
 }
 
-/* The last -O of the first compile that has one. */
-static char *level_of(const Recipe *recipe)
-{
-    g_autofree char *path = recipe_path(recipe, BUILD_COMMANDS), *commands = file_text(path);
-    return regex_first("^.* (-O\\w*)(?= |$)", commands ? commands : "");
-}
-
 bool menu_fill(Menu *menu, const Proof *base, bool base_has_lto, GError **error)
 {
     const Toolchain *toolchain = base->recipe->toolchain;
     menu->base_family = toolchain->family;
     offer_compilers(menu, toolchain, &gcc_family);
     offer_compilers(menu, toolchain, &clang_family);
-    g_autofree char *level = level_of(base->recipe);
+    g_autofree char *level = build_level(base->recipe);
     g_autoptr(GError) no_bolt = NULL;
     g_autofree char *bolt = bolt_find(&no_bolt);
     for (size_t i = 0; i < G_N_ELEMENTS(levers); i++) {

@@ -2,10 +2,11 @@
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness import BOLT_WORKS, COST
+from harness import BOLT_WORKS, COST, Project
 from test_export import build, code_of, export
 
 CMAKE = """
@@ -90,3 +91,71 @@ def test_without_pgo_nothing_is_trained_or_read(project):
     build(debian, DEB_BUILD_OPTIONS="nocheck nopgo", FROZEN_PROFILE="1")
     assert code_of(fresh) == code_of(debian) != code and not mark.exists()
     assert b"bolt_info" not in (fresh / "prog").read_bytes()
+
+
+PLAIN = {"main.c": r"""
+    #include <stdio.h>
+    #ifndef EXTRA
+    #define EXTRA 0
+    #endif
+    #ifndef __OPTIMIZE__
+    #error the level was lost
+    #endif
+    int work(int);
+    int main(int n, char **words) { return printf("cost %d %s\n", work(n) + EXTRA, HOME) < 0; }
+"""}
+
+
+@pytest.mark.parametrize("makefile, command, home, mode", [
+    ("CFLAGS = -O2", 'make && install -D prog "$PREFIX/bin/prog"', "none", "1"),
+    ("CFLAGS ?= -O2", 'make HOME_IS="$PREFIX" install', "/opt/p", "0")],
+    ids=["flags-and-staging-ignored", "both-taken-and-trained"])
+def test_the_packagers_flags_and_staging_folder_count(project, makefile, command, home, mode):
+    project.with_c_program().write({**PLAIN, "Makefile": f"""
+        {makefile}
+        HOME_IS = none
+        prog: main.c work.c ; cc $(CFLAGS) -DHOME='"$(HOME_IS)"' $^ -o $@
+        install: prog ; install -D prog $(DESTDIR)$(PREFIX)/bin/prog
+        """}).study({"b": {"pgo": True}}, {"run": "$PREFIX/bin/prog", "metric": COST},
+                    build=command)
+    fresh, _ = export(project)
+    with open(fresh / "work.c", "a") as source:
+        source.write("\n")
+    said = build(fresh, FROZEN_PROFILE=mode, CFLAGS="-DEXTRA=5", LDFLAGS="-Wl,-z,now",
+                 PREFIX="/opt/p", DESTDIR="../staged")
+    program = fresh.parent / "staged/opt/p/bin/prog"
+    assert subprocess.check_output([program], text=True) == f"cost 105 {home}\n"
+    assert b"NOW" in subprocess.check_output(["readelf", "-d", program])
+    assert ("training on" in said) == (mode == "0") and not Path("/opt/p").exists()
+
+
+@pytest.mark.skipif(not shutil.which("dh"), reason="needs debhelper")
+def test_a_debian_package_builds_with_the_fragment(project):
+    fresh, code, mark = shipped(project, {"pgo": True, "lto": True})
+    Project(fresh).write({
+        "debian/control": """
+            Source: prog
+            Maintainer: Test <test@example.invalid>
+            Build-Depends: debhelper-compat (= 13)
+            Rules-Requires-Root: no
+
+            Package: prog
+            Architecture: any
+            Depends: ${shlibs:Depends}
+            Description: a test
+            """,
+        "debian/changelog": """
+            prog (1) unstable; urgency=low
+
+              * A test.
+
+             -- Test <test@example.invalid>  Wed, 01 Jan 2025 00:00:00 +0000
+            """,
+        "debian/rules": "#!/usr/bin/make -f\ninclude debian/buildoff/debian-rules.mk\n%:\n\tdh $@\n"
+    })
+    (fresh.parent / "shipped here").rename(fresh / "debian/buildoff")
+    said = Project(fresh).shell(
+        "DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildpackage -b -us -uc -d 2>&1 && "
+        "dpkg -x ../prog_1_*.deb ../root && ../root/usr/bin/prog && readelf -d ../root/usr/bin/prog")
+    assert shares(said) == [100] and "cost 100" in said and "BIND_NOW" in said
+    assert not mark.exists()
