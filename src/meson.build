@@ -181,6 +181,7 @@ library_sources = files(
   'explain/usage.c',
   'export/export.c',
   'export/notes.c',
+  'export/preload.c',
   'export/profiles.c',
   'export/recipe_script.c',
   'git/range.c',

@@ -188,3 +188,16 @@ size_t object_loaded_bytes(const char *path)
             end = MAX(end, segment.p_offset + segment.p_filesz);
     return end;
 }
+
+char *object_soname(const char *path)
+{
+    g_auto(ElfFile) file = elf_file_open(path);
+    Section dynamic;
+    Elf_Data *entries =
+        section_find(file.elf, ".dynamic", &dynamic) ? elf_getdata(dynamic.handle, NULL) : NULL;
+    GElf_Dyn entry;
+    for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++)
+        if (entry.d_tag == DT_SONAME)
+            return g_strdup(elf_strptr(file.elf, dynamic.header.sh_link, entry.d_un.d_val));
+    return NULL;
+}

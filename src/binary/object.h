@@ -41,3 +41,5 @@ bool object_imports_any(const char *path, const char *const *names);
 bool object_bypasses_libc(const char *path);
 /* How far into a linked file its loaded segments reach; 0 for any other file. */
 size_t object_loaded_bytes(const char *path);
+/* The name by which a library asks to be loaded; or NULL. */
+char *object_soname(const char *path);

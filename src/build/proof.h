@@ -20,6 +20,12 @@ typedef struct {
     OwnFileList *files; /* of OwnFile, over all workloads so far */
 } Proof;
 
+/* A variant's `preload`, and the programs of its build that were given it. */
+typedef struct {
+    const Strings *libraries;
+    OwnFileList *programs;
+} Preloading;
+
 Proof *proof_new(const Recipe *recipe);
 void proof_free(Proof *proof);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)

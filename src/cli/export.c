@@ -46,7 +46,7 @@ Status command_export(Options *options, GError **error)
     g_autofree char *measured = describe_measurements(
                         arena, inquiry.stored, experiment_result(experiment, inquiry.variant)),
                     *folder = path_resolve(options->to, NULL);
-    if (!export_write(experiment_proof(experiment, inquiry.variant), measured, folder, error))
+    if (!export_write(experiment, inquiry.variant, measured, folder, error))
         return STATUS_USAGE;
     progress(PROGRESS_STEP, "exported %s; run %s/build.sh in a fresh copy of the source",
              inquiry.variant, options->to);

@@ -390,6 +390,12 @@ const Proof *experiment_studied_code(const Experiment *experiment, const char *n
                             FIND(experiment->variants, name, name)->build);
 }
 
+Preloading experiment_preloading(const Experiment *experiment, const char *name)
+{
+    return own_code_preloading(experiment->arena, experiment->cells,
+                               FIND(experiment->variants, name, name));
+}
+
 const Sample *experiment_first_sample(const Experiment *experiment, const char *name,
                                       const Cell *cell)
 {

@@ -46,6 +46,7 @@ int64_t experiment_build_bytes(const Experiment *experiment, const char *name);
 const Proof *experiment_proof(const Experiment *experiment, const char *name);
 /* The same, without a client that all variants take from the baseline. */
 const Proof *experiment_studied_code(const Experiment *experiment, const char *name);
+Preloading experiment_preloading(const Experiment *experiment, const char *name);
 /* What its first run in `cell` gave. */
 const Sample *experiment_first_sample(const Experiment *experiment, const char *name,
                                       const Cell *cell);

@@ -214,3 +214,19 @@ bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant 
                        variant->name);
     return true;
 }
+
+Preloading own_code_preloading(Arena *arena, const ActiveCellList *cells,
+                               const ActiveVariant *variant)
+{
+    Preloading preloading = {variant->context.preload, arena_list(arena)};
+    EACH (const ActiveCell, cell, cells) {
+        const CellVariant *entry = cell_variant(cell, variant);
+        const Watch *watch = &entry->first->watch;
+        const Trace *given = cell->cell.workload->server ? watch->server : watch->run;
+        EACH (OwnFile, file, entry->own)
+            if (g_hash_table_contains(given->code, file->path) &&
+                !strstr(path_name(file->path), ".so") && !list_has(preloading.programs, file))
+                list_add(preloading.programs, file);
+    }
+    return preloading;
+}

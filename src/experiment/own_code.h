@@ -15,3 +15,6 @@ OwnFileList *own_code_unshared(const ActiveCellList *cells, const Build *build);
 const Proof *own_code_studied(Arena *arena, const ActiveCellList *cells, const Build *build);
 /* Whether the `run` command is part of what is compared, and not just a server's client. */
 bool own_code_includes_client(const ActiveCell *cell, const CellVariant *entry);
+/* `arena` owns the result. */
+Preloading own_code_preloading(Arena *arena, const ActiveCellList *cells,
+                               const ActiveVariant *variant);

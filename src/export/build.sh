@@ -26,7 +26,7 @@ die() {
     exit 1
 }
 
-for part in recipe shim package profile bolt training; do
+for part in recipe shim package preload profile bolt training; do
     # shellcheck source=/dev/null
     . "$here/$part.sh"
 done
@@ -121,5 +121,6 @@ else
     train_and_build
 fi
 [ -z "$lto_objects" ] || grep -rqE --include=map "$lto_objects" "$STATE/links" || die "LTO did not run"
+check_libraries
 finish_staging
 say "built $variant"

@@ -117,10 +117,14 @@ static bool write_checksums(Export *export, GError **error)
     return file_write(path, sums->str, -1, error);
 }
 
-bool export_write(const Proof *proof, const char *measured, const char *folder, GError **error)
+bool export_write(const Experiment *experiment, const char *variant, const char *measured,
+                  const char *folder, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
+    const Proof *proof = experiment_proof(experiment, variant);
     Export export = {.arena = arena,
+                     .variant = variant,
+                     .preloading = experiment_preloading(experiment, variant),
                      .proof = proof,
                      .recipe = proof->recipe,
                      .folder = folder,
@@ -128,5 +132,6 @@ bool export_write(const Proof *proof, const char *measured, const char *folder, 
     return folder_make(folder, error) && write_checksums(&export, error) &&
            copy_scripts(&export, error) && copy_study_files(&export, error) &&
            copy_patches(&export, error) && export_profiles(&export, error) &&
-           export_recipe(&export, error) && export_notes(&export, measured, error);
+           export_preload(&export, error) && export_recipe(&export, error) &&
+           export_notes(&export, measured, error);
 }

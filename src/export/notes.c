@@ -4,6 +4,24 @@
 #include "base/words.h"
 #include "build/stage.h"
 
+static const char manual[] =
+    "# An exported build\n\n"
+    "In the root of a fresh copy of the source, run `build.sh`. It needs bash and the compiler. It "
+    "uses a stored profile only if the source and the compiler are the same and all of it applies. "
+    "Otherwise it trains again, or fails.\n\n"
+    "| Variable | Effect |\n| --- | --- |\n"
+    "| `FROZEN_PROFILE=1` | Never trains, and says what share of the stored counts still applies "
+    "|\n"
+    "| `MIN_PROFILE` | The share under which that fails (90%) |\n"
+    "| `NO_PGO=1` | Builds with no profile, no BOLT and no training |\n"
+    "| `PREFIX`, `DESTDIR` | Where it installs (`_install`; with `DESTDIR`, `/usr/local`) |\n"
+    "| `CPPFLAGS`, `CFLAGS`, `CXXFLAGS`, `LDFLAGS` | Reach every compile or link. The build's own "
+    "flags win. |\n"
+    "| `DEB_BUILD_OPTIONS`, `JOBS` | `nopgo`, `noopt` and `parallel=N`; the number of jobs |\n\n"
+    "`debian-rules.mk` is a fragment for `debian/rules`. For your own build files, the flags are "
+    "in "
+    "`flags.mk`, `flags.cmake` and `flags.meson`.\n";
+
 static char *join_words(const Strings *words, const char *const (*escapes)[2])
 {
     GString *text = g_string_new(NULL);
@@ -90,6 +108,14 @@ static void describe_steps(const Export *export, GString *text)
                 ? "merge DIR into FILE with `llvm-profdata`, "
                 : "",
             recipe->toolchain->family == &clang_family ? "FILE" : "DIR -fprofile-correction");
+    EACH (const char, name, export->linked)
+        g_string_append_printf(text,
+                               "It was measured with `%s` preloaded, which `build.sh` links in. "
+                               "Packages must depend on it, unless it is in `preload/`.\n",
+                               name);
+    EACH (const char, name, export->unlinked)
+        g_string_append_printf(text, "Run it with `%s` in `LD_PRELOAD`, as it was measured.\n",
+                               name);
     if (recipe->spec->bolt->len)
         g_string_append(text, "BOLT's options are in `recipe.sh`. Strip its results only with "
                               "`llvm-strip`; GNU `strip` breaks them.\n");
@@ -120,13 +146,9 @@ bool export_notes(const Export *export, const char *measured, GError **error)
     EACH (const char, flag, stage->link)
         if (!is_lto_job_count(flag) || recipe->toolchain->family == &gcc_family)
             strings_add(link, is_lto_job_count(flag) ? "-flto=auto" : flag);
-    g_autoptr(GString) text = g_string_new(
-        "# An exported build\n\nIn the root of a fresh copy of the source, run `build.sh`. It "
-        "needs bash and the compiler. Set `PREFIX` for where the build installs (`_install`). "
-        "It uses a stored profile only if the source and the compiler are the same and the "
-        "compiler applies all of it. Otherwise it trains again, or fails.\n\n"
-        "For your own build files, the flags are in `flags.mk`, `flags.cmake` and "
-        "`flags.meson`.\n");
+    EACH (const char, name, export->linked)
+        strings_addf(link, LINK_LIBRARY_OPTION, name);
+    g_autoptr(GString) text = g_string_new(manual);
     describe_steps(export, text);
     g_string_append_printf(text, "\n## What was measured\n\n%s", measured);
     return write_flags(export, compile, link, error) &&

@@ -5,6 +5,8 @@
 
 typedef struct {
     Arena *arena;
+    const char *variant;
+    Preloading preloading;
     const Proof *proof;
     const Recipe *recipe;
     const char *folder;
@@ -15,10 +17,17 @@ typedef struct {
     /* For each file that BOLT works on: its path in the build's folder, the number of its counts in
      * bolt/, their applied weight, and the option for what to leave alone. */
     Strings *bolt_files, *bolt_counts, *bolt_applied, *bolt_skips;
+    Strings *linked;   /* the names of the preloaded libraries that the programs are to link */
+    Strings *unlinked; /* the others, which whoever runs them must preload */
 } Export;
+
+/* A format for the option that links the library of that name, though no symbol may need it. */
+#define LINK_LIBRARY_OPTION "-Wl,--push-state,--no-as-needed,-l:%s,--pop-state"
 
 /* The counts for PGO and for BOLT, and what weight of them the measured build applied. */
 bool export_profiles(Export *export, GError **error);
+/* Sorts the preloaded libraries, and copies those that the system does not have. */
+bool export_preload(Export *export, GError **error);
 /* recipe.sh: the variables and functions that build.sh works from. */
 bool export_recipe(const Export *export, GError **error);
 /* README.md, and the flags for Make, CMake and Meson. */

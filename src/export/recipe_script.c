@@ -294,12 +294,31 @@ static void add_installation(const Script *script)
     set_list(script, "measured_files", own);
 }
 
+static void add_preload(const Script *script)
+{
+    const Export *export = script->export;
+    g_autoptr(Strings) options = strings_new(), links = strings_new(), files = list_new();
+    EACH (const char, name, export->linked)
+        strings_addf(options, LINK_LIBRARY_OPTION, name);
+    EACH (const OwnFile, file, export->preloading.programs) {
+        const char *path = path_inside(file->path, export->recipe->folder);
+        strings_include(links, path_name(file->link->name));
+        if (!path_inside(path, BUILD_DATA))
+            list_add(files, path);
+    }
+    set_list(script, "linked_libraries", export->linked);
+    set_list(script, "unlinked_libraries", export->unlinked);
+    set_list(script, "library_options", options);
+    set_list(script, "library_links", links);
+    set_list(script, "library_users", files);
+}
+
 static void add_variant(const Script *script)
 {
     const Export *export = script->export;
     const Recipe *recipe = export->recipe;
     const Study *study = recipe->project->study;
-    set(script, "variant", recipe->name);
+    set(script, "variant", export->variant);
     set(script, "study", export->study);
     g_string_append(script->text, "export STUDY=$STATE/$study\n");
     g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env), settings = strings_new();
@@ -337,6 +356,7 @@ bool export_recipe(const Export *export, GError **error)
     add_variant(&script);
     add_tools(&script);
     add_installation(&script);
+    add_preload(&script);
     add_bolt(&script);
     add_stage(&script, "configure", NULL, false);
     add_stage(&script, "plain", stage_flags(export->arena, recipe, STAGE_PLAIN, NULL), false);

@@ -48,7 +48,11 @@ run_step() {
     local role
     rm -rf "$STATE/shim"
     mkdir -p "$STATE/shim/linkers"
-    { "rules_$1" && packagers_rules; } >"$STATE/shim/rules"
+    {
+        "rules_$1"
+        packagers_rules
+        [ "$1" = instrumented ] || library_rules # as buildoff trains without them
+    } >"$STATE/shim/rules"
     cp "$STATE/shim/rules" "$STATE/shim/linkers"
     ln -s "$STATE/redirect.so" "$STATE/shim/libbuildoff-redirect.so"
     for role in compiler launcher linker; do
@@ -77,6 +81,7 @@ build_stage() {
         fi || die "$patch does not apply"
     done
     mkdir -p "${DESTDIR:-}$PREFIX"
+    install_libraries
     { [ -z "$configure" ] || run_step configure "$configure"; } && run_step "$1" "$build" || return 1
     [ -n "$(events s)" ] || [ "$compiles" = no ] ||
         die "the build compiled nothing through this script; is this a fresh copy of the source?"

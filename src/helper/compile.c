@@ -65,6 +65,16 @@ static void add_packagers_flags(const Rules *rules, const Invocation *call, cons
         list_add(command, words.items[i]);
 }
 
+static void add_program_flags(const Rules *rules, const Invocation *call, List *command)
+{
+    const char *start = format_text("%s=", base_name(call->output ? call->output : "a.out"));
+    List flags = {0};
+    rules_append_all(rules, RULE_PROGRAM_FLAG, &flags);
+    for (size_t i = 0; i < flags.count; i++)
+        if (has_prefix(flags.items[i], start))
+            list_add(command, flags.items[i] + strlen(start));
+}
+
 static void put_defaults_first(const Rules *rules, const Invocation *call, List *command)
 {
     List whole = {0}, dropped = {0};
@@ -73,8 +83,10 @@ static void put_defaults_first(const Rules *rules, const Invocation *call, List 
     add_packagers_flags(rules, call, "CPPFLAGS", &whole);
     add_packagers_flags(rules, call,
                         strstr(base_name(whole.items[0]), "++") ? "CXXFLAGS" : "CFLAGS", &whole);
-    if (call->links && !call->partial)
+    if (call->links && !call->partial) {
+        add_program_flags(rules, call, &whole);
         add_packagers_flags(rules, call, "LDFLAGS", &whole);
+    }
     rules_append_all(rules, RULE_DROP, &dropped);
     for (size_t i = 1; i < command->count; i++)
         if (!list_has(&dropped, command->items[i]))

@@ -186,6 +186,7 @@ typedef enum {
     RULE_LINK_FLAG = 'l',      /* for every link, probes too */
     RULE_DEFAULT_FLAG = 'D',   /* for calls that are no probes; it goes first, and so yields */
     RULE_PACKAGER = 'P',       /* CFLAGS=WORDS or the like; next, unless the call has them all */
+    RULE_PROGRAM_FLAG = 'G',   /* NAME=FLAG, before the inputs of the link of that name */
     RULE_REAL_COMPILE = 'C',   /* for compiles that are no probes */
     RULE_REAL_LINK = 'L',      /* for links that are no probes */
     RULE_RUNTIME = 'R',        /* the path of profile_runtime.c, for those links */

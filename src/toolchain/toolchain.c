@@ -31,6 +31,13 @@ char *toolchain_program(const Toolchain *toolchain, const char *name)
     return answer && *answer ? find_real_program(answer) : NULL;
 }
 
+char *toolchain_library(const Toolchain *toolchain, const char *name)
+{
+    g_autofree char *option = g_strconcat("-print-file-name=", name, NULL);
+    g_autofree char *answer = tool_line(command_new(toolchain->cc, option, NULL));
+    return answer && *answer == '/' && is_file(answer) ? path_resolve(answer, NULL) : NULL;
+}
+
 StageFlags *stage_flags_new(Arena *arena)
 {
     StageFlags *flags = arena_make(arena, StageFlags);

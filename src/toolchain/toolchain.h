@@ -73,6 +73,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 
 /* The program that the compiler itself would run for `name`, or NULL. */
 char *toolchain_program(const Toolchain *toolchain, const char *name);
+/* The resolved path of the library file `name` that it would link; or NULL. */
+char *toolchain_library(const Toolchain *toolchain, const char *name);
 /* Whether it is ccache or the like. */
 bool is_launcher(const char *path);
 /* Searches PATH, passing over the stand-ins of launchers. */

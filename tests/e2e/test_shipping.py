@@ -52,8 +52,8 @@ def shipped(project, keys):
     return fresh, code, mark
 
 
-def copy_of(fresh, name):
-    return shutil.copytree(fresh, fresh.parent / name)
+def copy_of(fresh, name, *left_out):
+    return shutil.copytree(fresh, fresh.parent / name, ignore=shutil.ignore_patterns(*left_out))
 
 
 def shares(said):
@@ -159,3 +159,20 @@ def test_a_debian_package_builds_with_the_fragment(project):
         "dpkg -x ../prog_1_*.deb ../root && ../root/usr/bin/prog && readelf -d ../root/usr/bin/prog")
     assert shares(said) == [100] and "cost 100" in said and "BIND_NOW" in said
     assert not mark.exists()
+
+
+def test_what_was_preloaded_is_linked_in(project):
+    project.write({"lib.c": "int atoi(const char *text) { return 60; }", "main.c": r"""
+        #include <stdio.h>
+        int atoi(const char *);
+        int main(void) { return printf("cost %d\n", atoi("100")) < 0; }"""})
+    project.shell("cc -shared -fPIC lib.c -Wl,-soname,libfast.so.1 -o ../fast.so")
+    libraries = [str(project.path.parent / "fast.so"), "libresolv.so.2"]
+    project.study({"a": {}, "b": {"preload": libraries}},
+                  build="cc -Wl,--as-needed main.c -o prog && cc main.c -o other")
+    project.buildoff("export", "b", "--to", "../shipped here")
+    (project.path.parent / "fast.so").unlink()
+    assert "built b" in build(copy_of(project.path, "fresh", ".buildoff"))
+    assert project.shell("../fresh/prog; ../fresh/other") == "cost 60\ncost 100\n"
+    assert "libresolv" in project.shell("readelf -d ../fresh/prog")
+    assert project.shell("ls ../fresh/_install/lib") == "libfast.so.1\n"
