@@ -71,7 +71,8 @@ Variant *study_derive_variant(const Study *study, const Variant *original, const
     Variant *variant = arena_keep(arena, g_memdup2(original, sizeof *original), g_free);
     variant->name = arena_text(arena, name);
     variant->against = NULL;
-    Strings **lists[] = {&variant->build.pgo, &variant->build.bolt, &variant->build.patches};
+    Strings **lists[] = {&variant->build.pgo, &variant->build.bolt, &variant->build.patches,
+                         &variant->run.preload};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         Strings *own = arena_list(arena);
         list_extend(own, *lists[i]);

@@ -61,7 +61,7 @@ static json_t *add_contributions(Report *report, const Tuning *tuning)
         return list;
     report_add(report, BLOCK_HEADING,
                "What each choice does to the cost, by the search's own rounds");
-    Block *table = report_start_table(report, "choice", ">change", ">95% interval", "flags", NULL);
+    Block *table = report_start_table(report, "choice", ">change", ">95% interval", "is", NULL);
     for (guint i = 0; i < contributions->len; i++) {
         Contribution contribution = g_array_index(contributions, Contribution, i);
         contribution.gain.value *= -1;
@@ -72,7 +72,8 @@ static json_t *add_contributions(Report *report, const Tuning *tuning)
         table_add(report, table, TONE_PLAIN, "%s",
                   isnan(cost.ratio) ? "not tried" : format_change(cost.ratio).text);
         table_add(report, table, TONE_PLAIN, "%s", format_interval(cost).text);
-        table_add(report, table, TONE_PLAIN, "%s", choice->value ? choice->value : "");
+        table_add(report, table, TONE_PLAIN, "%s",
+                  choice->value && choice->lever != LEVER_MIX ? choice->value : "");
         json_append(list, json_pack("{so so so so}", "choice", json_text(choice->name), "ratio",
                                     json_number(cost.ratio), "low", json_number(cost.low), "high",
                                     json_number(cost.high)));
@@ -114,7 +115,10 @@ static json_t *add_candidates(Report *report, const Tuning *tuning)
 
 static json_t *choices_to_json(const Menu *menu)
 {
-    static const char *const kinds[] = {"flags", "cc", "level", "lto", "pgo", "bolt"};
+    static const char *const kinds[] = {
+        [LEVER_FLAGS] = "flags", [LEVER_LINK] = "ldflags", [LEVER_COMPILER] = "cc",
+        [LEVER_LEVEL] = "level", [LEVER_LTO] = "lto",      [LEVER_PGO] = "pgo",
+        [LEVER_BOLT] = "bolt",   [LEVER_MIX] = "mix",      [LEVER_PRELOAD] = "preload"};
     json_t *list = json_array();
     EACH (const TuneChoice, choice, menu->choices)
         json_append(list,

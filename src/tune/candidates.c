@@ -5,8 +5,11 @@
 
 #include <math.h>
 
-/* Three builds' worth: with counters, the training, and with the profile. */
-#define TRAINING_FACTOR 3.0
+/* In plain builds: with counters, the training, and with the profile. */
+#define TRAINING_FACTOR 2.5
+/* Of a build that trains: the last stage alone, and what BOLT adds to that. */
+#define BORROWING_SHARE 0.6
+#define BOLT_SHARE 0.3
 
 Candidate *candidates_find(const Candidates *pool, Picks picks)
 {
@@ -16,31 +19,51 @@ Candidate *candidates_find(const Candidates *pool, Picks picks)
     return NULL;
 }
 
+static bool is_built(const Candidates *pool, const Candidate *candidate)
+{
+    return !candidate->problem &&
+           candidate->picks == menu_build_picks(pool->menu, candidate->picks);
+}
+
 static const Candidate *find_donor(const Candidates *pool, Picks picks)
 {
-    EACH (const Candidate, other, pool->tried)
-        if (!other->problem && other->variant->build.pgo->len && other->picks != picks &&
+    EACH (const Candidate, other, pool->tried) {
+        if (other->picks == picks)
+            break;
+        if (is_built(pool, other) && other->variant->build.pgo->len &&
             menu_profile_picks(pool->menu, other->picks) == menu_profile_picks(pool->menu, picks))
             return other;
+    }
     return NULL;
+}
+
+typedef enum { WAY_PLAIN, WAY_TRAINING, WAY_BORROWING } Way;
+
+static Way way_to_build(const Candidates *pool, Picks picks, const Variant *variant)
+{
+    return !variant->build.pgo->len  ? WAY_PLAIN
+           : find_donor(pool, picks) ? WAY_BORROWING
+                                     : WAY_TRAINING;
 }
 
 double candidates_cost(const Candidates *pool, Picks picks)
 {
+    picks = menu_build_picks(pool->menu, picks);
     if (candidates_find(pool, picks))
         return 0;
-    const Variant *variant = menu_variant(pool->menu, picks);
-    bool borrows = find_donor(pool, picks);
-    double like = 0, plain = 0;
+    double longest[WAY_BORROWING + 1] = {AT(pool->tried, 0)->seconds};
     EACH (const Candidate, other, pool->tried) {
-        plain = other_index ? plain : other->seconds;
-        if (!other->problem && !other->variant->build.pgo->len == !variant->build.pgo->len &&
-            !other->variant->build.bolt->len == !variant->build.bolt->len)
-            like = borrows && like > 0 ? fmin(like, other->seconds) : fmax(like, other->seconds);
+        Way way = way_to_build(pool, other->picks, other->variant);
+        if (is_built(pool, other) && !other->variant->build.bolt->len)
+            longest[way] = fmax(longest[way], other->seconds);
     }
-    return like > 0 ? like
-                    : plain * (1 + (variant->build.pgo->len ? TRAINING_FACTOR - 1 : 0) +
-                               (variant->build.bolt->len ? 1 : 0));
+    if (longest[WAY_TRAINING] <= 0)
+        longest[WAY_TRAINING] = TRAINING_FACTOR * longest[WAY_PLAIN];
+    if (longest[WAY_BORROWING] <= 0)
+        longest[WAY_BORROWING] = BORROWING_SHARE * longest[WAY_TRAINING];
+    const Variant *variant = menu_variant(pool->menu, picks);
+    return longest[way_to_build(pool, picks, variant)] +
+           (variant->build.bolt->len ? BOLT_SHARE * longest[WAY_TRAINING] : 0);
 }
 
 static bool admit(Candidates *pool, Candidate *candidate, GError **error)
@@ -68,7 +91,7 @@ static json_t *try_candidate(Candidates *pool, Candidate *candidate, const char 
     return journal_add(pool->journal, step, outcome, error) ? outcome : NULL;
 }
 
-Candidate *candidates_enter(Candidates *pool, Picks picks, GError **error)
+static Candidate *enter(Candidates *pool, Picks picks, GError **error)
 {
     Candidate *candidate = candidates_find(pool, picks);
     if (candidate)
@@ -94,6 +117,18 @@ Candidate *candidates_enter(Candidates *pool, Picks picks, GError **error)
                  candidate->twin->variant->name);
     list_add(pool->tried, candidate);
     return candidate;
+}
+
+Candidate *candidates_enter(Candidates *pool, Picks picks, GError **error)
+{
+    Candidate *built = enter(pool, menu_build_picks(pool->menu, picks), error);
+    if (!built || built->picks == picks)
+        return built;
+    /* Only a variant of the study can share its build. */
+    VariantList *variants = pool->menu->study->variants;
+    if (!FIND(variants, name, built->variant->name))
+        list_add(variants, built->variant);
+    return enter(pool, picks, error);
 }
 
 static Candidate *original_of(Candidate *candidate)

@@ -22,10 +22,11 @@ static Picks drop_unsuited(const Menu *menu, Picks picks)
 Picks menu_add(const Menu *menu, Picks picks, guint index)
 {
     Lever lever = AT(menu->choices, index)->lever;
-    if (lever != LEVER_FLAGS && picked(menu, menu->fixed, lever))
+    bool excludes = !choice_is_flag(AT(menu->choices, index));
+    if (excludes && picked(menu, menu->fixed, lever))
         return picks;
     EACH (const TuneChoice, choice, menu->choices)
-        if (lever != LEVER_FLAGS && choice->lever == lever)
+        if (excludes && choice->lever == lever)
             picks &= ~PICK(choice_index);
     return drop_unsuited(menu, picks | PICK(index) | menu->fixed);
 }
@@ -40,6 +41,14 @@ Picks menu_with_lever(const Menu *menu, Picks picks, Lever lever)
     EACH (const TuneChoice, choice, menu->choices)
         if (choice->lever == lever)
             return menu_add(menu, picks, choice_index);
+    return picks;
+}
+
+Picks menu_build_picks(const Menu *menu, Picks picks)
+{
+    EACH (const TuneChoice, choice, menu->choices)
+        if (choice->lever == LEVER_PRELOAD)
+            picks &= ~PICK(choice_index);
     return picks;
 }
 
@@ -61,11 +70,16 @@ static void apply(const Menu *menu, const TuneChoice *choice, Variant *variant)
     } else if (choice->lever == LEVER_PGO || choice->lever == LEVER_BOLT) {
         list_extend(choice->lever == LEVER_PGO ? variant->build.pgo : variant->build.bolt,
                     menu->training);
+    } else if (choice->lever == LEVER_MIX) {
+        list_remove(variant->build.pgo, choice->value);
+    } else if (choice->lever == LEVER_PRELOAD) {
+        list_add(variant->run.preload, choice->value);
     } else {
-        variant->build.flags =
-            variant->build.flags && *variant->build.flags
-                ? arena_printf(menu->study->arena, "%s %s", variant->build.flags, choice->value)
-                : choice->value;
+        const char **flags =
+            choice->lever == LEVER_LINK ? &variant->build.ldflags : &variant->build.flags;
+        *flags = *flags && **flags
+                     ? arena_printf(menu->study->arena, "%s %s", *flags, choice->value)
+                     : choice->value;
     }
 }
 

@@ -6,42 +6,70 @@
 #include "build/events.h"
 #include "toolchain/bolt.h"
 
-enum { MOST_CHOICES = 64, WORKLOADS_TO_HOLD_OUT = 3, OLDEST_COMPILER = 9, NEWEST_COMPILER = 40 };
+#define OWN_PROMISE 4 /* of what the study adds, and of another compiler */
+#define MIX_PREFIX "without-"
+
+enum {
+    MOST_CHOICES = 64,
+    MOST_TO_MIX = 6,
+    WORKLOADS_TO_HOLD_OUT = 3,
+    OLDEST_COMPILER = 9,
+    NEWEST_COMPILER = 40
+};
 
 static const TuneChoice levers[] = {
-    {"O3", LEVER_LEVEL, "-O3", .keeps_profile = false},
-    {"O2", LEVER_LEVEL, "-O2", .keeps_profile = false},
-    {"lto", LEVER_LTO, NULL, .keeps_profile = true},
-    {"pgo", LEVER_PGO, NULL, .keeps_profile = false},
-    {"bolt", LEVER_BOLT, NULL, .keeps_profile = true},
+    {"O3", LEVER_LEVEL, "-O3", .promise = 4},
+    {"O2", LEVER_LEVEL, "-O2", .promise = 1},
+    {"lto", LEVER_LTO, NULL, .promise = 6, .keeps_profile = true},
+    {"pgo", LEVER_PGO, NULL, .promise = 15},
+    {"bolt", LEVER_BOLT, NULL, .promise = 5, .keeps_profile = true},
+};
+
+/* The first of each name that is installed counts. */
+static const TuneChoice allocators[] = {
+    {"jemalloc", LEVER_PRELOAD, "libjemalloc.so.2", .promise = 5, .keeps_profile = true},
+    {"tcmalloc", LEVER_PRELOAD, "libtcmalloc_minimal.so.4", .promise = 5, .keeps_profile = true},
+    {"mimalloc", LEVER_PRELOAD, "libmimalloc.so.3", .promise = 5, .keeps_profile = true},
+    {"mimalloc", LEVER_PRELOAD, "libmimalloc.so.2", .promise = 5, .keeps_profile = true},
+};
+
+/* These are tried only if the study names them. */
+static const TuneChoice risky_flags[] = {
+    /* The program's code is at the same address in each run. */
+    {"no-pie", LEVER_FLAGS, "-fno-pie -no-pie", .promise = OWN_PROMISE, .keeps_profile = true},
+    /* A library calls its own functions directly, whatever else defines them. */
+    {"symbolic", LEVER_LINK, "-Wl,-Bsymbolic-functions", .promise = OWN_PROMISE,
+     .keeps_profile = true},
 };
 
 /* None of these changes what a program means, where it runs, or how it is hardened. */
 static const TuneChoice usual_flags[] = {
     /* Calls within a library go straight to their target, and can be inlined. */
-    {"no-interposition", LEVER_FLAGS, "-fno-semantic-interposition", .needs_library = true},
+    {"no-interposition", LEVER_FLAGS, "-fno-semantic-interposition", .promise = 2,
+     .needs_library = true},
     /* The usual limits guard code size, which a profile or a small hot core makes cheap. */
     {"more-inlining", LEVER_FLAGS,
-     "--param=max-inline-insns-auto=120 --param=inline-unit-growth=200", &gcc_family,
+     "--param=max-inline-insns-auto=120 --param=inline-unit-growth=200", &gcc_family, .promise = 2,
      .keeps_profile = true},
-    {"more-inlining", LEVER_FLAGS, "-mllvm -inline-threshold=1000", &clang_family,
+    {"more-inlining", LEVER_FLAGS, "-mllvm -inline-threshold=1000", &clang_family, .promise = 2,
      .keeps_profile = true},
     /* Each case of an interpreter keeps a jump of its own, which predicts better. */
-    {"no-jump-merging", LEVER_FLAGS, "-fno-crossjumping -fno-gcse", &gcc_family,
+    {"no-jump-merging", LEVER_FLAGS, "-fno-crossjumping -fno-gcse", &gcc_family, .promise = 2,
      .keeps_profile = true},
     /* Code that training did not reach is not optimised for size. */
-    {"partial-training", LEVER_FLAGS, "-fprofile-partial-training", &gcc_family,
+    {"partial-training", LEVER_FLAGS, "-fprofile-partial-training", &gcc_family, .promise = 1.5,
      .keeps_profile = true, .needs_pgo = true},
     /* Hot loops cross fewer cache lines. */
-    {"aligned", LEVER_FLAGS, "-falign-functions=64 -falign-loops=32", .keeps_profile = true},
+    {"aligned", LEVER_FLAGS, "-falign-functions=64 -falign-loops=32", .promise = 1.5,
+     .keeps_profile = true},
     /* One jump less for each call into a library. */
-    {"no-plt", LEVER_FLAGS, "-fno-plt", .keeps_profile = true},
+    {"no-plt", LEVER_FLAGS, "-fno-plt", .promise = 1, .keeps_profile = true},
     /* Fewer branches in short loops. */
-    {"unrolled", LEVER_FLAGS, "-funroll-loops", .keeps_profile = true},
+    {"unrolled", LEVER_FLAGS, "-funroll-loops", .promise = 1, .keeps_profile = true},
     /* Vector code costs more than it saves in loops that run few times. */
-    {"no-vectors", LEVER_FLAGS, "-fno-tree-vectorize", .keeps_profile = true},
+    {"no-vectors", LEVER_FLAGS, "-fno-tree-vectorize", .promise = 1, .keeps_profile = true},
     /* For programs that wait mostly for their own code to be fetched. */
-    {"Os", LEVER_LEVEL, "-Os", .keeps_profile = false},
+    {"Os", LEVER_LEVEL, "-Os", .promise = 1},
 };
 
 static Strings *workloads_trained_on(const Study *study)
@@ -76,10 +104,12 @@ Menu *menu_new(const Study *study, const Variant *base, const Strings *only_work
     Menu *menu = arena_make(arena, Menu);
     *menu = (Menu){.study = study,
                    .base = base,
+                   .own_variants = arena_list(arena),
                    .choices = arena_list(arena),
                    .training = arena_take_list(arena, strings_new()),
                    .searched = arena_take_list(arena, strings_new()),
                    .held_out = arena_take_list(arena, strings_new())};
+    list_extend(menu->own_variants, study->variants);
     g_autoptr(Strings) measured = strings_new();
     EACH (const Workload, workload, study->workloads)
         if (workload->measure != NO &&
@@ -103,6 +133,8 @@ Menu *menu_new(const Study *study, const Variant *base, const Strings *only_work
 /* By its name, or by any one of its flags. */
 static bool is_meant(const TuneChoice *choice, const char *word)
 {
+    if (choice->lever == LEVER_MIX)
+        return g_str_equal(choice->name, word);
     g_auto(GStrv) flags = g_strsplit(choice->value ? choice->value : "", " ", -1);
     return g_ascii_strcasecmp(choice->name, word) == 0 || g_strcmp0(choice->value, word) == 0 ||
            g_strv_contains((const char *const *)flags, word) ||
@@ -120,7 +152,10 @@ static bool is_listed(const Strings *words, const TuneChoice *choice)
 static void offer(Menu *menu, TuneChoice choice)
 {
     const TuneSpec *spec = &menu->study->tune;
-    if (is_listed(spec->forbid, &choice) || menu->choices->len == MOST_CHOICES)
+    if (is_listed(spec->forbid, &choice) ||
+        (choice.lever == LEVER_PRELOAD && strings_have(spec->forbid, "preload")) ||
+        (choice.lever == LEVER_MIX && strings_have(spec->forbid, "mixes")) ||
+        menu->choices->len == MOST_CHOICES)
         return;
     if (is_listed(spec->fix, &choice))
         menu->fixed |= PICK(menu->choices->len);
@@ -139,31 +174,80 @@ static void offer_compilers(Menu *menu, const Toolchain *own, const Family *fami
         g_autofree char *path = find_real_program(name),
                         *real = path ? path_resolve(path, NULL) : NULL;
         if (real && !strings_have(seen, real))
-            offer(menu, (TuneChoice){name, LEVER_COMPILER, name, family, .keeps_profile = false});
+            offer(menu, (TuneChoice){name, LEVER_COMPILER, name, family, .promise = OWN_PROMISE});
         if (real)
             strings_add(seen, real);
     }
 }
 
+/* One that the study names is offered in any case, so that its absence shows. */
+static void offer_allocators(Menu *menu, const Toolchain *toolchain)
+{
+    const TuneSpec *spec = &menu->study->tune;
+    for (size_t i = 0; !menu->base->run.preload->len && i < G_N_ELEMENTS(allocators); i++) {
+        const TuneChoice *choice = &allocators[i];
+        g_autofree char *path = toolchain_library(toolchain, choice->value);
+        bool is_last =
+            i + 1 == G_N_ELEMENTS(allocators) || !g_str_equal(choice->name, choice[1].name);
+        if (!FIND(menu->choices, name, choice->name) &&
+            (path || (is_last && (is_listed(spec->add, choice) || is_listed(spec->fix, choice)))))
+            offer(menu, *choice);
+    }
+}
+
+/* The counts of one workload can make the code that the others need look cold. */
+static void offer_mixes(Menu *menu)
+{
+    if (menu->base->build.pgo->len || menu->training->len < 2 || menu->training->len > MOST_TO_MIX)
+        return;
+    EACH (const char, workload, menu->training)
+        offer(menu, (TuneChoice){arena_printf(menu->study->arena, MIX_PREFIX "%s", workload),
+                                 LEVER_MIX, workload, .promise = 1, .needs_pgo = true});
+}
+
+static bool is_among(const TuneChoice *choices, size_t count, const char *word)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_meant(&choices[i], word))
+            return true;
+    return false;
+}
+
 static bool is_known(const char *word)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(levers) + G_N_ELEMENTS(usual_flags); i++)
-        if (is_meant(i < G_N_ELEMENTS(levers) ? &levers[i] : &usual_flags[i - G_N_ELEMENTS(levers)],
-                     word))
-            return true;
-    return g_regex_match_simple("^(gcc|clang)(-\\d+)?$", word, G_REGEX_RAW, 0);
+    return is_among(levers, G_N_ELEMENTS(levers), word) ||
+           is_among(usual_flags, G_N_ELEMENTS(usual_flags), word) ||
+           is_among(allocators, G_N_ELEMENTS(allocators), word) ||
+           g_regex_match_simple("^(gcc|clang)(-\\d+)?$", word, G_REGEX_RAW, 0);
+}
+
+static const TuneChoice *find_risky(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(risky_flags); i++)
+        if (g_str_equal(risky_flags[i].name, name))
+            return &risky_flags[i];
+    return NULL;
 }
 
 static void offer_own_flags(Menu *menu, const Strings *words)
 {
     EACH (const char, word, words) {
-        bool no_pie = g_str_equal(word, "no-pie");
+        const TuneChoice *risky = find_risky(word);
         char *name = arena_keep(menu->study->arena, g_strdup(word + strspn(word, "-")), g_free);
-        if ((no_pie || (*word == '-' && !is_known(word))) &&
+        if ((risky || (*word == '-' && !is_known(word))) &&
             !FIND(menu->choices, name, g_strdelimit(name, " ", ',')))
-            offer(menu, (TuneChoice){name, LEVER_FLAGS, no_pie ? "-fno-pie -no-pie" : word,
-                                     .keeps_profile = true});
+            offer(menu, risky ? *risky
+                              : (TuneChoice){name, LEVER_FLAGS, word, .promise = OWN_PROMISE,
+                                             .keeps_profile = true});
     }
+}
+
+static bool is_valid_word(const Menu *menu, const char *word, bool forbids)
+{
+    return *word == '-' || find_risky(word) || is_known(word) ||
+           (g_str_has_prefix(word, MIX_PREFIX) &&
+            strings_have(menu->training, word + strlen(MIX_PREFIX))) ||
+           (forbids && (g_str_equal(word, "preload") || g_str_equal(word, "mixes")));
 }
 
 static bool check_words(const Menu *menu, GError **error)
@@ -172,7 +256,7 @@ static bool check_words(const Menu *menu, GError **error)
     const Strings *lists[] = {spec->add, spec->fix, spec->forbid};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         EACH (const char, word, lists[i]) {
-            if (*word == '-' || g_str_equal(word, "no-pie") || is_known(word))
+            if (is_valid_word(menu, word, lists[i] == spec->forbid))
                 continue;
             g_autoptr(Strings) names = TEXTS_OF(menu->choices, name);
             g_autofree char *suggestion = text_suggest(word, names);
@@ -211,5 +295,7 @@ bool menu_fill(Menu *menu, const Proof *base, bool base_has_lto, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(usual_flags); i++)
         if (has_library || !usual_flags[i].needs_library)
             offer(menu, usual_flags[i]);
+    offer_mixes(menu);
+    offer_allocators(menu, toolchain);
     return check_words(menu, error);
 }

@@ -3,17 +3,34 @@
 
 #include "build/proof.h"
 
-typedef enum { LEVER_FLAGS, LEVER_COMPILER, LEVER_LEVEL, LEVER_LTO, LEVER_PGO, LEVER_BOLT } Lever;
+/* A build may have any number of the first two kinds, and one of each other. */
+typedef enum {
+    LEVER_FLAGS,
+    LEVER_LINK,
+    LEVER_COMPILER,
+    LEVER_LEVEL,
+    LEVER_LTO,
+    LEVER_PGO,
+    LEVER_BOLT,
+    LEVER_MIX,     /* PGO trains without one workload */
+    LEVER_PRELOAD, /* it needs no build */
+} Lever;
 
 typedef struct {
     const char *name;
     Lever lever;
-    const char *value;    /* flags, or the compiler */
+    const char *value;    /* flags, or the compiler, workload or library */
     const Family *family; /* the only one that it suits; or a compiler's own */
-    bool keeps_profile;   /* it acts only after the point where counts are taken */
+    double promise;     /* roughly the percent that it gains where it helps; it orders the search */
+    bool keeps_profile; /* it acts only after the point where counts are taken */
     bool needs_pgo, needs_library;
 } TuneChoice;
 DEFINE_LIST(TuneChoiceList, const TuneChoice)
+
+static inline bool choice_is_flag(const TuneChoice *choice)
+{
+    return choice->lever == LEVER_FLAGS || choice->lever == LEVER_LINK;
+}
 
 /* A set of choices, as bits in the order of the menu. */
 typedef uint64_t Picks;
@@ -22,6 +39,7 @@ typedef uint64_t Picks;
 typedef struct {
     const Study *study;
     const Variant *base;
+    VariantList *own_variants; /* the study's, before tuning added any */
     const Family *base_family;
     TuneChoiceList *choices; /* big levers first */
     Picks fixed;

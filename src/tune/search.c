@@ -7,6 +7,8 @@
 
 #define LEAST_GAIN 0.005
 #define RACE_SHARE 0.09 /* of the search's time, for one race */
+#define CHEAP_SHARE 0.1 /* for a build that is worth making on the mere chance */
+#define HEAT_SHARE 0.2  /* for the builds of one heat, after which what they show is used */
 enum { HEAT_SIZE = 4 };
 
 typedef struct {
@@ -29,13 +31,26 @@ static double race_seconds(const Climb *climb)
     return RACE_SHARE * climb->limit;
 }
 
+static bool is_cheap(const Climb *climb, Picks picks)
+{
+    return candidates_cost(climb->pool, picks) <= CHEAP_SHARE * climb->limit;
+}
+
+/* Levers are seldom idle, so a dear build is not spent on finding that out. */
+static bool is_worth_removing(const Climb *climb, guint index)
+{
+    Picks without = menu_remove(climb->menu, climb->best->picks, index);
+    return without != climb->best->picks &&
+           (choice_is_flag(AT(climb->menu->choices, index)) || is_cheap(climb, without));
+}
+
 static double pruning_seconds(const Climb *climb)
 {
     double seconds = race_seconds(climb);
-    for (guint choice_index = 0; choice_index < climb->menu->choices->len; choice_index++)
-        if (climb->best->picks & PICK(choice_index))
-            seconds += candidates_cost(climb->pool,
-                                       menu_remove(climb->menu, climb->best->picks, choice_index));
+    for (guint i = 0; i < climb->menu->choices->len; i++)
+        if (is_worth_removing(climb, i))
+            seconds +=
+                candidates_cost(climb->pool, menu_remove(climb->menu, climb->best->picks, i));
     return seconds;
 }
 
@@ -73,7 +88,7 @@ static void promote(Climb *climb, Candidate *candidate)
 static bool has_lever(const Menu *menu, Picks picks)
 {
     EACH (const TuneChoice, choice, menu->choices)
-        if ((picks & PICK(choice_index)) && choice->lever != LEVER_FLAGS)
+        if ((picks & PICK(choice_index)) && !choice_is_flag(choice))
             return true;
     return false;
 }
@@ -96,11 +111,27 @@ static bool run_heat(Climb *climb, const CandidateList *heat, Picks *worth_retry
     return true;
 }
 
+/* They need no build, and every later candidate can have the one that wins. */
+static bool try_allocators(Climb *climb, GError **error)
+{
+    g_autoptr(CandidateList) heat = heat_new(climb);
+    EACH (const TuneChoice, choice, climb->menu->choices) {
+        Picks picks = menu_add(climb->menu, climb->best->picks, choice_index);
+        if (choice->lever == LEVER_PRELOAD && can_afford(climb, picks, 0) &&
+            !heat_add(climb, heat, picks, error))
+            return false;
+    }
+    Picks gained = 0;
+    EACH (const Candidate, candidate, heat)
+        climb->tried |= candidate->picks;
+    return run_heat(climb, heat, &gained, error);
+}
+
 /* LTO with PGO is nearly always the largest step, so it is taken in one. */
 static bool try_levers(Climb *climb, GError **error)
 {
     const Menu *menu = climb->menu;
-    Picks start = climb->best->picks,
+    Picks start = climb->best->picks, tried_before = climb->tried,
           both = menu_with_lever(menu, menu_with_lever(menu, start, LEVER_LTO), LEVER_PGO);
     g_autoptr(CandidateList) heat = heat_new(climb);
     if (can_afford(climb, both, 0) && !heat_add(climb, heat, both, error))
@@ -109,9 +140,10 @@ static bool try_levers(Climb *climb, GError **error)
     Picks footing = usual && !usual->problem ? both : start;
     EACH (const TuneChoice, choice, menu->choices) {
         Picks picks = menu_add(menu, footing, choice_index);
-        if (choice->lever == LEVER_FLAGS || choice->lever == LEVER_BOLT ||
-            (choice->lever == LEVER_LEVEL && !g_str_equal(choice->name, "O3")) ||
-            heat->len > HEAT_SIZE || !can_afford(climb, picks, race_seconds(climb)))
+        bool is_big = choice->lever == LEVER_COMPILER || choice->lever == LEVER_LTO ||
+                      choice->lever == LEVER_PGO || g_str_equal(choice->name, "O3");
+        if (!is_big || heat->len > HEAT_SIZE || !is_cheap(climb, picks) ||
+            !can_afford(climb, picks, race_seconds(climb)))
             continue;
         if (!heat_add(climb, heat, picks, error))
             return false;
@@ -122,7 +154,7 @@ static bool try_levers(Climb *climb, GError **error)
         return false;
     /* What lost only in the company of those two, or won apart from the leader, gets a turn. */
     if ((climb->best->picks & footing) != footing)
-        climb->tried = 0;
+        climb->tried = tried_before;
     EACH (const Candidate, candidate, heat)
         if (usual && candidate != climb->best && climb->best != usual &&
             candidate->gain.value > usual->gain.value + LEAST_GAIN)
@@ -130,18 +162,37 @@ static bool try_levers(Climb *climb, GError **error)
     return true;
 }
 
+/* The untried choice that promises most for its time; negative if there is time for none. */
+static int choose_next(const Climb *climb)
+{
+    int next = -1;
+    double most = 0;
+    EACH (const TuneChoice, choice, climb->menu->choices) {
+        Picks picks = menu_add(climb->menu, climb->best->picks, choice_index);
+        if ((climb->tried & PICK(choice_index)) || picks == climb->best->picks ||
+            !can_afford(climb, picks, pruning_seconds(climb)))
+            continue;
+        double rate = choice->promise /
+                      (candidates_cost(climb->pool, picks) + race_seconds(climb) / HEAT_SIZE);
+        if (rate > most) {
+            most = rate;
+            next = (int)choice_index;
+        }
+    }
+    return next;
+}
+
 static bool try_the_rest(Climb *climb, GError **error)
 {
     for (Picks retried = 0;;) {
         g_autoptr(CandidateList) heat = heat_new(climb);
-        for (guint choice_index = 0; choice_index < climb->menu->choices->len; choice_index++) {
-            Picks picks = menu_add(climb->menu, climb->best->picks, choice_index);
-            if (heat->len > HEAT_SIZE || (climb->tried & PICK(choice_index)) ||
-                picks == climb->best->picks || !can_afford(climb, picks, pruning_seconds(climb)))
-                continue;
-            if (!heat_add(climb, heat, picks, error))
+        double until = climb->pool->spent + HEAT_SHARE * climb->limit;
+        for (int next; heat->len <= HEAT_SIZE && climb->pool->spent < until &&
+                       (next = choose_next(climb)) >= 0;) {
+            if (!heat_add(climb, heat, menu_add(climb->menu, climb->best->picks, (guint)next),
+                          error))
                 return false;
-            climb->tried |= PICK(choice_index);
+            climb->tried |= PICK(next);
         }
         Picks gained = 0;
         if (heat->len == 1 || !run_heat(climb, heat, &gained, error))
@@ -159,7 +210,7 @@ static bool weigh(Climb *climb, GArray *contributions, Candidate **weakest, GErr
     g_autoptr(CandidateList) heat = heat_new(climb);
     for (guint i = menu->choices->len; i-- > 0;) {
         Picks without = menu_remove(menu, picks, i);
-        if (without != picks &&
+        if (is_worth_removing(climb, i) &&
             (candidates_find(climb->pool, without) ||
              can_afford(climb, without, -race_seconds(climb) / 2)) &&
             !heat_add(climb, heat, without, error))
@@ -174,8 +225,9 @@ static bool weigh(Climb *climb, GArray *contributions, Candidate **weakest, GErr
         if (!(picks & PICK(choice_index)))
             continue;
         Candidate *without = candidates_find(climb->pool, menu_remove(menu, picks, choice_index));
-        Estimate gain =
-            without && without != climb->best ? without->gain : (Estimate){NAN, NAN, NAN};
+        Estimate gain = without && without != climb->best && list_has(heat, without)
+                            ? without->gain
+                            : (Estimate){NAN, NAN, NAN};
         gain.value = -gain.value;
         g_array_append_val(contributions, ((Contribution){choice, gain}));
         if (without && !isnan(gain.value) && !is_gain(gain, true) &&
@@ -217,7 +269,8 @@ bool search_run(Candidates *pool, double seconds, Search *search, GError **error
         return fail(error, "the choices that 'tune' fixes do not work: %s", climb.best->problem);
     *search =
         (Search){NULL, arena_array(pool->arena, sizeof(Contribution)), arena_list(pool->arena)};
-    if (!try_levers(&climb, error) || !try_the_rest(&climb, error))
+    if (!try_allocators(&climb, error) || !try_levers(&climb, error) ||
+        !try_the_rest(&climb, error))
         return false;
     Picks built = 0;
     EACH (const Candidate, candidate, pool->tried)

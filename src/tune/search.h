@@ -1,4 +1,5 @@
-/* Big levers first, then flags a few at a time, and last the removal of what earns nothing. */
+/* Allocators first, then big levers, then the rest a few at a time, and last the removal of what
+ * earns nothing. */
 #pragma once
 
 #include "tune/candidates.h"

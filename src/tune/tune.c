@@ -121,10 +121,10 @@ static bool add_contender(const Plan *plan, const Menu *menu, const Variant *var
     if (!variant)
         return true;
     list_add(question->variants, variant->name);
-    if (FIND(plan->study->variants, name, variant->name))
-        return true;
-    list_add(plan->study->variants, variant);
-    return tuned_variant_save(plan->work, variant, menu->base, error);
+    if (!FIND(plan->study->variants, name, variant->name))
+        list_add(plan->study->variants, variant);
+    return list_has(menu->own_variants, variant) ||
+           tuned_variant_save(plan->study, plan->work, variant, menu->base, error);
 }
 
 Tuning *tune(Arena *arena, const Plan *plan, Store *store, GError **error)

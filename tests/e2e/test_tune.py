@@ -1,9 +1,14 @@
 """The workload prints a cost that its flags decide, so the right winner is known."""
 import signal
+import subprocess
+
+import pytest
 
 from harness import COST, wait_until
 
 PRICED = r"""
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
     #include <stdio.h>
     int main(int argc, char **argv) {
         int cost = 100;
@@ -22,12 +27,13 @@ PRICED = r"""
     #ifdef BROKEN
     #error no
     #endif
+        cost -= dlsym(RTLD_DEFAULT, "mallctl") ? 15 : 0;
         if (argc > 9) puts(IDLE_TEXT);
         printf("cost %d\n", cost);
     }
 """
 ALL = ["gcc", "clang", "O3", "Os", "lto", "pgo", "bolt", "more-inlining", "no-jump-merging",
-       "aligned", "no-plt", "unrolled", "no-vectors"]
+       "aligned", "no-plt", "unrolled", "no-vectors", "preload", "mixes"]
 
 
 def priced(project, add, allow=(), **keys):
@@ -137,3 +143,22 @@ def test_a_search_starts_anew_when_an_input_has_changed(project):
     for text, winner in ("other", "default"), ("", "DGOOD"):
         mode.write_text(text)
         assert tune(project).json["winner"] == winner
+
+
+@pytest.mark.skipif("/" not in subprocess.getoutput("gcc -print-file-name=libjemalloc.so.2"),
+                    reason="needs jemalloc")
+def test_an_allocator_is_tried_first_shares_its_build_and_is_exported(project):
+    result = tune(priced(project, ["-DGOOD"], allow=["preload"]))
+    assert result.json["winner"] == "DGOOD+jemalloc" and result.built == ["default", "DGOOD"]
+    assert result.json["tune"]["candidates"][1]["keys"]["preload"] == ["libjemalloc.so.2"]
+    assert not project.buildoff("export", "DGOOD+jemalloc", "--to", "../out").built
+    assert project.shell("rm -r .buildoff && ../out/build.sh && ./prog") == "cost 65\n"
+
+
+def test_a_mix_trains_without_one_workload(project):
+    workloads = {name: {"run": "./prog", "metric": COST} for name in "xy"}
+    result = tune(priced(project, ["symbolic"], allow=["pgo", "mixes"], workloads=workloads,
+                         tune={"fix": ["pgo"]}))
+    keys = {c["name"]: c["keys"] for c in result.json["tune"]["candidates"]}
+    assert keys["pgo+without-x"]["pgo"] == ["y"] and keys["pgo+without-y"]["pgo"] == ["x"]
+    assert keys["pgo+symbolic"]["ldflags"] == "-Wl,-Bsymbolic-functions"
