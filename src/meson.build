@@ -362,6 +362,7 @@ library_sources = files(
   'toolchain/toolchain.c',
   'tune/candidates.c',
   'tune/choices.c',
+  'tune/contenders.c',
   'tune/menu.c',
   'tune/race.c',
   'tune/search.c',

@@ -87,6 +87,8 @@ static const Option fixed_options[] = {
     {"seed", 0, OPTIONS_EXPLAIN, OPTION_SETTING, 0, "N", "Fix the order of runs"},
     {"budget", 0, OPTIONS_TUNE, OPTION_SETTING, 0, "TIME",
      "Limit the whole search, building included (10m)"},
+    {"max-loss", 0, OPTIONS_TUNE, OPTION_TEXT, IN(max_loss), "P%",
+     "The most that the winner may lose on a held-out workload (2%)"},
     {"budget", 0, OPTIONS_DOCTOR, OPTION_SETTING, 0, "TIME",
      "Measure the noise for this long (8s)"},
     {"name", 'n', OPTIONS_TIME | OPTIONS_STATS, OPTION_LIST, IN(names), "NAME",

@@ -66,7 +66,7 @@ typedef struct {
     const char *run_number;
 
     Strings *params, *calls_to;
-    const char *profiler, *case_name, *function, *patch, *to, *run, *server, *suite;
+    const char *profiler, *case_name, *function, *patch, *max_loss, *to, *run, *server, *suite;
     Strings *names, *setups, *prepares;
     Strings *sweeps;
     const char *input, *timeout, *step;

@@ -339,6 +339,8 @@ bool experiment_judge(Experiment *experiment, GError **error)
     Verdicts verdicts = {.store = experiment->store,
                          .settings = plan->settings,
                          .question = plan->question,
+                         .guards = plan->guards,
+                         .max_loss = plan->study->tune.max_loss,
                          .patience = plan->patience,
                          .times_one_alone = !plan->work};
     return count_instructions(experiment, &verdicts, error) &&

@@ -104,7 +104,8 @@ static ScheduledCellList *schedule_cells(Arena *arena, const Measuring *measurin
     ScheduledCellList *cells = arena_list(arena);
     int kept_rounds = 0;
     EACH (ActiveCell, cell, measuring->cells) {
-        if (!variants->len || (task->cell && task->cell != &cell->cell))
+        if (!variants->len || (task->cell && task->cell != &cell->cell) ||
+            (task->workloads && !strings_have(task->workloads, cell->cell.workload->name)))
             continue;
         if (!(resuming->judged = judged_in(task, cell)))
             continue;

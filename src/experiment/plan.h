@@ -12,6 +12,8 @@ typedef struct {
     Settings settings;
     const Question *question;
     const Strings *labels; /* the only cells to run; NULL for all */
+    /* Workloads where it is only asked whether a loss is within the study's `max_loss`; or NULL. */
+    const Strings *guards;
     bool fresh;
     double
         patience; /* seconds after which a cell with a fair number of rounds is done; 0 for none */

@@ -11,6 +11,7 @@ typedef struct {
     const char *purpose;
     const Strings *variants;      /* names, in the order of the series; NULL for all that work */
     const Cell *cell;             /* one of the experiment's; NULL for all */
+    const Strings *workloads;     /* names; NULL for all */
     const Instrument *instrument; /* or NULL */
     bool counts;      /* only the cells whose instructions valgrind counts, and only for those */
     bool only_judged; /* not those cells whose instructions are all that is judged */

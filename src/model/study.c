@@ -2,21 +2,23 @@
 
 #include "base/digest.h"
 
+#define DEFAULT_MAX_LOSS 0.02
+
 Study *study_new(void)
 {
     Arena *arena = arena_new();
     Study *study = arena_make(arena, Study);
-    *study = (Study){
-        .arena = arena,
-        .keep = arena_list(arena),
-        .variants = arena_list(arena),
-        .workloads = arena_list(arena),
-        .settings = settings_default(),
-        .written_paths = arena_take_table(arena, table_new()),
-        .revisions = arena_take_table(arena, table_new()),
-        .commits = arena_take_table(arena, table_new()),
-        .trees = arena_take_table(arena, table_new()),
-        .tune = {arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena)}};
+    *study = (Study){.arena = arena,
+                     .keep = arena_list(arena),
+                     .variants = arena_list(arena),
+                     .workloads = arena_list(arena),
+                     .settings = settings_default(),
+                     .written_paths = arena_take_table(arena, table_new()),
+                     .revisions = arena_take_table(arena, table_new()),
+                     .commits = arena_take_table(arena, table_new()),
+                     .trees = arena_take_table(arena, table_new()),
+                     .tune = {arena_list(arena), arena_list(arena), arena_list(arena),
+                              arena_list(arena), DEFAULT_MAX_LOSS}};
     return study;
 }
 

@@ -96,6 +96,7 @@ DEFINE_LIST(CellList, const Cell)
 typedef struct {
     Strings *add, *fix, *forbid;
     Strings *hold_out;
+    double max_loss; /* on each of those, as a fraction */
 } TuneSpec;
 
 typedef struct {

@@ -69,12 +69,15 @@ static bool case_is_settled(const Verdicts *verdicts, const CellData *data,
                estimate_half_width(pair_estimate(alone, ROLE_MEASURE).trimmed, 0.95) <=
                    verdicts->settings.precision;
     }
+    Settings settings = verdicts->settings;
+    if (verdicts->guards && strings_have(verdicts->guards, data->workload))
+        settings.limit = verdicts->max_loss;
     EACH (const VariantResult, variant, running)
         EACH (const VariantResult, other, running)
             if (question_compares(verdicts->question, running, variant, other) &&
                 !pair_is_settled((Pair){data, FIND(data->columns, variant, other->name),
                                         FIND(data->columns, variant, variant->name)},
-                                 &verdicts->settings, tests))
+                                 &settings, tests))
                 return false;
     return true;
 }

@@ -10,6 +10,8 @@ typedef struct {
     Store *store; /* whose session has the variants, and gets the verdicts */
     Settings settings;
     const Question *question;
+    const Strings *guards; /* workloads that stop as under a gate at `max_loss`; or NULL */
+    double max_loss;
     double patience; /* seconds after which a cell with a fair number of rounds is done; or 0 */
     bool times_one_alone; /* a variant with no rival is measured to the precision too */
     /* The policy's own, for the line of progress. */

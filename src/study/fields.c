@@ -155,6 +155,13 @@ bool read_duration(const Reader *reader, const Node *node, void *place, GError *
            (parse_duration(text, place, error) || node_blame(node, error));
 }
 
+bool read_percentage(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    const char *text = NULL;
+    return read_text(reader, node, &text, error) &&
+           (parse_percentage(text, place, error) || node_blame(node, error));
+}
+
 bool read_cpus(const Reader *reader, const Node *node, void *place, GError **error)
 {
     Strings *ranges = arena_list(reader->study->arena);

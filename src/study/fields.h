@@ -30,12 +30,13 @@ NodeList *node_texts(const Reader *reader, const Node *node, GError **error);
 /* UNSET for anything but a YAML boolean. */
 Choice node_choice(const Node *node);
 
-ReadValue read_text;     /* const char *, not empty */
-ReadValue read_words;    /* const char *, which may be empty */
-ReadValue read_texts;    /* Strings * */
-ReadValue read_choice;   /* Choice */
-ReadValue read_path;     /* const char *, of something that exists */
-ReadValue read_files;    /* Strings * of such paths */
-ReadValue read_pattern;  /* const char *, a valid regular expression */
-ReadValue read_duration; /* double */
-ReadValue read_cpus;     /* const char * */
+ReadValue read_text;       /* const char *, not empty */
+ReadValue read_words;      /* const char *, which may be empty */
+ReadValue read_texts;      /* Strings * */
+ReadValue read_choice;     /* Choice */
+ReadValue read_path;       /* const char *, of something that exists */
+ReadValue read_files;      /* Strings * of such paths */
+ReadValue read_pattern;    /* const char *, a valid regular expression */
+ReadValue read_duration;   /* double */
+ReadValue read_percentage; /* double, as a fraction */
+ReadValue read_cpus;       /* const char * */

@@ -45,6 +45,7 @@ static const StudyKey tune_fields[] = {
     {"fix", read_texts, offsetof(TuneSpec, fix)},
     {"forbid", read_texts, offsetof(TuneSpec, forbid)},
     {"hold_out", read_held_out, offsetof(TuneSpec, hold_out)},
+    {"max_loss", read_percentage, offsetof(TuneSpec, max_loss)},
     {0},
 };
 

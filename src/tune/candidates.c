@@ -152,7 +152,10 @@ static json_t *run_race(Candidates *pool, const CandidateList *distinct, const c
                        candidate->variant->name))
             return NULL;
     }
-    Task task = {.policy = race_policy(&race), .purpose = step, .variants = names};
+    Task task = {.policy = race_policy(&race),
+                 .purpose = step,
+                 .variants = names,
+                 .workloads = pool->menu->searched};
     const SeriesList *series = experiment_measure(pool->experiment, &task, error);
     if (!series)
         return NULL;
@@ -192,5 +195,45 @@ bool candidates_race(Candidates *pool, const CandidateList *candidates, double s
                 : (Estimate){json_get_number(gain, "value"), json_get_number(gain, "error"),
                              json_get_number(gain, "df")};
     }
+    return true;
+}
+
+static json_t *run_vetting(Candidates *pool, Candidate *candidate, const char *step, double seconds,
+                           GError **error)
+{
+    double started = seconds_now();
+    const Menu *menu = pool->menu;
+    if (!admit(pool, candidate, error))
+        return NULL;
+    g_autoptr(Strings) names = list_new();
+    list_add(names, menu->base->name);
+    list_add(names, candidate->variant->name);
+    Task task = {.policy = race_policy(&(Race){seconds, false}),
+                 .purpose = step,
+                 .variants = names,
+                 .workloads = menu->held_out};
+    const SeriesList *series = NULL;
+    if (!candidate->result->error && !(series = experiment_measure(pool->experiment, &task, error)))
+        return NULL;
+    g_autoptr(Strings) harmed =
+        series ? race_harm(series, menu->study->tune.max_loss) : strings_copy(menu->held_out);
+    return json_pack("{so sf}", "harmed", json_strings(harmed), "seconds", seconds_now() - started);
+}
+
+bool candidates_vet(Candidates *pool, Candidate *candidate, double seconds, GError **error)
+{
+    Candidate *original = original_of(candidate);
+    if (!original->harmed && (!original->picks || !pool->menu->held_out->len))
+        original->harmed = arena_list(pool->arena);
+    if (!original->harmed) {
+        const char *step = arena_printf(pool->arena, "vet %s", original->variant->name);
+        json_t *outcome = journal_find(pool->journal, step);
+        if (!outcome && !((outcome = run_vetting(pool, original, step, seconds, error)) &&
+                          journal_add(pool->journal, step, outcome, error)))
+            return false;
+        pool->spent += fmax(0, json_get_number(outcome, "seconds"));
+        original->harmed = arena_take_list(pool->arena, json_get_strings(outcome, "harmed"));
+    }
+    candidate->harmed = original->harmed;
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct Candidate {
     struct Candidate *twin;      /* an earlier one that is the same; or NULL */
     double seconds;              /* to build and warm up */
     Estimate gain;               /* over the first of its last race */
+    const Strings *harmed; /* the held-out workloads where it loses; NULL until it is vetted */
 } Candidate;
 DEFINE_LIST(CandidateList, Candidate)
 
@@ -27,6 +28,11 @@ typedef struct {
     double spent;         /* in this process, and in those that it resumes */
 } Candidates;
 
+static inline const Candidate *candidate_original(const Candidate *candidate)
+{
+    return candidate->twin ? candidate->twin : candidate;
+}
+
 /* NULL if it has not been tried. */
 Candidate *candidates_find(const Candidates *pool, Picks picks);
 /* Fails only if the search cannot go on. */
@@ -36,3 +42,5 @@ double candidates_cost(const Candidates *pool, Picks picks);
 /* Sets the `gain` of each of `candidates` over the first. It is NaN for one that is out. */
 bool candidates_race(Candidates *pool, const CandidateList *candidates, double seconds,
                      bool drop_losers, GError **error);
+/* Sets its `harmed`, by a race with the base on the held-out workloads. */
+bool candidates_vet(Candidates *pool, Candidate *candidate, double seconds, GError **error);

@@ -44,6 +44,14 @@ Picks menu_with_lever(const Menu *menu, Picks picks, Lever lever)
     return picks;
 }
 
+Picks menu_with_remedies(const Menu *menu, Picks picks)
+{
+    EACH (const TuneChoice, choice, menu->choices)
+        if (choice->is_remedy)
+            picks = menu_add(menu, picks, choice_index);
+    return picks;
+}
+
 Picks menu_build_picks(const Menu *menu, Picks picks)
 {
     EACH (const TuneChoice, choice, menu->choices)

@@ -8,6 +8,8 @@ Picks menu_add(const Menu *menu, Picks picks, guint index);
 /* Without `index`, and without what needed it. */
 Picks menu_remove(const Menu *menu, Picks picks, guint index);
 Picks menu_with_lever(const Menu *menu, Picks picks, Lever lever);
+/* With each remedy that suits. */
+Picks menu_with_remedies(const Menu *menu, Picks picks);
 /* Only those that decide what is built. */
 Picks menu_build_picks(const Menu *menu, Picks picks);
 /* Only those that decide what a profile counts. */

@@ -58,7 +58,7 @@ static const TuneChoice usual_flags[] = {
      .keeps_profile = true},
     /* Code that training did not reach is not optimised for size. */
     {"partial-training", LEVER_FLAGS, "-fprofile-partial-training", &gcc_family, .promise = 1.5,
-     .keeps_profile = true, .needs_pgo = true},
+     .keeps_profile = true, .needs_pgo = true, .is_remedy = true},
     /* Hot loops cross fewer cache lines. */
     {"aligned", LEVER_FLAGS, "-falign-functions=64 -falign-loops=32", .promise = 1.5,
      .keeps_profile = true},
@@ -81,20 +81,20 @@ static Strings *workloads_trained_on(const Study *study)
     return names;
 }
 
-/* Those that the study itself never trains on; or else the last of several. */
+/* Those that the study itself never trains on, unless they are most; or else the last of several.
+ */
 static void hold_out(Menu *menu, const Strings *measured)
 {
+    const Strings *asked = menu->study->tune.hold_out;
     g_autoptr(Strings) trained = workloads_trained_on(menu->study);
     EACH (const char, name, measured)
-        if (menu->study->tune.hold_out->len
-                ? strings_have(menu->study->tune.hold_out, name)
-                : measured->len >= WORKLOADS_TO_HOLD_OUT && !strings_have(trained, name))
+        if (asked->len ? strings_have(asked, name) : !strings_have(trained, name))
             strings_add(menu->held_out, name);
-    if (menu->study->tune.hold_out->len || measured->len < WORKLOADS_TO_HOLD_OUT ||
-        (menu->held_out->len && 2 * menu->held_out->len <= measured->len))
+    if (asked->len || (menu->held_out->len && 2 * menu->held_out->len <= measured->len))
         return;
     list_truncate(menu->held_out, 0);
-    strings_add(menu->held_out, AT(measured, measured->len - 1));
+    if (measured->len >= WORKLOADS_TO_HOLD_OUT)
+        strings_add(menu->held_out, AT(measured, measured->len - 1));
 }
 
 Menu *menu_new(const Study *study, const Variant *base, const Strings *only_workloads,

@@ -24,6 +24,7 @@ typedef struct {
     double promise;     /* roughly the percent that it gains where it helps; it orders the search */
     bool keeps_profile; /* it acts only after the point where counts are taken */
     bool needs_pgo, needs_library;
+    bool is_remedy; /* for a loss on workloads that were not trained on */
 } TuneChoice;
 DEFINE_LIST(TuneChoiceList, const TuneChoice)
 

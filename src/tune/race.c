@@ -1,11 +1,17 @@
 #include "tune/race.h"
 
+#include "analysis/collect.h"
+#include "analysis/gate.h"
+#include "analysis/paired.h"
 #include "base/progress.h"
 #include "model/judge.h"
 
 #include <math.h>
 
 #define DROP_CONFIDENCE 0.9
+/* That a harmless build is taken for a harmful one, at most. The final rounds are the strict test.
+ */
+#define FALSE_ALARM 0.2
 #define SETTLED_ERROR 0.002
 enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 20, MOST_FAILURES = 2 };
 
@@ -63,6 +69,29 @@ Estimate race_gain(const SeriesList *series, int position)
     Scores own = scores_of(series, position), first = scores_of(series, 0);
     return position && own.failures >= MOST_FAILURES ? (Estimate){NAN, NAN, NAN}
                                                      : gain_over(&own, &first);
+}
+
+Strings *race_harm(const SeriesList *all, double max_loss)
+{
+    Strings *harmed = strings_new();
+    EACH (const Series, series, all) {
+        g_autoptr(Dataset) dataset = dataset_from_series(series);
+        g_autofree char *failure = series_failure(series, 1);
+        bool harms = failure;
+        EACH (const CellData, data, dataset->cells) {
+            Estimate change =
+                pair_estimate((Pair){data, AT(data->columns, 0), AT(data->columns, 1)},
+                              ROLE_MEASURE)
+                    .trimmed;
+            double doubt =
+                estimate_half_width(change, 1 - 2 * FALSE_ALARM / all->len / dataset->cells->len);
+            harms |= change.value * (data->higher_is_better ? -1 : 1) - doubt >
+                     gate_edge(max_loss, data->higher_is_better);
+        }
+        if (harms)
+            strings_include(harmed, series->workload);
+    }
+    return harmed;
 }
 
 static bool is_decided(const Race *race, const Scores *scores, int count, int position)

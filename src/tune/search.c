@@ -16,8 +16,11 @@ typedef struct {
     const Menu *menu;
     double limit;
     Candidate *best;
-    double gain; /* over the base, added up along the way */
+    double gain;         /* over the base, added up along the way */
+    double fastest_gain; /* the same for the search's `fastest` */
     Picks tried;
+    Picks remedies; /* that were taken to undo a harm */
+    Search *search;
 } Climb;
 
 /* A flag must stand further out of the noise than a lever, since few flags help at all. */
@@ -40,6 +43,8 @@ static bool is_cheap(const Climb *climb, Picks picks)
 static bool is_worth_removing(const Climb *climb, guint index)
 {
     Picks without = menu_remove(climb->menu, climb->best->picks, index);
+    if (climb->remedies & climb->best->picks & PICK(index))
+        return candidates_find(climb->pool, without);
     return without != climb->best->picks &&
            (choice_is_flag(AT(climb->menu->choices, index)) || is_cheap(climb, without));
 }
@@ -93,21 +98,90 @@ static bool has_lever(const Menu *menu, Picks picks)
     return false;
 }
 
-/* Promotes the best of the heat, and gives the others that gained one more try on top of it. */
-static bool run_heat(Climb *climb, const CandidateList *heat, Picks *worth_retrying, GError **error)
+/* Sets its `harmed`. Its `gain` must be that over the best. */
+static bool vet(Climb *climb, Candidate *candidate, GError **error)
+{
+    if (!candidates_vet(climb->pool, candidate, race_seconds(climb) / 3, error))
+        return false;
+    if (!candidate->harmed->len)
+        return true;
+    g_autofree char *names = strings_join(candidate->harmed, ", ");
+    progress(PROGRESS_STEP, "%s loses on %s, which was held out", candidate->variant->name, names);
+    EACH (const char, workload, candidate->harmed)
+        strings_include(climb->search->steered, workload);
+    if (climb->gain + candidate->gain.value > climb->fastest_gain) {
+        climb->fastest_gain = climb->gain + candidate->gain.value;
+        climb->search->fastest = candidate;
+    }
+    return true;
+}
+
+static int faster_first(const void *first, const void *second)
+{
+    double a = (*(const Candidate *const *)first)->gain.value,
+           b = (*(const Candidate *const *)second)->gain.value;
+    return (a < b) - (a > b);
+}
+
+/* Promotes the fastest of the heat that does no harm, and sets `harmful` to the fastest that does,
+ * if that is faster still. Those that gained are worth one more try on top of the new best. */
+static bool decide_heat(Climb *climb, const CandidateList *heat, Picks *worth_retrying,
+                        const Candidate **harmful, GError **error)
 {
     if (!candidates_race(climb->pool, heat, race_seconds(climb), true, error))
         return false;
-    Candidate *leader = NULL;
+    g_autoptr(CandidateList) gainers = list_new();
     EACH (Candidate, candidate, heat) {
         Picks added = candidate->picks & ~climb->best->picks;
         if (!is_gain(candidate->gain, has_lever(climb->menu, added)))
             continue;
         *worth_retrying |= added;
-        leader = !leader || candidate->gain.value > leader->gain.value ? candidate : leader;
+        list_add(gainers, candidate);
     }
-    if (leader)
-        promote(climb, leader);
+    list_sort(gainers, faster_first);
+    EACH (Candidate, candidate, gainers) {
+        if (!vet(climb, candidate, error))
+            return false;
+        if (!candidate->harmed->len) {
+            promote(climb, candidate);
+            break;
+        }
+        *harmful = *harmful ? *harmful : candidate;
+    }
+    return true;
+}
+
+/* The same, and then a harmful leader runs again with the remedies. */
+static bool run_heat(Climb *climb, const CandidateList *heat, Picks *worth_retrying, GError **error)
+{
+    const Candidate *harmful = NULL;
+    if (!decide_heat(climb, heat, worth_retrying, &harmful, error))
+        return false;
+    Picks mended = harmful ? menu_with_remedies(climb->menu, harmful->picks) : 0, gained = 0;
+    if (!harmful || mended == harmful->picks || !can_afford(climb, mended, -race_seconds(climb)))
+        return true;
+    climb->remedies |= mended & ~harmful->picks;
+    g_autoptr(CandidateList) again = heat_new(climb);
+    return heat_add(climb, again, mended, error) &&
+           decide_heat(climb, again, &gained, &harmful, error);
+}
+
+/* What the study fixes may itself do harm. */
+static bool mend_start(Climb *climb, GError **error)
+{
+    Candidate *start = climb->best;
+    Picks picks = menu_with_remedies(climb->menu, start->picks);
+    if (!vet(climb, start, error))
+        return false;
+    if (!start->harmed->len || picks == start->picks)
+        return true;
+    Candidate *mended = candidates_enter(climb->pool, picks, error);
+    if (!mended || (!mended->problem && !vet(climb, mended, error)))
+        return false;
+    if (!mended->problem && !mended->harmed->len) {
+        climb->remedies |= picks & ~start->picks;
+        promote(climb, mended);
+    }
     return true;
 }
 
@@ -202,8 +276,8 @@ static bool try_the_rest(Climb *climb, GError **error)
     }
 }
 
-/* Sets `weakest` to the candidate without the choice that earns least, if one earns nothing. */
-static bool weigh(Climb *climb, GArray *contributions, Candidate **weakest, GError **error)
+/* Adds to `leaner` the candidates without a choice that earns nothing. */
+static bool weigh(Climb *climb, GArray *contributions, CandidateList *leaner, GError **error)
 {
     const Menu *menu = climb->menu;
     Picks picks = climb->best->picks;
@@ -229,10 +303,35 @@ static bool weigh(Climb *climb, GArray *contributions, Candidate **weakest, GErr
                             ? without->gain
                             : (Estimate){NAN, NAN, NAN};
         gain.value = -gain.value;
-        g_array_append_val(contributions, ((Contribution){choice, gain}));
-        if (without && !isnan(gain.value) && !is_gain(gain, true) &&
-            (!*weakest || without->gain.value > (*weakest)->gain.value))
-            *weakest = without;
+        g_array_append_val(contributions,
+                           ((Contribution){choice, gain, climb->remedies & PICK(choice_index)}));
+        if (!isnan(gain.value) && !is_gain(gain, true))
+            list_add(leaner, without);
+    }
+    return true;
+}
+
+/* Sets `weakest` to the candidate without the choice that earns least, of those that earn nothing
+ * and guard no held-out workload. */
+static bool find_weakest(Climb *climb, GArray *contributions, Candidate **weakest, GError **error)
+{
+    g_autoptr(CandidateList) leaner = list_new();
+    if (!weigh(climb, contributions, leaner, error))
+        return false;
+    list_sort(leaner, faster_first);
+    EACH (Candidate, candidate, leaner) {
+        Picks removed = climb->best->picks & ~candidate->picks;
+        if (!vet(climb, candidate, error))
+            return false;
+        if (!candidate->harmed->len) {
+            *weakest = candidate;
+            break;
+        }
+        for (guint i = 0; i < contributions->len; i++) {
+            Contribution *contribution = &g_array_index(contributions, Contribution, i);
+            contribution->protects |=
+                removed == PICK(list_index(climb->menu->choices, contribution->choice));
+        }
     }
     return true;
 }
@@ -241,7 +340,7 @@ static bool prune(Climb *climb, GArray *contributions, GError **error)
 {
     for (;;) {
         Candidate *weakest = NULL;
-        if (!weigh(climb, contributions, &weakest, error))
+        if (!find_weakest(climb, contributions, &weakest, error))
             return false;
         if (!weakest)
             return true;
@@ -261,16 +360,17 @@ static bool prune(Climb *climb, GArray *contributions, GError **error)
 bool search_run(Candidates *pool, double seconds, Search *search, GError **error)
 {
     const Menu *menu = pool->menu;
-    Climb climb = {.pool = pool, .menu = menu, .limit = seconds};
+    Climb climb = {.pool = pool, .menu = menu, .limit = seconds, .search = search};
     if (!candidates_enter(pool, 0, error) ||
         !(climb.best = candidates_enter(pool, menu_remove(menu, 0, 0), error)))
         return false;
     if (climb.best->problem)
         return fail(error, "the choices that 'tune' fixes do not work: %s", climb.best->problem);
-    *search =
-        (Search){NULL, arena_array(pool->arena, sizeof(Contribution)), arena_list(pool->arena)};
-    if (!try_allocators(&climb, error) || !try_levers(&climb, error) ||
-        !try_the_rest(&climb, error))
+    *search = (Search){.steered = arena_take_list(pool->arena, strings_new()),
+                       .contributions = arena_array(pool->arena, sizeof(Contribution)),
+                       .untried = arena_list(pool->arena)};
+    if (!mend_start(&climb, error) || !try_allocators(&climb, error) ||
+        !try_levers(&climb, error) || !try_the_rest(&climb, error))
         return false;
     Picks built = 0;
     EACH (const Candidate, candidate, pool->tried)
@@ -282,5 +382,7 @@ bool search_run(Candidates *pool, double seconds, Search *search, GError **error
     if (!prune(&climb, search->contributions, error))
         return false;
     search->finalist = climb.best;
+    if (climb.fastest_gain < climb.gain + LEAST_GAIN)
+        search->fastest = NULL;
     return true;
 }

@@ -4,13 +4,14 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/progress.h"
-#include "stats/stopping.h"
 #include "tune/tuned.h"
 
 #include <math.h>
 
 #define DEFAULT_BUDGET 600.0
 #define CONFIRMING_SHARE 0.27
+/* To rule out a small loss takes more rounds than to show a large gain. */
+#define GUARDING_SHARE 0.06
 /* Warming up and trying the layouts, in rounds. */
 enum { PREPARING_ROUNDS = 3, LEAST_CONFIRMING_ROUNDS = 8 };
 
@@ -22,12 +23,28 @@ static char *journal_key(const Plan *plan, const Menu *menu, const Experiment *e
     digest_text(digest, base);
     digest_strings(digest, names);
     digest_strings(digest, menu->searched);
+    digest_number(digest, plan->study->tune.max_loss);
     EACH (const Workload, workload, plan->study->workloads)
         digest_text(digest, workload->definition);
     const CellList *cells = experiment_cells(experiment);
     EACH (const Cell, cell, cells)
         digest_text(digest, cell->label);
     return digest_key(digest);
+}
+
+/* Unless it is the base, or the same as one that is there. */
+static void add_contender(Arena *arena, const Tuning *tuning, const Candidate *candidate)
+{
+    if (!candidate || !candidate->picks || candidate->problem)
+        return;
+    EACH (const Contender, other, tuning->contenders)
+        EACH (const Candidate, its, tuning->candidates)
+            if (its->variant == other->variant &&
+                candidate_original(its) == candidate_original(candidate))
+                return;
+    Contender *contender = arena_make(arena, Contender);
+    contender->variant = candidate->variant;
+    list_add(tuning->contenders, contender);
 }
 
 /* Sets `left` to the seconds that remain for measuring. A base that fails leaves no finalist. The
@@ -37,7 +54,8 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
 {
     double started = seconds_now(),
            budget = plan->settings.budget > 0 ? plan->settings.budget : DEFAULT_BUDGET;
-    Question question = {menu->base->name, false, arena_list(arena), menu->searched, NULL};
+    Question question = {menu->base->name, false, arena_list(arena), plan->question->workloads,
+                         NULL};
     list_add(question.variants, menu->base->name);
     Plan searching = *plan;
     searching.question = &question;
@@ -54,19 +72,19 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
     Candidates pool = {arena,   experiment,        menu,
                        journal, arena_list(arena), seconds_now() - started};
     tuning->candidates = pool.tried;
-    double round = 3 * experiment_run_seconds(experiment, base->name) *
-                   (menu->searched->len + menu->held_out->len) / menu->searched->len;
-    double reserve = CLAMP(round * (PREPARING_ROUNDS + LEAST_CONFIRMING_ROUNDS),
-                           CONFIRMING_SHARE * budget, budget / 2);
+    double round = 3 * experiment_run_seconds(experiment, base->name),
+           share = CONFIRMING_SHARE + (menu->held_out->len ? GUARDING_SHARE : 0);
+    double reserve =
+        CLAMP(round * (PREPARING_ROUNDS + LEAST_CONFIRMING_ROUNDS), share * budget, budget / 2);
     if (!journal || !search_run(&pool, budget - reserve, &tuning->search, error))
         return false;
-    const Candidate *usual = candidates_find(
-        &pool, menu_with_lever(menu, menu_with_lever(menu, 0, LEVER_LTO), LEVER_PGO));
-    bool is_other =
-        usual && usual->picks && !usual->problem && tuning->search.finalist->picks &&
-        usual != tuning->search.finalist &&
-        (!usual->identity || g_strcmp0(usual->identity, tuning->search.finalist->identity) != 0);
-    tuning->usual = is_other ? usual->variant : NULL;
+    Picks both = menu_with_lever(menu, menu_with_lever(menu, 0, LEVER_LTO), LEVER_PGO);
+    const Candidate *usual = candidates_find(&pool, both), *const ends[] = {tuning->search.finalist,
+                                                                            tuning->search.fastest,
+                                                                            usual};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+        add_contender(arena, tuning, ends[i]);
+    tuning->usual = usual ? usual->variant : NULL;
     *left = fmax(0.95 * budget - pool.spent - PREPARING_ROUNDS * round, reserve / 3);
     /* A resumed run must not spend what is left once more. */
     const json_t *earlier = journal_find(journal, arena_printf(arena, "confirm %g", budget));
@@ -75,52 +93,36 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
                                   json_pack("{sf}", "seconds", *left), error);
 }
 
-/* The workloads share layouts, so their errors are taken to move together. */
-static Ratio cost_over(const Tuning *tuning, const char *variant, const char *other)
-{
-    Ratio sum = {0};
-    int count = 0;
-    EACH (const Finding, finding, tuning->analysis->findings) {
-        const CellData *cell = finding->cell;
-        Pair pair = {cell, FIND(cell->columns, variant, other),
-                     FIND(cell->columns, variant, variant)};
-        if (!pair.baseline || !pair.variant ||
-            !strings_have(tuning->menu->searched, cell->workload))
-            continue;
-        Estimate estimate = pair_estimate(pair, ROLE_MEASURE).trimmed;
-        estimate.value *= cell->higher_is_better ? -1 : 1;
-        Ratio ratio = stopping_ratio(estimate, cell->sequential);
-        sum = (Ratio){sum.ratio + log(ratio.ratio), sum.low + log(ratio.low),
-                      sum.high + log(ratio.high), NAN};
-        count++;
-    }
-    return (Ratio){exp(sum.ratio / count), exp(sum.low / count), exp(sum.high / count), NAN};
-}
-
 static void decide(Tuning *tuning)
 {
-    const Variant *base = tuning->menu->base,
-                  *finalist = tuning->search.finalist ? tuning->search.finalist->variant : base;
-    int verdicts[VERDICT_WORSE + 1] = {0};
-    EACH (const Finding, finding, tuning->analysis->findings) {
-        const Comparison *comparison = finding_comparison(finding, finalist->name, base->name);
-        if (comparison && strings_have(tuning->menu->searched, finding->cell->workload))
-            verdicts[comparison->verdict]++;
+    bool has_usual = false;
+    EACH (Contender, contender, tuning->contenders) {
+        contender_judge(contender, tuning->menu, tuning->analysis);
+        has_usual |= contender->variant == tuning->usual;
     }
-    tuning->cost = cost_over(tuning, finalist->name, base->name);
-    if (tuning->usual)
-        tuning->cost_against_usual = cost_over(tuning, finalist->name, tuning->usual->name);
-    bool confirmed = verdicts[VERDICT_BETTER] &&
-                     (verdicts[VERDICT_WORSE] ? tuning->cost.high : tuning->cost.ratio) < 1;
-    tuning->winner = confirmed ? finalist : base;
+    const Contender *winner = tuning->winner = contenders_winner(tuning->contenders);
+    tuning->pick = winner ? winner
+                   : tuning->search.finalist && tuning->search.finalist->picks
+                       ? AT(tuning->contenders, 0)
+                       : NULL;
+    double least = winner ? winner->cost.ratio : 1;
+    EACH (const Contender, contender, tuning->contenders) {
+        if (contender->confirmed && contender->safety != GATE_PASSED &&
+            contender->cost.ratio < least) {
+            least = contender->cost.ratio;
+            tuning->unsafe = contender;
+        }
+    }
+    if (has_usual && tuning->pick && tuning->pick->variant != tuning->usual)
+        tuning->cost_against_usual = contender_cost(
+            tuning->menu, tuning->analysis, tuning->pick->variant->name, tuning->usual->name);
+    else
+        tuning->usual = NULL;
 }
 
-static bool add_contender(const Plan *plan, const Menu *menu, const Variant *variant,
-                          Question *question, GError **error)
+/* So that the fresh rounds, and later commands, can take its name. */
+static bool add_to_study(const Plan *plan, const Menu *menu, const Variant *variant, GError **error)
 {
-    if (!variant)
-        return true;
-    list_add(question->variants, variant->name);
     if (!FIND(plan->study->variants, name, variant->name))
         list_add(plan->study->variants, variant);
     return list_has(menu->own_variants, variant) ||
@@ -135,21 +137,24 @@ Tuning *tune(Arena *arena, const Plan *plan, Store *store, GError **error)
                               : AT(study->variants, 0);
     Menu *menu = menu_new(study, base, plan->question->workloads, error);
     Tuning *tuning = arena_make(arena, Tuning);
-    *tuning = (Tuning){.menu = menu, .candidates = arena_list(arena)};
+    *tuning =
+        (Tuning){.menu = menu, .candidates = arena_list(arena), .contenders = arena_list(arena)};
     Plan confirming = *plan;
     g_autofree char *races = path_join(plan->work, SCRATCH_FOLDER, "tune");
     if (!menu || !search(arena, plan, menu, races, tuning, &confirming.settings.budget, error) ||
         !tree_remove(races, error))
         return NULL;
     Question question = {base->name, false, arena_list(arena), plan->question->workloads, NULL};
-    const Variant *contenders[] = {
-        base, tuning->usual, tuning->search.finalist ? tuning->search.finalist->variant : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(contenders); i++)
-        if (!add_contender(plan, menu, contenders[i], &question, error))
+    list_add(question.variants, base->name);
+    EACH (const Contender, contender, tuning->contenders) {
+        list_add(question.variants, contender->variant->name);
+        if (!add_to_study(plan, menu, contender->variant, error))
             return NULL;
+    }
     confirming.question = &question;
-    progress(PROGRESS_STEP, "measuring %s afresh",
-             AT(question.variants, question.variants->len - 1));
+    confirming.guards = menu->held_out;
+    g_autofree char *names = strings_join(question.variants, ", ");
+    progress(PROGRESS_STEP, "measuring afresh: %s", names);
     if (!experiment_run(&confirming, store, error))
         return NULL;
     tuning->analysis = analyse(

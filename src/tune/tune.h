@@ -2,17 +2,21 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "tune/contenders.h"
 #include "tune/search.h"
 
 typedef struct {
     const Menu *menu;
     const CandidateList *candidates;
     Search search;
-    Analysis *analysis;    /* of the fresh rounds */
-    const Variant *winner; /* the base, unless the finalist is confirmed */
-    Ratio cost;            /* the finalist's over the base's, on the searched workloads */
-    const Variant *usual;  /* plain LTO with PGO, where it was measured too; or NULL */
-    Ratio cost_against_usual;
+    Analysis *analysis; /* of the fresh rounds */
+    ContenderList
+        *contenders;         /* what those measured beside the base, the search's finalist first */
+    const Contender *winner; /* NULL if the base stays */
+    const Contender *pick;   /* the winner, or else the finalist; NULL if that is the base */
+    const Contender *unsafe; /* a confirmed one that is faster than the winner; or NULL */
+    const Variant *usual; /* plain LTO with PGO, where it was measured too, and is not the pick */
+    Ratio cost_against_usual; /* the pick's */
 } Tuning;
 
 /* The plan's budget covers building too. Its study gains the variants that are measured at the

@@ -18,6 +18,9 @@ PRICED = r"""
     #ifdef BETTER
         cost -= 10;
     #endif
+    #ifdef NARROW
+        cost += argc > 1 ? 25 : -40;
+    #endif
     #ifdef BAD
         cost += 30;
     #endif
@@ -81,6 +84,45 @@ def test_a_held_out_workload_is_neither_trained_on_nor_searched(project):
     assert result.variant("pgo+DGOOD")["trained_on"] == ["x", "y"]
     assert result.comparison("pgo+DGOOD", workload="z")["verdict"] == "same"
     assert "building with the profile of pgo" in result.err
+
+
+TRAINED_AND_NOT = {"x": {"run": "./prog", "metric": COST}, "z": {"run": "./prog 1", "metric": COST}}
+
+
+def test_a_build_that_harms_a_held_out_workload_is_reported_and_does_not_win(project):
+    priced(project, ["-DNARROW", "-DBETTER"], workloads=TRAINED_AND_NOT, tune={"hold_out": "z"})
+    result = tune(project)
+    found = result.json["tune"]
+    assert (result.json["winner"], found["fastest"]) == ("DBETTER", "DNARROW+DBETTER")
+    assert (found["held_out"], found["steered"], found["max_loss"]) == ([], ["z"], 0.02)
+    assert [c["safety"] for c in found["contenders"]] == ["passed", "failed"]
+    assert "at most 2% on z" in result.json["answer"] and "+15.0% on z" in result.json["answer"]
+    assert "no longer held out" in project.buildoff("tune").out
+    assert tune(project, "--max-loss", "20%").json["winner"] == "DNARROW+DBETTER"
+
+
+def test_a_loss_that_cannot_be_ruled_out_leaves_no_winner(project):
+    # It prints 4, which may stand for anything from 3.5 to 4.5.
+    coarse = {"run": "./prog >/dev/null; echo cost 4", "metric": COST}
+    priced(project, ["-DGOOD"], workloads={**TRAINED_AND_NOT, "z": coarse}, tune={"hold_out": "z"})
+    result = tune(project)
+    assert result.json["winner"] == "default" and "DGOOD, at -20" in result.json["answer"]
+    assert "not shown to lose at most 2%" in result.json["answer"]
+
+
+def test_partial_training_undoes_the_harm_of_pgo(project):
+    """The program reads from its own notes how it was compiled."""
+    run = ("./prog >/dev/null; c=100; grep -qa fprofile-use prog && ! grep -qa partial-tr prog && "
+           "c={}; grep -qa partial-tr prog && c={}; echo cost $c")
+    priced(project, []).study(
+        {"default": {}, "trained": {"pgo": ["x"]}}, tune={"forbid": sorted({*ALL} - {"pgo"})},
+        build="cc -O2 -frecord-gcc-switches main.c -o prog",
+        workloads={"x": {"run": run.format(70, 72), "metric": COST},
+                   "z": {"run": run.format(130, 100), "metric": COST}})
+    result = tune(project)
+    assert result.json["winner"] == "pgo+partial-training" and result.json["tune"]["fastest"] == "pgo"
+    assert [c["choice"] for c in result.json["tune"]["contributions"] if c["protects"]] == [
+        "partial-training"]
 
 
 def test_a_candidate_that_changes_the_output_is_out(project):
