@@ -21,7 +21,8 @@ override_dh_auto_configure:
 override_dh_auto_build:
 	rm -rf $(buildoff_work)
 	mkdir -p $(buildoff_work)/source $(buildoff_work)/staged
-	tar --create --exclude=./debian --exclude=./.pc --exclude=./.git . | tar --extract -C $(buildoff_work)/source
+	tar --create --exclude=./debian --exclude=./.pc --exclude=./.git --exclude=./.buildoff . | \
+		tar --extract -C $(buildoff_work)/source
 	cd $(buildoff_work)/source && FROZEN_PROFILE='$(FROZEN_PROFILE)' MIN_PROFILE='$(MIN_PROFILE)' \
 		PREFIX=/usr DESTDIR=../staged bash '$(buildoff_export)/build.sh'
 
