@@ -29,5 +29,5 @@ workloads:
     timeout: 1m
     input: /dev/null
   t: {like: w, measure: false, metric: {operations: 1000}}
-tune: {add: [-march=native], fix: [lto], forbid: [bolt], hold_out: [t]}
+tune: {add: [-march=native], fix: [lto], forbid: [bolt], hold_out: [t], max_loss: 3%}
 measure: {rounds: 10, precision: 0.5%, margin: 1%, budget: 2m, layouts: auto, design: auto, seed: 1, warmup: 2}
