@@ -97,8 +97,10 @@ install_for_real
 same_source=no same_compiler=no
 ! sha256sum --check --status "$here/source.sha256" 2>/dev/null || same_source=yes
 [ -z "$landmark" ] || [ -e "$landmark" ] || die "run this in the root of the source, which holds $landmark"
-[ -z "$ref" ] || [ "$same_source" = yes ] || is_on FROZEN_PROFILE ||
-    die "this is not the source at $ref; check that out first"
+if [ -n "$ref" ] && [ "$same_source" = no ]; then
+    is_on FROZEN_PROFILE || die "this is not the source at $ref; check that out first"
+    say "this is not the source that was measured, which was $ref"
+fi
 stale=$(find . -name '*.o' ! -path "./${here#"$BUILD"/}/*" -print -quit)
 [ -z "$stale" ] || [ "$keeps_objects" = yes ] || die "this copy has been built in ($stale); use a fresh one"
 compile_shim

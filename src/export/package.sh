@@ -49,8 +49,9 @@ finish_staging() {
         [ -n "$(find "$staging$final_prefix" ! -type d -print -quit)" ] ||
             die "the build installed nothing in DESTDIR, and may have written to $final_prefix;" \
                 "make the study's 'build' install into \$DESTDIR\$PREFIX"
-    elif [[ ${measured_files[*]} == *.so* ]]; then
-        say "the study's 'build' installs nothing, so DESTDIR is empty"
+    elif [[ "${measured_files[*]} " =~ \.so(\.[0-9]+)*\  ]]; then
+        die "nothing says where the program's libraries belong in DESTDIR;" \
+            "make the study's 'build' install into \$DESTDIR\$PREFIX"
     else
         for file in "${measured_files[@]}"; do
             install -D -t "$staging$final_prefix/bin" "$(place_of "$file")"

@@ -86,11 +86,13 @@ static void set_list(const Script *script, const char *name, const Strings *word
     g_string_append(script->text, ")\n");
 }
 
-/* By its name where PATH finds it, so that the script works on other machines. */
+/* By its name where PATH finds that very program, so that the script works on other machines. */
 static const char *portable(const char *program)
 {
-    g_autofree char *found = program ? find_real_program(path_name(program)) : NULL;
-    return found ? path_name(program) : program;
+    g_autofree char *found = program ? find_real_program(path_name(program)) : NULL,
+                    *theirs = found ? path_resolve(found, NULL) : NULL,
+                    *own = found ? path_resolve(program, NULL) : NULL;
+    return own && g_strcmp0(own, theirs) == 0 ? path_name(program) : program;
 }
 
 static void add_rule(const Script *script, const ShimRule *rule)
@@ -253,7 +255,7 @@ static void add_tools(const Script *script)
     const Toolchain *toolchain = recipe->toolchain;
     const Family *family = toolchain->family;
     Arena *arena = script->export->arena;
-    bool generic = g_str_equal(path_name(toolchain->cc), "cc");
+    bool generic = g_str_equal(portable(toolchain->cc), "cc");
     const char *cc = generic ? family->cc : portable(toolchain->cc);
     set(script, "cc", cc);
     set(script, "cxx", generic || !toolchain->cxx ? family->cxx : portable(toolchain->cxx));

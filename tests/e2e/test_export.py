@@ -64,6 +64,16 @@ def test_a_changed_source_is_trained_again_and_a_failure_is_loud(project):
     assert "training on w failed" in build(broken, status=1) and not (broken / "prog").exists()
 
 
+def test_a_compiler_is_not_swapped_for_another_of_its_name(project):
+    own = project.path.parent / "tools/gcc"
+    own.parent.mkdir()
+    own.write_text(f'#!/bin/sh\nexec {shutil.which("gcc", path=COMPILERS_PATH)} "$@" -O0\n')
+    own.chmod(0o755)
+    fresh, code = export(project.with_c_program().study({"b": {"cc": str(own), "flags": "-O2"}}))
+    build(fresh)
+    assert code_of(fresh) == code
+
+
 def test_patches_and_flags_arrive(project):
     project.with_c_program().write({"p.patch": """
         --- a/work.c
