@@ -240,3 +240,25 @@ Dataset *dataset_from_session(const Session *session)
                 cell_make_further(dataset, counts);
     return dataset;
 }
+
+BadRuns series_bad_runs(const Series *series, const char *variant)
+{
+    int position = strings_index(series->variants, variant);
+    BadRuns bad = {0};
+    for (guint i = 0; position >= 0 && i < series->rounds->len; i++) {
+        const Sample *sample = series_sample(series, ROUND(series, i), position);
+        /* What went wrong only under slicing is not the variant's fault. */
+        if (!sample ||
+            (ROUND(series, i)->design == DESIGN_LOCKSTEP && series->design != DESIGN_LOCKSTEP))
+            continue;
+        bad.runs++;
+        bad.count += sample->status != RUN_OK;
+        bad.problem = sample->status != RUN_OK ? sample->problem : bad.problem;
+    }
+    return bad;
+}
+
+bool series_fails_alone(const Series *series, const char *variant, const char *other)
+{
+    return series_bad_runs(series, variant).count && !series_bad_runs(series, other).count;
+}

@@ -12,3 +12,13 @@ Dataset *dataset_from_session(const Session *session);
 Dataset *dataset_from_series(const Series *series);
 /* Why the variant at `position` has failed in `series`, or NULL. */
 char *series_failure(const Series *series, int position);
+
+typedef struct {
+    int count, runs;     /* so many of so many */
+    const char *problem; /* of the last */
+} BadRuns;
+
+/* The runs of `variant` that gave no result. */
+BadRuns series_bad_runs(const Series *series, const char *variant);
+/* Whether `variant` has such runs, and `other` has none. */
+bool series_fails_alone(const Series *series, const char *variant, const char *other);

@@ -1,5 +1,6 @@
 #include "analysis/notes.h"
 
+#include "analysis/collect.h"
 #include "analysis/steps.h"
 #include "base/text.h"
 #include "stats/distributions.h"
@@ -28,26 +29,15 @@ void note_cases(Analysis *analysis, const char *kind, const char *lead, const St
 static void note_failed_runs(Analysis *analysis, const Series *series, const char *label,
                              const char *variant)
 {
-    int position = strings_index(series->variants, variant), runs = 0, failures = 0;
-    const char *problem = NULL;
-    for (guint i = 0; i < series->rounds->len; i++) {
-        const Sample *sample = series_sample(series, ROUND(series, i), position);
-        /* What went wrong only under slicing is not the variant's fault. */
-        if (!sample ||
-            (ROUND(series, i)->design == DESIGN_LOCKSTEP && series->design != DESIGN_LOCKSTEP))
-            continue;
-        runs++;
-        failures += sample->status != RUN_OK;
-        problem = sample->status != RUN_OK ? sample->problem : problem;
-    }
-    if (failures)
+    BadRuns bad = series_bad_runs(series, variant);
+    if (bad.count)
         notes_append(
             analysis->arena, analysis->notes, "failed-runs",
             arena_printf(
                 analysis->arena,
                 "%d of %d runs of %s on %s gave no result, and the verdict ignores them. The "
                 "last time, %s",
-                failures, runs, variant, label, problem));
+                bad.count, bad.runs, variant, label, bad.problem));
 }
 
 /* How many of the variant's valid runs printed `*hash`, which the first sets if it is 0. */

@@ -241,8 +241,9 @@ static void append_comparisons(const Report *report, const RecordList *records, 
                                100 * report->analysis->dataset->settings.margin);
 }
 
-static void append_failures(const Report *report, GString *out)
+void append_gaps(const Report *report, GString *out)
 {
+    const NoteList *notes = report->analysis->notes;
     int failures = 0, spared = 0;
     EACH (const VariantResult, variant, report->analysis->variants) {
         failures += variant->error != NULL;
@@ -253,6 +254,10 @@ static void append_failures(const Report *report, GString *out)
                                spared == 1 ? " was" : "s were");
     else if (failures)
         g_string_append_printf(out, ". %d variant%s failed", failures, plural(failures));
+    if (FIND(notes, kind, "missing-cases") || FIND(notes, kind, "failed-cases"))
+        g_string_append(out, ". Some benchmarks have no result; see the notes");
+    if (FIND(notes, kind, "failed-runs"))
+        g_string_append(out, ". Some runs failed; see the notes");
 }
 
 void compose_answer(Report *report)
@@ -273,10 +278,6 @@ void compose_answer(Report *report)
     } else {
         g_string_assign(answer, "Nothing was measured");
     }
-    append_failures(report, answer);
-    if (FIND(analysis->notes, kind, "missing-cases") || FIND(analysis->notes, kind, "failed-cases"))
-        g_string_append(answer, ". Some benchmarks have no result; see the notes");
-    if (FIND(analysis->notes, kind, "failed-runs"))
-        g_string_append(answer, ". Some runs failed; see the notes");
+    append_gaps(report, answer);
     report_add(report, BLOCK_ANSWER, "%s.", answer->str);
 }

@@ -4,6 +4,8 @@
 #include "report/comparison_rows.h"
 
 void compose_answer(Report *report);
+/* Sentences on what failed, each after a full stop, and the last without its own. */
+void append_gaps(const Report *report, GString *out);
 void compose_results(Report *report);
 /* Whether the report has a table with this finding, which is not judged. */
 bool is_shown_unjudged(const Finding *finding);

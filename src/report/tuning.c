@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "report/compose.h"
+#include "report/parts.h"
 #include "report/phrases.h"
 #include "tune/tuned.h"
 
@@ -18,6 +19,10 @@ static const char *phrase_harm(const Report *report, const Menu *menu, const Con
 {
     const char *start = arena_printf(report->arena, "%s, at %s in cost,", contender->variant->name,
                                      phrase_ratio(report, contender->cost));
+    if (contender->fails_on)
+        return arena_printf(report->arena,
+                            "%s is not reliable: some of its runs on %s gave no result.", start,
+                            contender->fails_on);
     const char *change =
         contender->worst ? phrase_change(report, contender->worst, true) : "it has no result there";
     return contender->safety == GATE_FAILED
@@ -34,14 +39,15 @@ static void add_headline(Report *report, const Tuning *tuning)
     const Menu *menu = tuning->menu;
     const char *base = menu->base->name,
                *harm = tuning->unsafe ? phrase_harm(report, menu, tuning->unsafe) : "";
+    g_autoptr(GString) answer = g_string_new(NULL);
     if (tuning->winner) {
         const char *name = tuning->winner->variant->name;
         const Comparison *loss = find_worst_loss(tuning->analysis->findings, name);
-        report_add(
-            report, BLOCK_ANSWER,
-            "The winner is %s%s%s. In fresh rounds its cost against %s is %s on %s%s.%s%s", name,
-            loss ? ", though it has a loss: " : "", loss ? phrase_change(report, loss, true) : "",
-            base, phrase_ratio(report, tuning->winner->cost),
+        g_string_printf(
+            answer, "The winner is %s%s%s. In fresh rounds its cost against %s is %s on %s%s.%s%s",
+            name, loss ? ", though it has a loss: " : "",
+            loss ? phrase_change(report, loss, true) : "", base,
+            phrase_ratio(report, tuning->winner->cost),
             arena_take_text(report->arena, strings_join_some(menu->searched, 3)),
             menu->held_out->len
                 ? arena_printf(report->arena, ", and it loses at most %s on %s",
@@ -50,20 +56,21 @@ static void add_headline(Report *report, const Tuning *tuning)
                 : "",
             tuning->unsafe ? " The fastest is not the winner: " : "", harm);
     } else if (tuning->unsafe) {
-        report_add(report, BLOCK_ANSWER, "Nothing is shown to beat %s safely. %s", base, harm);
+        g_string_printf(answer, "Nothing is shown to beat %s safely. %s", base, harm);
     } else if (tuning->pick) {
-        report_add(report, BLOCK_ANSWER,
-                   "Nothing is shown to beat %s. The search picked %s, but fresh rounds do not "
-                   "confirm it.",
-                   base, tuning->pick->variant->name);
+        g_string_printf(
+            answer,
+            "Nothing is shown to beat %s. The search picked %s, but fresh rounds do not "
+            "confirm it.",
+            base, tuning->pick->variant->name);
     } else if (tuning->candidates->len > 1) {
-        report_add(report, BLOCK_ANSWER,
-                   "Nothing beats %s, of the %u other builds that were tried.", base,
-                   tuning->candidates->len - 1);
+        g_string_printf(answer, "Nothing beats %s, of the %u other builds that were tried.", base,
+                        tuning->candidates->len - 1);
     } else {
-        report_add(report, BLOCK_ANSWER, "No other build than %s could be tried; raise --budget.",
-                   base);
+        g_string_printf(answer, "No other build than %s could be tried; raise --budget.", base);
     }
+    append_gaps(report, g_string_truncate(answer, answer->len - 1));
+    report_add(report, BLOCK_ANSWER, "%s.", answer->str);
 }
 
 static void add_untrained(Report *report, const Tuning *tuning)

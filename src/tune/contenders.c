@@ -1,6 +1,7 @@
 #include "tune/contenders.h"
 
 #include "analysis/analysis.h"
+#include "analysis/collect.h"
 
 #include <math.h>
 
@@ -20,6 +21,8 @@ Ratio contender_cost(const Menu *menu, const Analysis *analysis, const char *var
             continue;
         Ratio ratio = analyse_pair(cell->higher_is_better ? (Pair){cell, own, others}
                                                           : (Pair){cell, others, own});
+        if (isnan(ratio.ratio)) /* a benchmark that one of them lacks */
+            continue;
         sum = (Ratio){sum.ratio + log(ratio.ratio), sum.low + log(ratio.low),
                       sum.high + log(ratio.high), NAN};
         count++;
@@ -46,6 +49,8 @@ void contender_judge(Contender *contender, const Menu *menu, const Analysis *ana
     EACH (const Finding, finding, analysis->findings) {
         const Comparison *comparison = finding_comparison(finding, name, base);
         const char *workload = finding->cell->workload;
+        if (series_fails_alone(finding->cell->series, name, base))
+            contender->fails_on = workload;
         if (strings_have(menu->held_out, workload) && FIND(finding->measurements, name, base)) {
             strings_include(guarded, workload);
             weigh_loss(contender, comparison, menu->study->tune.max_loss);
@@ -55,6 +60,8 @@ void contender_judge(Contender *contender, const Menu *menu, const Analysis *ana
     }
     if (guarded->len < menu->held_out->len)
         contender->safety = MAX(contender->safety, GATE_UNCLEAR);
+    if (contender->fails_on)
+        contender->safety = GATE_FAILED;
     contender->cost = contender_cost(menu, analysis, name, base);
     contender->confirmed =
         verdicts[VERDICT_BETTER] &&

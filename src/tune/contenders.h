@@ -8,9 +8,12 @@ typedef struct {
     const Variant *variant;
     Ratio cost;     /* over the base's, on the searched workloads */
     bool confirmed; /* that is shown to be a gain */
-    /* Whether it is shown to lose no more than the study's `max_loss` on each held-out workload. */
+    /* Whether it runs reliably, and is shown to lose no more than the study's `max_loss` on each
+     * held-out workload. */
     GateStatus safety;
     const Comparison *worst; /* of those that give it that status; NULL if it is safe or has none */
+    const char
+        *fails_on; /* a workload where some of its runs fail, and none of the base's; or NULL */
 } Contender;
 DEFINE_LIST(ContenderList, Contender)
 

@@ -72,29 +72,35 @@ static const TuneChoice usual_flags[] = {
     {"Os", LEVER_LEVEL, "-Os", .promise = 1},
 };
 
-static Strings *workloads_trained_on(const Study *study)
+static bool trains_on(const Variant *variant, const char *workload)
 {
-    Strings *names = strings_new();
-    EACH (const Variant, variant, study->variants)
-        EACH (const char, name, variant->build.pgo)
-            strings_include(names, name);
-    return names;
+    return strings_have(variant->build.pgo, workload) ||
+           strings_have(variant->build.bolt, workload);
 }
 
-/* Those that the study itself never trains on, unless they are most; or else the last of several.
- */
-static void hold_out(Menu *menu, const Strings *measured)
+/* Those that are asked for; or that the study itself never trains on, unless they are most; or else
+ * the last of several. Every candidate inherits the training of the base. */
+static bool hold_out(Menu *menu, const Strings *measured, GError **error)
 {
     const Strings *asked = menu->study->tune.hold_out;
-    g_autoptr(Strings) trained = workloads_trained_on(menu->study);
-    EACH (const char, name, measured)
-        if (asked->len ? strings_have(asked, name) : !strings_have(trained, name))
+    EACH (const char, name, asked)
+        if (trains_on(menu->base, name))
+            return fail(error, "%s: 'hold_out' names '%s', but the baseline %s is trained on it",
+                        path_name(menu->study->path), name, menu->base->name);
+    EACH (const char, name, measured) {
+        bool trained = false;
+        EACH (const Variant, variant, menu->study->variants)
+            trained |= trains_on(variant, name);
+        if (asked->len ? strings_have(asked, name) : !trained)
             strings_add(menu->held_out, name);
+    }
     if (asked->len || (menu->held_out->len && 2 * menu->held_out->len <= measured->len))
-        return;
+        return true;
     list_truncate(menu->held_out, 0);
-    if (measured->len >= WORKLOADS_TO_HOLD_OUT)
+    if (measured->len >= WORKLOADS_TO_HOLD_OUT &&
+        !trains_on(menu->base, AT(measured, measured->len - 1)))
         strings_add(menu->held_out, AT(measured, measured->len - 1));
+    return true;
 }
 
 Menu *menu_new(const Study *study, const Variant *base, const Strings *only_workloads,
@@ -115,13 +121,15 @@ Menu *menu_new(const Study *study, const Variant *base, const Strings *only_work
         if (workload->measure != NO &&
             (!only_workloads->len || strings_have(only_workloads, workload->name)))
             strings_add(measured, workload->name);
-    hold_out(menu, measured);
+    if (!hold_out(menu, measured, error))
+        return NULL;
     EACH (const Workload, workload, study->workloads) {
         bool searched =
             strings_have(measured, workload->name) && !strings_have(menu->held_out, workload->name);
         if (searched)
             strings_add(menu->searched, workload->name);
-        if (searched || workload->measure == NO)
+        if (searched ||
+            (workload->measure == NO && !strings_have(study->tune.hold_out, workload->name)))
             strings_add(menu->training, workload->name);
     }
     return menu->searched->len ||

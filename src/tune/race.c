@@ -77,7 +77,8 @@ Strings *race_harm(const SeriesList *all, double max_loss)
     EACH (const Series, series, all) {
         g_autoptr(Dataset) dataset = dataset_from_series(series);
         g_autofree char *failure = series_failure(series, 1);
-        bool harms = failure;
+        bool harms =
+            failure || series_fails_alone(series, AT(series->variants, 1), AT(series->variants, 0));
         EACH (const CellData, data, dataset->cells) {
             Estimate change =
                 pair_estimate((Pair){data, AT(data->columns, 0), AT(data->columns, 1)},

@@ -51,10 +51,13 @@ static bool run_heat(Climb *climb, const CandidateList *heat, Picks *worth_retry
     if (!harmful || mended == harmful->picks ||
         !climb_can_afford(climb, mended, -climb_race_seconds(climb)))
         return true;
-    climb->remedies |= mended & ~harmful->picks;
+    Picks remedies = mended & ~harmful->picks;
     g_autoptr(CandidateList) again = heat_new(climb);
-    return heat_add(climb, again, mended, error) &&
-           decide_heat(climb, again, &gained, &harmful, error);
+    if (!heat_add(climb, again, mended, error) ||
+        !decide_heat(climb, again, &gained, &harmful, error))
+        return false;
+    climb->remedies |= climb->best->picks == mended ? remedies : 0;
+    return true;
 }
 
 /* What the study fixes may itself do harm. */

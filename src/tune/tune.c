@@ -84,7 +84,10 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
                                                                             usual};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
         add_contender(arena, tuning, ends[i]);
-    tuning->usual = usual ? usual->variant : NULL;
+    const BuildSpec *spec = usual ? &usual->variant->build : NULL; /* the study may forbid either */
+    tuning->usual = spec && spec->pgo->len && (spec->lto == LTO_FULL || spec->lto == LTO_THIN)
+                        ? usual->variant
+                        : NULL;
     *left = fmax(0.95 * budget - pool.spent - PREPARING_ROUNDS * round, reserve / 3);
     /* A resumed run must not spend what is left once more. */
     const json_t *earlier = journal_find(journal, arena_printf(arena, "confirm %g", budget));

@@ -110,6 +110,24 @@ def test_a_loss_that_cannot_be_ruled_out_leaves_no_winner(project):
     assert "not shown to lose at most 2%" in result.json["answer"]
 
 
+def test_a_build_that_fails_now_and_then_does_not_win(project):
+    flaky = f"""c=$(./prog); [ "$c" = "cost 100" ] || {{ echo >>{project.path.parent}/runs
+        [ $(($(wc -l <{project.path.parent}/runs) % 5)) != 0 ] || exit 1; }}; echo $c"""
+    priced(project, [], workloads={"x": {"run": flaky, "metric": COST}}, tune={"fix": "-DGOOD"})
+    result = tune(project, "--rounds", 6)
+    assert result.json["winner"] == "default"
+    assert "not reliable" in result.json["answer"] and "Some runs failed" in result.json["answer"]
+
+
+def test_what_the_baseline_is_trained_on_is_not_held_out(project):
+    workloads = {name: {"run": "./prog", "metric": COST} for name in "xyz"}
+    keys = {"build": "cc -O2 main.c -o prog", "measure": {"layouts": 1, "rounds": 3}}
+    priced(project, []).study({"p": {"pgo": True}}, workloads=workloads, tune={"forbid": ALL}, **keys)
+    assert tune(project).json["tune"]["held_out"] == []
+    project.study({"p": {"pgo": True}}, workloads=workloads, tune={"hold_out": "z"}, **keys)
+    assert "the baseline p is trained on it" in project.buildoff("tune", status=2).err
+
+
 def test_partial_training_undoes_the_harm_of_pgo(project):
     """The program reads from its own notes how it was compiled."""
     run = ("./prog >/dev/null; c=100; grep -qa fprofile-use prog && ! grep -qa partial-tr prog && "
