@@ -241,6 +241,6 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inpu
             return false;
     }
     return build_stage(recipe, STAGE_WITH_PROFILE, seen, error) &&
-           (profile_evidence(recipe) >= profile_evidence(donor) ||
+           (profile_applies_as_in(recipe, donor) ||
             fail(error, "some of the profile does not apply at another path"));
 }

@@ -48,13 +48,19 @@ bool profile_read(const Recipe *recipe, ProfileCounts *counts, GError **error)
                         "variant's code"));
 }
 
-int64_t profile_evidence(const Recipe *recipe)
+static double sum_of(const Recipe *recipe, LogEvent event)
 {
-    g_autoptr(Strings) evidence = build_events(recipe, LOG_EVIDENCE);
-    int64_t sum = 0;
-    EACH (const char, count, evidence)
-        sum += g_ascii_strtoll(count, NULL, 10);
+    g_autoptr(Strings) texts = build_events(recipe, event);
+    double sum = 0;
+    EACH (const char, text, texts)
+        sum += g_ascii_strtod(text, NULL);
     return sum;
+}
+
+bool profile_applies_as_in(const Recipe *recipe, const Recipe *other)
+{
+    LogEvent measure = sum_of(other, LOG_COUNTS) > 0 ? LOG_COUNTS : LOG_EVIDENCE;
+    return sum_of(recipe, measure) >= sum_of(other, measure);
 }
 
 bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error)
@@ -64,12 +70,14 @@ bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error
     g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
     g_autoptr(Strings) sources = build_events(recipe, LOG_SOURCE),
                        evidence = build_events(recipe, LOG_EVIDENCE),
+                       counts = build_events(recipe, LOG_COUNTS),
                        remarks = build_events(recipe, LOG_REMARK), names = strings_new();
     ProfileUse use = {.names = names};
-    if (!recipe->toolchain->family->weigh_use(recipe->toolchain, profile,
-                                              (Heard){sources, evidence, remarks}, &use, error))
+    if (!recipe->toolchain->family->weigh_use(
+            recipe->toolchain, profile, (Heard){sources, evidence, counts, remarks}, &use, error))
         return false;
-    if (profile_evidence(recipe) == 0 && (use.unused >= use.total || use.branches >= FEW_BRANCHES))
+    if (sum_of(recipe, LOG_EVIDENCE) <= 0 &&
+        (use.unused >= use.total || use.branches >= FEW_BRANCHES))
         return fail(error, "the profile was written, but the compiler applied none of it; " ADVICE);
     if (!names->len)
         return true;

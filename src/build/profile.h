@@ -8,7 +8,7 @@
 bool profile_empty(const Recipe *recipe, GError **error);
 /* Fails unless training left counts. */
 bool profile_read(const Recipe *recipe, ProfileCounts *counts, GError **error);
-/* How often the compiler said that it applied counts. */
-int64_t profile_evidence(const Recipe *recipe);
+/* Whether the compiler applied as many of the counts as it did for `other`. */
+bool profile_applies_as_in(const Recipe *recipe, const Recipe *other);
 /* After the build with the profile: finds the counts that no compile used. */
 bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error);

@@ -143,27 +143,40 @@ static void add_profile_use(const Toolchain *toolchain, const char *profile, Sta
     flags->count_text = ", count:";
 }
 
-/* The evidence has a line for each function that found its counters. */
+/* Of texts that give a number and then a part's name. */
+static GHashTable *texts_by_part(const Strings *texts)
+{
+    GHashTable *table = table_new();
+    EACH (const char, text, texts)
+        if (strchr(text, ' '))
+            table_set(table, strchr(text, ' ') + 1, text);
+    return table;
+}
+
+static double number_of(GHashTable *texts, const char *part)
+{
+    const char *text = g_hash_table_lookup(texts, part);
+    return text ? g_ascii_strtod(text, NULL) : 0;
+}
+
+/* The evidence has a line for each function that found its counters. Under partial training, one
+ * that never ran has none, and only the sum of the counts shows that nothing is missing. */
 static bool weigh_use(const Toolchain *toolchain, const char *profile, Heard heard, ProfileUse *use,
                       GError **error)
 {
     g_autoptr(GHashTable) parts = read_parts(toolchain, profile, error),
-                          applied = g_hash_table_new(g_str_hash, g_str_equal);
+                          functions = texts_by_part(heard.evidence),
+                          sums = texts_by_part(heard.counts);
     if (!parts)
         return false;
-    EACH (const char, text, heard.evidence) {
-        char *rest = NULL;
-        int count = (int)g_ascii_strtoll(text, &rest, 10);
-        table_put(applied, rest + strspn(rest, " "), GINT_TO_POINTER(count));
-    }
     g_autoptr(Strings) names = table_sorted_keys(parts);
     EACH (const char, name, names) {
         const Part *part = g_hash_table_lookup(parts, name);
-        int count = GPOINTER_TO_INT(g_hash_table_lookup(applied, name));
+        double count = number_of(functions, name);
         use->total += part->sum;
-        if (count >= part->with_counters || !part->counts.executed)
+        if (count >= part->with_counters || number_of(sums, name) >= part->sum)
             continue;
-        *(count ? &use->partly_used : &use->unused) += part->sum;
+        *(count > 0 ? &use->partly_used : &use->unused) += part->sum;
         strings_add(use->names, strchr(name, '-') ? strchr(name, '-') + 1 : name);
     }
     return true;

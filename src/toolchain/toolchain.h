@@ -29,7 +29,7 @@ typedef struct {
 
 /* What the shim heard while the profile was applied: the texts of these LogEvents. */
 typedef struct {
-    const Strings *sources, *evidence, *remarks;
+    const Strings *sources, *evidence, *counts, *remarks;
 } Heard;
 
 /* In counts of the profile. */
