@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/words.h"
 #include "build/configured.h"
+#include "build/own_files.h"
 #include "experiment/building.h"
 #include "experiment/counting.h"
 #include "experiment/judging.h"
@@ -222,6 +223,10 @@ const VariantResult *experiment_add(Experiment *experiment, const Variant *varia
     Store *store = experiment->store;
     if (experiment_result(experiment, variant->name))
         return experiment_result(experiment, variant->name);
+    /* Training may read the baseline's client, and the cache must know that as it was built. */
+    EACH (const Build, build, experiment->builds)
+        if (build->layouts)
+            own_files_restore(build->recipe);
     const Build *giver =
         donor && !experiment->profiles_stay_home ? build_for(experiment, donor, NULL) : NULL;
     VariantResult *result = variant_result_new(store->results->arena, variant->name);

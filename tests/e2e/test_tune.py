@@ -37,6 +37,9 @@ PRICED = r"""
 """
 ALL = ["gcc", "clang", "O3", "Os", "lto", "pgo", "bolt", "more-inlining", "no-jump-merging",
        "aligned", "no-plt", "unrolled", "no-vectors", "preload", "mixes"]
+NEEDS_JEMALLOC = pytest.mark.skipif(
+    "/" not in subprocess.getoutput("gcc -print-file-name=libjemalloc.so.2"),
+    reason="needs jemalloc")
 
 
 def priced(project, add, allow=(), **keys):
@@ -122,7 +125,8 @@ def test_a_build_that_fails_now_and_then_does_not_win(project):
 def test_what_the_baseline_is_trained_on_is_not_held_out(project):
     workloads = {name: {"run": "./prog", "metric": COST} for name in "xyz"}
     keys = {"build": "cc -O2 main.c -o prog", "measure": {"layouts": 1, "rounds": 3}}
-    priced(project, []).study({"p": {"pgo": True}}, workloads=workloads, tune={"forbid": ALL}, **keys)
+    priced(project, [])
+    project.study({"p": {"pgo": True}}, workloads=workloads, tune={"forbid": ALL}, **keys)
     assert tune(project).json["tune"]["held_out"] == []
     project.study({"p": {"pgo": True}}, workloads=workloads, tune={"hold_out": "z"}, **keys)
     assert "the baseline p is trained on it" in project.buildoff("tune", status=2).err
@@ -132,15 +136,28 @@ def test_partial_training_undoes_the_harm_of_pgo(project):
     """The program reads from its own notes how it was compiled."""
     run = ("./prog >/dev/null; c=100; grep -qa fprofile-use prog && ! grep -qa partial-tr prog && "
            "c={}; grep -qa partial-tr prog && c={}; echo cost $c")
-    priced(project, []).study(
+    priced(project, []).write({"idle.h": "int never_runs(int n) { return n > 3 ? n : 0; }"}).study(
         {"default": {}, "trained": {"pgo": ["x"]}}, tune={"forbid": sorted({*ALL} - {"pgo"})},
-        build="cc -O2 -frecord-gcc-switches main.c -o prog",
+        build="cc -O2 -frecord-gcc-switches -include idle.h main.c -o prog",
         workloads={"x": {"run": run.format(70, 72), "metric": COST},
                    "z": {"run": run.format(130, 100), "metric": COST}})
     result = tune(project)
-    assert result.json["winner"] == "pgo+partial-training" and result.json["tune"]["fastest"] == "pgo"
+    assert result.json["winner"] == "pgo+partial-training"
+    assert result.json["tune"]["fastest"] == "pgo"
     assert [c["choice"] for c in result.json["tune"]["contributions"] if c["protects"]] == [
         "partial-training"]
+    assert "building with the profile of pgo" in result.err and not result.notes("partial-profile")
+
+
+@NEEDS_JEMALLOC
+def test_training_with_the_baselines_relinked_client_is_not_done_twice(project):
+    run = "$BASELINE_BUILD/prog >/dev/null; ./prog"
+    priced(project, []).study(
+        {"default": {}}, {"run": run, "metric": COST}, build="cc -O2 main.c -o prog",
+        tune={"forbid": sorted({*ALL} - {"pgo", "preload"})},
+        measure={"rounds": 2})
+    said = tune(project).err
+    assert "relinking" in said[:said.index("with counters")] and "building again" not in said
 
 
 def test_a_candidate_that_changes_the_output_is_out(project):
@@ -205,8 +222,7 @@ def test_a_search_starts_anew_when_an_input_has_changed(project):
         assert tune(project).json["winner"] == winner
 
 
-@pytest.mark.skipif("/" not in subprocess.getoutput("gcc -print-file-name=libjemalloc.so.2"),
-                    reason="needs jemalloc")
+@NEEDS_JEMALLOC
 def test_an_allocator_is_tried_first_shares_its_build_and_is_exported(project):
     result = tune(priced(project, ["-DGOOD"], allow=["preload"]))
     assert result.json["winner"] == "DGOOD+jemalloc" and result.built == ["default", "DGOOD"]
