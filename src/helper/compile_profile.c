@@ -24,8 +24,12 @@ static const char *name_of(const Rules *rules, const Invocation *call)
     List identity = {0}, options = {0};
     add_without(tree, here ? here : "", &identity);
     add_without(tree, call->output ? call->output : "", &identity);
-    for (size_t i = 0; i < call->sources.count; i++)
-        add_without(tree, call->sources.items[i], &identity);
+    for (size_t i = 0; i < call->sources.count; i++) {
+        const char *source = call->sources.items[i];
+        /* One from $STUDY lies elsewhere in an export. */
+        add_without(tree, *source == '/' && !strstr(source, tree) ? base_name(source) : source,
+                    &identity);
+    }
     for (size_t i = 0; i < call->words.count; i++)
         add_without(tree, call->words.items[i], &options);
 

@@ -80,6 +80,13 @@ def test_a_frozen_profile_gives_the_same_bytes_and_says_how_stale_it_is(project,
     assert max(shares(said)) < 85 and not mark.exists()
 
 
+def test_a_source_beside_the_study_keeps_its_counts(project):
+    project.with_c_program().study({"b": {"pgo": True}},
+                                   build='cc -O2 main.c "$STUDY/work.c" -o prog')
+    fresh, code = export(project)
+    assert shares(build(fresh, FROZEN_PROFILE="1")) == [100] and code_of(fresh) == code
+
+
 def test_without_pgo_nothing_is_trained_or_read(project):
     fresh, code, mark = shipped(project, {"pgo": True, "bolt": BOLT_WORKS})
     shutil.rmtree(fresh.parent / "shipped here/profile")
