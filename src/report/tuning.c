@@ -137,8 +137,7 @@ static json_t *add_contributions(Report *report, const Tuning *tuning)
         table_add(report, table, TONE_PLAIN, "%s",
                   isnan(cost.ratio) ? "not tried" : format_change(cost.ratio).text);
         table_add(report, table, TONE_PLAIN, "%s", format_interval(cost).text);
-        table_add(report, table, TONE_PLAIN, "%s",
-                  choice->value && choice->lever != LEVER_MIX ? choice->value : "");
+        table_add(report, table, TONE_PLAIN, "%s", choice->value ? choice->value : "");
         if (contribution.protects)
             strings_add(protecting, choice->name);
         json_append(list,
@@ -194,9 +193,9 @@ static json_t *add_candidates(Report *report, const Tuning *tuning)
 static json_t *choices_to_json(const Menu *menu)
 {
     static const char *const kinds[] = {
-        [LEVER_FLAGS] = "flags", [LEVER_LINK] = "ldflags", [LEVER_COMPILER] = "cc",
-        [LEVER_LEVEL] = "level", [LEVER_LTO] = "lto",      [LEVER_PGO] = "pgo",
-        [LEVER_BOLT] = "bolt",   [LEVER_MIX] = "mix",      [LEVER_PRELOAD] = "preload"};
+        [LEVER_FLAGS] = "flags", [LEVER_LINK] = "ldflags",   [LEVER_COMPILER] = "cc",
+        [LEVER_LEVEL] = "level", [LEVER_LTO] = "lto",        [LEVER_PGO] = "pgo",
+        [LEVER_BOLT] = "bolt",   [LEVER_PRELOAD] = "preload"};
     json_t *list = json_array();
     EACH (const TuneChoice, choice, menu->choices)
         json_append(list,

@@ -78,8 +78,6 @@ static void apply(const Menu *menu, const TuneChoice *choice, Variant *variant)
     } else if (choice->lever == LEVER_PGO || choice->lever == LEVER_BOLT) {
         list_extend(choice->lever == LEVER_PGO ? variant->build.pgo : variant->build.bolt,
                     menu->training);
-    } else if (choice->lever == LEVER_MIX) {
-        list_remove(variant->build.pgo, choice->value);
     } else if (choice->lever == LEVER_PRELOAD) {
         list_add(variant->run.preload, choice->value);
     } else {

@@ -7,15 +7,8 @@
 #include "toolchain/bolt.h"
 
 #define OWN_PROMISE 4 /* of what the study adds, and of another compiler */
-#define MIX_PREFIX "without-"
 
-enum {
-    MOST_CHOICES = 64,
-    MOST_TO_MIX = 6,
-    WORKLOADS_TO_HOLD_OUT = 3,
-    OLDEST_COMPILER = 9,
-    NEWEST_COMPILER = 40
-};
+enum { MOST_CHOICES = 64, WORKLOADS_TO_HOLD_OUT = 3, OLDEST_COMPILER = 9, NEWEST_COMPILER = 40 };
 
 static const TuneChoice levers[] = {
     {"O3", LEVER_LEVEL, "-O3", .promise = 4},
@@ -141,8 +134,6 @@ Menu *menu_new(const Study *study, const Variant *base, const Strings *only_work
 /* By its name, or by any one of its flags. */
 static bool is_meant(const TuneChoice *choice, const char *word)
 {
-    if (choice->lever == LEVER_MIX)
-        return g_str_equal(choice->name, word);
     g_auto(GStrv) flags = g_strsplit(choice->value ? choice->value : "", " ", -1);
     return g_ascii_strcasecmp(choice->name, word) == 0 || g_strcmp0(choice->value, word) == 0 ||
            g_strv_contains((const char *const *)flags, word) ||
@@ -162,7 +153,6 @@ static void offer(Menu *menu, TuneChoice choice)
     const TuneSpec *spec = &menu->study->tune;
     if (is_listed(spec->forbid, &choice) ||
         (choice.lever == LEVER_PRELOAD && strings_have(spec->forbid, "preload")) ||
-        (choice.lever == LEVER_MIX && strings_have(spec->forbid, "mixes")) ||
         menu->choices->len == MOST_CHOICES)
         return;
     if (is_listed(spec->fix, &choice))
@@ -203,16 +193,6 @@ static void offer_allocators(Menu *menu, const Toolchain *toolchain)
     }
 }
 
-/* The counts of one workload can make the code that the others need look cold. */
-static void offer_mixes(Menu *menu)
-{
-    if (menu->base->build.pgo->len || menu->training->len < 2 || menu->training->len > MOST_TO_MIX)
-        return;
-    EACH (const char, workload, menu->training)
-        offer(menu, (TuneChoice){arena_printf(menu->study->arena, MIX_PREFIX "%s", workload),
-                                 LEVER_MIX, workload, .promise = 1, .needs_pgo = true});
-}
-
 static bool is_among(const TuneChoice *choices, size_t count, const char *word)
 {
     for (size_t i = 0; i < count; i++)
@@ -250,12 +230,10 @@ static void offer_own_flags(Menu *menu, const Strings *words)
     }
 }
 
-static bool is_valid_word(const Menu *menu, const char *word, bool forbids)
+static bool is_valid_word(const char *word, bool forbids)
 {
     return *word == '-' || find_risky(word) || is_known(word) ||
-           (g_str_has_prefix(word, MIX_PREFIX) &&
-            strings_have(menu->training, word + strlen(MIX_PREFIX))) ||
-           (forbids && (g_str_equal(word, "preload") || g_str_equal(word, "mixes")));
+           (forbids && g_str_equal(word, "preload"));
 }
 
 static bool check_words(const Menu *menu, GError **error)
@@ -264,7 +242,7 @@ static bool check_words(const Menu *menu, GError **error)
     const Strings *lists[] = {spec->add, spec->fix, spec->forbid};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         EACH (const char, word, lists[i]) {
-            if (is_valid_word(menu, word, lists[i] == spec->forbid))
+            if (is_valid_word(word, lists[i] == spec->forbid))
                 continue;
             g_autoptr(Strings) names = TEXTS_OF(menu->choices, name);
             g_autofree char *suggestion = text_suggest(word, names);
@@ -303,7 +281,6 @@ bool menu_fill(Menu *menu, const Proof *base, bool base_has_lto, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(usual_flags); i++)
         if (has_library || !usual_flags[i].needs_library)
             offer(menu, usual_flags[i]);
-    offer_mixes(menu);
     offer_allocators(menu, toolchain);
     return check_words(menu, error);
 }

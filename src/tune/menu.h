@@ -12,7 +12,6 @@ typedef enum {
     LEVER_LTO,
     LEVER_PGO,
     LEVER_BOLT,
-    LEVER_MIX,     /* PGO trains without one workload */
     LEVER_PRELOAD, /* it needs no build */
 } Lever;
 

@@ -36,7 +36,7 @@ PRICED = r"""
     }
 """
 ALL = ["gcc", "clang", "O3", "Os", "lto", "pgo", "bolt", "more-inlining", "no-jump-merging",
-       "aligned", "no-plt", "unrolled", "no-vectors", "preload", "mixes"]
+       "aligned", "no-plt", "unrolled", "no-vectors", "preload"]
 NEEDS_JEMALLOC = pytest.mark.skipif(
     "/" not in subprocess.getoutput("gcc -print-file-name=libjemalloc.so.2"),
     reason="needs jemalloc")
@@ -231,10 +231,7 @@ def test_an_allocator_is_tried_first_shares_its_build_and_is_exported(project):
     assert project.shell("rm -r .buildoff && ../out/build.sh && ./prog") == "cost 65\n"
 
 
-def test_a_mix_trains_without_one_workload(project):
-    workloads = {name: {"run": "./prog", "metric": COST} for name in "xy"}
-    result = tune(priced(project, ["symbolic"], allow=["pgo", "mixes"], workloads=workloads,
-                         tune={"fix": ["pgo"]}))
+def test_symbolic_binding_is_a_flag_of_the_link(project):
+    result = tune(priced(project, ["symbolic"]))
     keys = {c["name"]: c["keys"] for c in result.json["tune"]["candidates"]}
-    assert keys["pgo+without-x"]["pgo"] == ["y"] and keys["pgo+without-y"]["pgo"] == ["x"]
-    assert keys["pgo+symbolic"]["ldflags"] == "-Wl,-Bsymbolic-functions"
+    assert keys["symbolic"]["ldflags"] == "-Wl,-Bsymbolic-functions"
