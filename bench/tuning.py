@@ -1,6 +1,8 @@
-"""usage: tuning.py EXAMPLE SECONDS
-Tunes an example, and gives random search over the same choices the same time. Then it measures both
-picks afresh, and the exported winner against the build that it came from."""
+"""usage: tuning.py [lua|awk|tinyxml2|snappy|proton]...
+
+Tunes each example, and gives random search over the same choices the same time. Then one fresh run
+measures both picks, plain LTO+PGO and the default. One search is made three times, and a command's
+winner is exported and built elsewhere from its frozen profile."""
 import json
 import math
 import random
@@ -11,114 +13,181 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from common import BUILDOFF, ROOT, buildoff, compare, output_of, scratch, show
 
-# The program that each example builds, and arguments for it.
-COMMANDS = {"lua": ("src/lua", f"{ROOT}/examples/lua/sort.lua"),
-            "awk": ("a.out", "'BEGIN { for (i = 0; i < 3e6; i++) n += i % 7; print n }'"),
-            "tinyxml2": ("reprint", f"{ROOT}/examples/tinyxml2/source/resources/dream.xml 150")}
+
+class Example(NamedTuple):
+    study: str
+    seconds: int
+    command: str | None = None  # from the root of its build
+    searches: int = 1
+
+
+EXAMPLES = {
+    "lua": Example("buildoff.yaml", 300, f"src/lua {ROOT}/examples/lua/sort.lua"),
+    "awk": Example("buildoff.yaml", 120,
+                   "a.out 'BEGIN { for (i = 0; i < 3e6; i++) n += i % 7; print n }'", searches=3),
+    "tinyxml2": Example("buildoff.yaml", 100,
+                        f"reprint {ROOT}/examples/tinyxml2/source/resources/dream.xml 150"),
+    "snappy": Example("tune.yaml", 150),
+    "proton": Example("tune.yaml", 180),
+}
+JUDGING_SECONDS = 45
+
+
+class Cost(NamedTuple):
+    ratio: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.ratio - 1:+.1%} ({self.low - 1:+.1%} to {self.high - 1:+.1%})"
+
+    def inverse(self) -> "Cost":
+        return Cost(1 / self.ratio, 1 / self.high, 1 / self.low)
+
+
+def mean(costs: list[Cost]) -> Cost:
+    """Takes the errors to move together, so the interval is on the wide side."""
+    return Cost(*map(statistics.geometric_mean, zip(*costs)))
+
+
+def cost(rows: Any, variant: str, other: str) -> Cost:
+    costs = []
+    for row in rows:
+        if {row["variant"], row["baseline"]} == {variant, other}:
+            own = Cost(row["ratio"], row["low"], row["high"])
+            turned = (row["better"] == "higher") != (row["variant"] == other)
+            costs.append(own.inverse() if turned else own)
+    return mean(costs)
 
 
 def draw(dice: random.Random, tuned: Any) -> dict[str, Any]:
-    """One compiler and one level, and each other choice with even odds."""
-    def one_of(kind: str) -> Any:
-        return dice.choice([None, *(c for c in tuned["choices"] if c["kind"] == kind)])
-
-    compiler, level = one_of("cc"), one_of("level")
-    keys: dict[str, Any] = {"cc": compiler["value"]} if compiler else {}
-    flags = [level["value"]] if level else []
+    """At most one compiler, level and allocator, and each other choice with even odds."""
+    one = {kind: dice.choice([None, *(c for c in tuned["choices"] if c["kind"] == kind)])
+           for kind in ("cc", "level", "preload")}
+    family = one["cc"]["family"] if one["cc"] else "gcc"
+    keys: dict[str, Any] = {}
     for choice in tuned["choices"]:
-        suits = choice["family"] in (None, compiler["family"] if compiler else "gcc")
-        if not suits or choice["kind"] in ("cc", "level") or dice.random() < 0.5:
-            continue
-        if choice["kind"] == "flags":
-            flags.append(choice["value"])
+        kind, value = choice["kind"], choice["value"]
+        if kind in one:
+            taken = choice is one[kind]
         else:
-            keys[choice["kind"]] = choice["kind"] == "lto" or tuned["trained_on"]
-    return {**keys, "flags": " ".join(flags)}
+            taken = choice["family"] in (None, family) and dice.random() < 0.5
+        if not taken:
+            continue
+        if kind in ("level", "flags", "ldflags"):
+            key = "flags" if kind == "level" else kind
+            keys[key] = f"{keys.get(key, '')} {value}".strip()
+        else:
+            values = {"cc": value, "preload": [value], "lto": True}
+            keys[kind] = values.get(kind, tuned["trained_on"])
+    return keys
 
 
-def measure(folder: Path, tuned: Any, variants: Any, *options: object) -> Any:
-    searched = [word for name in tuned["trained_on"] for word in ("--workload", name)]
-    path = folder / "buildoff.yaml"
-    path.write_text(re.sub(r"(?s)\nvariants:.*?\n\n",
-                           f"\nvariants: {json.dumps({'default': {}, **variants})}\n\n",
-                           path.read_text()))
-    return buildoff("run", path, *searched, *options)["comparisons"]
+def measure(study: Path, tuned: Any, variants: Any, *options: object) -> Any:
+    searched = [word for name in tuned["searched"] for word in ("--workload", name)]
+    study.write_text(re.sub(r"(?s)\nvariants:.*?\n\n",
+                            f"\nvariants: {json.dumps({'default': {}, **variants})}\n\n",
+                            study.read_text()))
+    return buildoff("run", study, *searched, *options)["comparisons"]
 
 
-def cost(comparisons: Any, member: str = "ratio") -> float:
-    return math.exp(statistics.mean(math.log(c[member]) for c in comparisons))
-
-
-def change(found: Any) -> str:
-    return f"{found['ratio'] - 1:+.1%} ({found['low'] - 1:+.1%} to {found['high'] - 1:+.1%})"
-
-
-def search_at_random(folder: Path, tuned: Any, seconds: float) -> Any:
+def search_at_random(study: Path, tuned: Any, seconds: float) -> Any:
     dice, deadline, tried = random.Random(1), time.monotonic() + seconds, []
     while time.monotonic() < deadline:
         keys = draw(dice, tuned)
         try:
-            tried.append((cost(measure(folder, tuned, {"drawn": keys}, "--rounds", 3)), keys))
+            rows = measure(study, tuned, {"drawn": keys}, "--rounds", 3)
+            tried.append((cost(rows, "drawn", "default").ratio, keys))
         except subprocess.CalledProcessError:
-            show(f"failed: {keys}")
+            show(f"  failed: {keys}")
     best = min(tried, key=lambda pair: pair[0])[1]
-    show(f"random search tried {len(tried)} builds, and picked {best}")
+    show(f"  random search tried {len(tried)} builds, and picked {best}")
     return best
 
 
-def check_export(folder: Path, example: str, winner: str) -> None:
-    shipped, fresh = folder.parent / "shipped", folder.parent / "elsewhere"
-    output_of(BUILDOFF, "export", winner, "--study", folder, "--to", shipped)
-    shutil.copytree(folder / "source", fresh)
-    subprocess.run([shipped / "build.sh"], cwd=fresh, env={"PATH": "/usr/bin:/bin"}, check=True,
-                   stdout=subprocess.DEVNULL)
-    program, arguments = COMMANDS[example]
+def keys_of(report: Any) -> Any:
+    return next(c["keys"] for c in report["tune"]["candidates"] if c["name"] == report["winner"])
+
+
+def search(study: Path, seconds: float) -> Any:
+    started = time.monotonic()
+    report = buildoff("tune", study, "--budget", f"{seconds}s")
+    tuned, winner = report["tune"], report["winner"]
+    show(f"  tune tried {len(tuned['candidates'])} candidates in "
+         f"{time.monotonic() - started:.0f} s. {report['answer']}")
+    for name in tuned["held_out"] + tuned["steered"] if winner != "default" else []:
+        rows = [row for row in report["comparisons"] if row["workload"] == name]
+        show(f"  on {name}, untrained: {cost(rows, winner, 'default')}")
+    return report
+
+
+def check_export(study: Path, command: str, report: Any) -> None:
+    top, keys = study.parents[1], dict(keys_of(report))
+    output_of(BUILDOFF, "export", report["winner"], "--study", study, "--to", top / "shipped")
+    fresh = shutil.copytree(study.parent / "source", top / "elsewhere")
+    output_of("env", "-i", "PATH=/usr/bin:/bin", "FROZEN_PROFILE=1", top / "shipped/build.sh",
+              folder=fresh)
+    preload = " ".join(keys.pop("preload", []))
+    built = next(c["name"] for c in report["tune"]["candidates"] if c["keys"] == keys)
+    program, arguments = command.split(" ", 1)
     original = next(done.parent / "tree" / program
-                    for done in folder.glob(".buildoff/builds/*/done.json")
-                    if json.loads(done.read_text())["variant"] == winner)
+                    for done in study.parent.glob(".buildoff/builds/*/done.json")
+                    if json.loads(done.read_text())["variant"] == built)
     # Names of one length, since a program's own path shifts its stack and heap.
-    a, b = folder.parent / "a", folder.parent / "b"
-    shutil.copy(original, a)
-    shutil.copy(fresh / program, b)
-    found = compare(f"{a} {arguments}", f"{b} {arguments}", "--budget", "15s")
-    for copy in a, b:
-        output_of("objcopy", "-O", "binary", "-j", ".text", copy)
-    show(f"exported against original: {change(found)}, {found['verdict']}; the machine code is "
-         f"{'identical' if a.read_bytes() == b.read_bytes() else 'different'}")
+    a, b = Path(shutil.copy(original, top / "a")), Path(shutil.copy(fresh / program, top / "b"))
+    found = compare(*(f"env LD_PRELOAD={preload} {copy} {arguments}" for copy in (a, b)),
+                    "--budget", "15s")
+    show(f"  frozen export against its original: "
+         f"{Cost(found['ratio'], found['low'], found['high'])}, {found['verdict']}")
 
 
-def main(example: str, seconds: float) -> None:
-    output_of("make", "-C", ROOT / "examples", example)
-    with scratch() as top:
-        ours, theirs = (Path(shutil.copytree(ROOT / "examples" / example, top / name,
-                                             ignore=shutil.ignore_patterns(".buildoff")))
-                        for name in ("tune", "random"))
-        started = time.monotonic()
-        report = buildoff("tune", ours, "--budget", f"{seconds}s")
-        tuned, winner = report["tune"], report["winner"]
-        show(f"tune tried {len(tuned['candidates'])} builds in {time.monotonic() - started:.0f} s. "
-             f"{report['answer']}")
-        if tuned["against_lto_pgo"]:
-            show(f"against plain LTO+PGO: {change(tuned['against_lto_pgo'])}")
-        for row in report["comparisons"]:
-            if row["variant"] == winner and row["workload"] in tuned["held_out"]:
-                show(f"on {row['workload']}, held out: {change(row)}")
-        check_export(ours, example, winner)
-        picks = {"random": search_at_random(theirs, tuned, seconds),
-                 "tuned": next(c["keys"] for c in tuned["candidates"] if c["name"] == winner)}
-        picks["tuned"] = {**picks["tuned"], "against": "random"}
-        found = measure(theirs, tuned, picks, "--budget", "40s", "--fresh")
-        for name, other in ("random", "default"), ("tuned", "random"):
-            own = [c for c in found if c["variant"] == name]
-            show(f"{name} against {other}: {cost(own) - 1:+.1%} ({cost(own, 'low') - 1:+.1%} to "
-                 f"{cost(own, 'high') - 1:+.1%})")
+def copy_example(name: str, folder: Path) -> Path:
+    shutil.copytree(ROOT / "examples" / name, folder, ignore=shutil.ignore_patterns(".buildoff"))
+    return folder / EXAMPLES[name].study
+
+
+def try_example(name: str, top: Path) -> dict[str, Cost]:
+    """The cost of the first search's winner over that of each rival."""
+    example = EXAMPLES[name]
+    studies = [copy_example(name, top / f"tune{i}") for i in range(example.searches)]
+    reports = [search(study, example.seconds) for study in studies]
+    tuned = reports[0]["tune"]
+    if example.command:
+        check_export(studies[0], example.command, reports[0])
+    study = copy_example(name, top / "other")
+    winners = {f"winner{i}": keys_of(report) for i, report in enumerate(reports)}
+    rivals = {"lto+pgo": {"lto": True, "pgo": tuned["trained_on"]},
+              "random": search_at_random(study, tuned, example.seconds)}
+    rows = measure(study, tuned, {**rivals, **winners}, "--all-pairs", "--fresh",
+                   "--budget", f"{JUDGING_SECONDS}s")
+    costs = {rival: cost(rows, "winner0", rival) for rival in ("default", *rivals)}
+    for rival, found in costs.items():
+        show(f"  against {rival}: {found}")
+    if len(winners) > 1:
+        each = [cost(rows, winner, "default") for winner in winners]
+        ratios = [math.log(found.ratio) for found in each]
+        show(f"  {len(each)} searches against default: {'; '.join(map(str, each))}; the slowest "
+             f"takes {math.exp(max(ratios) - min(ratios)) - 1:.1%} longer than the fastest")
+    return costs
+
+
+def main(names: list[str]) -> None:
+    results = []
+    for name in names:
+        output_of("make", "-C", ROOT / "examples", name)
+        show(f"{name}, {EXAMPLES[name].seconds} s:")
+        with scratch() as top:
+            results.append(try_example(name, top))
+    for rival in results[0]:
+        costs = [result[rival] for result in results]
+        show(f"against {rival}: geometric mean {mean(costs)}; at worst {max(costs)}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in COMMANDS:
+    if not set(sys.argv[1:]) <= set(EXAMPLES):
         sys.exit(__doc__)
-    main(sys.argv[1], float(sys.argv[2]))
+    main(sys.argv[1:] or list(EXAMPLES))
