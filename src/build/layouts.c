@@ -3,6 +3,7 @@
 #include "base/cpus.h"
 #include "base/files.h"
 #include "base/overhead.h"
+#include "build/layout_bolt.h"
 #include "build/layout_moves.h"
 #include "build/layout_padding.h"
 #include "build/layout_script.h"

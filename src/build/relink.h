@@ -2,15 +2,15 @@
 #pragma once
 
 #include "binary/link_map.h"
-#include "build/layout_bolt.h"
+#include "build/link.h"
 #include "build/proof.h"
 
 typedef struct {
     const Link *link;
-    Strings *arguments; /* the linker and its inputs, with no output */
-    LinkMap *map;       /* of the plain repeat */
-    bool pads;          /* its linker takes no layout script */
-    const Rebolt *bolt; /* what has to follow each layout; or NULL */
+    Strings *arguments;        /* the linker and its inputs, with no output */
+    LinkMap *map;              /* of the plain repeat */
+    bool pads;                 /* its linker takes no layout script */
+    const struct Rebolt *bolt; /* what has to follow each layout; or NULL */
 } Relink;
 DEFINE_LIST(RelinkList, Relink)
 

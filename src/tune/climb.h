@@ -1,7 +1,7 @@
 /* The state of a search, and the moves that its stages share. */
 #pragma once
 
-#include "tune/search.h"
+#include "tune/outcome.h"
 
 #define LEAST_GAIN 0.005
 

@@ -15,6 +15,6 @@ Policy race_policy(Race *race);
 /* The gain of the variant at `position` over the first: the mean over `series` of its log ratio,
  * signed so that more is better. NaN for one that fails. */
 Estimate race_gain(const SeriesList *series, int position);
-/* The workloads of `series` where the second variant probably loses more than `max_loss` to the
+/* The workloads of `all` where the second variant probably loses more than `max_loss` to the
  * first, in some case or metric; or where it fails. */
-Strings *race_harm(const SeriesList *series, double max_loss);
+Strings *race_harm(const SeriesList *all, double max_loss);

@@ -163,7 +163,8 @@ def test_a_debian_package_builds_with_the_fragment(project):
     (fresh.parent / "shipped here").rename(fresh / "debian/buildoff")
     said = Project(fresh).shell(
         "DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildpackage -b -us -uc -d 2>&1 && "
-        "dpkg -x ../prog_1_*.deb ../root && ../root/usr/bin/prog && readelf -d ../root/usr/bin/prog")
+        "dpkg -x ../prog_1_*.deb ../root && ../root/usr/bin/prog && "
+        "readelf -d ../root/usr/bin/prog")
     assert shares(said) == [100] and "cost 100" in said and "BIND_NOW" in said
     assert not mark.exists()
 
