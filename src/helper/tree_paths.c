@@ -11,7 +11,9 @@ static const char *const map_options[] = {
 const char *tree_path_respell(const Rules *rules, const char *word, const char *root)
 {
     const char *tree = rules_get(rules, RULE_TREE), *found = strstr(word, tree);
-    return found && strchr("/=", found[strlen(tree)])
+    /* CMake repeats the whole path of some sources within the relative name of their object. */
+    bool begins_path = found == word || (*word == '-' && found == strchr(word, '/'));
+    return found && begins_path && strchr("/=", found[strlen(tree)])
                ? format_text("%.*s%s%s", (int)(found - word), word, root, found + strlen(tree))
                : word;
 }
