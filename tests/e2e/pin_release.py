@@ -9,18 +9,22 @@ import shutil
 import pytest
 
 import release
-from harness import COST, ROOT, TWO
+from harness import COST, PROGRAMS, ROOT, TWO
+from test_history import line_of, started
 from test_hosts import cluster, near  # noqa: F401 (fixtures)
 from test_tune import priced
 
 
-def pin(project, name):
+def pin(project, name, beside=()):
+    """`beside` names further files of the work folder to keep."""
     version = project.records("header")[0]["version"]
     store = release.STORES / f"version-{version}-{name}.jsonl"
     if store.exists():
         pytest.skip(f"{store.name} is pinned")
     shutil.copy(project.store, store)
-    report = project.buildoff("report", store, "--format", "json")
+    for file in beside:
+        shutil.copy(project.store.parent / file, store.with_suffix(f".{file}"))
+    report = release.stored_report(project, name)
     store.with_suffix(".json").write_text(json.dumps(report.json, separators=(",", ":")) + "\n")
 
 
@@ -50,6 +54,47 @@ def test_two_hosts(near):  # noqa: F811
                                "time": {"run": "./prog"}})
     assert near.run("--host", "ssh:box", "--host", "slurm:one", "--rounds", 6).json["across_hosts"]
     pin(near, "hosts")
+
+
+def test_sliced_server(project):
+    shutil.copy(PROGRAMS / "pair.c", project.path)
+    project.study({"a": {"env": {"WORK": "2"}}, "b": {"env": {"WORK": "3"}}},
+                  {"server": {"start": "./pair serve $PORT $WORK"}, "run": "./pair ask $PORT 120",
+                   "metric": COST},
+                  build="cc -O1 -pthread pair.c -o pair")
+    assert project.run("--rounds", 12, "--layouts", "auto").comparison()["design"] == "lockstep"
+    pin(project, "sliced-server")
+
+
+def test_suite(project):
+    shutil.copy(PROGRAMS / "suite.cpp", project.path)
+    project.study({"a": {}, "b": {"flags": "-DSLOWER=4"}},
+                  {"run": "./bench", "metric": "google-benchmark"},
+                  build="c++ -O2 -DCOUNT=3 -DSLOW=1 suite.cpp -o bench -lbenchmark -pthread")
+    assert len(project.run("--rounds", 8, "--layouts", "auto").json["comparisons"]) > 1
+    pin(project, "suite")
+
+
+def test_gate(project):
+    line_of(started(project), 70)
+    project.buildoff("compare", "start", *release.GATE, "--rounds", 6, status=1)
+    pin(project, "gate")
+
+
+def test_history(project):
+    line_of(started(project), 50, 70, None, "oops", 70, 40)
+    project.buildoff("history", "start..main")
+    pin(project, "history", beside=["history.jsonl"])
+
+
+def test_guarded_tune(project):
+    priced(project, ["-DGOOD", "-DNARROW", "-DBETTER"], allow=["lto", "pgo"])
+    study = json.loads((project.path / "buildoff.yaml").read_text())
+    study["workloads"]["other"] = {"run": "./prog other", "metric": COST}
+    study["tune"]["hold_out"] = ["other"]
+    project.write({"buildoff.yaml": json.dumps(study, indent=1)})
+    assert project.buildoff("tune", "--rounds", 6, "--format", "json").json["tune"]["steered"]
+    pin(project, "guarded-tune", beside=["tune.jsonl", "tuned.json"])
 
 
 def test_interface(project):

@@ -3,12 +3,20 @@ import re
 import shutil
 
 from harness import COST, DATA, PROGRAMS, TWO
+from test_history import line_of, started
 
 PINNED = DATA / "interface.json"
 STORES = DATA / "stores"
 # The keys of these objects are the user's names.
 OPEN_OBJECTS = {"params", "keys"}
 ALIASES = {"time": ["--command-name", "--runs", "-r", "--no-shell", "-N"]}
+GATE = ["--fail-if-slower", "5%"]
+
+
+def stored_report(project, name):
+    gated = name == "gate"
+    return project.buildoff("report", STORES / f"version-1-{name}.jsonl", "--format", "json",
+                            *GATE * gated, status=int(gated))
 
 
 def options(project):
@@ -52,18 +60,19 @@ def members(value, path=""):
 
 def statuses(project):
     slower = {"a": {}, "b": {"flags": "-DCOST=120"}}
-    gate = ["--fail-if-slower", "5%", "--rounds", 6]
+    gate = [*GATE, "--rounds", 6]
     cases = {"done": (slower, []), "gate": (slower, gate), "usage": (slower, ["--rounds", "x"]),
              "variant failed": ({**slower, "c": {"flags": "-fno-such"}}, []),
-             "variant failed and gate": ({**slower, "c": {"flags": "-fno-such"}}, gate)}
+             "variant failed and gate": ({**slower, "c": {"flags": "-fno-such"}}, gate),
+             "gate unclear": (slower, [*GATE, "--rounds", 1, "--fail-if-unclear"])}
     return {name: project.with_c_program().study(variants).start("run", *arguments).wait()
             for name, (variants, arguments) in cases.items()}
 
 
 def reports(project):
     """Every command that writes JSON, on inputs that fill its lists whatever the timing."""
-    def ask(*arguments):
-        return project.buildoff(*arguments, "--format", "json").json
+    def ask(*arguments, **options):
+        return project.buildoff(*arguments, "--format", "json", **options).json
 
     project.with_c_program().study(
         {**TWO, "c": {"pgo": True}}, tune={"add": ["-DCOST=50"], "forbid": [
@@ -79,7 +88,11 @@ def reports(project):
              "time": ask("time", "true", "sleep 0.01", "--rounds", 3),
              "stats": ask("stats", DATA / "published/palloc-tps.csv"),
              "hosts": ask("report", STORES / "version-1-hosts.jsonl"),
-             "doctor": ask("doctor", "--budget", "0.5s")}
+             "doctor": ask("doctor", "--budget", "0.5s"), "runs": ask("report", "--list"),
+             **{name: stored_report(project, name).json for name in ("suite", "sliced-server")}}
     shutil.copy(PROGRAMS / "calls.c", project.path)
     project.study(workload={"run": "./calls"}, build="cc -O2 calls.c -o calls")
-    return {**found, "advise": ask("advise")}
+    found["advise"] = ask("advise")
+    line_of(started(project), 70, "oops", 70)
+    return {**found, "compare": ask("compare", "start", *GATE, status=1),
+            "bisect": ask("bisect", "start", "main"), "history": ask("history", "start..main")}

@@ -23,11 +23,12 @@ def assert_holds(now, then, place=""):
         assert now == (pytest.approx(then, rel=1e-9) if isinstance(then, float) else then), place
 
 
-@pytest.mark.parametrize("name", ["lockstep", "sweep", "tune", "hosts"])
+@pytest.mark.parametrize("name", ["lockstep", "sweep", "tune", "hosts", "sliced-server", "suite",
+                                  "gate", "history", "guarded-tune"])
 def test_a_released_store_gives_the_released_figures(project, name):
     store = release.STORES / f"version-1-{name}.jsonl"
-    result = project.buildoff("report", store, "--format", "json")
-    assert result.err == ""
+    result = release.stored_report(project, name)
+    assert result.err.count("\n") == (name == "gate")
     assert_holds(result.json, json.loads(store.with_suffix(".json").read_text()))
 
 
