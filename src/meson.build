@@ -76,6 +76,7 @@ library_sources = files(
   'base/overhead.c',
   'base/progress.c',
   'base/records.c',
+  'base/seal.c',
   'base/text.c',
   'base/units.c',
   'base/words.c',

@@ -1,6 +1,7 @@
 #include "build/listing.h"
 
 #include "base/files.h"
+#include "base/seal.h"
 #include "binary/object.h"
 #include "process/tool.h"
 
@@ -90,20 +91,15 @@ static bool is_own_stream(const struct stat *status)
 /* `start` holds the file's first `size` bytes. */
 static bool has_own_marks(const char *path, const char *start, size_t size)
 {
-    char end[PEEK_BYTES];
     g_autofree char *head = g_strndup(start, size);
-    g_autofree char *tail = g_strndup(end, file_peek(path, -PEEK_BYTES, end, sizeof end));
-    static GRegex *opening, *closing;
-    if (!opening) {
+    static GRegex *opening;
+    if (!opening)
         opening = g_regex_new("\\A(\\{\\s*\"format\": \"buildoff-\\w+\"|host,workload,|buildoff: |"
                               "\\{\\s*\"[^\"]*/.*\": \\{\\s*\"\\w+\": \\{\\s*\"value\")",
                               G_REGEX_RAW, 0, NULL);
-        closing = g_regex_new("^(<footer>)?Reported by buildoff \\d",
-                              G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    }
     return strstr(head, "{\"record\":\"header\",\"format\":\"buildoff-results\"") == head ||
            g_str_equal(path_name(path), PACK_DEFAULT_NAME) ||
-           g_regex_match(opening, head, 0, NULL) || g_regex_match(closing, tail, 0, NULL);
+           g_regex_match(opening, head, 0, NULL) || file_ends_with_seal(path);
 }
 
 bool is_own_output(const char *path)

@@ -16,5 +16,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 /* Whether the study's `keep` names this path, or a folder above it. */
 bool study_keeps(const Study *study, const char *relative);
 
-/* Whether buildoff wrote this file. Saving one beside the source does not make a new source. */
+/* Whether it looks like a report or a log of buildoff's. Saving one beside the source does not make
+ * a new source. This is no licence to replace the file: base/seal.h decides that. */
 bool is_own_output(const char *path);

@@ -1,25 +1,29 @@
 #include "cli/commands.h"
 
 #include "base/files.h"
+#include "base/seal.h"
 #include "cli/inquiry.h"
 #include "explain/advice.h"
 #include "report/explanation.h"
 
-/* `patch` and git skip it. It marks the file as our output, which is no part of the source. */
-#define PATCH_HEADING "buildoff: advice\n\n"
+/* `patch` and git skip the lines before and after the changes. */
+static bool write_patch(const char *path, const char *changes, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "buildoff: advice\n\n%sWritten by buildoff ", changes);
+    seal_append(text, "\n");
+    return sealed_file_write(path, text->str, text->len, error);
+}
 
-/* Only an earlier patch may be replaced, and none that the advice builds on. */
+/* An earlier patch may be replaced, unless the advice builds on it. */
 static bool check_patch_path(const char *path, const Inquiry *inquiry, GError **error)
 {
-    g_autofree char *resolved = path_resolve(path, NULL), *folder = g_path_get_dirname(resolved),
-                    *text = file_text(path);
+    g_autofree char *resolved = path_resolve(path, NULL);
     const Variant *variant = FIND(inquiry->plan.study->variants, name, inquiry->variant);
-    if (!is_folder(folder) || is_folder(path))
-        return fail(error, "--patch: cannot write %s", path);
-    return !text || !*text ||
-           (g_str_has_prefix(text, PATCH_HEADING) &&
-            !strings_have(variant->build.patches, resolved)) ||
-           fail(error, "--patch: %s exists, and would be lost; choose another name", path);
+    if (strings_have(variant->build.patches, resolved))
+        return fail(error, "%s is part of %s, and would be lost; choose another name", path,
+                    variant->name);
+    return sealed_file_check(path, error);
 }
 
 Status command_advise(Options *options, GError **error)
@@ -33,8 +37,7 @@ Status command_advise(Options *options, GError **error)
     const Advice *advice = advise(options->arena, &inquiry, options->patch, &variant_failed, error);
     if (!advice)
         return variant_failed ? STATUS_VARIANT_FAILED : STATUS_USAGE;
-    g_autofree char *patch = advice->patch ? g_strconcat(PATCH_HEADING, advice->patch, NULL) : NULL;
-    return (!patch || file_write(options->patch, patch, -1, error)) &&
+    return (!advice->patch || write_patch(options->patch, advice->patch, error)) &&
                    deliver_report(options, report_advice(advice, options->patch), error)
                ? STATUS_DONE
                : STATUS_USAGE;

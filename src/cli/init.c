@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 static bool check_wishes(const Options *options, GError **error)
 {
@@ -40,9 +41,12 @@ Status command_init(Options *options, GError **error)
         fail(error, "%s exists already, and stays as it is", shown);
         return STATUS_USAGE;
     }
-    if ((fd < 0 || !fd_write(fd, text, strlen(text))) &&
-        !fail_errno(error, "cannot write %s", shown))
+    if (fd < 0 || !fd_write(fd, text, strlen(text))) {
+        fail_errno(error, "cannot write %s", shown);
+        if (fd >= 0)
+            unlink(path);
         return STATUS_USAGE;
+    }
     EACH (const char, remark, study.remarks)
         progress(PROGRESS_STEP, "%s", remark);
     progress(PROGRESS_STEP, "wrote %s for this %s project; %s'buildoff run%s%s' measures it", shown,

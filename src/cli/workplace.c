@@ -31,6 +31,10 @@ static bool check_choices(const Options *options, const Study *study, const char
         if (((const Workload *)FIND(study->workloads, name, name))->measure == NO)
             return fail(error, "the workload '%s' has 'measure: false', and is for training only",
                         name);
+    g_autofree char *output = options->output ? path_resolve(options->output, NULL) : NULL;
+    EACH (const Variant, variant, study->variants)
+        if (output && strings_have(variant->build.patches, output))
+            return fail(error, "cannot write to %s, which is an input", options->output);
     return !path_inside(study->source, work) ||
            fail(error, "the work folder %s holds the source; choose a folder of its own", work);
 }

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/progress.h"
+#include "base/seal.h"
 #include "build/source.h"
 #include "build/study_files.h"
 #include "build/unpack.h"
@@ -123,12 +124,19 @@ static bool add_range(const Study *study, const Strings *commits, const char *to
     return true;
 }
 
+static bool hand_over(const char *made, const char *output, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(made, false, error);
+    return file && sealed_file_write(output, g_mapped_file_get_contents(file),
+                                     g_mapped_file_get_length(file), error);
+}
+
 bool pack_write(const Study *study, const Strings *commits, const char *work, const char *output,
                 GError **error)
 {
     progress(PROGRESS_STATUS, "packing the study");
     g_autofree char *scratch = path_join(work, "sources", "pack"), *top = path_join(scratch, TOP),
-                    *tar = path_resolve(output, NULL);
+                    *tar = path_resolve(output, NULL), *made = path_join(scratch, "made.tar.gz");
     g_autofree char *study_path = path_join(top, STUDY_FILE),
                     *manifest_path = path_join(top, PACK_MANIFEST),
                     *readme = path_join(top, "README");
@@ -139,7 +147,7 @@ bool pack_write(const Study *study, const Strings *commits, const char *work, co
     g_autoptr(json_t) manifest = json_pack("{ss si}", "format", "buildoff-pack", "version", 1);
     g_autoptr(Command) command =
         command_new("tar", "--create", "--gzip", "--force-local", "--owner=0", "--group=0",
-                    "--numeric-owner", "--file", tar, TOP, NULL);
+                    "--numeric-owner", "--file", made, TOP, NULL);
     replace_text(&command->folder, g_strdup(scratch));
     add_commits(study, excluded, manifest);
     return folder_reset(top, error) && add_files(study, excluded, top, manifest, error) &&
@@ -148,7 +156,7 @@ bool pack_write(const Study *study, const Strings *commits, const char *work, co
            file_write(study_path, study->text, -1, error) &&
            file_write(readme, instructions, -1, error) &&
            json_save(manifest_path, manifest, error) && tool_read(command, NULL, NULL, error) &&
-           tree_remove(scratch, error);
+           hand_over(made, output, error) && tree_remove(scratch, error);
 }
 
 bool is_pack(const char *path)

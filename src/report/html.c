@@ -1,6 +1,7 @@
 /* One file with no scripts, which loads nothing. */
 #include "report/renderers.h"
 
+#include "base/seal.h"
 #include "base/text.h"
 #include "report/html_text.h"
 
@@ -118,6 +119,6 @@ void render_html(const Report *report, GString *out)
                            block->text, out);
         g_string_append(out, block->fold ? "</details>\n" : "");
     }
-    g_string_append_printf(out, "%s<footer>" REPORT_SIGNATURE "</footer>\n</body></html>\n",
-                           in_list ? "</ul>\n" : "");
+    g_string_append_printf(out, "%s<footer>" REPORT_SIGNATURE, in_list ? "</ul>\n" : "");
+    seal_append(out, "</footer>\n</body></html>\n");
 }

@@ -1,5 +1,6 @@
 #include "report/renderers.h"
 
+#include "base/seal.h"
 #include "base/text.h"
 #include "report/markdown_text.h"
 
@@ -130,5 +131,5 @@ void render_markdown(const Report *report, GString *out)
         append_shortened(report, out);
         g_string_append(out, "\n" SHORTENED "\n");
     }
-    g_string_append(out, "\n" REPORT_SIGNATURE "\n");
+    seal_append(g_string_append(out, "\n" REPORT_SIGNATURE), "\n");
 }

@@ -54,7 +54,7 @@ typedef struct {
     int plots;
 } Report;
 
-#define REPORT_SIGNATURE "Reported by buildoff " VERSION
+#define REPORT_SIGNATURE "Reported by buildoff " VERSION " "
 
 /* `arena` owns the result. */
 Report *report_new(Arena *arena);

@@ -1,5 +1,6 @@
 #include "report/renderers.h"
 
+#include "base/seal.h"
 #include "base/text.h"
 
 DEFINE_LIST(LinesList, char *)
@@ -171,5 +172,5 @@ void render_text(const Report *report, GString *out)
             g_string_insert(out, (gssize)out->len - 1, title && report->colour ? RESET : "");
         }
     }
-    g_string_append(out, "\n" REPORT_SIGNATURE "\n");
+    seal_append(g_string_append(out, "\n" REPORT_SIGNATURE), "\n");
 }

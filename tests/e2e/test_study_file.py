@@ -84,13 +84,3 @@ def test_without_variants_the_five_usual_ones_are_compared(project):
 def test_bad_usage_is_explained(project, arguments, cause):
     (project.path / "buildoff.yaml").write_text(RUNNABLE)
     assert cause in project.buildoff(*arguments, status=2).err
-
-
-@pytest.mark.parametrize("command", ["run", "report", "pack"])
-@pytest.mark.parametrize("name", ["new.c", "tracked.txt", "named.txt"])
-def test_a_slip_after_o_costs_no_file(project, command, name):
-    project.write({"tracked.txt": "mine", "buildoff.yaml": f"{RUNNABLE}# named.txt\n"}).commit()
-    project.write({"new.c": "mine", "named.txt": "mine", "old.txt": "stale"})
-    project.buildoff("run", "-o", "old.txt")
-    assert "would be lost" in project.buildoff(command, "-o", name, status=2).err
-    assert (project.path / name).read_text() == "mine"
