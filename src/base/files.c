@@ -67,6 +67,11 @@ bool is_file(const char *path)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
+bool is_link(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+}
+
 GString *file_read(const char *path, size_t limit, GError **error)
 {
     g_auto(Descriptor) fd =
@@ -121,6 +126,16 @@ bool fd_write(int fd, const void *data, size_t size)
         done += (size_t)MAX(written, 0);
     }
     return true;
+}
+
+bool fd_append(int fd, const void *data, size_t size)
+{
+    off_t end = lseek(fd, 0, SEEK_END);
+    if (fd_write(fd, data, size))
+        return true;
+    int cause = errno;
+    errno = ftruncate(fd, end) == 0 ? cause : errno;
+    return false;
 }
 
 bool file_write(const char *path, const char *data, gssize size, GError **error)
@@ -216,20 +231,19 @@ static int newer_first(const void *first, const void *second)
     struct stat a = {0}, b = {0};
     lstat(*(const char *const *)first, &a);
     lstat(*(const char *const *)second, &b);
-    int64_t later = a.st_mtim.tv_sec != b.st_mtim.tv_sec ? a.st_mtim.tv_sec - b.st_mtim.tv_sec
-                                                         : a.st_mtim.tv_nsec - b.st_mtim.tv_nsec;
+    int64_t later = nanoseconds(a.st_mtim) - nanoseconds(b.st_mtim);
     return (later < 0) - (later > 0);
 }
 
-void folder_keep_newest(const char *folder, const char *pattern, guint count)
+Strings *folder_newest_first(const char *folder, const char *pattern)
 {
-    g_autoptr(Strings) names = folder_list(folder), paths = strings_new();
+    g_autoptr(Strings) names = folder_list(folder);
+    Strings *paths = strings_new();
     EACH (const char, name, names)
         if (fnmatch(pattern, name, 0) == 0)
             list_add(paths, path_join(folder, name));
     list_sort(paths, newer_first);
-    for (guint i = count; i < paths->len; i++)
-        tree_remove(AT(paths, i), NULL);
+    return paths;
 }
 
 void folder_touch(const char *path)
@@ -253,4 +267,23 @@ bool file_copy_into_folders(const char *from, const char *to, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(to);
     return folder_make(folder, error) && file_copy(from, to, error);
+}
+
+int64_t nanoseconds(struct timespec time)
+{
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+int64_t file_time_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return nanoseconds(now);
+}
+
+bool file_changed_since(const char *path, int64_t time)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && nanoseconds(status.st_mtim) >= time &&
+           nanoseconds(status.st_mtim) / 1000 <= g_get_real_time();
 }

@@ -4,6 +4,7 @@
 #include "base/base.h"
 
 #include <sys/types.h>
+#include <time.h>
 
 /* A descriptor for g_auto, which must start as -1 or as the result of open. */
 typedef int Descriptor;
@@ -22,6 +23,7 @@ char *path_for_people(const char *path);
 bool path_exists(const char *path);
 bool is_folder(const char *path);
 bool is_file(const char *path);
+bool is_link(const char *path);
 
 /* Reads a file, a pipe, or "-" for standard input. Refuses more than `limit` bytes. */
 GString *file_read(const char *path, size_t limit, GError **error);
@@ -30,6 +32,8 @@ char *file_text(const char *path);
 /* Up to `size` bytes from `offset`, which counts from the end when negative. Returns how many. */
 size_t file_peek(const char *path, off_t offset, char *buffer, size_t size);
 bool fd_write(int fd, const void *data, size_t size);
+/* Adds all of `data` to the end of a file, or else none of it. */
+bool fd_append(int fd, const void *data, size_t size);
 /* Replaces the file in one step. `size` may be -1 for a string. */
 bool file_write(const char *path, const char *data, gssize size, GError **error);
 /* Keeps the mode and the time of modification, and makes the copy writable by its owner. */
@@ -48,10 +52,16 @@ Strings *tree_list(const char *path);
 Strings *tree_programs(const char *path);
 /* Never follows links. A missing path is no error. */
 bool tree_remove(const char *path, GError **error);
-/* Removes the entries of `folder` that match the shell's `pattern`, but for the `count` that
- * changed last. What cannot be removed stays. */
-void folder_keep_newest(const char *folder, const char *pattern, guint count);
-/* Makes it the newest for that. */
+/* The paths in `folder` whose names match the shell's `pattern`, the one that changed last first.
+ */
+Strings *folder_newest_first(const char *folder, const char *pattern);
+/* Makes it the first for that. */
 void folder_touch(const char *path);
 /* Bytes on disk, counting hard links once. */
 int64_t tree_size(const char *path);
+
+int64_t nanoseconds(struct timespec time);
+/* The present, in nanoseconds, by the coarse clock that files get their times from. */
+int64_t file_time_now(void);
+/* Whether it was written between `time`, in nanoseconds, and now. */
+bool file_changed_since(const char *path, int64_t time);

@@ -104,13 +104,11 @@ static bool write_in_place(int fd, const char *name, const char *data, size_t si
 {
     struct stat status;
     bool was_empty = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
-    bool written =
-        (fd >= 0 && fd_write(fd, data, size)) || fail_errno(error, "cannot write %s", name);
-    if (written && was_empty)
+    if (fd < 0 || !(was_empty ? fd_append : fd_write)(fd, data, size))
+        return fail_errno(error, "cannot write %s", name);
+    if (was_empty)
         put_seal_in_time(fd, data, size);
-    else if (was_empty && ftruncate(fd, 0) != 0)
-        g_prefix_error(error, "%s is cut short: ", name);
-    return written;
+    return true;
 }
 
 bool sealed_file_write(const char *path, const char *data, size_t size, GError **error)

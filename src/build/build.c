@@ -1,6 +1,7 @@
 #include "build/build.h"
 
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/overhead.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -84,12 +85,13 @@ static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **erro
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     g_autofree char *done = recipe_path(recipe, BUILD_DONE);
-    if (!tree_remove(done, error))
+    if (!marked_folder_use(recipe->folder, error) || !tree_remove(done, error))
         return false;
     g_autoptr(Strings) names = folder_list(recipe->folder);
     EACH (const char, name, names) {
         g_autofree char *path = recipe_path(recipe, name);
-        if ((stage != STAGE_WITH_PROFILE || !g_str_equal(name, BUILD_PROFILE)) &&
+        if (!is_mark_of(name, recipe->folder) &&
+            (stage != STAGE_WITH_PROFILE || !g_str_equal(name, BUILD_PROFILE)) &&
             !tree_remove(path, error))
             return false;
     }
@@ -105,10 +107,9 @@ static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **erro
 bool build_make_links(const Project *project, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(project->baseline_link);
-    unlink(project->baseline_link);
-    unlink(project->alias);
+    work_remove_alias(project->builds);
     return plain_path_make(project->builds, project->plain_builds, error) &&
-           folder_make(folder, error) &&
+           marked_folder_use(folder, error) && tree_remove(project->baseline_link, error) &&
            (symlink(project->baseline_folder, project->baseline_link) == 0 ||
             fail_errno(error, "cannot write %s", project->baseline_link));
 }
@@ -230,7 +231,7 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inpu
     g_autofree char *from = recipe_path(donor, BUILD_PROFILE),
                     *to = recipe_path(recipe, BUILD_PROFILE);
     g_autoptr(Strings) files = tree_list(from);
-    if (!tree_remove(recipe->folder, error))
+    if (!marked_folder_reset(recipe->folder, error))
         return false;
     EACH (const char, file, files) {
         /* gcc keeps the path of an object that was named by it. */

@@ -1,6 +1,7 @@
 #include "build/cache.h"
 
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/overhead.h"
 
 #include <stdio.h>
@@ -57,7 +58,7 @@ static char *aside_path(const Recipe *recipe, const char *key)
 bool cache_has_aside(const Recipe *recipe)
 {
     g_autofree char *aside = aside_path(recipe, recipe->key);
-    return is_folder(aside);
+    return folder_is_marked(aside);
 }
 
 /* A step that fails only costs a build, since cache_get checks the key. */
@@ -71,11 +72,10 @@ void cache_bring_back(const Recipe *recipe)
     g_autofree char *other = present ? aside_path(recipe, present) : NULL,
                     *own = aside_path(recipe, recipe->key),
                     *pattern = g_strconcat(recipe->folder_name, "-*", NULL);
-    if (other && rename(recipe->folder, other) == 0)
-        folder_touch(other);
-    if (is_folder(own) && tree_remove(recipe->folder, NULL))
-        rename(own, recipe->folder);
-    folder_keep_newest(recipe->project->builds, pattern, MOST_SET_ASIDE);
+    if (other)
+        marked_folder_rename(recipe->folder, other, NULL);
+    marked_folder_rename(own, recipe->folder, NULL);
+    marked_folders_keep(recipe->project->builds, pattern, MOST_SET_ASIDE);
 }
 
 Inputs *cache_inputs(const Recipe *recipe)

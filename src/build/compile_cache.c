@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/overhead.h"
 #include "base/text.h"
 #include "build/file_state.h"
@@ -136,19 +137,19 @@ CompileCache *compile_cache_open(Arena *arena, const Recipe *recipe)
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     const Project *project = recipe->project;
     CompileCache *cache = arena_make(arena, CompileCache);
-    *cache =
-        (CompileCache){.arena = arena,
-                       .recipe = recipe,
-                       .program = arena_take_text(arena, find_ccache()),
-                       .folder = arena_printf(arena, "%s/" COMPILE_CACHE_FOLDER, project->work),
-                       .differing = arena_take_table(arena, table_new())};
-    g_autofree char *records = path_join(cache->folder, "records"), *name = record_name(recipe),
+    *cache = (CompileCache){.arena = arena,
+                            .recipe = recipe,
+                            .program = arena_take_text(arena, find_ccache()),
+                            .folder = arena_printf(arena, "%s/" WORK_COMPILE_CACHE, project->work),
+                            .differing = arena_take_table(arena, table_new())};
+    g_autofree char *records = path_join(cache->folder, "records"),
+                    *objects = path_join(cache->folder, "objects"), *name = record_name(recipe),
                     *tree = recipe_path(recipe, BUILD_TREE);
-    cache->link = arena_take_text(arena, recipe_plain_path(recipe, COMPILE_CACHE_FOLDER));
-    if (!cache->program || !folder_make(records, NULL) ||
+    cache->link = arena_take_text(arena, recipe_plain_path(recipe, WORK_COMPILE_CACHE));
+    if (!cache->program || !marked_folder_use(records, NULL) || !marked_folder_use(objects, NULL) ||
         symlink(cache->folder, cache->link) != 0 || symlink(tree, project->alias) != 0)
         return NULL;
-    folder_keep_newest(records, "*", KEPT_RECORDS);
+    marked_folder_trim(records, KEPT_RECORDS);
     cache->record = arena_take_text(arena, path_join(records, name));
     take_record(cache);
     g_autoptr(Strings) sought = table_sorted_keys(cache->sought);
@@ -198,7 +199,8 @@ void compile_cache_add_rules(const CompileCache *cache, ShimRuleList *rules)
         /* Where it runs the preprocessor, ccache leaves such options out of the key. */
         {RULE_CACHE_FLAG, NULL, arena_printf(arena, "-Ubuildoff_%s", key)},
         {RULE_CACHE_VARIABLE, NULL, arena_printf(arena, "CCACHE_DIR=%s/objects", cache->link)},
-        {RULE_CACHE_VARIABLE, NULL, arena_printf(arena, "CCACHE_TEMPDIR=%s/tmp", cache->link)},
+        {RULE_CACHE_VARIABLE, NULL,
+         arena_printf(arena, "CCACHE_TEMPDIR=%s/objects/tmp", cache->link)},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_CONFIGPATH=/dev/null"},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_MAXSIZE=" COMPILE_CACHE_SIZE},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_NOINODECACHE=1"},
@@ -214,8 +216,7 @@ static bool made_by_step(const Trace *trace, const char *path)
 {
     struct stat status;
     return g_hash_table_contains(trace->written, path) ||
-           (lstat(path, &status) == 0 &&
-            status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec >= trace->began);
+           (lstat(path, &status) == 0 && nanoseconds(status.st_mtim) >= trace->began);
 }
 
 /* Of a missing path that is only looked at, a compiler cares only whether it becomes a folder. */
@@ -295,7 +296,7 @@ bool compile_cache_close(CompileCache *cache, Trace *trace)
     note_trace(cache, trace);
     if (!trusted)
         forget_lookups(cache);
-    unlink(cache->recipe->project->alias);
+    work_remove_alias(cache->recipe->project->builds);
     unlink(cache->link);
     add_skipped_uses(cache, cache->tools, trace);
     add_skipped_uses(cache, cache->sought, trace);

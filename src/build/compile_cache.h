@@ -7,7 +7,6 @@
 
 #include "build/shim_rules.h"
 
-#define COMPILE_CACHE_FOLDER "compile-cache"
 #define COMPILE_CACHE_SIZE "5G"
 
 typedef struct CompileCache CompileCache;

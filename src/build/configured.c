@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/overhead.h"
 #include "build/file_state.h"
 
@@ -13,21 +14,18 @@
 #define RECORD_FILE "record.json"
 #define MADE_FOLDER "made"
 
+/* `name` is NULL for the folder itself. */
 static char *kept_path(const Recipe *recipe, const char *name)
 {
-    return path_join(recipe->project->work, CONFIGURED_FOLDER, recipe->folder_name, name);
+    return path_join(recipe->project->work, WORK_CONFIGURED, recipe->folder_name, name);
 }
 
 void configured_forget(const Recipe *recipe)
 {
-    g_autofree char *record = kept_path(recipe, RECORD_FILE), *folder = kept_path(recipe, "");
-    unlink(record);
-    tree_remove(folder, NULL);
-}
-
-static int64_t nanoseconds(struct timespec time)
-{
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    g_autofree char *record = kept_path(recipe, RECORD_FILE), *folder = kept_path(recipe, NULL);
+    if (folder_is_marked(folder))
+        unlink(record);
+    marked_folder_remove(folder, NULL);
 }
 
 static void look_into(const char *top, const char *folder, GHashTable *states)
@@ -133,7 +131,8 @@ static bool copy_entry(const char *from_folder, const char *to_folder, const cha
 void configured_keep(const Recipe *recipe, GHashTable *before, const Trace *trace)
 {
     configured_forget(recipe);
-    if (trace_gap(trace) || changes_outside(recipe, trace))
+    g_autofree char *kept = kept_path(recipe, NULL);
+    if (trace_gap(trace) || changes_outside(recipe, trace) || !marked_folder_use(kept, NULL))
         return;
     g_autoptr(GHashTable) after = configured_look(recipe), used = table_new();
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();

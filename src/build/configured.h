@@ -3,8 +3,6 @@
 
 #include "build/recipe.h"
 
-#define CONFIGURED_FOLDER "configured"
-
 /* For a fresh copy of the source. If it can be put back, sets `restored`, and adds the files
  * outside the build that `configure` used to `seen`. */
 bool configured_restore(const Recipe *recipe, Inputs *seen, bool *restored, GError **error);

@@ -29,28 +29,6 @@ bool file_is_volatile(const char *path)
     return is_in_any(path, places) && !is_in_any(path, storage);
 }
 
-bool path_is_of_work(const char *path, const char *work)
-{
-    static const char *const parts[] = {
-        "builds",     "sources",       "inputs",     "scratch",       "compile-cache",
-        "configured", "results.jsonl", "tune.jsonl", "history.jsonl", "tuned.json",
-        NULL};
-    const char *relative = path_inside(path, work);
-    return relative && (!*relative || is_in_any(relative, parts));
-}
-
-static int64_t time_of(const struct stat *status)
-{
-    return status->st_mtim.tv_sec * INT64_C(1000000000) + status->st_mtim.tv_nsec;
-}
-
-bool file_changed_since(const char *path, int64_t time)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && time_of(&status) >= time &&
-           time_of(&status) / 1000 <= g_get_real_time();
-}
-
 /* An empty file may be a report that is yet to be written, by `buildoff run >file`. */
 static bool is_ours(const char *path, const char *work)
 {
@@ -89,6 +67,6 @@ char *file_state(const char *path, FileUse use, const char *study_folder, const 
     if (use == FILE_LOOKED_AT ||
         (file_is_of_system(path) && !path_inside(path, "/etc") && !path_inside(path, study_folder)))
         return g_strdup_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, (int64_t)status.st_size,
-                               time_of(&status));
+                               nanoseconds(status.st_mtim));
     return fingerprint_of(path);
 }

@@ -9,11 +9,7 @@ typedef enum { FILE_READ = 'A', FILE_LISTED = 'B', FILE_LOOKED_AT = 'C' } FileUs
 
 /* The listing of `study_folder` leaves out `work`, and reports. */
 char *file_state(const char *path, FileUse use, const char *study_folder, const char *work);
-/* Whether it was written between `time`, in nanoseconds, and now. */
-bool file_changed_since(const char *path, int64_t time);
 /* Whether it belongs to the distribution, and not to the user. */
 bool file_is_of_system(const char *path);
 /* Whether it shows the machine's passing state, or caches what other files say. */
 bool file_is_volatile(const char *path);
-/* Whether buildoff keeps it there. The user may have files of their own in a work folder. */
-bool path_is_of_work(const char *path, const char *work);

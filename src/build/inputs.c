@@ -2,7 +2,9 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/mark.h"
 #include "build/file_state.h"
+#include "build/work_folder.h"
 #include "process/environment.h"
 
 /* A name starts with one of these, or with a FileUse. Messages list them in this order. */
@@ -296,10 +298,10 @@ Inputs *inputs_remember(const Inputs *inputs, const char *work, const char *subj
 {
     g_autoptr(GChecksum) digest = digest_new();
     digest_text(digest, subject);
-    g_autofree char *name = digest_key(digest), *folder = path_join(work, "inputs"),
+    g_autofree char *name = digest_key(digest), *folder = path_join(work, WORK_LATEST),
                     *path = path_join(folder, name);
     g_autoptr(json_t) before = json_load_file(path, 0, NULL), now = inputs_to_json(inputs);
-    if (!json_equal(before, now) && folder_make(folder, NULL))
+    if (!json_equal(before, now) && marked_folder_use(folder, NULL))
         json_save(path, now, NULL);
     return before ? inputs_from_json(before) : NULL;
 }

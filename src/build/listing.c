@@ -1,6 +1,7 @@
 #include "build/listing.h"
 
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/seal.h"
 #include "binary/object.h"
 #include "process/tool.h"
@@ -68,13 +69,18 @@ static bool is_build_folder(const char *path)
            holds(path, "meson-private") || g_str_equal(path_name(path), "CMakeFiles");
 }
 
+bool holds_store(const char *folder)
+{
+    g_autofree char *results = path_join(folder, "results.jsonl");
+    char start[PEEK_BYTES];
+    return memmem(start, file_peek(results, 0, start, sizeof start), "\"buildoff-results\"", 18);
+}
+
 static bool is_work_folder(const char *path)
 {
-    g_autofree char *results = path_join(path, "results.jsonl");
-    char start[PEEK_BYTES];
-    return g_str_equal(path_name(path), ".buildoff") ||
-           (holds(path, "recipe.sh") && holds(path, "source.sha256")) /* an export */ ||
-           memmem(start, file_peek(results, 0, start, sizeof start), "\"buildoff-results\"", 18);
+    return g_str_equal(path_name(path), ".buildoff") || folder_is_marked(path) ||
+           holds_store(path) ||
+           (holds(path, "recipe.sh") && holds(path, "source.sha256")) /* an export */;
 }
 
 static bool is_own_stream(const struct stat *status)

@@ -19,3 +19,5 @@ bool study_keeps(const Study *study, const char *relative);
 /* Whether it looks like a report or a log of buildoff's. Saving one beside the source does not make
  * a new source. This is no licence to replace the file: base/seal.h decides that. */
 bool is_own_output(const char *path);
+
+bool holds_store(const char *folder);

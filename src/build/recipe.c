@@ -7,14 +7,13 @@
 #include "base/words.h"
 #include "build/plain_path.h"
 
+#include "base/mark.h"
 #include "process/command.h"
 #include "toolchain/bolt.h"
 #include "toolchain/discovery.h"
 
 /* Raise this when builds made by an earlier version can no longer be used. */
-#define BUILD_FORMAT "5"
-
-enum { KEPT_SNAPSHOTS = 8 };
+#define BUILD_FORMAT "6"
 
 Project *project_new(const Study *study, const char *work, const char *output)
 {
@@ -24,15 +23,15 @@ Project *project_new(const Study *study, const char *work, const char *output)
         .arena = arena,
         .study = study,
         .work = arena_text(arena, work),
-        .source_folder = arena_take_text(arena, path_join(work, "sources")),
+        .source_folder = arena_take_text(arena, path_join(work, WORK_SOURCES)),
         .excluded = arena_take_list(arena, strings_new()),
         .sources = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
         .toolchains = arena_take_table(arena, g_hash_table_new(g_str_hash, g_str_equal)),
     };
-    project->builds = arena_printf(arena, "%s/builds", work);
+    project->builds = arena_printf(arena, "%s/" WORK_BUILDS, work);
     project->plain_builds = arena_take_text(arena, plain_path_to(project->builds));
     project->alias = arena_printf(arena, "%s/" BUILD_TREE, project->builds);
-    project->baseline_link = arena_printf(arena, "%s/inputs/baseline", work);
+    project->baseline_link = arena_printf(arena, "%s/" WORK_LATEST "/baseline", work);
     project->environment = arena_take_table(arena, environment_for_steps());
     table_set(project->environment, "STUDY", study->folder);
     table_set(project->environment, "JOBS", arena_printf(arena, "%d", cpus_available()));
@@ -48,11 +47,8 @@ Project *project_new(const Study *study, const char *work, const char *output)
 
 void project_free(Project *project)
 {
-    if (!project)
-        return;
-    if (g_hash_table_size(project->sources))
-        folder_keep_newest(project->source_folder, "????????????", KEPT_SNAPSHOTS);
-    arena_free(project->arena);
+    if (project)
+        arena_free(project->arena);
 }
 
 static const Source *get_source(Project *project, const char *ref, GError **error)
@@ -74,7 +70,7 @@ static gboolean has_hash(void *ref, void *source, void *hash)
 bool project_drop_source(Project *project, const Source *source, GError **error)
 {
     g_hash_table_foreach_remove(project->sources, has_hash, source->hash);
-    return tree_remove(source->snapshot, error);
+    return marked_folder_remove(source->folder, error);
 }
 
 static const Toolchain *get_toolchain(Project *project, const char *cc, const char *cxx,

@@ -3,6 +3,7 @@
 
 #include "build/inputs.h"
 #include "build/source.h"
+#include "build/work_folder.h"
 #include "helper/protocol.h"
 #include "toolchain/toolchain.h"
 
@@ -54,9 +55,6 @@ Places recipe_places(const Recipe *recipe);
 #define INPUT_SOURCE "the source"
 #define INPUT_PATCHES "a patch"
 
-#define BUILD_PREFIX "prefix"
-#define BUILD_DATA "data"
-#define BUILD_DONE "done.json"
 /* A path in the recipe's folder. */
 char *recipe_path(const Recipe *recipe, const char *name);
 /* The same with no odd character, for the commands of a build. */

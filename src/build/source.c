@@ -2,10 +2,12 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/overhead.h"
 #include "build/unpack.h"
 #include "git/repository.h"
 #include "git/trees.h"
+#include "helper/protocol.h"
 #include "process/interrupt.h"
 #include "process/tool.h"
 
@@ -110,19 +112,24 @@ static char *hash_entries(const char *root, const Listing *listing, GError **err
     return digest_entries(digest, root, listing, error) ? digest_key(digest) : NULL;
 }
 
+static void place_snapshot(Source *source, const char *sources)
+{
+    replace_text(&source->folder, path_join(sources, source->hash));
+    replace_text(&source->snapshot, path_join(source->folder, BUILD_TREE));
+}
+
 /* The snapshot is named after what was really copied, in case a file changed meanwhile. */
 static bool make_snapshot(Source *source, const char *root, const char *sources, GError **error)
 {
-    g_autofree char *incoming = path_join(sources, "incoming");
-    if (!copy_entries(root, &source->listing, incoming, error))
+    g_autofree char *incoming = path_join(sources, "being-copied"),
+                    *tree = path_join(incoming, BUILD_TREE);
+    if (!marked_folder_reset(incoming, error) || !add_entries(root, &source->listing, tree, error))
         return false;
-    replace_text(&source->hash, hash_entries(incoming, &source->listing, error));
+    replace_text(&source->hash, hash_entries(tree, &source->listing, error));
     if (!source->hash)
         return false;
-    replace_text(&source->snapshot, path_join(sources, source->hash));
-    return tree_remove(source->snapshot, error) &&
-           (rename(incoming, source->snapshot) == 0 ||
-            fail_errno(error, "cannot make %s", source->snapshot));
+    place_snapshot(source, sources);
+    return marked_folder_rename(incoming, source->folder, error);
 }
 
 bool source_check_out(const Study *study, const char *ref, const char *target, GError **error)
@@ -151,11 +158,13 @@ char *source_commit(const Study *study, const char *ref, const Strings *excluded
     return tree ? g_steal_pointer(&commit) : NULL;
 }
 
-static char *unpack(const Study *study, const char *ref, const char *target, GError **error)
+/* Returns the root of the source, which is within `scratch` unless it is the user's own folder. */
+static char *unpack(const Study *study, const char *ref, const char *scratch, GError **error)
 {
     if (!ref && is_folder(study->source))
         return g_strdup(study->source);
-    if (!folder_reset(target, error))
+    g_autofree char *target = path_join(scratch, BUILD_TREE);
+    if (!marked_folder_reset(scratch, error) || !folder_make(target, error))
         return NULL;
     if (ref)
         return source_check_out(study, ref, target, error) ? g_strdup(target) : NULL;
@@ -175,7 +184,7 @@ static bool snapshot_is_whole(const Source *source)
 Source *source_take(const Study *study, const char *sources, const char *ref,
                     const Strings *excluded, GError **error)
 {
-    g_autofree char *unpacked = path_join(sources, "unpacked");
+    g_autofree char *unpacked = path_join(sources, "being-unpacked");
     g_autofree char *root = unpack(study, ref, unpacked, error);
     if (!root)
         return NULL;
@@ -191,10 +200,12 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
     source->linked = linked_folders(root, &source->listing);
     if (!(source->hash = hash_entries(root, &source->listing, error)))
         return NULL;
-    source->snapshot = path_join(sources, source->hash);
+    place_snapshot(source, sources);
     bool ready = snapshot_is_whole(source) || make_snapshot(source, root, sources, error);
-    folder_touch(source->snapshot);
-    return ready && tree_remove(unpacked, error) ? g_steal_pointer(&source) : NULL;
+    return ready && marked_folder_use(source->folder, error) &&
+                   marked_folder_remove(unpacked, error)
+               ? g_steal_pointer(&source)
+               : NULL;
 }
 
 void source_free(Source *source)
@@ -205,6 +216,7 @@ void source_free(Source *source)
     list_free(source->linked);
     g_free(source->hash);
     g_free(source->commit);
+    g_free(source->folder);
     g_free(source->snapshot);
     g_free(source);
 }
@@ -245,8 +257,8 @@ bool source_copy(const Source *source, const Strings *patches, const char *targe
 
 char *source_first_change(const Source *source, const char *hash)
 {
-    g_autofree char *sources = g_path_get_dirname(source->snapshot),
-                    *earlier = path_join(sources, hash);
+    g_autofree char *sources = g_path_get_dirname(source->folder),
+                    *earlier = path_join(sources, hash, BUILD_TREE);
     g_autoptr(Strings) files = tree_list(earlier), now = tree_list(source->snapshot);
     strings_add_all(files, now);
     for (guint i = 0; i < files->len && is_folder(earlier); i++) {
@@ -257,4 +269,19 @@ char *source_first_change(const Source *source, const char *hash)
             return g_strdup(AT(files, i));
     }
     return NULL;
+}
+
+/* As a listing has them: a folder's files come right after its own name. */
+static int in_order_of_listing(const void *first, const void *second)
+{
+    g_autofree char *a = g_strdelimit(g_strdup(*(const char *const *)first), "/", '\1'),
+                    *b = g_strdelimit(g_strdup(*(const char *const *)second), "/", '\1');
+    return strcmp(a, b);
+}
+
+char *source_hash_of(const char *folder)
+{
+    g_auto(Listing) listing = {.entries = tree_list(folder)};
+    list_sort(listing.entries, in_order_of_listing);
+    return hash_entries(folder, &listing, NULL);
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     char *hash;
+    char *folder; /* the marked one that holds it */
     char *snapshot;
     char *commit; /* NULL outside git */
     bool dirty;   /* it has edits on top of that */
@@ -29,3 +30,6 @@ bool copy_as_source(const Study *study, const char *path, const Strings *exclude
                     const char *target, GError **error);
 /* The first file in which `source` differs from the snapshot `hash`; NULL if that is gone. */
 char *source_first_change(const Source *source, const char *hash);
+
+/* The hash that a source would have with just the files in `folder`; NULL if one cannot be read. */
+char *source_hash_of(const char *folder);

@@ -12,6 +12,6 @@ char *unpack_tarball(const char *tarball, const char *target, GError **error)
         return NULL;
     g_autoptr(Strings) names = folder_list(target);
     g_autofree char *only = names->len == 1 ? path_join(target, AT(names, 0)) : NULL;
-    bool wrapped = only && is_folder(only) && !g_file_test(only, G_FILE_TEST_IS_SYMLINK);
+    bool wrapped = only && is_folder(only) && !is_link(only);
     return g_strdup(wrapped ? only : target);
 }

@@ -2,14 +2,12 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "build/compile_cache.h"
-#include "build/configured.h"
+#include "build/adoption.h"
+#include "build/work_folder.h"
 #include "cli/workplace.h"
 
 Status command_clean(Options *options, GError **error)
 {
-    static const char *const parts[] = {"builds", "sources", COMPILE_CACHE_FOLDER,
-                                        CONFIGURED_FOLDER, SCRATCH_FOLDER};
     if (!options_take_study(options, "clean", error))
         return STATUS_USAGE;
     const char *work = options_work_path(options);
@@ -22,11 +20,9 @@ Status command_clean(Options *options, GError **error)
     if (!lock)
         return STATUS_USAGE;
     int64_t before = tree_size(work);
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        g_autofree char *part = path_join(work, parts[i]);
-        if (!tree_remove(part, error))
-            return STATUS_USAGE;
-    }
+    work_adopt(work);
+    if (!work_clean(work, error))
+        return STATUS_USAGE;
     progress(PROGRESS_STEP, "freed %s; the results stay in %s",
              format_bytes((double)(before - tree_size(work))).text, shown);
     return STATUS_DONE;

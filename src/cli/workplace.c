@@ -2,8 +2,11 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "build/adoption.h"
+#include "build/work_folder.h"
 #include "cli/commands.h"
 #include "git/repository.h"
+#include "process/interrupt.h"
 #include "reader/reader.h"
 #include "remote/pack.h"
 #include "study/load.h"
@@ -91,6 +94,8 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
         table_set(options->settings, LIMIT_KEY,
                   arena_printf(options->arena, "%.15g%%", 100 * study->settings.limit));
     study->settings.limit = -1;
+    Strings *own_variants = arena_take_list(options->arena, TEXTS_OF(study->variants, name));
+    strings_add(own_variants, WORKING_TREE);
     EACH (const char, name, options->question.variants)
         tuned_variant_load(study, work, name);
     if (options->question.baseline)
@@ -108,7 +113,8 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
                               .command = options->command,
                               .settings = options_settings(options, study->settings),
                               .question = &options->question,
-                              .fresh = options->fresh}};
+                              .fresh = options->fresh},
+                             own_variants};
     return check_choices(options, study, work, error) && deliver_check(options, error);
 }
 
@@ -120,6 +126,20 @@ static void open_up_for_users(const Study *study)
             umask(022);
 }
 
+typedef struct {
+    const char *work;
+    int64_t since;
+    const Strings *variants;
+} Pruning;
+
+/* After an interruption, the builds that were not reached yet are still wanted. */
+static void prune(void *data)
+{
+    g_autofree Pruning *pruning = data;
+    if (!interrupt_signal())
+        work_prune(pruning->work, pruning->since, pruning->variants);
+}
+
 bool workplace_open_store(const Options *options, Workplace *workplace, GError **error)
 {
     const char *work = workplace->plan.work;
@@ -127,6 +147,9 @@ bool workplace_open_store(const Options *options, Workplace *workplace, GError *
     if (!(workplace->store =
               arena_keep(options->arena, store_open(work, error), (GDestroyNotify)store_free)))
         return false;
+    work_adopt(work);
+    Pruning pruning = {work, file_time_now(), workplace->own_variants};
+    arena_keep(options->arena, g_memdup2(&pruning, sizeof pruning), prune);
     g_autofree char *ignore = path_join(work, ".gitignore");
     if (g_str_equal(path_name(work), ".buildoff") && !path_exists(ignore))
         file_write(ignore, "*\n", -1, NULL);

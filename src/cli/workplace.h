@@ -10,12 +10,14 @@ typedef struct {
     const Variant *like; /* the one that revisions are built as */
     Store *store;
     Plan plan;
+    const Strings *own_variants; /* the names in the study file, whose builds are worth keeping */
 } Workplace;
 
 /* For commands whose one argument is the study. */
 bool options_take_study(Options *options, const char *command, GError **error);
 /* Loads and checks the study, and writes nothing. The options' arena owns it. */
 bool workplace_read(const Options *options, Workplace *workplace, GError **error);
+/* The work folder is pruned when the command ends, before it is unlocked. */
 bool workplace_open_store(const Options *options, Workplace *workplace, GError **error);
 /* Both of those. */
 bool workplace_open(const Options *options, Workplace *workplace, GError **error);

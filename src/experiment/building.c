@@ -1,6 +1,7 @@
 #include "experiment/building.h"
 
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
@@ -116,6 +117,8 @@ static bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launc
     if (!build_make_links(recipe->project, error))
         return false;
     cache_bring_back(recipe);
+    if (!marked_folder_use(recipe->folder, error))
+        return false;
     own_files_restore(recipe);
     g_autofree char *change = cache_note_recipe(recipe), *stale = NULL;
     if (cache_get(recipe, &build->finished, &stale)) {

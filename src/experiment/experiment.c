@@ -1,6 +1,7 @@
 #include "experiment/experiment.h"
 
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/progress.h"
 #include "base/words.h"
 #include "build/configured.h"
@@ -271,7 +272,7 @@ bool experiment_discard(Experiment *experiment, const char *name, GError **error
         source_is_used |=
             other->build && g_str_equal(other->build->recipe->source->hash, recipe->source->hash);
     configured_forget(recipe);
-    return tree_remove(recipe->folder, error) &&
+    return marked_folder_remove(recipe->folder, error) &&
            (source_is_used || project_drop_source(experiment->project, recipe->source, error));
 }
 

@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "explain/paths.h"
@@ -214,9 +215,11 @@ static Explanation *explain_in(Arena *arena, const Inquiry *inquiry, const char 
 /* Only an explanation that was interrupted leaves its rounds for the next. */
 Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed, GError **error)
 {
-    g_autofree char *folder = path_join(inquiry->plan.work, SCRATCH_FOLDER, "explain");
+    g_autofree char *folder = work_scratch(inquiry->plan.work, "explain", error);
+    if (!folder)
+        return NULL;
     Explanation *explanation = explain_in(arena, inquiry, folder, variant_failed, error);
     if (explanation || !interrupt_signal())
-        tree_remove(folder, NULL);
+        marked_folder_remove(folder, NULL);
     return explanation;
 }

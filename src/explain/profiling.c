@@ -22,8 +22,9 @@ static bool reset_for_all_users(const char *folder, GError **error)
 
 char *profiling_scratch(const Experiment *experiment, GError **error)
 {
-    g_autofree char *folder = path_join(experiment_plan(experiment)->work, "builds", "profiler");
-    return reset_for_all_users(folder, error) ? g_steal_pointer(&folder) : NULL;
+    g_autofree char *marked = work_scratch(experiment_plan(experiment)->work, "profiler", error),
+                    *folder = marked ? path_join(marked, "files") : NULL;
+    return folder && reset_for_all_users(folder, error) ? g_steal_pointer(&folder) : NULL;
 }
 
 static bool has_other_cases(const Sample *sample, const char *case_name)

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/mark.h"
 #include "experiment/experiment.h"
 #include "history/steps.h"
 #include "history/trial_policy.h"
@@ -64,7 +65,7 @@ static bool open_lab(History *history, const char *first, GError **error)
     EACH (const Cell, cell, cells)
         lab->most_at_once = cell->workload->server ? MOST_SERVERS_AT_ONCE : lab->most_at_once;
     g_autofree char *key = journal_key(history, first),
-                    *path = path_join(history->plan->work, "history.jsonl");
+                    *path = path_join(history->plan->work, WORK_HISTORY_JOURNAL);
     lab->journal = arena_keep(history->arena, journal_open(path, key, history->plan->fresh, error),
                               (GDestroyNotify)journal_free);
     return lab->journal;
@@ -239,8 +240,8 @@ bool history_run(const Plan *plan, const Variant *like, const Range *range, Stor
                  GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autofree char *scratch = path_join(plan->work, SCRATCH_FOLDER, "history");
-    g_autoptr(Store) rounds = store_open(scratch, error);
+    g_autofree char *scratch = work_scratch(plan->work, "history", error);
+    g_autoptr(Store) rounds = scratch ? store_open(scratch, error) : NULL;
     if (!rounds)
         return false;
     Timeline *timeline = timeline_new(arena);
@@ -261,5 +262,5 @@ bool history_run(const Plan *plan, const Variant *like, const Range *range, Stor
                         .settings = plan->settings}};
     bool done = steps_find(&history.lab, range, error) && store_findings(&history, store, error);
     experiment_free(history.experiment);
-    return done && tree_remove(scratch, error);
+    return done && marked_folder_remove(scratch, error);
 }

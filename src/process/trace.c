@@ -14,8 +14,7 @@
 
 Trace *trace_new(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+
     Trace *trace = g_new(Trace, 1);
     *trace = (Trace){.code = table_new(),
                      .read = table_new(),
@@ -26,7 +25,7 @@ Trace *trace_new(void)
                      .bound = table_new(),
                      .connected = table_new(),
                      .ends = table_new(),
-                     .began = now.tv_sec * INT64_C(1000000000) + now.tv_nsec};
+                     .began = file_time_now()};
     return trace;
 }
 

@@ -1,7 +1,9 @@
 #include "remote/dispatch.h"
 
 #include "base/digest.h"
+#include "base/mark.h"
 #include "base/progress.h"
+#include "build/work_folder.h"
 #include "process/interrupt.h"
 #include "remote/connection.h"
 #include "remote/pack.h"
@@ -59,7 +61,7 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
     const char *const texts[] = {g_get_host_name(), plan->work, share->origin};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         digest_text(digest, texts[i]);
-    g_autofree char *id = digest_key(digest), *own_work = path_join(plan->work, "builds", "worker");
+    g_autofree char *id = digest_key(digest), *own_work = path_join(plan->work, WORK_LOCAL_HOST);
     struct stat status = {0};
     stat(pack, &status);
     bool changes_user = false;
@@ -140,9 +142,13 @@ static void converse(Store *store, ConnectionList *connections)
 bool dispatch_run(const Dispatch *dispatch, const Plan *plan, Store *store, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autofree char *pack = path_join(plan->work, "sources", "pack.tar.gz");
+    g_autofree char *scratch = work_scratch(plan->work, "hosts", error),
+                    *pack = scratch ? path_join(scratch, "pack.tar.gz") : NULL,
+                    *own_work = path_join(plan->work, WORK_LOCAL_HOST);
     g_autoptr(Strings) commits = dispatch->range ? TEXTS_OF(dispatch->range->commits, id) : NULL;
-    if (!pack_write(plan->study, commits, plan->work, pack, error))
+    if (!pack || !tree_remove(pack, error) ||
+        (strings_have(dispatch->hosts, "local") && !marked_folder_use(own_work, error)) ||
+        !pack_write(plan->study, commits, plan->work, pack, error))
         return false;
     ShareList *shares = arena_list(arena);
     ConnectionList *connections = arena_list(arena);
@@ -162,5 +168,6 @@ bool dispatch_run(const Dispatch *dispatch, const Plan *plan, Store *store, GErr
     }
     converse(store, connections);
     signal(SIGPIPE, usual);
-    return tree_remove(pack, error) && interrupt_check(error) && store_check(store, error);
+    return marked_folder_remove(scratch, error) && interrupt_check(error) &&
+           store_check(store, error);
 }

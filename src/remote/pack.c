@@ -2,11 +2,13 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/progress.h"
 #include "base/seal.h"
 #include "build/source.h"
 #include "build/study_files.h"
 #include "build/unpack.h"
+#include "build/work_folder.h"
 #include "git/trees.h"
 #include "process/tool.h"
 
@@ -135,8 +137,9 @@ bool pack_write(const Study *study, const Strings *commits, const char *work, co
                 GError **error)
 {
     progress(PROGRESS_STATUS, "packing the study");
-    g_autofree char *scratch = path_join(work, "sources", "pack"), *top = path_join(scratch, TOP),
-                    *tar = path_resolve(output, NULL), *made = path_join(scratch, "made.tar.gz");
+    g_autofree char *scratch = path_join(work, WORK_SCRATCH, "pack"),
+                    *top = path_join(scratch, TOP), *tar = path_resolve(output, NULL),
+                    *made = path_join(scratch, "made.tar.gz");
     g_autofree char *study_path = path_join(top, STUDY_FILE),
                     *manifest_path = path_join(top, PACK_MANIFEST),
                     *readme = path_join(top, "README");
@@ -150,13 +153,14 @@ bool pack_write(const Study *study, const Strings *commits, const char *work, co
                     "--numeric-owner", "--file", made, TOP, NULL);
     replace_text(&command->folder, g_strdup(scratch));
     add_commits(study, excluded, manifest);
-    return folder_reset(top, error) && add_files(study, excluded, top, manifest, error) &&
+    return marked_folder_reset(scratch, error) && folder_make(top, error) &&
+           add_files(study, excluded, top, manifest, error) &&
            (commits ? add_range(study, commits, top, manifest, error)
                     : add_revisions(study, top, manifest, error)) &&
            file_write(study_path, study->text, -1, error) &&
            file_write(readme, instructions, -1, error) &&
            json_save(manifest_path, manifest, error) && tool_read(command, NULL, NULL, error) &&
-           hand_over(made, output, error) && tree_remove(scratch, error);
+           hand_over(made, output, error) && marked_folder_remove(scratch, error);
 }
 
 bool is_pack(const char *path)
@@ -168,14 +172,16 @@ bool is_pack(const char *path)
 
 char *pack_open(const char *pack, const char *folder, GError **error)
 {
-    g_autofree char *tar = path_resolve(pack, NULL),
-                    *incoming = g_strconcat(folder, ".incoming", NULL);
-    g_autofree char *top =
-        folder_reset(incoming, error) ? unpack_tarball(tar, incoming, error) : NULL;
-    g_autofree char *manifest = top ? path_join(top, PACK_MANIFEST) : NULL;
+    g_autofree char *tar = path_resolve(pack, NULL), *fingerprint = fingerprint_of(pack),
+                    *incoming = g_strconcat(folder, ".XXXXXX", NULL);
+    if (!g_mkdtemp_full(incoming, 0777) && !fail_errno(error, "cannot make %s", folder))
+        return NULL;
+    g_autofree char *top = unpack_tarball(tar, incoming, error),
+                    *manifest = top ? path_join(top, PACK_MANIFEST) : NULL,
+                    *mark = top ? path_join(top, FINGERPRINT_FILE) : NULL;
     bool opened = top &&
                   (is_file(manifest) || fail(error, "%s was not made by 'buildoff pack'", pack)) &&
-                  tree_remove(folder, error) &&
+                  file_write(mark, fingerprint, -1, error) &&
                   (rename(top, folder) == 0 || fail_errno(error, "cannot make %s", folder));
     tree_remove(incoming, NULL);
     return opened ? path_join(folder, STUDY_FILE) : NULL;
@@ -195,7 +201,7 @@ char *pack_open_here(const char *pack, GError **error)
         return NULL;
     }
     g_autofree char *study = pack_open(pack, folder, error);
-    if (!study || !file_write(mark, fingerprint, -1, error))
+    if (!study)
         return NULL;
     progress(PROGRESS_STEP, "unpacked into %s; the results go to %s/.buildoff/results.jsonl",
              folder, folder);

@@ -8,7 +8,7 @@
 bool pack_write(const Study *study, const Strings *commits, const char *work, const char *output,
                 GError **error);
 bool is_pack(const char *path);
-/* Replaces `folder`, and returns the path of the study in it. */
+/* Makes the new `folder`, and returns the path of the study in it. */
 char *pack_open(const char *pack, const char *folder, GError **error);
 /* The same in a folder named after the pack, here. One that holds this pack already is kept. */
 char *pack_open_here(const char *pack, GError **error);

@@ -125,6 +125,7 @@ Job *worker_receive(Arena *arena, GError **error)
     g_autofree char *folder = choose_folder(message), *pack = path_join(folder, "pack"),
                     *unpacked = path_join(folder, "study");
     if (!folder_make(folder, error) || !lock_folder(arena, folder, error) ||
+        !tree_remove(unpacked, error) ||
         !receive_file(pack, json_get_number(message, "bytes"), error))
         return NULL;
     g_thread_unref(g_thread_new("input", wait_for_end_of_input, NULL));

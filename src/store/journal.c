@@ -1,6 +1,7 @@
 #include "store/journal.h"
 
 #include "base/files.h"
+#include "base/mark.h"
 
 #include <fcntl.h>
 
@@ -13,15 +14,18 @@ Journal *journal_open(const char *path, const char *key, bool fresh, GError **er
 {
     g_autoptr(Journal) journal = g_new(Journal, 1);
     *journal = (Journal){g_strdup(path), g_strdup(key), json_object()};
-    if (fresh && !tree_remove(journal->path, error))
-        return NULL;
-    g_autofree char *text = file_text(journal->path);
+    g_autofree char *text = file_text(path);
+    bool is_journal = text ? !*text : !path_exists(path);
     for (char *rest = text; rest;) {
         g_autoptr(json_t) entry = json_loads(strsep(&rest, "\n"), 0, NULL);
-        if (g_strcmp0(json_get_text(entry, "key"), key) == 0 && json_get_text(entry, "step"))
-            json_object_set(journal->steps, json_get_text(entry, "step"), entry);
+        const char *its_key = json_get_text(entry, "key"), *step = json_get_text(entry, "step");
+        is_journal |= its_key && step;
+        if (!fresh && step && g_strcmp0(its_key, key) == 0)
+            json_object_set(journal->steps, step, entry);
     }
-    return g_steal_pointer(&journal);
+    return (is_journal || fail_in_the_way(error, path)) && (!fresh || tree_remove(path, error))
+               ? g_steal_pointer(&journal)
+               : NULL;
 }
 
 void journal_free(Journal *journal)
@@ -47,6 +51,6 @@ bool journal_add(Journal *journal, const char *step, json_t *outcome, GError **e
     json_append_to(line, outcome, JSON_COMPACT);
     json_set(journal->steps, step, outcome);
     g_auto(Descriptor) fd = open(journal->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    return (fd >= 0 && fd_write(fd, line->str, line->len)) ||
+    return (fd >= 0 && fd_append(fd, line->str, line->len)) ||
            fail_errno(error, "cannot write %s", journal->path);
 }

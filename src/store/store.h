@@ -6,9 +6,6 @@
 #include "store/file.h"
 
 #define STORE_FILE "results.jsonl"
-/* In the work folder: holds the stores of rounds that are in no report, until they are finished. */
-#define SCRATCH_FOLDER "scratch"
-
 typedef struct Store {
     Results *results;
     Session *session; /* after store_begin_session */

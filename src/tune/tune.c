@@ -3,6 +3,7 @@
 #include "analysis/collect.h"
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/mark.h"
 #include "base/progress.h"
 #include "tune/tuned.h"
 
@@ -67,7 +68,7 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
     if (!menu_fill(menu, experiment_proof(experiment, base->name), base->lto, error))
         return false;
     g_autofree char *key = journal_key(plan, menu, experiment);
-    g_autofree char *path = path_join(plan->work, "tune.jsonl");
+    g_autofree char *path = path_join(plan->work, WORK_TUNE_JOURNAL);
     g_autoptr(Journal) journal = journal_open(path, key, plan->fresh, error);
     Candidates pool = {arena,   experiment,        menu,
                        journal, arena_list(arena), seconds_now() - started};
@@ -143,9 +144,11 @@ Tuning *tune(Arena *arena, const Plan *plan, Store *store, GError **error)
     *tuning =
         (Tuning){.menu = menu, .candidates = arena_list(arena), .contenders = arena_list(arena)};
     Plan confirming = *plan;
-    g_autofree char *races = path_join(plan->work, SCRATCH_FOLDER, "tune");
-    if (!menu || !search(arena, plan, menu, races, tuning, &confirming.settings.budget, error) ||
-        !tree_remove(races, error))
+    g_autofree char *races = menu && tuned_variants_check(plan->work, error)
+                                 ? work_scratch(plan->work, "tune", error)
+                                 : NULL;
+    if (!races || !search(arena, plan, menu, races, tuning, &confirming.settings.budget, error) ||
+        !marked_folder_remove(races, error))
         return NULL;
     Question question = {base->name, false, arena_list(arena), plan->question->workloads, NULL};
     list_add(question.variants, base->name);

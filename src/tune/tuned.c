@@ -1,8 +1,8 @@
 #include "tune/tuned.h"
 
 #include "base/files.h"
-
-#define VARIANTS_FILE "tuned.json"
+#include "base/mark.h"
+#include "build/work_folder.h"
 
 json_t *tuned_variant_keys(const Variant *variant, const Variant *base)
 {
@@ -24,10 +24,22 @@ json_t *tuned_variant_keys(const Variant *variant, const Variant *base)
     return keys;
 }
 
+bool tuned_variants_check(const char *work, GError **error)
+{
+    g_autofree char *path = path_join(work, WORK_TUNED_VARIANTS);
+    g_autoptr(json_t) all = json_load_file(path, 0, NULL);
+    bool is_record = json_object_size(all);
+    const char *name = NULL;
+    const json_t *keys = NULL;
+    json_object_foreach (all, name, keys)
+        is_record &= json_get_text(keys, "like") != NULL;
+    return is_record || !path_exists(path) || fail_in_the_way(error, path);
+}
+
 bool tuned_variant_save(const Study *study, const char *work, const Variant *variant,
                         const Variant *base, GError **error)
 {
-    g_autofree char *path = path_join(work, VARIANTS_FILE);
+    g_autofree char *path = path_join(work, WORK_TUNED_VARIANTS);
     g_autoptr(json_t) earlier = json_load_file(path, 0, NULL), all = json_object();
     json_object_update(all, earlier);
     /* A build is known by the name of the variant that it was made for. */
@@ -77,7 +89,7 @@ static void add_variant(Study *study, const json_t *keys, const char *name)
 
 void tuned_variant_load(Study *study, const char *work, const char *name)
 {
-    g_autofree char *path = path_join(work, VARIANTS_FILE);
+    g_autofree char *path = path_join(work, WORK_TUNED_VARIANTS);
     g_autoptr(json_t) all = json_load_file(path, 0, NULL);
     const json_t *keys = json_object_get(all, name);
     const char *owner = FIND(study->variants, name, name) ? NULL : json_get_text(keys, "build_of");
