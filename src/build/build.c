@@ -40,7 +40,7 @@ static GHashTable *build_environment(const Recipe *recipe)
     GHashTable *environment = environment_copy(recipe->environment);
     if (!g_hash_table_contains(recipe->spec->env, "DESTDIR"))
         g_hash_table_remove(environment, "DESTDIR");
-    table_set(environment, "GIT_CEILING_DIRECTORIES", recipe->folder);
+
     for (const BuildVariable *variable = build_variables; variable->name; variable++)
         if (variable->forced || !g_hash_table_contains(environment, variable->name))
             table_set(environment, variable->name, variable->value);
@@ -101,7 +101,10 @@ static bool clear_earlier_stage(const Recipe *recipe, Stage stage, GError **erro
         if (!folder_make(path, error))
             return false;
     }
-    return true;
+    /* A command that has lost its variables, as under env -i or sudo, searches upward for a
+     * repository all the same. It stops at this file. */
+    g_autofree char *barrier = recipe_path(recipe, ".git");
+    return file_write(barrier, "gitdir: none-above-the-private-copy\n", -1, error);
 }
 
 bool build_make_links(const Project *project, GError **error)

@@ -4,7 +4,7 @@
 #include "base/mark.h"
 #include "base/seal.h"
 #include "binary/object.h"
-#include "process/tool.h"
+#include "git/repository.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -17,7 +17,8 @@ typedef struct {
     const char *root;
     const Strings *excluded;
     GHashTable *ignored;
-    Listing listing;
+    Listing *listing;
+    GError *problem;
 } Walk;
 
 bool study_keeps(const Study *study, const char *relative)
@@ -42,14 +43,16 @@ static bool may_hold_kept(const Study *study, const char *folder)
 static void note_ignored(Walk *walk, const char *relative)
 {
     g_autofree char *folder = path_join(walk->root, relative);
-    g_autofree char *ignored_itself =
-        tool_line(command_new("git", "-C", folder, "check-ignore", folder, NULL));
-    g_autoptr(Command) command =
-        command_new("git", "-C", folder, "ls-files", "-z", "--others", "--ignored",
-                    "--exclude-standard", "--directory", NULL);
-    g_autoptr(GString) names = ignored_itself ? NULL : tool_output(command, NULL);
-    for (size_t at = 0; names && at < names->len; at += strlen(names->str + at) + 1) {
-        char *path = path_join(relative, names->str + at);
+    bool in_checkout = false;
+    if (walk->problem || !git_accepts(folder, &in_checkout, &walk->problem) || !in_checkout ||
+        git_ignores(folder))
+        return;
+    g_autoptr(Strings) names =
+        git_records(git_command(folder, "ls-files", "-z", "--others", "--ignored",
+                                "--exclude-standard", "--directory", NULL),
+                    &walk->problem);
+    for (guint i = 0; names && i < names->len; i++) {
+        char *path = path_join(relative, AT(names, i));
         if (g_str_has_suffix(path, "/"))
             path[strlen(path) - 1] = '\0';
         g_hash_table_insert(walk->ignored, path, NULL);
@@ -122,15 +125,15 @@ static void visit_file(Walk *walk, const char *relative, const char *path,
     bool kept = study_keeps(walk->study, relative);
     if (!kept &&
         (object_is_build_product(start, size) || g_str_equal(path_name(path), "CMakeCache.txt")))
-        strings_add(walk->listing.products, relative);
+        strings_add(walk->listing->products, relative);
     else if (kept || !(is_own_stream(status) || has_own_marks(path, start, size)))
-        strings_add(walk->listing.entries, relative);
+        strings_add(walk->listing->entries, relative);
 }
 
 static void visit_folder(Walk *walk, const char *folder, bool use_git, bool only_kept)
 {
     g_autofree char *absolute = path_join(walk->root, folder);
-    if (use_git && (!*folder || holds(absolute, ".git")))
+    if (use_git && (!*folder || git_is_checkout(absolute)))
         note_ignored(walk, folder);
     g_autoptr(Strings) names = folder_list(absolute);
     EACH (const char, name, names) {
@@ -142,7 +145,7 @@ static void visit_folder(Walk *walk, const char *folder, bool use_git, bool only
             lstat(path, &status) != 0 || (ignored && !may_hold_kept(walk->study, relative)))
             continue;
         if (S_ISDIR(status.st_mode) && !is_work_folder(path) && !is_build_folder(path)) {
-            strings_addf(walk->listing.entries, "%s/", relative);
+            strings_addf(walk->listing->entries, "%s/", relative);
             visit_folder(walk, relative, use_git, ignored);
         } else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) {
             visit_file(walk, relative, path, &status);
@@ -150,12 +153,14 @@ static void visit_folder(Walk *walk, const char *folder, bool use_git, bool only
     }
 }
 
-Listing listing_make(const Study *study, const char *root, const Strings *excluded, bool use_git)
+bool listing_make(Listing *listing, const Study *study, const char *root, const Strings *excluded,
+                  bool use_git, GError **error)
 {
     g_autoptr(GHashTable) ignored = table_new();
-    Walk walk = {study, root, excluded, ignored, {strings_new(), strings_new()}};
+    *listing = (Listing){strings_new(), strings_new()};
+    Walk walk = {study, root, excluded, ignored, listing, NULL};
     visit_folder(&walk, "", use_git, false);
-    return walk.listing;
+    return !walk.problem || pass_on(error, &walk.problem);
 }
 
 void listing_clear(Listing *listing)

@@ -8,8 +8,9 @@ typedef struct {
     Strings *products; /* object code that was left out */
 } Listing;
 
-/* `excluded` holds absolute paths. Git is asked only if `use_git`. */
-Listing listing_make(const Study *study, const char *root, const Strings *excluded, bool use_git);
+/* `excluded` holds absolute paths. Git is asked only if `use_git`, and then must answer. */
+bool listing_make(Listing *listing, const Study *study, const char *root, const Strings *excluded,
+                  bool use_git, GError **error);
 void listing_clear(Listing *listing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 

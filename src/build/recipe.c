@@ -148,10 +148,24 @@ static GHashTable *make_environment(const Project *project, GHashTable *env, con
     return g_steal_pointer(&environment);
 }
 
+/* The recipe's folder lies within the user's repository, as a rule, and git must not look that far
+ * up. The plain path has no colon, which would part it in two. */
+static GHashTable *environment_in_folder(const Recipe *recipe, GHashTable *env,
+                                         const char *baseline, GError **error)
+{
+    static const char ceilings[] = "GIT_CEILING_DIRECTORIES";
+    GHashTable *environment =
+        make_environment(recipe->project, env, recipe->folder, baseline, error);
+    if (environment)
+        g_hash_table_replace(
+            environment, g_strdup(ceilings),
+            g_strjoin(":", recipe->plain_folder, g_hash_table_lookup(environment, ceilings), NULL));
+    return environment;
+}
+
 GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GError **error)
 {
-    return make_environment(recipe->project, spec->env, recipe->folder,
-                            recipe->project->baseline_folder, error);
+    return environment_in_folder(recipe, spec->env, recipe->project->baseline_folder, error);
 }
 
 static void add_training(Inputs *inputs, const Study *study, const char *what, const Strings *names)
@@ -255,9 +269,8 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
         project->baseline_folder = recipe->folder;
     const char *baseline = recipe_places(recipe).baseline ? project->baseline_link : recipe->folder;
     return resolved &&
-                   (recipe->environment =
-                        arena_take_table(arena, make_environment(project, spec->env, recipe->folder,
-                                                                 baseline, error))) &&
+                   (recipe->environment = arena_take_table(
+                        arena, environment_in_folder(recipe, spec->env, baseline, error))) &&
                    (recipe->flags = split_flags(recipe, spec->flags, error)) &&
                    (recipe->ldflags = split_flags(recipe, spec->ldflags, error))
                ? recipe

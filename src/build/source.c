@@ -102,8 +102,9 @@ bool copy_as_source(const Study *study, const char *path, const Strings *exclude
 {
     if (!is_folder(path))
         return tree_remove(target, error) && file_copy_into_folders(path, target, error);
-    g_auto(Listing) listing = listing_make(study, path, excluded, use_git);
-    return add_entries(path, &listing, target, error);
+    g_auto(Listing) listing = {0};
+    return listing_make(&listing, study, path, excluded, use_git, error) &&
+           add_entries(path, &listing, target, error);
 }
 
 static char *hash_entries(const char *root, const Listing *listing, GError **error)
@@ -195,7 +196,9 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
             list_add(left_out, path_join(root, relative));
     }
     g_autoptr(Source) source = g_new0(Source, 1);
-    source->listing = listing_make(study, root, left_out, g_str_equal(root, study->source));
+    if (!listing_make(&source->listing, study, root, left_out,
+                      g_str_equal(root, study->source) && !study->packed, error))
+        return NULL;
     source->commit = source_commit(study, ref, excluded, &source->dirty);
     source->linked = linked_folders(root, &source->listing);
     if (!(source->hash = hash_entries(root, &source->listing, error)))

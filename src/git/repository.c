@@ -17,15 +17,61 @@ Command *git_command(const char *folder, ...)
         strings_add(command->arguments, "--git-dir=.");
         strings_add(command->arguments, "--work-tree=.");
     }
-    /* A hook has these, for another folder than this. */
-    g_hash_table_remove(command->environment, "GIT_DIR");
-    g_hash_table_remove(command->environment, "GIT_INDEX_FILE");
     va_list arguments;
     va_start(arguments, folder);
     for (const char *word; (word = va_arg(arguments, const char *));)
         strings_add(command->arguments, word);
     va_end(arguments);
     return command;
+}
+
+Strings *git_records(Command *command, GError **error)
+{
+    g_autoptr(Command) owned = command;
+    g_autoptr(GString) output = tool_output(command, error);
+    Strings *records = output ? strings_new() : NULL;
+    for (size_t at = 0; output && at < output->len; at += strlen(output->str + at) + 1)
+        strings_add(records, output->str + at);
+    return records;
+}
+
+bool git_is_checkout(const char *folder)
+{
+    g_autofree char *entry = path_join(folder, ".git"), *head = path_join(entry, "HEAD");
+    g_autofree char *repository =
+        is_file(entry)
+            ? tool_line(command_new("git", "rev-parse", "--resolve-git-dir", entry, NULL))
+            : NULL;
+    return repository || path_exists(head);
+}
+
+bool git_ignores(const char *path)
+{
+    g_autofree char *folder = is_folder(path) ? g_strdup(path) : g_path_get_dirname(path),
+                    *ignored = tool_line(git_command(folder, "check-ignore", "--", path, NULL));
+    return ignored;
+}
+
+bool git_accepts(const char *folder, bool *in_checkout, GError **error)
+{
+    g_autofree char *top = g_strdup(folder), *entry = path_join(folder, ".git");
+    /* The file may lead nowhere, as in a worktree that was mounted without its repository. */
+    for (*in_checkout = is_file(entry) || git_is_checkout(top); !*in_checkout && strlen(top) > 1;
+         *in_checkout = git_is_checkout(top))
+        replace_text(&top, g_path_get_dirname(top));
+    if (!*in_checkout)
+        return true;
+    g_autoptr(Command) at_top = git_command(top, "rev-parse", "--git-dir", NULL);
+    if (!tool_read(at_top, NULL, NULL, error)) {
+        g_prefix_error(error,
+                       "git refuses the checkout %s, so it is not known what is source: ", top);
+        return false;
+    }
+    /* git does not look up past a ceiling or a mount point. */
+    g_autofree char *inside =
+        tool_line(git_command(folder, "rev-parse", "--is-inside-work-tree", NULL));
+    *in_checkout = g_strcmp0(inside, "true") == 0;
+    return interrupt_check(error);
 }
 
 static char *verify(const char *folder, const char *name)
@@ -50,7 +96,8 @@ char *git_resolve(const char *folder, const char *ref, GError **error)
         return commit;
     g_autoptr(Command) probe = git_command(folder, "rev-parse", "--git-dir", NULL);
     g_autoptr(GError) problem = NULL;
-    if (!interrupt_check(error))
+    bool in_checkout = false;
+    if (!interrupt_check(error) || !git_accepts(folder, &in_checkout, error))
         return NULL;
     if (!tool_read(probe, NULL, NULL, &problem))
         fail(error, "the revision '%s' needs a git repository, and %s is none: %s", ref, folder,
@@ -70,11 +117,13 @@ char *git_tree_at(const char *folder, const char *ref)
 bool git_has_edits(const char *folder, const Strings *ignored)
 {
     g_autofree char *top = tool_line(git_command(folder, "rev-parse", "--show-toplevel", NULL));
-    g_autoptr(Command) command = git_command(folder, "status", "--porcelain", "-z", "--no-renames",
-                                             "--untracked-files=all", "--", ".", NULL);
-    g_autoptr(GString) entries = top ? tool_output(command, NULL) : NULL;
-    for (size_t at = 0; entries && at < entries->len; at += strlen(entries->str + at) + 1) {
-        const char *entry = entries->str + at;
+    g_autoptr(Strings) entries =
+        top ? git_records(git_command(folder, "status", "--porcelain", "-z", "--no-renames",
+                                      "--untracked-files=all", "--", ".", NULL),
+                          NULL)
+            : NULL;
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *entry = AT(entries, i);
         g_autofree char *path = path_join(top, entry + strlen("?? "));
         bool counts = *entry != '?' ||
                       g_regex_match_simple("\\.([ch](c|h|pp|xx)?|[sS])$", path, G_REGEX_RAW, 0);

@@ -6,6 +6,14 @@
 
 /* The arguments end with NULL. */
 Command *git_command(const char *folder, ...) G_GNUC_NULL_TERMINATED;
+/* The NUL-ended records that `command` prints, as under -z. Frees `command`. */
+Strings *git_records(Command *command, GError **error);
+/* Whether it is the top of one, whoever owns that. */
+bool git_is_checkout(const char *folder);
+bool git_ignores(const char *path);
+/* Fails, with git's own words and remedy, if `folder` lies in a checkout that git will not read, as
+ * when that is another user's. Outside any checkout, it only clears `in_checkout`. */
+bool git_accepts(const char *folder, bool *in_checkout, GError **error);
 /* The full hash of the commit that `ref` names. */
 char *git_resolve(const char *folder, const char *ref, GError **error);
 /* The hash of `folder` itself at `ref`; or NULL. */

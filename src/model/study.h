@@ -111,6 +111,7 @@ typedef struct {
     const char *digest;        /* of all that it asks, without `source`, `measure` and `tune` */
     GHashTable *written_paths; /* where each path in its text leads */
     /* The rest is for a pack, which has no repository. */
+    bool packed;
     GHashTable *revisions;  /* the folder that stands for each `ref` */
     GHashTable *commits;    /* the hash of each `ref`, and of "" for the source itself */
     bool dirty;             /* of the source itself */

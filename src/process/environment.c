@@ -97,12 +97,41 @@ static const char *const of_a_job[] = {"SLURM_JOB_ID",
                                        "SLURMD_*",
                                        NULL};
 
+/* git sets these for a hook. They would lead any git command, in any folder, to the user's own
+ * repository. */
+static const char *const of_a_repository[] = {"GIT_DIR",
+                                              "GIT_COMMON_DIR",
+                                              "GIT_WORK_TREE",
+                                              "GIT_IMPLICIT_WORK_TREE",
+                                              "GIT_INDEX_FILE",
+                                              "GIT_PREFIX",
+                                              "GIT_INTERNAL_SUPER_PREFIX",
+                                              "GIT_OBJECT_DIRECTORY",
+                                              "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                              "GIT_QUARANTINE_PATH",
+                                              "GIT_CONFIG",
+                                              "GIT_GRAFT_FILE",
+                                              "GIT_SHALLOW_FILE",
+                                              "GIT_NAMESPACE",
+                                              "GIT_NO_REPLACE_OBJECTS",
+                                              "GIT_REPLACE_REF_BASE",
+                                              NULL};
+
+static bool is_among(const char *name, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, name, 0) == 0)
+            return true;
+    return false;
+}
+
 GHashTable *environment_inherit(void)
 {
     GHashTable *environment = table_new();
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        table_set(environment, *name, g_getenv(*name));
+        if (!is_among(*name, of_a_repository))
+            table_set(environment, *name, g_getenv(*name));
     return environment;
 }
 
@@ -116,14 +145,6 @@ GHashTable *environment_copy(GHashTable *environment)
     return copy;
 }
 
-static bool is_among(const char *name, const char *const *patterns)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, name, 0) == 0)
-            return true;
-    return false;
-}
-
 static bool is_of_session(const char *name)
 {
     /* These are also likely names for a benchmark's own settings. */
@@ -131,8 +152,8 @@ static bool is_of_session(const char *name)
         return g_getenv("STY");
     if ((g_str_equal(name, "LINES") || g_str_equal(name, "COLUMNS")) && strlen(g_getenv(name)) > 3)
         return false;
-    return is_among(name, of_the_shell) || is_among(name, of_the_terminal) ||
-           is_among(name, of_the_login);
+    return is_among(name, of_a_repository) || is_among(name, of_the_shell) ||
+           is_among(name, of_the_terminal) || is_among(name, of_the_login);
 }
 
 GHashTable *environment_for_steps(void)

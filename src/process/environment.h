@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-/* A copy of buildoff's own variables. */
+/* A copy of buildoff's own variables, without those that point git at a repository. */
 GHashTable *environment_inherit(void);
 GHashTable *environment_copy(GHashTable *environment);
 /* Without what only describes the terminal, the shell or the make that started buildoff. */

@@ -205,6 +205,7 @@ static bool read_manifest(Study *study, GError **error)
     study->source = study->folder =
         arena_take_text(study->arena, path_resolve(folder ? folder : "..", top));
     study->commits = arena_take_table(study->arena, json_get_table(manifest, "commits"));
+    study->packed = true;
     study->dirty = json_get_bool(manifest, "dirty");
     study->trees = arena_take_table(study->arena, json_get_table(manifest, "trees"));
     if (json_object_get(manifest, "trees"))
