@@ -72,6 +72,25 @@ bool is_link(const char *path)
     return g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }
 
+char *link_destination(const char *path, const char *place)
+{
+    g_autofree char *written = g_file_read_link(path, NULL), *folder = g_path_get_dirname(place);
+    return written ? g_canonicalize_filename(written, folder) : NULL;
+}
+
+char *link_text_between(const char *from, const char *to)
+{
+    GString *text = g_string_new("./");
+    for (const char *slash = from; (slash = strchr(slash + 1, '/'));)
+        g_string_append(text, "../");
+    return g_string_free(g_string_append(text, to), false);
+}
+
+bool link_make(const char *text, const char *path, GError **error)
+{
+    return symlink(text, path) == 0 || fail_errno(error, "cannot write %s", path);
+}
+
 GString *file_read(const char *path, size_t limit, GError **error)
 {
     g_auto(Descriptor) fd =

@@ -25,6 +25,13 @@ bool is_folder(const char *path);
 bool is_file(const char *path);
 bool is_link(const char *path);
 
+/* Where the link `path` would lead if it lay at `place`, with no further link followed. NULL if it
+ * is no link. */
+char *link_destination(const char *path, const char *place);
+/* The text for a link at `from` that leads to `to`. Both count from the same folder. */
+char *link_text_between(const char *from, const char *to);
+bool link_make(const char *text, const char *path, GError **error);
+
 /* Reads a file, a pipe, or "-" for standard input. Refuses more than `limit` bytes. */
 GString *file_read(const char *path, size_t limit, GError **error);
 /* A small file's content, or NULL. */

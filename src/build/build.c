@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "build/configured.h"
 #include "build/events.h"
+#include "build/left_out.h"
 #include "build/objects.h"
 #include "build/plain_path.h"
 #include "build/profile.h"
@@ -18,22 +19,6 @@
 #include <unistd.h>
 
 #define LOG_FILE "build.log"
-
-char *build_left_out_hint(const Recipe *recipe, const char *problem)
-{
-    EACH (const char, product, recipe->source->listing.products) {
-        g_autofree char *path = path_join(recipe->folder, BUILD_TREE, product);
-        g_autofree char *name = g_regex_escape_string(path_name(product), -1);
-        g_autofree char *pattern = g_strdup_printf("(?<![\\w.-])%s(?![\\w.-])", name);
-        if (!path_exists(path) && g_regex_match_simple(pattern, problem, G_REGEX_RAW, 0))
-            return g_strdup_printf("\n%s in the source folder is compiled code that may be stale, "
-                                   "so it was left out of the copy, and the build "
-                                   "did not make it again. Clean the folder, or list the file "
-                                   "under 'keep' if it is an input.",
-                                   product);
-    }
-    return g_strdup("");
-}
 
 static GHashTable *build_environment(const Recipe *recipe)
 {
@@ -73,7 +58,7 @@ static bool run_step(const Recipe *recipe, Step step, Trace *trace, GError **err
     g_autoptr(Strings) refusals = build_events(recipe, LOG_REFUSAL);
     if (is_interruption(problem))
         return pass_on(error, &problem);
-    g_autofree char *hint = build_left_out_hint(recipe, problem->message),
+    g_autofree char *hint = left_out_hint(recipe, trace, problem->message),
                     *path_hint = plain_path_hint(recipe->project->builds);
     bool strict = regex_matches("warnings being treated as errors|\\[-Werror", problem->message);
     return refusals->len ? fail(error, "%s", AT(refusals, 0))
@@ -113,8 +98,7 @@ bool build_make_links(const Project *project, GError **error)
     work_remove_alias(project->builds);
     return plain_path_make(project->builds, project->plain_builds, error) &&
            marked_folder_use(folder, error) && tree_remove(project->baseline_link, error) &&
-           (symlink(project->baseline_folder, project->baseline_link) == 0 ||
-            fail_errno(error, "cannot write %s", project->baseline_link));
+           link_make(project->baseline_folder, project->baseline_link, error);
 }
 
 static bool configure(const Recipe *recipe, Trace *trace, Inputs *seen, GError **error)

@@ -15,6 +15,3 @@ bool build_with_borrowed_profile(const Recipe *recipe, const Recipe *donor, Inpu
                                  GError **error);
 /* Runs the study's `check`, if it has one. */
 bool build_check(const Recipe *recipe, Inputs *seen, GError **error);
-
-/* A hint to add to `problem` if it may come from object code left out of the copy; else "". */
-char *build_left_out_hint(const Recipe *recipe, const char *problem);

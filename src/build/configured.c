@@ -122,7 +122,7 @@ static bool copy_entry(const char *from_folder, const char *to_folder, const cha
     if (!tree_remove(to, error) || !folder_make(parent, error))
         return false;
     if (link)
-        return symlink(link, to) == 0 || fail_errno(error, "cannot write %s", to);
+        return link_make(link, to, error);
     return is_folder(from) ? folder_make(to, error)
            : is_file(from) ? file_copy(from, to, error)
                            : fail(error, "cannot copy %s", from);

@@ -31,11 +31,18 @@ bool study_keeps(const Study *study, const char *relative)
     return false;
 }
 
+/* Whether the folders that some pattern starts with fit `folder`. A pattern such as *.a has none,
+ * and so does not reach into an ignored build folder. */
 static bool may_hold_kept(const Study *study, const char *folder)
 {
-    EACH (const char, pattern, study->keep)
-        if (path_inside(pattern, folder))
-            return true;
+    EACH (const char, pattern, study->keep) {
+        g_autofree char *bare = g_canonicalize_filename(pattern, "/");
+        for (char *slash; (slash = strrchr(bare + 1, '/'));) {
+            *slash = '\0';
+            if (fnmatch(bare + 1, folder, FNM_PATHNAME) == 0)
+                return true;
+        }
+    }
     return false;
 }
 

@@ -9,8 +9,7 @@
 static bool add_stand_in(const char *folder, const char *name, const char *target, GError **error)
 {
     g_autofree char *link = path_join(folder, name);
-    return path_exists(link) || symlink(target, link) == 0 ||
-           fail_errno(error, "cannot write %s", link);
+    return path_exists(link) || link_make(target, link, error);
 }
 
 static bool write_folder(const ShimRuleList *rules, const char *folder, GError **error)

@@ -11,26 +11,22 @@
 #include "process/interrupt.h"
 #include "process/tool.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A link within the source must stay within the copy, and one that leaves it must still arrive. */
 static char *link_target(const char *root, const char *entry)
 {
-    g_autofree char *path = path_join(root, entry), *folder = g_path_get_dirname(path);
-    g_autofree char *written = g_file_read_link(path, NULL);
-    if (!written)
-        return NULL;
-    g_autofree char *absolute = g_canonicalize_filename(written, folder);
-    const char *inside = path_inside(absolute, root);
+    g_autofree char *path = path_join(root, entry), *absolute = link_destination(path, path);
+    const char *inside = absolute ? path_inside(absolute, root) : NULL;
     if (!inside)
         return g_steal_pointer(&absolute);
-    if (!g_path_is_absolute(written) && !g_str_has_prefix(written, "../"))
-        return g_steal_pointer(&written);
-    GString *relative = g_string_new("./");
-    for (const char *slash = entry; (slash = strchr(slash + 1, '/'));)
-        g_string_append(relative, "../");
-    return g_string_free(g_string_append(relative, inside), false);
+    g_autofree char *written = g_file_read_link(path, NULL);
+    return written && !g_path_is_absolute(written) && !g_str_has_prefix(written, "../")
+               ? g_steal_pointer(&written)
+               : link_text_between(entry, inside);
 }
 
 static Strings *linked_folders(const char *root, const Listing *listing)
@@ -82,8 +78,8 @@ static bool add_entries(const char *root, const Listing *listing, const char *ta
         g_autofree char *link = folder ? NULL : link_target(root, entry);
         if (!folder)
             unlink(to);
-        if (link && symlink(link, to) != 0)
-            return fail_errno(error, "cannot write %s", to);
+        if (link && !link_make(link, to, error))
+            return false;
         if (!interrupt_check(error) ||
             (!link && !(folder ? folder_make(to, error) : file_copy(from, to, error))))
             return false;
@@ -133,14 +129,64 @@ static bool make_snapshot(Source *source, const char *root, const char *sources,
     return marked_folder_rename(incoming, source->folder, error);
 }
 
-bool source_check_out(const Study *study, const char *ref, const char *target, GError **error)
+Strings *source_untracked_kept(const Study *study, const Strings *excluded, GError **error)
+{
+    if (study->packed || !study->keep->len)
+        return strings_copy(study->untracked_kept);
+    g_auto(Listing) listing = {0};
+    if (!listing_make(&listing, study, study->source, excluded, true, error))
+        return NULL;
+    g_autoptr(GHashTable) tracked = git_tracked(study->source);
+    Strings *kept = strings_new();
+    EACH (const char, entry, listing.entries)
+        if (!g_str_has_suffix(entry, "/") && study_keeps(study, entry) &&
+            !g_hash_table_contains(tracked, entry))
+            strings_add(kept, entry);
+    return kept;
+}
+
+/* A revision's own file of the same name stays, as it would in a checkout. */
+static bool add_kept(const Study *study, const Strings *excluded, const char *target,
+                     GError **error)
+{
+    g_autoptr(Strings) kept = source_untracked_kept(study, excluded, error);
+    g_auto(Listing) lacking = {.entries = strings_new()};
+    for (guint i = 0; kept && i < kept->len; i++) {
+        g_autofree char *path = path_resolve(AT(kept, i), target),
+                        *folder = g_path_get_dirname(AT(kept, i));
+        if (path_exists(path) || !path_inside(path, target))
+            continue;
+        strings_addf(lacking.entries, "%s/", folder);
+        strings_add(lacking.entries, AT(kept, i));
+    }
+    return kept && add_entries(study->source, &lacking, target, error);
+}
+
+/* So that make does not try to regenerate files such as configure. */
+static void give_all_one_time(const char *folder)
+{
+    struct timespec now = {.tv_sec = time(NULL) - 1}, times[] = {now, now};
+    g_autoptr(Strings) files = tree_list(folder);
+    EACH (const char, file, files) {
+        g_autofree char *path = path_join(folder, file);
+        utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
+    }
+}
+
+bool source_check_out(const Study *study, const char *ref, const Strings *excluded,
+                      const char *target, Strings *empty, GError **error)
 {
     const char *packed = g_hash_table_lookup(study->revisions, ref);
     g_autoptr(Strings) nothing = strings_new();
-    return packed ? copy_as_source(study, packed, nothing, false, target, error)
-           : study->repository
-               ? git_check_out_packed(study->repository, study->trees, ref, target, error)
-               : git_check_out(study->source, ref, target, error);
+    if (packed)
+        return copy_as_source(study, packed, nothing, false, target, error);
+    if (!(study->repository
+              ? git_check_out_packed(study->repository, study->trees, ref, target, empty, error)
+              : git_check_out(study->source, ref, target, empty, error)) ||
+        !add_kept(study, excluded, target, error))
+        return false;
+    give_all_one_time(target);
+    return true;
 }
 
 char *source_commit(const Study *study, const char *ref, const Strings *excluded, bool *dirty)
@@ -160,15 +206,19 @@ char *source_commit(const Study *study, const char *ref, const Strings *excluded
 }
 
 /* Returns the root of the source, which is within `scratch` unless it is the user's own folder. */
-static char *unpack(const Study *study, const char *ref, const char *scratch, GError **error)
+static char *unpack(const Study *study, const char *ref, const Strings *excluded,
+                    const char *scratch, Strings *empty, GError **error)
 {
-    if (!ref && is_folder(study->source))
+    if (!ref && is_folder(study->source)) {
+        git_add_empty_submodules(study->source, empty);
         return g_strdup(study->source);
-    g_autofree char *target = path_join(scratch, BUILD_TREE);
+    }
+    g_autofree char *within = path_join(scratch, BUILD_TREE), *target = path_resolve(within, NULL);
     if (!marked_folder_reset(scratch, error) || !folder_make(target, error))
         return NULL;
     if (ref)
-        return source_check_out(study, ref, target, error) ? g_strdup(target) : NULL;
+        return source_check_out(study, ref, excluded, target, empty, error) ? g_strdup(target)
+                                                                            : NULL;
     return unpack_tarball(study->source, target, error);
 }
 
@@ -186,7 +236,9 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
                     const Strings *excluded, GError **error)
 {
     g_autofree char *unpacked = path_join(sources, "being-unpacked");
-    g_autofree char *root = unpack(study, ref, unpacked, error);
+    g_autoptr(Source) source = g_new0(Source, 1);
+    source->empty_submodules = strings_new();
+    g_autofree char *root = unpack(study, ref, excluded, unpacked, source->empty_submodules, error);
     if (!root)
         return NULL;
     g_autoptr(Strings) left_out = strings_new();
@@ -195,7 +247,7 @@ Source *source_take(const Study *study, const char *sources, const char *ref,
         if (relative)
             list_add(left_out, path_join(root, relative));
     }
-    g_autoptr(Source) source = g_new0(Source, 1);
+
     if (!listing_make(&source->listing, study, root, left_out,
                       g_str_equal(root, study->source) && !study->packed, error))
         return NULL;
@@ -217,6 +269,7 @@ void source_free(Source *source)
         return;
     listing_clear(&source->listing);
     list_free(source->linked);
+    list_free(source->empty_submodules);
     g_free(source->hash);
     g_free(source->commit);
     g_free(source->folder);

@@ -10,14 +10,19 @@ typedef struct {
     char *commit; /* NULL outside git */
     bool dirty;   /* it has edits on top of that */
     Listing listing;
+    Strings *empty_submodules;
     Strings *linked; /* the folders outside it that its links lead to, and that are not copied */
 } Source;
 
 /* The study's source at `ref`, or as it is now for NULL. `excluded` holds absolute paths. */
 Source *source_take(const Study *study, const char *sources, const char *ref,
                     const Strings *excluded, GError **error);
-/* Fills the empty folder `target` with the source at `ref`. */
-bool source_check_out(const Study *study, const char *ref, const char *target, GError **error);
+/* Fills the empty folder `target` with the source at `ref`, and with the untracked files under
+ * `keep`. `empty`, which may be NULL, gets the submodules that were never fetched. */
+bool source_check_out(const Study *study, const char *ref, const Strings *excluded,
+                      const char *target, Strings *empty, GError **error);
+/* The files under `keep` that no revision can be expected to have. */
+Strings *source_untracked_kept(const Study *study, const Strings *excluded, GError **error);
 /* As in Source. */
 char *source_commit(const Study *study, const char *ref, const Strings *excluded, bool *dirty);
 void source_free(Source *source);

@@ -176,6 +176,11 @@ void build_describe(Store *store, const ActiveVariant *variant)
                        "The profile of %s is partial, since %s. That code was optimised as if it "
                        "never ran, and the build is not kept for another time.",
                        variant->name, build->finished.lost);
+    g_autofree char *empty = strings_join(recipe->source->empty_submodules, ", ");
+    if (*empty && recipe->spec->ref)
+        store_add_note(store, "empty-submodule",
+                       "%s was built without these submodules, which were never fetched: %s.",
+                       variant->name, empty);
     g_autofree char *skipped = bolt_skipped(recipe);
     if (*skipped)
         store_add_note(store, "bolt-skipped",

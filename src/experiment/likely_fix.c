@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "build/build.h"
+#include "build/left_out.h"
 #include "process/tool.h"
 
 #include <unistd.h>
@@ -174,7 +174,7 @@ static char *find_fix(const Failure *failure)
 {
     static char *(*const finders[])(const Failure *) = {for_missing_program, for_port,
                                                         for_missing_file, for_words};
-    g_autofree char *left_out = build_left_out_hint(failure->recipe, failure->problem);
+    g_autofree char *left_out = left_out_hint(failure->recipe, NULL, failure->problem);
     if (*left_out)
         return g_steal_pointer(&left_out);
     for (size_t i = 0; i < G_N_ELEMENTS(finders); i++) {

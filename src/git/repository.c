@@ -114,6 +114,46 @@ char *git_tree_at(const char *folder, const char *ref)
     return verify(folder, name);
 }
 
+bool git_has_path(const char *folder, const char *commit, const char *path)
+{
+    g_autofree char *name = g_strconcat(commit, ":", path, NULL), *object = verify(folder, name);
+    return object;
+}
+
+char *git_path(const char *folder, const char *option)
+{
+    g_autofree char *path = tool_line(git_command(folder, "rev-parse", option, NULL));
+    return path ? path_resolve(path, folder) : NULL;
+}
+
+GHashTable *git_tracked(const char *folder)
+{
+    GHashTable *tracked = table_new();
+    g_autoptr(Strings) paths =
+        git_records(git_command(folder, "ls-files", "-z", "--recurse-submodules", NULL), NULL);
+    for (guint i = 0; paths && i < paths->len; i++)
+        table_set(tracked, AT(paths, i), NULL);
+    return tracked;
+}
+
+void git_add_empty_submodules(const char *folder, Strings *empty)
+{
+    g_autoptr(Strings) entries =
+        git_records(git_command(folder, "ls-files", "-z", "--stage", NULL), NULL);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *path = strchr(AT(entries, i), '\t') + 1;
+        g_autofree char *inner =
+            g_str_has_prefix(AT(entries, i), "160000 ") ? path_join(folder, path) : NULL;
+        g_autoptr(Strings) names = inner ? folder_list(inner) : NULL, below = strings_new();
+        if (names && !names->len)
+            strings_add(empty, path);
+        else if (names && git_is_checkout(inner))
+            git_add_empty_submodules(inner, below);
+        EACH (const char, nested, below)
+            list_add(empty, path_join(path, nested));
+    }
+}
+
 bool git_has_edits(const char *folder, const Strings *ignored)
 {
     g_autofree char *top = tool_line(git_command(folder, "rev-parse", "--show-toplevel", NULL));

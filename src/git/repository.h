@@ -18,6 +18,14 @@ bool git_accepts(const char *folder, bool *in_checkout, GError **error);
 char *git_resolve(const char *folder, const char *ref, GError **error);
 /* The hash of `folder` itself at `ref`; or NULL. */
 char *git_tree_at(const char *folder, const char *ref);
+/* `path` counts from the repository's top. */
+bool git_has_path(const char *folder, const char *commit, const char *path);
+/* The absolute path that `git rev-parse` gives for an `option` such as --git-dir; or NULL. */
+char *git_path(const char *folder, const char *option);
+/* The set of the files below `folder` that git tracks now, in submodules too. Empty outside git. */
+GHashTable *git_tracked(const char *folder);
+/* Adds those below `folder` that are not checked out now. */
+void git_add_empty_submodules(const char *folder, Strings *empty);
 bool git_is_shallow(const char *folder);
 /* Whether a file below it differs from HEAD, or a source file is new. `ignored` holds absolute
  * paths. True where git cannot tell. */

@@ -2,12 +2,10 @@
 
 #include "base/files.h"
 #include "base/progress.h"
+#include "git/checkout.h"
 #include "git/repository.h"
 #include "process/interrupt.h"
 #include "process/tool.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
 
 /* What to do with each tree: that of the source, and then those of its submodules. */
 typedef struct {
@@ -15,19 +13,49 @@ typedef struct {
                   const char *relative, GError **error);
     void *data;
     GHashTable *packed; /* the trees of a packed repository; else NULL */
+    Strings *empty;     /* gets the submodules that were never fetched; or NULL */
 } Walk;
 
-/* One that has been removed or deinitialised since is still among the repository's modules. */
-static char *find_submodule(const char *folder, const char *path)
+static char *find_module_with(const char *commit, const char *folder)
 {
-    g_autofree char *checked_out = path_join(folder, path), *mark = path_join(checked_out, ".git");
-    if (path_exists(mark))
-        return g_steal_pointer(&checked_out);
-    g_autofree char *prefix = tool_line(git_command(folder, "rev-parse", "--show-prefix", NULL)),
-                    *name = path_join("modules", prefix ? prefix : "", path),
-                    *place = tool_line(git_command(folder, "rev-parse", "--git-path", name, NULL)),
-                    *kept = place ? path_resolve(place, folder) : NULL;
-    return kept && is_folder(kept) ? g_steal_pointer(&kept) : NULL;
+    g_autofree char *head = path_join(folder, "HEAD"),
+                    *tree = is_file(head) ? git_tree_at(folder, commit) : NULL;
+    if (tree)
+        return g_strdup(folder);
+    /* A module's name may have slashes, and it may have modules of its own. */
+    g_autofree char *below = path_join(folder, is_file(head) ? "modules" : "");
+    g_autoptr(Strings) names = folder_list(below);
+    char *found = NULL;
+    for (guint i = 0; i < names->len && !found; i++) {
+        g_autofree char *inner = path_join(below, AT(names, i));
+        found = is_link(inner) ? NULL : find_module_with(commit, inner);
+    }
+    return found;
+}
+
+/* The repository that has `commit`. A submodule that has been moved, removed or deinitialised since
+ * is still among the modules, under any name. Failing that, it is the one at `path`; or NULL. */
+static char *find_submodule(const char *folder, const char *path, const char *commit)
+{
+    g_autofree char *present = path_join(folder, path);
+    bool is_present = git_is_checkout(present);
+    g_autofree char *tree = is_present ? git_tree_at(present, commit) : NULL;
+    static const char *const places[] = {"--git-dir", "--git-common-dir"};
+    for (size_t i = 0; !tree && i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *repository = git_path(folder, places[i]),
+                        *modules = repository ? path_join(repository, "modules") : NULL;
+        char *found = modules ? find_module_with(commit, modules) : NULL;
+        if (found)
+            return found;
+    }
+    return is_present ? g_steal_pointer(&present) : NULL;
+}
+
+static bool stays_empty(const Walk *walk, const char *relative)
+{
+    if (walk->empty)
+        strings_add(walk->empty, relative);
+    return true;
 }
 
 static bool walk_trees(const Walk *walk, const char *folder, const char *commit,
@@ -39,75 +67,92 @@ static bool walk_trees(const Walk *walk, const char *folder, const char *commit,
     if (!interrupt_check(error))
         return false;
     if (!tree && *relative)
-        return walk->packed ||
-               fail(error,
-                    "the submodule %s lacks its commit %.12s; 'git fetch' in it may get that",
-                    relative, commit);
+        return walk->packed
+                   ? stays_empty(walk, relative)
+                   : fail(error,
+                          "the submodule %s lacks its commit %.12s; 'git fetch' in it may get that",
+                          relative, commit);
     if (!tree)
         return fail(error, "git has no files of the source at %.12s", commit);
-    g_autoptr(Command) list =
-        git_command(folder, "ls-tree", "--full-tree", "-r", "-d", "-z", tree, NULL);
-    g_autoptr(GString) entries = walk->visit(walk->data, folder, commit, tree, relative, error)
-                                     ? tool_output(list, error)
+    g_autoptr(Strings) entries = walk->visit(walk->data, folder, commit, tree, relative, error)
+                                     ? git_records(git_command(folder, "ls-tree", "--full-tree",
+                                                               "-r", "-d", "-z", tree, NULL),
+                                                   error)
                                      : NULL;
-    for (size_t at = 0; entries && at < entries->len; at += strlen(entries->str + at) + 1) {
-        const char *entry = entries->str + at, *tab = strchr(entry, '\t');
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *entry = AT(entries, i), *tab = strchr(entry, '\t');
         if (!g_str_has_prefix(entry, gitlink))
             continue;
         entry += strlen(gitlink);
         g_autofree char *inner = g_strndup(entry, (size_t)(tab - entry)),
-                        *from = walk->packed ? g_strdup(folder) : find_submodule(folder, tab + 1),
+                        *from = walk->packed ? g_strdup(folder)
+                                             : find_submodule(folder, tab + 1, inner),
                         *below = path_join(relative, tab + 1);
-        if (from && !walk_trees(walk, from, inner, below, error))
+        if (!(from ? walk_trees(walk, from, inner, below, error) : stays_empty(walk, below)))
             return false;
     }
     return entries;
 }
 
-/* Through an index of its own, since git archive leaves out files marked export-ignore. */
-static bool check_out(void *data, const char *folder, const char *commit, const char *tree,
-                      const char *relative, GError **error)
+typedef struct {
+    const char *target;
+    bool packed;
+} Filling;
+
+static bool fill(void *data, const char *folder, const char *commit, const char *tree,
+                 const char *relative, GError **error)
 {
-    g_autofree char *target = path_join(*(const char **)data, relative),
-                    *index = path_join(target, ".buildoff-index"),
-                    *prefix = g_strdup_printf("--prefix=%s/", target),
-                    *top = tool_line(git_command(folder, "rev-parse", "--show-toplevel", NULL));
-    g_autoptr(Command) read = git_command(
-        top ? top : folder, "-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null",
-        "read-tree", "--no-sparse-checkout", "--no-recurse-submodules", tree, NULL);
-    g_autoptr(Command) write =
-        git_command(top ? top : folder, "checkout-index", "--all", prefix, NULL);
-    table_set(read->environment, "GIT_INDEX_FILE", index);
-    table_set(write->environment, "GIT_INDEX_FILE", index);
-    return folder_make(target, error) && tool_read(read, NULL, NULL, error) &&
-           tool_read(write, NULL, NULL, error) && tree_remove(index, error);
+    const Filling *filling = data;
+    g_autofree char *target = path_join(filling->target, relative),
+                    *scratch = g_strconcat(filling->target, ".checkout", NULL),
+                    *prefix = tool_line(git_command(folder, "rev-parse", "--show-prefix", NULL));
+    Checkout checkout = {folder, filling->packed ? tree : commit, scratch, filling->packed};
+    return checkout_path(&checkout, prefix ? prefix : "", target, error);
 }
 
-static bool check_out_all(const char *folder, GHashTable *packed, const char *commit,
-                          const char *target, GError **error)
+/* A link must lead where it would in the user's checkout at that commit. So one that leaves the
+ * source's folder, but not the repository, is replaced by what the commit has there. */
+static bool settle_link(const Checkout *checkout, const char *top, const char *target,
+                        const char *entry, GError **error)
 {
-    if (!walk_trees(&(Walk){check_out, &target, packed}, folder, commit, "", error))
+    g_autofree char *path = path_join(target, entry), *at_home = path_join(checkout->folder, entry),
+                    *leads_to = link_destination(path, at_home);
+    if (!leads_to)
+        return true;
+    const char *in_source = path_inside(leads_to, checkout->folder),
+               *in_repository = path_inside(leads_to, top);
+    g_autofree char *as_written = link_destination(path, path);
+    if (in_source && path_inside(as_written, target))
+        return true;
+    if (!tree_remove(path, error))
         return false;
-    /* One time for all, so that make does not try to regenerate files such as configure. */
-    struct timespec now = {.tv_sec = time(NULL) - 1}, times[] = {now, now};
-    g_autoptr(Strings) files = tree_list(target);
-    EACH (const char, file, files) {
-        g_autofree char *path = path_join(target, file);
-        utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
-    }
+    if (!in_source && in_repository && git_has_path(top, checkout->treeish, in_repository))
+        return checkout_path(checkout, in_repository, path, error);
+    g_autofree char *text = in_source ? link_text_between(entry, in_source) : g_strdup(leads_to);
+    return link_make(text, path, error);
+}
+
+bool git_check_out(const char *folder, const char *ref, const char *target, Strings *empty,
+                   GError **error)
+{
+    g_autofree char *commit = git_resolve(folder, ref, error),
+                    *top = git_path(folder, "--show-toplevel"),
+                    *scratch = g_strconcat(target, ".checkout", NULL);
+    if (!commit || !walk_trees(&(Walk){fill, &(Filling){target, false}, NULL, empty}, folder,
+                               commit, "", error))
+        return false;
+    g_autoptr(Strings) entries = tree_list(target);
+    EACH (const char, entry, entries)
+        if (!settle_link(&(Checkout){folder, commit, scratch, false}, top, target, entry, error))
+            return false;
     return true;
 }
 
-bool git_check_out(const char *folder, const char *ref, const char *target, GError **error)
-{
-    g_autofree char *commit = git_resolve(folder, ref, error);
-    return commit && check_out_all(folder, NULL, commit, target, error);
-}
-
 bool git_check_out_packed(const char *repository, GHashTable *trees, const char *commit,
-                          const char *target, GError **error)
+                          const char *target, Strings *empty, GError **error)
 {
-    return check_out_all(repository, trees, commit, target, error);
+    return walk_trees(&(Walk){fill, &(Filling){target, true}, trees, empty}, repository, commit, "",
+                      error);
 }
 
 typedef struct {
@@ -140,8 +185,8 @@ bool git_pack_trees(const char *folder, const Strings *commits, const char *targ
     /* One that fails here fails on the other side too, as a commit that cannot be built. */
     EACH (const char, commit, commits) {
         progress(PROGRESS_STATUS, "packing commit %u of %u", commit_index + 1, commits->len);
-        if (!walk_trees(&(Walk){want_tree, &(Packing){trees, wanted}, NULL}, folder, commit, "",
-                        NULL))
+        if (!walk_trees(&(Walk){want_tree, &(Packing){trees, wanted}, NULL, NULL}, folder, commit,
+                        "", NULL))
             g_hash_table_remove(trees, commit);
     }
     g_autofree char *format =

@@ -10,6 +10,7 @@ Study *study_new(void)
     Study *study = arena_make(arena, Study);
     *study = (Study){.arena = arena,
                      .keep = arena_list(arena),
+                     .untracked_kept = arena_list(arena),
                      .variants = arena_list(arena),
                      .workloads = arena_list(arena),
                      .settings = settings_default(),

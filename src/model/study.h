@@ -112,10 +112,11 @@ typedef struct {
     GHashTable *written_paths; /* where each path in its text leads */
     /* The rest is for a pack, which has no repository. */
     bool packed;
-    GHashTable *revisions;  /* the folder that stands for each `ref` */
-    GHashTable *commits;    /* the hash of each `ref`, and of "" for the source itself */
-    bool dirty;             /* of the source itself */
-    const char *repository; /* for a range of commits, as git_pack_trees makes it; or NULL */
+    GHashTable *revisions;   /* the folder that stands for each `ref` */
+    GHashTable *commits;     /* the hash of each `ref`, and of "" for the source itself */
+    Strings *untracked_kept; /* see source_untracked_kept */
+    bool dirty;              /* of the source itself */
+    const char *repository;  /* for a range of commits, as git_pack_trees makes it; or NULL */
     GHashTable *trees;
 } Study;
 

@@ -82,7 +82,8 @@ static bool add_files(const Study *study, const Strings *excluded, const char *t
 }
 
 /* The other side gets no repository. */
-static bool add_revisions(const Study *study, const char *top, json_t *manifest, GError **error)
+static bool add_revisions(const Study *study, const Strings *excluded, const char *top,
+                          json_t *manifest, GError **error)
 {
     g_autoptr(GHashTable) revisions = table_new();
     EACH (const Variant, variant, study->variants) {
@@ -92,7 +93,7 @@ static bool add_revisions(const Study *study, const char *top, json_t *manifest,
                         *target = path_join(top, relative);
         table_set(revisions, variant->build.ref, relative);
         if (!folder_make(target, error) ||
-            !source_check_out(study, variant->build.ref, target, error))
+            !source_check_out(study, variant->build.ref, excluded, target, NULL, error))
             return false;
     }
     json_set(manifest, "revisions", json_table(revisions));
@@ -115,13 +116,15 @@ static void add_commits(const Study *study, const Strings *excluded, json_t *man
     json_set(manifest, "commits", commits);
 }
 
-static bool add_range(const Study *study, const Strings *commits, const char *top, json_t *manifest,
-                      GError **error)
+static bool add_range(const Study *study, const Strings *excluded, const Strings *commits,
+                      const char *top, json_t *manifest, GError **error)
 {
     g_autoptr(GHashTable) trees = table_new();
     g_autofree char *repository = path_join(top, PACK_REPOSITORY);
-    if (!git_pack_trees(study->source, commits, repository, trees, error))
+    g_autoptr(Strings) kept = source_untracked_kept(study, excluded, error);
+    if (!kept || !git_pack_trees(study->source, commits, repository, trees, error))
         return false;
+    json_set(manifest, "kept", json_strings(kept));
     json_set(manifest, "trees", json_table(trees));
     return true;
 }
@@ -155,8 +158,8 @@ bool pack_write(const Study *study, const Strings *commits, const char *work, co
     add_commits(study, excluded, manifest);
     return marked_folder_reset(scratch, error) && folder_make(top, error) &&
            add_files(study, excluded, top, manifest, error) &&
-           (commits ? add_range(study, commits, top, manifest, error)
-                    : add_revisions(study, top, manifest, error)) &&
+           (commits ? add_range(study, excluded, commits, top, manifest, error)
+                    : add_revisions(study, excluded, top, manifest, error)) &&
            file_write(study_path, study->text, -1, error) &&
            file_write(readme, instructions, -1, error) &&
            json_save(manifest_path, manifest, error) && tool_read(command, NULL, NULL, error) &&

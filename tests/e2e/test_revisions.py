@@ -1,0 +1,82 @@
+"""A revision is what `git checkout` would give."""
+import pytest
+
+from harness import COST, Project
+
+SIZE = {"run": "echo cost $(cat data | wc -c)", "metric": COST}
+
+
+def values(project, *revisions, **options):
+    result = project.buildoff("compare", *revisions, "--format", "json", **options)
+    return [measurement["value"] for measurement in result.json["measurements"]]
+
+
+def error_of_baseline(project, *revisions):
+    result = project.buildoff("compare", *revisions, "--format", "json", status=3)
+    return result.json["variants"][0]["error"]
+
+
+@pytest.mark.parametrize("source", [".", "deep/src"])
+@pytest.mark.parametrize("attributes, size", [("data text eol=crlf", 6), ("data filter=twice", 8)])
+def test_each_revision_has_its_own_attributes_and_filters(project, source, attributes, size):
+    project.study(workload=SIZE, build="true", source=source).write({
+        f"{source}/data": "a\nb\n", "tools/twice": "#!/bin/sh\nsed p\n"}).commit()
+    project.git("config filter.twice.smudge tools/twice")
+    project.write({".gitattributes": attributes}).commit()
+    assert values(project, "HEAD~1", "HEAD") == [4, size]
+    project.git("checkout -q HEAD~1")
+    assert values(project, "main", "HEAD") == [size, 4]
+
+
+def test_links_lead_to_the_revisions_own_files(project):
+    project.study(workload={"run": "echo cost $(cat one lib/two three four | wc -c)",
+                            "metric": COST}, build="true", source="src")
+    project.write({"one": "1", "common/two": "22", "src/own": "333", "../outside": "4444"})
+    project.shell("ln -s ../one src/one; ln -s ../common src/lib; ln -s $PWD/src/own src/three; "
+                  "ln -s ../../outside src/four")
+    project.commit()
+    project.write({"one": "1" * 101, "common/two": "2" * 1002, "src/own": "3" * 10003})
+    assert values(project, "HEAD") == [10, 11110]
+
+
+def test_a_submodule_is_found_after_it_has_moved(project):
+    Project(project.path.parent / "inner").write({"data": "12345"}).commit()
+    project.study(workload={**SIZE, "run": "echo cost $(cat */data | wc -c)"}, build="true").commit()
+    project.git("submodule -q add --name other/name ../inner old")
+    project.commit()
+    project.git("mv old new")
+    project.commit()
+    assert values(project, "HEAD~1", "HEAD") == [5, 5]
+
+
+@pytest.mark.parametrize("pattern", ["gen/deep/data", "./gen", "g*/*/d*"])
+def test_kept_files_reach_every_revision(project, pattern):
+    project.write({".gitignore": "gen\n", "gen/deep/data": "123", "own": "4"})
+    project.study(workload={**SIZE, "run": "echo cost $(cat gen/deep/data own | wc -c)"},
+                  build="true", keep=[pattern, "own"]).commit()
+    project.write({"own": "45"}).commit()
+    assert values(project, "HEAD~1") == [4, 5]
+    project.write({"gen/deep/data": "123456"})
+    assert values(project, "HEAD~1", "--host", "local") == [7, 8]
+
+
+@pytest.mark.parametrize("needs", ["cc -include local.h -c work.c", "make local.h", "cd made"])
+def test_an_ignored_file_that_a_build_looked_for_is_named(project, needs):
+    project.with_c_program().write({".gitignore": "local.h\nmade\nother.h\n*.o\n", "local.h": "",
+                                    "made/file": "", "other.h": ""})
+    project.study(build=f"{needs} && make").commit()
+    name = "made" if "made" in needs else "local.h"
+    for error in project.run(status=3).variant("a")["error"], error_of_baseline(project, "HEAD"):
+        assert f"looked for {name}, which git ignores" in error and "other.h" not in error
+
+
+def test_an_empty_submodule_is_named_only_where_the_build_looked_into_it(project):
+    Project(project.path.parent / "inner").write({"cost.h": ""}).commit()
+    project.with_c_program().study(build="cc -include lib/cost.h main.c work.c -o prog").commit()
+    project.git("submodule -q add ../inner lib")
+    project.git("submodule -q add ../inner unused")
+    project.commit()
+    project.git("clone -q . ../clone")
+    clone = Project(project.path.parent / "clone")
+    for error in clone.run(status=3).variant("a")["error"], error_of_baseline(clone, "HEAD"):
+        assert "submodule lib is empty" in error and "unused" not in error
