@@ -192,6 +192,7 @@ library_sources = files(
   'git/checkout.c',
   'git/range.c',
   'git/repository.c',
+  'git/stand_in.c',
   'git/trees.c',
   'history/evidence.c',
   'history/history.c',

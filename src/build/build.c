@@ -13,6 +13,7 @@
 #include "build/profile.h"
 #include "build/shim_folder.h"
 #include "build/shim_rules.h"
+#include "git/stand_in.h"
 #include "process/tool.h"
 
 #include <stdio.h>
@@ -139,18 +140,26 @@ static bool compile(const Recipe *recipe, Stage stage, const StageFlags *flags, 
     return built;
 }
 
+static bool make_copy(const Recipe *recipe, GError **error)
+{
+    g_autofree char *tree = recipe_path(recipe, BUILD_TREE),
+                    *repository = recipe_path(recipe, BUILD_REPOSITORY);
+    if (!source_copy(recipe->source, recipe->spec->patches, tree, error))
+        return false;
+    G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
+    return !recipe->project->tags || git_stand_in(repository, tree, recipe->project->tags, error);
+}
+
 static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,
                       Inputs *seen, GError **error)
 {
-    g_autofree char *tree = recipe_path(recipe, BUILD_TREE),
-                    *profile = recipe_path(recipe, BUILD_PROFILE);
+    g_autofree char *profile = recipe_path(recipe, BUILD_PROFILE);
     g_autoptr(GError) problem = NULL;
     for (bool trusted = false; !trusted && !is_interruption(problem);) {
         g_clear_error(&problem);
         if (!clear_earlier_stage(recipe, stage, error) ||
             (stage == STAGE_INSTRUMENTED && !folder_make(profile, error)) ||
-            !source_copy(recipe->source, recipe->spec->patches, tree, error) ||
-            !configure(recipe, trace, seen, error))
+            !make_copy(recipe, error) || !configure(recipe, trace, seen, error))
             return false;
         compile(recipe, stage, flags, trace, &trusted, &problem);
     }
@@ -196,7 +205,7 @@ static bool watch(Work *step, const Recipe *recipe, Stage stage, Inputs *seen, G
     if (!done)
         return pass_on(error, &problem);
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    inputs_add_files(seen, trace, recipe_places(recipe));
+    recipe_add_seen(recipe, trace, seen);
     return true;
 }
 

@@ -106,7 +106,7 @@ bool cache_get(const Recipe *recipe, Finished *finished, char **stale)
         return false;
     g_autoptr(Inputs) seen = inputs_from_json(json_object_get(record, "inputs"));
     g_autofree char *reason = find_loss(recipe, record);
-    if (reason || (reason = inputs_check_files(seen, recipe_places(recipe)))) {
+    if (reason || (reason = recipe_check_seen(recipe, seen))) {
         if (stale)
             *stale = g_steal_pointer(&reason);
         return false;

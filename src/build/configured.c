@@ -36,7 +36,7 @@ static void look_into(const char *top, const char *folder, GHashTable *states)
         g_autofree char *relative = path_join(folder, name), *path = path_join(whole, name);
         struct stat status;
         if (g_str_equal(relative, BUILD_SHIM) || g_str_equal(relative, BUILD_PROFILE) ||
-            lstat(path, &status) != 0)
+            g_str_equal(relative, BUILD_REPOSITORY) || lstat(path, &status) != 0)
             continue;
         if (S_ISDIR(status.st_mode))
             look_into(top, relative, states);
@@ -158,12 +158,14 @@ void configured_keep(const Recipe *recipe, GHashTable *before, const Trace *trac
         add_uses(recipe, FILE_READ, sets[i], used);
     add_uses(recipe, FILE_LISTED, trace->listed, used);
     g_autoptr(Inputs) outside = inputs_new();
-    inputs_add_files(outside, trace, recipe_places(recipe));
+    recipe_add_seen(recipe, trace, outside);
     g_autofree char *unwatched = digest_unwatched(recipe);
     g_autoptr(json_t) record =
         json_pack("{ss so so so so sI}", "unwatched", unwatched, "used", json_table(used),
                   "removed", json_strings(removed), "made", json_strings(made), "outside",
                   inputs_to_json(outside), "began", (json_int_t)trace->began);
+    if (recipe_read_repository(recipe, trace))
+        json_set(record, "source", json_text(recipe->source->hash));
     if (folder_make(folder, NULL))
         json_save(path, record, NULL);
 }
@@ -171,7 +173,9 @@ void configured_keep(const Recipe *recipe, GHashTable *before, const Trace *trac
 static bool still_holds(const Recipe *recipe, const json_t *record, const Inputs *outside)
 {
     g_autofree char *unwatched = digest_unwatched(recipe);
-    if (g_strcmp0(json_get_text(record, "unwatched"), unwatched) != 0)
+    const char *source = json_get_text(record, "source");
+    if (g_strcmp0(json_get_text(record, "unwatched"), unwatched) != 0 ||
+        (source && !g_str_equal(source, recipe->source->hash)))
         return false;
     g_autoptr(GHashTable) used = json_get_table(record, "used");
     g_autoptr(Strings) names = table_sorted_keys(used);
@@ -180,7 +184,7 @@ static bool still_holds(const Recipe *recipe, const json_t *record, const Inputs
         if (g_strcmp0(state, g_hash_table_lookup(used, name)) != 0)
             return false;
     }
-    g_autofree char *change = inputs_check_files(outside, recipe_places(recipe));
+    g_autofree char *change = recipe_check_seen(recipe, outside);
     return !change;
 }
 

@@ -14,6 +14,7 @@
 
 /* Raise this when builds made by an earlier version can no longer be used. */
 #define BUILD_FORMAT "6"
+#define INPUT_TAGS "the version that git gives"
 
 Project *project_new(const Study *study, const char *work, const char *output)
 {
@@ -267,6 +268,8 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
     recipe->plain_folder = arena_printf(arena, "%s/%s", project->plain_builds, recipe->folder_name);
     if (!project->baseline_folder)
         project->baseline_folder = recipe->folder;
+    if (!project->tags && recipe->source)
+        project->tags = arena_take_text(arena, source_tags(project->study, recipe->source->commit));
     const char *baseline = recipe_places(recipe).baseline ? project->baseline_link : recipe->folder;
     return resolved &&
                    (recipe->environment = arena_take_table(
@@ -283,6 +286,43 @@ Places recipe_places(const Recipe *recipe)
     return (Places){
         project->work, project->study->folder,
         g_str_equal(recipe->folder, project->baseline_folder) ? NULL : project->baseline_folder};
+}
+
+static bool has_path_inside(GHashTable *paths, const Recipe *recipe, const char *name)
+{
+    g_autofree char *folder = recipe_path(recipe, name);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, paths);
+    for (void *path; g_hash_table_iter_next(&iterator, &path, NULL);)
+        if (path_inside(path, folder))
+            return true;
+    return false;
+}
+
+bool recipe_read_repository(const Recipe *recipe, const Trace *trace)
+{
+    return has_path_inside(trace->read, recipe, BUILD_REPOSITORY);
+}
+
+static const char *tags_as_input(const Recipe *recipe)
+{
+    return recipe->project->tags ? recipe->project->tags : "no repository";
+}
+
+void recipe_add_seen(const Recipe *recipe, const Trace *trace, Inputs *seen)
+{
+    inputs_add_files(seen, trace, recipe_places(recipe));
+    if (recipe_read_repository(recipe, trace) ||
+        has_path_inside(trace->looked_at, recipe, BUILD_TREE "/.git"))
+        inputs_add_digest(seen, INPUT_TAGS, tags_as_input(recipe));
+}
+
+char *recipe_check_seen(const Recipe *recipe, const Inputs *seen)
+{
+    const char *tags = inputs_digest(seen, INPUT_TAGS);
+    return tags && !g_str_equal(tags, tags_as_input(recipe))
+               ? g_strdup(INPUT_TAGS " changed")
+               : inputs_check_files(seen, recipe_places(recipe));
 }
 
 char *recipe_path(const Recipe *recipe, const char *name)

@@ -22,6 +22,7 @@ typedef struct {
     const char *baseline_link;
     const char *alias; /* of the copy that is being built, in what comes from the compile cache */
     GHashTable *environment; /* what every step starts from */
+    const char *tags;        /* for git/stand_in.h; NULL where the source is not in git */
 } Project;
 
 typedef struct {
@@ -51,6 +52,12 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
 
 GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GError **error);
 Places recipe_places(const Recipe *recipe);
+/* Adds what a step of the build was seen to use: files, and the tags if it asked git. */
+void recipe_add_seen(const Recipe *recipe, const Trace *trace, Inputs *seen);
+/* A clause on what has changed among those; or NULL. */
+char *recipe_check_seen(const Recipe *recipe, const Inputs *seen);
+/* Whether the step read the repository of its copy, which describes all of the source. */
+bool recipe_read_repository(const Recipe *recipe, const Trace *trace);
 
 #define INPUT_SOURCE "the source"
 #define INPUT_PATCHES "a patch"

@@ -6,6 +6,7 @@
 #include "base/overhead.h"
 #include "build/unpack.h"
 #include "git/repository.h"
+#include "git/stand_in.h"
 #include "git/trees.h"
 #include "helper/protocol.h"
 #include "process/interrupt.h"
@@ -203,6 +204,14 @@ char *source_commit(const Study *study, const char *ref, const Strings *excluded
                     *tree = commit ? git_tree_at(study->source, commit) : NULL;
     *dirty = tree && !ref && git_has_edits(study->source, excluded);
     return tree ? g_steal_pointer(&commit) : NULL;
+}
+
+char *source_tags(const Study *study, const char *commit)
+{
+    g_autofree char *git = g_find_program_in_path("git"); /* a pack's recipient may lack it */
+    return !commit || !git ? NULL
+           : study->packed ? g_strdup(study->tags)
+                           : git_version_tags(study->source, commit);
 }
 
 /* Returns the root of the source, which is within `scratch` unless it is the user's own folder. */

@@ -23,6 +23,8 @@ bool source_check_out(const Study *study, const char *ref, const Strings *exclud
                       const char *target, Strings *empty, GError **error);
 /* The files under `keep` that no revision can be expected to have. */
 Strings *source_untracked_kept(const Study *study, const Strings *excluded, GError **error);
+/* For git/stand_in.h, of a baseline at `commit`. NULL if that is. */
+char *source_tags(const Study *study, const char *commit);
 /* As in Source. */
 char *source_commit(const Study *study, const char *ref, const Strings *excluded, bool *dirty);
 void source_free(Source *source);

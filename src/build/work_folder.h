@@ -22,6 +22,7 @@
 /* In a build's folder, beside those of helper/protocol.h. */
 #define BUILD_PREFIX "prefix"
 #define BUILD_DATA "data"
+#define BUILD_REPOSITORY "git" /* see git/stand_in.h */
 #define BUILD_DONE "done.json"
 
 /* Whether buildoff keeps it there. */

@@ -114,6 +114,7 @@ typedef struct {
     bool packed;
     GHashTable *revisions;   /* the folder that stands for each `ref` */
     GHashTable *commits;     /* the hash of each `ref`, and of "" for the source itself */
+    const char *tags;        /* see source_tags */
     Strings *untracked_kept; /* see source_untracked_kept */
     bool dirty;              /* of the source itself */
     const char *repository;  /* for a range of commits, as git_pack_trees makes it; or NULL */

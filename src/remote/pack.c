@@ -100,6 +100,12 @@ static bool add_revisions(const Study *study, const Strings *excluded, const cha
     return true;
 }
 
+static void add_tags(const Study *study, const char *baseline, json_t *manifest)
+{
+    g_autofree char *tags = source_tags(study, baseline);
+    json_set(manifest, "tags", json_text(tags));
+}
+
 static void add_commits(const Study *study, const Strings *excluded, json_t *manifest)
 {
     json_t *commits = json_object();
@@ -110,6 +116,8 @@ static void add_commits(const Study *study, const Strings *excluded, json_t *man
             continue;
         g_autofree char *commit = source_commit(study, ref, excluded, &dirty);
         json_set(commits, ref ? ref : "", json_text(commit));
+        if (!variant_index)
+            add_tags(study, commit, manifest);
         if (!ref)
             json_set(manifest, "dirty", json_boolean(dirty));
     }
@@ -124,6 +132,7 @@ static bool add_range(const Study *study, const Strings *excluded, const Strings
     g_autoptr(Strings) kept = source_untracked_kept(study, excluded, error);
     if (!kept || !git_pack_trees(study->source, commits, repository, trees, error))
         return false;
+    add_tags(study, AT(commits, 0), manifest);
     json_set(manifest, "kept", json_strings(kept));
     json_set(manifest, "trees", json_table(trees));
     return true;

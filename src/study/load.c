@@ -206,6 +206,7 @@ static bool read_manifest(Study *study, GError **error)
         arena_take_text(study->arena, path_resolve(folder ? folder : "..", top));
     study->commits = arena_take_table(study->arena, json_get_table(manifest, "commits"));
     study->packed = true;
+    study->tags = arena_text(study->arena, json_get_text(manifest, "tags"));
     study->untracked_kept = arena_take_list(study->arena, json_get_strings(manifest, "kept"));
     study->dirty = json_get_bool(manifest, "dirty");
     study->trees = arena_take_table(study->arena, json_get_table(manifest, "trees"));

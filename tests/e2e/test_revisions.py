@@ -2,6 +2,7 @@
 import pytest
 
 from harness import COST, Project
+from test_rebuilding import compiled
 
 SIZE = {"run": "echo cost $(cat data | wc -c)", "metric": COST}
 
@@ -80,3 +81,50 @@ def test_an_empty_submodule_is_named_only_where_the_build_looked_into_it(project
     clone = Project(project.path.parent / "clone")
     for error in clone.run(status=3).variant("a")["error"], error_of_baseline(clone, "HEAD"):
         assert "submodule lib is empty" in error and "unused" not in error
+
+
+ASKING = """
+    test -d .git && git submodule update --init && git diff --quiet HEAD
+    asked="$(git describe --dirty) $(git describe --tags --long --match 'v[0-9]*')"
+    asked="$asked $(git rev-parse HEAD) $(git log -1 --format=%ct) $(git rev-list --count HEAD)"
+    echo "#define VERSION \\"$asked\\"" | tee version.h >>"$VERSIONS"
+    for file in $(git ls-files '*.c'); do cc -include version.h -c $file; done; cc *.o -o prog
+"""
+
+
+def test_a_build_that_asks_git_gets_one_version_and_its_own_files(project):
+    project.with_c_program().write({"ask.sh": ASKING, "data": "1"}).study(
+        build=f"VERSIONS={project.path.parent}/versions sh -e ask.sh",
+        workload={"prepare": "echo >>data && git reset -q --hard",
+                  "run": "[ $(wc -c <data) = 1 ] && ./prog", "metric": COST})
+    project.commit()
+    project.git("tag -am old v1.9")
+    project.git("tag -am new v1.10")
+    project.git("tag nightly")
+    project.git("mv work.c moved.c")
+    project.write({"data": "2"}).commit()
+    project.git("tag -am later v2")
+    project.write({"untracked.c": ""})
+    project.buildoff("compare", "v1.10")
+    versions = (project.path.parent / "versions").read_text().splitlines()
+    assert len(versions) == 2 == versions.count(versions[0]) and '"v1.10 v1.10-0-g' in versions[0]
+    old, new = (variant["binaries"] for variant in project.records("variant"))
+    assert old == new != {}
+    assert compiled(project) == (4, 1)
+    assert project.buildoff("compare", "v2").built == ["v2", "working-tree"]
+    assert project.buildoff("compare", "v2", "--host", "local").status == 0
+
+
+def test_a_new_tag_or_commit_leaves_a_build_alone_that_does_not_ask_git(project):
+    project.with_c_program().study().commit()
+    project.run()
+    project.commit()
+    project.git("tag v1")
+    assert project.run().built == []
+
+
+def test_what_configure_learns_from_git_is_never_stale(project):
+    project.write({"a.txt": ""}).study(configure="git ls-files '*.txt' >list", build="true",
+                                       workload={**SIZE, "run": "echo cost $(wc -l <list)"}).commit()
+    assert project.run().value("a") == 1
+    assert project.write({"b.txt": ""}).run().value("a") == 2
