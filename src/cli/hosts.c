@@ -23,7 +23,7 @@ Status run_on_hosts(const Options *options, const Range *range, GError **error)
                          .reach = &options->reach,
                          .nodes = (int)nodes,
                          .settings = options->settings,
-                         .revisions = options->revisions,
+
                          .range = range};
     if (!dispatch_check(&dispatch, error) || !workplace_open(options, &workplace, error) ||
         !dispatch_run(&dispatch, &workplace.plan, workplace.store, error))

@@ -1,5 +1,6 @@
 #include "cli/inquiry.h"
 
+#include "cli/revisions.h"
 #include "cli/workplace.h"
 #include "git/repository.h"
 #include "model/command_line.h"
@@ -46,7 +47,7 @@ static bool take_revision(Options *options, Workplace *workplace, const char *re
     bool is_tree = g_str_equal(ref, WORKING_TREE);
     g_autofree char *commit = is_tree ? NULL : git_resolve(study->source, ref, NULL),
                     *base_commit = base ? git_resolve(study->source, base, NULL) : NULL;
-    const char *like = options->revisions.like;
+    const char *like = options->revisions.like, *fork = NULL;
     const SessionList *sessions = workplace->store->results->sessions;
     for (guint i = sessions->len; i-- > 0;) {
         const Session *session = AT(sessions, i);
@@ -59,6 +60,8 @@ static bool take_revision(Options *options, Workplace *workplace, const char *re
         if ((!steps->len && !compared) || (like && !g_str_equal(like, its_like)))
             continue;
         like = its_like;
+        if (!base && FIND(session->notes, kind, NOTE_FORK_POINT))
+            fork = AT(session->variants, 0)->commit;
         if (!base)
             base = compared ? AT(session->variants, 0)->name
                             : arena_printf(arena, "%.*s", SHORT_HASH, AT(steps, 0)->from->id);
@@ -70,8 +73,10 @@ static bool take_revision(Options *options, Workplace *workplace, const char *re
     if (!is_tree)
         list_add(refs, ref);
     const Variant *model = workplace_find_variant(study, workplace->plan.work, like, error);
-    if (!model || !workplace_take_revisions(study, model, refs, error))
+    Revisions revisions = {.refs = refs, .fork = fork};
+    if (!model || !revisions_check(study, &revisions, error))
         return false;
+    study_compare_revisions(study, model, &revisions);
     inquiry->variant = AT(study->variants, 1)->name;
     return true;
 }

@@ -5,7 +5,7 @@
 #include "build/adoption.h"
 #include "build/work_folder.h"
 #include "cli/commands.h"
-#include "git/repository.h"
+#include "cli/revisions.h"
 #include "process/interrupt.h"
 #include "reader/reader.h"
 #include "remote/pack.h"
@@ -56,20 +56,6 @@ const Variant *workplace_find_variant(Study *study, const char *work, const char
     return variant;
 }
 
-bool workplace_take_revisions(Study *study, const Variant *like, const Strings *refs,
-                              GError **error)
-{
-    EACH (const char, ref, refs) {
-        if (g_hash_table_contains(study->revisions, ref))
-            continue;
-        g_autofree char *commit = git_resolve(study->source, ref, error);
-        if (!commit)
-            return false;
-    }
-    study_compare_revisions(study, like, refs);
-    return true;
-}
-
 bool workplace_read(const Options *options, Workplace *workplace, GError **error)
 {
     const char *work = options_work_path(options), *path = options_study_path(options);
@@ -101,9 +87,13 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
     if (options->question.baseline)
         tuned_variant_load(study, work, options->question.baseline);
     const Variant *like = workplace_find_variant(study, work, options->revisions.like, error);
-    if (!like || (options->revisions.refs &&
-                  !workplace_take_revisions(study, like, options->revisions.refs, error)))
+    Revisions *revisions = arena_make(options->arena, Revisions);
+    *revisions = options->revisions;
+    if (!like || (revisions->refs && !revisions_relate(options->arena, study, revisions,
+                                                       options_limit(options) >= 0, error)))
         return false;
+    if (revisions->refs)
+        study_compare_revisions(study, like, revisions);
     *workplace = (Workplace){study,
                              like,
                              NULL,
@@ -111,6 +101,7 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
                               .work = work,
                               .output = options->output,
                               .command = options->command,
+                              .revisions = revisions,
                               .settings = options_settings(options, study->settings),
                               .question = &options->question,
                               .fresh = options->fresh},

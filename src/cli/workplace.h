@@ -25,7 +25,3 @@ bool workplace_open(const Options *options, Workplace *workplace, GError **error
 /* The first for NULL. It may be one that `tune` found. */
 const Variant *workplace_find_variant(Study *study, const char *work, const char *name,
                                       GError **error);
-/* Replaces the study's variants by two revisions, as study_compare_revisions does, if git has them.
- */
-bool workplace_take_revisions(Study *study, const Variant *like, const Strings *refs,
-                              GError **error);

@@ -60,6 +60,9 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
         list_add(session->variants, result);
     }
     store_begin_session(experiment->store, session);
+    if (plan->revisions && plan->revisions->remark)
+        store_add_note(experiment->store, plan->revisions->fork ? NOTE_FORK_POINT : NOTE_DIVERGED,
+                       "%s.", plan->revisions->remark);
     bool shell_added = false;
     EACH (const Variant, variant, variants)
         shell_added |= variant->run.through_shell && !words_need_shell(variant->run.commands.run);

@@ -6,9 +6,10 @@
 
 typedef struct {
     const Study *study;
-    const char *work;       /* NULL for ready-made commands, which need no building */
-    const char *output;     /* a report that will be written, or NULL */
-    const Strings *command; /* that asks for it, for the report; or NULL */
+    const char *work;           /* NULL for ready-made commands, which need no building */
+    const char *output;         /* a report that will be written, or NULL */
+    const Strings *command;     /* that asks for it, for the report; or NULL */
+    const Revisions *revisions; /* that `compare` was given; or NULL */
     Settings settings;
     const Question *question;
     const Strings *labels; /* the only cells to run; NULL for all */

@@ -86,20 +86,48 @@ bool git_is_shallow(const char *folder)
     return g_strcmp0(answer, "true") == 0;
 }
 
-char *git_resolve(const char *folder, const char *ref, GError **error)
+/* In two steps, since the suffix would become part of a name such as :/text. */
+static char *find_commit(const char *folder, const char *ref)
 {
-    /* In two steps, since the suffix would become part of a name such as :/text. */
     g_autofree char *object = verify(folder, ref),
                     *peeled = object ? g_strconcat(object, "^{commit}", NULL) : NULL;
-    char *commit = peeled && *peeled != '^' ? verify(folder, peeled) : NULL;
+    return peeled && *peeled != '^' ? verify(folder, peeled) : NULL;
+}
+
+/* As in "origin/main~2" for "main~2", one for each remote that has it. */
+static Strings *find_on_remotes(const char *folder, const char *ref)
+{
+    Strings *found = strings_new();
+    g_autoptr(Command) list = git_command(folder, "remote", NULL);
+    g_autoptr(GString) output = tool_output(list, NULL);
+    g_auto(GStrv) remotes = g_strsplit(output ? output->str : "", "\n", -1);
+    for (char **remote = remotes; *remote && **remote && *ref; remote++) {
+        g_autofree char *name = g_strdup_printf("refs/remotes/%s/%s", *remote, ref),
+                        *commit = find_commit(folder, name);
+        if (commit)
+            strings_add(found, name + strlen("refs/remotes/"));
+    }
+    return found;
+}
+
+char *git_resolve(const char *folder, const char *ref, GError **error)
+{
+    char *commit = find_commit(folder, ref);
     if (commit)
         return commit;
-    g_autoptr(Command) probe = git_command(folder, "rev-parse", "--git-dir", NULL);
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(Strings) remote =
+        g_str_has_prefix(ref, "HEAD") ? strings_new() : find_on_remotes(folder, ref);
+    if (remote->len == 1 && (commit = find_commit(folder, AT(remote, 0))))
+        return commit;
     bool in_checkout = false;
     if (!interrupt_check(error) || !git_accepts(folder, &in_checkout, error))
         return NULL;
-    if (!tool_read(probe, NULL, NULL, &problem))
+    g_autoptr(Command) probe = git_command(folder, "rev-parse", "--git-dir", NULL);
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *choices = strings_join(remote, " or ");
+    if (remote->len)
+        fail(error, "several remotes have '%s'; name one, as in %s", ref, choices);
+    else if (!tool_read(probe, NULL, NULL, &problem))
         fail(error, "the revision '%s' needs a git repository, and %s is none: %s", ref, folder,
              problem->message);
     else

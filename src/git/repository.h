@@ -14,7 +14,8 @@ bool git_ignores(const char *path);
 /* Fails, with git's own words and remedy, if `folder` lies in a checkout that git will not read, as
  * when that is another user's. Outside any checkout, it only clears `in_checkout`. */
 bool git_accepts(const char *folder, bool *in_checkout, GError **error);
-/* The full hash of the commit that `ref` names. */
+/* The full hash of the commit that `ref` names. As for `git checkout`, that may be a branch that
+ * only one remote has. */
 char *git_resolve(const char *folder, const char *ref, GError **error);
 /* The hash of `folder` itself at `ref`; or NULL. */
 char *git_tree_at(const char *folder, const char *ref);

@@ -9,6 +9,9 @@
 
 /* How the error of a variant starts that was left out because another failed. */
 #define NOT_BUILT "not built"
+/* The kinds of the note that holds the `remark` of Revisions, with a fork and without. */
+#define NOTE_FORK_POINT "fork-point"
+#define NOTE_DIVERGED "diverged"
 
 typedef struct {
     const char *name;

@@ -92,14 +92,16 @@ Variant *study_derive_revision(const Study *study, const Variant *original, cons
     return variant;
 }
 
-void study_compare_revisions(Study *study, const Variant *original, const Strings *refs)
+void study_compare_revisions(Study *study, const Variant *original, const Revisions *revisions)
 {
+    const Strings *refs = revisions->refs;
     const char *base = AT(refs, 0), *ref = refs->len > 1 ? AT(refs, 1) : NULL,
                *name = ref ? ref : WORKING_TREE;
     if (g_str_equal(name, base))
         name = arena_printf(study->arena, "%s (again)", name);
     list_truncate(study->variants, 0);
-    list_add(study->variants, study_derive_revision(study, original, base, base));
+    list_add(study->variants, study_derive_revision(study, original, base,
+                                                    revisions->fork ? revisions->fork : base));
     list_add(study->variants, study_derive_revision(study, original, name, ref));
 }
 

@@ -123,8 +123,11 @@ typedef struct {
 
 /* What `compare`, `bisect` and `history` put in place of a study's variants. */
 typedef struct {
-    const char *like; /* the variant to build them as; NULL for the first */
-    Strings *refs;    /* one or two, as they were typed; NULL but for `compare` */
+    const char *like;   /* the variant to build them as; NULL for the first */
+    Strings *refs;      /* one or two, as they were typed; NULL but for `compare` */
+    bool wants_fork;    /* they were typed as A...B */
+    const char *fork;   /* the commit that is built in place of the first; or NULL */
+    const char *remark; /* a clause for the headline, on how they are related; or NULL */
 } Revisions;
 
 #define WORKING_TREE "working-tree"
@@ -143,9 +146,9 @@ Variant *study_derive_variant(const Study *study, const Variant *original, const
 /* The same at the revision `ref`, or for NULL with the source as it is now. */
 Variant *study_derive_revision(const Study *study, const Variant *original, const char *name,
                                const char *ref);
-/* Replaces the variants with two like `original`. If `refs` has one, the second is the source as it
- * is now. */
-void study_compare_revisions(Study *study, const Variant *original, const Strings *refs);
+/* Replaces the variants with two like `original`. If there is one revision, the second is the
+ * source as it is now. */
+void study_compare_revisions(Study *study, const Variant *original, const Revisions *revisions);
 /* Whether they differ only in `name` and `against`. */
 bool variants_are_alike(const Variant *variant, const Variant *other);
 bool build_trains_on(const BuildSpec *spec, const Workload *workload);

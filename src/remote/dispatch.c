@@ -77,12 +77,15 @@ static json_t *describe_job(const Dispatch *dispatch, const Plan *plan, const St
         json_table(dispatch->settings), "fresh", plan->fresh, "changes_user", changes_user,
         "received", json_table(store->results->received));
     json_set(job, "command", json_strings(plan->command));
-    if (dispatch->revisions.refs || dispatch->range) {
+    if (plan->revisions->refs || dispatch->range) {
         json_set(job, "protocol", json_integer(PROTOCOL_WITH_REVISIONS));
-        json_set(job, "like", json_text(dispatch->revisions.like));
+        json_set(job, "like", json_text(plan->revisions->like));
     }
-    if (dispatch->revisions.refs)
-        json_set(job, "refs", json_strings(dispatch->revisions.refs));
+    if (plan->revisions->refs) {
+        json_set(job, "refs", json_strings(plan->revisions->refs));
+        json_set(job, "fork", json_text(plan->revisions->fork));
+        json_set(job, "remark", json_text(plan->revisions->remark));
+    }
     if (dispatch->range) {
         const RangeText *text = &dispatch->range->text;
         json_set(job, "range",

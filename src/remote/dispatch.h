@@ -13,7 +13,7 @@ typedef struct {
     const Reach *reach;
     int nodes;            /* to spread the workloads over, where a host has like ones */
     GHashTable *settings; /* the text for each `measure:` key that an option overrides */
-    Revisions revisions;
+
     const Range *range; /* for `bisect` and `history`; else NULL */
 } Dispatch;
 

@@ -142,8 +142,10 @@ Job *worker_receive(Arena *arena, GError **error)
                  .command = arena_take_list(arena, json_get_strings(message, "command")),
                  .received = arena_take_table(arena, json_get_table(message, "received"))};
     Strings *refs = arena_take_list(arena, json_get_strings(message, "refs"));
-    job->revisions =
-        (Revisions){arena_text(arena, json_get_text(message, "like")), refs->len ? refs : NULL};
+    job->revisions = (Revisions){.like = arena_text(arena, json_get_text(message, "like")),
+                                 .refs = refs->len ? refs : NULL,
+                                 .fork = arena_text(arena, json_get_text(message, "fork")),
+                                 .remark = arena_text(arena, json_get_text(message, "remark"))};
     const json_t *range = json_object_get(message, "range");
     RangeText text = {json_get_bool(range, "history"),
                       arena_take_text(arena, json_dup_text(range, "typed", "")),

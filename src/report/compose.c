@@ -107,12 +107,14 @@ static void compose_failures(Report *report)
                    arena_take_text(report->arena, strings_join(spared, ", ")));
 }
 
-/* Two kinds are for the JSON only, since the page says the same in its place. */
 static void compose_notes(Report *report)
 {
+    /* These are for the JSON only, since the page says the same in its place. */
+    static const char *const said[] = {"unclear", "many-comparisons", NOTE_FORK_POINT,
+                                       NOTE_DIVERGED, NULL};
     g_autoptr(NoteList) notes = list_new();
     EACH (const Note, note, report->analysis->notes)
-        if (!g_str_equal(note->kind, "unclear") && !g_str_equal(note->kind, "many-comparisons"))
+        if (!g_strv_contains(said, note->kind))
             list_add(notes, note);
     report_add_notes(report, notes);
 }

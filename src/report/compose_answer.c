@@ -260,6 +260,13 @@ void append_gaps(const Report *report, GString *out)
         g_string_append(out, ". Some runs failed; see the notes");
 }
 
+void append_lineage(const Report *report, GString *out)
+{
+    const Note *note = FIND(report->analysis->notes, kind, NOTE_FORK_POINT);
+    if (note || (note = FIND(report->analysis->notes, kind, NOTE_DIVERGED)))
+        g_string_append_printf(out, " %s", note->message);
+}
+
 void compose_answer(Report *report)
 {
     const Analysis *analysis = report->analysis;
@@ -279,5 +286,6 @@ void compose_answer(Report *report)
         g_string_assign(answer, "Nothing was measured");
     }
     append_gaps(report, answer);
-    report_add(report, BLOCK_ANSWER, "%s.", answer->str);
+    append_lineage(report, g_string_append_c(answer, '.'));
+    report_add(report, BLOCK_ANSWER, "%s", answer->str);
 }

@@ -1,6 +1,7 @@
 #include "report/hosts.h"
 
 #include "base/text.h"
+#include "report/parts.h"
 #include "report/phrases.h"
 #include "report/provenance.h"
 #include "report/renderers.h"
@@ -60,7 +61,10 @@ static void add_answer(Report *report, const Fleet *fleet)
     if (failed)
         g_string_append_printf(answer, ". %u host%s failed", failed, plural(failed));
     open_with_loss(report, answer);
-    report_add(report, BLOCK_ANSWER, "%s.", answer->str);
+    g_string_append_c(answer, '.');
+    if (report->analysis)
+        append_lineage(report, answer);
+    report_add(report, BLOCK_ANSWER, "%s", answer->str);
 }
 
 static const char *column_name(Report *report, const Comparison *comparison)

@@ -18,3 +18,6 @@ void compose_plots(Report *report);
 void plot_changes(Report *report, const ComparisonList *comparisons);
 void plot_suite(Report *report, const ComparisonList *comparisons);
 void plot_curve(Report *report, const Curve *curve);
+
+/* A sentence on a fork point, or on revisions that have diverged, if there is one to say. */
+void append_lineage(const Report *report, GString *out);
