@@ -6,6 +6,7 @@ helper_sources = files(
   'helper/compile.c',
   'helper/compile_profile.c',
   'helper/compile_record.c',
+  'helper/compile_watch.c',
   'helper/counters.c',
   'helper/invocation.c',
   'helper/job.c',

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/mark.h"
 #include "base/overhead.h"
+#include "base/records.h"
 #include "base/text.h"
 #include "build/file_state.h"
 #include "process/interrupt.h"
@@ -13,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Raise this when objects that an earlier version cached can no longer be trusted. */
+#define RECORD_FORMAT "2"
 enum { KEPT_RECORDS = 64 };
 
 /* How a path was when a build first used it. */
@@ -24,7 +27,8 @@ struct CompileCache {
     Arena *arena;
     const Recipe *recipe;
     const char *program, *folder, *record;
-    const char *link; /* to `folder`, with no $ that ccache would expand */
+    const char *new_tools; /* the file of RULE_CACHE_TOOLS, until its paths are in the record */
+    const char *link;      /* to `folder`, with no $ that ccache would expand */
     /* Part of every key, and new when one of `tools` changes. */
     const char *era;
     GHashTable *tools; /* the states of files outside the build that may bear on any compile */
@@ -57,6 +61,7 @@ static bool bears_on_compiler(const Recipe *recipe, const char *name)
 static char *record_name(const Recipe *recipe)
 {
     g_autoptr(GChecksum) digest = digest_new();
+    digest_text(digest, RECORD_FORMAT);
     digest_text(digest, recipe->toolchain->identity);
     digest_text(digest, recipe->spec->flags);
     g_autoptr(Strings) names = table_sorted_keys(recipe->environment);
@@ -90,12 +95,37 @@ static void forget_lookups(CompileCache *cache)
     g_hash_table_remove_all(cache->sought);
 }
 
-static void save_record(const CompileCache *cache, const char *lookup_era, json_t *sought)
+static bool save_record(const CompileCache *cache, const char *lookup_era, json_t *sought)
 {
     g_autoptr(json_t) record =
         json_pack("{ss ss so so}", "era", cache->era, "lookup_era", lookup_era, "tools",
                   json_table(cache->tools), "sought", sought);
-    json_save(cache->record, record, NULL);
+    return json_save(cache->record, record, NULL);
+}
+
+static bool tools_are_as_recorded(const CompileCache *cache)
+{
+    g_autoptr(Strings) tools = table_sorted_keys(cache->tools);
+    EACH (const char, path, tools) {
+        g_autofree char *state = tool_state(cache, path);
+        if (!g_str_equal(state, g_hash_table_lookup(cache->tools, path)))
+            return false;
+    }
+    return true;
+}
+
+/* What compiles have told of, and the record lacks. buildoff's own files are new in each CI job. */
+static Strings *unrecorded_tools(const CompileCache *cache)
+{
+    g_autofree char *helper = helper_file("buildoff-helper", NULL),
+                    *helpers = helper ? g_path_get_dirname(helper) : NULL;
+    g_autoptr(GHashTable) paths = table_new();
+    g_auto(Records) told = records_open(cache->new_tools, '\0');
+    for (const char *path; (path = records_next(&told));)
+        if (!g_hash_table_contains(cache->tools, path) && !file_is_volatile(path) &&
+            !path_inside(path, helpers))
+            table_set(paths, path, NULL);
+    return table_sorted_keys(paths);
 }
 
 /* A step that is cut short leaves no trace, so until it ends the file vouches for no lookup. */
@@ -108,13 +138,9 @@ static void take_record(CompileCache *cache)
     cache->lookup_era = arena_text(arena, json_get_text(record, "lookup_era"));
     cache->tools = arena_take_table(arena, json_get_table(record, "tools"));
     cache->sought = arena_take_table(arena, json_get_table(record, "sought"));
-    bool holds = cache->era && cache->lookup_era;
-    g_autoptr(Strings) tools = table_sorted_keys(cache->tools);
-    EACH (const char, path, tools) {
-        g_autofree char *state = tool_state(cache, path);
-        holds &= g_str_equal(state, g_hash_table_lookup(cache->tools, path));
-    }
-    if (holds) {
+    g_autoptr(Strings) unrecorded = unrecorded_tools(cache);
+    unlink(cache->new_tools);
+    if (cache->era && cache->lookup_era && !unrecorded->len && tools_are_as_recorded(cache)) {
         save_record(cache, arena_take_text(arena, g_uuid_string_random()), json_object());
         return;
     }
@@ -143,14 +169,17 @@ CompileCache *compile_cache_open(Arena *arena, const Recipe *recipe)
                             .folder = arena_printf(arena, "%s/" WORK_COMPILE_CACHE, project->work),
                             .differing = arena_take_table(arena, table_new())};
     g_autofree char *records = path_join(cache->folder, "records"),
-                    *objects = path_join(cache->folder, "objects"), *name = record_name(recipe),
+                    *objects = path_join(cache->folder, "objects"),
+                    *barred = path_join(objects, "barred"), *name = record_name(recipe),
                     *tree = recipe_path(recipe, BUILD_TREE);
     cache->link = arena_take_text(arena, recipe_plain_path(recipe, WORK_COMPILE_CACHE));
     if (!cache->program || !marked_folder_use(records, NULL) || !marked_folder_use(objects, NULL) ||
-        symlink(cache->folder, cache->link) != 0 || symlink(tree, project->alias) != 0)
+        !folder_make(barred, NULL) || symlink(cache->folder, cache->link) != 0 ||
+        symlink(tree, project->alias) != 0)
         return NULL;
     marked_folder_trim(records, KEPT_RECORDS);
     cache->record = arena_take_text(arena, path_join(records, name));
+    cache->new_tools = arena_printf(arena, "%s/new-tools-%s", objects, name);
     take_record(cache);
     g_autoptr(Strings) sought = table_sorted_keys(cache->sought);
     EACH (const char, path, sought)
@@ -201,6 +230,8 @@ void compile_cache_add_rules(const CompileCache *cache, ShimRuleList *rules)
         {RULE_CACHE_VARIABLE, NULL, arena_printf(arena, "CCACHE_DIR=%s/objects", cache->link)},
         {RULE_CACHE_VARIABLE, NULL,
          arena_printf(arena, "CCACHE_TEMPDIR=%s/objects/tmp", cache->link)},
+        {RULE_CACHE_BARRED, NULL, arena_printf(arena, "%s/objects/barred", cache->link)},
+        {RULE_CACHE_TOOLS, NULL, cache->new_tools},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_CONFIGPATH=/dev/null"},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_MAXSIZE=" COMPILE_CACHE_SIZE},
         {RULE_CACHE_VARIABLE, NULL, "CCACHE_NOINODECACHE=1"},
@@ -236,37 +267,21 @@ static void note_path(CompileCache *cache, const Trace *trace, const char *path,
         table_set(cache->sought, name, state);
 }
 
-/* ccache itself reads the headers of the system. buildoff's own files, and the machine's name and
- * addresses in /etc, are new in each CI job. */
-static void note_tool(CompileCache *cache, const Trace *trace, const char *path,
-                      const char *helpers)
-{
-    if (is_file(path) && (!file_is_of_system(path) || g_hash_table_contains(trace->code, path)) &&
-        !path_is_of_work(path, cache->recipe->project->work) && !file_is_volatile(path) &&
-        !path_inside(path, helpers) && !g_hash_table_contains(trace->written, path) &&
-        !g_hash_table_contains(cache->tools, path))
-        g_hash_table_insert(cache->tools, g_strdup(path),
-                            file_changed_since(path, trace->began) ? g_strdup("edited")
-                                                                   : tool_state(cache, path));
-}
-
 static void note_trace(CompileCache *cache, const Trace *trace)
 {
-    g_autofree char *helper = helper_file("buildoff-helper", NULL),
-                    *helpers = helper ? g_path_get_dirname(helper) : NULL;
-    g_autoptr(Strings) read = table_sorted_keys(trace->read), code = table_sorted_keys(trace->code),
+    g_autoptr(Strings) read = table_sorted_keys(trace->read), tools = unrecorded_tools(cache),
                        looked_at = table_sorted_keys(trace->looked_at);
     EACH (const char, spelled, looked_at) {
         g_autofree char *path = path_exists(spelled) ? NULL : trace_resolve(spelled);
         if (path)
             note_path(cache, trace, path, false);
     }
-    EACH (const char, path, read) {
+    EACH (const char, path, read)
         note_path(cache, trace, path, true);
-        note_tool(cache, trace, path, helpers);
-    }
-    EACH (const char, path, code)
-        note_tool(cache, trace, path, helpers);
+    EACH (const char, path, tools)
+        g_hash_table_insert(cache->tools, g_strdup(path),
+                            file_changed_since(path, trace->began) ? g_strdup("edited")
+                                                                   : tool_state(cache, path));
 }
 
 /* Whether the step has made a file, or removed one, in a way that the keys did not foresee. */
@@ -292,7 +307,7 @@ static void add_skipped_uses(const CompileCache *cache, GHashTable *used, Trace 
 bool compile_cache_close(CompileCache *cache, Trace *trace)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    bool trusted = !lookups_changed(cache);
+    bool trusted = !lookups_changed(cache) && tools_are_as_recorded(cache);
     note_trace(cache, trace);
     if (!trusted)
         forget_lookups(cache);
@@ -302,7 +317,8 @@ bool compile_cache_close(CompileCache *cache, Trace *trace)
     add_skipped_uses(cache, cache->sought, trace);
     if (trace_gap(trace))
         unlink(cache->record);
-    else if (!interrupt_signal())
-        save_record(cache, cache->lookup_era, json_table(cache->sought));
+    else if (interrupt_check(NULL) &&
+             save_record(cache, cache->lookup_era, json_table(cache->sought)))
+        unlink(cache->new_tools);
     return trusted;
 }

@@ -1,8 +1,9 @@
 /* ccache behind the shim, in the work folder, for all variants and revisions.
  *
- * ccache finds an object by the files that its compile read. It misses a header that appears where
- * the compile sought one in vain, and a change in what the compiler itself reads. So a record of
- * what builds were seen to use goes with the cache, and changes its keys when one of those does. */
+ * ccache finds an object by its source and headers. It misses a header that appears where the
+ * compile sought one in vain, and whatever else the compiler opens. So a record of what builds were
+ * seen to use goes with the cache, and changes its keys when one of those does. A compile that
+ * opens such a file within the build, as by #embed, is kept from the cache by helper/ccache.c. */
 #pragma once
 
 #include "build/shim_rules.h"

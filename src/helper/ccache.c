@@ -2,10 +2,12 @@
 
 #include "helper/tree_paths.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* Profiles, precompiled headers, and files that are written beside the object. */
@@ -31,15 +33,6 @@ static const char *const uncached_options[] = {"-fprofile",
                                                "-Wa,-a",
                                                NULL};
 
-/* ccache does not follow what the assembler includes. */
-static bool may_include_assembly(const char *source)
-{
-    static const char *const suffixes[] = {".s", ".S", ".sx", NULL};
-    const char *dot = strrchr(source, '.'), *text = dot ? read_file(source, NULL) : NULL;
-    return !text || is_one_of(dot, suffixes) || strstr(text, ".include ") ||
-           strstr(text, ".include\\") || strstr(text, ".incbin");
-}
-
 static bool is_cacheable(const Invocation *call)
 {
     if (call->sources.count != 1 || !list_has(&call->words, "-c") ||
@@ -48,7 +41,7 @@ static bool is_cacheable(const Invocation *call)
     for (size_t i = 0; i < call->words.count; i++)
         if (has_any_prefix(call->words.items[i], uncached_options))
             return false;
-    return !may_include_assembly(call->sources.items[0]);
+    return true;
 }
 
 static List cached_command(const Rules *rules, const Invocation *call, const List *command)
@@ -113,13 +106,62 @@ static void undo_alias(const Rules *rules, const char *path)
         die("cannot write %s", path);
 }
 
+/* No such file can exist, so looking for it does nothing else. */
+static void tell_tracer(const char *path)
+{
+    if (access(path, F_OK) == 0)
+        die("%s exists", path);
+}
+
+/* Returns the descriptor that the tracer answers on; or -1 if there is no tracer. */
+static int begin_watching(void)
+{
+    int fd = memfd_create("compile", MFD_CLOEXEC);
+    tell_tracer(format_text(COMPILE_BEGINS "%d", fd));
+    return lseek(fd, 0, SEEK_END) == 1 ? fd : -1;
+}
+
+/* Whether ccache's key stands for all that the compile read in any build's folder. What else it
+ * read, such as the compiler's own parts, goes to buildoff, which changes all keys if that does. */
+static bool ccache_saw_all(const Rules *rules, int fd)
+{
+    size_t size = 0;
+    const char *answer = read_file(format_text("/proc/self/fd/%d", fd), &size),
+               *own = rules_get(rules, RULE_OWN),
+               *builds = format_text("%.*s", (int)(base_name(own) - own - 1), own);
+    if (!answer || size < 2 || answer[size - 1] || answer[size - 2])
+        return false;
+    for (const char *path = answer + 1; *path; path += strlen(path) + 1)
+        if (is_inside(path, builds))
+            return false;
+    if (size > 2)
+        append_to_file(rules_get(rules, RULE_CACHE_TOOLS), answer + 1, size - 2);
+    return true;
+}
+
+/* ccache has stored the object by the time that it is known what the compile read. So the source is
+ * barred first, and the bar is lifted only if all went well. A source that embeds a file stays
+ * barred, and nobody ever gets that object. Every key holds the source's name as it is given. */
 bool ccache_compile(const Rules *rules, const Invocation *call, const List *command, int *status)
 {
-    if (!rules_get(rules, RULE_CACHE) || !is_cacheable(call))
+    int watch = rules_get(rules, RULE_CACHE) && is_cacheable(call) ? begin_watching() : -1;
+    if (watch < 0)
         return false;
+    const char *source = tree_path_respell(rules, call->sources.items[0], ""),
+               *bar = format_text("%s/%016llx", rules_get(rules, RULE_CACHE_BARRED),
+                                  (unsigned long long)hash_text(1, source));
+    int fd = open(bar, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0 || close(fd) != 0) {
+        tell_tracer(COMPILE_ENDS);
+        return false;
+    }
     List cached = cached_command(rules, call, command);
     set_variables(rules, call);
     *status = wait_for(start_child(&cached));
+    tell_tracer(COMPILE_ENDS);
+    bool stored_nothing = *status != 0 && *status < 128;
+    if (stored_nothing || ccache_saw_all(rules, watch))
+        unlink(bar);
     undo_alias(rules, dependency_file(call));
     return true;
 }

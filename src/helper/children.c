@@ -20,7 +20,7 @@ bool children_exist(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
 
-static pid_t parent_of(pid_t pid)
+pid_t parent_of(pid_t pid)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/stat", pid);

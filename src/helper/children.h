@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 bool children_exist(void);
 /* Passes over those that have had a signal, unless this is SIGKILL. */
@@ -9,3 +10,6 @@ void children_signal_once(int signal);
 void children_forget_signals(void);
 /* Kills and reaps every descendant, stopped ones and daemons too. */
 void children_kill_all(void);
+
+/* 0 if the process is gone. */
+pid_t parent_of(pid_t pid);

@@ -107,6 +107,13 @@ typedef enum {
 } TraceEvent;
 enum { TRACE_EXEC = -1 };
 
+/* The shim asks the tracer to watch one compile by looking for COMPILE_BEGINS, followed by the
+ * number of a descriptor. The tracer writes one NUL there to say that it does. When the shim looks
+ * for COMPILE_ENDS, it adds the NUL-ended real paths of the files that the compiler read and ccache
+ * did not, and another NUL. */
+#define COMPILE_BEGINS "/dev/null/compile-begins/"
+#define COMPILE_ENDS "/dev/null/compile-ends"
+
 /* ---- A run's own clock: System V shared memory, whose id is in CLOCK_VARIABLE. ---- */
 
 #define CLOCK_LIBRARY "libbuildoff-clock.so"
@@ -203,7 +210,10 @@ typedef enum {
     RULE_ALIAS = 'a',          /* a link to RULE_TREE, for those compiles */
     RULE_CACHE_FLAG = 'K',     /* for those compiles */
     RULE_CACHE_VARIABLE = 'v', /* NAME=VALUE, likewise */
-    RULE_CACHE_NATIVE = 'V',   /* the same, where the code is for this very CPU */
+    RULE_CACHE_BARRED = 'B',   /* a folder with a file for each source that must not be cached */
+    RULE_CACHE_TOOLS =
+        'T', /* a file that gets the paths outside any build that only the compiler read */
+    RULE_CACHE_NATIVE = 'V', /* the same, where the code is for this very CPU */
 } RuleKind;
 
 #define MARK_EVIDENCE "@EVIDENCE@" /* a pipe to the shim */

@@ -1,6 +1,7 @@
 #include "helper/tracer.h"
 
 #include "helper/activity.h"
+#include "helper/compile_watch.h"
 #include "helper/protocol.h"
 #include "helper/support.h"
 
@@ -288,7 +289,12 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
                                                                           : 0};
     if (call->number == SYS_openat2) /* they lead a structure */
         read_memory(pid, flags[0], flags, sizeof flags);
-    record(flags[0] & (O_WRONLY | O_RDWR | O_CREAT) ? TRACE_WRITE : call->event, whole);
+    TraceEvent event = flags[0] & (O_WRONLY | O_RDWR | O_CREAT) ? TRACE_WRITE : call->event;
+    if (event == TRACE_LOOK && compile_watch_request(pid, whole))
+        return;
+    if (event != TRACE_LOOK)
+        compile_watch_open(pid, whole, event == TRACE_WRITE);
+    record(event, whole);
 }
 
 static void record_socket(pid_t pid, bool binds, uint64_t socket_address)

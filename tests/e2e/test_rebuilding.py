@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import COST, GCC, MAIN_C, Project
+from harness import COST, GCC, MAIN_C, Project, wait_until
 
 WORK = "int work(int n) { return COST; }\n"
 NO_CACHE = {"CCACHE_DISABLE": "1"}
@@ -145,13 +145,47 @@ def test_a_warm_build_still_depends_on_what_its_compiles_sought(project):
     assert project.run().value("a") == 50
 
 
-@pytest.mark.parametrize("directive", [r'.incbin \"cost\"', r'.include \"cost\"'])
-def test_what_the_assembler_reads_is_seen(project, directive):
-    two_files(project, f'__asm__(".data; cost: {directive}; .text");\n'
-                       "extern const char cost[]; int work(int n) { return *cost; }")
+ASSEMBLED = '__asm__(".data; cost: " {} "; .text"); extern const char cost[];'.format
+EMBEDDING = shutil.which("clang-19")
+
+
+@pytest.mark.parametrize("cc, header, name", [
+    ("gcc", ASSEMBLED(r'".inc" "bin \"cost\""'), "cost"),
+    ("gcc", ASSEMBLED(r'".include \"cost.s\""'), "cost.s"),
+    ("clang", ASSEMBLED(r'".inc" "lude \"cost.s\""'), "cost.s"),
+    ("gcc", ASSEMBLED(r'".inc" "bin \"OUTSIDE/cost\""'), "../cost"),
+    pytest.param("clang-19", 'const char cost[] = {\n#embed "cost"\n};', "cost",
+                 marks=pytest.mark.skipif(not EMBEDDING, reason="needs a compiler with #embed"))])
+def test_whatever_a_compile_opens_is_seen(project, cc, header, name):
+    two_files(project, '#include "cost.h"\nint work(int n) { return *cost; }', cc=cc)
+    project.write({"cost.h": header.replace("OUTSIDE", str(project.path.parent))})
     for cost in (65, 66):
-        project.write({"cost": chr(cost) if "bin" in directive else f".byte {cost}\n"})
+        project.write({name: f".byte {cost}\n" if name.endswith(".s") else chr(cost)})
         assert project.run().value("a") == cost
+    assert compiled(project)[1] == (name != "../cost")
+
+
+def test_what_a_compile_opened_is_not_forgotten_in_a_kill(project):
+    outside = project.path.parent
+    two_files(project, WORK.replace("COST", "1"),
+              build=f"cc -c main.c && cc -c work.c && sh {outside}/then && cc *.o -o prog")
+    project.write({"../then": "", "../cost": "A"}).run()
+    project.write({"work.c": ASSEMBLED(rf'".inc" "bin \"{outside}/cost\""')
+                   + WORK.replace("COST", "*cost"), "../then": f"touch {outside}/there; sleep 60"})
+    process = project.start("run")
+    wait_until((outside / "there").exists)
+    process.kill()
+    process.wait()
+    wait_until(lambda: not project.processes())
+    assert project.write({"../then": "", "../cost": "B"}).run().value("a") == 66
+
+
+def test_a_file_is_cached_again_once_its_error_is_mended(project):
+    two_files(project, '#include "cost.h"\n#include "typo.h"\n').write({"cost.h": ""}).run(status=3)
+    project.write({"work.c": '#include "cost.h"\n' + WORK.replace("COST", "1")}).run()
+    compiled(project)
+    project.write({"README": "An edit"}).run()
+    assert compiled(project) == (0, 2)
 
 
 def test_what_a_compilers_script_reads_is_seen(project):

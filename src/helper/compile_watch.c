@@ -1,0 +1,133 @@
+#include "helper/compile_watch.h"
+
+#include "helper/children.h"
+#include "helper/protocol.h"
+#include "helper/support.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct Compile {
+    struct Compile *next;
+    pid_t shim;
+    int answer;
+    List known; /* what ccache opened, and what anyone wrote */
+    List read;  /* what ccache's descendants opened */
+} Compile;
+
+typedef struct {
+    pid_t pid;
+    Compile *compile; /* NULL if it is part of none */
+    bool is_ccache;
+} Member;
+
+static Compile *compiles;
+/* Spares a look at /proc for each call. It is forgotten whenever `compiles` changes. */
+static Member members[64];
+
+static Compile **find_compile(pid_t shim)
+{
+    Compile **place = &compiles;
+    while (*place && (*place)->shim != shim)
+        place = &(*place)->next;
+    return place;
+}
+
+/* ccache is the shim's own child. */
+static const Member *member_of(pid_t pid)
+{
+    Member *member = &members[(size_t)pid % COUNT_OF(members)];
+    if (member->pid == pid)
+        return member;
+    pid_t parent = parent_of(pid), above = parent;
+    while (above > 1 && above != getpid() && !*find_compile(above))
+        above = parent_of(above);
+    *member = (Member){pid, *find_compile(above), above == parent};
+    return member;
+}
+
+void compile_watch_open(pid_t pid, const char *path, bool writes)
+{
+    const Member *member = compiles ? member_of(pid) : NULL;
+    if (member && member->compile)
+        list_add(member->is_ccache || writes ? &member->compile->known : &member->compile->read,
+                 format_text("%s", path));
+}
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} FileId;
+
+/* Adds the file to `ids`, unless it is there, is gone or is no regular file. */
+static bool add_if_new(const char *path, FileId *ids, size_t *count)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    for (size_t i = 0; i < *count; i++)
+        if (ids[i].inode == status.st_ino && ids[i].device == status.st_dev)
+            return false;
+    ids[(*count)++] = (FileId){status.st_dev, status.st_ino};
+    return true;
+}
+
+static void answer(const Compile *compile)
+{
+    FileId *ids = allocate(compile->known.count + compile->read.count, sizeof *ids);
+    size_t count = 0;
+    bool whole = true;
+    for (size_t i = 0; compile->read.count && i < compile->known.count; i++)
+        add_if_new(compile->known.items[i], ids, &count);
+    for (size_t i = 0; i < compile->read.count; i++) {
+        char real[PATH_MAX];
+        /* The links in /proc and /dev would lead to the tracer's own descriptors. */
+        const char *path = compile->read.items[i];
+        if (!has_prefix(path, "/proc/") && !has_prefix(path, "/dev/std") &&
+            !has_prefix(path, "/dev/fd/") && add_if_new(path, ids, &count))
+            whole &= realpath(path, real) && write_all(compile->answer, real, strlen(real) + 1);
+    }
+    if (whole)
+        write_all(compile->answer, "", 1);
+    free(ids);
+}
+
+static void free_paths(List *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        free((void *)(uintptr_t)paths->items[i]);
+    free((void *)paths->items);
+}
+
+bool compile_watch_request(pid_t pid, const char *path)
+{
+    bool begins = has_prefix(path, COMPILE_BEGINS);
+    if (!begins && strcmp(path, COMPILE_ENDS) != 0)
+        return false;
+    memset(members, 0, sizeof members);
+    Compile **place = find_compile(pid), *old = *place;
+    if (old) {
+        if (!begins)
+            answer(old);
+        *place = old->next;
+        close(old->answer);
+        free_paths(&old->known);
+        free_paths(&old->read);
+        free(old);
+    }
+    char descriptor[64];
+    snprintf(descriptor, sizeof descriptor, "/proc/%d/fd/%.9s", pid, base_name(path));
+    int fd = begins ? open(descriptor, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (fd >= 0) {
+        Compile *compile = allocate(1, sizeof *compile);
+        *compile = (Compile){.next = compiles, .shim = pid, .answer = fd};
+        compiles = compile;
+        write_all(fd, "", 1);
+    }
+    return true;
+}

@@ -1,0 +1,11 @@
+/* For the tracer: finds the files that a compiler opens behind ccache's back, as for #embed or an
+ * assembler's .include. COMPILE_BEGINS in protocol.h says how the shim asks for them. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* True if `pid` looked for `path` only to speak to the tracer. */
+bool compile_watch_request(pid_t pid, const char *path);
+/* `pid` is about to open `path`. */
+void compile_watch_open(pid_t pid, const char *path, bool writes);
