@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/files.h"
+#include "base/passwords.h"
 
 enum { LONGEST_QUOTED_LINE = 300, LONGEST_COMPARED_WORD = 64 };
 
@@ -103,9 +104,10 @@ char *text_suggest(const char *word, const Strings *choices)
 
 char *text_printable(const char *text, gssize size)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, size);
+    g_autofree char *valid = g_utf8_make_valid(text, size), *masked = passwords_mask(valid),
+                    *shown = g_utf8_make_valid(masked, -1);
     GString *out = g_string_new(NULL);
-    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
+    for (const char *next = shown; *next; next = g_utf8_next_char(next)) {
         gunichar character = g_utf8_get_char(next);
         g_string_append_unichar(out, character != '\n' && g_unichar_iscntrl(character) ? ' '
                                                                                        : character);

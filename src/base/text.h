@@ -13,7 +13,7 @@ const char *text_closest(const char *word, const Strings *choices);
 /* "; did you mean 'x'?", or else "; choose from a, b, c". */
 char *text_suggest(const char *word, const Strings *choices);
 
-/* Valid UTF-8 with no control characters but line feeds. `size` may be -1. */
+/* Valid UTF-8 with no password, and no control characters but line feeds. `size` may be -1. */
 char *text_printable(const char *text, gssize size);
 /* The last `count` lines that are not blank, printable and cut to a sane width. */
 char *text_last_lines(const char *text, size_t size, int count);

@@ -8,6 +8,7 @@
 #include "build/plain_path.h"
 
 #include "base/mark.h"
+#include "base/passwords.h"
 #include "process/command.h"
 #include "toolchain/bolt.h"
 #include "toolchain/discovery.h"
@@ -144,6 +145,7 @@ static GHashTable *make_environment(const Project *project, GHashTable *env, con
             g_prefix_error(error, "env %s: ", name);
             return NULL;
         }
+        passwords_learn_setting(name, value);
         g_hash_table_replace(environment, g_strdup(name), value);
     }
     return g_steal_pointer(&environment);
@@ -374,7 +376,8 @@ char *recipe_describe(const Recipe *recipe, const RunSpec *run)
         strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(spec->env, name));
     EACH (const char, library, run->preload)
         strings_addf(parts, "preloading %s", library);
-    return strings_join(parts, ", ");
+    g_autofree char *description = strings_join(parts, ", ");
+    return passwords_mask(description);
 }
 
 char *recipe_source_digest(const Recipe *recipe)

@@ -6,6 +6,7 @@
 #include "cli/inquiry.h"
 #include "export/export.h"
 #include "report/compose.h"
+#include "study/passwords.h"
 
 /* The newest report that holds this very code, as Markdown. */
 static char *describe_measurements(Arena *arena, const Results *stored, const VariantResult *built)
@@ -15,6 +16,7 @@ static char *describe_measurements(Arena *arena, const Results *stored, const Va
         const VariantResult *measured = FIND(session->variants, name, built->name);
         if (!session->series->len || !measured || !variant_was_measured(measured, built))
             continue;
+        session_learn_passwords(session);
         Question question = {NULL, false, arena_list(arena), arena_list(arena), NULL};
         list_add(question.variants, built->name);
         g_autoptr(Dataset) dataset = dataset_from_session(session);

@@ -1,5 +1,6 @@
 #include "cli/generate.h"
 
+#include "base/passwords.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "process/interrupt.h"
@@ -69,8 +70,12 @@ static Status dispatch(char **argv, GError **error)
         print_help(subcommand);
         return STATUS_DONE;
     }
-    if (subcommand->starts_processes)
+    EACH (const char, word, options.command)
+        passwords_learn(word);
+    if (subcommand->starts_processes) {
+        passwords_learn_environment();
         interrupt_install();
+    }
     return subcommand->run(&options, error);
 }
 

@@ -9,6 +9,7 @@
 #include "report/timeline.h"
 #include "store/read.h"
 #include "store/store.h"
+#include "study/passwords.h"
 
 typedef struct {
     int64_t wanted, seen;
@@ -42,6 +43,7 @@ static bool read_runs(const Options *options, const char *path, HostRunList *run
     g_autoptr(HostRunList) last = results_last_runs(results);
     EACH (HostRun, run, last) {
         run->file = path;
+        session_learn_passwords(run->session);
         if (run->session && !session_rejudge(run->session, &options->question, error))
             return false;
         if (!options->only_hosts->len || strings_have(options->only_hosts, run->host))

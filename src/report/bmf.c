@@ -1,4 +1,5 @@
 /* Bencher's format. The bounds are the 95% interval of the mean. */
+#include "base/passwords.h"
 #include "report/renderers.h"
 
 #include <math.h>
@@ -32,9 +33,11 @@ void render_bmf(const Report *report, GString *out)
         EACH (const Finding, finding, analysis->findings)
             EACH (const Measurement, measurement, finding->measurements)
                 json_set(root,
-                         arena_printf(report->arena, "%s%s%s/%s",
-                                      several ? analysis->dataset->host : "", several ? "/" : "",
-                                      finding->cell->label, measurement->name),
+                         arena_take_text(
+                             report->arena,
+                             passwords_mask(arena_printf(
+                                 report->arena, "%s%s%s/%s", several ? analysis->dataset->host : "",
+                                 several ? "/" : "", finding->cell->label, measurement->name))),
                          measure_to_json(finding->cell, measurement));
     json_append_to(out, root, JSON_INDENT(2));
 }

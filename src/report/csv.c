@@ -1,6 +1,7 @@
 /* One table. Its `record` column tells samples, measurements and comparisons apart. */
 #include "report/renderers.h"
 
+#include "base/passwords.h"
 #include "model/command_line.h"
 #include "study/load.h"
 
@@ -23,7 +24,7 @@ static void append_text(const char *text, GString *out)
     const char *start = text + strspn(text, " ");
     bool formula = *start && strchr("=+-@\t\r\n", *start) && !parse_decimal(text, &number),
          quoted = strpbrk(text, ",;\"\t\r\n");
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *masked = passwords_mask(text), *valid = g_utf8_make_valid(masked, -1);
     g_autoptr(GString) field = g_string_new(valid);
     g_string_replace(field, "\"", "\"\"", 0);
     g_string_append_printf(out, "%s%s%s%s,", quoted ? "\"" : "", formula ? "'" : "", field->str,

@@ -1,6 +1,7 @@
 /* Go's benchmark format. `benchstat -col /variant` compares the variants. */
 #include "report/renderers.h"
 
+#include "base/passwords.h"
 #include "base/text.h"
 #include "model/command_line.h"
 #include "report/provenance.h"
@@ -11,7 +12,8 @@
 /* Spaces end a name, slashes part it, and -N at its end would be a count of threads. */
 static void append_part(const char *text, GString *out)
 {
-    for (const char *c = text; *c; c++) {
+    g_autofree char *masked = passwords_mask(text);
+    for (const char *c = masked; *c; c++) {
         bool before_count = *c == '-' && c[1] && !c[1 + strspn(c + 1, G_CSET_DIGITS)];
         if (before_count || strchr("/%", *c) || !g_ascii_isgraph(*c))
             g_string_append_printf(out, "%%%02X", (unsigned char)*c);

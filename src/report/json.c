@@ -1,6 +1,7 @@
 #include "report/renderers.h"
 
 #include "analysis/curves.h"
+#include "base/passwords.h"
 #include "report/provenance.h"
 
 #include <math.h>
@@ -229,5 +230,6 @@ void render_json(const Report *report, GString *out)
                    NULL);
     }
     json_merge(root, json_incref(report->data), NULL);
+    passwords_mask_json(root);
     json_append_to(out, root, JSON_INDENT(2));
 }

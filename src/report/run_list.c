@@ -6,6 +6,7 @@
 #include "report/parts.h"
 #include "report/timeline.h"
 #include "store/read.h"
+#include "study/passwords.h"
 
 enum { MOST_COMMITS = 3 };
 
@@ -39,6 +40,7 @@ static bool add_run(void *data, const HostRunList *runs)
     const Session *session = NULL;
     EACH (HostRun, run, runs) {
         run->file = listing->path;
+        session_learn_passwords(run->session);
         session = session ? session : run->session;
     }
     Strings *variants = arena_list(arena), *commits = arena_take_list(arena, strings_new());

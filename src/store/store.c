@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/files.h"
+#include "base/passwords.h"
 #include "store/read.h"
 #include "store/records.h"
 
@@ -8,6 +9,7 @@
 static void append(Store *store, json_t *record)
 {
     g_autoptr(GString) line = g_string_new(NULL);
+    passwords_mask_json(record);
     json_append_to(line, record, JSON_COMPACT);
     if (store->file && !store->failure)
         store_file_append(store->file, line, &store->failure);

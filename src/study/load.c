@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "study/passwords.h"
 #include "study/variable_check.h"
 #include "study/variant_keys.h"
 #include "study/workload_keys.h"
@@ -236,6 +237,8 @@ Study *study_load(const char *path, const MetricList *tools, GError **error)
     g_autoptr(Study) study = study_new();
     g_autoptr(Arena) scratch = arena_new();
     study->text = arena_take_text(study->arena, text_read(path, MAX_STUDY_BYTES, error));
+    if (study->text)
+        study_learn_passwords(study->text);
     const Node *root = study->text ? document_parse(scratch, path, study->text, error) : NULL;
     if (!root)
         return NULL;

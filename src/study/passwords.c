@@ -1,0 +1,41 @@
+#include "study/passwords.h"
+
+#include "base/passwords.h"
+#include "study/document.h"
+
+/* `name` is the key that it stands under. A parameter with several values is what is being varied,
+ * as in a benchmark of hashing, and so is no secret for its name alone. */
+static void learn_from(const char *name, const Node *node)
+{
+    if (node->kind == NODE_TEXT) {
+        passwords_learn(node->text);
+        if (*name)
+            passwords_learn_setting(name, node->text);
+    }
+    EACH (const Node, item, node->items)
+        learn_from(node->items->len == 1 ? name : "", item);
+    EACH (const Entry, entry, node->entries)
+        learn_from(entry->name, entry->value);
+}
+
+void study_learn_passwords(const char *text)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Node *root = document_parse(arena, "", text, NULL);
+    if (root)
+        learn_from("", root);
+    /* A comment may hold an older command. */
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        passwords_learn(root ? strchr(*line, '#') : *line);
+}
+
+void session_learn_passwords(const Session *session)
+{
+    if (!session)
+        return;
+    if (session->study_text)
+        study_learn_passwords(session->study_text);
+    EACH (const char, word, session->command)
+        passwords_learn(word);
+}
