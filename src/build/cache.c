@@ -11,6 +11,7 @@ enum { MOST_SET_ASIDE = 2 };
 void finished_clear(Finished *finished)
 {
     g_clear_pointer(&finished->seen, inputs_free);
+    g_clear_pointer(&finished->used, list_free);
     g_clear_pointer(&finished->trained, list_free);
     g_clear_pointer(&finished->lost, g_free);
 }
@@ -29,6 +30,17 @@ static json_t *list_programs(const Recipe *recipe)
     return programs;
 }
 
+/* Paths need not be UTF-8. */
+static json_t *escaped_paths(const Strings *paths)
+{
+    json_t *array = json_array();
+    EACH (const char, path, paths) {
+        g_autofree char *escaped = g_strescape(path, NULL);
+        json_append(array, json_text(escaped));
+    }
+    return array;
+}
+
 bool cache_put(const Recipe *recipe, const Finished *finished, GError **error)
 {
     g_autoptr(json_t) record =
@@ -38,6 +50,8 @@ bool cache_put(const Recipe *recipe, const Finished *finished, GError **error)
                   inputs_to_json(finished->seen), "programs", list_programs(recipe), "partial",
                   finished->lost != NULL);
     json_set(record, "key", json_text(recipe->key));
+    if (finished->used)
+        json_set(record, "used", escaped_paths(finished->used));
     if (finished->trained)
         json_set(record, "trained", json_strings(finished->trained));
     g_autofree char *path = recipe_path(recipe, BUILD_DONE);
@@ -78,10 +92,14 @@ void cache_bring_back(const Recipe *recipe)
     marked_folders_keep(recipe->project->builds, pattern, MOST_SET_ASIDE);
 }
 
-Inputs *cache_inputs(const Recipe *recipe)
+Strings *cache_used_paths(const Recipe *recipe)
 {
     g_autoptr(json_t) record = load(recipe);
-    return inputs_from_json(json_object_get(record, "inputs"));
+    g_autoptr(Strings) escaped = json_get_strings(record, "used");
+    Strings *paths = json_object_get(record, "used") ? strings_new() : NULL;
+    EACH (const char, path, escaped)
+        list_add(paths, g_strcompress(path));
+    return paths;
 }
 
 static char *find_loss(const Recipe *recipe, const json_t *record)
@@ -115,6 +133,7 @@ bool cache_get(const Recipe *recipe, Finished *finished, char **stale)
         {json_get_int(record, "functions", 0), json_get_int(record, "executed", 0)},
         {json_get_int(record, "bolt_functions", 0), json_get_int(record, "bolt_executed", 0)},
         g_steal_pointer(&seen),
+        NULL,
         json_object_get(record, "trained") ? json_get_strings(record, "trained") : NULL,
         NULL};
     return true;

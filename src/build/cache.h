@@ -5,7 +5,8 @@
 
 typedef struct {
     ProfileCounts pgo, bolt;
-    Inputs *seen;     /* the files that building and training used */
+    Inputs *seen;  /* the files that building and training used */
+    Strings *used; /* the paths of those, without the system's and the check's; NULL if unknown */
     Strings *trained; /* its files that training for PGO ran, from its folder; NULL if unknown */
     char *lost;       /* a clause on what is missing from its profile; or NULL */
 } Finished;
@@ -21,8 +22,8 @@ void cache_bring_back(const Recipe *recipe);
 bool cache_has_aside(const Recipe *recipe);
 /* False if it must be built. Then `stale`, which may be NULL, gets the reason if it once was. */
 bool cache_get(const Recipe *recipe, Finished *finished, char **stale);
-/* What a finished build used, whether or not that has changed since. */
-Inputs *cache_inputs(const Recipe *recipe);
+/* The `used` of a finished build. */
+Strings *cache_used_paths(const Recipe *recipe);
 /* Notes the recipe as its variant's latest, and tells how it differs from the one before; or NULL.
  */
 char *cache_note_recipe(const Recipe *recipe);

@@ -186,14 +186,14 @@ char *inputs_key_of_contents(const Inputs *inputs)
     return inputs_key(contents);
 }
 
-Strings *inputs_user_files(const Inputs *inputs)
+Strings *inputs_paths(const Inputs *inputs)
 {
     Strings *paths = strings_new();
     g_autoptr(Strings) names = table_sorted_keys(inputs->digests);
     EACH (const char, name, names)
-        if (*name == FILE_READ && name[1] == '/' && is_file(name + 1) &&
-            !file_is_of_system(name + 1))
-            list_add(paths, path_resolve(name + 1, NULL));
+        if (is_file_name(name) && name[1] == '/' &&
+            (is_folder(name + 1) || (*name == FILE_READ && is_file(name + 1))))
+            list_add(paths, g_canonicalize_filename(name + 1, "/"));
     return paths;
 }
 

@@ -36,8 +36,8 @@ char *inputs_key(const Inputs *inputs);
 /* The same, without how the system's files were reached. A compile and its cached twin differ in
  * that. */
 char *inputs_key_of_contents(const Inputs *inputs);
-/* The paths of the user's own files among them. */
-Strings *inputs_user_files(const Inputs *inputs);
+/* The files among them that were read, and the folders. */
+Strings *inputs_paths(const Inputs *inputs);
 
 /* These two give a clause such as "the variable N changed", or NULL if nothing did. */
 char *inputs_check_files(const Inputs *inputs, Places places);

@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "cli/inquiry.h"
 #include "export/export.h"
+#include "export/folder.h"
 #include "report/compose.h"
 #include "study/passwords.h"
 

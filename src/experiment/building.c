@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "base/units.h"
 #include "build/build.h"
+#include "build/file_state.h"
 #include "build/own_files.h"
 #include "build/profile.h"
 #include "experiment/bolt_training.h"
@@ -87,6 +88,16 @@ static bool build_with_pgo(Build *build, const Recipe **donor, Launcher *launche
     return built;
 }
 
+static Strings *paths_used(const Recipe *recipe, const Inputs *seen)
+{
+    Strings *paths = inputs_gap(seen) ? NULL : inputs_paths(seen);
+    for (guint i = paths ? paths->len : 0; i-- > 0;)
+        if (file_is_of_system(AT(paths, i)) &&
+            !path_inside(AT(paths, i), recipe->project->study->folder))
+            list_remove_at(paths, i);
+    return paths;
+}
+
 static bool build_anew(Build *build, const Recipe **donor, Launcher *launcher, GError **error)
 {
     const Recipe *recipe = build->recipe;
@@ -96,8 +107,10 @@ static bool build_anew(Build *build, const Recipe **donor, Launcher *launcher, G
     if (!(recipe->spec->pgo->len ? build_with_pgo(build, donor, launcher, error)
                                  : run_stage(build, STAGE_PLAIN, error)) ||
         (recipe->spec->bolt->len &&
-         !bolt_train(recipe, launcher, finished->seen, &finished->bolt, error)) ||
-        !build_check(recipe, finished->seen, error) || !cache_put(recipe, finished, error))
+         !bolt_train(recipe, launcher, finished->seen, &finished->bolt, error)))
+        return false;
+    finished->used = paths_used(recipe, finished->seen);
+    if (!build_check(recipe, finished->seen, error) || !cache_put(recipe, finished, error))
         return false;
     build->seconds = seconds_now() - started;
     progress(PROGRESS_STEP, "%s: built in %s", recipe->name, format_duration(build->seconds).text);

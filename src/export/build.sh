@@ -26,6 +26,14 @@ die() {
     exit 1
 }
 
+# usage: needs VARIABLE...
+needs() {
+    local name
+    for name; do
+        [ -n "${!name+set}" ] || die "set the variable $name, whose value an export does not hold; see README.md"
+    done
+}
+
 for part in recipe shim package preload profile bolt training; do
     # shellcheck source=/dev/null
     . "$here/$part.sh"
@@ -79,6 +87,7 @@ build_from_stored_counts() {
 }
 
 train_and_build() {
+    needs "${training_needs[@]}"
     install_for_training
     [ "$pgo" = no ] || make_profile
     if [ ${#bolt_files[@]} != 0 ]; then
@@ -105,7 +114,8 @@ stale=$(find . -name '*.o' ! -path "./${here#"$BUILD"/}/*" -print -quit)
 [ -z "$stale" ] || [ "$keeps_objects" = yes ] || die "this copy has been built in ($stale); use a fresh one"
 compile_shim
 [ "$("$cc" --version | head -n 1)" != "$compiler_version" ] || same_compiler=yes
-cp -a "$here/files" "$STATE" # where other users can read them, at a path with no spaces
+[ ! -d "$here/files" ] || cp -a "$here/files" "$STATE" # where other users can read them, at a path with no spaces
+(cd "$STATE" && mkdir -p -- "$study" "${folders[@]}")
 if [ "$mode" != plain ]; then
     mkdir "$STATE/source"
     tar --create --exclude=.git . | tar --extract --directory="$STATE/source"

@@ -1,6 +1,7 @@
 #include "export/parts.h"
 
 #include "base/files.h"
+#include "base/passwords.h"
 #include "base/words.h"
 #include "build/stage.h"
 
@@ -50,7 +51,8 @@ static char *meson_list(const Strings *words)
 static bool write_part(const Export *export, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = path_join(export->folder, name);
-    return file_write(path, text, -1, error);
+    g_autofree char *masked = passwords_mask(text);
+    return file_write(path, masked, -1, error);
 }
 
 static bool write_flags(const Export *export, const Strings *compile, const Strings *link,
@@ -91,6 +93,23 @@ static bool write_flags(const Export *export, const Strings *compile, const Stri
                             "'cpp'])\nadd_project_link_arguments(%s, language: ['c', 'cpp'])\n",
                             head, meson_compile, meson_link),
                error);
+}
+
+static void describe_variables(const Export *export, GString *text)
+{
+    const Strings *const lists[] = {export->needed, export->needed_to_train};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_autofree char *names = strings_join(lists[i], "`, `");
+        if (*names)
+            g_string_append_printf(
+                text, "\n%s these variables, whose values are not in this export: `%s`.%s\n",
+                i ? "To train again, it needs" : "It needs", names,
+                strstr(names, "BUILDOFF_PASSWORD")
+                    ? " `BUILDOFF_PASSWORD` stands for a password that was typed into the study; "
+                      "`recipe.sh` shows where."
+                    : "");
+    }
+    g_string_append_c(text, '\n');
 }
 
 static void describe_steps(const Export *export, GString *text)
@@ -136,7 +155,12 @@ bool export_notes(const Export *export, const char *measured, GError **error)
     const char *const texts[] = {recipe->spec->flags, recipe->spec->ldflags};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(Strings) words = words_split(texts[i] ? texts[i] : "", variables, NULL);
-        strings_add_all(i ? link : compile, words ? words : i ? recipe->ldflags : recipe->flags);
+        g_auto(GStrv) as_written = NULL;
+        if (words)
+            strings_add_all(i ? link : compile, words);
+        else if (g_shell_parse_argv(texts[i], NULL, &as_written, NULL)) /* it has a sum */
+            for (char **word = as_written; *word; word++)
+                strings_add(i ? link : compile, *word);
     }
     EACH (const char, flag, stage->compile)
         if (!strstr(flag, recipe->folder))
@@ -149,6 +173,7 @@ bool export_notes(const Export *export, const char *measured, GError **error)
     EACH (const char, name, export->linked)
         strings_addf(link, LINK_LIBRARY_OPTION, name);
     g_autoptr(GString) text = g_string_new(manual);
+    describe_variables(export, text);
     describe_steps(export, text);
     g_string_append_printf(text, "\n## What was measured\n\n%s", measured);
     return write_flags(export, compile, link, error) &&

@@ -33,8 +33,7 @@ bool export_preload(Export *export, GError **error)
     g_autofree char *folder = path_join(export->folder, "preload");
     export->linked = arena_take_list(export->arena, strings_new());
     export->unlinked = arena_take_list(export->arena, strings_new());
-    if (!tree_remove(folder, error))
-        return false;
+
     EACH (const char, library, export->preloading.libraries)
         if (!take_library(export, library, folder, error))
             return false;

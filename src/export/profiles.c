@@ -13,8 +13,7 @@ static bool copy_profile(const Export *export, GError **error)
     g_autofree char *tree = recipe_path(export->recipe, BUILD_TREE),
                     *mangled = g_strdelimit(g_strdup(tree), "/", '#');
     g_autoptr(Strings) files = tree_list(from);
-    if (!tree_remove(to, error))
-        return false;
+
     EACH (const char, file, files) {
         g_autoptr(GString) name = g_string_new(file);
         g_string_replace(name, mangled, "@MANGLED@", 1);
@@ -33,8 +32,7 @@ static bool write_weights(const Export *export, GError **error)
     strings_add(sums, "");
     g_autofree char *text = strings_join(sums, "\n"),
                     *path = path_join(export->folder, "profile.weights");
-    return export->recipe->spec->pgo->len ? file_write(path, text, -1, error)
-                                          : tree_remove(path, error);
+    return !export->recipe->spec->pgo->len || file_write(path, text, -1, error);
 }
 
 static bool copy_bolt_counts(Export *export, GError **error)
@@ -43,8 +41,7 @@ static bool copy_bolt_counts(Export *export, GError **error)
     const json_t *files = json_object_get(record, "files");
     g_autofree char *folder = path_join(export->folder, "bolt");
     g_autoptr(Strings) links = strings_new();
-    if (!tree_remove(folder, error))
-        return false;
+
     for (size_t i = 0; i < json_array_size(files); i++) {
         const json_t *file = json_array_get(files, i);
         const char *path = json_get_text(file, "path"), *link = json_get_text(file, "link");

@@ -7,12 +7,16 @@
 #include "build/events.h"
 #include "build/shim_rules.h"
 #include "build/stage.h"
+#include "export/blanks.h"
 #include "process/tool.h"
 #include "toolchain/bolt.h"
 
 typedef struct {
     const Export *export;
     GString *text;
+    Blanks *blanks;
+    Strings *needed;                /* gets the variables that what is written needs */
+    const Strings *flags, *ldflags; /* the variant's, with blanks */
 } Script;
 
 static void append_quoted(const Script *script, const char *text, size_t length)
@@ -49,15 +53,18 @@ static const char *take_path(const Recipe *recipe, const char **text)
 /* Every byte of `text` is quoted, so that none can mean anything to the shell. */
 static void append_word(const Script *script, const char *text, bool has_paths)
 {
-    const char *start = text ? text : "", *next = start;
-    while (has_paths && *next) {
-        const char *end = next, *variable = take_path(script->export->recipe, &next);
-        if (!variable) {
+    const char *start = blanks_for_passwords(script->blanks, text ? text : ""), *next = start;
+    while (*next) {
+        const char *end = next,
+                   *variable = has_paths ? take_path(script->export->recipe, &next) : NULL,
+                   *blank = variable ? NULL : blank_take(script->blanks, &next, script->needed);
+        if (!variable && !blank) {
             next++;
             continue;
         }
         append_quoted(script, start, (size_t)(end - start));
-        g_string_append_printf(script->text, "\"$%s\"", variable);
+        g_string_append_printf(script->text, "\"%s%s\"", variable ? "$" : "",
+                               variable ? variable : blank);
         start = next;
     }
     append_quoted(script, start, strlen(start));
@@ -122,6 +129,16 @@ static void add_rule(const Script *script, const ShimRule *rule)
     g_string_append_c(script->text, '\n');
 }
 
+/* A word that is only a blank vanishes where its variable is empty. */
+static void add_own_flags(const Script *script, RuleKind kind, const Strings *words)
+{
+    EACH (const char, word, words) {
+        g_string_append_printf(script->text, "flag %c ", kind);
+        append_word(script, word, true);
+        g_string_append_c(script->text, '\n');
+    }
+}
+
 /* `flags` is NULL for configuring. */
 static void add_stage(const Script *script, const char *name, const StageFlags *flags,
                       bool for_bolt)
@@ -140,8 +157,12 @@ static void add_stage(const Script *script, const char *name, const StageFlags *
         "-gno-record-gcc-switches"};
     const ShimRuleList *rules = shim_rules(arena, recipe, flags);
     g_string_append_printf(script->text, "\nrules_%s() {\n", name);
+    add_own_flags(script, RULE_FLAG, script->flags);
+    add_own_flags(script, RULE_LINK_FLAG, script->ldflags);
     EACH (const ShimRule, rule, rules)
-        add_rule(script, rule);
+        if (!(rule->kind == RULE_FLAG && strings_have(recipe->flags, rule->value)) &&
+            rule->kind != RULE_LINK_FLAG)
+            add_rule(script, rule);
     for (size_t i = 0; flags && i < G_N_ELEMENTS(same_bytes); i++)
         add_rule(script, &(ShimRule){RULE_REAL_COMPILE, NULL, same_bytes[i]});
     if (flags && flags->evidence_text && stale_flag)
@@ -180,14 +201,18 @@ static bool add_run(const Script *script, const Workload *workload, const Params
 {
     Arena *arena = script->export->arena;
     const Recipe *recipe = script->export->recipe;
-    g_autoptr(GHashTable) variables = environment_copy(recipe->environment);
-    params_export(params, variables);
-    table_set(variables, "DATA", arena_printf(arena, "%s/data", recipe->folder));
-    g_autofree char *copies =
-        words_substitute(workload->copies ? workload->copies : "1", variables, error);
-    g_autofree char *input =
-        copies ? words_substitute(workload->input ? workload->input : "/dev/null", variables, error)
-               : NULL;
+    g_autoptr(GHashTable) variables = environment_copy(recipe->environment), own = table_new();
+    GHashTable *const both[] = {variables, own};
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        params_export(params, both[i]);
+        table_set(both[i], "DATA", arena_printf(arena, "%s/data", recipe->folder));
+    }
+    const char *folder = recipe->project->study->folder,
+               *written = workload->input ? workload->input : "/dev/null",
+               *copies = blanks_substitute(script->blanks,
+                                           workload->copies ? workload->copies : "1", own, error),
+               *named = copies ? blanks_substitute(script->blanks, written, own, error) : NULL;
+    g_autofree char *input = named ? words_substitute(written, variables, error) : NULL;
     if (!input)
         return false;
     g_autoptr(Strings) settings = strings_new();
@@ -195,12 +220,17 @@ static bool add_run(const Script *script, const Workload *workload, const Params
         strings_addf(settings, "%s=%s", param->name, param->value);
     set_list(script, "parameters", settings);
     set(script, "copies", copies);
-    g_autofree char *path = path_resolve(input, recipe->project->study->folder);
-    const char *copied = is_file(path) && !path_inside(path, recipe->project->work)
-                             ? path_inside(path, script->export->copied_from)
-                             : NULL;
-    g_string_append(script->text, copied ? "input=$STATE/files/" : "input=");
-    append_word(script, copied ? copied : path, !copied);
+    g_autofree char *path = path_resolve(input, folder);
+    const char *inside = path_inside(path, script->export->copied_from),
+               *copy = inside ? arena_printf(arena, "%s/files/%s", script->export->folder, inside)
+                              : NULL;
+    bool is_copied = copy && is_file(copy);
+    g_string_append(script->text, is_copied ? "input=$STATE/files/" : "input=");
+    append_word(script,
+                is_copied                   ? inside
+                : g_path_is_absolute(input) ? named
+                                            : arena_printf(arena, "%s/%s", folder, named),
+                !is_copied);
     g_string_append(script->text, "\ntrain_one\n");
     return true;
 }
@@ -323,11 +353,8 @@ static void add_variant(const Script *script)
     set(script, "variant", export->variant);
     set(script, "study", export->study);
     g_string_append(script->text, "export STUDY=$STATE/$study\n");
-    g_autoptr(Strings) names = table_sorted_keys(recipe->spec->env), settings = strings_new();
-    EACH (const char, name, names)
-        strings_addf(settings, "%s=%s", name,
-                     (const char *)g_hash_table_lookup(recipe->environment, name));
-    set_list(script, "variables", settings);
+    set_list(script, "folders", export->folders);
+    set_list(script, "variables", blanks_settings(script->blanks));
     for (const BuildVariable *variable = build_variables; variable->name; variable++)
         g_string_append_printf(
             script->text, variable->forced ? "export %1$s=%2$s\n" : "export %1$s=${%1$s-%2$s}\n",
@@ -347,13 +374,17 @@ static void add_variant(const Script *script)
     set_choice(script, "pgo", recipe->spec->pgo->len);
 }
 
-bool export_recipe(const Export *export, GError **error)
+bool export_recipe(Export *export, GError **error)
 {
     const Recipe *recipe = export->recipe;
-    g_autoptr(GString) text = g_string_new("# What build.sh builds, and how it trains.\n");
-    Script script = {export, text};
-    const StageFlags *instrumented = stage_flags(export->arena, recipe, STAGE_INSTRUMENTED, error);
-    if (!instrumented)
+    g_autoptr(GString) text = g_string_new(NULL);
+    Script script = {export,         text, blanks_new(export->arena, recipe, error),
+                     export->needed, NULL, NULL};
+    const StageFlags *instrumented =
+        script.blanks ? stage_flags(export->arena, recipe, STAGE_INSTRUMENTED, error) : NULL;
+    if (!instrumented ||
+        !(script.flags = blanks_split(script.blanks, recipe->spec->flags, error)) ||
+        !(script.ldflags = blanks_split(script.blanks, recipe->spec->ldflags, error)))
         return false;
     add_variant(&script);
     add_tools(&script);
@@ -367,8 +398,16 @@ bool export_recipe(const Export *export, GError **error)
               stage_flags(export->arena, recipe,
                           recipe->spec->pgo->len ? STAGE_WITH_PROFILE : STAGE_PLAIN, NULL),
               recipe->spec->bolt->len);
-    g_autofree char *path = path_join(export->folder, "recipe.sh");
-    return add_training(&script, "pgo", recipe->spec->pgo, error) &&
-           add_training(&script, "bolt", recipe->spec->bolt, error) &&
-           file_write(path, text->str, -1, error);
+    script.needed = export->needed_to_train;
+    if (!add_training(&script, "pgo", recipe->spec->pgo, error) ||
+        !add_training(&script, "bolt", recipe->spec->bolt, error))
+        return false;
+    g_autofree char *path = path_join(export->folder, "recipe.sh"),
+                    *needed = strings_join(export->needed, " "),
+                    *to_train = strings_join(export->needed_to_train, " "),
+                    *whole = g_strdup_printf(
+                        "# What build.sh builds, how it trains, and which variables it needs.\n"
+                        "needs %s\ntraining_needs=(%s)\n%s",
+                        needed, to_train, text->str);
+    return file_write(path, whole, -1, error);
 }

@@ -11,9 +11,10 @@ program() {
     return 1
 }
 
-# These three write the rules of the shim, which helper/protocol.h explains.
+# These four write the rules of the shim, which helper/protocol.h explains.
 rule() { printf '%s%s\0' "$1" "$2"; }
 
+flag() { [ -z "$2" ] || rule "$@"; }
 refusal() {
     program "$2" >/dev/null || return 0
     ln -sf "$STATE/buildoff-helper" "$STATE/shim/$2"

@@ -65,3 +65,35 @@ def test_a_pack_replaces_an_earlier_one(project):
     project.buildoff("pack")
     project.write({"more": "text"}).buildoff("pack")
     assert "files/more" in project.shell("tar -tf buildoff-study.tar.gz")
+
+
+def patched(project):
+    project.with_c_program().write({"p.patch": "--- a/new\n+++ b/new\n@@ -0,0 +1 @@\n+x\n",
+                                    "read": "x"})
+    return project.study({"a": {}, "b": {"patches": ["p.patch"]}}, build="cat $STUDY/read && make")
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_second_export_replaces_only_the_first(project, recorded):
+    ship = project.path.parent / "ship"
+    patched(project).buildoff("export", "b", "--to", ship)
+    if not recorded:
+        (ship / "exported.txt").unlink()
+        rest = (ship / "recipe.sh").read_text().partition("\n")[2]
+        (ship / "recipe.sh").write_text(f"# What build.sh builds, and how it trains.\n{rest}")
+    mine = {f"../ship/{name}": "mine" for name in [
+        "patches/2-mine.patch", "files/mine", "helper/mine.c", "profile/mine.gcda", "bolt/9.fdata",
+        "NOTES"]}
+    project.write(mine).study().buildoff("export", "a", "--to", ship)
+    assert all((project.path / name).read_text() == "mine" for name in mine)
+    assert not (ship / "patches/1-p.patch").exists() and not (ship / "files/read").exists()
+    assert "variant='a'" in (ship / "recipe.sh").read_text()
+
+
+def test_an_edited_export_is_not_replaced(project):
+    patched(project).buildoff("export", "b", "--to", "../ship")
+    project.shell("echo '# mine' >>../ship/build.sh")
+    state = "cd ../ship && find . -type f -exec md5sum {} + | sort"
+    before = project.shell(state)
+    assert "build.sh is not as" in project.buildoff("export", "a", "--to", "../ship", status=2).err
+    assert project.shell(state) == before

@@ -42,7 +42,8 @@ def test_links_lead_to_the_revisions_own_files(project):
 
 def test_a_submodule_is_found_after_it_has_moved(project):
     Project(project.path.parent / "inner").write({"data": "12345"}).commit()
-    project.study(workload={**SIZE, "run": "echo cost $(cat */data | wc -c)"}, build="true").commit()
+    project.study(workload={**SIZE, "run": "echo cost $(cat */data | wc -c)"}, build="true")
+    project.commit()
     project.git("submodule -q add --name other/name ../inner old")
     project.commit()
     project.git("mv old new")
@@ -124,7 +125,8 @@ def test_a_new_tag_or_commit_leaves_a_build_alone_that_does_not_ask_git(project)
 
 
 def test_what_configure_learns_from_git_is_never_stale(project):
-    project.write({"a.txt": ""}).study(configure="git ls-files '*.txt' >list", build="true",
-                                       workload={**SIZE, "run": "echo cost $(wc -l <list)"}).commit()
+    project.study(configure="git ls-files '*.txt' >list", build="true",
+                  workload={**SIZE, "run": "echo cost $(wc -l <list)"})
+    project.write({"a.txt": ""}).commit()
     assert project.run().value("a") == 1
     assert project.write({"b.txt": ""}).run().value("a") == 2

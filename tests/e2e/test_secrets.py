@@ -1,7 +1,10 @@
 """What is made to be sent holds no secret."""
 import json
+import shutil
+import subprocess
 
 from harness import COST, DATA
+from test_export import build, export
 
 PASSWORD = "made-up-pw"
 FORMATS = ["text", "markdown", "html", "json", "csv", "gobench", "bmf"]
@@ -35,3 +38,49 @@ def test_a_password_in_a_released_store_or_a_timed_command_is_masked(project):
         timed = project.buildoff("time", "--rounds", 2, "--format", form, "true",
                                  f"true redis://:{PASSWORD}@127.0.0.1")
         assert PASSWORD not in old.out + timed.out + timed.err
+
+
+def exported_text(project):
+    return "".join(path.read_text(errors="replace")
+                   for path in (project.path.parent / "shipped here").rglob("*") if path.is_file())
+
+
+def test_an_export_asks_for_variables_and_passwords(project):
+    outside = {"DBPASS": "value-of-dbpass", "EXTRA": "77001", "COPIES": "1"}
+    project.with_c_program().study(
+        {"b": {"pgo": True, "env": {"PGPASSWORD": "$DBPASS", "HALF": "$((EXTRA / 7))"},
+               "flags": "-DCOST=$((HALF+1)) -DOTHER=$EXTRA"}},
+        {"run": f'echo "$PGPASSWORD" pg://u:{PASSWORD}@h >>"$BUILD/../seen" && ./prog',
+         "copies": "$COPIES", "metric": COST})
+    assert project.run(env=outside).value("b") == 11001
+    project.buildoff("export", "b", "--to", "../shipped here", env=outside)
+    text = exported_text(project)
+    assert not [secret for secret in (PASSWORD, "value-of", "77001", "11000") if secret in text]
+    fresh = shutil.copytree(project.path, project.path.parent / "fresh",
+                            ignore=shutil.ignore_patterns(".buildoff"))
+    assert "set the variable DBPASS" in build(fresh, status=1, EXTRA="1")
+    other = {"DBPASS": "it's other", "EXTRA": "70"}
+    frozen = shutil.copytree(fresh, fresh.parent / "frozen")
+    build(frozen, FROZEN_PROFILE="1", **other)
+    assert subprocess.check_output([frozen / "prog"]) == b"cost 11\n"
+    (fresh / "main.c").write_text((fresh / "main.c").read_text() + "\n")
+    assert "set the variable BUILDOFF_PASSWORD" in build(fresh, status=1, COPIES="2", **other)
+    build(fresh, BUILDOFF_PASSWORD="new", COPIES="2", **other)
+    assert (fresh.parent / "seen").read_text() == "it's other pg://u:new@h\n" * 2
+
+
+def test_an_export_carries_only_what_was_read(project):
+    project.with_c_program().write({
+        ".env": "x", "in-1.txt": "1", "in-2.txt": "2", "set/read": "", "set/unread": "",
+        "by-check": "", "empty/unread": "", "../.netrc": "x", "../beside": ""})
+    project.study({"b": {"pgo": True}}, {
+        "params": {"n": [1]}, "metric": COST,
+        "run": "cat $STUDY/in-$n.txt $STUDY/../beside && ./prog && cd $STUDY/set && cat read",
+        "setup": f"cd $STUDY/empty && ls $STUDY; cat {project.path.parent}/.netrc; true"},
+        check="cat $STUDY/by-check")
+    fresh, _ = export(project)
+    files = fresh.parent / "shipped here/files"
+    assert sorted(str(path.relative_to(files)) for path in files.rglob("*") if path.is_file()) == [
+        "beside", "project/in-1.txt", "project/set/read"]
+    (fresh / "main.c").write_text((fresh / "main.c").read_text() + "\n")
+    assert "training anew" in build(fresh)
