@@ -301,6 +301,7 @@ library_sources = files(
   'remote/connection.c',
   'remote/dispatch.c',
   'remote/pack.c',
+  'remote/pack_files.c',
   'remote/worker.c',
   'report/advice.c',
   'report/bmf.c',

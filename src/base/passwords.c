@@ -206,6 +206,6 @@ char *password_variable(Strings *asked, const char *password)
 {
     strings_include(asked, password);
     int number = strings_index(asked, password) + 1;
-    return number == 1 ? g_strdup("BUILDOFF_PASSWORD")
-                       : g_strdup_printf("BUILDOFF_PASSWORD_%d", number);
+    return number == 1 ? g_strdup(PASSWORD_VARIABLE)
+                       : g_strdup_printf(PASSWORD_VARIABLE "_%d", number);
 }

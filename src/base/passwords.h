@@ -9,6 +9,7 @@
 #include "base/json.h"
 
 #define PASSWORD_MASK "MASKED"
+#define PASSWORD_VARIABLE "BUILDOFF_PASSWORD"
 
 void passwords_learn(const char *command);
 /* From a variable or a key, whose name may say that its value is one. */

@@ -2,7 +2,8 @@
 
 #include "base/files.h"
 
-/* Resolved paths, without those that are only written. They need not exist. `text` may be NULL. */
+/* With no link followed, and without those that are only written. They need not exist. `text` may
+ * be NULL. */
 static Strings *study_paths_named(const Study *study, const char *text)
 {
     Strings *paths = strings_new();
@@ -19,12 +20,22 @@ static Strings *study_paths_named(const Study *study, const char *text)
             continue;
         g_autofree char *tail = g_match_info_fetch(match, 1),
                         *named = g_strconcat(study->folder, tail, NULL);
-        list_add(paths, path_resolve(named, NULL));
+        list_add(paths, g_canonicalize_filename(named, "/"));
     }
     return paths;
 }
 
-/* A name that a variable completes, as in $STUDY/in-$size, stands for its whole folder. */
+static void add_starting_with(const char *folder, const char *start, Strings *paths)
+{
+    g_autoptr(Strings) names = folder_list(folder);
+    EACH (const char, name, names) {
+        g_autofree char *path = path_join(folder, name);
+        if (g_str_has_prefix(name, start))
+            strings_include(paths, path);
+    }
+}
+
+/* A name that a variable completes, as in $STUDY/in-$size, stands for all that start so. */
 static void add_named(const Study *study, const char *const *texts, size_t count, Strings *paths)
 {
     for (size_t i = 0; i < count; i++) {
@@ -34,8 +45,8 @@ static void add_named(const Study *study, const char *const *texts, size_t count
                             *stem = g_strconcat(path_name(path), "$", NULL);
             if (path_exists(path))
                 strings_include(paths, path);
-            else if (strstr(texts[i], stem) && is_folder(folder))
-                strings_include(paths, folder);
+            else if (strstr(texts[i], stem))
+                add_starting_with(folder, path_name(path), paths);
         }
     }
 }

@@ -11,7 +11,7 @@ Status command_pack_study(Options *options, GError **error)
     options->output = options->output ? options->output : PACK_DEFAULT_NAME;
     if (!options_take_study(options, "pack", error) ||
         !workplace_open(options, &workplace, error) ||
-        !pack_write(workplace.study, NULL, workplace.plan.work, options->output, error))
+        !pack_write(workplace.study, FOR_OTHERS, NULL, workplace.plan.work, options->output, error))
         return STATUS_USAGE;
     progress(PROGRESS_STEP,
              "wrote %s (%s), with the source and all of the study's folder that git does not "

@@ -104,8 +104,9 @@ static void describe_variables(const Export *export, GString *text)
             g_string_append_printf(
                 text, "\n%s these variables, whose values are not in this export: `%s`.%s\n",
                 i ? "To train again, it needs" : "It needs", names,
-                strstr(names, "BUILDOFF_PASSWORD")
-                    ? " `BUILDOFF_PASSWORD` stands for a password that was typed into the study; "
+                strstr(names, PASSWORD_VARIABLE)
+                    ? " `" PASSWORD_VARIABLE
+                      "` stands for a password that was typed into the study; "
                       "`recipe.sh` shows where."
                     : "");
     }

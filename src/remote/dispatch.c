@@ -151,7 +151,7 @@ bool dispatch_run(const Dispatch *dispatch, const Plan *plan, Store *store, GErr
     g_autoptr(Strings) commits = dispatch->range ? TEXTS_OF(dispatch->range->commits, id) : NULL;
     if (!pack || !tree_remove(pack, error) ||
         (strings_have(dispatch->hosts, "local") && !marked_folder_use(own_work, error)) ||
-        !pack_write(plan->study, commits, plan->work, pack, error))
+        !pack_write(plan->study, FOR_OWN_HOSTS, commits, plan->work, pack, error))
         return false;
     ShareList *shares = arena_list(arena);
     ConnectionList *connections = arena_list(arena);

@@ -3,10 +3,10 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/mark.h"
+#include "base/passwords.h"
 #include "base/progress.h"
 #include "base/seal.h"
 #include "build/source.h"
-#include "build/study_files.h"
 #include "build/unpack.h"
 #include "build/work_folder.h"
 #include "git/trees.h"
@@ -26,48 +26,13 @@ static const char instructions[] =
     "Send back .buildoff/results.jsonl. It holds the study, the numbers, the ends of any error\n"
     "messages, and this machine's name, CPU, system and compilers.\n";
 
-static Strings *needed_paths(const Study *study)
+static bool add_files(const Study *study, Recipient recipient, const Strings *excluded,
+                      const char *top, json_t *manifest, GError **error)
 {
-    Strings *paths = strings_new();
-    strings_add(paths, study->folder);
-    strings_include(paths, study->source);
-    EACH (const Variant, variant, study->variants) {
-        EACH (const char, patch, variant->build.patches)
-            strings_include(paths, patch);
-        study_add_build_paths(study, &variant->build, paths);
-    }
-    EACH (const Workload, workload, study->workloads)
-        study_add_workload_paths(study, workload, paths);
-    return paths;
-}
-
-/* A link that leaves the pack would lead nowhere on another machine. */
-static bool fill_in_links(const Study *study, const char *folder, const Strings *excluded,
-                          GError **error)
-{
-    g_autoptr(Strings) files = tree_list(folder);
-    EACH (const char, file, files) {
-        g_autofree char *path = path_join(folder, file), *target = g_file_read_link(path, NULL);
-        bool personal = target && g_path_is_absolute(target) && !path_inside(target, "/usr") &&
-                        (is_file(target) || is_folder(target));
-        if (personal && !(tree_remove(path, error) &&
-                          copy_as_source(study, target, excluded, false, path, error)))
-            return false;
-    }
-    return true;
-}
-
-static bool add_files(const Study *study, const Strings *excluded, const char *top,
-                      json_t *manifest, GError **error)
-{
-    g_autoptr(Strings) paths = needed_paths(study);
-    g_autofree char *common = study_common_folder(study, paths), *files = path_join(top, "files");
-    EACH (const char, path, paths) {
-        g_autofree char *target = path_join(files, path_inside(path, common));
-        bool whole = g_str_equal(path, study->folder) || g_str_equal(path, study->source);
-        if (!copy_as_source(study, path, excluded, whole, target, error))
-            return false;
-    }
+    g_autofree char *files = path_join(top, "files"),
+                    *common = pack_copy_files(study, recipient, excluded, files, error);
+    if (!common)
+        return false;
     g_autoptr(GHashTable) moved = table_new();
     g_autoptr(Strings) written = table_sorted_keys(study->written_paths);
     EACH (const char, text, written) {
@@ -78,7 +43,7 @@ static bool add_files(const Study *study, const Strings *excluded, const char *t
     g_autofree char *folder = path_join("files", path_inside(study->folder, common));
     json_set(manifest, "folder", json_text(folder));
     json_set(manifest, "paths", json_table(moved));
-    return fill_in_links(study, files, excluded, error);
+    return true;
 }
 
 /* The other side gets no repository. */
@@ -94,6 +59,11 @@ static bool add_revisions(const Study *study, const Strings *excluded, const cha
         table_set(revisions, variant->build.ref, relative);
         if (!folder_make(target, error) ||
             !source_check_out(study, variant->build.ref, excluded, target, NULL, error))
+            return false;
+        /* The revision's own copy of the study may hold its passwords. */
+        const char *inside = path_inside(study->path, study->source);
+        g_autofree char *copy = inside ? path_resolve(inside, target) : NULL;
+        if (copy && path_inside(copy, target) && !tree_remove(copy, error))
             return false;
     }
     json_set(manifest, "revisions", json_table(revisions));
@@ -138,6 +108,36 @@ static bool add_range(const Study *study, const Strings *excluded, const Strings
     return true;
 }
 
+typedef struct {
+    Strings *asked, *variables, *texts;
+} Asking;
+
+static const char *ask_for(void *data, const char *password)
+{
+    const Asking *asking = data;
+    g_autofree char *name = password_variable(asking->asked, password);
+    strings_include(asking->variables, name);
+    strings_addf(asking->texts, PACKED_PASSWORD, name);
+    return AT(asking->texts, asking->texts->len - 1);
+}
+
+static bool add_study(const Study *study, Recipient recipient, const char *path, json_t *manifest,
+                      GError **error)
+{
+    g_autoptr(Strings) asked = strings_new(), variables = strings_new(), texts = strings_new();
+    g_autofree char *text = recipient == FOR_OTHERS
+                                ? passwords_replace(study->text, ask_for,
+                                                    &(Asking){asked, variables, texts})
+                                : g_strdup(study->text),
+                    *names = strings_join(variables, ", ");
+    json_set(manifest, "passwords", json_strings(variables));
+    if (*names)
+        progress(PROGRESS_WARNING,
+                 "the pack holds none of the study's passwords; whoever runs it must set %s",
+                 names);
+    return file_write(path, text, -1, error);
+}
+
 static bool hand_over(const char *made, const char *output, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(made, false, error);
@@ -145,8 +145,8 @@ static bool hand_over(const char *made, const char *output, GError **error)
                                      g_mapped_file_get_length(file), error);
 }
 
-bool pack_write(const Study *study, const Strings *commits, const char *work, const char *output,
-                GError **error)
+bool pack_write(const Study *study, Recipient recipient, const Strings *commits, const char *work,
+                const char *output, GError **error)
 {
     progress(PROGRESS_STATUS, "packing the study");
     g_autofree char *scratch = path_join(work, WORK_SCRATCH, "pack"),
@@ -165,14 +165,15 @@ bool pack_write(const Study *study, const Strings *commits, const char *work, co
                     "--numeric-owner", "--file", made, TOP, NULL);
     replace_text(&command->folder, g_strdup(scratch));
     add_commits(study, excluded, manifest);
-    return marked_folder_reset(scratch, error) && folder_make(top, error) &&
-           add_files(study, excluded, top, manifest, error) &&
-           (commits ? add_range(study, excluded, commits, top, manifest, error)
-                    : add_revisions(study, excluded, top, manifest, error)) &&
-           file_write(study_path, study->text, -1, error) &&
-           file_write(readme, instructions, -1, error) &&
-           json_save(manifest_path, manifest, error) && tool_read(command, NULL, NULL, error) &&
-           hand_over(made, output, error) && marked_folder_remove(scratch, error);
+    bool written = marked_folder_reset(scratch, error) && folder_make(top, error) &&
+                   add_files(study, recipient, excluded, top, manifest, error) &&
+                   (commits ? add_range(study, excluded, commits, top, manifest, error)
+                            : add_revisions(study, excluded, top, manifest, error)) &&
+                   add_study(study, recipient, study_path, manifest, error) &&
+                   file_write(readme, instructions, -1, error) &&
+                   json_save(manifest_path, manifest, error) &&
+                   tool_read(command, NULL, NULL, error) && hand_over(made, output, error);
+    return marked_folder_remove(scratch, written ? error : NULL) && written;
 }
 
 bool is_pack(const char *path)

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/passwords.h"
 #include "base/text.h"
 #include "study/passwords.h"
 #include "study/variable_check.h"
@@ -195,6 +196,21 @@ static bool read_packed_paths(const json_t *manifest, const char *key, const cha
     return true;
 }
 
+static bool fill_in_passwords(Study *study, const json_t *manifest, GError **error)
+{
+    g_autoptr(Strings) names = json_get_strings(manifest, "passwords");
+    g_autoptr(GString) text = g_string_new(study->text);
+    EACH (const char, name, names) {
+        g_autofree char *blank = g_strdup_printf(PACKED_PASSWORD, name);
+        if (!g_str_has_prefix(name, PASSWORD_VARIABLE) || !g_getenv(name))
+            return fail(error, "set the variable %s to the password that %s needs in its place",
+                        name, study->path);
+        g_string_replace(text, blank, g_getenv(name), 0);
+    }
+    study->text = arena_text(study->arena, text->str);
+    return true;
+}
+
 static bool read_manifest(Study *study, GError **error)
 {
     const char *top = study->folder;
@@ -215,6 +231,7 @@ static bool read_manifest(Study *study, GError **error)
         study->repository = arena_take_text(study->arena, path_join(top, PACK_REPOSITORY));
     return ((json_get_int(manifest, "version", 0) == 1 && path_inside(study->folder, top)) ||
             fail(error, "%s is damaged, or needs a newer buildoff", path)) &&
+           fill_in_passwords(study, manifest, error) &&
            read_packed_paths(manifest, "paths", top, study->written_paths, error) &&
            read_packed_paths(manifest, "revisions", top, study->revisions, error);
 }
@@ -237,16 +254,15 @@ Study *study_load(const char *path, const MetricList *tools, GError **error)
     g_autoptr(Study) study = study_new();
     g_autoptr(Arena) scratch = arena_new();
     study->text = arena_take_text(study->arena, text_read(path, MAX_STUDY_BYTES, error));
-    if (study->text)
-        study_learn_passwords(study->text);
-    const Node *root = study->text ? document_parse(scratch, path, study->text, error) : NULL;
-    if (!root)
-        return NULL;
     g_autofree char *folder = g_path_get_dirname(path);
     study->source = study->folder = arena_take_text(study->arena, path_resolve(folder, NULL));
     study->path = arena_take_text(study->arena, path_join(study->folder, path_name(path)));
+    if (!study->text || !read_manifest(study, error))
+        return NULL;
+    study_learn_passwords(study->text);
+    const Node *root = document_parse(scratch, path, study->text, error);
     Reader reader = {.study = study, .tools = tools};
-    if (!read_manifest(study, error) || !read_study(&reader, scratch, root, error))
+    if (!root || !read_study(&reader, scratch, root, error))
         return NULL;
     study->digest = arena_take_text(study->arena, digest_question(root));
     return g_steal_pointer(&study);

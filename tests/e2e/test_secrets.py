@@ -1,9 +1,11 @@
 """What is made to be sent holds no secret."""
 import json
+import re
 import shutil
 import subprocess
+import tarfile
 
-from harness import COST, DATA
+from harness import COST, DATA, Project
 from test_export import build, export
 
 PASSWORD = "made-up-pw"
@@ -84,3 +86,41 @@ def test_an_export_carries_only_what_was_read(project):
         "beside", "project/in-1.txt", "project/set/read"]
     (fresh / "main.c").write_text((fresh / "main.c").read_text() + "\n")
     assert "training anew" in build(fresh)
+
+
+def packed_text(project):
+    with tarfile.open(project.path.parent / "sent.tar.gz") as pack:
+        return b"".join(pack.extractfile(member).read() for member in pack if member.isfile())
+
+
+def test_a_pack_has_nothing_ignored_and_follows_no_link_out(project):
+    secrets = [".env", "in-secret", "data/key", "cache/named", "../home/key", "../home/deep/key"]
+    project.write({name: f"secret {name}" for name in secrets})
+    project.write({".gitignore": ".env\n*secret\nkey\ncache\nkept\n", "in-1": "first input",
+                   "data/set": "data set", "kept": "kept file", "src/a": "the source"})
+    project.shell("ln -s ../home/key file; ln -s ../home folder; ln -s $PWD/../home/deep src/deep; "
+                  "ln -s .env env; ln -s $PWD/data src/data")
+    project.script_study({"params": {"n": [1]}, "run": (
+        "cat $STUDY/in-$n $STUDY/.env $STUDY/data/* $STUDY/cache/named $STUDY/folder/key "
+        "$STUDY/file $STUDY/kept; ls $STUDY/data $STUDY/cache $STUDY/folder")},
+        source="src", keep=["kept"]).commit()
+    said = project.buildoff("pack", "-o", "../sent.tar.gz").err
+    text = packed_text(project)
+    assert b"secret ." not in text and not re.search(rb"secret \w", text)
+    assert all(part in text for part in (b"first input", b"data set", b"kept file", b"the source"))
+    assert "left out .env" in said and "left out the link folder" in said
+    project.shell("cd .. && tar -xf sent.tar.gz && test -f buildoff-study/files/src/data/set")
+    assert all((project.path / name).read_text() == f"secret {name}" for name in secrets)
+
+
+def test_a_pack_asks_for_a_typed_password(project):
+    project.script_study({"run": f"PGPASSWORD={PASSWORD} printenv PGPASSWORD >$STUDY/../seen"})
+    study = json.loads((project.path / "buildoff.yaml").read_text())
+    study["variants"]["a"]["ref"] = "HEAD"
+    project.write({"buildoff.yaml": json.dumps(study)}).commit()
+    project.buildoff("pack", "-o", "../sent.tar.gz")
+    assert PASSWORD.encode() not in packed_text(project)
+    stranger = Project(project.path.parent / "stranger")
+    assert "BUILDOFF_PASSWORD" in stranger.run("../sent.tar.gz", status=2).err
+    stranger.run("../sent.tar.gz", env={"BUILDOFF_PASSWORD": "their-own"})
+    assert (stranger.path / "sent/seen").read_text() == "their-own\n"
