@@ -71,6 +71,7 @@ library_sources = files(
   'base/base.c',
   'base/cpus.c',
   'base/digest.c',
+  'base/disk.c',
   'base/files.c',
   'base/finder.c',
   'base/json.c',

@@ -1,5 +1,7 @@
 #include "base/base.h"
 
+#include "base/disk.h"
+
 #include <errno.h>
 
 G_DEFINE_QUARK(buildoff_error, buildoff_error)
@@ -15,12 +17,17 @@ bool fail(GError **error, const char *format, ...)
 
 bool fail_errno(GError **error, const char *format, ...)
 {
-    const char *cause = g_strerror(errno);
+    int cause = errno;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return fail(error, "%s: %s", message, cause);
+    g_autofree char *whole = g_strdup_printf("%s: %s", message, g_strerror(cause));
+    bool is_full = cause == ENOSPC || cause == EDQUOT;
+    if (is_full)
+        disk_note_failed_write(whole);
+    g_set_error_literal(error, BUILDOFF_ERROR, is_full ? ERROR_INTERRUPTED : ERROR_GENERAL, whole);
+    return false;
 }
 
 bool pass_on(GError **error, GError **cause)

@@ -10,7 +10,7 @@
 typedef enum {
     ERROR_GENERAL,
     ERROR_PAST_LIMIT,  /* more input of the same kind could not mend it */
-    ERROR_INTERRUPTED, /* a signal arrived: unwind, and record nothing as a failure */
+    ERROR_INTERRUPTED, /* by a signal or a full disk: unwind, and record nothing as a failure */
 } ErrorCode;
 
 GQuark buildoff_error_quark(void);

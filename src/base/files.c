@@ -159,9 +159,14 @@ bool fd_append(int fd, const void *data, size_t size)
 
 bool file_write(const char *path, const char *data, gssize size, GError **error)
 {
-    return g_file_set_contents_full(
-        path, data, size, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
-        error);
+    g_autoptr(GError) problem = NULL;
+    if (g_file_set_contents_full(path, data, size,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                 0666, &problem))
+        return true;
+    errno = ENOSPC;
+    return problem->code == G_FILE_ERROR_NOSPC ? fail_errno(error, "cannot write %s", path)
+                                               : pass_on(error, &problem);
 }
 
 bool file_copy(const char *from, const char *to, GError **error)

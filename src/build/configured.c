@@ -132,7 +132,8 @@ void configured_keep(const Recipe *recipe, GHashTable *before, const Trace *trac
 {
     configured_forget(recipe);
     g_autofree char *kept = kept_path(recipe, NULL);
-    if (trace_gap(trace) || changes_outside(recipe, trace) || !marked_folder_use(kept, NULL))
+    if (trace_gap(trace) || trace->killed || changes_outside(recipe, trace) ||
+        !marked_folder_use(kept, NULL))
         return;
     g_autoptr(GHashTable) after = configured_look(recipe), used = table_new();
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();

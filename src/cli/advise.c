@@ -4,6 +4,7 @@
 #include "base/seal.h"
 #include "cli/inquiry.h"
 #include "explain/advice.h"
+#include "process/interrupt.h"
 #include "report/explanation.h"
 
 /* `patch` and git skip the lines before and after the changes. */
@@ -37,7 +38,8 @@ Status command_advise(Options *options, GError **error)
     const Advice *advice = advise(options->arena, &inquiry, options->patch, &variant_failed, error);
     if (!advice)
         return variant_failed ? STATUS_VARIANT_FAILED : STATUS_USAGE;
-    return (!advice->patch || write_patch(options->patch, advice->patch, error)) &&
+    return interrupt_check(error) &&
+                   (!advice->patch || write_patch(options->patch, advice->patch, error)) &&
                    deliver_report(options, report_advice(advice, options->patch), error)
                ? STATUS_DONE
                : STATUS_USAGE;

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/seal.h"
 #include "cli/terminal.h"
+#include "process/interrupt.h"
 #include "report/compose.h"
 #include "report/gate.h"
 
@@ -36,6 +37,8 @@ bool deliver_check_document(const Options *options, GError **error)
 
 bool deliver_report(const Options *options, Report *report, GError **error)
 {
+    if (!interrupt_check(error))
+        return false;
     report->colour = !options->output && terminal_has_colour(STDOUT_FILENO);
     g_autoptr(GString) text = g_string_new(NULL);
     options->format->render(report, text);

@@ -1,5 +1,6 @@
 #include "cli/generate.h"
 
+#include "base/disk.h"
 #include "base/passwords.h"
 #include "base/text.h"
 #include "cli/terminal.h"
@@ -94,6 +95,10 @@ int main(int argc, char **argv)
         progress(PROGRESS_STEP, "interrupted");
         signal(interrupt_signal(), SIG_DFL);
         raise(interrupt_signal());
+    }
+    if (error && disk_problem()) {
+        progress(PROGRESS_WARNING, "%s", disk_problem());
+        return STATUS_USAGE;
     }
     if (error)
         progress(PROGRESS_WARNING, "%s", error->message);

@@ -19,5 +19,6 @@ Status command_tune(Options *options, GError **error)
     const Tuning *tuning = tune(options->arena, &workplace.plan, workplace.store, error);
     if (!tuning || !deliver_report(options, report_tuning(tuning), error))
         return STATUS_USAGE;
-    return analysis_has_failure(tuning->analysis) ? STATUS_VARIANT_FAILED : STATUS_DONE;
+    return tuning->saw_kill || analysis_has_failure(tuning->analysis) ? STATUS_VARIANT_FAILED
+                                                                      : STATUS_DONE;
 }

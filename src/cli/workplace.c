@@ -1,5 +1,6 @@
 #include "cli/workplace.h"
 
+#include "base/disk.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "build/adoption.h"
@@ -127,7 +128,7 @@ typedef struct {
 static void prune(void *data)
 {
     g_autofree Pruning *pruning = data;
-    if (!interrupt_signal())
+    if (interrupt_check(NULL))
         work_prune(pruning->work, pruning->since, pruning->variants);
 }
 
@@ -138,6 +139,7 @@ bool workplace_open_store(const Options *options, Workplace *workplace, GError *
     if (!(workplace->store =
               arena_keep(options->arena, store_open(work, error), (GDestroyNotify)store_free)))
         return false;
+    disk_watch(work);
     work_adopt(work);
     Pruning pruning = {work, file_time_now(), workplace->own_variants};
     arena_keep(options->arena, g_memdup2(&pruning, sizeof pruning), prune);

@@ -1,5 +1,7 @@
 #include "experiment/active.h"
 
+#include "base/disk.h"
+#include "base/files.h"
 #include "base/progress.h"
 #include "process/interrupt.h"
 
@@ -21,9 +23,18 @@ void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sampl
                          : "its output differs from the baseline's, in spite of 'same_output'");
 }
 
+/* A link may need as much room again as the build has taken so far. */
+void variant_suspect_disk(const ActiveVariant *variant, const char *problem)
+{
+    g_autofree char *failure = g_strdup_printf("%s failed: %s", variant->name, problem);
+    if (interrupt_check(NULL))
+        disk_suspect(failure, variant->build ? tree_size(variant->build->recipe->folder) : 0);
+}
+
 bool variant_fail(Store *store, ActiveVariant *variant, const char *context, const char *problem,
                   GError **error)
 {
+    variant_suspect_disk(variant, problem);
     if (!interrupt_check(error))
         return false;
     variant->result->error = arena_printf(store->results->arena, "%s%s%s", context ? context : "",

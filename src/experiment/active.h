@@ -55,6 +55,8 @@ DEFINE_LIST(ActiveCellList, ActiveCell)
 CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant);
 /* Spoils `sample` if the workload demands the same output and it differs. */
 void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample);
+/* After `problem`, ends the command if a disk is so nearly full that it may be the cause. */
+void variant_suspect_disk(const ActiveVariant *variant, const char *problem);
 /* Takes the variant out because of `problem`. Fails instead if buildoff has been interrupted. */
 bool variant_fail(Store *store, ActiveVariant *variant, const char *context, const char *problem,
                   GError **error);

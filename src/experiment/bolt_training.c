@@ -44,7 +44,7 @@ static bool end_counting(void *data, GError **error)
 {
     enum { LOOKS = 6 };
     const Counting *counting = data;
-    for (int look = 0; counting->waits && look < LOOKS && !interrupt_signal(); look++) {
+    for (int look = 0; counting->waits && look < LOOKS && interrupt_check(NULL); look++) {
         g_usleep(BOLT_WATCHER_SECONDS * G_USEC_PER_SEC / (LOOKS - 2));
         bolting_save_counts(counting->bolting);
     }

@@ -52,8 +52,10 @@ static Layouts *try_layouts(Launcher *launcher, const ActiveCellList *cells,
     }
     progress(PROGRESS_STATUS, "%s: relinking", variant->name);
     g_autoptr(Layouts) layouts = layouts_new(build->recipe, files, with_maps, error);
-    return layouts && still_works(launcher, cells, variant, error) ? g_steal_pointer(&layouts)
-                                                                   : NULL;
+    if (layouts && still_works(launcher, cells, variant, error))
+        return g_steal_pointer(&layouts);
+    variant_suspect_disk(variant, (*error)->message);
+    return NULL;
 }
 
 bool relinking_prepare(Arena *arena, Store *store, Launcher *launcher, const ActiveCellList *cells,
@@ -66,6 +68,7 @@ bool relinking_prepare(Arena *arena, Store *store, Launcher *launcher, const Act
         if (!build->layouts && !build->one_layout &&
             !(build->layouts = try_layouts(launcher, cells, variant, with_maps, &problem)))
             build->one_layout = arena_text(arena, problem->message);
+
         if (!interrupt_check(error))
             return false;
         if (build->layouts)

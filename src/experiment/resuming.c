@@ -86,6 +86,9 @@ static char *find_objection(const Resuming *resuming, const Series *series,
         return g_strdup("'seed' changed");
     if (settings->rounds != AUTOMATIC && settings->rounds < series->counted)
         return g_strdup("fewer rounds are asked for than are stored");
+    for (guint i = 0; i < series->rounds->len; i++)
+        if (ROUND(series, i)->killed)
+            return g_strdup("a run was killed last time");
     EACH (const CellVariant, entry, variants) {
         const char *name = entry->variant->name;
         if (series->variants->len != variants->len ||

@@ -1,5 +1,6 @@
 #include "experiment/rounds.h"
 
+#include "base/disk.h"
 #include "experiment/observed_run.h"
 #include "experiment/slice_length.h"
 #include "measure/lockstep.h"
@@ -93,6 +94,15 @@ static void charge(Rounds *rounds, Round *round)
     rounds->uncharged = stopwatch_start();
 }
 
+/* Among the last `count`; or NULL. */
+static const Sample *find_bad_run(const Series *series, guint count)
+{
+    for (guint i = series->samples->len - count; i < series->samples->len; i++)
+        if (SAMPLE(series, i)->status == RUN_FAILED)
+            return SAMPLE(series, i);
+    return NULL;
+}
+
 /* A round that buildoff was stopped in the middle of is run again. */
 static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *plan, GError **error)
 {
@@ -109,10 +119,16 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
     if (!cell->keeps_servers)
         pages_move(((const RoundCell *)cell->handle)->moving);
     for (;;) {
-        int resumes = interrupt_resume_count();
+        int resumes = interrupt_resume_count(), kills = launcher_kills();
         if (!(plan->design == DESIGN_LOCKSTEP ? run_sliced : run_in_turn)(rounds, cell, plan,
                                                                           error))
             return false;
+        const Sample *bad = find_bad_run(cell->state.series, round.samples);
+        if (bad)
+            disk_suspect(bad->problem, 0);
+        if (!interrupt_check(error))
+            return false;
+        round.killed = bad && launcher_kills() != kills;
         charge(rounds, &round);
         /* A wrapper counts, and does not time. */
         if (resumes == interrupt_resume_count() ||

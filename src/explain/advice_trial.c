@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiment/experiment.h"
+#include "process/launcher.h"
 
 #define TRIAL_NAME "the patch"
 
@@ -83,5 +84,9 @@ bool advice_try(const Advice *advice, const Plan *plan, const char *patch_path, 
     own.study = &study;
     own.question = question;
     Store *store = arena_keep(arena, store_open(NULL, error), (GDestroyNotify)store_free);
-    return store && run_trial(advice, &own, store, trial, error);
+    int kills = launcher_kills();
+    return store && run_trial(advice, &own, store, trial, error) &&
+           (!trial->fault || launcher_kills() == kills ||
+            fail(error, "a process was killed while the patch was tried, as for lack of memory, so "
+                        "nothing is known of it"));
 }

@@ -219,7 +219,7 @@ Explanation *explain(Arena *arena, const Inquiry *inquiry, bool *variant_failed,
     if (!folder)
         return NULL;
     Explanation *explanation = explain_in(arena, inquiry, folder, variant_failed, error);
-    if (explanation || !interrupt_signal())
+    if (explanation || interrupt_check(NULL))
         marked_folder_remove(folder, NULL);
     return explanation;
 }

@@ -100,6 +100,8 @@ typedef enum {
     TRACE_OVERFLOW = 'O', /* there were too many paths to list */
     TRACE_BLIND = 'B',    /* a call could not be read */
     TRACE_FOREIGN = 'F',  /* it ran a program of another architecture, or a setuid one */
+    TRACE_KILLED = 'k',   /* a process ended by SIGKILL */
+    TRACE_FULL = 'f',     /* it removed this file from a disk that was full */
     TRACE_HINDERED = 'H', /* it did what cannot work under a tracer */
     /* A process ended, or ran another program: "PID CPU_NS SIGNAL", with 0 for none or TRACE_EXEC.
      */

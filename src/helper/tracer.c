@@ -21,6 +21,7 @@
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
@@ -164,6 +165,8 @@ static void record_end(pid_t pid, int signal)
 
 void tracer_note_end(const siginfo_t *info)
 {
+    if (info->si_code == CLD_KILLED && info->si_status == SIGKILL)
+        record(TRACE_KILLED, "");
     if (info->si_code == CLD_EXITED || info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)
         record_end(info->si_pid, info->si_code == CLD_EXITED ? 0 : info->si_status);
 }
@@ -276,6 +279,19 @@ static void read_memory(pid_t pid, uint64_t address, void *buffer, size_t size)
     ((char *)buffer)[got > 0 ? got : 0] = '\0';
 }
 
+/* A tool that could not write its output removes it, and nothing shows the cause afterwards. */
+static bool frees_full_disk(const WatchedCall *call, const char *path)
+{
+    bool removes = call->number == SYS_unlinkat;
+#ifdef SYS_unlink
+    removes |= call->number == SYS_unlink;
+#endif
+    struct statvfs disk;
+    return removes && statvfs(path, &disk) == 0 && disk.f_blocks &&
+           ((geteuid() == 0 ? disk.f_bfree : disk.f_bavail) == 0 ||
+            (disk.f_files && !disk.f_favail));
+}
+
 static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *arguments)
 {
     char path[PATH_MAX], folder[PATH_MAX] = "", whole[2 * PATH_MAX];
@@ -294,6 +310,8 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
         return;
     if (event != TRACE_LOOK)
         compile_watch_open(pid, whole, event == TRACE_WRITE);
+    if (frees_full_disk(call, whole))
+        record(TRACE_FULL, whole);
     record(event, whole);
 }
 

@@ -14,12 +14,12 @@ double lab_seconds_left(const Lab *lab)
     return fmax(0, settings_budget(&lab->settings) - lab->spent);
 }
 
+/* A commit that failed is tried again by the next command. */
 static bool note_commit(const Lab *lab, const Commit *commit, GError **error)
 {
-    return !lab->journal || journal_add(lab->journal, commit->id,
-                                        json_pack("{so so}", "problem", json_text(commit->problem),
-                                                  "code", json_text(commit->code)),
-                                        error);
+    return !lab->journal || commit->problem ||
+           journal_add(lab->journal, commit->id, json_pack("{so}", "code", json_text(commit->code)),
+                       error);
 }
 
 bool lab_examine(Lab *lab, Commit *commit, GError **error)
@@ -27,9 +27,9 @@ bool lab_examine(Lab *lab, Commit *commit, GError **error)
     if (commit->problem || commit->code)
         return true;
     const json_t *known = lab->journal ? journal_find(lab->journal, commit->id) : NULL;
-    commit->problem = arena_text(lab->timeline->arena, json_get_text(known, "problem"));
+
     commit->code = arena_text(lab->timeline->arena, json_get_text(known, "code"));
-    return commit->problem || commit->code ||
+    return commit->code ||
            (lab->examine(lab->data, commit, error) && note_commit(lab, commit, error));
 }
 
@@ -88,14 +88,8 @@ static bool measure_anew(Lab *lab, const Trial *trial, const char *name, bool *s
     if ((trial->needed || lab_seconds_left(lab) > 0) &&
         !lab->measure(lab->data, trial, name, &settled, error))
         return false;
-    EACH (const Span, span, trial->spans) {
-        Commit *const ends[] = {span->from, span->to};
-        for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-            *spoilt |= ends[i]->problem != NULL;
-            if (ends[i]->problem && !note_commit(lab, ends[i], error))
-                return false;
-        }
-    }
+    EACH (const Span, span, trial->spans)
+        *spoilt |= span->from->problem || span->to->problem;
     return *spoilt || note_trial(lab, trial, name, settled, error);
 }
 

@@ -76,6 +76,7 @@ typedef struct {
     int start;      /* of its kept servers, counted within the series; 0 without any */
     double seconds; /* all that it cost */
     double chore_seconds[CHORE_COUNT]; /* parts of that */
+    bool killed;                       /* a run in it failed as launcher_kills describes */
     guint first_sample, samples;
 } Round;
 

@@ -1,5 +1,7 @@
 #include "process/interrupt.h"
 
+#include "base/disk.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <sys/eventfd.h>
@@ -38,9 +40,10 @@ int interrupt_fd(void)
 
 bool interrupt_check(GError **error)
 {
-    if (received)
-        g_set_error_literal(error, BUILDOFF_ERROR, ERROR_INTERRUPTED, "interrupted");
-    return !received;
+    const char *cause = received ? "interrupted" : disk_problem();
+    if (cause)
+        g_set_error_literal(error, BUILDOFF_ERROR, ERROR_INTERRUPTED, cause);
+    return !cause;
 }
 
 int interrupt_signal(void)

@@ -7,7 +7,7 @@
 void interrupt_install(void);
 /* Readable once such a signal has come; negative before interrupt_install. */
 int interrupt_fd(void);
-/* False, with ERROR_INTERRUPTED, once one has come. */
+/* False, with ERROR_INTERRUPTED, once one has come or a disk was seen to be full. */
 bool interrupt_check(GError **error);
 /* Its number, or 0. */
 int interrupt_signal(void);

@@ -1,5 +1,6 @@
 #include "process/launcher.h"
 
+#include "base/disk.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "process/interrupt.h"
@@ -197,6 +198,22 @@ static ssize_t read_pipe(Launcher *launcher, guint index)
     return got;
 }
 
+static int kills;
+
+int launcher_kills(void)
+{
+    return kills;
+}
+
+/* A shell that waits for such a process exits with 128 and the signal's number. */
+static bool was_killed(const Launch *launch)
+{
+    int status = launch->result.wait_status;
+    return status && !launch->result.timed_out &&
+           ((WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128) == SIGKILL ||
+            (launch->trace && launch->trace->killed));
+}
+
 static bool collect(Launcher *launcher, GError **error)
 {
     const Batch *batch = launcher->batch;
@@ -209,6 +226,7 @@ static bool collect(Launcher *launcher, GError **error)
             trace_read(launch->trace, launcher->trace_fd);
             launch->trace->refused |= launch->result.trace_refused != 0;
         }
+        kills += was_killed(launch);
     }
     for (guint i = FIRST_PIPE; i < launcher->sources->len; i++) {
         /* No more than a pipe holds, since a daemon that was left running may still be writing. */
@@ -217,7 +235,8 @@ static bool collect(Launcher *launcher, GError **error)
         capture_finish(AT(launcher->captures, i));
     }
     end_batch(launcher);
-    return true;
+    disk_look();
+    return interrupt_check(error);
 }
 
 bool launcher_wait(Launcher *launcher, double seconds, bool *done, GError **error)

@@ -56,3 +56,8 @@ int launcher_pid(const Launcher *launcher);
 
 /* How the launch went wrong, as in "exited with status 2"; NULL if it did not. */
 char *launch_failure(const Launch *launch);
+
+/* How many launches have failed so far in which a process got SIGKILL, though not for a timeout.
+ * That is how a machine that lacks memory ends one, so such a failure says nothing of the program.
+ */
+int launcher_kills(void);

@@ -1,5 +1,6 @@
 #include "process/trace.h"
 
+#include "base/disk.h"
 #include "base/files.h"
 #include "base/records.h"
 #include "helper/protocol.h"
@@ -60,6 +61,8 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
                                              : trace->read;
     if (event == TRACE_BIND || event == TRACE_CONNECT)
         table_set(event == TRACE_BIND ? trace->bound : trace->connected, path, NULL);
+    else if (event == TRACE_FULL)
+        disk_note_full_at(path);
     else if (event == TRACE_END)
         table_set(trace->ends, path, NULL);
     else if (event == TRACE_LOOK)
@@ -88,6 +91,7 @@ void trace_read(Trace *trace, int fd)
         trace->blind |= event == TRACE_BLIND;
         trace->foreign |= event == TRACE_FOREIGN;
         trace->hindered |= event == TRACE_HINDERED;
+        trace->killed |= event == TRACE_KILLED;
     }
 }
 
@@ -113,6 +117,7 @@ void trace_merge(Trace *trace, const Trace *more)
     trace->foreign |= more->foreign;
     trace->by_opening |= more->by_opening;
     trace->hindered |= more->hindered;
+    trace->killed |= more->killed;
     trace->skipped |= more->skipped;
     trace->began = MIN(trace->began, more->began);
     trace->refused |= more->refused;

@@ -40,6 +40,9 @@ static void add_headline(Report *report, const Tuning *tuning)
     const char *base = menu->base->name,
                *harm = tuning->unsafe ? phrase_harm(report, menu, tuning->unsafe) : "";
     g_autoptr(GString) answer = g_string_new(NULL);
+    guint others = MAX(tuning->candidates->len, 1) - 1, failed = 0;
+    EACH (const Candidate, candidate, tuning->candidates)
+        failed += candidate->problem != NULL;
     if (tuning->winner) {
         const char *name = tuning->winner->variant->name;
         const Comparison *loss = find_worst_loss(tuning->analysis->findings, name);
@@ -63,12 +66,20 @@ static void add_headline(Report *report, const Tuning *tuning)
             "Nothing is shown to beat %s. The search picked %s, but fresh rounds do not "
             "confirm it.",
             base, tuning->pick->variant->name);
-    } else if (tuning->candidates->len > 1) {
-        g_string_printf(answer, "Nothing beats %s, of the %u other builds that were tried.", base,
-                        tuning->candidates->len - 1);
+    } else if (others > failed) {
+        g_string_printf(answer, "Nothing %s %s, of the %u other builds that %s.",
+                        tuning->saw_kill ? "is shown to beat" : "beats", base, others - failed,
+                        failed ? arena_printf(report->arena, "work; %u more failed", failed)
+                               : "were tried");
+    } else if (failed) {
+        g_string_printf(answer, "Nothing could be compared with %s, since %u other build%s failed.",
+                        base, failed, plural(failed));
     } else {
         g_string_printf(answer, "No other build than %s could be tried; raise --budget.", base);
     }
+    if (tuning->saw_kill)
+        g_string_append(answer, " The search has gaps, since a process was killed, as for lack of "
+                                "memory; the same command tries those candidates again.");
     append_gaps(report, g_string_truncate(answer, answer->len - 1));
     report_add(report, BLOCK_ANSWER, "%s.", answer->str);
 }

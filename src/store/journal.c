@@ -43,6 +43,11 @@ json_t *journal_find(const Journal *journal, const char *step)
     return json_object_get(journal->steps, step);
 }
 
+void journal_add_for_now(Journal *journal, const char *step, json_t *outcome)
+{
+    json_set(journal->steps, step, outcome);
+}
+
 bool journal_add(Journal *journal, const char *step, json_t *outcome, GError **error)
 {
     json_set(outcome, "key", json_text(journal->key));

@@ -221,6 +221,8 @@ void round_to_record(const Round *round, json_t *record)
     json_set(record, "layout", json_integer(round->layout));
     if (round->start)
         json_set(record, "start", json_integer(round->start));
+    if (round->killed)
+        json_set(record, "killed", json_true());
     json_set(record, "seconds", json_number(round->seconds));
     for (Chore chore = 0; chore < CHORE_COUNT; chore++)
         if (round->chore_seconds[chore] > 0)
@@ -238,6 +240,7 @@ bool round_from_record(json_t *record, Round *round)
                      .design = (Design)design,
                      .layout = json_get_int(record, "layout", 0),
                      .start = json_get_int(record, "start", 0),
+                     .killed = json_get_bool(record, "killed"),
                      .seconds = number_or(record, "seconds", 0)};
     for (Chore chore = 0; chore < CHORE_COUNT; chore++)
         round->chore_seconds[chore] =

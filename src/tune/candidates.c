@@ -1,6 +1,7 @@
 #include "tune/candidates.h"
 
 #include "base/progress.h"
+#include "process/launcher.h"
 #include "tune/race.h"
 
 #include <math.h>
@@ -77,10 +78,32 @@ static bool admit(Candidates *pool, Candidate *candidate, GError **error)
                                      pool->menu->base->name, error);
 }
 
+/* Takes `outcome`. `kills` is what launcher_kills gave before the step. */
+static bool note_step(Candidates *pool, const char *step, json_t *outcome, bool had_failure,
+                      int kills, GError **error)
+{
+    if (!had_failure)
+        return journal_add(pool->journal, step, outcome, error);
+    pool->saw_kill |= launcher_kills() != kills;
+    journal_add_for_now(pool->journal, step, outcome);
+    return true;
+}
+
+static bool has_failed_run(const SeriesList *all)
+{
+    EACH (const Series, series, all)
+        for (guint i = 0; i < series->samples->len; i++)
+            if (SAMPLE(series, i)->status == RUN_FAILED ||
+                SAMPLE(series, i)->status == RUN_TIMED_OUT)
+                return true;
+    return false;
+}
+
 static json_t *try_candidate(Candidates *pool, Candidate *candidate, const char *step,
                              GError **error)
 {
     double started = seconds_now();
+    int kills = launcher_kills();
     if (!admit(pool, candidate, error))
         return NULL;
     const VariantResult *result = candidate->result;
@@ -88,7 +111,7 @@ static json_t *try_candidate(Candidates *pool, Candidate *candidate, const char 
     json_t *outcome = json_pack("{so so sf}", "problem", json_text(result->error), "identity",
                                 json_text(identity), "seconds",
                                 candidate->picks ? seconds_now() - started : pool->spent);
-    return journal_add(pool->journal, step, outcome, error) ? outcome : NULL;
+    return note_step(pool, step, outcome, result->error, kills, error) ? outcome : NULL;
 }
 
 static Candidate *enter(Candidates *pool, Picks picks, GError **error)
@@ -140,6 +163,7 @@ static json_t *run_race(Candidates *pool, const CandidateList *distinct, const c
                         Race race, GError **error)
 {
     double started = seconds_now();
+    int kills = launcher_kills();
     g_autoptr(Strings) names = list_new();
     EACH (Candidate, candidate, distinct) {
         if (!admit(pool, candidate, error))
@@ -166,7 +190,11 @@ static json_t *run_race(Candidates *pool, const CandidateList *distinct, const c
                  json_pack("{so so so}", "value", json_number(gain.value), "error",
                            json_number(gain.error), "df", json_number(gain.df)));
     }
-    return json_pack("{so sf}", "gains", by_name, "seconds", seconds_now() - started);
+    json_t *outcome = json_pack("{so sf}", "gains", by_name, "seconds", seconds_now() - started);
+    return note_step(pool, step, outcome, names->len < distinct->len || has_failed_run(series),
+                     kills, error)
+               ? outcome
+               : NULL;
 }
 
 bool candidates_race(Candidates *pool, const CandidateList *candidates, double seconds,
@@ -182,8 +210,7 @@ bool candidates_race(Candidates *pool, const CandidateList *candidates, double s
     }
     json_t *outcome = journal_find(pool->journal, step->str);
     if (!outcome && distinct->len > 1 &&
-        !((outcome = run_race(pool, distinct, step->str, (Race){seconds, drop_losers}, error)) &&
-          journal_add(pool->journal, step->str, outcome, error)))
+        !(outcome = run_race(pool, distinct, step->str, (Race){seconds, drop_losers}, error)))
         return false;
     pool->spent += fmax(0, json_get_number(outcome, "seconds"));
     EACH (Candidate, candidate, candidates) {
@@ -202,6 +229,7 @@ static json_t *run_vetting(Candidates *pool, Candidate *candidate, const char *s
                            GError **error)
 {
     double started = seconds_now();
+    int kills = launcher_kills();
     const Menu *menu = pool->menu;
     if (!admit(pool, candidate, error))
         return NULL;
@@ -217,7 +245,10 @@ static json_t *run_vetting(Candidates *pool, Candidate *candidate, const char *s
         return NULL;
     g_autoptr(Strings) harmed =
         series ? race_harm(series, menu->study->tune.max_loss) : strings_copy(menu->held_out);
-    return json_pack("{so sf}", "harmed", json_strings(harmed), "seconds", seconds_now() - started);
+    json_t *outcome =
+        json_pack("{so sf}", "harmed", json_strings(harmed), "seconds", seconds_now() - started);
+    return note_step(pool, step, outcome, !series || has_failed_run(series), kills, error) ? outcome
+                                                                                           : NULL;
 }
 
 bool candidates_vet(Candidates *pool, Candidate *candidate, double seconds, GError **error)
@@ -228,8 +259,7 @@ bool candidates_vet(Candidates *pool, Candidate *candidate, double seconds, GErr
     if (!original->harmed) {
         const char *step = arena_printf(pool->arena, "vet %s", original->variant->name);
         json_t *outcome = journal_find(pool->journal, step);
-        if (!outcome && !((outcome = run_vetting(pool, original, step, seconds, error)) &&
-                          journal_add(pool->journal, step, outcome, error)))
+        if (!outcome && !(outcome = run_vetting(pool, original, step, seconds, error)))
             return false;
         pool->spent += fmax(0, json_get_number(outcome, "seconds"));
         original->harmed = arena_take_list(pool->arena, json_get_strings(outcome, "harmed"));

@@ -26,6 +26,7 @@ typedef struct {
     Journal *journal;
     CandidateList *tried; /* the base comes first */
     double spent;         /* in this process, and in those that it resumes */
+    bool saw_kill;        /* something failed as launcher_kills describes */
 } Candidates;
 
 static inline const Candidate *candidate_original(const Candidate *candidate)

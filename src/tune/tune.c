@@ -70,8 +70,8 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
     g_autofree char *key = journal_key(plan, menu, experiment);
     g_autofree char *path = path_join(plan->work, WORK_TUNE_JOURNAL);
     g_autoptr(Journal) journal = journal_open(path, key, plan->fresh, error);
-    Candidates pool = {arena,   experiment,        menu,
-                       journal, arena_list(arena), seconds_now() - started};
+    Candidates pool = {arena, experiment, menu, journal, arena_list(arena), seconds_now() - started,
+                       false};
     tuning->candidates = pool.tried;
     double round = 3 * experiment_run_seconds(experiment, base->name),
            share = CONFIRMING_SHARE + (menu->held_out->len ? GUARDING_SHARE : 0);
@@ -79,6 +79,7 @@ static bool search(Arena *arena, const Plan *plan, Menu *menu, const char *folde
         CLAMP(round * (PREPARING_ROUNDS + LEAST_CONFIRMING_ROUNDS), share * budget, budget / 2);
     if (!journal || !search_run(&pool, budget - reserve, &tuning->search, error))
         return false;
+    tuning->saw_kill = pool.saw_kill;
     Picks both = menu_with_lever(menu, menu_with_lever(menu, 0, LEVER_LTO), LEVER_PGO);
     const Candidate *usual = candidates_find(&pool, both), *const ends[] = {tuning->search.finalist,
                                                                             tuning->search.fastest,

@@ -1,0 +1,41 @@
+"""A failure of the machine is never remembered as one of a commit or a candidate."""
+import pytest
+
+from harness import COST
+from test_history import BUILD, line_of, search, started, steps
+from test_tune import priced
+
+FAILURES = {"kill": "sh -c 'kill -9 $$' || exit 1", "no memory": "(ulimit -v 9000; cc -E main.c)"}
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+def test_a_commit_that_failed_is_tried_again(project, failure):
+    """Nothing that buildoff can watch changes, as when the machine is short of memory."""
+    started(project, build=f"if grep -q 70 a.c && rm $STUDY/../short; then {FAILURES[failure]}; fi\n"
+                           f"{BUILD}")
+    commits = line_of(project, 70, 80)
+    project.write({"../short": ""})
+    assert steps(search(project, "bisect", "start", "main")) == [(commits, 1.3, "worse")]
+    assert [found[0] for found in steps(search(project, "bisect", "start", "main"))] == [
+        commits[:1], commits[1:]]
+
+
+@pytest.mark.parametrize("when", ["build", "race"])
+def test_a_candidate_that_was_killed_is_no_loser(project, when):
+    kill = '[ "$(./prog)" = "cost 100" ] || ! rmdir $STUDY/../short/* || kill -9 $$'
+    later = f'echo >>$DATA/runs; [ $(wc -l <$DATA/runs) -lt 2 ] || {{ {kill}; }}; ./prog'
+    priced(project, ["-DGOOD"], check=kill if when == "build" else "true",
+           workloads={"w": {"run": later if when == "race" else "./prog", "metric": COST}})
+    project.shell("mkdir -p ../short/1")
+    first = project.buildoff("tune", "--format", "json", status=3).json
+    assert "was killed" in first["answer"] and not first["answer"].startswith("Nothing beats")
+    assert project.buildoff("tune", "--format", "json").json["winner"] == "DGOOD"
+
+
+def test_rounds_in_which_a_run_was_killed_are_not_gone_on_from(project):
+    project.script_study({"metric": COST, "run": (
+        'echo >>$DATA/runs; [ $(wc -l <$DATA/runs) != 3 ] || ! rmdir $STUDY/../short || kill -9 $$;'
+        "echo cost $COST")}).shell("mkdir ../short")
+    assert "SIGKILL" in project.run("--rounds", 4).notes("failed-runs")
+    again = project.run("--rounds", 4)
+    assert not again.notes("failed-runs") and again.comparison()["n"] == 4
