@@ -1,6 +1,8 @@
 #include "history/lab.h"
 
 #include "base/digest.h"
+#include "base/text.h"
+#include "process/launcher.h"
 
 #include <math.h>
 
@@ -14,12 +16,13 @@ double lab_seconds_left(const Lab *lab)
     return fmax(0, settings_budget(&lab->settings) - lab->spent);
 }
 
-/* A commit that failed is tried again by the next command. */
-static bool note_commit(const Lab *lab, const Commit *commit, GError **error)
+/* Nothing shows for sure that the machine caused a failure, so the next command tries again unless
+ * it is shown that the source did. That takes a compiler's error at a place in it, as in
+ * "a.c:1:22: error: ", where no process was killed. An error of I/O is a "fatal error". */
+static bool is_fault_of_source(const char *problem, int kills_before)
 {
-    return !lab->journal || commit->problem ||
-           journal_add(lab->journal, commit->id, json_pack("{so}", "code", json_text(commit->code)),
-                       error);
+    return launcher_kills() == kills_before &&
+           regex_matches("^\\| \\S+:\\d+:\\d+: error: ", problem);
 }
 
 bool lab_examine(Lab *lab, Commit *commit, GError **error)
@@ -27,10 +30,18 @@ bool lab_examine(Lab *lab, Commit *commit, GError **error)
     if (commit->problem || commit->code)
         return true;
     const json_t *known = lab->journal ? journal_find(lab->journal, commit->id) : NULL;
-
+    commit->problem = arena_text(lab->timeline->arena, json_get_text(known, "problem"));
     commit->code = arena_text(lab->timeline->arena, json_get_text(known, "code"));
-    return commit->code ||
-           (lab->examine(lab->data, commit, error) && note_commit(lab, commit, error));
+    if (commit->problem || commit->code)
+        return true;
+    int kills = launcher_kills();
+    if (!lab->examine(lab->data, commit, error))
+        return false;
+    return !lab->journal || (commit->problem && !is_fault_of_source(commit->problem, kills)) ||
+           journal_add(lab->journal, commit->id,
+                       json_pack("{so so}", "problem", json_text(commit->problem), "code",
+                                 json_text(commit->code)),
+                       error);
 }
 
 /* By their code, so that it matters not which of several equal commits took part. */

@@ -211,7 +211,8 @@ static void add_passed_over(Report *report, const Timeline *timeline, const char
         report_add(report, BLOCK_NOTE, "The JSON has %u more.", all - MOST_PASSED_OVER);
     if (all)
         report_add(report, BLOCK_TEXT,
-                   "The same command tries them again, in case the cause was this machine's.");
+                   "The same command tries them again, but for those that the compiler rejected; "
+                   "--fresh tries all.");
 }
 
 static void add_method(Report *report, const Session *session, const char *host)

@@ -13,8 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)
 
 /* NULL if the step is new. */
 json_t *journal_find(const Journal *journal, const char *step);
-/* Takes `outcome`, an object, and keeps it for this command alone. Any failure goes this way, since
- * nothing shows for sure that the machine was not its cause. */
+/* Takes `outcome`, an object, and keeps it for this command alone. That is for a failure, which
+ * the machine may have caused. */
 void journal_add_for_now(Journal *journal, const char *step, json_t *outcome);
 /* The same for good. */
 bool journal_add(Journal *journal, const char *step, json_t *outcome, GError **error);
