@@ -1,11 +1,29 @@
+import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, Project, wait_until
+from harness import BUILDOFF, ENVIRONMENT, PROGRAMS, Project, wait_until
+
+
+def pytest_configure():
+    """Gives every test the same start, whatever the user's shell has handed down."""
+    # A background job has SIGINT and SIGQUIT ignored, and no shell below it can undo that. SIGHUP
+    # stays as it is, so that nohup still protects the run; subprocess restores Python's own two.
+    for number in signal.valid_signals() - {signal.SIGHUP, signal.SIGPIPE, signal.SIGXFSZ}:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler if number == signal.SIGINT
+                          else signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    os.umask(0o022)
+    own = {name: value for name, value in os.environ.items()
+           if name.startswith(("PYTEST", "PYTHON"))}
+    os.environ.clear()
+    os.environ.update(ENVIRONMENT, BUILDOFF=BUILDOFF, **own)
 
 
 @pytest.fixture

@@ -14,8 +14,19 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
 PROGRAMS = ROOT / "tests/programs"
 BUILDOFF = os.environ.get("BUILDOFF", str(ROOT / "build/buildoff"))
+# Only what says where things are comes from the user's shell. Compilers, make, git and buildoff heed
+# too many other variables to list, and `make test` adds its own.
+INHERITED = ("PATH", "HOME", "TMPDIR", "USER", "LOGNAME", "LD_LIBRARY_PATH", "LIBRARY_PATH",
+             "CPATH", "PKG_CONFIG_PATH")
 ENVIRONMENT = {
-    **{k: v for k, v in os.environ.items() if k not in ("CC", "CXX", "CFLAGS", "LDFLAGS")},
+    **{name: os.environ[name] for name in INHERITED if name in os.environ},
+    "LANG": "C.UTF-8",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    # Git reads these two from the home folder even without a configuration.
+    "GIT_CONFIG_COUNT": "2",
+    "GIT_CONFIG_KEY_0": "core.excludesFile", "GIT_CONFIG_VALUE_0": os.devnull,
+    "GIT_CONFIG_KEY_1": "core.attributesFile", "GIT_CONFIG_VALUE_1": os.devnull,
     "G_DEBUG": "fatal-criticals",
     "G_SLICE": "always-malloc",
     "ASAN_OPTIONS": "exitcode=99",
