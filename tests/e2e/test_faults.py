@@ -100,20 +100,49 @@ def test_a_workload_that_gets_out_of_hand_is_ended(project, run, said):
     assert said in result.variant("a")["error"] and project.store.stat().st_size < 100000
 
 
+def start_and_hold(project, **options):
+    """Returns buildoff in its second round of four, where it stays until `release`."""
+    project.script_study(
+        {"run": 'echo >>"$DATA/n"; [ "$V$(wc -l <"$DATA/n")" != a3 ] || { touch "$STUDY/../held"; '
+                'while [ -e "$STUDY/../held" ]; do sleep 0.01; done; }'},
+        measure={"rounds": 4, "warmup": 1, "design": "interleaved"})
+    process = project.start("run", **options)
+    wait_until((project.path.parent / "held").exists)
+    return process
+
+
+def release(project):
+    (project.path.parent / "held").unlink()
+
+
 def test_a_suspension_reaches_no_sample(project):
-    project.script_study({"run": "touch $STUDY/../running; sleep 0.1; rm $STUDY/../running"},
-                         measure={"rounds": 4, "warmup": 1})
-    process = project.start("run", preexec_fn=os.setpgrp)
-    wait_until(lambda: project.records("round") and (project.path.parent / "running").exists())
+    process = start_and_hold(project, preexec_fn=os.setpgrp)
     os.killpg(process.pid, signal.SIGTSTP)
     started = time.monotonic()
     assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
     time.sleep(3)
     pause = time.monotonic() - started
+    release(project)
     os.killpg(process.pid, signal.SIGCONT)
     assert process.wait() == 0
-    for measurement in project.run().json["measurements"]:
+    for measurement in project.buildoff("report", "--format", "json").json["measurements"]:
         assert measurement["n"] == 4 and measurement["max"] < pause
+
+
+@pytest.mark.parametrize("how, inherited, status", [
+    (signal.SIGHUP, signal.SIG_IGN, 0), (signal.SIGHUP, signal.SIG_DFL, -signal.SIGHUP),
+    (signal.SIGINT, signal.SIG_IGN, -signal.SIGINT)], ids=["nohup", "hangup", "background"])
+def test_only_a_hangup_stays_ignored(project, how, inherited, status):
+    def inherit():
+        os.setpgrp()
+        signal.signal(how, inherited)
+
+    process = start_and_hold(project, preexec_fn=inherit)
+    os.killpg(process.pid, how)
+    release(project)
+    assert process.wait() == status
+    if not status:
+        assert [sample["status"] for sample in project.records("sample")] == ["ok"] * 8
 
 
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])
