@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
 PROGRAMS = ROOT / "tests/programs"
 BUILDOFF = os.environ.get("BUILDOFF", str(ROOT / "build/buildoff"))
-# Only what says where things are comes from the user's shell. Compilers, make, git and buildoff heed
-# too many other variables to list, and `make test` adds its own.
+# Only what says where things are comes from the user's shell. Compilers, make, git and buildoff
+# heed too many other variables to list, and `make test` adds its own.
 INHERITED = ("PATH", "HOME", "TMPDIR", "USER", "LOGNAME", "LD_LIBRARY_PATH", "LIBRARY_PATH",
              "CPATH", "PKG_CONFIG_PATH")
 ENVIRONMENT = {
@@ -58,6 +58,7 @@ MAKEFILE = """
 """
 TWO = {"a": {}, "b": {"flags": "-DCOST=80"}}
 COST = {"match": r"cost (\S+)", "unit": "ms"}
+MAY_SLICE = {"rounds": 2, "layouts": 1, "design": "auto"}
 SLOW = {"run": "./prog && sleep 0.05", "metric": COST}
 AB = "ab -n 30 -c 2 http://127.0.0.1:$PORT/"
 GCC = shutil.which("gcc")
@@ -113,10 +114,14 @@ class Project:
         return self.write({"main.c": MAIN_C, "work.c": WORK_C, "Makefile": MAKEFILE})
 
     def study(self, variants=None, workload=None, **keys):
-        """JSON is YAML too."""
+        """JSON is YAML too. Commands that print made-up numbers are interleaved unless a design is
+        named: a busy machine makes their runs long enough to probe, and tests count those runs."""
         study = {"build": "make", "variants": variants or {"a": {}},
                  "workloads": {"w": workload or {"run": "./prog", "metric": COST}},
                  "measure": {"rounds": 2, "layouts": 1}, **keys}
+        if any(isinstance(w.get("metric"), dict) and "match" in w["metric"] and "server" not in w
+               for w in study["workloads"].values()):
+            study["measure"] = {"design": "interleaved", **study["measure"]}
         (self.path / "buildoff.yaml").write_text(json.dumps(study, indent=1))
         return self
 

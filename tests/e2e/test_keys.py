@@ -197,4 +197,4 @@ def test_setup_params_keeps_the_others_from_the_setup(project):
 def test_samples_that_cannot_go_on_say_why(project):
     project.with_c_program().study(TWO).run("--rounds", 3)
     assert "fewer rounds" in reasons(project.run())[0]
-    assert "'design' changed" in reasons(project.run("--design", "interleaved"))[0]
+    assert "'design' changed" in reasons(project.run("--design", "auto"))[0]

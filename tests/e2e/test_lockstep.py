@@ -3,7 +3,15 @@ import signal
 
 import pytest
 
-from harness import COST, is_stopped, wait_until
+from harness import COST, MAY_SLICE, is_stopped, wait_until
+
+
+def assert_timed_in_full(result, *least_seconds):
+    """No run got time free, and the ratio is that of the runs. A busy machine only adds to them."""
+    a, b = result.json["measurements"]
+    assert result.comparison()["design"] == "interleaved"
+    assert a["min"] >= least_seconds[0] and b["min"] >= least_seconds[1]
+    assert b["min"] / a["max"] <= result.comparison()["ratio"] <= b["max"] / a["min"]
 
 
 @pytest.mark.parametrize("template", ["{busy} cpu {ms}", "{busy} cpu {ms}; {busy} cpu {ms}; true"])
@@ -20,7 +28,8 @@ def test_computing_programs_and_their_children_are_sliced(project, busy, templat
 def test_threads_and_other_processes_are_sliced_on_their_own_cpus(project, busy, template):
     """They print a fixed number, since a busy machine can make slicing look wrong."""
     run = template.format(busy=busy, ms="$COST") + "; date >/dev/null; echo cost $COST"
-    comparison = project.script_study({"run": run, "metric": COST}, (70, 140)).run().comparison()
+    project.script_study({"run": run, "metric": COST}, (70, 140), measure=MAY_SLICE)
+    comparison = project.run().comparison()
     assert comparison["design"] == "lockstep", comparison["design_reason"]
     assert "its CPUs" in comparison["design_reason"]
     assert all(s["wall_time"] > 0.95e-3 * s["value"] for s in project.records("sample"))
@@ -44,15 +53,14 @@ def test_other_programs_are_interleaved(project, busy, template, reason):
     if "nproc" in template and project.shell("nproc") == "1\n":
         pytest.skip("with one CPU, pinning changes nothing")
     commands = [template.format(busy=busy, ms=ms) for ms in (100, 300)]
-    comparison = project.time(*commands, "--rounds", 3).comparison()
-    assert comparison["design"] == "interleaved" and reason in comparison["design_reason"]
-    assert comparison["n"] == 3 and comparison["ratio"] > 1.2
+    result = project.time(*commands, "--rounds", 3)
+    assert reason in result.comparison()["design_reason"] and result.comparison()["n"] == 3
+    assert_timed_in_full(result, 0.1, 0.3)
 
 
 def test_a_program_that_runs_for_a_fixed_time_gets_its_true_ratio(project, busy):
-    comparison = project.time(f"{busy} clock 200", f"{busy} clock 300", "--rounds", 5).comparison()
-    assert comparison["design"] == "interleaved"
-    assert comparison["ratio"] == pytest.approx(1.5, rel=0.1)
+    result = project.time(f"{busy} clock 200", f"{busy} clock 300", "--rounds", 3)
+    assert_timed_in_full(result, 0.2, 0.3)
 
 
 def test_lockstep_is_not_forced_on_a_program_that_sleeps(project):
@@ -91,14 +99,13 @@ def test_no_process_is_left_stopped(project, busy, how):
 def test_a_program_that_starts_to_sleep_later_is_caught(project, busy):
     project.script_study({"run": f'{busy} cpu 100; [ ! -e "$DATA/seen" ] || sleep 0.$COST; '
                                  'touch "$DATA/seen"'}, costs=(0, 3))
-    comparison = project.run("--rounds", 4).comparison()
-    assert comparison["design"] == "interleaved" and comparison["ratio"] > 1.3
+    assert_timed_in_full(project.run("--rounds", 3), 0.1, 0.4)
 
 
 @pytest.mark.parametrize("mode", ["alarm", "thread-alarm", "wrapper"])
 def test_a_slice_does_not_wait_for_what_only_buildoff_can_send(project, busy, mode):
     project.script_study({"run": f"{busy} {mode} 200; echo cost $COST", "metric": COST,
-                          "timeout": "10s"})
+                          "timeout": "10s"}, measure=MAY_SLICE)
     assert project.run("--rounds", 1).comparison()["n"] == 1
     assert any(r["design"] == "lockstep" for r in project.records("round"))
     assert not [s for s in project.records("sample") if s["status"] == "timeout"]

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from harness import COST, is_stopped, wait_until
+from harness import COST, MAY_SLICE, is_stopped, wait_until
 
 
 def study(project, pair, costs, mode="", run=None, **workload):
@@ -17,9 +17,10 @@ def study(project, pair, costs, mode="", run=None, **workload):
 
 
 def test_a_server_is_sliced_with_the_sessions_that_it_starts(project, pair):
-    """It prints a fixed number, since a busy machine can make slicing look wrong."""
+    """It prints a fixed number, since a busy machine can make slicing look wrong. Each run
+    outlasts two of the longest slices."""
     study(project, pair, (2, 6), "stops >>$STUDY/../$V",
-          f"{pair} ask $PORT 120 >/dev/null; echo cost $COST")
+          f"{pair} ask $PORT 250 >/dev/null; echo cost $COST")
     comparison = project.run().comparison()
     assert comparison["design"] == "lockstep", comparison["design_reason"]
     for name in "ab":
@@ -28,7 +29,8 @@ def test_a_server_is_sliced_with_the_sessions_that_it_starts(project, pair):
 
 
 def test_no_wait_ends_early_by_a_runs_own_clock(project, waits):
-    project.script_study({"run": f"{waits} | tee -a $STUDY/../$V", "metric": COST})
+    project.script_study({"run": f"{waits} | tee -a $STUDY/../$V", "metric": COST},
+                         measure=MAY_SLICE)
     comparison = project.run("--rounds", 1).comparison()
     assert comparison["design"] == "lockstep", comparison["design_reason"]
     last = (project.path.parent / "a").read_text().split()[-2:]
