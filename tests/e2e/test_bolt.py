@@ -34,7 +34,7 @@ def test_each_layout_is_bolted_and_moves_both_kinds_of_code(project):
     project.with_c_program().study({"b": {"bolt": True}}, {"metric": COST, "run": (
         './prog && { nm prog | grep " T \\(work\\|main\\|never\\)$" | cut -c-16;'
         'grep -c bolt_info prog; } | xargs >>"$STUDY/../seen" || true')})
-    project.run("--layouts", "auto", "--rounds", 5)
+    project.run("--layouts", "auto", "--rounds", 5, "--seed", 1)
     seen = [line.split() for line in (project.path.parent / "seen").read_text().splitlines()][-5:]
     assert all(int(row[3]) for row in seen)
     assert len({row[1] for row in seen}) > 1, "what BOLT leaves alone"

@@ -32,7 +32,7 @@ def write_parts(project):
 def test_hot_code_moves_and_constructors_keep_their_order(project, build, cc, ldflags):
     variants = {"plain": {}, "pgo": {"pgo": True}, "both": {"lto": True, "pgo": True}}
     write_parts(project).study({k: {**v, "ldflags": ldflags} for k, v in variants.items()},
-                               build=build, cc=cc, measure={"rounds": 6})
+                               build=build, cc=cc, measure={"rounds": 6, "seed": 1})
     result = project.run()
     assert not result.notes("one-layout") and not result.notes("failed-runs")
     assert all(c["layouts"] == 6 for c in result.json["comparisons"])
@@ -89,7 +89,7 @@ MIXED = ("cc -O2 -flto -ffat-lto-objects -c main.c one.c && cc -O2 -fno-lto -c t
 def test_code_moves_with_any_linker_and_kind_of_object(project, cc, build, keys):
     if "gold" in build and not gcc_takes("-fuse-ld=gold"):
         pytest.skip("this gcc cannot link with gold")
-    write_parts(project).study({"a": keys}, build=build, cc=cc, measure={"rounds": 6})
+    write_parts(project).study({"a": keys}, build=build, cc=cc, measure={"rounds": 6, "seed": 1})
     result = project.run()
     assert not result.notes("one-layout") and not result.notes("objects-without-flags")
     values = [s["value"] for s in project.records("warmup") + project.records("sample")]

@@ -1,15 +1,17 @@
 """Workloads that give one comparison for each benchmark."""
 import shutil
+import sys
 
 from harness import PROGRAMS
 
 CASES = {"match": r"^(?<case>\w+): (?<value>\S+) ns", "unit": "ns"}
-# Stands in for Google Benchmark: noisy is never settled, and each run logs its filter.
+# Stands in for Google Benchmark: noisy calms down only after 12 runs, and each run logs its filter.
 FILTERED = r"""
     #!/bin/bash
     echo "${BENCHMARK_FILTER-all}" >>"$STUDY/../filters"
+    echo >>"$DATA/n"; n=$(wc -l <"$DATA/n")
     for name in 'steady<1>' noisy "only_$V"; do
-        [ "$name" = noisy ] && time=$((100 + RANDOM % 100)) || time=$COST
+        [[ $name$V = noisyb && $n -le 12 ]] && time=$((50 + n % 2 * 100)) || time=$COST
         if [[ $name =~ ${BENCHMARK_FILTER-.} ]]; then echo "$name $time ns $time ns 1000"; fi
     done
 """
@@ -80,7 +82,7 @@ def test_a_suite_that_crashes_fails_its_variant(project):
 
 def test_later_rounds_run_only_what_is_unsettled(project):
     project.write({"suite": FILTERED}).script_study(
-        {"run": "./suite", "metric": "google-benchmark"}, measure={"budget": "4s"})
+        {"run": "./suite", "metric": "google-benchmark"}, measure={"design": "interleaved"})
     found = by_case(project.run())
     assert found["steady<1>"]["n"] == 10 and found["noisy"]["n"] > 10
     assert (project.path.parent / "filters").read_text().split()[-1] == "^(noisy)$"
@@ -90,11 +92,14 @@ def test_later_rounds_run_only_what_is_unsettled(project):
 def test_five_hundred_benchmarks_are_corrected_for_and_summed_up(project):
     project.write({"suite.py": """
         import os, random
+        with open(os.environ["DATA"] + "/runs", "a") as runs:
+            random.seed(f"{os.environ['V']} {runs.tell()}")
+            runs.write(".")
         moved = {3: 1.2, 400: 0.5} if os.environ["V"] == "b" else {}
         for i in range(500):
             noise = random.gauss(1, 0.1 if 100 <= i < 300 else 0.001)
             print(f"case{i}: {100 * moved.get(i, 1) * noise:.4f} ns")
-    """}).script_study({"run": "python3 suite.py", "metric": CASES},
+    """}).script_study({"run": f"{sys.executable} suite.py", "metric": CASES},
                        measure={"rounds": 12, "design": "interleaved"})
     found = by_case(project.run())
     flukes = [c for name, c in found.items()

@@ -187,8 +187,8 @@ SEALED = "cc -O2 main.c -o prog && cat prog >seal"
 def test_races_change_the_layout_in_every_round(project):
     priced(project, ["-DGOOD"], workloads={"w": {"metric": COST, "run": (
         'cksum <prog >>"$STUDY/../$(./prog | tr -d " ")"; ./prog')}})
-    process, journal = project.start("tune", "--layouts", "auto"), project.path.parent / "cost80"
-    assert process.wait() == 0
+    tune(project, "--layouts", "auto", "--seed", 1)
+    journal = project.path.parent / "cost80"
     confirming = [r for r in project.records("round") if r["role"] == "measure"]
     # As built, the trial of relinking, three rounds in each of two races, and those that confirm.
     assert len(set(journal.read_text().splitlines())) >= 2 + 3 + len(confirming)
