@@ -90,13 +90,13 @@ def test_an_edit_or_another_compiler_never_meets_old_samples(project):
     assert project.run().value("a") == 300
 
 
-@pytest.mark.parametrize("run,said", [
-    ("for i in $(seq 200); do setsid sleep 60 & done", "running"),
-    ("for i in $(seq 200); do setsid sleep 60 & done; wait", "time"),
-    ("trap '' TERM INT; sleep 60", "time"),
-    ("yes", "time")])
-def test_a_workload_that_gets_out_of_hand_is_ended(project, run, said):
-    result = project.script_study({"run": run, "timeout": "1s"}, costs=[1]).run(status=3)
+@pytest.mark.parametrize("run,timeout,said", [
+    ("for i in $(seq 200); do setsid sleep 60 & done", "50s", "running"),
+    ("for i in $(seq 200); do setsid sleep 60 & done; wait", "1s", "time"),
+    ("trap '' TERM INT; sleep 60", "1s", "time"),
+    ("yes", "1s", "time")])
+def test_a_workload_that_gets_out_of_hand_is_ended(project, run, timeout, said):
+    result = project.script_study({"run": run, "timeout": timeout}, costs=[1]).run(status=3)
     assert said in result.variant("a")["error"] and project.store.stat().st_size < 100000
 
 

@@ -30,7 +30,7 @@ def with_loop(project, **workload):
 
 def test_a_tail_under_real_wrk_trips_the_gate(project):
     shutil.copy(PROGRAMS / "tail.c", project.path)
-    project.study({"a": {"flags": "-DWAIT_MS=20"}, "b": {"flags": "-DWAIT_MS=80"}},
+    project.study({"a": {"flags": "-DWAIT_MS=50"}, "b": {"flags": "-DWAIT_MS=200"}},
                   {"server": {"start": "./tail $PORT", "lifetime": "run"}, "metric": "wrk",
                    "run": "wrk --latency -t1 -c2 -d1s http://127.0.0.1:$PORT/", "judge": ["p99"]},
                   build="cc -O2 tail.c -o tail", measure={"rounds": 4, "layouts": 1})

@@ -59,7 +59,7 @@ def test_the_caller_that_copies_more_comes_first(project, keys):
 def test_a_longer_wait_comes_first_and_idle_threads_do_not(project, flags, function, cause,
                                                            workload):
     found = explain(planted(project, flags, workload), "b")
-    first = found["paths"][0]
+    first = first_but_the_queue(found)
     assert (first["kind"], first["cause"]) == ("waiting", cause) and function in first["stack"]
     assert 0.07 < change(first) < 0.4
     assert sum(change(path) for path in found["paths"] if path["cause"] in ("lock", "sleep") and
@@ -69,14 +69,14 @@ def test_a_longer_wait_comes_first_and_idle_threads_do_not(project, flags, funct
 
 def test_a_wait_for_a_backend_is_not_taken_for_one_for_a_request(project):
     planted(project, "-DBACKEND=100", SERVER)
-    first = explain(project, "b")["paths"][0]
+    first = first_but_the_queue(explain(project, "b"))
     assert first["cause"] == "network" and "ask_backend" in first["stack"]
 
 
 @needs_root
 def test_without_root_waits_are_glimpsed_and_the_rest_is_said_to_be_missing(project):
     found = explain(as_nobody(planted(project, "-DNAP=100", SERVER)), "b")
-    first = found["paths"][0]
+    first = first_but_the_queue(found)
     assert first["cause"] == "sleep" and "nap" in first["stack"]
     paranoid = int(open("/proc/sys/kernel/perf_event_paranoid").read()) > 1
     assert any("perf_event_paranoid" in note["message"] for note in found["notes"]) == paranoid
@@ -135,7 +135,8 @@ def test_a_stack_that_is_too_deep_is_said_to_be_cut_short(project):
         int main(void) { dive(50); }"""}).study(None, {"run": "./prog"},
                                                 build="cc -O2 main.c -o prog")
     found = explain(project)
-    assert found["cut_short"] > 0.8 and found["paths"][0]["stack"] == ["[cut short]", "dive"]
+    assert found["cut_short"] > 0.8
+    assert first_but_the_queue(found)["stack"] == ["[cut short]", "dive"]
     assert "stacks-cut-short" in [note["kind"] for note in found["notes"]]
 
 

@@ -197,8 +197,13 @@ def test_markdown_fits_in_a_comment(project, workloads, variants):
 
 
 def test_a_log_gets_the_step_the_time_left_and_the_interval(project):
+    """The study cannot settle, so it goes on until the line has come."""
     workload = {**WOBBLY, "run": "sleep 0.02; " + WOBBLY["run"]}
-    err = project.script_study(workload, (100, 101), measure={"budget": "3s"}).run().err
+    project.script_study(workload, (100, 101), measure={"budget": "55s", "precision": "0%"})
+    wanted, err = r"measuring w: round \d+, at most \S+ s left; \S+% to \S+% for b\n", ""
+    with project.start("run", stderr=subprocess.PIPE) as process:
+        while not re.search(wanted, err) and (line := process.stderr.readline()):
+            err += line.decode()
+        process.terminate()
     assert "b: building (variant 2 of 2" in err and "\r" not in err
-    assert re.search(r"measuring w: round \d+, at most \S+ s left; \S+% to \S+% for b\n", err)
-    assert err.count("measuring") < 5
+    assert re.search(wanted, err) and err.count("measuring") < 5
