@@ -18,12 +18,15 @@ static void drop(int fd)
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 }
 
-static void read_again(const char *path)
+/* Readahead would ask for large blocks of pages, which are not shuffled: a file gets its own back.
+ * A read that is declared random takes single pages. */
+static void read_again(const char *path, size_t bytes)
 {
     static char buffer[1 << 18];
     g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
+    posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
     ssize_t count = 1;
-    for (int64_t left = (int64_t)object_loaded_bytes(path); left > 0 && count > 0; left -= count)
+    for (int64_t left = (int64_t)bytes; left > 0 && count > 0; left -= count)
         count = read(fd, buffer, sizeof buffer);
 }
 
@@ -40,7 +43,7 @@ static bool leaves_memory(const char *path)
     (void)*(volatile char *)page;
     getrusage(RUSAGE_THREAD, &after);
     munmap(page, 1);
-    read_again(path);
+    read_again(path, object_loaded_bytes(path));
     return after.ru_majflt > before.ru_majflt;
 }
 
@@ -86,13 +89,20 @@ void pages_move(const Strings *paths)
 {
     if (!paths->len)
         return;
+    /* Finding a size reads the file. After any drop, that would take back the pages just freed. */
+    g_autofree size_t *bytes = g_new(size_t, paths->len);
+    size_t total = 0;
+    EACH (const char, path, paths)
+        total += bytes[path_index] = object_loaded_bytes(path);
     EACH (const char, path, paths) {
         g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
         drop(fd);
     }
-    shuffle_free_pages(loaded_bytes(paths));
+    shuffle_free_pages(total);
     /* The first to be read may get other kinds of pages than the last. */
     guint first = (guint)g_random_int_range(0, (gint32)paths->len);
-    for (guint i = 0; i < paths->len; i++)
-        read_again(AT(paths, (first + i) % paths->len));
+    for (guint i = 0; i < paths->len; i++) {
+        guint position = (first + i) % paths->len;
+        read_again(AT(paths, position), bytes[position]);
+    }
 }

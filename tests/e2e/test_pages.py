@@ -1,5 +1,6 @@
 """Two copies of one program differ by the physical memory that holds them."""
 import shutil
+import statistics
 import tempfile
 
 import pytest
@@ -8,12 +9,14 @@ from harness import PROGRAMS
 
 
 def places(project, name):
-    return set((project.path / name).read_text().split())
+    """In how many physical pages the last 12 runs found a page of the table, on average."""
+    runs = [line.split() for line in (project.path / name).read_text().splitlines()[-12:]]
+    return statistics.fmean(len(set(frames)) for frames in zip(*runs))
 
 
-@pytest.fixture
-def copies(project):
-    project.shell(f"cc -O2 {PROGRAMS}/frames.c -o a && cp a b")
+@pytest.fixture(params=[32, 1024], ids=["within-readahead", "beyond-readahead"])
+def copies(project, request):
+    project.shell(f"cc -O2 -DPAGES={request.param} {PROGRAMS}/frames.c -o a && cp a b")
     if project.shell("./a probe; cat probe; stat -f -c %T .").split()[0] == "0":
         pytest.skip("physical addresses are hidden")
     if project.shell("stat -f -c %T .") == "tmpfs\n":
@@ -23,13 +26,13 @@ def copies(project):
 
 def test_each_round_finds_the_copies_in_other_memory(copies):
     result = copies.time("./a a.log", "./b b.log", "--rounds", 12)
-    assert len(places(copies, "a.log")) >= 10 and len(places(copies, "b.log")) >= 10
+    assert places(copies, "a.log") >= 10 and places(copies, "b.log") >= 10
     assert not result.notes("page-luck")
 
 
 def test_a_file_that_all_variants_load_is_left_alone(copies):
     copies.time("./a a.log", "./a b.log", "--rounds", 12)
-    assert len(places(copies, "a.log")) <= 2
+    assert places(copies, "a.log") <= 2
 
 
 def test_copies_that_cannot_move_widen_the_interval(project):
