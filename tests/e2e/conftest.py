@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import signal
@@ -33,7 +34,13 @@ def project():
     folder.chmod(0o755)
     made = Project(folder / "project")
     yield made
-    wait_until(lambda: not made.processes(), seconds=10)
+    try:
+        wait_until(lambda: not made.processes(), seconds=10)
+    finally:
+        # What a failed test leaves running would load the machine for the tests after it.
+        for pid in made.processes():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
     shutil.rmtree(folder)
 
 
