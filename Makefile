@@ -2,7 +2,9 @@
 PREFIX = /usr/local
 BUILD = build
 TESTS = tests/e2e
-PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n auto
+# Many tests wait for timers and servers, so one worker for each CPU leaves CPUs idle.
+WORKERS = $(shell expr $$(nproc) + 2)
+PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n $(WORKERS)
 
 .PHONY: all demo test sanitize lint install deb clean
 

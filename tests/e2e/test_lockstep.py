@@ -16,7 +16,7 @@ def assert_timed_in_full(result, *least_seconds):
 
 @pytest.mark.parametrize("template", ["{busy} cpu {ms}", "{busy} cpu {ms}; {busy} cpu {ms}; true"])
 def test_computing_programs_and_their_children_are_sliced(project, busy, template):
-    commands = [template.format(busy=busy, ms=ms) for ms in (100, 150, 200)]
+    commands = [template.format(busy=busy, ms=ms) for ms in (60, 90, 120)]
     result = project.time(*commands, "--rounds", 5)
     for comparison, truth in zip(result.json["comparisons"], (1.5, 2)):
         assert comparison["design"] == "lockstep", comparison["design_reason"]
@@ -52,10 +52,10 @@ def test_short_commands_take_turns_on_one_cpu(project, busy):
 def test_other_programs_are_interleaved(project, busy, template, reason):
     if "nproc" in template and project.shell("nproc") == "1\n":
         pytest.skip("with one CPU, pinning changes nothing")
-    commands = [template.format(busy=busy, ms=ms) for ms in (100, 300)]
+    commands = [template.format(busy=busy, ms=ms) for ms in (100, 200)]
     result = project.time(*commands, "--rounds", 3)
     assert reason in result.comparison()["design_reason"] and result.comparison()["n"] == 3
-    assert_timed_in_full(result, 0.1, 0.3)
+    assert_timed_in_full(result, 0.1, 0.2)
 
 
 def test_a_program_that_runs_for_a_fixed_time_gets_its_true_ratio(project, busy):
