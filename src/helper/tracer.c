@@ -202,7 +202,11 @@ bool tracer_attach(pid_t pid)
     only_peeks = is_fatal(SYS_process_vm_readv);
     long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
                    PTRACE_O_TRACEEXEC | PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL;
-    return ptrace(PTRACE_SEIZE, pid, NULL, options) == 0;
+    if (ptrace(PTRACE_SEIZE, pid, NULL, options) != 0)
+        return false;
+    /* Until its first stop it may queue for a CPU, which is no idling. */
+    activity_add_process(pid);
+    return true;
 }
 
 bool tracer_filter_self(bool links)
@@ -394,6 +398,11 @@ void tracer_resume(pid_t pid, int wait_status)
 {
     int event = wait_status >> 16, stop_signal = WSTOPSIG(wait_status);
     activity_add_process(pid);
+    /* A new process may queue for a CPU before its first stop, while its parent waits for it. */
+    unsigned long child = 0;
+    if ((event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
+        ptrace(PTRACE_GETEVENTMSG, pid, NULL, &child) == 0)
+        activity_add_process((pid_t)child);
     if (event == PTRACE_EVENT_STOP && stop_signal != SIGTRAP) {
         ptrace(PTRACE_LISTEN, pid, NULL, NULL);
         return;
