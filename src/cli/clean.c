@@ -12,12 +12,13 @@ Status command_clean(Options *options, GError **error)
         return STATUS_USAGE;
     const char *work = options_work_path(options);
     g_autofree char *results = path_join(work, STORE_FILE), *shown = path_for_people(work);
-    if (!path_exists(results)) {
+    if (!is_folder(work)) {
         progress(PROGRESS_STEP, "nothing to clean: %s is no work folder of buildoff's", shown);
         return STATUS_DONE;
     }
-    g_autoptr(Store) lock = store_open(work, error);
-    if (!lock)
+    /* Only for its lock. Nothing is written, so this works on a full disk. */
+    g_autoptr(StoreFile) lock = NULL;
+    if (path_exists(results) && !(lock = store_file_open(results, error)))
         return STATUS_USAGE;
     int64_t before = tree_size(work);
     work_adopt(work);

@@ -9,25 +9,28 @@
 #include "report/compose.h"
 #include "study/passwords.h"
 
-/* The newest report that holds this very code, as Markdown. */
-static char *describe_measurements(Arena *arena, const Results *stored, const VariantResult *built)
+static bool has_measured(const void *data, const Session *session)
 {
-    for (guint i = stored->sessions->len; i-- > 0;) {
-        const Session *session = AT(stored->sessions, i);
-        const VariantResult *measured = FIND(session->variants, name, built->name);
-        if (!session->series->len || !measured || !variant_was_measured(measured, built))
-            continue;
-        session_learn_passwords(session);
-        Question question = {NULL, false, arena_list(arena), arena_list(arena), NULL};
-        list_add(question.variants, built->name);
-        g_autoptr(Dataset) dataset = dataset_from_session(session);
-        GString *text = g_string_new(NULL);
-        render_markdown(report_compose(analyse(dataset, &question)), text);
-        return g_string_free(text, false);
+    const VariantResult *built = data, *measured = FIND(session->variants, name, built->name);
+    return session->series->len && measured && variant_was_measured(measured, built);
+}
+
+/* The newest report that holds this very code, as Markdown. */
+static char *describe_measurements(Arena *arena, ResultsFile *stored, const VariantResult *built)
+{
+    const Session *session = results_file_find_session(arena, stored, has_measured, built);
+    if (!session) {
+        progress(PROGRESS_WARNING, "%s has not been measured as it is now; 'buildoff run' would",
+                 built->name);
+        return g_strdup("Nothing: this build has not been measured.\n");
     }
-    progress(PROGRESS_WARNING, "%s has not been measured as it is now; 'buildoff run' would",
-             built->name);
-    return g_strdup("Nothing: this build has not been measured.\n");
+    session_learn_passwords(session);
+    Question question = {NULL, false, arena_list(arena), arena_list(arena), NULL};
+    list_add(question.variants, built->name);
+    g_autoptr(Dataset) dataset = dataset_from_session(session);
+    GString *text = g_string_new(NULL);
+    render_markdown(report_compose(analyse(dataset, &question)), text);
+    return g_string_free(text, false);
 }
 
 Status command_export(Options *options, GError **error)

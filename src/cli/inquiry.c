@@ -1,5 +1,6 @@
 #include "cli/inquiry.h"
 
+#include "base/files.h"
 #include "cli/revisions.h"
 #include "cli/workplace.h"
 #include "git/repository.h"
@@ -37,6 +38,34 @@ static ChangeList *steps_at(Arena *arena, const Session *session, const char *co
     return steps;
 }
 
+/* A revision that `explain` was asked about. */
+typedef struct {
+    const Study *study;
+    const char *ref, *commit, *base_commit;
+    const char *like; /* the variant that it must be built as; or NULL */
+} Asked;
+
+static bool is_comparison_with(const Session *session, const char *ref)
+{
+    return session->command->len && g_str_equal(AT(session->command, 0), "compare") &&
+           session->variants->len == 2 && g_str_equal(AT(session->variants, 1)->name, ref);
+}
+
+static const char *built_as(const Study *study, const Session *session)
+{
+    g_autoptr(Strings) given = command_line_values(session->command, "--variant");
+    return given->len ? AT(given, 0) : AT(study->variants, 0)->name;
+}
+
+static bool has_revision(const void *data, const Session *session)
+{
+    const Asked *asked = data;
+    g_autoptr(Arena) arena = arena_new();
+    return (steps_at(arena, session, asked->commit, asked->base_commit)->len ||
+            is_comparison_with(session, asked->ref)) &&
+           (!asked->like || g_str_equal(asked->like, built_as(asked->study, session)));
+}
+
 /* Unless the options say otherwise, it is built and compared as in the newest `bisect`, `history`
  * or `compare` that has it. Failing that, its baseline is its parent. */
 static bool take_revision(Options *options, Workplace *workplace, const char *ref, const char *base,
@@ -48,25 +77,18 @@ static bool take_revision(Options *options, Workplace *workplace, const char *re
     g_autofree char *commit = is_tree ? NULL : git_resolve(study->source, ref, NULL),
                     *base_commit = base ? git_resolve(study->source, base, NULL) : NULL;
     const char *like = options->revisions.like, *fork = NULL;
-    const SessionList *sessions = workplace->store->results->sessions;
-    for (guint i = sessions->len; i-- > 0;) {
-        const Session *session = AT(sessions, i);
+    const Session *session = results_file_find_session(
+        arena, inquiry->stored, has_revision, &(Asked){study, ref, commit, base_commit, like});
+    if (session) {
         const ChangeList *steps = steps_at(arena, session, commit, base_commit);
-        bool compared = session->command->len && g_str_equal(AT(session->command, 0), "compare") &&
-                        session->variants->len == 2 &&
-                        g_str_equal(AT(session->variants, 1)->name, ref);
-        g_autoptr(Strings) built_as = command_line_values(session->command, "--variant");
-        const char *its_like = built_as->len ? AT(built_as, 0) : AT(study->variants, 0)->name;
-        if ((!steps->len && !compared) || (like && !g_str_equal(like, its_like)))
-            continue;
-        like = its_like;
+        like = built_as(study, session);
         if (!base && FIND(session->notes, kind, NOTE_FORK_POINT))
             fork = AT(session->variants, 0)->commit;
         if (!base)
-            base = compared ? AT(session->variants, 0)->name
-                            : arena_printf(arena, "%.*s", SHORT_HASH, AT(steps, 0)->from->id);
+            base = is_comparison_with(session, ref)
+                       ? AT(session->variants, 0)->name
+                       : arena_printf(arena, "%.*s", SHORT_HASH, AT(steps, 0)->from->id);
         inquiry->steps = g_strcmp0(session->study_digest, study->digest) == 0 ? steps : NULL;
-        break;
     }
     g_autoptr(Strings) refs = list_new();
     list_add(refs, base ? base : is_tree ? "HEAD" : arena_printf(arena, "%s^", ref));
@@ -126,6 +148,8 @@ bool options_open_inquiry(Options *options, const char *command, Inquiry *inquir
     }
     if (!workplace_open_store(options, &workplace, error))
         return false;
-    inquiry->stored = workplace.store->results;
+    inquiry->stored = workplace.store->earlier;
+    g_autofree char *place = study_place(study->path, workplace.plan.work);
+    results_file_choose_study(inquiry->stored, path_name(study->path), place);
     return !of_revision || take_revision(options, &workplace, name, baseline, inquiry, error);
 }

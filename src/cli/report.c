@@ -11,34 +11,62 @@
 #include "store/store.h"
 #include "study/passwords.h"
 
-typedef struct {
-    int64_t wanted, seen;
-} Count;
-
-static bool count_run(void *data, const HostRunList *runs)
+/* `report --study` passes over the runs of any other study. A results file that is named may have
+ * come from another work folder, so only the study's name can tell there. */
+static ResultsFile *open_results(const Options *options, const char *path, GError **error)
 {
-    Count *count = data;
-    return ++count->seen < count->wanted;
+    ResultsFile *file = results_file_open(path, error);
+    if (!file || !options->study || !(options->groups & OPTIONS_STORED))
+        return file;
+    const char *given = options_study_path(options);
+    g_autofree char *typed_folder = g_path_get_dirname(given),
+                    *folder = path_resolve(typed_folder, NULL),
+                    *study = path_join(folder, path_name(given)),
+                    *place = study_place(study, options_work_path(options));
+    results_file_choose_study(file, path_name(study), options->arguments->len ? NULL : place);
+    return file;
 }
 
-/* Up to the end of the run that is asked for, since a later one may add to its series. */
-static bool read_results(const Options *options, const char *path, Results *results, GError **error)
+typedef struct {
+    int64_t wanted; /* 0 for any */
+    int seen;
+} Count;
+
+static bool is_wanted_run(void *data, int number, const HostRunList *runs)
+{
+    Count *count = data;
+    count->seen = number;
+    return number == count->wanted;
+}
+
+static Results *read_results(const Options *options, const char *path, GError **error)
 {
     Count count = {0};
-    if (!options->run_number)
-        return results_read(results, path, NULL, error);
-    if (!parse_integer(options->run_number, 1, INT32_MAX, &count.wanted, NULL))
-        return fail(error, "--run takes a number from 'buildoff report --list', not '%s'",
-                    options->run_number);
-    return results_read(results, path, &(RunVisitor){count_run, &count}, error) &&
-           (count.seen == count.wanted || fail(error, "%s has no run %s, but only %d; see --list",
-                                               path, options->run_number, (int)count.seen));
+    if (options->run_number &&
+        !parse_integer(options->run_number, 1, INT32_MAX, &count.wanted, NULL)) {
+        fail(error, "--run takes a number from 'buildoff report --list', not '%s'",
+             options->run_number);
+        return NULL;
+    }
+    g_autoptr(ResultsFile) file = open_results(options, path, error);
+    Results *results =
+        file ? results_file_search(file, !count.wanted, is_wanted_run, &count) : NULL;
+    const char *of_study =
+        options->study ? arena_printf(options->arena, " of %s", options->study) : "";
+    if (file && !results && count.wanted && !options->study)
+        fail(error, "%s has no run %s, but only %d; see --list", path, options->run_number,
+             count.seen);
+    else if (file && !results && count.wanted)
+        fail(error, "%s has no run %s%s; see --list", path, options->run_number, of_study);
+    else if (file && !results)
+        fail(error, "%s holds no measurements%s yet", path, of_study);
+    return arena_keep(options->arena, results, (GDestroyNotify)results_free);
 }
 
 static bool read_runs(const Options *options, const char *path, HostRunList *runs, GError **error)
 {
-    Results *results = arena_keep(options->arena, results_new(), (GDestroyNotify)results_free);
-    if (!read_results(options, path, results, error))
+    const Results *results = read_results(options, path, error);
+    if (!results)
         return false;
     g_autoptr(HostRunList) last = results_last_runs(results);
     EACH (HostRun, run, last) {
@@ -49,7 +77,7 @@ static bool read_runs(const Options *options, const char *path, HostRunList *run
         if (!options->only_hosts->len || strings_have(options->only_hosts, run->host))
             list_add(runs, run);
     }
-    return last->len || fail(error, "%s holds no measurements yet", path);
+    return true;
 }
 
 static Status deliver_timelines(const Options *options, const HostRunList *runs, GError **error)
@@ -163,9 +191,9 @@ static Status list_runs(const Options *options, const char *path, GError **error
 {
     if (options->run_number && !fail(error, "give either --list or --run"))
         return STATUS_USAGE;
-    Report *report = deliver_check_document(options, error)
-                         ? report_stored_runs(options->arena, path, error)
-                         : NULL;
+    g_autoptr(ResultsFile) file =
+        deliver_check_document(options, error) ? open_results(options, path, error) : NULL;
+    Report *report = file ? report_stored_runs(options->arena, file, path) : NULL;
     return report && deliver_report(options, report, error) ? STATUS_DONE : STATUS_USAGE;
 }
 

@@ -47,6 +47,9 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
     session->version = VERSION;
     session->started = arena_take_text(kept, g_date_time_format(now, "%FT%TZ"));
     session->study_name = study->path ? arena_text(kept, path_name(study->path)) : NULL;
+    session->study_place = study->path && plan->work
+                               ? arena_take_text(kept, study_place(study->path, plan->work))
+                               : NULL;
     session->study_text = arena_text(kept, study->text);
     if (plan->command)
         session->command = arena_take_list(kept, strings_copy(plan->command));

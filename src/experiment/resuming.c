@@ -156,27 +156,11 @@ static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
     return series;
 }
 
-static bool has_older_samples(const Results *results, const Cell *cell)
-{
-    EACH (const Session, session, results->sessions) {
-        EACH (const Series, series, session->series) {
-            g_autofree char *label = params_label(series->workload, series->params);
-            if (!session->origin && !session->id && g_str_equal(label, cell->label))
-                return true;
-        }
-    }
-    return false;
-}
-
 static char *describe_change(const Resuming *resuming, const Cell *cell, const Inputs *inputs)
 {
     g_autofree char *subject = g_strconcat("cell ", cell->label, NULL);
     g_autoptr(Inputs) before = inputs_remember(inputs, resuming->project->work, subject);
-    return before ? inputs_compare(before, inputs)
-           : has_older_samples(resuming->store->results, cell)
-               ? g_strdup(
-                     "an earlier buildoff stored its samples, and saw less of what they depend on")
-               : NULL;
+    return before ? inputs_compare(before, inputs) : NULL;
 }
 
 static Series *find_or_start(const Resuming *resuming, const ActiveCell *active,
@@ -191,7 +175,7 @@ static Series *find_or_start(const Resuming *resuming, const ActiveCell *active,
             resuming->store, "unwatched",
             "buildoff cannot see what %s reads, since %s. Its samples are therefore never reused.",
             cell->workload->name, inputs_gap(inputs));
-    Series *stored = results_find_series(resuming->store->results, key);
+    Series *stored = store_find_series(resuming->store, key);
     if (stored)
         replace_text(&reason, find_objection(resuming, stored, variants));
     if (stored && !reason && !resuming->fresh && !inputs_gap(inputs))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiment/experiment.h"
+#include "store/read.h"
 
 typedef enum { PROFILER_ANY = -1, PROFILER_PERF, PROFILER_CALLGRIND } Profiler;
 extern const char *const profiler_names[];
@@ -10,7 +11,7 @@ typedef struct {
     Plan plan; /* its question may name one workload, and a baseline */
     const char *variant;
     const Params *params; /* what the user fixed of them */
-    const Results *stored;
+    ResultsFile *stored;  /* of this study */
     Profiler profiler;
     const char *function;    /* or NULL */
     const Strings *calls_to; /* names */

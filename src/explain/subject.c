@@ -6,26 +6,27 @@
 
 #include <math.h>
 
-/* The newest analysis that compares the two, or NULL. */
-static const Analysis *analyse_stored(Arena *arena, const Results *stored, const char *const *names)
+static bool has_both(const void *data, const Session *session)
 {
-    for (guint i = stored->sessions->len; i-- > 0;) {
-        const Session *session = AT(stored->sessions, i);
-        if (!session->series->len || !FIND(session->variants, name, names[BEFORE]) ||
-            !FIND(session->variants, name, names[AFTER]))
-            continue;
-        const VariantResult *first = AT(session->variants, 0),
-                            *variant = FIND(session->variants, name, names[AFTER]);
-        /* The same question as in its report, where that holds this pair, gives the same verdict.
-         */
-        bool usual = g_str_equal(variant->against ? variant->against : first->name, names[BEFORE]);
-        Question question = {usual ? NULL : names[BEFORE], false, arena_list(arena),
-                             arena_list(arena), NULL};
-        return analyse(
-            arena_keep(arena, dataset_from_session(session), (GDestroyNotify)dataset_free),
-            &question);
-    }
-    return NULL;
+    const char *const *names = data;
+    return session->series->len && FIND(session->variants, name, names[BEFORE]) &&
+           FIND(session->variants, name, names[AFTER]);
+}
+
+/* The newest analysis that compares the two, or NULL. */
+static const Analysis *analyse_stored(Arena *arena, ResultsFile *stored, const char *const *names)
+{
+    const Session *session = results_file_find_session(arena, stored, has_both, names);
+    if (!session)
+        return NULL;
+    const VariantResult *first = AT(session->variants, 0),
+                        *variant = FIND(session->variants, name, names[AFTER]);
+    /* The same question as in its report, where that holds this pair, gives the same verdict. */
+    bool usual = g_str_equal(variant->against ? variant->against : first->name, names[BEFORE]);
+    Question question = {usual ? NULL : names[BEFORE], false, arena_list(arena), arena_list(arena),
+                         NULL};
+    return analyse(arena_keep(arena, dataset_from_session(session), (GDestroyNotify)dataset_free),
+                   &question);
 }
 
 static const Measured *keep(Arena *arena, Measured measured)

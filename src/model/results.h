@@ -114,8 +114,9 @@ DEFINE_LIST(SeriesList, Series)
 typedef struct {
     const char *id; /* NULL in older files */
     const char *version, *started, *study_name, *study_text, *study_digest;
-    const Strings *command; /* see command_line.h; empty in older files */
-    const char *origin;     /* the worker that it came from; NULL for this machine */
+    const char *study_place; /* see store/read.h; NULL in older files */
+    const Strings *command;  /* see command_line.h; empty in older files */
+    const char *origin;      /* the worker that it came from; NULL for this machine */
     Machine machine;
     Settings settings;
     VariantResultList *variants;

@@ -160,7 +160,8 @@ bool dispatch_run(const Dispatch *dispatch, const Plan *plan, Store *store, GErr
         add_shares(arena, dispatch, plan, host, shares);
     EACH (const Share, share, shares)
         list_add(hosts, (engine_of(share->host) ? share->host : g_get_host_name()));
-    store_begin_hosts(store, arena_take_list(arena, TEXTS_OF(shares, origin)), hosts);
+    store_begin_hosts(store, plan->study->path, arena_take_list(arena, TEXTS_OF(shares, origin)),
+                      hosts);
     void (*usual)(int) = signal(SIGPIPE, SIG_IGN);
     EACH (const Share, share, shares) {
         g_autoptr(Strings) command = engine_command(share->host, dispatch->reach, NULL);

@@ -5,6 +5,7 @@
 #include "process/interrupt.h"
 #include "remote/pack.h"
 #include "remote/protocol.h"
+#include "store/lines.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -170,16 +171,15 @@ void worker_relay(const Job *job, Store *store)
                            ? g_hash_table_lookup(job->received, store->results->store_id)
                            : NULL;
     int64_t known = last ? g_ascii_strtoll(last, NULL, 10) : 0;
-    const GString *text = store_file_content(store->file);
-    store->lines = 0;
-    for (const char *line = text->str, *end;
-         (end = memchr(line, '\n', text->len - (size_t)(line - text->str))); line = end + 1) {
-        g_autoptr(json_t) record =
-            ++store->lines > known ? json_loadb(line, (size_t)(end - line), 0, NULL) : NULL;
+    g_auto(StoreLines) lines =
+        store_lines_open(store_file_descriptor(store->file), (Position){0, 1}, INT64_MAX);
+    for (StoreLine line; store_lines_next(&lines, &line);) {
+        g_autoptr(json_t) record = (store->lines = line.at.line) > known
+                                       ? json_loadb(line.text, line.size, 0, NULL)
+                                       : NULL;
         if (json_is_object(record))
             send_record(store, record);
     }
-    store->lines += text->len && text->str[text->len - 1] != '\n'; /* a line cut short */
     store->on_record = send_record;
 }
 

@@ -5,7 +5,6 @@
 #include "report/hosts.h"
 #include "report/parts.h"
 #include "report/timeline.h"
-#include "store/read.h"
 #include "study/passwords.h"
 
 enum { MOST_COMMITS = 3 };
@@ -33,7 +32,7 @@ static const char *answer_of(Arena *arena, const HostRunList *runs, const Sessio
     return report_answer(report);
 }
 
-static bool add_run(void *data, const HostRunList *runs)
+static bool add_run(void *data, int number, const HostRunList *runs)
 {
     const Listing *listing = data;
     g_autoptr(Arena) arena = arena_new();
@@ -55,7 +54,7 @@ static bool add_run(void *data, const HostRunList *runs)
                *answer = answer_of(arena, runs, session),
                *command =
                    session ? arena_take_text(arena, command_line_text(session->command)) : NULL;
-    int number = (int)json_array_size(listing->runs) + 1;
+
     report_add(listing->report, BLOCK_HEADING, "Run %d%s%s%s%s", number, started ? ", " : "",
                started ? started : "", commits->len ? ", of " : "",
                arena_take_text(arena, strings_join_some(commits, MOST_COMMITS)));
@@ -66,18 +65,16 @@ static bool add_run(void *data, const HostRunList *runs)
                 json_pack("{si so so so so}", "run", number, "started", json_text(started),
                           "command_line", json_text(command), "variants", json_strings(variants),
                           "answer", json_text(answer)));
-    return true;
+    return false;
 }
 
-Report *report_stored_runs(Arena *arena, const char *path, GError **error)
+Report *report_stored_runs(Arena *arena, ResultsFile *file, const char *path)
 {
     Listing listing = {report_new(arena), json_array(), path};
     report_set_data(listing.report, json_pack("{ss si so}", "format", "buildoff-runs", "version", 1,
                                               "runs", listing.runs));
     Block *answer = report_add(listing.report, BLOCK_ANSWER, "No run has results yet.");
-    g_autoptr(Results) results = results_new();
-    if (!results_read(results, path, &(RunVisitor){add_run, &listing}, error))
-        return NULL;
+    results_file_search(file, false, add_run, &listing);
     size_t count = json_array_size(listing.runs);
     if (count)
         answer->text = arena_printf(

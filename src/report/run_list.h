@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/report.h"
+#include "store/read.h"
 
 /* `arena` owns the result. */
-Report *report_stored_runs(Arena *arena, const char *path, GError **error);
+Report *report_stored_runs(Arena *arena, ResultsFile *file, const char *path);

@@ -2,19 +2,24 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "store/read.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Up to this size there is a copy in memory. A larger file can be written again after it has been
+ * removed or renamed over, but not after it has been changed in place. */
+enum { MOST_COPIED_BYTES = 32 << 20, BLOCK = 1 << 16 };
 
 struct StoreFile {
     char *path;
     int fd;
-    GString *content;
+    int copy; /* in memory; or -1 */
+    off_t size;
     struct stat known; /* as our last write left it */
 };
 
@@ -47,14 +52,30 @@ static bool open_locked(StoreFile *file, GError **error)
                                 : fail_errno(error, "cannot lock %s", file->path);
 }
 
+/* Appends the bytes of `from` that lie between `offset` and `end`. */
+static bool append_range(int from, off_t offset, off_t end, int to)
+{
+    char block[BLOCK];
+    for (ssize_t got = 0; offset < end; offset += got)
+        if ((got = pread(from, block, (size_t)MIN(end - offset, BLOCK), offset)) <= 0 ||
+            !fd_write(to, block, (size_t)got))
+            return false;
+    return true;
+}
+
 StoreFile *store_file_open(const char *path, GError **error)
 {
     StoreFile *file = g_new(StoreFile, 1);
-    *file = (StoreFile){.path = g_strdup(path), .fd = -1};
-    if (open_locked(file, error) && (file->content = file_read(path, MAX_STORE_BYTES, error)))
-        return file;
-    store_file_free(file);
-    return NULL;
+    *file = (StoreFile){.path = g_strdup(path), .fd = -1, .copy = -1};
+    if (!open_locked(file, error)) {
+        store_file_free(file);
+        return NULL;
+    }
+    file->size = file->known.st_size;
+    file->copy = file->size <= MOST_COPIED_BYTES ? memfd_create("results", MFD_CLOEXEC) : -1;
+    if (file->copy >= 0 && !append_range(file->fd, 0, file->size, file->copy))
+        descriptor_close(&file->copy);
+    return file;
 }
 
 void store_file_free(StoreFile *file)
@@ -62,22 +83,14 @@ void store_file_free(StoreFile *file)
     if (!file)
         return;
     descriptor_close(&file->fd);
-    if (file->content)
-        g_string_free(file->content, true);
+    descriptor_close(&file->copy);
     g_free(file->path);
     g_free(file);
 }
 
-const GString *store_file_content(const StoreFile *file)
+int store_file_descriptor(const StoreFile *file)
 {
-    return file->content;
-}
-
-static bool write_from(StoreFile *file, size_t offset, GError **error)
-{
-    return (fd_write(file->fd, file->content->str + offset, file->content->len - offset) &&
-            fstat(file->fd, &file->known) == 0) ||
-           fail_errno(error, "cannot write %s", file->path);
+    return file->copy >= 0 ? file->copy : file->fd;
 }
 
 static char *unused_name(const char *path, const char *what)
@@ -88,28 +101,44 @@ static char *unused_name(const char *path, const char *what)
     return name;
 }
 
-static bool is_as_we_left_it(const StoreFile *file)
+static bool is_as_known(const StoreFile *file, const struct stat *now)
 {
-    struct stat now;
-    return stat(file->path, &now) == 0 && now.st_ino == file->known.st_ino &&
-           now.st_dev == file->known.st_dev && (size_t)now.st_size == file->content->len &&
-           now.st_mtim.tv_sec == file->known.st_mtim.tv_sec &&
-           now.st_mtim.tv_nsec == file->known.st_mtim.tv_nsec;
+    return now->st_ino == file->known.st_ino && now->st_dev == file->known.st_dev &&
+           now->st_size == file->size &&
+           nanoseconds(now->st_mtim) == nanoseconds(file->known.st_mtim);
 }
 
-static bool take_back(StoreFile *file, GError **error)
+/* Whether the open file holds nothing but the start of `whole`. */
+static bool is_start_of(const StoreFile *file, int whole)
+{
+    char found[BLOCK], wanted[BLOCK];
+    ssize_t got = 0;
+    for (off_t offset = 0; (got = pread(file->fd, found, BLOCK, offset)) > 0; offset += got)
+        if (pread(whole, wanted, (size_t)got, offset) != got ||
+            memcmp(found, wanted, (size_t)got) != 0)
+            return false;
+    return got == 0;
+}
+
+static bool write_again(StoreFile *file, int whole, GError **error)
+{
+    return (append_range(whole, file->known.st_size, file->size, file->fd) &&
+            fstat(file->fd, &file->known) == 0) ||
+           fail_errno(error, "cannot write %s", file->path);
+}
+
+static bool take_back(StoreFile *file, int whole, GError **error)
 {
     g_autofree char *shown = path_for_people(file->path),
                     *aside = unused_name(file->path, "replaced");
+    flock(file->fd, LOCK_UN);
     if (!open_locked(file, error))
         return false;
-    g_autoptr(GString) found = file_read(file->path, file->content->len + 1, NULL);
-    if (found && found->len <= file->content->len &&
-        memcmp(found->str, file->content->str, found->len) == 0) {
-        if (found->len < file->content->len)
+    if (is_start_of(file, whole)) {
+        if (file->known.st_size < file->size)
             progress(PROGRESS_WARNING, "%s was removed or cut short, and has been written again",
                      shown);
-        return write_from(file, found->len, error);
+        return write_again(file, whole, error);
     }
     if (rename(file->path, aside) != 0)
         return fail_errno(error, "cannot move %s", file->path);
@@ -117,15 +146,23 @@ static bool take_back(StoreFile *file, GError **error)
         PROGRESS_WARNING,
         "%s was changed during the run, and has been written again; the changed file is now %s",
         shown, path_name(aside));
-    return open_locked(file, error) && write_from(file, 0, error);
+    return open_locked(file, error) && write_again(file, whole, error);
 }
 
 bool store_file_verify(StoreFile *file, GError **error)
 {
-    if (is_as_we_left_it(file) || take_back(file, error))
+    struct stat now;
+    if (stat(file->path, &now) == 0 && is_as_known(file, &now))
+        return true;
+    if (file->copy < 0 && !(fstat(file->fd, &now) == 0 && now.st_size == file->size))
+        return fail(error, "%s was changed during the run, and is too large to be written again",
+                    file->path);
+    g_auto(Descriptor) whole = fcntl(store_file_descriptor(file), F_DUPFD_CLOEXEC, 0);
+    if (take_back(file, whole, error))
         return true;
     g_autofree char *rescued = unused_name(file->path, "rescued");
-    bool saved = file_write(rescued, file->content->str, (gssize)file->content->len, NULL);
+    g_auto(Descriptor) fd = open(rescued, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool saved = fd >= 0 && append_range(whole, 0, file->size, fd);
     g_prefix_error(error, "%s was replaced, and its results %s%s: ", file->path,
                    saved ? "are now in " : "could not be saved", saved ? path_name(rescued) : "");
     return false;
@@ -135,12 +172,17 @@ bool store_file_append(StoreFile *file, const GString *line, GError **error)
 {
     if (!store_file_verify(file, error))
         return false;
-    size_t end = file->content->len;
     /* A line that a kill cut short stays as it is, and must not swallow this one. */
-    if (end && file->content->str[end - 1] != '\n')
-        g_string_append_c(file->content, '\n');
-    g_string_append_len(file->content, line->str, (gssize)line->len);
-    return write_from(file, end, error);
+    char last = '\n';
+    bool is_cut = file->size && pread(file->fd, &last, 1, file->size - 1) == 1 && last != '\n';
+    g_autofree char *text = g_strconcat(is_cut ? "\n" : "", line->str, NULL);
+    size_t size = line->len + is_cut;
+    if (!fd_append(file->fd, text, size) || fstat(file->fd, &file->known) != 0)
+        return fail_errno(error, "cannot write %s", file->path);
+    file->size += (off_t)size;
+    if (file->copy >= 0 && (file->size > MOST_COPIED_BYTES || !fd_write(file->copy, text, size)))
+        descriptor_close(&file->copy);
+    return true;
 }
 
 void store_file_sync(const StoreFile *file)

@@ -1,19 +1,35 @@
-/* Reading a results file, which is only data: nothing in it is ever run. */
+/* Reading a results file, which is only data: nothing in it is ever run. The file may have any
+ * size, since only one run is in memory at a time. A damaged line is skipped with a warning, and
+ * costs only what it held. */
 #pragma once
 
 #include "model/results.h"
 
-#define STORE_FORMAT "buildoff-results"
-enum { STORE_VERSION = 1, MAX_STORE_BYTES = 512 << 20 };
+typedef struct ResultsFile ResultsFile;
 
-/* Is called after each run that has something to report, oldest first, while the results are as
- * they were then. `runs` are those of results_last_runs. False ends the reading there. */
-typedef struct {
-    bool (*visit)(void *data, const HostRunList *runs);
-    void *data;
-} RunVisitor;
+/* `path` may be a pipe, or "-". */
+ResultsFile *results_file_open(const char *path, GError **error);
+/* The same for a work folder's own, which is open as `fd` and may be empty. Gives `results` the
+ * file's `store_id` and `received`. */
+ResultsFile *results_file_of_store(int fd, const char *path, Results *results, GError **error);
+void results_file_free(ResultsFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsFile, results_file_free)
 
-/* `visitor` may be NULL. A damaged line is skipped with a warning, and costs only what it held. */
-bool results_read(Results *results, const char *path, const RunVisitor *visitor, GError **error);
-/* The same for the `content` of the file at `path`. */
-bool results_parse(Results *results, const GString *content, const char *path, GError **error);
+/* Tells apart the studies that share the work folder `work`, wherever the two are moved together.
+ */
+char *study_place(const char *study_path, const char *work);
+/* From now on, passes over the runs of other studies. `place` may be NULL to go by the name alone.
+ */
+void results_file_choose_study(ResultsFile *file, const char *name, const char *place);
+
+/* Gets a run that has something to report, as it was when it ended. `number` counts such runs from
+ * 1, those of other studies too; it is 0 where they come newest first. True ends the search. */
+typedef bool RunTest(void *data, int number, const HostRunList *runs);
+/* Returns the results of the run that ended the search; or NULL. */
+Results *results_file_search(ResultsFile *file, bool newest_first, RunTest *test, void *data);
+/* The newest session for which `test` holds; or NULL. `arena` owns it. */
+typedef bool SessionTest(const void *data, const Session *session);
+const Session *results_file_find_session(Arena *arena, ResultsFile *file, SessionTest *test,
+                                         const void *data);
+/* Adds the newest series with `key` to `results`, if the file had one when it was opened. */
+void results_file_load_series(ResultsFile *file, const char *key, Results *results);

@@ -25,7 +25,7 @@ json_t *session_to_record(const Session *session)
     const Machine *machine = &session->machine;
     const Settings *settings = &session->settings;
     g_autoptr(Strings) names = TEXTS_OF(session->variants, name);
-    return json_pack(
+    json_t *record = json_pack(
         "{ss ss ss ss so so so s{so so so si} s{si si sf sf sf ss sI} so so}", "record", "session",
         "id", session->id, "buildoff", session->version, "started", session->started, "study_name",
         json_text(session->study_name), "study", json_text(session->study_text), "study_digest",
@@ -35,6 +35,8 @@ json_t *session_to_record(const Session *session)
         settings->precision, "margin", settings->margin, "budget", settings->budget, "design",
         design_names[settings->design], "seed", (json_int_t)settings->seed, "variants",
         json_strings(names), "command", json_strings(session->command));
+    json_set(record, "study_place", json_text(session->study_place));
+    return record;
 }
 
 void session_from_record(Arena *arena, json_t *record, Session *session)
@@ -45,6 +47,7 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
     session->version = text_or(arena, record, "buildoff", "");
     session->started = text_or(arena, record, "started", "");
     session->study_name = text_or(arena, record, "study_name", NULL);
+    session->study_place = text_or(arena, record, "study_place", NULL);
     session->study_text = text_or(arena, record, "study", NULL);
     session->study_digest = text_or(arena, record, "study_digest", NULL);
     session->command = arena_take_list(arena, json_get_strings(record, "command"));

@@ -12,6 +12,8 @@ typedef struct {
 
 struct Replay {
     Results *results;
+    const StoreIndex *index;
+    bool in_the_past;           /* the present record is an earlier run's */
     Session *session;           /* that the present record belongs to; may be NULL */
     GHashTable *sessions;       /* the latest of each origin */
     GHashTable *series;         /* OpenSeries by id */
@@ -23,11 +25,12 @@ struct Replay {
     int orphans;
 };
 
-Replay *replay_new(Results *results)
+Replay *replay_new(Results *results, const StoreIndex *index)
 {
     Replay *replay = g_new(Replay, 1);
     *replay =
         (Replay){.results = results,
+                 .index = index,
                  .sessions = g_hash_table_new(g_str_hash, g_str_equal),
                  .series = table_new(),
                  .warmups = json_object(),
@@ -49,13 +52,6 @@ void replay_free(Replay *replay)
 int replay_orphans(const Replay *replay)
 {
     return replay->orphans;
-}
-
-static bool replay_header(Replay *replay, json_t *record)
-{
-    if (!json_get_text(record, "origin"))
-        replay->results->store_id = arena_text(replay->results->arena, json_get_text(record, "id"));
-    return true;
 }
 
 static void begin_hosts(Replay *replay)
@@ -203,6 +199,8 @@ static OpenSeries *define_series(Replay *replay, json_t *record)
         return NULL;
     series->stored = true;
     results_add_series(replay->results, series);
+    const IndexedSeries *indexed = g_hash_table_lookup(replay->index->by_id, series->id);
+    series->verdicts = indexed ? indexed->earlier_verdicts : 0;
     OpenSeries *open = g_memdup2(&(OpenSeries){.series = series, .number = -1}, sizeof *open);
     g_hash_table_insert(replay->series, g_strdup(series->id), open);
     return open;
@@ -276,35 +274,30 @@ typedef struct {
 } Kind;
 
 static const Kind kinds[] = {
-    {"sample", NULL, replay_sample},
-    {"round", NULL, replay_round},
-    {"series", NULL, replay_use},
-    {"use", NULL, replay_use},
-    {"design", NULL, replay_design},
-    {"verdict", NULL, replay_verdict},
-    {"header", replay_header, NULL},
-    {"session", replay_session, NULL},
-    {"session-copy", replay_session_copy, NULL},
-    {"warmup", replay_warmup, NULL},
-    {"variant", replay_variant, NULL},
-    {"note", replay_note, NULL},
-    {"timeline", replay_timeline, NULL},
-    {"hosts", replay_hosts, NULL},
-    {"host-failure", replay_host_failure, NULL},
+    {"sample", NULL, replay_sample},   {"round", NULL, replay_round},
+    {"series", NULL, replay_use},      {"use", NULL, replay_use},
+    {"design", NULL, replay_design},   {"verdict", NULL, replay_verdict},
+
+    {"session", replay_session, NULL}, {"session-copy", replay_session_copy, NULL},
+    {"warmup", replay_warmup, NULL},   {"variant", replay_variant, NULL},
+    {"note", replay_note, NULL},       {"timeline", replay_timeline, NULL},
+    {"hosts", replay_hosts, NULL},     {"host-failure", replay_host_failure, NULL},
 };
 
 static bool replay_known(Replay *replay, const Kind *kind, json_t *record)
 {
     const char *origin = json_get_text(record, "origin"), *id = json_get_text(record, "series");
     origin = origin ? origin : "";
-    replay->session = g_hash_table_lookup(replay->sessions, origin);
+    replay->session = replay->in_the_past ? NULL : g_hash_table_lookup(replay->sessions, origin);
     replay->after_damage =
+        !replay->in_the_past &&
         replay->damaged > GPOINTER_TO_INT(g_hash_table_lookup(replay->damaged_before, origin));
     if (replay->after_damage)
         g_hash_table_replace(replay->damaged_before, g_strdup(origin),
                              GINT_TO_POINTER(replay->damaged));
+    /* A host first sends what is left of a run whose connection broke. */
     if (kind->replay)
-        return kind->replay(replay, record);
+        return replay->in_the_past || kind->replay(replay, record) || (*origin && !replay->session);
     if (!id)
         return false;
     OpenSeries *open = g_hash_table_lookup(replay->series, id);
@@ -317,10 +310,7 @@ static bool replay_known(Replay *replay, const Kind *kind, json_t *record)
 
 bool replay_record(Replay *replay, json_t *record)
 {
-    const char *name = json_get_text(record, "record"), *store = json_get_text(record, "store");
-    if (store && json_get_text(record, "origin"))
-        g_hash_table_replace(replay->results->received, g_strdup(store),
-                             g_strdup_printf("%d", json_get_int(record, "line", 0)));
+    const char *name = json_get_text(record, "record");
     bool sound = name;
     for (size_t i = 0; name && i < G_N_ELEMENTS(kinds); i++)
         if (g_str_equal(kinds[i].name, name))
@@ -329,12 +319,12 @@ bool replay_record(Replay *replay, json_t *record)
     return sound;
 }
 
-bool replay_begins_run(const Replay *replay, const json_t *record)
+bool replay_earlier_record(Replay *replay, json_t *record)
 {
-    const char *name = json_get_text(record, "record");
-    const Session *latest = g_hash_table_lookup(replay->sessions, "");
-    return name && !json_get_text(record, "origin") &&
-           (g_str_equal(name, "session") || g_str_equal(name, "hosts") ||
-            (g_str_equal(name, "session-copy") &&
-             (!latest || g_strcmp0(latest->id, json_get_text(record, "id")) != 0)));
+    int damaged = replay->damaged;
+    replay->in_the_past = true;
+    bool sound = replay_record(replay, record);
+    replay->in_the_past = false;
+    replay->damaged = damaged;
+    return sound;
 }

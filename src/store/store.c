@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/passwords.h"
-#include "store/read.h"
+#include "store/index.h"
 #include "store/records.h"
 
 /* Takes `record`. */
@@ -11,6 +11,9 @@ static void append(Store *store, json_t *record)
     g_autoptr(GString) line = g_string_new(NULL);
     passwords_mask_json(record);
     json_append_to(line, record, JSON_COMPACT);
+    if (store->file && !store->failure && line->len > LONGEST_STORE_LINE)
+        fail(&store->failure, "a record is past the limit of %d MiB for a line of %s",
+             LONGEST_STORE_LINE >> 20, store->path);
     if (store->file && !store->failure)
         store_file_append(store->file, line, &store->failure);
     store->lines++;
@@ -24,7 +27,8 @@ static bool open_file(Store *store, const char *work, GError **error)
     Results *results = store->results;
     store->path = path_join(work, STORE_FILE);
     if (!(store->file = store_file_open(store->path, error)) ||
-        !results_parse(results, store_file_content(store->file), store->path, error))
+        !(store->earlier = results_file_of_store(store_file_descriptor(store->file), store->path,
+                                                 results, error)))
         return false;
     if (!results->store_id) {
         results->store_id = results_new_id(results);
@@ -45,6 +49,7 @@ void store_free(Store *store)
 {
     if (!store)
         return;
+    results_file_free(store->earlier);
     store_file_free(store->file);
     results_free(store->results);
     g_clear_error(&store->failure);
@@ -57,6 +62,13 @@ bool store_check(Store *store, GError **error)
     if (store->file && !store->failure)
         store_file_verify(store->file, &store->failure);
     return !store->failure || fail(error, "%s", store->failure->message);
+}
+
+Series *store_find_series(Store *store, const char *key)
+{
+    if (store->earlier && !results_find_series(store->results, key))
+        results_file_load_series(store->earlier, key, store->results);
+    return results_find_series(store->results, key);
 }
 
 static json_t *record_about(const char *kind, const Series *series)
@@ -186,10 +198,13 @@ void store_note_verdict(Store *store, Series *series, bool sequential)
         store_file_sync(store->file);
 }
 
-void store_begin_hosts(Store *store, const Strings *origins, const Strings *hosts)
+void store_begin_hosts(Store *store, const char *study_path, const Strings *origins,
+                       const Strings *hosts)
 {
-    append(store, json_pack("{ss so so}", "record", "hosts", "origins", json_strings(origins),
-                            "hosts", json_strings(hosts)));
+    g_autofree char *work = g_path_get_dirname(store->path), *place = study_place(study_path, work);
+    append(store, json_pack("{ss so so so ss}", "record", "hosts", "origins", json_strings(origins),
+                            "hosts", json_strings(hosts), "study_name",
+                            json_text(path_name(study_path)), "study_place", place));
 }
 
 void store_relay(Store *store, const char *origin, json_t *record)

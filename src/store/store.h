@@ -4,15 +4,17 @@
 
 #include "model/results.h"
 #include "store/file.h"
+#include "store/read.h"
 
 #define STORE_FILE "results.jsonl"
 typedef struct Store {
-    Results *results;
-    Session *session; /* after store_begin_session */
-    char *path;       /* NULL if nothing is written */
-    StoreFile *file;  /* likewise */
-    GError *failure;  /* the first write that failed; nothing is written after it */
-    int64_t lines;    /* counted only for `on_record` */
+    Results *results;     /* of this command, with the series that it goes on from */
+    Session *session;     /* after store_begin_session */
+    char *path;           /* NULL if nothing is written */
+    StoreFile *file;      /* likewise */
+    ResultsFile *earlier; /* likewise: what the file held before this command */
+    GError *failure;      /* the first write that failed; nothing is written after it */
+    int64_t lines;        /* counted only for `on_record` */
     void (*on_record)(const struct Store *store, json_t *record); /* once it is written; or NULL */
 } Store;
 
@@ -23,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 
 /* False once a write has failed. Mends a file that was replaced meanwhile. */
 bool store_check(Store *store, GError **error);
+
+/* The newest series with `key`, which is then in `store->results`; or NULL. */
+Series *store_find_series(Store *store, const char *key);
 
 /* These record things that the caller has made in, or added to, `store->results`. */
 void store_begin_session(Store *store, Session *session);
@@ -45,6 +50,7 @@ void store_note_verdict(Store *store, Series *series, bool sequential);
 /* These only write; read the file again to see their effect. */
 void store_put_timeline(Store *store, const Timeline *timeline);
 /* `hosts` names each origin's host. */
-void store_begin_hosts(Store *store, const Strings *origins, const Strings *hosts);
+void store_begin_hosts(Store *store, const char *study_path, const Strings *origins,
+                       const Strings *hosts);
 void store_relay(Store *store, const char *origin, json_t *record);
 void store_note_host_failure(Store *store, const char *origin, const char *message);

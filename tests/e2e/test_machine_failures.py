@@ -11,8 +11,8 @@ FAILURES = {"kill": "sh -c 'kill -9 $$' || exit 1", "no memory": "(ulimit -v 900
 @pytest.mark.parametrize("failure", FAILURES)
 def test_a_commit_that_failed_is_tried_again(project, failure):
     """Nothing that buildoff can watch changes, as when the machine is short of memory."""
-    started(project, build=f"if grep -q 70 a.c && rm $STUDY/../short; then {FAILURES[failure]}; fi\n"
-                           f"{BUILD}")
+    started(project, build="if grep -q 70 a.c && rm $STUDY/../short; then "
+                           f"{FAILURES[failure]}; fi\n{BUILD}")
     commits = line_of(project, 70, 80)
     project.write({"../short": ""})
     assert steps(search(project, "bisect", "start", "main")) == [(commits, 1.3, "worse")]

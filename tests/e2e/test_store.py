@@ -1,12 +1,14 @@
 """Nothing stored is lost, whatever happens to buildoff."""
 import json
 import re
+import resource
 import shutil
 import signal
 
 import pytest
 
 from harness import COST, DATA, SLOW, TWO, wait_until
+from test_limits import SANITIZED
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -171,3 +173,40 @@ def test_the_cases_of_a_sample_are_compared_apart(project):
     # The run's own value depends on which cases were run, and so gets no verdict.
     assert [c["case"] for c in result.json["comparisons"]] == ["parse"]
     assert re.search(r"^  parse .* \+50.0%", project.buildoff("report", "r.jsonl").out, re.M)
+
+
+def test_a_study_gets_its_own_results(project):
+    project.script_study({"run": "echo cost $COST", "metric": COST}, (100, 50))
+    project.shell("mv buildoff.yaml other.yaml; mkdir sub; sed s/50/60/ other.yaml >sub/other.yaml")
+    project.script_study({"run": "echo cost $COST", "metric": COST}, (100, 200))
+    studies = {"other.yaml": 50, "sub/other.yaml": 60, "buildoff.yaml": 200}
+    for study in studies:
+        project.run(study, "--work", ".buildoff")
+    for number, (study, cost) in enumerate(studies.items(), 1):
+        asked = ["report", "--study", study, "--work", ".buildoff", "--format", "json"]
+        assert project.buildoff(*asked).value("b") == cost
+        assert [run["run"] for run in project.buildoff(*asked, "--list").json["runs"]] == [number]
+    assert "no measurements of no.yaml" in project.buildoff("report", "--study", "no.yaml",
+                                                            status=2).err
+
+
+def test_a_store_of_any_size_is_read_in_bounded_memory(project):
+    """Earlier runs of a large suite make it larger than all the memory that buildoff gets."""
+    def cap():
+        if not SANITIZED:
+            resource.setrlimit(resource.RLIMIT_DATA, (40 << 20, 40 << 20))
+
+    project.script_study({"run": "seq 2000 | sed \"s/.*/case& $COST/\"",
+                          "metric": {"match": r"^(?<case>\w+) (?<value>\d+)$", "unit": "ms"}})
+    project.run("--rounds", 4)
+    header, _, run = project.store.read_text().partition("\n")
+    series, key = (project.records("series")[0][member] for member in ("series", "key"))
+    with project.store.open("a") as store:
+        for copy in range(100):
+            store.write(run.replace(series, f"{copy:012x}").replace(key, f"{copy:012x}"))
+    assert project.store.stat().st_size > 80 << 20
+    project.script_study({"run": "echo cost $COST", "metric": COST})
+    for rounds in 2, 3:
+        assert project.run("--rounds", rounds, preexec_fn=cap).comparison()["n"] == rounds
+    assert project.buildoff("report", "--format", "json", preexec_fn=cap).comparison()["n"] == 3
+    project.buildoff("clean", preexec_fn=cap)

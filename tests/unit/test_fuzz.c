@@ -84,19 +84,23 @@ static bool parse_study(const char *path, char *text)
     return either(study, error);
 }
 
-static bool parse_store(const char *path, char *text)
+static bool render_run(void *data, int number, const HostRunList *runs)
 {
-    g_autoptr(GError) error = NULL;
-    Results *results = results_new();
-    bool read = results_read(results, path, NULL, &error);
-    g_autoptr(HostRunList) runs = read ? results_last_runs(results) : list_new();
     EACH (const HostRun, run, runs) {
         g_autoptr(Dataset) dataset = run->session ? dataset_from_session(run->session) : NULL;
         if (dataset)
             render_all(dataset);
     }
-    results_free(results);
-    return either(read, error);
+    return false;
+}
+
+static bool parse_store(const char *path, char *text)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ResultsFile) file = results_file_open(path, &error);
+    if (file)
+        results_file_search(file, false, render_run, NULL);
+    return either(file, error);
 }
 
 static bool parse_import(const char *path, char *text)

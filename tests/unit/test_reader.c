@@ -8,6 +8,8 @@
 #include "simulation.h"
 #include "store/read.h"
 
+#include <sys/mman.h>
+
 enum { ROUNDS = 6 };
 
 static int warnings;
@@ -43,12 +45,25 @@ static char *write_store(void)
     return text;
 }
 
+static ResultsFile *open_text(const char *text, Results *results)
+{
+    g_auto(Descriptor) fd = memfd_create("store", 0);
+    g_assert_true(fd_write(fd, text, strlen(text)));
+    return results_file_of_store(fd, "store", results, NULL);
+}
+
+static bool is_any_run(void *data, int number, const HostRunList *runs)
+{
+    return true;
+}
+
 static const Analysis *analyse_text(Arena *arena, const char *text)
 {
-    Results *results = arena_keep(arena, results_new(), (GDestroyNotify)results_free);
-    g_autoptr(GString) content = g_string_new(text);
+    g_autoptr(Results) unused = results_new();
     warnings = 0;
-    g_assert_true(results_parse(results, content, "store", NULL));
+    g_autoptr(ResultsFile) file = open_text(text, unused);
+    const Results *results = arena_keep(arena, results_file_search(file, true, is_any_run, NULL),
+                                        (GDestroyNotify)results_free);
     g_autoptr(HostRunList) runs = results_last_runs(results);
     g_assert_cmpuint(runs->len, ==, 1);
     Dataset *dataset =
@@ -112,11 +127,12 @@ static void test_a_value_that_nothing_could_measure_is_damage(void)
 
 static void test_only_a_torn_header_passes_for_a_store_without_records(void)
 {
-    static const char *const texts[] = {"{\"record\":\"hea", "{\"theirs\":1}\n", "some\nnotes\n"};
+    static const char *const texts[] = {"{\"record\":\"hea", "{\"theirs\":1}\n", "some\nnotes\n",
+                                        "one line\n", "{\"record\":\"mine\"}\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(Results) results = results_new();
-        g_autoptr(GString) content = g_string_new(texts[i]);
-        g_assert_cmpint(results_parse(results, content, "store", NULL), ==, i == 0);
+        g_autoptr(ResultsFile) file = open_text(texts[i], results);
+        g_assert_cmpint(file != NULL, ==, i == 0);
     }
 }
 
