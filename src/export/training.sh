@@ -4,7 +4,8 @@
 server_pid=
 
 as_user() {
-    local words=(env -- "${variables[@]}" "${parameters[@]}")
+    # In a background job these signals are ignored, and a server could not be stopped by them.
+    local words=(env --default-signal=INT,QUIT -- "${variables[@]}" "${parameters[@]}")
     if [ -n "$user" ] && [ "$(id -u)" = 0 ]; then
         words+=(setpriv --reuid "$(id -u "$user")" --regid "$(id -g "$user")" --clear-groups)
     fi
@@ -46,7 +47,7 @@ server_is_ready() {
 start_server() {
     local deadline=$((SECONDS + 300))
     : >"$STATE/server.log"
-    set -m # else it would ignore SIGINT
+    set -m # for a process group of its own
     (TRAINING_SERVER=$STATE as_user "$server") >"$STATE/server.log" 2>&1 </dev/null &
     server_pid=$!
     set +m

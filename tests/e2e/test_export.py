@@ -25,9 +25,9 @@ def export(project, variant="b"):
     return fresh, code
 
 
-def build(fresh, status=0, **variables):
-    done = subprocess.run([fresh.parent / "shipped here/build.sh"], cwd=fresh, text=True,
-                          timeout=120,
+def build(fresh, status=0, through=(), **variables):
+    done = subprocess.run([*through, fresh.parent / "shipped here/build.sh"], cwd=fresh,
+                          text=True, timeout=120,
                           env={**ENVIRONMENT, "PATH": COMPILERS_PATH, **variables},
                           capture_output=True)
     assert done.returncode == status, done.stdout + done.stderr
@@ -94,7 +94,7 @@ def test_a_server_is_trained_again(project):
     fresh, _ = export(project.serve({"stop": "SIGINT"}, {"b": keys}, user="nobody"))
     with open(fresh / "server.c", "a") as source:
         source.write("\n")
-    assert "training anew" in build(fresh)
+    assert "training anew" in build(fresh, through=["env", "--ignore-signal=INT"])  # as after &
     assert (b"bolt_info" in (fresh / "server").read_bytes()) == BOLT_WORKS
 
 
