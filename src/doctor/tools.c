@@ -1,5 +1,6 @@
 #include "doctor/doctor.h"
 
+#include "base/disk.h"
 #include "base/files.h"
 #include "base/progress.h"
 #include "process/interrupt.h"
@@ -22,6 +23,8 @@ static bool record(const Clinic *clinic, const char *name, const char *package, 
     *checkup = (Checkup){arena_text(clinic->arena, name),
                          arena_text(clinic->arena, *problem ? (*problem)->message : NULL), package};
     list_add(clinic->checkups, checkup);
+    if (*problem)
+        disk_suspect((*problem)->message, 0);
     g_clear_error(problem);
     return !checkup->problem;
 }
@@ -159,6 +162,7 @@ CheckupList *doctor_check_tools(Arena *arena, GError **error)
     g_autofree char *folder = g_dir_make_tmp("buildoff-XXXXXX", error);
     if (!folder)
         return NULL;
+    disk_watch(g_get_tmp_dir());
     Clinic clinic = {arena, folder, arena_list(arena)};
     g_autofree char *c = path_join(folder, "main.c"), *cxx = path_join(folder, "main.cpp");
     bool ready =

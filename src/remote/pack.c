@@ -1,6 +1,7 @@
 #include "remote/pack.h"
 
 #include "base/digest.h"
+#include "base/disk.h"
 #include "base/files.h"
 #include "base/mark.h"
 #include "base/passwords.h"
@@ -189,6 +190,8 @@ char *pack_open(const char *pack, const char *folder, GError **error)
                     *incoming = g_strconcat(folder, ".XXXXXX", NULL);
     if (!g_mkdtemp_full(incoming, 0777) && !fail_errno(error, "cannot make %s", folder))
         return NULL;
+    g_autofree char *parent = g_path_get_dirname(folder);
+    disk_watch(parent);
     g_autofree char *top = unpack_tarball(tar, incoming, error),
                     *manifest = top ? path_join(top, PACK_MANIFEST) : NULL,
                     *mark = top ? path_join(top, FINGERPRINT_FILE) : NULL;
