@@ -1,7 +1,7 @@
 datadir = get_option('datadir')
 install_data('study.schema.json', install_dir: datadir / 'buildoff')
 install_subdir('../docs', install_dir: datadir / 'doc/buildoff')
-install_data('../README.md', install_dir: datadir / 'doc/buildoff')
+install_data('../README.md', '../CHANGELOG.md', install_dir: datadir / 'doc/buildoff')
 
 custom_target(output: 'buildoff-study.5',
   input: ['../docs/study.md', '../docs/servers.md'],
