@@ -149,7 +149,7 @@ bool options_open_inquiry(Options *options, const char *command, Inquiry *inquir
     if (!workplace_open_store(options, &workplace, error))
         return false;
     inquiry->stored = workplace.store->earlier;
-    g_autofree char *place = study_place(study->path, workplace.plan.work);
+    g_autofree char *place = place_of_study(study->path, workplace.plan.work);
     results_file_choose_study(inquiry->stored, path_name(study->path), place);
     return !of_revision || take_revision(options, &workplace, name, baseline, inquiry, error);
 }

@@ -22,7 +22,7 @@ static ResultsFile *open_results(const Options *options, const char *path, GErro
     g_autofree char *typed_folder = g_path_get_dirname(given),
                     *folder = path_resolve(typed_folder, NULL),
                     *study = path_join(folder, path_name(given)),
-                    *place = study_place(study, options_work_path(options));
+                    *place = place_of_study(study, options_work_path(options));
     results_file_choose_study(file, path_name(study), options->arguments->len ? NULL : place);
     return file;
 }

@@ -48,7 +48,7 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
     session->started = arena_take_text(kept, g_date_time_format(now, "%FT%TZ"));
     session->study_name = study->path ? arena_text(kept, path_name(study->path)) : NULL;
     session->study_place = study->path && plan->work
-                               ? arena_take_text(kept, study_place(study->path, plan->work))
+                               ? arena_take_text(kept, place_of_study(study->path, plan->work))
                                : NULL;
     session->study_text = arena_text(kept, study->text);
     if (plan->command)

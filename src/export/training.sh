@@ -5,7 +5,7 @@ server_pid=
 
 as_user() {
     # In a background job these signals are ignored, and a server could not be stopped by them.
-    local words=(env --default-signal=INT,QUIT -- "${variables[@]}" "${parameters[@]}")
+    local words=(env '--default-signal=INT,QUIT' -- "${variables[@]}" "${parameters[@]}")
     if [ -n "$user" ] && [ "$(id -u)" = 0 ]; then
         words+=(setpriv --reuid "$(id -u "$user")" --regid "$(id -g "$user")" --clear-groups)
     fi

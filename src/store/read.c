@@ -87,7 +87,7 @@ void results_file_free(ResultsFile *file)
     g_free(file);
 }
 
-char *study_place(const char *study_path, const char *work)
+char *place_of_study(const char *study_path, const char *work)
 {
     g_autoptr(GChecksum) digest = digest_new();
     g_autofree char *above = g_strdup(work);

@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsFile, results_file_free)
 
 /* Tells apart the studies that share the work folder `work`, wherever the two are moved together.
  */
-char *study_place(const char *study_path, const char *work);
+char *place_of_study(const char *study_path, const char *work);
 /* From now on, passes over the runs of other studies. `place` may be NULL to go by the name alone.
  */
 void results_file_choose_study(ResultsFile *file, const char *name, const char *place);

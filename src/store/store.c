@@ -201,7 +201,8 @@ void store_note_verdict(Store *store, Series *series, bool sequential)
 void store_begin_hosts(Store *store, const char *study_path, const Strings *origins,
                        const Strings *hosts)
 {
-    g_autofree char *work = g_path_get_dirname(store->path), *place = study_place(study_path, work);
+    g_autofree char *work = g_path_get_dirname(store->path),
+                    *place = place_of_study(study_path, work);
     append(store, json_pack("{ss so so so ss}", "record", "hosts", "origins", json_strings(origins),
                             "hosts", json_strings(hosts), "study_name",
                             json_text(path_name(study_path)), "study_place", place));
