@@ -29,7 +29,7 @@
 bool path_is_of_work(const char *path, const char *work);
 /* The marked folder `name` in WORK_SCRATCH, with whatever an unfinished command left in it. */
 char *work_scratch(const char *work, const char *name, GError **error);
-/* Removes the least recently used of what is past the bounds in docs/building.md. Builds that were
+/* Removes the least recently used of what is past the bounds in docs/files.md. Builds that were
  * used after `since`, in nanoseconds, stay. So does the latest build of each of `variants`. */
 void work_prune(const char *work, int64_t since, const Strings *variants);
 /* Removes the link in `builds` by which the compile cache knows the copy that is being built. */

@@ -1,5 +1,7 @@
 /* What keys are made of, and what makes two variants the same. */
 #include "base/files.h"
+#include "base/mark.h"
+#include "base/seal.h"
 #include "build/inputs.h"
 #include "model/results.h"
 #include "model/study.h"
@@ -97,7 +99,9 @@ static void test_a_listing_ignores_what_buildoff_puts_there(Folder *folder, cons
     table_set(folder->trace->listed, folder->places.study_folder, NULL);
     const Inputs *inputs = seen(folder);
     put(folder, "work/results.jsonl", "");
-    put(folder, "report.txt", "Reported by buildoff 1\n");
+    g_autoptr(GString) report = g_string_new("A report ");
+    seal_append(report, "\n");
+    put(folder, "report.txt", report->str);
     assert_change(folder, inputs, NULL);
     put(folder, "more.txt", "input");
     assert_change(folder, inputs, " changed");
@@ -108,14 +112,23 @@ static void test_outputs_are_no_inputs_but_an_untouched_database_is(Folder *fold
 {
     table_set(folder->trace->written, put(folder, "database", "one"), NULL);
     table_set(folder->trace->written, path_of(folder, "log"), NULL);
-    table_set(folder->trace->opened, put(folder, "work/builds/own", "one"), NULL);
+    g_assert_true(marked_folder_use(path_of(folder, "work/builds/1"), NULL));
+    table_set(folder->trace->opened, put(folder, "work/builds/1/own", "one"), NULL);
     file_write(path_of(folder, "log"), "one", -1, NULL);
     const Inputs *inputs = seen(folder);
     put(folder, "log", "two");
-    put(folder, "work/builds/own", "two");
+    put(folder, "work/builds/1/own", "two");
     assert_change(folder, inputs, NULL);
     put(folder, "database", "two");
     assert_change(folder, inputs, "/database changed");
+}
+
+static void test_a_users_file_in_the_work_folder_is_an_input(Folder *folder, const void *data)
+{
+    table_set(folder->trace->opened, put(folder, "work/sources/mine/input", "one"), NULL);
+    const Inputs *inputs = seen(folder);
+    put(folder, "work/sources/mine/input", "two");
+    assert_change(folder, inputs, "/input changed");
 }
 
 static void test_a_file_edited_during_the_step_is_never_trusted(Folder *folder, const void *data)
@@ -207,6 +220,7 @@ int main(int argc, char **argv)
     ADD(test_a_link_is_followed_anew);
     ADD(test_a_listing_ignores_what_buildoff_puts_there);
     ADD(test_outputs_are_no_inputs_but_an_untouched_database_is);
+    ADD(test_a_users_file_in_the_work_folder_is_an_input);
     ADD(test_a_file_edited_during_the_step_is_never_trusted);
     ADD(test_the_baseline_counts_by_the_files_that_were_read);
     ADD(test_what_was_not_seen_whole_matches_nothing);
