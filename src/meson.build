@@ -7,6 +7,7 @@ helper_sources = files(
   'helper/compile_profile.c',
   'helper/compile_record.c',
   'helper/compile_watch.c',
+  'helper/compilers.c',
   'helper/counters.c',
   'helper/invocation.c',
   'helper/job.c',

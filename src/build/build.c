@@ -52,7 +52,14 @@ static bool run_step(const Recipe *recipe, Step step, Trace *trace, GError **err
     if (trace)
         trace->only_files = true;
     g_autoptr(GError) problem = NULL;
-    if (tool_run_logged(command, step.what, log, trace, &problem))
+    bool succeeded = tool_run_logged(command, step.what, log, trace, &problem);
+    /* A probe takes that for the answer "no", and the build goes on to make another program. */
+    if (succeeded && trace && trace->compiler_killed)
+        return fail(error,
+                    "a compiler was killed during %s, as for lack of memory. That went on, and may "
+                    "have taken a feature to be missing, so its result is not used",
+                    step.what);
+    if (succeeded)
         return objects_collect(
             recipe, step.flags || (recipe->spec->lto == LTO_UNSET && !recipe->spec->pgo->len),
             error);

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* Raise this when objects that an earlier version cached can no longer be trusted. */
-#define RECORD_FORMAT "2"
+#define RECORD_FORMAT "3"
 enum { KEPT_RECORDS = 64 };
 
 /* How a path was when a build first used it. */
@@ -86,7 +86,8 @@ static bool differs(const CompileCache *cache, const char *name)
     g_autofree char *path = *name == '/' ? g_strdup(name) : recipe_path(cache->recipe, name);
     const char *was = g_hash_table_lookup(cache->sought, name);
     return g_str_equal(was, NO_FOLDER) ? is_folder(path)
-                                       : is_file(path) != g_str_equal(was, HEADER);
+           : g_str_equal(was, HEADER)  ? !is_file(path)
+                                       : path_exists(path);
 }
 
 static void forget_lookups(CompileCache *cache)

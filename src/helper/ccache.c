@@ -121,6 +121,14 @@ static int begin_watching(void)
     return lseek(fd, 0, SEEK_END) == 1 ? fd : -1;
 }
 
+/* An empty entry in LD_LIBRARY_PATH has the assembler seek its own libraries in the copy. */
+static bool may_be_input(const Rules *rules, const char *path)
+{
+    return (is_inside(path, rules_path(rules, BUILD_TREE)) ||
+            is_inside(path, rules_get(rules, RULE_ALIAS))) &&
+           !strstr(base_name(path), ".so");
+}
+
 /* Whether ccache's key stands for all that the compile read in any build's folder. What else it
  * read, such as the compiler's own parts, goes to buildoff, which changes all keys if that does. */
 static bool ccache_saw_all(const Rules *rules, int fd)
@@ -131,11 +139,15 @@ static bool ccache_saw_all(const Rules *rules, int fd)
                *builds = format_text("%.*s", (int)(base_name(own) - own - 1), own);
     if (!answer || size < 2 || answer[size - 1] || answer[size - 2])
         return false;
-    for (const char *path = answer + 1; *path; path += strlen(path) + 1)
-        if (is_inside(path, builds))
+    const char *tools = answer + 1;
+    for (const char *path = tools; *path; path += strlen(path) + 1) {
+        if (*path == COMPILE_TRIED ? may_be_input(rules, path + 1) : is_inside(path, builds))
             return false;
-    if (size > 2)
-        append_to_file(rules_get(rules, RULE_CACHE_TOOLS), answer + 1, size - 2);
+        tools = *path == COMPILE_TRIED ? path + strlen(path) + 1 : tools;
+    }
+    if (*tools)
+        append_to_file(rules_get(rules, RULE_CACHE_TOOLS), tools,
+                       size - 1 - (size_t)(tools - answer));
     return true;
 }
 

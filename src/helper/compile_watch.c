@@ -17,13 +17,16 @@ typedef struct Compile {
     pid_t shim;
     int answer;
     List known; /* what ccache opened, and what anyone wrote */
-    List read;  /* what ccache's descendants opened */
+    List read;  /* what ccache's descendants opened, or tried to */
+    /* Each child of ccache is a pass. The last one compiles, and the one before it preprocesses. */
+    pid_t last_pass;
+    size_t preprocessing, compiling; /* where those two start in `read` */
 } Compile;
 
 typedef struct {
     pid_t pid;
     Compile *compile; /* NULL if it is part of none */
-    bool is_ccache;
+    pid_t pass;       /* 0 for ccache itself */
 } Member;
 
 static Compile *compiles;
@@ -44,19 +47,33 @@ static const Member *member_of(pid_t pid)
     Member *member = &members[(size_t)pid % COUNT_OF(members)];
     if (member->pid == pid)
         return member;
-    pid_t parent = parent_of(pid), above = parent;
-    while (above > 1 && above != getpid() && !*find_compile(above))
-        above = parent_of(above);
-    *member = (Member){pid, *find_compile(above), above == parent};
+    pid_t pass = 0, ccache = pid, above = parent_of(pid);
+    for (; above > 1 && above != getpid() && !*find_compile(above); above = parent_of(above)) {
+        pass = ccache;
+        ccache = above;
+    }
+    *member = (Member){pid, *find_compile(above), pass};
     return member;
 }
 
 void compile_watch_open(pid_t pid, const char *path, bool writes)
 {
     const Member *member = compiles ? member_of(pid) : NULL;
-    if (member && member->compile)
-        list_add(member->is_ccache || writes ? &member->compile->known : &member->compile->read,
-                 format_text("%s", path));
+    Compile *compile = member ? member->compile : NULL;
+    if (!compile)
+        return;
+    if (member->pass && member->pass != compile->last_pass) {
+        compile->last_pass = member->pass;
+        compile->preprocessing = compile->compiling;
+        compile->compiling = compile->read.count;
+    }
+    list_add(!member->pass || writes ? &compile->known : &compile->read, format_text("%s", path));
+}
+
+bool compile_watch_misses(pid_t pid, const char *path)
+{
+    const Member *member = compiles ? member_of(pid) : NULL;
+    return member && member->compile && member->pass && access(path, F_OK) != 0;
 }
 
 typedef struct {
@@ -77,11 +94,40 @@ static bool add_if_new(const char *path, FileId *ids, size_t *count)
     return true;
 }
 
+static int compare_paths(const void *first, const void *second)
+{
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+/* ccache knows a header only as it was preprocessed. So it matters what the compiling pass tried to
+ * open more often than the other did, as where the assembler takes in a header or searches for a
+ * file. */
+static bool tell_of_later_tries(const Compile *compile)
+{
+    size_t count = compile->compiling - compile->preprocessing,
+           later_count = compile->read.count - compile->compiling, next = 0;
+    if (!count)
+        return true;
+    const char **earlier = compile->read.items + compile->preprocessing, **later = earlier + count;
+    qsort((void *)earlier, count, sizeof *earlier, compare_paths);
+    qsort((void *)later, later_count, sizeof *later, compare_paths);
+    bool whole = true;
+    for (size_t i = 0; i < later_count; i++) {
+        while (next < count && strcmp(earlier[next], later[i]) < 0)
+            next++;
+        if (next < count && strcmp(earlier[next], later[i]) == 0)
+            next++;
+        else
+            whole &= dprintf(compile->answer, "%c%s%c", COMPILE_TRIED, later[i], '\0') > 0;
+    }
+    return whole;
+}
+
 static void answer(const Compile *compile)
 {
     FileId *ids = allocate(compile->known.count + compile->read.count, sizeof *ids);
     size_t count = 0;
-    bool whole = true;
+    bool whole = tell_of_later_tries(compile);
     for (size_t i = 0; compile->read.count && i < compile->known.count; i++)
         add_if_new(compile->known.items[i], ids, &count);
     for (size_t i = 0; i < compile->read.count; i++) {

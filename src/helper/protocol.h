@@ -91,18 +91,19 @@ typedef enum {
     TRACE_BIND = 'b',    /* to this port, or to this absolute path */
     TRACE_CONNECT = 'c', /* to this port */
     TRACE_THREAD = 'T',
-    TRACE_SLEEP = 'S',    /* slept, or set a timer */
-    TRACE_SYNC = 'Y',     /* waited for the disk, or for a lock on a file */
-    TRACE_ESCAPE = 'G',   /* left its process group */
-    TRACE_PIN = 'A',      /* chose its own CPUs */
-    TRACE_PARALLEL = 'P', /* several of its processes wanted a CPU at once */
-    TRACE_IDLE = 'I',     /* at times none did */
-    TRACE_OVERFLOW = 'O', /* there were too many paths to list */
-    TRACE_BLIND = 'B',    /* a call could not be read */
-    TRACE_FOREIGN = 'F',  /* it ran a program of another architecture, or a setuid one */
-    TRACE_KILLED = 'k',   /* a process ended by SIGKILL */
-    TRACE_FULL = 'f',     /* it removed this file from a disk that was full */
-    TRACE_HINDERED = 'H', /* it did what cannot work under a tracer */
+    TRACE_SLEEP = 'S',           /* slept, or set a timer */
+    TRACE_SYNC = 'Y',            /* waited for the disk, or for a lock on a file */
+    TRACE_ESCAPE = 'G',          /* left its process group */
+    TRACE_PIN = 'A',             /* chose its own CPUs */
+    TRACE_PARALLEL = 'P',        /* several of its processes wanted a CPU at once */
+    TRACE_IDLE = 'I',            /* at times none did */
+    TRACE_OVERFLOW = 'O',        /* there were too many paths to list */
+    TRACE_BLIND = 'B',           /* a call could not be read */
+    TRACE_FOREIGN = 'F',         /* it ran a program of another architecture, or a setuid one */
+    TRACE_KILLED = 'k',          /* a process ended by SIGKILL */
+    TRACE_COMPILER_KILLED = 'x', /* the same, of one that the shim started */
+    TRACE_FULL = 'f',            /* it removed this file from a disk that was full */
+    TRACE_HINDERED = 'H',        /* it did what cannot work under a tracer */
     /* A process ended, or ran another program: "PID CPU_NS SIGNAL", with 0 for none or TRACE_EXEC.
      */
     TRACE_END = 'E',
@@ -112,9 +113,11 @@ enum { TRACE_EXEC = -1 };
 /* The shim asks the tracer to watch one compile by looking for COMPILE_BEGINS, followed by the
  * number of a descriptor. The tracer writes one NUL there to say that it does. When the shim looks
  * for COMPILE_ENDS, it adds the NUL-ended real paths of the files that the compiler read and ccache
- * did not, and another NUL. */
+ * did not, and another NUL. Before them, each after COMPILE_TRIED, are the paths that it tried to
+ * open only after preprocessing, as it spelled them. */
 #define COMPILE_BEGINS "/dev/null/compile-begins/"
 #define COMPILE_ENDS "/dev/null/compile-ends"
+enum { COMPILE_TRIED = '?' };
 
 /* ---- A run's own clock: System V shared memory, whose id is in CLOCK_VARIABLE. ---- */
 

@@ -2,6 +2,7 @@
 
 #include "helper/activity.h"
 #include "helper/compile_watch.h"
+#include "helper/compilers.h"
 #include "helper/protocol.h"
 #include "helper/support.h"
 
@@ -165,10 +166,12 @@ static void record_end(pid_t pid, int signal)
 
 void tracer_note_end(const siginfo_t *info)
 {
+    if (info->si_code != CLD_EXITED && info->si_code != CLD_KILLED && info->si_code != CLD_DUMPED)
+        return;
     if (info->si_code == CLD_KILLED && info->si_status == SIGKILL)
-        record(TRACE_KILLED, "");
-    if (info->si_code == CLD_EXITED || info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)
-        record_end(info->si_pid, info->si_code == CLD_EXITED ? 0 : info->si_status);
+        record(is_of_compiler(info->si_pid) ? TRACE_COMPILER_KILLED : TRACE_KILLED, "");
+    compilers_note_end(info->si_pid);
+    record_end(info->si_pid, info->si_code == CLD_EXITED ? 0 : info->si_status);
 }
 
 void tracer_finish(void)
@@ -312,7 +315,10 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
     TraceEvent event = flags[0] & (O_WRONLY | O_RDWR | O_CREAT) ? TRACE_WRITE : call->event;
     if (event == TRACE_LOOK && compile_watch_request(pid, whole))
         return;
-    if (event != TRACE_LOOK)
+    /* A compiler asks whether a file exists in order to take it in, as for __has_embed. */
+    if (event == TRACE_LOOK && compile_watch_misses(pid, whole))
+        event = TRACE_READ;
+    else if (event != TRACE_LOOK)
         compile_watch_open(pid, whole, event == TRACE_WRITE);
     if (frees_full_disk(call, whole))
         record(TRACE_FULL, whole);
@@ -382,6 +388,7 @@ static void record_program(pid_t pid)
     if (!read_process_link(pid, "exe", 0, path))
         return;
     record(TRACE_CODE, path);
+    compilers_note_program(pid, path);
     record_end(pid, TRACE_EXEC);
     if (stat(path, &program) == 0 && (program.st_mode & (S_ISUID | S_ISGID)) &&
         stat(process, &self) == 0 && self.st_uid != 0) {

@@ -209,9 +209,9 @@ int launcher_kills(void)
 static bool was_killed(const Launch *launch)
 {
     int status = launch->result.wait_status;
-    return status && !launch->result.timed_out &&
+    return !launch->result.timed_out &&
            ((WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128) == SIGKILL ||
-            (launch->trace && launch->trace->killed));
+            (launch->trace && (status ? launch->trace->killed : launch->trace->compiler_killed)));
 }
 
 static bool collect(Launcher *launcher, GError **error)

@@ -91,7 +91,8 @@ void trace_read(Trace *trace, int fd)
         trace->blind |= event == TRACE_BLIND;
         trace->foreign |= event == TRACE_FOREIGN;
         trace->hindered |= event == TRACE_HINDERED;
-        trace->killed |= event == TRACE_KILLED;
+        trace->killed |= event == TRACE_KILLED || event == TRACE_COMPILER_KILLED;
+        trace->compiler_killed |= event == TRACE_COMPILER_KILLED;
     }
 }
 
@@ -118,6 +119,7 @@ void trace_merge(Trace *trace, const Trace *more)
     trace->by_opening |= more->by_opening;
     trace->hindered |= more->hindered;
     trace->killed |= more->killed;
+    trace->compiler_killed |= more->compiler_killed;
     trace->skipped |= more->skipped;
     trace->began = MIN(trace->began, more->began);
     trace->refused |= more->refused;

@@ -13,7 +13,7 @@ typedef struct {
     bool only_files;  /* it goes without `parallel` and `idles`, and slows the run less */
     int64_t began;    /* as files' times go, in nanoseconds */
     bool sockets, threads, sleeps, syncs, escapes, pins, parallel, idles;
-    bool overflowed, blind, foreign, hindered, killed; /* see TraceEvent */
+    bool overflowed, blind, foreign, hindered, killed, compiler_killed; /* see TraceEvent */
     bool refused;    /* the system does not permit ptrace or seccomp */
     bool skipped;    /* something ran unwatched, since it fails when watched */
     bool by_opening; /* `code` has files that were only seen to be opened */

@@ -165,6 +165,28 @@ def test_whatever_a_compile_opens_is_seen(project, cc, header, name):
     assert compiled(project)[1] == (name != "../cost")
 
 
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_a_header_that_the_assembler_reads_too_counts_whole(project, cc):
+    two_files(project, '#include "cost.h"\nint work(int n) { return *cost; }', cc=cc)
+    project.write({"cost.h": '#include "both.h"\n' + ASSEMBLED(r'".inc" "bin \"both.h\", 3, 1"')})
+    for cost in (65, 66):
+        assert project.write({"both.h": f"/* {chr(cost)} */\n"}).run().value("a") == cost
+
+
+@pytest.mark.parametrize("cc, header, name", [
+    ("gcc", ASSEMBLED(r'".include \"cost.s\""'), "first/cost.s"),
+    ("clang", ASSEMBLED(r'".include \"cost.s\""'), "first/cost.s"),
+    pytest.param("clang-19", 'const char cost[] = {\n#if __has_embed("cost")\n#embed "cost"\n'
+                 '#else\n65\n#endif\n};', "cost",
+                 marks=pytest.mark.skipif(not EMBEDDING, reason="needs a compiler with #embed"))])
+def test_a_file_that_a_compile_sought_in_vain_counts_once_it_is_there(project, cc, header, name):
+    two_files(project, '#include "cost.h"\nint work(int n) { return *cost; }', cc=cc,
+              variants={"a": {"flags": f"-Wa,-Ifirst,-I{project.path.parent}"}})
+    project.write({"cost.h": header, "first/other": "", "../cost.s": ".byte 65\n"})
+    assert project.run().value("a") == 65
+    assert project.write({name: "B" if name == "cost" else ".byte 66\n"}).run().value("a") == 66
+
+
 def test_what_a_compile_opened_is_not_forgotten_in_a_kill(project):
     outside = project.path.parent
     two_files(project, WORK.replace("COST", "1"),
