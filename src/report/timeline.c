@@ -75,6 +75,27 @@ static const Change *find_drift(const Timeline *timeline)
     return most_telling(clear);
 }
 
+/* It speaks only for the part of the range that was measured. */
+static void append_no_step(GString *out, const Timeline *timeline, bool some_are_open)
+{
+    const CommitList *commits = timeline->commits;
+    const Change *whole = AT(timeline->levels, timeline->levels->len - 1);
+    bool lacks_start = commits->len && AT(commits, 0)->problem,
+         lacks_end = commits->len && AT(commits, commits->len - 1)->problem;
+    if (lacks_start || lacks_end)
+        g_string_append_printf(out, "Nothing is known of the %s of %s. ",
+                               !lacks_end    ? "start"
+                               : lacks_start ? "start and end"
+                                             : "end",
+                               timeline->range);
+    g_string_append_printf(out, "No step was %s in ", some_are_open ? "confirmed" : "found");
+    if (lacks_start || lacks_end)
+        g_string_append_printf(out, "%.*s..%.*s", SHORT_HASH, whole->from->id, SHORT_HASH,
+                               whole->to->id);
+    else
+        g_string_append(out, timeline->range);
+}
+
 static void append_answer(GString *out, const Timeline *timeline)
 {
     guint places = count_places(timeline->steps), open = count_places(timeline->unsettled),
@@ -91,8 +112,7 @@ static void append_answer(GString *out, const Timeline *timeline)
                                    : " in speed; the largest: ");
         append_step(out, most_telling(timeline->steps));
     } else {
-        g_string_append_printf(out, "No step was %s in %s", open ? "confirmed" : "found",
-                               timeline->range);
+        append_no_step(out, timeline, open);
         if (!isfinite(timeline->resolution))
             g_string_append(out, ", but there were too few rounds to rule any out");
         else if (timeline->resolution > 0)

@@ -39,3 +39,31 @@ def test_rounds_in_which_a_run_was_killed_are_not_gone_on_from(project):
     assert "SIGKILL" in project.run("--rounds", 4).notes("failed-runs")
     again = project.run("--rounds", 4)
     assert not again.notes("failed-runs") and again.comparison()["n"] == 4
+
+
+@pytest.mark.parametrize("cc, step", [("gcc", "configure"), ("gcc", "build"), ("clang", "configure")])
+def test_a_probe_that_was_killed_is_no_answer(project, cc, step):
+    """The assembler is the process that a compiler can be made to find elsewhere."""
+    outside = project.path.parent
+    project.write({"../tools/as": f'#!/bin/sh\nrmdir {outside}/short/* && kill -9 $$\nexec as "$@"'})
+    project.shell("chmod +x ../tools/as; mkdir -p ../short/1")
+    extra = "-fno-integrated-as" if cc == "clang" else ""
+    probe = (f"{{ cc {extra} -B{outside}/tools/ -c main.c -o probe && c=80 || c=100; }}; "
+             "echo -DCOST=$c >options; ")
+    build = "cc $(cat options) main.c work.c -o prog"
+    project.with_c_program().study({"a": {}}, cc=cc, **(
+        {"configure": probe, "build": build} if step == "configure" else {"build": probe + build}))
+    assert "a compiler was killed" in project.run(status=3).variant("a")["error"]
+    assert project.run().value("a") == 80
+
+
+def test_a_build_may_kill_its_own_helper(project):
+    project.with_c_program().study(build="sleep 60 & make; kill -9 $!; wait")
+    assert project.run().value("a") == 100
+
+
+def test_a_search_speaks_only_for_the_commits_that_it_measured(project):
+    started(project, build=f"if grep -q 80 a.c; then kill -9 $$; fi\n{BUILD}")
+    line_of(project, None, 80)
+    answer = search(project, "bisect", "start", "main").json["answer"]
+    assert answer.startswith("Nothing is known of the end of start..main. No step was found in ")
