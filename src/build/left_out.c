@@ -78,7 +78,7 @@ static void hint_at_untracked(const Recipe *recipe, const Strings *sought, const
         char start[512];
         bool is_product = object_is_build_product(start, file_peek(own, 0, start, sizeof start));
         if (g_hash_table_size(tracked) && !g_hash_table_contains(tracked, entry) &&
-            !path_exists(copied) && !path_inside(entry, ".git") &&
+            !path_exists(copied) && !regex_matches("(^|/)\\.git(/|$)", entry) &&
             !path_inside(own, project->work) &&
             !strings_have(recipe->source->listing.products, entry) &&
             (names_file(problem, entry) ? path_exists(own) : is_file(own) && !is_product))
@@ -103,5 +103,8 @@ char *left_out_hint(const Recipe *recipe, const Trace *trace, const char *proble
     hint_at_product(recipe, tree, problem, hint);
     if (sought)
         hint_at_untracked(recipe, sought, problem, hint);
+    if (trace && recipe_read_repository(recipe, trace))
+        g_string_append(hint, "\nIt asked git. The copy's repository has the baseline's tags, but "
+                              "no other history, and none for submodules.");
     return g_string_free(hint, false);
 }

@@ -4,16 +4,17 @@
 #include "git/repository.h"
 #include "process/tool.h"
 
-#define BRANCH "refs/heads/buildoff"
+#define BRANCH "refs/heads/main"
 #define PERSON "buildoff <buildoff@invalid>"
 enum { DATE = 1577836800 }; /* 2020-01-01 */
 
 /* Several, since a build may ask only for those that match a pattern. */
 char *git_version_tags(const char *folder, const char *commit)
 {
-    static const char format[] = "--format=%(objecttype) %(refname:strip=2)";
+    static const char format[] = "--format=%(objecttype) %(refname:strip=2) "
+                                 "%(if)%(object)%(then)%(object)%(else)%(objectname)%(end)";
     g_autoptr(Command) latest =
-        git_command(folder, "for-each-ref", format, "--count=16", "--sort=-version:refname",
+        git_command(folder, "for-each-ref", format, "--count=100", "--sort=-version:refname",
                     "--sort=-creatordate", "--merged", commit, "refs/tags", NULL);
     GString *tags = tool_output(latest, NULL);
     if (tags && tags->len)
@@ -61,25 +62,30 @@ static void append_commit(GString *script, const char *ref)
                            ref, DATE);
 }
 
-/* Among the annotated tags of one commit, `git describe` takes the one with the latest date. Among
- * the others it takes the first by name, so there is only one of those. */
+/* Each tagged commit becomes an empty one, in the same order. Among the annotated tags of a commit,
+ * `git describe` takes the one with the latest date. Returns the last commit. */
 static char *make_history(const char *tree, const char *tags, GError **error)
 {
     g_autoptr(GString) script = g_string_new(NULL);
-    append_commit(script, BRANCH);
     g_auto(GStrv) lines = g_strsplit(tags, "\n", -1);
-    bool has_plain = false;
-    for (int i = 0; lines[i]; i++) {
-        if (g_str_has_prefix(lines[i], "tag ")) {
-            g_string_append_printf(script, "\n%s\nfrom :1\ntagger " PERSON " %d +0000\ndata 0\n",
-                                   lines[i], DATE - i);
-        } else if (g_str_has_prefix(lines[i], "commit ") && !has_plain) {
-            g_string_append_printf(script, "\nreset refs/tags/%s\nfrom :1\n",
-                                   strchr(lines[i], ' ') + 1);
-            has_plain = true;
-        }
+    g_autofree char *tagged = NULL;
+    for (int i = (int)g_strv_length(lines); i-- > 0;) {
+        g_auto(GStrv) words = g_strsplit(lines[i], " ", -1);
+        if (g_strv_length(words) != 3)
+            continue;
+        const char *type = words[0], *name = words[1], *commit = words[2];
+        if (g_strcmp0(tagged, commit) != 0)
+            append_commit(script, BRANCH);
+        replace_text(&tagged, g_strdup(commit));
+        if (g_str_equal(type, "tag"))
+            g_string_append_printf(script, "tag %s\nfrom :1\ntagger " PERSON " %d +0000\ndata 0\n",
+                                   name, DATE - i);
+        else
+            g_string_append_printf(script, "reset refs/tags/%s\nfrom :1\n\n", name);
     }
-    g_string_append(script, "get-mark :1\n");
+    if (!tagged)
+        append_commit(script, BRANCH);
+    g_string_append(script, "reset refs/heads/master\nfrom :1\n\nget-mark :1\n");
     return run(tree, (const char *[]){"fast-import", "--quiet", NULL}, script->str, error);
 }
 
@@ -118,6 +124,12 @@ bool git_stand_in(const char *repository, const char *tree, const char *tags, GE
     g_autoptr(GString) script = g_string_new(NULL);
     g_autofree char *replacement = g_strconcat("refs/replace/", head, NULL);
     append_commit(script, replacement);
+    g_autofree char *parent = run(
+        tree, (const char *[]){"rev-list", "--max-count=1", "--skip=1", head, NULL}, NULL, error);
+    if (!parent)
+        return false;
+    if (*parent)
+        g_string_append_printf(script, "from %s\n", parent);
     g_string_append_printf(script, "M 040000 %s \"\"\n", files);
     g_autofree char *replaced =
         run(tree, (const char *[]){"fast-import", "--quiet", NULL}, script->str, error);

@@ -116,6 +116,19 @@ def test_a_build_that_asks_git_gets_one_version_and_its_own_files(project):
     assert project.buildoff("compare", "v2", "--host", "local").status == 0
 
 
+def test_the_copy_picks_the_tags_that_the_checkout_does(project):
+    questions = ["describe --abbrev=0", "describe --abbrev=0 --tags", "branch --list main",
+                 "describe --abbrev=0 --tags --match 'v2.*'",
+                 "describe --abbrev=0 --tags --exclude '*-rc*'"]
+    ask = "; ".join(f"git {question}" for question in questions)
+    project.with_c_program().study(build=f"{{ {ask}; }} >$STUDY/../answers && make")
+    for tag in ("-am one v1", "v2.0", "v3.0", "v3.1-rc1"):
+        project.write({"data": tag}).commit()
+        project.git(f"tag {tag}")
+    project.run()
+    assert (project.path.parent / "answers").read_text().split() == project.shell(ask).split()
+
+
 def test_a_new_tag_or_commit_leaves_a_build_alone_that_does_not_ask_git(project):
     project.with_c_program().study().commit()
     project.run()
