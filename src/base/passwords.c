@@ -1,12 +1,19 @@
 #include "base/passwords.h"
 
+#include "base/text.h"
+
 #define WORD "[^\\s\"'`;&|<>()\\\\]"
 /* As a shell or SQL takes it: in either kind of quotes, or up to the end of the word. */
 #define VALUE "(?|\\\\?\"([^\"\\n]+?)\\\\?\"|'([^'\\n]+)'|((?:" WORD "|\\\\[^\"\\n])+))"
 #define TOOL(names) "\\b(?:" names ")\\b(?:[^|;&\\n]|\\\\\\n)*?\\s"
-#define SURE_NAME "(?i:pass(?:word|wd|phrase)|requirepass|masterauth|rootpw|_pwd)"
+#define SURE_NAME "(?i:pass(?:word|wd|phrase)|requirepass|masterauth|rootpw|_pwd|(?<=;)pwd)"
 #define LIKELY_NAME "(?:PASS|PW|TOKEN|SECRET|AUTH|(?:API|ACCESS|SECRET)_?KEY)"
-#define VAGUE_NAME "(?i:[_-]pass|token|secret|[_-]auth|(?:api|access|secret)[_-]?key)"
+/* These make a pass a compiler's or an encoder's. */
+#define NOT_AFTER "(?<!one|two|single|multi|first|second|last|opt|run|dump|print|enable|disable)"
+#define VAGUE_NAME "(?i:" NOT_AFTER "[_-]pass|token|secret|[_-]auth|(?:api|access|secret)[_-]?key)"
+/* As in YAML, JSON or JSON within quotes, but not as in the shell's ${NAME:-value}. */
+#define ASSIGNED "(?:=|\\\\?\"?:(?![-=?+]) *))"
+#define NUMBER "0x[[:xdigit:]]{1,8}|[\\d.*+]+"
 #define SEPARATORS "\\s\"'=:\\\\\\["
 
 typedef enum { ANY_VALUE, NO_NUMBER, NO_PLAIN_WORD } Doubt;
@@ -16,14 +23,16 @@ static const struct {
     const char *pattern;
     Doubt doubt;
 } ways[] = {
-    {"(//[^\\s/:@\"']*:)([^\\s/\"']+)@", ANY_VALUE},
+    {"(//[^\\s/:@\"']*:)(?!(?:\\d+|\\$\\{?\\w+\\}?)[/?#])([^\\s/\"']+|[^\\s@\"']+)@", ANY_VALUE},
+    {"\\b(\\w+:)([^\\s\"']+)@(?:tcp|unix)\\(", ANY_VALUE},
+    {"\\$\\{\\w*((?:" SURE_NAME "|" LIKELY_NAME "):?[-=])[\"']?([^}\"'\\n]+)", NO_NUMBER},
     {"(//)([\\w-]{20,})@", NO_PLAIN_WORD},
-    {"(" SURE_NAME "(?:=|\"?: *))" VALUE, ANY_VALUE},
+    {"(" SURE_NAME ASSIGNED VALUE, ANY_VALUE},
     {"(?<![\\w-])-(?!-?no-)[\\w-]*(" SURE_NAME " +)(?!-)" VALUE, ANY_VALUE},
     {"(\\b(?i:password|identified by) +)(?=\\\\?[\"'])" VALUE, ANY_VALUE},
     {"(\\b(?:requirepass|masterauth|rootpw)\\s+)" VALUE, ANY_VALUE},
-    {"(?:\\b|_|DB|PG|SSH)(" LIKELY_NAME "=)" VALUE, NO_NUMBER},
-    {"(" VAGUE_NAME "(?:=|\"?: *))" VALUE, NO_PLAIN_WORD},
+    {"(?<![\\w-])-D\\w+=(*SKIP)(*FAIL)|(?:\\b|_|DB|PG|SSH)(" LIKELY_NAME "=)" VALUE, NO_NUMBER},
+    {"(" VAGUE_NAME ASSIGNED VALUE, NO_PLAIN_WORD},
     {"(?<![\\w-])--?[\\w-]*?(" VAGUE_NAME " +)(?!-)" VALUE, NO_PLAIN_WORD},
     {"(?i:Authorization: *)(\\w+ +)" VALUE, ANY_VALUE},
     {TOOL("(?:redis|valkey|keydb)-\\w+|memtier_benchmark") "((?:-a|--pass|--authenticate)[ "
@@ -32,20 +41,23 @@ static const struct {
     {TOOL("mysql\\w*|mariadb[\\w-]*") "(-p)" VALUE, ANY_VALUE},
     {TOOL("ldap\\w+|slapd-\\w+") "(-w *)" VALUE, ANY_VALUE},
     {TOOL("sshpass|mongo\\w*") "(-p *)" VALUE, ANY_VALUE},
-    {TOOL("curl|ab|hey|oha") "(?:-[uUAaP] *|--(?:proxy-)?user +)[\"']?([^\\s:\"']+:)(" WORD "+)",
+    {TOOL(
+         "curl|ab|hey|oha") "(?:-[sSfkLiv]*[uUAaP] *|--(?:proxy-)?user +)[\"']?([^\\s:\"']+:)(" WORD
+                            "+)",
      ANY_VALUE},
 };
 
 typedef struct {
     char *value;
     char *anchor;    /* a part of it that no quoting changes */
-    Strings *places; /* a pattern for each way in which it is found */
+    Strings *places; /* a pattern for each way in which it is given */
     GRegex *regex;   /* all of those; NULL until it is needed */
 } Password;
 
 DEFINE_LIST(PasswordList, Password)
 
 static PasswordList *known; /* the longest first, since one may hold another */
+static GHashTable *spared;  /* see passwords_spare */
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -54,7 +66,7 @@ static bool matches(const char *pattern, const char *text)
 
 static bool is_plain_word(const char *value)
 {
-    return matches("\\A(.{0,5}|[\\d.]+|[A-Za-z]{1,9})\\z", value);
+    return matches("\\A(.{0,5}|" NUMBER "|[A-Za-z]{1,9})\\z", value);
 }
 
 static bool may_be_password(const char *value, Doubt doubt)
@@ -64,7 +76,7 @@ static bool may_be_password(const char *value, Doubt doubt)
                     value) &&
            !matches("(?i)\\A([01yn]|yes|no|on|off|true|false|none|null|" PASSWORD_MASK ")\\z",
                     value) &&
-           !(doubt == NO_NUMBER && matches("\\A\\d+\\z", value)) &&
+           !(doubt == NO_NUMBER && matches("\\A(" NUMBER ")\\z", value)) &&
            !(doubt == NO_PLAIN_WORD && is_plain_word(value));
 }
 
@@ -83,6 +95,8 @@ static void append_context(const char *before, GString *pattern)
     for (const char *c = before; *c; c++)
         if (!strchr(" \t\n\"'=:\\", *c))
             g_string_append_printf(pattern, "\\x%02x", (unsigned char)*c);
+        else if (c[1] == '-')
+            g_string_append(pattern, ":?");
     g_string_append(pattern, "[" SEPARATORS "]*\\K");
 }
 
@@ -109,16 +123,48 @@ static void remember(const char *before, const char *value)
     append_context(before, pattern);
     append_value(value, pattern);
     strings_include(password->places, pattern->str);
-    if (!is_plain_word(value)) {
-        append_value(value, g_string_assign(pattern, "(?<![[:alnum:]])"));
-        strings_include(password->places, pattern->str);
-    }
     g_clear_pointer(&password->regex, g_regex_unref);
+}
+
+void passwords_spare(const char *name)
+{
+    spared = spared ? spared : table_new();
+    table_set(spared, name, NULL);
+    Password *password = known ? FIND(known, value, name) : NULL;
+    if (password)
+        g_clear_pointer(&password->regex, g_regex_unref);
+}
+
+static const GRegex *regex_of(Password *password)
+{
+    if (password->regex)
+        return password->regex;
+    g_autofree char *places = strings_join(password->places, "|");
+    g_autoptr(GString) pattern = g_string_new(places);
+    if (!is_plain_word(password->value) &&
+        !(spared && g_hash_table_contains(spared, password->value)))
+        append_value(password->value, g_string_append(pattern, "|(?<![[:alnum:]])"));
+    return password->regex = g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL);
+}
+
+/* Where a variable with a default stands for the password, that default is one. */
+static void consider(const char *before, const char *value, Doubt doubt)
+{
+    enum { LONGEST_PASSWORD = 2000 };
+    g_autofree char *start =
+                        *value == '$' ? regex_first("\\A\\$\\{(\\w+:?[-=]).+\\}\\z", value) : NULL,
+                    *inner = start ? g_strndup(value + 2 + strlen(start),
+                                               strlen(value) - strlen(start) - 3)
+                                   : NULL;
+    before = start ? start : before;
+    value = inner ? inner : value;
+    if (strlen(value) <= LONGEST_PASSWORD && strlen(before) <= LONGEST_PASSWORD &&
+        may_be_password(value, doubt))
+        remember(before, value);
 }
 
 void passwords_learn(const char *command)
 {
-    enum { LONGEST_PASSWORD = 2000 };
     static GRegex *regexes[G_N_ELEMENTS(ways)];
     for (size_t i = 0; command && i < G_N_ELEMENTS(ways); i++) {
         if (!regexes[i])
@@ -128,9 +174,7 @@ void passwords_learn(const char *command)
              g_match_info_next(match, NULL)) {
             g_autofree char *before = g_match_info_fetch(match, 1),
                             *value = g_match_info_fetch(match, 2);
-            if (strlen(value) <= LONGEST_PASSWORD && strlen(before) <= LONGEST_PASSWORD &&
-                may_be_password(value, ways[i].doubt))
-                remember(before, value);
+            consider(before, value, ways[i].doubt);
         }
     }
 }
@@ -149,22 +193,51 @@ void passwords_learn_environment(void)
         passwords_learn_setting(*name, g_getenv(*name));
 }
 
+typedef struct {
+    int start, end;
+    const char *password;
+} Place;
+
+/* The sort is stable, so that of two at one place the longer stays first. */
+static int by_start(const void *first, const void *second)
+{
+    return ((const Place *)first)->start - ((const Place *)second)->start;
+}
+
+static GArray *find_places(const char *text)
+{
+    GArray *places = g_array_new(false, false, sizeof(Place));
+    EACH (Password, password, known) {
+        const GRegex *regex = strstr(text, password->anchor) ? regex_of(password) : NULL;
+        if (!regex)
+            continue;
+        g_autoptr(GMatchInfo) match = NULL;
+        Place place = {.password = password->value};
+        for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL))
+            if (g_match_info_fetch_pos(match, 0, &place.start, &place.end))
+                g_array_append_val(places, place);
+    }
+    g_array_sort(places, by_start);
+    return places;
+}
+
 char *passwords_replace(const char *text, PasswordStandIn *stand_in, void *data)
 {
-    char *result = g_strdup(text);
-    for (guint i = 0; result && known && i < known->len; i++) {
-        Password *password = AT(known, i);
-        if (!strstr(result, password->anchor))
-            continue;
-        g_autofree char *pattern = password->regex ? NULL : strings_join(password->places, "|");
-        if (pattern)
-            password->regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-        if (password->regex && g_regex_match(password->regex, result, 0, NULL))
-            replace_text(&result,
-                         g_regex_replace_literal(password->regex, result, -1, 0,
-                                                 stand_in(data, password->value), 0, NULL));
+    if (!text || !known)
+        return g_strdup(text);
+    g_autoptr(GArray) places = find_places(text);
+    GString *result = g_string_new(NULL);
+    int done = 0;
+    for (guint i = 0; i < places->len; i++) {
+        const Place *place = &g_array_index(places, Place, i);
+        if (place->start >= done) {
+            g_string_append_len(result, text + done, place->start - done);
+            g_string_append(result, stand_in(data, place->password));
+        }
+        done = MAX(done, place->end);
     }
-    return result;
+    return g_string_free(g_string_append(result, text + done), false);
 }
 
 static const char *as_mask(void *data, const char *password)

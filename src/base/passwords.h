@@ -15,11 +15,13 @@ void passwords_learn(const char *command);
 /* From a variable or a key, whose name may say that its value is one. */
 void passwords_learn_setting(const char *name, const char *value);
 void passwords_learn_environment(void);
+/* A password that is also this name, as of a workload, is from now on treated as a plain word. */
+void passwords_spare(const char *name);
 
 char *passwords_mask(const char *text);
 /* In every text within `value`. */
 void passwords_mask_json(json_t *value);
-/* Puts what `stand_in` returns in the place of each password. */
+/* Puts what `stand_in` returns in the place of each password, from first to last. */
 typedef const char *PasswordStandIn(void *data, const char *password);
 char *passwords_replace(const char *text, PasswordStandIn *stand_in, void *data);
 /* The variable by which an export or a pack asks for `password`. `asked` holds those that it has

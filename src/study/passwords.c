@@ -14,8 +14,10 @@ static void learn_from(const char *name, const Node *node)
     }
     EACH (const Node, item, node->items)
         learn_from(node->items->len == 1 ? name : "", item);
-    EACH (const Entry, entry, node->entries)
+    EACH (const Entry, entry, node->entries) {
+        passwords_spare(entry->name);
         learn_from(entry->name, entry->value);
+    }
 }
 
 void study_learn_passwords(const char *text)

@@ -21,6 +21,12 @@ static void test_ways(void)
                                        "mysqlslap -u me -p@ db",
                                        "ldapsearch -x \\\n -w @",
                                        "curl -u me:@ h",
+                                       "curl -su me:@ h",
+                                       "curl -d \"{\\\"password\\\": \\\"@\\\"}\"",
+                                       "isql 'Server=h;Uid=a;Pwd=@;'",
+                                       "PGPASSWORD=${PGPASSWORD:-@} psql",
+                                       ": \"${DB_PASS:=@}\"",
+                                       "tool --password \"${P:-@}\"",
                                        "ab -A 'me:@' h",
                                        "sshpass -p @ ssh",
                                        "wrk -H 'Authorization: Bearer @' h",
@@ -46,6 +52,33 @@ static void test_urls(void)
     assert_masked("postgres://postgres:postgres@h/postgres",
                   "postgres://postgres:MASKED@h/postgres");
     assert_masked("no redis://:p@ss:w%2F@h:1/2", "no redis://:MASKED@h:1/2");
+    static const char others[] =
+        "pg://u:with/slash@h/d 'u:go-style@tcp(h:1)/d' pg://u:${P:-or-this}@h";
+    passwords_learn(others);
+    assert_masked(others, "pg://u:MASKED@h/d 'u:MASKED@tcp(h:1)/d' pg://u:${P:-MASKED}@h");
+}
+
+static void test_names(void)
+{
+    passwords_learn("PGPASSWORD=bench_db");
+    assert_masked("bench_db", PASSWORD_MASK);
+    passwords_spare("bench_db");
+    assert_masked("bench_db: PGPASSWORD=bench_db", "bench_db: PGPASSWORD=MASKED");
+}
+
+static const char *as_number(void *asked, const char *password)
+{
+    strings_include(asked, password);
+    return strings_index(asked, password) ? "2" : "1";
+}
+
+static void test_order(void)
+{
+    static const char command[] = "r://:pw-one@h r://:pw-one-longer@h r://:pw-one@h";
+    passwords_learn(command);
+    g_autoptr(Strings) asked = strings_new();
+    g_autofree char *replaced = passwords_replace(command, as_number, asked);
+    g_assert_cmpstr(replaced, ==, "r://:1@h r://:2@h r://:1@h");
 }
 
 static void test_quoting(void)
@@ -65,6 +98,10 @@ static void test_what_is_no_password(void)
         "x264 --pass 2 --pass=1 -DNUM_PASS=3 -DMAX_TOKEN=4096",
         "./configure --with-password=yes --no-password db",
         "lex --token=word BYPASS=cache",
+        "cc -DOPT_PASS=gvn -DFIRST_TOKEN=0x100000 -DMAX_TOKEN=1024*4 -fdump-pass=loop-unroll",
+        "enc --two-pass small.y4m",
+        "wrk http://127.0.0.1:8080?mail=a@b.c http://127.0.0.1:$PORT/a/b@c",
+        ": ${PGPASSWORD:?must be set} ${PGPASSWORD:-$OTHER}",
         "wrk http://127.0.0.1:8080/a@b",
         "redis-cli -p 1; ls -a folder",
         "mysql -u me -p db",
@@ -81,6 +118,8 @@ int main(int argc, char **argv)
     g_test_add_func("/passwords/none", test_what_is_no_password);
     g_test_add_func("/passwords/ways", test_ways);
     g_test_add_func("/passwords/urls", test_urls);
+    g_test_add_func("/passwords/names", test_names);
+    g_test_add_func("/passwords/order", test_order);
     g_test_add_func("/passwords/quoting", test_quoting);
     return g_test_run();
 }
