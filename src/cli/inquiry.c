@@ -150,6 +150,6 @@ bool options_open_inquiry(Options *options, const char *command, Inquiry *inquir
         return false;
     inquiry->stored = workplace.store->earlier;
     g_autofree char *place = place_of_study(study->path, workplace.plan.work);
-    results_file_choose_study(inquiry->stored, path_name(study->path), place);
+    results_file_choose_study(inquiry->stored, path_name(study->path), place, NULL);
     return !of_revision || take_revision(options, &workplace, name, baseline, inquiry, error);
 }

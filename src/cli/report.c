@@ -23,7 +23,8 @@ static ResultsFile *open_results(const Options *options, const char *path, GErro
                     *folder = path_resolve(typed_folder, NULL),
                     *study = path_join(folder, path_name(given)),
                     *place = place_of_study(study, options_work_path(options));
-    results_file_choose_study(file, path_name(study), options->arguments->len ? NULL : place);
+    g_autofree char *text = options->work && !options->arguments->len ? file_text(study) : NULL;
+    results_file_choose_study(file, path_name(study), options->arguments->len ? NULL : place, text);
     return file;
 }
 

@@ -79,6 +79,8 @@ static void note_session(Indexer *indexer, const char *kind, const json_t *recor
     if (!run->study_name) {
         run->study_name = shared_text(indexer, record, "study_name");
         run->study_place = is_own ? shared_text(indexer, record, "study_place") : NULL;
+        const char *text = json_get_text(record, "study");
+        run->study_hash = text ? g_str_hash(text) : 0;
     }
 }
 

@@ -12,6 +12,7 @@ enum { STORE_VERSION = 1 };
 typedef struct {
     Position start;
     const char *study_name, *study_place; /* as in Session; NULL if unknown */
+    guint study_hash;                     /* of its text */
 } IndexedRun;
 
 typedef struct {

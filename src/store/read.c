@@ -18,7 +18,7 @@ struct ResultsFile {
     Arena *arena;
     int fd;
     StoreIndex *index;
-    const char *study_name, *study_place; /* that were chosen; or NULL */
+    const char *study_name, *study_place, *study_text; /* that were chosen; or NULL */
 };
 
 /* Takes `fd`. */
@@ -98,14 +98,18 @@ char *place_of_study(const char *study_path, const char *work)
     return digest_key(digest);
 }
 
-void results_file_choose_study(ResultsFile *file, const char *name, const char *place)
+void results_file_choose_study(ResultsFile *file, const char *name, const char *place,
+                               const char *text)
 {
+    file->study_text = arena_text(file->arena, text);
     file->study_name = arena_text(file->arena, name);
     file->study_place = arena_text(file->arena, place);
 }
 
 static bool is_of_chosen_study(const ResultsFile *file, const IndexedRun *run)
 {
+    if (file->study_text && !run->study_place && run->study_hash != g_str_hash(file->study_text))
+        return false;
     return file->study_place && run->study_place
                ? g_str_equal(file->study_place, run->study_place)
                : !file->study_name || !run->study_name ||

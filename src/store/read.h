@@ -19,8 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsFile, results_file_free)
  */
 char *place_of_study(const char *study_path, const char *work);
 /* From now on, passes over the runs of other studies. `place` may be NULL to go by the name alone.
- */
-void results_file_choose_study(ResultsFile *file, const char *name, const char *place);
+ * Earlier releases stored no place, so where studies may share a work folder, give the `text` that
+ * such a run must have had; else NULL. */
+void results_file_choose_study(ResultsFile *file, const char *name, const char *place,
+                               const char *text);
 
 /* Gets a run that has something to report, as it was when it ended. `number` counts such runs from
  * 1, those of other studies too; it is 0 where they come newest first. True ends the search. */

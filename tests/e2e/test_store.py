@@ -188,6 +188,11 @@ def test_a_study_gets_its_own_results(project):
         assert [run["run"] for run in project.buildoff(*asked, "--list").json["runs"]] == [number]
     assert "no measurements of no.yaml" in project.buildoff("report", "--study", "no.yaml",
                                                             status=2).err
+    # As an earlier release wrote it.
+    project.shell("""sed -Ei 's/"study_place":"[^"]*"/"x":0/' .buildoff/results.jsonl""")
+    for study, cost in studies.items():
+        assert project.buildoff("report", "--study", study, "--work", ".buildoff", "--format",
+                                "json").value("b") == cost
 
 
 def test_a_store_of_any_size_is_read_in_bounded_memory(project):
