@@ -7,6 +7,7 @@
 #include "base/words.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define RECORD "exported.txt"
@@ -94,6 +95,16 @@ static GHashTable *own_without_record(const char *folder, const char *recipe, co
     return own;
 }
 
+/* An export writes all its files within moments, as does a checkout or a copy of it. */
+static bool is_edited_without_record(const char *folder, const char *name)
+{
+    const int64_t moments = INT64_C(5000000000);
+    g_autofree char *first = path_join(folder, "source.sha256"), *path = path_join(folder, name);
+    struct stat start, own;
+    return stat(first, &start) == 0 && lstat(path, &own) == 0 &&
+           nanoseconds(own.st_mtim) > nanoseconds(start.st_mtim) + moments;
+}
+
 /* The files in `folder` that an earlier export wrote, and that nobody has changed since. */
 static Strings *earlier_files(const char *folder, const Strings *fresh, const char *originals)
 {
@@ -106,7 +117,8 @@ static Strings *earlier_files(const char *folder, const Strings *fresh, const ch
     EACH (const char, name, present) {
         g_autofree char *line =
             record && !path_inside(name, INCOMING) ? line_for(folder, name) : NULL;
-        if (line ? strstr(record, line) != NULL : g_hash_table_contains(own, name))
+        if (line ? strstr(record, line) != NULL
+                 : g_hash_table_contains(own, name) && !is_edited_without_record(folder, name))
             strings_add(earlier, name);
     }
     return earlier;

@@ -1,6 +1,7 @@
 """A file that the user names is replaced only if it is just as buildoff wrote it."""
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -73,14 +74,20 @@ def patched(project):
     return project.study({"a": {}, "b": {"patches": ["p.patch"]}}, build="cat $STUDY/read && make")
 
 
+def make_unrecorded(ship):
+    """As an earlier release left it a day ago."""
+    (ship / "exported.txt").unlink()
+    rest = (ship / "recipe.sh").read_text().partition("\n")[2]
+    (ship / "recipe.sh").write_text(f"# What build.sh builds, and how it trains.\n{rest}")
+    subprocess.run(["touch", "-d", "yesterday", *ship.rglob("*")], check=True)
+
+
 @pytest.mark.parametrize("recorded", [True, False])
 def test_a_second_export_replaces_only_the_first(project, recorded):
     ship = project.path.parent / "ship"
     patched(project).buildoff("export", "b", "--to", ship)
     if not recorded:
-        (ship / "exported.txt").unlink()
-        rest = (ship / "recipe.sh").read_text().partition("\n")[2]
-        (ship / "recipe.sh").write_text(f"# What build.sh builds, and how it trains.\n{rest}")
+        make_unrecorded(ship)
     mine = {f"../ship/{name}": "mine" for name in [
         "patches/2-mine.patch", "files/mine", "helper/mine.c", "profile/mine.gcda", "bolt/9.fdata",
         "NOTES"]}
@@ -90,8 +97,11 @@ def test_a_second_export_replaces_only_the_first(project, recorded):
     assert "variant='a'" in (ship / "recipe.sh").read_text()
 
 
-def test_an_edited_export_is_not_replaced(project):
+@pytest.mark.parametrize("recorded", [True, False])
+def test_an_edited_export_is_not_replaced(project, recorded):
     patched(project).buildoff("export", "b", "--to", "../ship")
+    if not recorded:
+        make_unrecorded(project.path.parent / "ship")
     project.shell("echo '# mine' >>../ship/build.sh")
     state = "cd ../ship && find . -type f -exec md5sum {} + | sort"
     before = project.shell(state)
