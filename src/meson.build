@@ -79,6 +79,7 @@ library_sources = files(
   'base/list.c',
   'base/mark.c',
   'base/overhead.c',
+  'base/password_files.c',
   'base/passwords.c',
   'base/progress.c',
   'base/records.c',

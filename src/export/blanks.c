@@ -1,6 +1,6 @@
 #include "export/blanks.h"
 
-#include "base/passwords.h"
+#include "base/password_files.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "process/environment.h"
@@ -140,6 +140,11 @@ static const char *blank_for_password(void *data, const char *password)
 const char *blanks_for_passwords(Blanks *blanks, const char *text)
 {
     return arena_take_text(blanks->arena, passwords_replace(text, blank_for_password, blanks));
+}
+
+Strings *blanks_in_files(Blanks *blanks, const char *folder, Strings *needed, GError **error)
+{
+    return password_files_blank(folder, blanks->passwords, needed, error);
 }
 
 const char *blank_take(const Blanks *blanks, const char **text, Strings *needed)

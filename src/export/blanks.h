@@ -19,3 +19,5 @@ const char *blanks_for_passwords(Blanks *blanks, const char *text);
 /* If `*text` starts with a blank, passes over it and returns what bash expands to its value; else
  * NULL. Adds the variables that must be set for that to `needed`. */
 const char *blank_take(const Blanks *blanks, const char **text, Strings *needed);
+/* Takes the passwords out of the files in `folder`, as password_files_blank does. */
+Strings *blanks_in_files(Blanks *blanks, const char *folder, Strings *needed, GError **error);

@@ -59,6 +59,17 @@ finish() {
 }
 trap finish EXIT
 
+fill_in_passwords() {
+    local file text name
+    for file in "${password_files[@]}"; do
+        IFS= read -r -d '' text <"$STATE/files/$file" || true
+        for name in "${!BUILDOFF_PASSWORD@}"; do
+            text=${text//"\${$name}"/"${!name}"}
+        done
+        printf %s "$text" >"$STATE/files/$file"
+    done
+}
+
 # usage: is_on VARIABLE
 is_on() {
     [[ ${!1:-} =~ ^(|0|no|false|1|yes|true)$ ]] || die "$1 must be 1 or 0, and not '${!1}'"
@@ -116,6 +127,7 @@ compile_shim
 [ "$("$cc" --version | head -n 1)" != "$compiler_version" ] || same_compiler=yes
 [ ! -d "$here/files" ] || cp -a "$here/files" "$STATE" # where other users can read them, at a path with no spaces
 (cd "$STATE" && mkdir -p -- "$study" "${folders[@]}")
+fill_in_passwords
 if [ "$mode" != plain ]; then
     mkdir "$STATE/source"
     tar --create --exclude=.git . | tar --extract --directory="$STATE/source"

@@ -402,6 +402,11 @@ bool export_recipe(Export *export, GError **error)
     if (!add_training(&script, "pgo", recipe->spec->pgo, error) ||
         !add_training(&script, "bolt", recipe->spec->bolt, error))
         return false;
+    g_autofree char *files = path_join(export->folder, "files");
+    g_autoptr(Strings) blanked = blanks_in_files(script.blanks, files, export->needed, error);
+    if (!blanked)
+        return false;
+    set_list(&script, "password_files", blanked);
     g_autofree char *path = path_join(export->folder, "recipe.sh"),
                     *needed = strings_join(export->needed, " "),
                     *to_train = strings_join(export->needed_to_train, " "),

@@ -8,7 +8,6 @@ enum { MAX_COPIES = 1024 };
 
 /* Beside a packed study, to say where its paths now lead. */
 #define PACK_MANIFEST "buildoff-pack.json"
-#define PACKED_PASSWORD "${%s}" /* in the study's text, with the name of a variable */
 #define PACK_REPOSITORY "commits.git"
 #define PACK_DEFAULT_NAME "buildoff-study.tar.gz"
 

@@ -4,7 +4,7 @@
 #include "base/disk.h"
 #include "base/files.h"
 #include "base/mark.h"
-#include "base/passwords.h"
+#include "base/password_files.h"
 #include "base/progress.h"
 #include "base/seal.h"
 #include "build/source.h"
@@ -61,7 +61,7 @@ static bool add_revisions(const Study *study, const Strings *excluded, const cha
         if (!folder_make(target, error) ||
             !source_check_out(study, variant->build.ref, excluded, target, NULL, error))
             return false;
-        /* The revision's own copy of the study may hold its passwords. */
+        /* The revision's own copy of the study may hold passwords that it no longer has. */
         const char *inside = path_inside(study->path, study->source);
         g_autofree char *copy = inside ? path_resolve(inside, target) : NULL;
         if (copy && path_inside(copy, target) && !tree_remove(copy, error))
@@ -109,29 +109,25 @@ static bool add_range(const Study *study, const Strings *excluded, const Strings
     return true;
 }
 
-typedef struct {
-    Strings *asked, *variables, *texts;
-} Asking;
-
-static const char *ask_for(void *data, const char *password)
-{
-    const Asking *asking = data;
-    g_autofree char *name = password_variable(asking->asked, password);
-    strings_include(asking->variables, name);
-    strings_addf(asking->texts, PACKED_PASSWORD, name);
-    return AT(asking->texts, asking->texts->len - 1);
-}
-
-static bool add_study(const Study *study, Recipient recipient, const char *path, json_t *manifest,
+/* Call it once the other files are there, since it takes the passwords out of those too. */
+static bool add_study(const Study *study, Recipient recipient, const char *top, json_t *manifest,
                       GError **error)
 {
-    g_autoptr(Strings) asked = strings_new(), variables = strings_new(), texts = strings_new();
-    g_autofree char *text = recipient == FOR_OTHERS
-                                ? passwords_replace(study->text, ask_for,
-                                                    &(Asking){asked, variables, texts})
-                                : g_strdup(study->text),
-                    *names = strings_join(variables, ", ");
+    enum { MOST_NAMED = 8 };
+    g_autofree char *path = path_join(top, STUDY_FILE);
+    if (recipient == FOR_OWN_HOSTS)
+        return file_write(path, study->text, -1, error);
+    g_autoptr(Strings) asked = strings_new(), variables = strings_new();
+    g_autofree char *text = passwords_blank(study->text, asked, variables);
+    g_autoptr(Strings) files = password_files_blank(top, asked, variables, error);
+    if (!files)
+        return false;
     json_set(manifest, "passwords", json_strings(variables));
+    json_set(manifest, "password_files", json_strings(files));
+    g_autofree char *names = strings_join(variables, ", "),
+                    *list = strings_join_some(files, MOST_NAMED);
+    if (*list)
+        progress(PROGRESS_STEP, "a password was also taken out of %s", list);
     if (*names)
         progress(PROGRESS_WARNING,
                  "the pack holds none of the study's passwords; whoever runs it must set %s",
@@ -153,8 +149,7 @@ bool pack_write(const Study *study, Recipient recipient, const Strings *commits,
     g_autofree char *scratch = path_join(work, WORK_SCRATCH, "pack"),
                     *top = path_join(scratch, TOP), *tar = path_resolve(output, NULL),
                     *made = path_join(scratch, "made.tar.gz");
-    g_autofree char *study_path = path_join(top, STUDY_FILE),
-                    *manifest_path = path_join(top, PACK_MANIFEST),
+    g_autofree char *manifest_path = path_join(top, PACK_MANIFEST),
                     *readme = path_join(top, "README");
     g_autoptr(Strings) excluded = strings_new();
     strings_add(excluded, work);
@@ -170,7 +165,7 @@ bool pack_write(const Study *study, Recipient recipient, const Strings *commits,
                    add_files(study, recipient, excluded, top, manifest, error) &&
                    (commits ? add_range(study, excluded, commits, top, manifest, error)
                             : add_revisions(study, excluded, top, manifest, error)) &&
-                   add_study(study, recipient, study_path, manifest, error) &&
+                   add_study(study, recipient, top, manifest, error) &&
                    file_write(readme, instructions, -1, error) &&
                    json_save(manifest_path, manifest, error) &&
                    tool_read(command, NULL, NULL, error) && hand_over(made, output, error);

@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
-#include "base/passwords.h"
+#include "base/password_files.h"
 #include "base/text.h"
 #include "study/passwords.h"
 #include "study/variable_check.h"
@@ -196,18 +196,20 @@ static bool read_packed_paths(const json_t *manifest, const char *key, const cha
     return true;
 }
 
-static bool fill_in_passwords(Study *study, const json_t *manifest, GError **error)
+static bool fill_in_passwords(Study *study, const json_t *manifest, const char *top, GError **error)
 {
-    g_autoptr(Strings) names = json_get_strings(manifest, "passwords");
-    g_autoptr(GString) text = g_string_new(study->text);
-    EACH (const char, name, names) {
-        g_autofree char *blank = g_strdup_printf(PACKED_PASSWORD, name);
+    g_autoptr(Strings) names = json_get_strings(manifest, "passwords"),
+                       files = json_get_strings(manifest, "password_files");
+    EACH (const char, name, names)
         if (!g_str_has_prefix(name, PASSWORD_VARIABLE) || !g_getenv(name))
             return fail(error, "set the variable %s to the password that %s needs in its place",
                         name, study->path);
-        g_string_replace(text, blank, g_getenv(name), 0);
+    study->text = arena_take_text(study->arena, passwords_fill_in(study->text, names));
+    EACH (const char, file, files) {
+        g_autofree char *path = path_resolve(file, top);
+        if (path_inside(path, top) && !password_file_fill_in(path, names, error))
+            return false;
     }
-    study->text = arena_text(study->arena, text->str);
     return true;
 }
 
@@ -231,7 +233,7 @@ static bool read_manifest(Study *study, GError **error)
         study->repository = arena_take_text(study->arena, path_join(top, PACK_REPOSITORY));
     return ((json_get_int(manifest, "version", 0) == 1 && path_inside(study->folder, top)) ||
             fail(error, "%s is damaged, or needs a newer buildoff", path)) &&
-           fill_in_passwords(study, manifest, error) &&
+           fill_in_passwords(study, manifest, top, error) &&
            read_packed_paths(manifest, "paths", top, study->written_paths, error) &&
            read_packed_paths(manifest, "revisions", top, study->revisions, error);
 }

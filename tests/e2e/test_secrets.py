@@ -124,3 +124,24 @@ def test_a_pack_asks_for_a_typed_password(project):
     assert "BUILDOFF_PASSWORD" in stranger.run("../sent.tar.gz", status=2).err
     stranger.run("../sent.tar.gz", env={"BUILDOFF_PASSWORD": "their-own"})
     assert (stranger.path / "sent/seen").read_text() == "their-own\n"
+
+
+def test_files_that_are_sent_lose_the_password_and_get_it_back(project):
+    project.with_c_program().write({"server.conf": f"requirepass {PASSWORD}\n",
+                                    "show": '#!/bin/sh\ncat "$1" >"$SEEN" # ' + PASSWORD})
+    project.shell("chmod +x show")
+    project.study({"b": {"pgo": True}}, {"metric": COST, "run": (
+        f"$STUDY/show $STUDY/server.conf && ./prog --password {PASSWORD}")})
+    seen = project.path.parent / "seen"
+    outside = {"SEEN": str(seen)}
+    project.buildoff("export", "b", "--to", "../shipped here", env=outside)
+    project.buildoff("pack", "-o", "../sent.tar.gz")
+    assert PASSWORD not in exported_text(project) and PASSWORD.encode() not in packed_text(project)
+    fresh = shutil.copytree(project.path, project.path.parent / "fresh",
+                            ignore=shutil.ignore_patterns(".buildoff"))
+    (fresh / "main.c").write_text((fresh / "main.c").read_text() + "\n")
+    build(fresh, BUILDOFF_PASSWORD="a\\b", **outside)
+    assert seen.read_text() == "requirepass a\\b\n"
+    Project(project.path.parent / "stranger").run(
+        "../sent.tar.gz", env={"BUILDOFF_PASSWORD": "their-own", **outside})
+    assert seen.read_text() == "requirepass their-own\n"
