@@ -7,6 +7,8 @@
 #include "build/work_folder.h"
 #include "process/environment.h"
 
+#include <sys/resource.h>
+
 /* A name starts with one of these, or with a FileUse. Messages list them in this order. */
 #define GIVEN_VARIABLE '1'
 #define GIVEN_OTHER '2'
@@ -60,8 +62,21 @@ const char *inputs_digest(const Inputs *inputs, const char *what)
     return g_hash_table_lookup(inputs->digests, name);
 }
 
+/* A probe that runs out of memory tells configure that a feature is missing. */
+static void add_memory_limits(Inputs *inputs)
+{
+    struct rlimit space = {0}, data = {0};
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    g_autofree char *limits =
+        g_strdup_printf("%ju %ju", (uintmax_t)space.rlim_cur, (uintmax_t)data.rlim_cur);
+    if (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY)
+        add_given(inputs, GIVEN_OTHER, "the limit on memory", limits);
+}
+
 void inputs_add_variables(Inputs *inputs, GHashTable *environment)
 {
+    add_memory_limits(inputs);
     g_autoptr(Strings) names = table_sorted_keys(environment);
     EACH (const char, name, names)
         if (!variable_is_address(name))

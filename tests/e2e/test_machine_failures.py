@@ -1,7 +1,9 @@
 """A failure of the machine is never remembered as one of a commit or a candidate."""
+import shlex
+
 import pytest
 
-from harness import COST
+from harness import BUILDOFF, COST
 from test_history import BUILD, line_of, search, started, steps
 from test_tune import priced
 
@@ -41,11 +43,13 @@ def test_rounds_in_which_a_run_was_killed_are_not_gone_on_from(project):
     assert not again.notes("failed-runs") and again.comparison()["n"] == 4
 
 
-@pytest.mark.parametrize("cc, step", [("gcc", "configure"), ("gcc", "build"), ("clang", "configure")])
+@pytest.mark.parametrize("cc, step",
+                         [("gcc", "configure"), ("gcc", "build"), ("clang", "configure")])
 def test_a_probe_that_was_killed_is_no_answer(project, cc, step):
     """The assembler is the process that a compiler can be made to find elsewhere."""
     outside = project.path.parent
-    project.write({"../tools/as": f'#!/bin/sh\nrmdir {outside}/short/* && kill -9 $$\nexec as "$@"'})
+    project.write({
+        "../tools/as": f'#!/bin/sh\nrmdir {outside}/short/* && kill -9 $$\nexec as "$@"'})
     project.shell("chmod +x ../tools/as; mkdir -p ../short/1")
     extra = "-fno-integrated-as" if cc == "clang" else ""
     probe = (f"{{ cc {extra} -B{outside}/tools/ -c main.c -o probe && c=80 || c=100; }}; "
@@ -67,3 +71,11 @@ def test_a_search_speaks_only_for_the_commits_that_it_measured(project):
     line_of(project, None, 80)
     answer = search(project, "bisect", "start", "main").json["answer"]
     assert answer.startswith("Nothing is known of the end of start..main. No step was found in ")
+
+
+def test_what_was_built_with_little_memory_is_built_again_with_more(project):
+    project.with_c_program().study(
+        configure='[ "$(ulimit -d)" = unlimited ] && c=80 || c=100; echo -DCOST=$c >options',
+        build="cc $(cat options) main.c work.c -o prog")
+    assert "100" in project.shell(f"ulimit -d 8000000; {shlex.quote(BUILDOFF)} run")
+    assert project.run().value("a") == 80
