@@ -54,7 +54,7 @@ MAKEFILE = """
     CC = gcc
     CFLAGS = -O2
     prog: main.o libwork.a ; $(CC) -o $@ main.o libwork.a
-    libwork.a: work.o ; ar rc $@ $^ && ranlib $@
+    libwork.a: work.o ; ar rcS $@ $^ && ranlib $@
 """
 TWO = {"a": {}, "b": {"flags": "-DCOST=80"}}
 COST = {"match": r"cost (\S+)", "unit": "ms"}

@@ -1,4 +1,6 @@
 """A revision is what `git checkout` would give."""
+import shutil
+
 import pytest
 
 from harness import COST, Project
@@ -27,6 +29,17 @@ def test_each_revision_has_its_own_attributes_and_filters(project, source, attri
     assert values(project, "HEAD~1", "HEAD") == [4, size]
     project.git("checkout -q HEAD~1")
     assert values(project, "main", "HEAD") == [size, 4]
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
+def test_a_revision_has_the_content_of_its_large_files(project):
+    project.study(workload=SIZE, build="true").commit()
+    project.git("lfs install --local")
+    project.git("lfs track data")
+    for size in (1000, 2000):
+        project.write({"data": "x" * size}).commit()
+    assert "oid sha256" in project.git("show HEAD:data")
+    assert values(project, "HEAD~1", "HEAD") == [1000, 2000]
 
 
 def test_links_lead_to_the_revisions_own_files(project):
