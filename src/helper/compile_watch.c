@@ -21,6 +21,9 @@ typedef struct Compile {
     /* Each child of ccache is a pass. The last one compiles, and the one before it preprocesses. */
     pid_t last_pass;
     size_t preprocessing, compiling; /* where those two start in `read` */
+    /* The last program to start makes the object. With clang, that is the compiler itself. */
+    pid_t assembler;
+    List assembled; /* its part of `read` */
 } Compile;
 
 typedef struct {
@@ -67,7 +70,19 @@ void compile_watch_open(pid_t pid, const char *path, bool writes)
         compile->preprocessing = compile->compiling;
         compile->compiling = compile->read.count;
     }
-    list_add(!member->pass || writes ? &compile->known : &compile->read, format_text("%s", path));
+    const char *own = format_text("%s", path);
+    list_add(!member->pass || writes ? &compile->known : &compile->read, own);
+    if (member->pass && !writes && pid == compile->assembler)
+        list_add(&compile->assembled, own);
+}
+
+void compile_watch_program(pid_t pid)
+{
+    Compile *compile = compiles ? member_of(pid)->compile : NULL;
+    if (compile) {
+        compile->assembler = pid;
+        compile->assembled.count = 0;
+    }
 }
 
 bool compile_watch_misses(pid_t pid, const char *path)
@@ -99,9 +114,8 @@ static int compare_paths(const void *first, const void *second)
     return strcmp(*(const char *const *)first, *(const char *const *)second);
 }
 
-/* ccache knows a header only as it was preprocessed. So it matters what the compiling pass tried to
- * open more often than the other did, as where the assembler takes in a header or searches for a
- * file. */
+/* ccache knows a header only as it was preprocessed. So it matters what the assembler tried to
+ * open, unless preprocessing did that as often as the whole compiling pass. */
 static bool tell_of_later_tries(const Compile *compile)
 {
     size_t count = compile->compiling - compile->preprocessing,
@@ -117,7 +131,7 @@ static bool tell_of_later_tries(const Compile *compile)
             next++;
         if (next < count && strcmp(earlier[next], later[i]) == 0)
             next++;
-        else
+        else if (list_has(&compile->assembled, later[i]))
             whole &= dprintf(compile->answer, "%c%s%c", COMPILE_TRIED, later[i], '\0') > 0;
     }
     return whole;
@@ -164,6 +178,7 @@ bool compile_watch_request(pid_t pid, const char *path)
         close(old->answer);
         free_paths(&old->known);
         free_paths(&old->read);
+        free((void *)old->assembled.items);
         free(old);
     }
     char descriptor[64];

@@ -11,3 +11,5 @@ bool compile_watch_request(pid_t pid, const char *path);
 void compile_watch_open(pid_t pid, const char *path, bool writes);
 /* `pid` is about to ask about `path`. True if it is part of a compile and there is no such file. */
 bool compile_watch_misses(pid_t pid, const char *path);
+/* `pid` has begun to run a program. */
+void compile_watch_program(pid_t pid);

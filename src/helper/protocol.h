@@ -113,8 +113,8 @@ enum { TRACE_EXEC = -1 };
 /* The shim asks the tracer to watch one compile by looking for COMPILE_BEGINS, followed by the
  * number of a descriptor. The tracer writes one NUL there to say that it does. When the shim looks
  * for COMPILE_ENDS, it adds the NUL-ended real paths of the files that the compiler read and ccache
- * did not, and another NUL. Before them, each after COMPILE_TRIED, are the paths that it tried to
- * open only after preprocessing, as it spelled them. */
+ * did not, and another NUL. Before them, each after COMPILE_TRIED, are the paths that the assembler
+ * tried to open, as it spelled them. */
 #define COMPILE_BEGINS "/dev/null/compile-begins/"
 #define COMPILE_ENDS "/dev/null/compile-ends"
 enum { COMPILE_TRIED = '?' };

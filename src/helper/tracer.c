@@ -389,6 +389,7 @@ static void record_program(pid_t pid)
         return;
     record(TRACE_CODE, path);
     compilers_note_program(pid, path);
+    compile_watch_program(pid);
     record_end(pid, TRACE_EXEC);
     if (stat(path, &program) == 0 && (program.st_mode & (S_ISUID | S_ISGID)) &&
         stat(process, &self) == 0 && self.st_uid != 0) {

@@ -187,6 +187,18 @@ def test_a_file_that_a_compile_sought_in_vain_counts_once_it_is_there(project, c
     assert project.write({name: "B" if name == "cost" else ".byte 66\n"}).run().value("a") == 66
 
 
+@pytest.mark.parametrize("cc", ["gcc", "clang", "gcc -pipe"])
+def test_warnings_and_a_twin_compile_keep_nothing_from_the_cache(project, cc):
+    """For a warning, gcc reads the source once more."""
+    flags = " ".join(["-Wall", *cc.split()[1:]])
+    two_files(project, "int work(int n) { int unused; if (n) n++;\n return n; }", cc=cc.split()[0],
+              build=f"cc {flags} -fPIC -c work.c -o twin & cc {flags} -c work.c; wait; "
+                    "cc -c main.c && cc main.o work.o -o prog").run()
+    assert compiled(project)[0] == 3
+    project.write({"README": "An edit"}).run()
+    assert compiled(project) == (0, 3)
+
+
 def test_what_a_compile_opened_is_not_forgotten_in_a_kill(project):
     outside = project.path.parent
     two_files(project, WORK.replace("COST", "1"),
