@@ -1,7 +1,5 @@
 #include "base/passwords.h"
 
-#include "base/text.h"
-
 #define WORD "[^\\s\"'`;&|<>()\\\\]"
 /* As a shell or SQL takes it: in either kind of quotes, or up to the end of the word. */
 #define VALUE "(?|\\\\?\"([^\"\\n]+?)\\\\?\"|'([^'\\n]+)'|((?:" WORD "|\\\\[^\"\\n])+))"
@@ -151,13 +149,12 @@ static const GRegex *regex_of(Password *password)
 static void consider(const char *before, const char *value, Doubt doubt)
 {
     enum { LONGEST_PASSWORD = 2000 };
-    g_autofree char *start =
-                        *value == '$' ? regex_first("\\A\\$\\{(\\w+:?[-=]).+\\}\\z", value) : NULL,
-                    *inner = start ? g_strndup(value + 2 + strlen(start),
-                                               strlen(value) - strlen(start) - 3)
-                                   : NULL;
-    before = start ? start : before;
-    value = inner ? inner : value;
+    g_auto(GStrv) parts =
+        g_regex_split_simple("\\A\\$\\{(\\w+:?[-=])(.+)\\}\\z", value, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) > 2) {
+        before = parts[1];
+        value = parts[2];
+    }
     if (strlen(value) <= LONGEST_PASSWORD && strlen(before) <= LONGEST_PASSWORD &&
         may_be_password(value, doubt))
         remember(before, value);
