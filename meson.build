@@ -15,7 +15,7 @@ endforeach
 exported_files = ['export/bolt.sh', 'export/build.sh', 'export/debian-rules.mk', 'export/package.sh',
   'export/preload.sh', 'export/profile.sh', 'export/shim.sh', 'export/training.sh',
   'helper/profile_runtime.c', 'helper/protocol.h', 'helper/redirect_library.c']
-foreach name : ['ccache', 'compile', 'compile_profile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'support', 'tree_paths']
+foreach name : ['cache_bars', 'ccache', 'compile', 'compile_profile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'support', 'tree_paths']
   exported_files += ['helper/@0@.c'.format(name), 'helper/@0@.h'.format(name)]
 endforeach
 

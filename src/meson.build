@@ -1,6 +1,7 @@
 # Made by scripts/list-sources.
 helper_sources = files(
   'helper/activity.c',
+  'helper/cache_bars.c',
   'helper/ccache.c',
   'helper/children.c',
   'helper/compile.c',

@@ -1,16 +1,14 @@
 #include "helper/ccache.h"
 
+#include "helper/cache_bars.h"
 #include "helper/tree_paths.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Profiles, precompiled headers, and files that are written beside the object. */
@@ -154,67 +152,14 @@ static bool ccache_saw_all(const Rules *rules, int fd)
     return true;
 }
 
-/* A bar is locked for as long as its compile runs. */
-static bool has_lasting_bar(const char *folder)
-{
-    DIR *bars = opendir(folder);
-    bool found = !bars;
-    for (struct dirent *bar; !found && (bar = readdir(bars));) {
-        int fd = *bar->d_name == '.' ? -1 : openat(dirfd(bars), bar->d_name, O_RDONLY | O_CLOEXEC);
-        found = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) == 0;
-        if (fd >= 0)
-            close(fd);
-    }
-    if (bars)
-        closedir(bars);
-    return found;
-}
-
-/* No other compile puts or lifts a bar until the result is closed. */
-static int lock_bars(const Rules *rules)
-{
-    int fd = open(rules_get(rules, RULE_CACHE_BARRED), O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        die("cannot open %s", rules_get(rules, RULE_CACHE_BARRED));
-    flock(fd, LOCK_EX);
-    return fd;
-}
-
-/* Returns this compile's new bar; or NULL if the source is barred already. Each compile has its
- * own, since a build may compile one source in two ways at once. */
-static const char *put_bar(const Rules *rules, const Invocation *call)
-{
-    const char *source = tree_path_respell(rules, call->sources.items[0], ""),
-               *folder = format_text("%s/%016llx", rules_get(rules, RULE_CACHE_BARRED),
-                                     (unsigned long long)hash_text(1, source));
-    int all = lock_bars(rules);
-    mkdir(folder, 0777);
-    char *bar = format_text("%s/XXXXXX", folder);
-    int fd = has_lasting_bar(folder) ? -1 : mkostemp(bar, O_CLOEXEC);
-    if (fd >= 0)
-        flock(fd, LOCK_EX);
-    close(all);
-    return fd >= 0 ? bar : NULL;
-}
-
-static void lift_bar(const Rules *rules, const char *bar)
-{
-    int all = lock_bars(rules);
-    unlink(bar);
-    rmdir(format_text("%.*s", (int)(base_name(bar) - bar), bar));
-    close(all);
-}
-
-/* ccache has stored the object by the time that it is known what the compile read. So the source is
- * barred first, and the bar is lifted only if all went well. A source that embeds a file stays
- * barred, and nobody ever gets that object. Every key holds the source's name as it is given. */
 bool ccache_compile(const Rules *rules, const Invocation *call, const List *command, int *status)
 {
     int watch = rules_get(rules, RULE_CACHE) && is_cacheable(call) ? begin_watching() : -1;
     if (watch < 0)
         return false;
-    const char *bar = put_bar(rules, call);
-    if (!bar) {
+    CacheBar bar;
+    if (!cache_bar_put(&bar, rules_get(rules, RULE_CACHE_BARRED),
+                       tree_path_respell(rules, call->sources.items[0], ""))) {
         tell_tracer(COMPILE_ENDS);
         return false;
     }
@@ -223,8 +168,8 @@ bool ccache_compile(const Rules *rules, const Invocation *call, const List *comm
     *status = wait_for(start_child(&cached));
     tell_tracer(COMPILE_ENDS);
     bool stored_nothing = *status != 0 && *status < 128;
-    if (stored_nothing || ccache_saw_all(rules, watch))
-        lift_bar(rules, bar);
+    if ((stored_nothing || ccache_saw_all(rules, watch)) && !cache_bar_lift(&bar) && *status == 0)
+        return false;
     undo_alias(rules, dependency_file(call));
     return true;
 }

@@ -199,6 +199,15 @@ def test_warnings_and_a_twin_compile_keep_nothing_from_the_cache(project, cc):
     assert compiled(project) == (0, 3)
 
 
+def test_a_compile_never_gets_what_its_twin_embedded(project):
+    project.write({f"{cost}/cost.s": f".byte {cost}\n" for cost in range(1, 13)})
+    two_files(project, ASSEMBLED(r'".inc" "lude \"cost.s\""') + WORK.replace("COST", "*cost"),
+              build="for n in $(seq 12); do cc -I$n -c work.c -o $n.o & sleep 0.01; done; wait; "
+                    "cksum ?.o ??.o | cut -d' ' -f1 | sort -u | wc -l >count; "
+                    "cc -c main.c && cc main.o $(cat count).o -o prog")
+    assert project.run().value("a") == 12
+
+
 def test_what_a_compile_opened_is_not_forgotten_in_a_kill(project):
     outside = project.path.parent
     two_files(project, WORK.replace("COST", "1"),
