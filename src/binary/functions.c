@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI fixes the name */
+/* NOLINTNEXTLINE(*-reserved-identifier): the C++ ABI fixes the name */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
 char *symbol_source_name(const char *symbol)

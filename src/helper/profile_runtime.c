@@ -37,7 +37,7 @@ enum { FLUSH = -1, RESUME = -2 };
 
 typedef void (*Handler)(int);
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the compilers and the linker fix these names */
+/* NOLINTBEGIN(*-reserved-identifier): the compilers and the linker fix these names */
 #ifdef __clang__
 /* Defining this leaves the starting and the writing to this file. */
 __attribute__((visibility("hidden"))) int __llvm_profile_runtime;
@@ -372,7 +372,7 @@ WRAP_LIST(execle, __real_execve, 1)
 #ifdef WRAP_execlp
 WRAP_LIST(execlp, __real_execvpe, 0)
 #endif
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(*-reserved-identifier) */
 
 static void take_ownership(void)
 {

@@ -17,7 +17,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): AddressSanitizer fixes the name */
+/* NOLINTBEGIN(*-reserved-identifier): AddressSanitizer fixes the name */
 const char *__asan_default_options(void);
 
 /* Else a sanitized tool of the build would refuse to start with any library before its own. */
@@ -25,7 +25,7 @@ const char *__asan_default_options(void)
 {
     return "verify_asan_link_order=0";
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(*-reserved-identifier) */
 
 static bool matches(const char *path, const char *const *patterns)
 {
