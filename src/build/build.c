@@ -150,11 +150,14 @@ static bool compile(const Recipe *recipe, Stage stage, const StageFlags *flags, 
 static bool make_copy(const Recipe *recipe, GError **error)
 {
     g_autofree char *tree = recipe_path(recipe, BUILD_TREE),
-                    *repository = recipe_path(recipe, BUILD_REPOSITORY);
+                    *repository = recipe_path(recipe, BUILD_REPOSITORY),
+                    *packs = path_join(recipe->project->source_folder, "git-packs");
     if (!source_copy(recipe->source, recipe->spec->patches, tree, error))
         return false;
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
-    return !recipe->project->tags || git_stand_in(repository, tree, recipe->project->tags, error);
+    return !recipe->project->tags ||
+           (marked_folder_use(packs, error) &&
+            git_stand_in(repository, tree, recipe->project->tags, packs, error));
 }
 
 static bool run_stage(const Recipe *recipe, Stage stage, const StageFlags *flags, Trace *trace,

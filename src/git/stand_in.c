@@ -4,6 +4,8 @@
 #include "git/repository.h"
 #include "process/tool.h"
 
+#include <unistd.h>
+
 #define BRANCH "refs/heads/main"
 #define PERSON "buildoff <buildoff@invalid>"
 enum { DATE = 1577836800 }; /* 2020-01-01 */
@@ -27,12 +29,11 @@ char *git_version_tags(const char *folder, const char *commit)
     return first ? first : g_strdup("");
 }
 
-/* Without the user's settings, which could sign, filter or run hooks. Files go into one pack as
- * they are, since time counts for more here than space. */
+/* Without the user's settings, which could sign, filter or run hooks. Nothing is compressed, since
+ * time counts for more here than space. */
 static Command *stand_in_command(const char *tree, const char *const *words)
 {
-    Command *command =
-        git_command(tree, "-c", "core.compression=0", "-c", "core.bigFileThreshold=0", NULL);
+    Command *command = git_command(tree, "-c", "core.compression=0", NULL);
     table_set(command->environment, "GIT_CONFIG_GLOBAL", "/dev/null");
     table_set(command->environment, "GIT_CONFIG_NOSYSTEM", "1");
     g_hash_table_remove(command->environment, "GIT_DEFAULT_HASH");
@@ -95,7 +96,7 @@ static bool make_empty(const char *repository, const char *tree, GError **error)
         {"HEAD", "ref: " BRANCH "\n"},
         {"config", "[core]\nrepositoryformatversion = 0\nbare = false\nuseReplaceRefs = true\n"},
         {"info/attributes", "* -text -filter -ident -working-tree-encoding\n"},
-        {"objects/", NULL},
+        {"objects/pack/", NULL},
         {"refs/", NULL}};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autofree char *path = path_join(repository, files[i][0]),
@@ -109,16 +110,39 @@ static bool make_empty(const char *repository, const char *tree, GError **error)
     return link_make(repository, link, error);
 }
 
-bool git_stand_in(const char *repository, const char *tree, const char *tags, GError **error)
+/* Returns whether any was linked. Git makes do with those that arrive. */
+static bool link_packs(const char *from, const char *to)
+{
+    g_autoptr(Strings) names = folder_list(from);
+    bool any = false;
+    EACH (const char, name, names) {
+        g_autofree char *old = path_join(from, name), *new = path_join(to, name);
+        any |= g_str_has_prefix(name, "pack-") && link(old, new) == 0;
+    }
+    return any;
+}
+
+/* The first copy puts all its files into a pack, as git does with large ones. Later copies share
+ * that, and store only the files that it lacks. Returns the name of git's tree. */
+static char *add_files(const char *repository, const char *tree, const char *packs, GError **error)
+{
+    g_autofree char *own = path_join(repository, "objects", "pack");
+    bool first = !link_packs(packs, own);
+    const char *large = first ? "core.bigFileThreshold=0" : "core.bigFileThreshold=512m";
+    g_autofree char *added =
+        run(tree, (const char *[]){"-c", large, "add", "--all", "--force", NULL}, NULL, error);
+    if (added && first)
+        link_packs(own, packs);
+    return added ? run(tree, (const char *[]){"write-tree", NULL}, NULL, error) : NULL;
+}
+
+bool git_stand_in(const char *repository, const char *tree, const char *tags, const char *packs,
+                  GError **error)
 {
     if (!make_empty(repository, tree, error))
         return false;
     g_autofree char *head = make_history(tree, tags, error),
-                    *added = head ? run(tree, (const char *[]){"add", "--all", "--force", NULL},
-                                        NULL, error)
-                                  : NULL,
-                    *files =
-                        added ? run(tree, (const char *[]){"write-tree", NULL}, NULL, error) : NULL;
+                    *files = head ? add_files(repository, tree, packs, error) : NULL;
     if (!files)
         return false;
     g_autoptr(GString) script = g_string_new(NULL);

@@ -13,5 +13,7 @@
 
 /* The latest tags that `commit` descends from, one a line, the latest first. */
 char *git_version_tags(const char *folder, const char *commit);
-/* Makes the new folder `repository` that of the files in `tree`. `tags` are from the above. */
-bool git_stand_in(const char *repository, const char *tree, const char *tags, GError **error);
+/* Makes the new folder `repository` that of the files in `tree`. `tags` are from the above.
+ * Copies share most of their files through the folder `packs`, which may be removed at any time. */
+bool git_stand_in(const char *repository, const char *tree, const char *tags, const char *packs,
+                  GError **error);

@@ -24,7 +24,8 @@ NEEDED = ["out.json", "out.patch", "out.tar.gz", "ship/build.sh", "ship/recipe.s
               "tune.jsonl", "history.jsonl", "tuned.json", ".gitignore", "builds/tree",
               "builds/worker/x", "scratch/tune/x", "scratch/history/x", "scratch/explain/x",
               "scratch/pack/x", "scratch/hosts/x", "scratch/profiler/x", "inputs/latest/x",
-              "sources/being-copied/x", "sources/being-unpacked/x", "compile-cache/objects/x",
+              "sources/being-copied/x", "sources/git-packs/x",
+              "sources/being-unpacked/x", "compile-cache/objects/x",
               "compile-cache/records/x"])]
 TEXTS = ["mine\n", '{"mine": 1}\n', "buildoff: mine\n", "a\nb\n"]
 

@@ -31,6 +31,18 @@ def test_no_command_finds_the_users_repository(project, name, in_git):
     assert project.shell(STATE) == before
 
 
+@pytest.mark.parametrize("loss", ["true", "rm -r .buildoff/sources",
+                                  "rm .buildoff/sources/git-packs/*.idx"])
+def test_copies_share_their_stored_files_and_each_restores_its_own(project, loss):
+    project.with_c_program().study(
+        build="git fsck && rm main.c work.c && git reset -q --hard && make").commit()
+    assert project.run().value("a") == 100
+    project.shell(f"{loss}; sed -i 's/COST 100/COST 80/' work.c")
+    assert project.run().value("a") == 80
+    packs = [path.stat().st_ino for path in project.path.glob(".buildoff/builds/*/git/**/*.pack")]
+    assert len(packs) == 2 and (packs[0] == packs[1]) == ("-r" not in loss)
+
+
 def test_a_hooks_variables_reach_no_command(project):
     main = Project(project.path / "main").with_c_program()
     main.study(build="git init -q dep && git -C dep add -A && git -C dep checkout -qb x && make",
