@@ -11,5 +11,6 @@ bool compile_watch_request(pid_t pid, const char *path);
 void compile_watch_open(pid_t pid, const char *path, bool writes);
 /* `pid` is about to ask about `path`. True if it is part of a compile and there is no such file. */
 bool compile_watch_misses(pid_t pid, const char *path);
-/* `pid` has begun to run a program. */
+/* `pid` is about to run a program. The parts of `gcc -pipe` get this far in their order, whereas
+ * they may be seen to have started in any. */
 void compile_watch_program(pid_t pid);

@@ -320,6 +320,8 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
         event = TRACE_READ;
     else if (event != TRACE_LOOK)
         compile_watch_open(pid, whole, event == TRACE_WRITE);
+    if (call->number == SYS_execve)
+        compile_watch_program(pid);
     if (frees_full_disk(call, whole))
         record(TRACE_FULL, whole);
     record(event, whole);
@@ -389,7 +391,6 @@ static void record_program(pid_t pid)
         return;
     record(TRACE_CODE, path);
     compilers_note_program(pid, path);
-    compile_watch_program(pid);
     record_end(pid, TRACE_EXEC);
     if (stat(path, &program) == 0 && (program.st_mode & (S_ISUID | S_ISGID)) &&
         stat(process, &self) == 0 && self.st_uid != 0) {

@@ -165,9 +165,10 @@ def test_whatever_a_compile_opens_is_seen(project, cc, header, name):
     assert compiled(project)[1] == (name != "../cost")
 
 
-@pytest.mark.parametrize("cc", ["gcc", "clang"])
-def test_a_header_that_the_assembler_reads_too_counts_whole(project, cc):
-    two_files(project, '#include "cost.h"\nint work(int n) { return *cost; }', cc=cc)
+@pytest.mark.parametrize("variant", [{}, {"cc": "clang"}, {"flags": "-pipe"}])
+def test_a_header_that_the_assembler_reads_too_counts_whole(project, variant):
+    two_files(project, '#include "cost.h"\nint work(int n) { return *cost; }',
+              variants={"a": variant})
     project.write({"cost.h": '#include "both.h"\n' + ASSEMBLED(r'".inc" "bin \"both.h\", 3, 1"')})
     for cost in (65, 66):
         assert project.write({"both.h": f"/* {chr(cost)} */\n"}).run().value("a") == cost
