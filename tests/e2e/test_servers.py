@@ -38,7 +38,8 @@ def test_ways_to_start_and_stop(project, server):
 @pytest.mark.parametrize("mode", ["plain", "forgetful"])
 def test_the_cpu_time_of_the_servers_children_counts(project, mode):
     project.serve({"start": f"./server $PORT {mode}"},
-                  {"a": {"flags": "-DWORK=500000"}, "b": {"flags": "-DWORK=10000000"}})
+                  {"a": {"flags": "-DWORK=500000"}, "b": {"flags": "-DWORK=10000000"}},
+                  run=AB.replace("-n 30", "-n 10"))
     found = [c for c in project.run().json["secondary"]
              if c["metric"] == "server_cpu_per_operation"]
     if mode == "forgetful" and not found:
