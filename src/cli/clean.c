@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "build/adoption.h"
-#include "build/work_folder.h"
+#include "building/adoption.h"
+#include "building/work_folder.h"
 #include "cli/workplace.h"
 
 Status command_clean(Options *options, GError **error)

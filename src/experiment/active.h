@@ -2,8 +2,8 @@
  * handed those that it works on. For this folder only. */
 #pragma once
 
-#include "build/cache.h"
-#include "build/layouts.h"
+#include "building/cache.h"
+#include "layout/layouts.h"
 #include "measure/first_run.h"
 #include "schedule/backend.h"
 

@@ -1,7 +1,7 @@
 #include "experiment/bolt_training.h"
 
 #include "base/progress.h"
-#include "build/bolting.h"
+#include "building/bolting.h"
 #include "experiment/training.h"
 #include "experiment/unwatched_code.h"
 #include "process/interrupt.h"

@@ -1,7 +1,7 @@
 /* Applies BOLT to a finished build: finds what training runs, counts it, and rearranges it. */
 #pragma once
 
-#include "build/recipe.h"
+#include "building/recipe.h"
 #include "process/launcher.h"
 
 /* Adds the files that training uses to `seen`. */

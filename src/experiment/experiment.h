@@ -2,7 +2,7 @@
  * everything going to the store. A variant that fails is a result, and no error. */
 #pragma once
 
-#include "build/proof.h"
+#include "building/proof.h"
 #include "experiment/plan.h"
 #include "experiment/task.h"
 #include "store/store.h"

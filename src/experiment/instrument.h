@@ -1,7 +1,7 @@
 /* Something that looks into each run of a round, such as a profiler. */
 #pragma once
 
-#include "build/layouts.h"
+#include "layout/layouts.h"
 #include "model/results.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "build/left_out.h"
+#include "building/left_out.h"
 #include "process/tool.h"
 
 #include <unistd.h>

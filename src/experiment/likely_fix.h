@@ -1,7 +1,7 @@
 /* What to tell of a workload that fails on a build. */
 #pragma once
 
-#include "build/recipe.h"
+#include "building/recipe.h"
 
 /* Adds it to `error`. */
 void quote_command(const char *command, GError **error);

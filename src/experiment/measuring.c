@@ -1,7 +1,7 @@
 #include "experiment/measuring.h"
 
 #include "base/progress.h"
-#include "build/own_files.h"
+#include "building/own_files.h"
 #include "experiment/own_pages.h"
 #include "experiment/relinking.h"
 #include "experiment/resuming.h"

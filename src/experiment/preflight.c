@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "build/stage.h"
+#include "building/stage.h"
 #include "experiment/likely_fix.h"
 #include "process/tool.h"
 

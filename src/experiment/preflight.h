@@ -1,7 +1,7 @@
 /* All that can be found wrong with a variant before it is built. */
 #pragma once
 
-#include "build/recipe.h"
+#include "building/recipe.h"
 #include "experiment/plan.h"
 
 /* Fails on what is sure to fail later: a compiler that cannot do what is asked, or a user, program,

@@ -1,7 +1,7 @@
 #include "experiment/preview.h"
 
 #include "base/files.h"
-#include "build/cache.h"
+#include "building/cache.h"
 #include "experiment/judging.h"
 #include "experiment/preflight.h"
 #include "process/interrupt.h"

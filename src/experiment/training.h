@@ -1,7 +1,7 @@
 /* Runs the workloads that a build trains on. */
 #pragma once
 
-#include "build/proof.h"
+#include "building/proof.h"
 #include "measure/first_run.h"
 
 /* Counting makes a program slower, above all one with threads. */

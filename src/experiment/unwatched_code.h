@@ -1,7 +1,7 @@
 /* Finds the code that a workload runs, where ptrace could not show it. */
 #pragma once
 
-#include "build/proof.h"
+#include "building/proof.h"
 #include "measure/first_run.h"
 
 /* Does nothing if the watch was whole. Else runs the workload again, and adds to the watch what

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/disassembly.h"
-#include "build/proof.h"
+#include "building/proof.h"
 #include "profiler/profile.h"
 
 /* Code that was inlined counts for the function that it came from, except in `symbol_bytes`. */

@@ -1,7 +1,7 @@
 #include "explain/program_code.h"
 
 #include "base/files.h"
-#include "build/relink.h"
+#include "building/relink.h"
 #include "helper/protocol.h"
 
 char *program_file_with_symbols(const Recipe *recipe, const Link *link, GError **error)

@@ -1,7 +1,7 @@
 /* A source file as its build compiled it. It asks that compiler what a header can see. */
 #pragma once
 
-#include "build/recipe.h"
+#include "building/recipe.h"
 #include "process/command.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
  * Within texts, a blank is a random word, so it passes through splitting and quoting unharmed. */
 #pragma once
 
-#include "build/recipe.h"
+#include "building/recipe.h"
 
 typedef struct Blanks Blanks;
 

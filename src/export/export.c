@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
-#include "build/events.h"
+#include "building/events.h"
 #include "export/folder.h"
 #include "export/parts.h"
 #include "process/command.h"

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/passwords.h"
 #include "base/words.h"
-#include "build/stage.h"
+#include "building/stage.h"
 
 static const char manual[] =
     "# An exported build\n\n"

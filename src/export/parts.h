@@ -1,7 +1,7 @@
 /* The files of an export that are generated. For this folder only. */
 #pragma once
 
-#include "build/proof.h"
+#include "building/proof.h"
 
 typedef struct {
     Arena *arena;

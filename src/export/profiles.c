@@ -1,8 +1,8 @@
 #include "export/parts.h"
 
 #include "base/files.h"
-#include "build/bolting.h"
-#include "build/events.h"
+#include "building/bolting.h"
+#include "building/events.h"
 #include "toolchain/bolt.h"
 
 /* With marks where the build's own path was, for build.sh to fill in. */

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "build/cache.h"
-#include "build/study_files.h"
+#include "building/cache.h"
+#include "building/study_files.h"
 #include "git/repository.h"
 
 static Strings *paths_named(const Recipe *recipe)

@@ -3,7 +3,7 @@
 #include "base/digest.h"
 #include "base/mark.h"
 #include "base/progress.h"
-#include "build/work_folder.h"
+#include "building/work_folder.h"
 #include "process/interrupt.h"
 #include "remote/connection.h"
 #include "remote/pack.h"

@@ -7,9 +7,9 @@
 #include "base/password_files.h"
 #include "base/progress.h"
 #include "base/seal.h"
-#include "build/source.h"
-#include "build/unpack.h"
-#include "build/work_folder.h"
+#include "building/source.h"
+#include "building/unpack.h"
+#include "building/work_folder.h"
 #include "git/trees.h"
 #include "process/tool.h"
 

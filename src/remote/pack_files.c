@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "build/source.h"
-#include "build/study_files.h"
+#include "building/source.h"
+#include "building/study_files.h"
 #include "git/repository.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "build/events.h"
+#include "building/events.h"
 #include "toolchain/bolt.h"
 
 #define OWN_PROMISE 4 /* of what the study adds, and of another compiler */

@@ -1,7 +1,7 @@
 /* What tuning may change about a build, and the workloads that it goes by. */
 #pragma once
 
-#include "build/proof.h"
+#include "building/proof.h"
 
 /* A build may have any number of the first two kinds, and one of each other. */
 typedef enum {

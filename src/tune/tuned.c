@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/mark.h"
-#include "build/work_folder.h"
+#include "building/work_folder.h"
 
 json_t *tuned_variant_keys(const Variant *variant, const Variant *base)
 {

@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/mark.h"
 #include "base/seal.h"
-#include "build/inputs.h"
+#include "building/inputs.h"
 #include "model/results.h"
 #include "model/study.h"
 #include "process/environment.h"
