@@ -1,9 +1,9 @@
 #include "cli/commands.h"
 
+#include "advise/advice.h"
 #include "base/files.h"
 #include "base/seal.h"
 #include "cli/inquiry.h"
-#include "explain/advice.h"
 #include "process/interrupt.h"
 #include "report/explanation.h"
 

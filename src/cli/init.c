@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "study/starter.h"
+#include "init/starter.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #include "analysis/question.h"
 #include "host/engines.h"
 #include "model/study.h"
-#include "report/formats.h"
+#include "report/formats/formats.h"
 
 /* Options come in groups, and each command takes some of them. */
 enum {

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "report/explanation_parts.h"
+#include "report/formats/renderers.h"
 #include "report/provenance.h"
-#include "report/renderers.h"
 
 enum { MOST_LABELS = 4 };
 

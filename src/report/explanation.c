@@ -4,8 +4,8 @@
 #include "explain/path_name.h"
 #include "report/explanation_json.h"
 #include "report/explanation_parts.h"
+#include "report/formats/renderers.h"
 #include "report/provenance.h"
-#include "report/renderers.h"
 
 enum { MOST_FUNCTIONS = 15, CROSSOVER_PATHS = 6, IDLE_PATHS = 3 };
 

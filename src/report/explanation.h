@@ -1,8 +1,8 @@
 /* Explanations and advice, laid out. Their arenas own the results. */
 #pragma once
 
+#include "advise/suggestions.h"
 #include "explain/explanation.h"
-#include "explain/suggestions.h"
 #include "report/report.h"
 
 Report *report_explanation(const Explanation *explanation);

@@ -1,7 +1,7 @@
 #include "report/explanation_json.h"
 
 #include "explain/inquiry.h"
-#include "report/renderers.h"
+#include "report/formats/renderers.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 #include "report/hosts.h"
 
 #include "base/text.h"
+#include "report/formats/renderers.h"
 #include "report/parts.h"
 #include "report/phrases.h"
 #include "report/provenance.h"
-#include "report/renderers.h"
 
 #include <math.h>
 

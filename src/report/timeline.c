@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "model/command_line.h"
+#include "report/formats/renderers.h"
 #include "report/provenance.h"
-#include "report/renderers.h"
 #include "report/timeline_plots.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* C functions as people write them. */
-#include "explain/definition.h"
-#include "explain/moving.h"
+#include "advise/definition.h"
+#include "advise/moving.h"
 
 static void test_a_definition_is_taken_apart(void)
 {

@@ -8,7 +8,7 @@
 #include "profiler/callgrind.h"
 #include "reader/reader.h"
 #include "report/compose.h"
-#include "report/formats.h"
+#include "report/formats/formats.h"
 #include "store/read.h"
 #include "study/load.h"
 

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "report/compose.h"
-#include "report/formats.h"
+#include "report/formats/formats.h"
 #include "simulation.h"
 #include "store/read.h"
 
