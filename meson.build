@@ -14,9 +14,10 @@ endforeach
 # What an export builds with. The sources among them are the shim's own.
 exported_files = ['export/bolt.sh', 'export/build.sh', 'export/debian-rules.mk', 'export/package.sh',
   'export/preload.sh', 'export/profile.sh', 'export/shim.sh', 'export/training.sh',
-  'helper/profile_runtime.c', 'helper/protocol.h', 'helper/redirect_library.c']
-foreach name : ['cache_bars', 'ccache', 'compile', 'compile_profile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'support', 'tree_paths']
-  exported_files += ['helper/@0@.c'.format(name), 'helper/@0@.h'.format(name)]
+  'helper/profile/profile_runtime.c', 'helper/protocol.h', 'helper/support.c', 'helper/support.h',
+  'helper/redirect/redirect_library.c']
+foreach name : ['cache_bars', 'ccache', 'compile', 'compile_profile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'tree_paths']
+  exported_files += ['helper/shim/@0@.c'.format(name), 'helper/shim/@0@.h'.format(name)]
 endforeach
 
 add_project_arguments(
@@ -47,15 +48,17 @@ executable('buildoff-helper', helper_sources,
   install: true,
   install_dir: helper_folder)
 foreach name : ['clock', 'redirect']
-  shared_module('buildoff-' + name, 'src/helper/@0@_library.c'.format(name),
+  shared_module('buildoff-' + name, 'src/helper/@0@/@0@_library.c'.format(name),
     include_directories: includes,
     override_options: ['b_sanitize=none', 'optimization=2'],
     install: true,
     install_dir: helper_folder)
 endforeach
 foreach file : exported_files
-  configure_file(input: 'src' / file, output: '@PLAINNAME@', copy: true, install_dir: helper_folder)
+  install_data('src' / file, install_dir: helper_folder / 'sources' / import('fs').parent(file))
 endforeach
+# A buildoff that is not installed finds the same files through this link.
+run_command('ln', '-sfn', meson.project_source_root() / 'src', meson.project_build_root() / 'sources', check: true)
 
 library = declare_dependency(
   link_with: static_library('core', library_sources,

@@ -3,7 +3,8 @@
  * ccache finds an object by its source and headers. It misses a header that appears where the
  * compile sought one in vain, and whatever else the compiler opens. So a record of what builds were
  * seen to use goes with the cache, and changes its keys when one of those does. A compile that
- * opens such a file within the build, as by #embed, is kept from the cache by helper/ccache.c. */
+ * opens such a file within the build, as by #embed, is kept from the cache by helper/shim/ccache.c.
+ */
 #pragma once
 
 #include "building/shim_rules.h"

@@ -20,7 +20,8 @@ StageFlags *stage_flags(Arena *arena, const Recipe *recipe, Stage stage, GError 
         family->add_profile_use(toolchain, profile, flags);
     if (stage == STAGE_INSTRUMENTED) {
         family->add_instrumentation(toolchain, profile, flags);
-        if (!(flags->runtime = arena_take_text(arena, helper_file(PROFILE_RUNTIME, error))))
+        if (!(flags->runtime =
+                  arena_take_text(arena, helper_file("sources/" PROFILE_RUNTIME, error))))
             return NULL;
     }
     return flags;

@@ -3,7 +3,7 @@
 
 #include "building/recipe.h"
 
-#define PROFILE_RUNTIME "profile_runtime.c"
+#define PROFILE_RUNTIME "helper/profile/profile_runtime.c"
 
 typedef enum { STAGE_PLAIN, STAGE_INSTRUMENTED, STAGE_WITH_PROFILE } Stage;
 

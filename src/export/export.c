@@ -13,14 +13,13 @@
 static bool copy_scripts(const Export *export, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(EXPORTED_FILES, " ", -1);
-    g_autofree char *sources = path_join(export->folder, "helper");
-
     for (char **name = names; *name; name++) {
         bool is_script = g_str_has_suffix(*name, ".sh");
-        g_autofree char *from = helper_file(path_name(*name), error),
-                        *to =
-                            path_join(g_str_has_prefix(*name, "export/") ? export->folder : sources,
-                                      path_name(*name));
+        g_autofree char *installed = path_join("sources", *name),
+                        *from = helper_file(installed, error),
+                        *to = path_join(export->folder, g_str_has_prefix(*name, "export/")
+                                                            ? path_name(*name)
+                                                            : *name);
         if (!from || !file_copy_into_folders(from, to, error) ||
             (is_script && chmod(to, 0755) != 0 && !fail_errno(error, "cannot write %s", to)))
             return false;

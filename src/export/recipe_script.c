@@ -118,7 +118,7 @@ static void add_rule(const Script *script, const ShimRule *rule)
         g_string_append(script->text,
                         g_str_equal(rule->value, toolchain->cc) ? "\"$cc\"" : "\"$cxx\"");
     else if (rule->kind == RULE_RUNTIME)
-        g_string_append(script->text, "\"$here/helper/" PROFILE_RUNTIME "\"");
+        g_string_append(script->text, "\"$here/" PROFILE_RUNTIME "\"");
     else if (rule->kind == RULE_REAL_LINK && is_lto_job_count(rule->value))
         g_string_append_printf(script->text, "%.*s=\"$JOBS\"", (int)strcspn(rule->value, "="),
                                rule->value);

@@ -31,15 +31,12 @@ stand_in() {
 
 # It is the shim that built what was measured.
 compile_shim() {
-    local native sources=() file
+    local native sources=("$here"/helper/support.c "$here"/helper/shim/*.c)
     program "$cc" >/dev/null || die "the compiler $cc was not found"
     native=$(program "${CC_FOR_BUILD:-cc}") || native=$cc
-    for file in "$here"/helper/*.h; do
-        [ ! -e "${file%.h}.c" ] || sources+=("${file%.h}.c")
-    done
     # shellcheck disable=SC2015 # either failure has the same remedy
     "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/buildoff-helper" &&
-        "$native" -D_GNU_SOURCE -shared -fPIC -w -I"$here" "$here/helper/redirect_library.c" -o "$STATE/redirect.so" -ldl ||
+        "$native" -D_GNU_SOURCE -shared -fPIC -w -I"$here" "$here/helper/redirect/redirect_library.c" -o "$STATE/redirect.so" -ldl ||
         die "cannot compile the shim; set CC_FOR_BUILD to a compiler for this machine"
 }
 

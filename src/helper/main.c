@@ -1,5 +1,5 @@
-#include "helper/launcher.h"
-#include "helper/shim.h"
+#include "helper/launcher/launcher.h"
+#include "helper/shim/shim.h"
 #include "helper/support.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'keys', 'link_map', 'passwords', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
-    sources += files('../../src/helper/counters.c')
+    sources += files('../../src/helper/launcher/counters.c')
   elif name in ['reader', 'schedule', 'servers', 'steps', 'stopping']
     sources += 'simulation.c'
   endif

@@ -1,5 +1,5 @@
 /* Software events stand in for the hardware's, which virtual machines often lack. */
-#include "helper/counters.h"
+#include "helper/launcher/counters.h"
 
 #include <glib.h>
 #include <linux/perf_event.h>

@@ -1,0 +1,73 @@
+#include "helper/launcher/children.h"
+
+#include "helper/support.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t signalled[4096]; /* negative for a whole group */
+static size_t signalled_count;
+
+bool children_exist(void)
+{
+    siginfo_t info;
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+/* A shell does not pass signals on to the command that it waits for. */
+static bool is_shell(pid_t pid)
+{
+    char path[64], program[PATH_MAX] = "";
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return readlink(path, program, sizeof program - 1) > 0 &&
+           (has_suffix(program, "/sh") || has_suffix(program, "/dash") ||
+            has_suffix(program, "/bash"));
+}
+
+static bool is_first_signal(pid_t pid)
+{
+    for (size_t i = 0; i < signalled_count; i++)
+        if (signalled[i] == pid || signalled[i] == -getpgid(pid))
+            return false;
+    return true;
+}
+
+/* Safe against reused ids: a child's id stays taken until this process reaps it. */
+void children_signal_once(int signal)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        die("/proc is not mounted");
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid <= 0 || parent_of(pid) != getpid() || (signal != SIGKILL && !is_first_signal(pid)))
+            continue;
+        pid_t target = getpgid(pid) == pid && (signal == SIGKILL || is_shell(pid)) ? -pid : pid;
+        kill(target, signal);
+        if (signalled_count < COUNT_OF(signalled))
+            signalled[signalled_count++] = target;
+    }
+    closedir(processes);
+}
+
+void children_forget_signals(void)
+{
+    signalled_count = 0;
+}
+
+void children_kill_all(void)
+{
+    /* Each generation that dies hands its children to the launcher. */
+    while (children_exist()) {
+        children_signal_once(SIGKILL);
+        usleep(1000);
+        while (waitpid(-1, NULL, WNOHANG | __WALL) > 0)
+            continue;
+    }
+}
