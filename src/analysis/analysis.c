@@ -8,12 +8,12 @@
 
 #include <math.h>
 
-static Summary summarize_rows(const CellData *cell, const Column *column, Role role)
+static Summary summarize_rows(const CellData *cell, const Column *column, RoundKind kind)
 {
     g_autofree double *values = g_new(double, column->values->len + 1);
     size_t count = 0;
     for (guint i = 0; i < column->values->len; i++)
-        if ((!cell->rows || ROW(cell, i).role == role) && !isnan(VALUE(column, i)))
+        if ((!cell->rows || ROW(cell, i).kind == kind) && !isnan(VALUE(column, i)))
             values[count++] = VALUE(column, i);
     return summarize(values, count);
 }
@@ -23,8 +23,8 @@ static Summary summarize_column(const CellData *cell, const Column *column)
     if (column->count)
         return (Summary){column->count, column->mean, column->sd, NAN, NAN};
     Summary plain =
-        cell->design == DESIGN_LOCKSTEP ? summarize_rows(cell, column, ROLE_CHECK) : (Summary){0};
-    return plain.n ? plain : summarize_rows(cell, column, ROLE_MEASURE);
+        cell->design == DESIGN_LOCKSTEP ? summarize_rows(cell, column, ROUND_CHECK) : (Summary){0};
+    return plain.n ? plain : summarize_rows(cell, column, ROUND_MEASURE);
 }
 
 static void level_measurements(const Finding *finding)
@@ -36,7 +36,7 @@ static void level_measurements(const Finding *finding)
         Pair pair = {finding->cell, first->column, measurement->column};
         if (pair_checks_disagree(pair, CHECKS_DISAGREE))
             return;
-        shares[measurement_index] = pair_estimate(pair, ROLE_MEASURE).trimmed.value;
+        shares[measurement_index] = pair_estimate(pair, ROUND_MEASURE).trimmed.value;
         level += (log(measurement->summary.mean) - shares[measurement_index]) /
                  finding->measurements->len;
     }
@@ -49,7 +49,7 @@ static Ratio span_checks(Ratio ratio, Pair pair)
 {
     if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
         return ratio;
-    Ratio plain = ratio_from_log(pair_estimate(pair, ROLE_CHECK).trimmed, CONFIDENCE);
+    Ratio plain = ratio_from_log(pair_estimate(pair, ROUND_CHECK).trimmed, CONFIDENCE);
     return (Ratio){ratio.ratio, fmin(ratio.low, plain.low), fmax(ratio.high, plain.high), ratio.p};
 }
 
@@ -61,7 +61,7 @@ static Ratio paired_ratio(Pair pair, Estimate estimate)
 Ratio analyse_pair(Pair pair)
 {
     return ratio_widen(
-        paired_ratio(pair, pair_estimate(pair, ROLE_MEASURE).trimmed),
+        paired_ratio(pair, pair_estimate(pair, ROUND_MEASURE).trimmed),
         hypot(steps_doubt(pair.cell, pair.baseline, pair.variant), pair_page_doubt(pair)),
         CONFIDENCE);
 }
@@ -79,7 +79,7 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
                                .seconds_to_settle = NAN,
                                .trained = strings_have(result->trained_on, cell->workload)};
     if (cell->rows) {
-        comparison->paired = pair_estimate(comparison_pair(comparison), ROLE_MEASURE);
+        comparison->paired = pair_estimate(comparison_pair(comparison), ROUND_MEASURE);
         comparison->ratio = paired_ratio(comparison_pair(comparison), comparison->paired.trimmed);
         comparison->luck = pair_luck(comparison_pair(comparison));
         comparison->page_doubt = pair_page_doubt(comparison_pair(comparison));

@@ -14,8 +14,9 @@ DEFINE_LIST(CaseList, Case)
 
 static bool is_usable(const Series *series, const Round *round)
 {
-    return round->role == ROLE_CHECK ? series->design == DESIGN_LOCKSTEP
-                                     : round->role != ROLE_PROBE && round->design == series->design;
+    return round->kind == ROUND_CHECK
+               ? series->design == DESIGN_LOCKSTEP
+               : round->kind != ROUND_PROBE && round->design == series->design;
 }
 
 /* Under lockstep a tail comes from the plain rounds alone, which then count as interleaved ones. */
@@ -84,7 +85,7 @@ static void fill_row(const Series *series, const Round *round, guint row, GHashT
             Value value = sample->values[j];
             const Case *owner = g_hash_table_lookup(by_name, value.case_name);
             if (owner->data[value.metric] &&
-                (round->role == ROLE_CHECK || !is_from_checks(series, value.metric)))
+                (round->kind == ROUND_CHECK || !is_from_checks(series, value.metric)))
                 VALUE(AT(owner->data[value.metric]->columns, sample->variant), row) = value.value;
         }
     }
@@ -95,11 +96,11 @@ static GArray *make_rows(Dataset *dataset, const Series *series, bool from_check
     GArray *rows = arena_array(dataset->arena, sizeof(Row));
     for (guint i = 0; i < series->rounds->len; i++) {
         const Round *round = ROUND(series, i);
-        Role role = !from_checks                ? round->role
-                    : round->role == ROLE_CHECK ? ROLE_MEASURE
-                                                : ROLE_PROBE;
+        RoundKind kind = !from_checks                 ? round->kind
+                         : round->kind == ROUND_CHECK ? ROUND_MEASURE
+                                                      : ROUND_PROBE;
         if (is_usable(series, round))
-            g_array_append_val(rows, ((Row){role, round->layout, round->start}));
+            g_array_append_val(rows, ((Row){kind, round->layout, round->start}));
     }
     return rows;
 }

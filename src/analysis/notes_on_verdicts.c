@@ -41,7 +41,7 @@ static char *checks_disagree(const Analysis *analysis, const Comparison *compari
     if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
         return NULL;
     return g_strdup_printf("%s in whole runs, %s in slices",
-                           format_change(exp(pair_estimate(pair, ROLE_CHECK).trimmed.value)).text,
+                           format_change(exp(pair_estimate(pair, ROUND_CHECK).trimmed.value)).text,
                            format_change(comparison->ratio.ratio).text);
 }
 

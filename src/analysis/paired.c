@@ -20,7 +20,7 @@ static bool is_relinked(const CellData *cell, const Column *column)
 typedef enum { BY_LAYOUT, BY_START } Grouping;
 
 /* A round with no kept servers has a start of its own. */
-static GArray *log_ratios(Pair pair, Role role, Role other_role, Grouping grouping)
+static GArray *log_ratios(Pair pair, RoundKind kind, RoundKind other_role, Grouping grouping)
 {
     GArray *ratios = g_array_new(false, false, sizeof(Grouped));
     for (guint i = 0; i < pair.cell->rows->len; i++) {
@@ -29,7 +29,7 @@ static GArray *log_ratios(Pair pair, Role role, Role other_role, Grouping groupi
         Grouped ratio = {
             grouping == BY_LAYOUT ? row.layout : start,
             log(VALUE(pair.variant, i) / (pair.baseline ? VALUE(pair.baseline, i) : 1))};
-        if ((row.role == role || row.role == other_role) && isfinite(ratio.value))
+        if ((row.kind == kind || row.kind == other_role) && isfinite(ratio.value))
             g_array_append_val(ratios, ratio);
     }
     return ratios;
@@ -57,16 +57,16 @@ static GArray *means_of_groups(GArray *ratios)
     return means;
 }
 
-GArray *pair_units(Pair pair, Role role)
+GArray *pair_units(Pair pair, RoundKind kind)
 {
     return means_of_groups(
-        log_ratios(pair, role, role, count_relinked(pair) ? BY_LAYOUT : BY_START));
+        log_ratios(pair, kind, kind, count_relinked(pair) ? BY_LAYOUT : BY_START));
 }
 
-PairedEstimate pair_estimate(Pair pair, Role role)
+PairedEstimate pair_estimate(Pair pair, RoundKind kind)
 {
-    g_autoptr(GArray) ratios = log_ratios(pair, role, role, BY_START),
-                      units = pair_units(pair, role),
+    g_autoptr(GArray) ratios = log_ratios(pair, kind, kind, BY_START),
+                      units = pair_units(pair, kind),
                       starts = has_starts(pair) ? means_of_groups(g_array_copy(ratios)) : NULL;
     return (PairedEstimate){.trimmed = estimate_trimmed(DOUBLES(units), units->len),
                             .mean = estimate_mean(DOUBLES(units), units->len),
@@ -98,7 +98,7 @@ static Spread spread_if_known(GArray *ratios, int least_repeats)
 Spread pair_unit_spread(Pair pair)
 {
     g_autoptr(GArray) ratios =
-        log_ratios(pair, ROLE_MEASURE, ROLE_REPEAT, count_relinked(pair) ? BY_LAYOUT : BY_START);
+        log_ratios(pair, ROUND_MEASURE, ROUND_REPEAT, count_relinked(pair) ? BY_LAYOUT : BY_START);
     clip_outliers(ratios);
     return spread_if_known(ratios, LEAST_REPEATS);
 }
@@ -121,8 +121,8 @@ static GArray *starts_by_layout(const GArray *by_start, const GArray *by_layout)
  * beyond the noise of their rounds, is the luck of a start. */
 Luck pair_luck(Pair pair)
 {
-    g_autoptr(GArray) by_start = log_ratios(pair, ROLE_MEASURE, ROLE_REPEAT, BY_START),
-                      by_layout = log_ratios(pair, ROLE_MEASURE, ROLE_REPEAT, BY_LAYOUT);
+    g_autoptr(GArray) by_start = log_ratios(pair, ROUND_MEASURE, ROUND_REPEAT, BY_START),
+                      by_layout = log_ratios(pair, ROUND_MEASURE, ROUND_REPEAT, BY_LAYOUT);
     clip_outliers(by_start);
     g_autoptr(GArray) starts = starts_by_layout(by_start, by_layout);
     double rounds_per_start = (double)by_start->len / starts->len;
@@ -146,7 +146,7 @@ double pair_page_doubt(Pair pair)
     int unmoved = strings_have(cell->series->unmoved, pair.baseline->variant) +
                   strings_have(cell->series->unmoved, pair.variant->variant);
     /* A number that never varies is no time. */
-    return unmoved && pair_estimate(pair, ROLE_MEASURE).mean.error != 0
+    return unmoved && pair_estimate(pair, ROUND_MEASURE).mean.error != 0
                ? PAGE_LUCK_SD * sqrt(unmoved)
                : 0;
 }
@@ -155,8 +155,8 @@ bool pair_checks_disagree(Pair pair, double alpha)
 {
     if (pair.cell->design != DESIGN_LOCKSTEP)
         return false;
-    PairedEstimate sliced = pair_estimate(pair, ROLE_MEASURE),
-                   plain = pair_estimate(pair, ROLE_CHECK);
+    PairedEstimate sliced = pair_estimate(pair, ROUND_MEASURE),
+                   plain = pair_estimate(pair, ROUND_CHECK);
     Estimate gap = {plain.trimmed.value - sliced.trimmed.value,
                     hypot(plain.trimmed.error, sliced.trimmed.error),
                     fmin(plain.trimmed.df, sliced.trimmed.df)};

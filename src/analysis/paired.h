@@ -26,8 +26,8 @@ typedef struct {
 
 /* The independent log ratios: one for each layout where there is relinking, else one for each start
  * of kept servers, else one a round. */
-GArray *pair_units(Pair pair, Role role);
-PairedEstimate pair_estimate(Pair pair, Role role);
+GArray *pair_units(Pair pair, RoundKind kind);
+PairedEstimate pair_estimate(Pair pair, RoundKind kind);
 Luck pair_luck(Pair pair);
 /* The SD to allow for programs that stayed in the same physical memory in all rounds. */
 double pair_page_doubt(Pair pair);

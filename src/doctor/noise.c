@@ -35,7 +35,7 @@ static bool compare_with_itself(Design design, double seconds, Noise *noise, GEr
     g_autoptr(Dataset) dataset = dataset_from_session(store->session);
     const CellData *cell = AT(dataset->cells, 0);
     Estimate estimate =
-        pair_estimate((Pair){cell, AT(cell->columns, 0), AT(cell->columns, 1)}, ROLE_MEASURE)
+        pair_estimate((Pair){cell, AT(cell->columns, 0), AT(cell->columns, 1)}, ROUND_MEASURE)
             .trimmed;
     double least = cell->design == design
                        ? DETECTABLE * estimate.error * sqrt(cell->series->seconds / 60)

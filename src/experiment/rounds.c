@@ -75,7 +75,7 @@ static bool run_sliced(const Rounds *rounds, const ScheduledCell *cell, const Ro
         /* A run that fits in a slice is not stopped, and the probe has tried the rest. */
         if (ran)
             record(rounds, cell, plan->order[i],
-                   plan->role == ROLE_PROBE || entry->expected >= plan->slicing.seconds, &sample);
+                   plan->kind == ROUND_PROBE || entry->expected >= plan->slicing.seconds, &sample);
         double took = time_under_lockstep(&sample, plan->slicing);
         if (took > 0)
             entry->expected += learning_rate * (took - entry->expected);
@@ -107,7 +107,7 @@ static const Sample *find_bad_run(const Series *series, guint count)
 static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *plan, GError **error)
 {
     Rounds *rounds = data;
-    Round round = {.role = plan->role,
+    Round round = {.kind = plan->kind,
                    .design = plan->design,
                    .layout = plan->layout,
                    .start = plan->start,

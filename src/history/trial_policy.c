@@ -20,7 +20,7 @@ static Pair trial_pair(const TrialRounds *rounds, const Span *span, const CellDa
 
 static Estimate estimate_of(const TrialRounds *rounds, guint span, const CellData *data)
 {
-    return pair_estimate(trial_pair(rounds, AT(rounds->trial->spans, span), data), ROLE_MEASURE)
+    return pair_estimate(trial_pair(rounds, AT(rounds->trial->spans, span), data), ROUND_MEASURE)
         .trimmed;
 }
 
@@ -28,7 +28,7 @@ static Estimate estimate_of(const TrialRounds *rounds, guint span, const CellDat
 static bool span_is_settled(const TrialRounds *rounds, const Span *span, const CellData *data)
 {
     Pair pair = trial_pair(rounds, span, data);
-    PairedEstimate estimate = pair_estimate(pair, ROLE_MEASURE);
+    PairedEstimate estimate = pair_estimate(pair, ROUND_MEASURE);
     if (span->aim == AIM_NONE || (data->case_name && !estimate.rounds))
         return true;
     bool confirms = span->aim == AIM_CONFIRM;

@@ -186,7 +186,7 @@ static bool pair_up(Dataset *dataset, CellData *cell, GError **error)
     cell->design = DESIGN_INTERLEAVED;
     cell->rows = arena_array(dataset->arena, sizeof(Row));
     for (guint i = 0; i < first->values->len; i++)
-        g_array_append_val(cell->rows, ((Row){.role = ROLE_MEASURE}));
+        g_array_append_val(cell->rows, ((Row){.kind = ROUND_MEASURE}));
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include "model/results.h"
 
 typedef struct {
-    Role role;
+    RoundKind kind;
     int layout;
     int start; /* of the kept servers; 0 without any */
 } Row;

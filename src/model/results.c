@@ -5,7 +5,7 @@
 #include <math.h>
 
 const char *const chore_names[] = {"relinks", "starts", "warmups", NULL};
-const char *const role_names[] = {"measure", "check", "repeat", "probe", NULL};
+const char *const round_kind_names[] = {"measure", "check", "repeat", "probe", NULL};
 
 Results *results_new(void)
 {
@@ -159,7 +159,7 @@ void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *form
 
 bool series_counts(const Series *series, const Round *round)
 {
-    return round->role == ROLE_MEASURE && round->design == series->design;
+    return round->kind == ROUND_MEASURE && round->design == series->design;
 }
 
 void series_add_round(Series *series, Round round)

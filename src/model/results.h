@@ -47,12 +47,12 @@ typedef struct {
 } Machine;
 
 typedef enum {
-    ROLE_MEASURE,
-    ROLE_CHECK,  /* a plain round under lockstep */
-    ROLE_REPEAT, /* a layout measured again, to tell its luck from noise */
-    ROLE_PROBE,
-} Role;
-extern const char *const role_names[];
+    ROUND_MEASURE,
+    ROUND_CHECK,  /* a plain round under lockstep */
+    ROUND_REPEAT, /* a layout measured again, to tell its luck from noise */
+    ROUND_PROBE,
+} RoundKind;
+extern const char *const round_kind_names[];
 
 /* How a round is run under lockstep. */
 typedef struct {
@@ -70,7 +70,7 @@ extern const char *const chore_names[];
 /* Every variant run once. */
 typedef struct {
     int number; /* within its series */
-    Role role;
+    RoundKind kind;
     Design design;
     int layout;
     int start;      /* of its kept servers, counted within the series; 0 without any */

@@ -147,7 +147,7 @@ static void add_samples(PlotSeries *series, const CellData *cell, const Column *
     for (guint start = 0; start < count; start += stretch) {
         double least = NAN, greatest = NAN;
         for (guint i = start; i < MIN(count, start + stretch); i++) {
-            bool counts = !cell->rows || ROW(cell, i).role == ROLE_MEASURE;
+            bool counts = !cell->rows || ROW(cell, i).kind == ROUND_MEASURE;
             least = counts ? fmin(least, VALUE(column, i)) : least;
             greatest = counts ? fmax(greatest, VALUE(column, i)) : greatest;
         }
@@ -186,7 +186,7 @@ static void plot_layouts(Report *report, const Finding *finding)
                              finding->cell->label),
                 change_label(report, finding->cell), NULL);
         PlotSeries *series = add_row(report, plot, comparison);
-        g_autoptr(GArray) units = pair_units(comparison_pair(comparison), ROLE_MEASURE);
+        g_autoptr(GArray) units = pair_units(comparison_pair(comparison), ROUND_MEASURE);
         for (guint i = 0; i < MIN(units->len, MOST_DOTS / finding->comparisons->len); i++)
             add_point(series, (Point){percent(exp(DOUBLES(units)[i])), 0, NAN, NAN});
     }

@@ -37,7 +37,7 @@ typedef struct {
 DEFINE_LIST(ScheduledCellList, ScheduledCell)
 
 typedef struct {
-    Role role;
+    RoundKind kind;
     Design design;
     int layout, start;
     Slicing slicing;         /* under lockstep */

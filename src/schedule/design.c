@@ -33,44 +33,44 @@ Slicing design_slicing(const Schedule *schedule, const ScheduledCell *cell)
 
 static bool follows_probe(const Series *series)
 {
-    return series->rounds->len && ROUND(series, series->rounds->len - 1)->role == ROLE_PROBE;
+    return series->rounds->len && ROUND(series, series->rounds->len - 1)->kind == ROUND_PROBE;
 }
 
 /* A probe magnifies what slicing could get wrong. */
-static Slicing slicing_for(const Schedule *schedule, const ScheduledCell *cell, Role role,
+static Slicing slicing_for(const Schedule *schedule, const ScheduledCell *cell, RoundKind kind,
                            int running)
 {
     Slicing slicing = design_slicing(schedule, cell);
-    if (role == ROLE_PROBE && !slicing.on_one_cpu)
+    if (kind == ROUND_PROBE && !slicing.on_one_cpu)
         slicing.seconds = SWITCHING_SLICE_SECONDS;
-    if (role == ROLE_PROBE && cell->prints_any_number && running < 1 + STOPPED_SLICES)
+    if (kind == ROUND_PROBE && cell->prints_any_number && running < 1 + STOPPED_SLICES)
         slicing.pause_slices = 1;
     return slicing;
 }
 
-static bool run_round(const Schedule *schedule, ScheduledCell *cell, Role role, int layout,
+static bool run_round(const Schedule *schedule, ScheduledCell *cell, RoundKind kind, int layout,
                       GError **error)
 {
     const Series *series = cell->state.series;
     int variants = (int)series->variants->len;
     g_autofree int *order = g_new(int, variants);
-    RoundPlan plan = {.role = role,
-                      .design = role == ROLE_CHECK   ? DESIGN_INTERLEAVED
-                                : role == ROLE_PROBE ? DESIGN_LOCKSTEP
-                                                     : series->design,
+    RoundPlan plan = {.kind = kind,
+                      .design = kind == ROUND_CHECK   ? DESIGN_INTERLEAVED
+                                : kind == ROUND_PROBE ? DESIGN_LOCKSTEP
+                                                      : series->design,
                       .layout = layout,
                       .start = cell->start,
                       .order = order};
     /* The rounds that count are balanced among themselves. */
     balanced_order(series->seed, cell->state.label,
-                   role == ROLE_MEASURE ? series->counted : (int)series->rounds->len, order,
+                   kind == ROUND_MEASURE ? series->counted : (int)series->rounds->len, order,
                    variants);
     for (int i = 0; i < variants; i++)
         if (!cell->state.out[order[i]])
             order[plan.count++] = order[i];
-    plan.slicing = slicing_for(schedule, cell, role, plan.count);
+    plan.slicing = slicing_for(schedule, cell, kind, plan.count);
     g_autofree double *stretches = NULL;
-    if (role == ROLE_PROBE && !plan.slicing.on_one_cpu) {
+    if (kind == ROUND_PROBE && !plan.slicing.on_one_cpu) {
         plan.stretches = stretches = g_new(double, variants);
         for (int i = 0; i < variants; i++)
             stretches[i] = switching_stretch(follows_probe(series), i);
@@ -105,12 +105,12 @@ static bool probe(const Schedule *schedule, ScheduledCell *cell, int layout, GEr
     progress(PROGRESS_STATUS, "probing %s", cell->state.label);
     for (int try = 0; try < (series->seconds < CHEAP_PROBING_SECONDS ? most_tries : PROBE_TRIES);
          try++) {
-        if (!run_round(schedule, cell, ROLE_CHECK, layout, error))
+        if (!run_round(schedule, cell, ROUND_CHECK, layout, error))
             return false;
         int probes = evidence_allows_one_cpu(cell) ? 1 : SWITCHING_PROBES;
         for (int i = 0; i < probes && !evidence_shows_waiting(cell) && !evidence_objection(cell);
              i++)
-            if (!run_round(schedule, cell, ROLE_PROBE, layout, error))
+            if (!run_round(schedule, cell, ROUND_PROBE, layout, error))
                 return false;
         if ((objection = evidence_objection(cell)) || !(objection = evidence_doubt(cell)))
             break;
@@ -165,19 +165,19 @@ static bool has_plain_round(const Series *series)
     return false;
 }
 
-bool design_run(const Schedule *schedule, ScheduledCell *cell, Role role, int layout,
+bool design_run(const Schedule *schedule, ScheduledCell *cell, RoundKind kind, int layout,
                 GError **error)
 {
     const Series *series = cell->state.series;
-    if (!run_round(schedule, cell, role, layout, error))
+    if (!run_round(schedule, cell, kind, layout, error))
         return false;
     if (series->design != DESIGN_LOCKSTEP)
         return true;
     const char *reason = evidence_objection(cell);
     /* A series that was spared the probes has yet to show what its plain runs do. */
     if (reason && !has_plain_round(series))
-        return design_run(schedule, cell, ROLE_CHECK, layout, error);
-    if (!reason && schedule->design == DESIGN_AUTO && role == ROLE_CHECK) {
+        return design_run(schedule, cell, ROUND_CHECK, layout, error);
+    if (!reason && schedule->design == DESIGN_AUTO && kind == ROUND_CHECK) {
         reason = evidence_contradiction(cell);
         cell->wants_checks = evidence_wants_checks(cell);
     }

@@ -219,8 +219,8 @@ static Estimate estimate_slicing_cost(const Series *series, int position)
         const Round *sliced = ROUND(series, i - 1), *plain = ROUND(series, i);
         double change = log(cost_of(series, series_sample(series, sliced, position)) /
                             cost_of(series, series_sample(series, plain, position)));
-        if (plain->role == ROLE_CHECK && sliced->design == DESIGN_LOCKSTEP &&
-            sliced->role != ROLE_PROBE && isfinite(change))
+        if (plain->kind == ROUND_CHECK && sliced->design == DESIGN_LOCKSTEP &&
+            sliced->kind != ROUND_PROBE && isfinite(change))
             g_array_append_val(changes, change);
     }
     return estimate_trimmed(DOUBLES(changes), changes->len);

@@ -77,13 +77,13 @@ static bool advance(const Loop *loop, ScheduledCell *cell, bool may_repeat, GErr
     const Policy *policy = &schedule->policy;
     const Series *series = cell->state.series;
     policy->announce(policy->data, loop->states, &cell->state);
-    if (!design_run(schedule, cell, ROLE_MEASURE, loop->layout, error))
+    if (!design_run(schedule, cell, ROUND_MEASURE, loop->layout, error))
         return false;
     if (!policy->screens && may_repeat && is_repeat_due(schedule, cell) &&
-        !design_run(schedule, cell, ROLE_REPEAT, loop->layout, error))
+        !design_run(schedule, cell, ROUND_REPEAT, loop->layout, error))
         return false;
     if (!policy->screens && series->design == DESIGN_LOCKSTEP && is_check_due(cell) &&
-        !design_run(schedule, cell, ROLE_CHECK, loop->layout, error))
+        !design_run(schedule, cell, ROUND_CHECK, loop->layout, error))
         return false;
     review(loop, cell);
     return try_slices_if_due(loop, cell, error);
@@ -126,7 +126,7 @@ static void count_start(ScheduledCell *cell)
 }
 
 /* The cells that share the setup of `first` go together, so that only their servers need be up. */
-static bool visit_setup(const Loop *loop, const ScheduledCell *first, Role role, int rounds,
+static bool visit_setup(const Loop *loop, const ScheduledCell *first, RoundKind kind, int rounds,
                         GError **error)
 {
     const Backend *backend = &loop->schedule->backend;
@@ -145,8 +145,8 @@ static bool visit_setup(const Loop *loop, const ScheduledCell *first, Role role,
     for (int round = 0; round < rounds; round++)
         EACH (ScheduledCell, cell, cells)
             if (!cell->state.done &&
-                !(role == ROLE_REPEAT
-                      ? design_run(loop->schedule, cell, role, loop->layout, error)
+                !(kind == ROUND_REPEAT
+                      ? design_run(loop->schedule, cell, kind, loop->layout, error)
                       : advance(loop, cell, rounds == 1 && !cell->has_server, error)))
                 return false;
     return !first->keeps_servers || backend->stop_servers(backend->data, first, error);
@@ -160,8 +160,8 @@ static bool restart_if_due(const Loop *loop, const ScheduledCell *cell, int roun
     if (!cell->keeps_servers || policy->screens || !count_open(loop, cell->setup) ||
         !visit_restarts(loop->layout) || loop->schedule->layouts != AUTOMATIC)
         return true;
-    return visit_setup(loop, cell, policy->rounds == AUTOMATIC ? ROLE_MEASURE : ROLE_REPEAT, rounds,
-                       error);
+    return visit_setup(loop, cell, policy->rounds == AUTOMATIC ? ROUND_MEASURE : ROUND_REPEAT,
+                       rounds, error);
 }
 
 static bool visit_layout(Loop *loop, GError **error)
@@ -172,7 +172,7 @@ static bool visit_layout(Loop *loop, GError **error)
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     EACH (const ScheduledCell, cell, loop->cells)
         if (!cell->state.done && table_put(visited, cell->setup, NULL) &&
-            !(visit_setup(loop, cell, ROLE_MEASURE, rounds, error) &&
+            !(visit_setup(loop, cell, ROUND_MEASURE, rounds, error) &&
               restart_if_due(loop, cell, rounds, error)))
             return false;
     return true;

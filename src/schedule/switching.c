@@ -36,7 +36,7 @@ static double busy_cpus(const Series *series, int position)
     double cpu = 0, wall = 0;
     for (guint i = 0; i < series->rounds->len; i++) {
         const Sample *sample = series_sample(series, ROUND(series, i), position);
-        if (!sample || ROUND(series, i)->role != ROLE_PROBE)
+        if (!sample || ROUND(series, i)->kind != ROUND_PROBE)
             continue;
         cpu += sample_get(sample, METRIC_CPU_TIME) +
                fmax(0, sample_get(sample, METRIC_SERVER_CPU_TIME));
@@ -65,7 +65,7 @@ Switching switching_estimate(const Series *series)
     g_autoptr(GArray) slowdowns = g_array_new(false, false, sizeof(double));
     double widest = 0;
     for (guint i = 1; i < series->rounds->len; i++) {
-        if (ROUND(series, i - 1)->role != ROLE_PROBE || ROUND(series, i)->role != ROLE_PROBE)
+        if (ROUND(series, i - 1)->kind != ROUND_PROBE || ROUND(series, i)->kind != ROUND_PROBE)
             continue;
         double difference = 0;
         for (int position = 1; position < (int)series->variants->len; position++) {

@@ -39,7 +39,7 @@ static bool would_be_unclear(Estimate estimate, const Settings *settings, double
 
 static bool pair_is_settled(Pair pair, const Settings *settings, double tests)
 {
-    PairedEstimate estimate = pair_estimate(pair, ROLE_MEASURE);
+    PairedEstimate estimate = pair_estimate(pair, ROUND_MEASURE);
     if (pair.cell->case_name && !estimate.rounds) /* one side lacks it */
         return true;
     /* Counts hardly vary, and are slow to get. */
@@ -66,7 +66,7 @@ static bool case_is_settled(const Verdicts *verdicts, const CellData *data,
     if (running->len == 1) {
         Pair alone = {data, NULL, FIND(data->columns, variant, AT(running, 0)->name)};
         return !verdicts->times_one_alone ||
-               estimate_half_width(pair_estimate(alone, ROLE_MEASURE).trimmed, 0.95) <=
+               estimate_half_width(pair_estimate(alone, ROUND_MEASURE).trimmed, 0.95) <=
                    verdicts->settings.precision;
     }
     Settings settings = verdicts->settings;
@@ -90,7 +90,7 @@ static bool all_can_run(const CellState *cell, const Dataset *dataset, const Str
         EACH (const CellData, data, dataset->cells)
             can = can ||
                   (strings_have(open, data->case_name) &&
-                   pair_estimate((Pair){data, NULL, AT(data->columns, i)}, ROLE_MEASURE).rounds);
+                   pair_estimate((Pair){data, NULL, AT(data->columns, i)}, ROUND_MEASURE).rounds);
         if (!can)
             return false;
     }
@@ -202,7 +202,7 @@ static char *describe_widest(const Verdicts *verdicts, const CellState *cell)
                     continue;
                 Pair pair = {data, FIND(data->columns, variant, other->name),
                              FIND(data->columns, variant, variant->name)};
-                Ratio ratio = stopping_ratio(pair_estimate(pair, ROLE_MEASURE).trimmed,
+                Ratio ratio = stopping_ratio(pair_estimate(pair, ROUND_MEASURE).trimmed,
                                              verdicts->settings.rounds == AUTOMATIC);
                 if (ratio.high / ratio.low < MOST_SHOWN_SPAN &&
                     ratio.high / ratio.low >= widest.high / widest.low) {

@@ -29,7 +29,7 @@ static void add_spread(Experience *experience, const Series *series)
         for (guint i = 1; i < data->columns->len; i++) {
             Pair pair = {data, AT(data->columns, 0), AT(data->columns, i)};
             Spread spread = pair_unit_spread(pair);
-            visits = MAX(visits, pair_estimate(pair, ROLE_MEASURE).units);
+            visits = MAX(visits, pair_estimate(pair, ROUND_MEASURE).units);
             experience->noise += spread.repeats ? pow(spread.within_sd, 2) : 0;
             experience->luck += spread.repeats ? pow(spread.between_sd, 2) : 0;
         }

@@ -219,7 +219,7 @@ bool sample_from_record(json_t *record, Sample *sample)
 void round_to_record(const Round *round, json_t *record)
 {
     json_set(record, "round", json_integer(round->number));
-    json_set(record, "role", json_text(role_names[round->role]));
+    json_set(record, "role", json_text(round_kind_names[round->kind]));
     json_set(record, "design", json_text(design_names[round->design]));
     json_set(record, "layout", json_integer(round->layout));
     if (round->start)
@@ -234,12 +234,12 @@ void round_to_record(const Round *round, json_t *record)
 
 bool round_from_record(json_t *record, Round *round)
 {
-    int role = index_of(role_names, json_get_text(record, "role"));
+    int kind = index_of(round_kind_names, json_get_text(record, "role"));
     int design = index_of(design_names, json_get_text(record, "design"));
-    if (role < 0 || (design != DESIGN_LOCKSTEP && design != DESIGN_INTERLEAVED))
+    if (kind < 0 || (design != DESIGN_LOCKSTEP && design != DESIGN_INTERLEAVED))
         return false;
     *round = (Round){.number = json_get_int(record, "round", -1),
-                     .role = (Role)role,
+                     .kind = (RoundKind)kind,
                      .design = (Design)design,
                      .layout = json_get_int(record, "layout", 0),
                      .start = json_get_int(record, "start", 0),

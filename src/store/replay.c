@@ -239,7 +239,7 @@ static bool replay_round(Replay *replay, OpenSeries *open, json_t *record)
         return false;
     round.samples = open->count;
     Design known = open->series->design;
-    if (round.role == ROLE_MEASURE && round.design != known && known != DESIGN_INTERLEAVED)
+    if (round.kind == ROUND_MEASURE && round.design != known && known != DESIGN_INTERLEAVED)
         series_set_design(open->series, round.design, "(the reason is on a damaged line)", 0);
     if (round.samples && round.number == open->number)
         series_add_round(open->series, round);

@@ -82,7 +82,7 @@ Strings *race_harm(const SeriesList *all, double max_loss)
         EACH (const CellData, data, dataset->cells) {
             Estimate change =
                 pair_estimate((Pair){data, AT(data->columns, 0), AT(data->columns, 1)},
-                              ROLE_MEASURE)
+                              ROUND_MEASURE)
                     .trimmed;
             double doubt =
                 estimate_half_width(change, 1 - 2 * FALSE_ALARM / all->len / dataset->cells->len);

@@ -75,13 +75,13 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
         store_add_sample(simulation->store, cell->state.series, &sample);
     }
     store_end_round(simulation->store, cell->state.series,
-                    (Round){.role = plan->role,
+                    (Round){.kind = plan->kind,
                             .design = plan->design,
                             .layout = plan->layout,
                             .start = plan->start,
                             .seconds = 1,
                             .samples = (guint)plan->count});
-    return note(simulation, *role_names[plan->role], index);
+    return note(simulation, *round_kind_names[plan->kind], index);
 }
 
 static bool change_layout(void *data, int layout, GError **error)

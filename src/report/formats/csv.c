@@ -92,14 +92,14 @@ static void append_measurement(const char *start, const char *end, const CellDat
     append_numbers((double[]){summary.mean, NAN, NAN, summary.sd, (double)summary.n}, 5, out);
     g_string_append_printf(out, ",,,,,,,%s", end);
     for (guint i = 0; i < measurement->column->values->len; i++) {
-        Row row = cell->rows ? ROW(cell, i) : (Row){.role = ROLE_MEASURE};
+        Row row = cell->rows ? ROW(cell, i) : (Row){.kind = ROUND_MEASURE};
         double value = VALUE(measurement->column, i);
         if (isnan(value))
             continue;
-        g_string_append_c(g_string_append(g_string_append(out, start), row.role == ROLE_MEASURE
-                                                                           ? "sample"
-                                                                           : role_names[row.role]),
-                          ',');
+        g_string_append_c(
+            g_string_append(g_string_append(out, start),
+                            row.kind == ROUND_MEASURE ? "sample" : round_kind_names[row.kind]),
+            ',');
         append_numbers((double[]){value, i + 1, cell->series ? row.layout : (double)NAN}, 3, out);
         g_string_append(out, ",,,,,,,,," NO_ORIGIN "\n");
     }

@@ -56,7 +56,7 @@ static void append_finding(const Finding *finding, GHashTable *declared, GString
         const Column *column = measurement->column;
         for (guint i = 0; i < MAX(column->values->len, 1); i++) {
             double value = column->count ? column->mean : VALUE(column, i);
-            if (!isnan(value) && (!cell->rows || ROW(cell, i).role == ROLE_MEASURE))
+            if (!isnan(value) && (!cell->rows || ROW(cell, i).kind == ROUND_MEASURE))
                 g_string_append_printf(out, "%s 1 %.12g %s\n", name, value * scale, unit);
         }
     }
