@@ -254,6 +254,7 @@ library_sources = files(
   'model/command_line.c',
   'model/dataset.c',
   'model/judge.c',
+  'model/metric.c',
   'model/params.c',
   'model/results.c',
   'model/sample.c',

@@ -1,5 +1,6 @@
 #include "analysis/collect.h"
 
+#include "base/units.h"
 #include "model/judge.h"
 
 #include <math.h>
@@ -22,7 +23,7 @@ static bool is_usable(const Series *series, const Round *round)
 /* Under lockstep a tail comes from the plain rounds alone, which then count as interleaved ones. */
 static bool is_from_checks(const Series *series, MetricId metric)
 {
-    return series->design == DESIGN_LOCKSTEP && (TAILS & ONLY(metric));
+    return series->design == DESIGN_LOCKSTEP && metric_info[metric].is_tail;
 }
 
 static CellData *add_cell(Dataset *dataset, const Series *series, const char *case_name,
@@ -35,9 +36,9 @@ static CellData *add_cell(Dataset *dataset, const Series *series, const char *ca
     cell->case_name = case_name;
     g_autofree char *subject = cell_subject(cell);
     cell->label = arena_take_text(dataset->arena, params_label(subject, series->params));
-    cell->higher_is_better = own && series->higher_is_better;
+    cell->higher_is_better = own ? series->higher_is_better : unit_is_rate(cell->unit);
     cell->id = metric;
-    cell->secondary = !(series->judged & ONLY(metric));
+    cell->secondary = !series->judged.has[metric];
     cell->design = series->design == DESIGN_LOCKSTEP && !is_from_checks(series, metric)
                        ? DESIGN_LOCKSTEP
                        : DESIGN_INTERLEAVED;
@@ -69,7 +70,7 @@ static CaseList *find_cases(const Series *series, GHashTable *by_name)
                 table_put(by_name, value.case_name, found);
                 list_add(cases, found);
             }
-            found->present |= value.value > 0 ? ONLY(value.metric) : 0;
+            found->present.has[value.metric] |= value.value > 0;
         }
     }
     if (!cases->len)
@@ -113,13 +114,14 @@ static MetricSet choose_metrics(const Series *series, const CaseList *cases, con
     MetricSet wanted = series->judged;
     for (MetricId metric = 0; with_secondary && !series->simulated && metric < METRIC_COUNT;
          metric++)
-        wanted |= metric == METRIC_OWN || metric_info[metric].reported ? ONLY(metric) : 0;
+        wanted.has[metric] |= metric == METRIC_OWN || metric_info[metric].reported;
     if (one->name || cases->len == 1)
-        return one->present & wanted;
+        return metrics_in_both(one->present, wanted);
     wanted = series->judged;
     EACH (const Case, each, cases)
-        wanted &= each->name ? ~each->present : wanted;
-    return one->present & wanted;
+        if (each->name)
+            wanted = metrics_without(wanted, each->present);
+    return metrics_in_both(one->present, wanted);
 }
 
 static void add_series(Dataset *dataset, const Series *series, bool with_secondary)
@@ -130,11 +132,12 @@ static void add_series(Dataset *dataset, const Series *series, bool with_seconda
     EACH (Case, each, cases) {
         MetricSet metrics = choose_metrics(series, cases, each, with_secondary);
         for (MetricId metric = 0; metric < METRIC_COUNT; metric++) {
-            if (!(metrics & ONLY(metric)))
+            if (!metrics.has[metric])
                 continue;
             each->data[metric] = add_cell(dataset, series, each->name, metric,
                                           is_from_checks(series, metric) ? checks : rows);
-            if (!each->data[metric]->secondary && metric != judge_first(metrics & series->judged))
+            if (!each->data[metric]->secondary &&
+                metric != metrics_first(metrics_in_both(metrics, series->judged)))
                 cell_make_further(dataset, each->data[metric]);
         }
     }
@@ -175,19 +178,23 @@ char *series_failure(const Series *series, int position)
  * nothing. Only a run that was told to judge them has seen to that. */
 static MetricSet metrics_on_offer(const Series *series)
 {
-    const MetricSet of_process = ONLY(METRIC_CPU_TIME) | ONLY(METRIC_USER_TIME) |
-                                 ONLY(METRIC_PEAK_MEMORY) | ONLY(METRIC_INSTRUCTIONS) |
-                                 ONLY(METRIC_CYCLES);
-    MetricSet of_runs = 0, of_cases = 0;
+    MetricSet of_process = {{[METRIC_CPU_TIME] = true,
+                             [METRIC_USER_TIME] = true,
+                             [METRIC_PEAK_MEMORY] = true,
+                             [METRIC_INSTRUCTIONS] = true,
+                             [METRIC_CYCLES] = true}};
+    MetricSet of_runs = {0}, of_cases = {0};
     for (guint i = 0; i < series->samples->len; i++) {
-        of_runs |= sample_metrics(SAMPLE(series, i), false);
-        of_cases |= sample_metrics(SAMPLE(series, i), true);
+        of_runs = metrics_in_either(of_runs, sample_metrics(SAMPLE(series, i), false));
+        of_cases = metrics_in_either(of_cases, sample_metrics(SAMPLE(series, i), true));
     }
-    MetricSet metrics = of_runs | of_cases;
+    MetricSet metrics = metrics_in_either(of_runs, of_cases);
     if (series->simulated)
-        metrics &= ONLY(METRIC_INSTRUCTIONS);
-    bool doubtful = of_cases || (metrics & ONLY(METRIC_SERVER_CPU_TIME));
-    return doubtful ? metrics & (~of_process | of_cases | series->judged) : metrics;
+        metrics = metrics_in_both(metrics, metrics_only(METRIC_INSTRUCTIONS));
+    if (!metrics_any(of_cases) && !metrics.has[METRIC_SERVER_CPU_TIME])
+        return metrics;
+    return metrics_without(
+        metrics, metrics_without(of_process, metrics_in_either(of_cases, series->judged)));
 }
 
 bool session_rejudge(const Session *session, const Question *question, GError **error)
@@ -196,19 +203,21 @@ bool session_rejudge(const Session *session, const Question *question, GError **
     EACH (const Series, series, session->series)
         offers[series_index] = metrics_on_offer(series);
     EACH (Series, series, session->series) {
-        MetricSet wanted = 0, offered = 0;
+        MetricSet wanted = {0}, offered = {0};
         if (!question->judged->len || !question_wants_workload(question, series->workload))
             continue;
         if (!judge_parse(question->judged, series->metric, &wanted, error))
             return false;
         EACH (const Series, other, session->series)
-            offered |= g_str_equal(other->workload, series->workload) ? offers[other_index] : 0;
-        if (offered && (wanted & ~offered))
+            if (g_str_equal(other->workload, series->workload))
+                offered = metrics_in_either(offered, offers[other_index]);
+        MetricSet lacking = metrics_without(wanted, offered);
+        if (metrics_any(offered) && metrics_any(lacking))
             return fail(error,
                         "the stored runs of %s cannot be judged by %s; measure with 'buildoff run "
                         "--judge', or choose another --workload",
-                        series->workload, metric_info[judge_first(wanted & ~offered)].name);
-        series->judged = wanted & offers[series_index];
+                        series->workload, metric_info[metrics_first(lacking)].name);
+        series->judged = metrics_in_both(wanted, offers[series_index]);
     }
     return true;
 }

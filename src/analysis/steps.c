@@ -74,7 +74,7 @@ static double last_digit_used(const GArray *values)
 /* Digits that are printed, but are always zero, tell nothing. 0 for what was not printed. */
 static double last_digit(const CellData *cell, const Column *column, double used)
 {
-    if (!cell->series || cell->case_name || metric_is_latency(cell->id) ||
+    if (!cell->series || cell->case_name || metric_info[cell->id].is_latency ||
         g_str_equal(cell->metric, metric_info[METRIC_LATENCY].name))
         return used;
     if (cell->id != METRIC_OWN)

@@ -325,7 +325,7 @@ static bool count_instructions(Experiment *experiment, Verdicts *verdicts, GErro
     bool counts = false, times = false;
     EACH (const ActiveCell, cell, experiment->cells) {
         counts |= cell->counts;
-        times |= cell->judged != 0;
+        times |= metrics_any(cell->judged);
     }
     if (!counts)
         return true;

@@ -3,8 +3,6 @@
 #include "model/judge.h"
 #include "profiler/callgrind.h"
 
-#define OF_CPU (ONLY(METRIC_CPU_TIME) | ONLY(METRIC_USER_TIME) | ONLY(METRIC_CYCLES))
-
 static bool refuse(const Workload *workload, MetricId metric, const char *advice, GError **error)
 {
     return fail(error, "%s cannot be judged by %s: %s", workload->name,
@@ -15,8 +13,10 @@ static bool refuse(const Workload *workload, MetricId metric, const char *advice
 static const char *objection(const Workload *workload, MetricId metric)
 {
     const ToolReader *tool = workload->metric.tool ? reader_find(workload->metric.tool) : NULL;
-    bool of_cpu = OF_CPU & ONLY(metric), is_suite = tool && tool->live == LIVE_CASES;
-    if (metric_is_latency(metric) && !tool)
+    bool of_cpu =
+             metric == METRIC_CPU_TIME || metric == METRIC_USER_TIME || metric == METRIC_CYCLES,
+         is_suite = tool && tool->live == LIVE_CASES;
+    if (metric_info[metric].is_latency && !tool)
         return "it comes from a load generator, so name one as the 'metric'; or make it the "
                "workload's own metric with 'match'";
     if (metric == METRIC_SERVER_CPU_PER_OPERATION && !workload->server)
@@ -54,14 +54,14 @@ static bool check_counting(const char *label, GError **error)
 
 bool judging_check(const Question *question, const Workload *workload, GError **error)
 {
-    MetricSet judged = 0;
+    MetricSet judged = {0};
     if (!parse_judged(question, workload, &judged, error))
         return false;
     for (MetricId metric = METRIC_OWN + 1; metric < METRIC_COUNT; metric++)
-        if ((judged & ONLY(metric)) && objection(workload, metric))
+        if (judged.has[metric] && objection(workload, metric))
             return refuse(workload, metric, objection(workload, metric), error);
     /* Any other workload may get by with the hardware's counters. */
-    return !(judged & ONLY(METRIC_INSTRUCTIONS)) || !(workload->server || workload->metric.tool) ||
+    return !judged.has[METRIC_INSTRUCTIONS] || !(workload->server || workload->metric.tool) ||
            check_counting(workload->name, error);
 }
 
@@ -77,8 +77,8 @@ static bool settle_rate(Store *store, const Question *question, ActiveCell *cell
     if (strings_have(question_judged(question, workload), workload->metric.name))
         return refuse(workload, METRIC_OWN,
                       "it is held at a fixed rate, which is a setting; judge latency", error);
-    if (cell->judged & ONLY(METRIC_LATENCY))
-        cell->judged = (cell->judged & ~ONLY(METRIC_LATENCY)) | ONLY(METRIC_OWN);
+    cell->judged.has[METRIC_OWN] |= cell->judged.has[METRIC_LATENCY];
+    cell->judged.has[METRIC_LATENCY] = false;
     store_add_note(store, "fixed-rate",
                    "%s is held at a fixed rate, so its latency is compared, and not its rate.",
                    workload->name);
@@ -88,27 +88,26 @@ static bool settle_rate(Store *store, const Question *question, ActiveCell *cell
 /* Those that the first run of some variant gave. */
 static MetricSet find_given(const ActiveCell *cell)
 {
-    MetricSet given = 0;
+    MetricSet given = {0};
     EACH (const CellVariant, entry, cell->variants) {
         const Sample *sample = first_run_sample(entry->first);
         MetricSet whole = sample_metrics(sample, false);
-        given |=
-            sample_metrics(sample, true) |
-            (cell->rules->is_suite && cell->rules->tool ? whole & ONLY(METRIC_PEAK_MEMORY) : whole);
+        if (cell->rules->is_suite && cell->rules->tool)
+            whole = metrics_in_both(whole, metrics_only(METRIC_PEAK_MEMORY));
+        given = metrics_in_either(given, metrics_in_either(whole, sample_metrics(sample, true)));
     }
     return given;
 }
 
 static bool settle_counting(Store *store, ActiveCell *cell, MetricSet given, GError **error)
 {
-    const MetricSet instructions = ONLY(METRIC_INSTRUCTIONS);
     /* The hardware's counters follow only the run itself, and count all that it does. */
-    if (!(cell->judged & instructions) ||
-        ((given & instructions) && !cell->cell.workload->server && !cell->rules->tool))
+    if (!cell->judged.has[METRIC_INSTRUCTIONS] ||
+        (given.has[METRIC_INSTRUCTIONS] && !cell->cell.workload->server && !cell->rules->tool))
         return true;
     if (!cell->counts && !check_counting(cell->cell.label, error))
         return false;
-    cell->judged &= ~instructions;
+    cell->judged.has[METRIC_INSTRUCTIONS] = false;
     cell->counts = true;
     store_add_note(store, "instructions",
                    "Instructions were counted by valgrind. Such counts cannot see cache misses, "
@@ -144,15 +143,15 @@ bool judging_settle(Store *store, const Question *question, ActiveCell *cell, GE
     MetricSet given = find_given(cell);
     if (!settle_rate(store, question, cell, error) || !settle_counting(store, cell, given, error))
         return false;
-    if (cell->judged & ONLY(METRIC_PEAK_MEMORY))
+    if (cell->judged.has[METRIC_PEAK_MEMORY])
         note_memory(store, cell);
-    if (!(cell->judged & ~given))
+    MetricId lacking = metrics_first(metrics_without(cell->judged, given));
+    if (lacking == METRIC_COUNT)
         return true;
-    MetricId lacking = judge_first(cell->judged & ~given);
     return refuse(
         workload, lacking,
-        metric_is_latency(lacking)   ? cell->rules->tool->latency_advice
-        : lacking == METRIC_CPU_TIME ? "its tool prints none for each benchmark"
+        metric_info[lacking].is_latency ? cell->rules->tool->latency_advice
+        : lacking == METRIC_CPU_TIME    ? "its tool prints none for each benchmark"
         : lacking == METRIC_CYCLES
             ? "this machine's kernel gives no hardware counters (see perf_event_paranoid); "
               "instructions and cpu_time need none"

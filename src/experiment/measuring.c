@@ -39,23 +39,26 @@ static Resuming resuming_for(const Measuring *measuring, const Task *task)
     return resuming;
 }
 
-/* 0 for a cell that the task passes over. */
+/* Empty for a cell that the task passes over. */
 static MetricSet judged_in(const Task *task, const ActiveCell *cell)
 {
     if (task->counts)
-        return cell->counts ? ONLY(METRIC_INSTRUCTIONS) : 0;
-    return task->instrument || (task->purpose && !task->only_judged && !cell->judged)
-               ? ONLY(METRIC_OWN)
+        return (MetricSet){.has[METRIC_INSTRUCTIONS] = cell->counts};
+    return task->instrument || (task->purpose && !task->only_judged && !metrics_any(cell->judged))
+               ? metrics_only(METRIC_OWN)
                : cell->judged;
 }
 
 static char *find_obstacle(const Task *task, const ActiveCell *cell, const CellVariantList *entries)
 {
-    const char *own = task->counts           ? "valgrind counts its instructions"
-                      : task->instrument     ? "it is being looked into"
-                      : cell->fixed_rate     ? "it is held at a fixed rate"
-                      : cell->judged & TAILS ? "slices would move the tail that is judged"
-                                             : NULL;
+    bool judges_a_tail = false;
+    for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
+        judges_a_tail |= cell->judged.has[metric] && metric_info[metric].is_tail;
+    const char *own = task->counts       ? "valgrind counts its instructions"
+                      : task->instrument ? "it is being looked into"
+                      : cell->fixed_rate ? "it is held at a fixed rate"
+                      : judges_a_tail    ? "slices would move the tail that is judged"
+                                         : NULL;
     return own ? g_strdup(own) : slicing_obstacle(entries);
 }
 
@@ -68,7 +71,7 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     EACH (const ActiveVariant, variant, variants) {
         list_add(entries, cell_variant(cell, variant));
         const FirstRun *first = AT(entries, variant_index)->first;
-        first->runner->judges_server_memory = cell->judged & ONLY(METRIC_PEAK_MEMORY);
+        first->runner->judges_server_memory = cell->judged.has[METRIC_PEAK_MEMORY];
         const Sample *sample = first_run_sample(first);
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),
                                            first->watch.run->idles, sample->output_hash};
@@ -107,7 +110,7 @@ static ScheduledCellList *schedule_cells(Arena *arena, const Measuring *measurin
         if (!variants->len || (task->cell && task->cell != &cell->cell) ||
             (task->workloads && !strings_have(task->workloads, cell->cell.workload->name)))
             continue;
-        if (!(resuming->judged = judged_in(task, cell)))
+        if (!metrics_any(resuming->judged = judged_in(task, cell)))
             continue;
         ScheduledCell *scheduled = schedule_cell(arena, resuming, task, cell, variants);
         list_add(cells, scheduled);
@@ -151,7 +154,7 @@ SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVa
     Resuming resuming = resuming_for(measuring, task);
     bool any = false;
     EACH (const ActiveCell, cell, measuring->cells)
-        any |= judged_in(task, cell) != 0;
+        any |= metrics_any(judged_in(task, cell));
     if (!any)
         return arena_list(measuring->arena);
     if (resuming.relinks && !relinking_prepare(measuring->arena, store, measuring->launcher,

@@ -55,9 +55,10 @@ static Inputs *gather_inputs(const Resuming *resuming, const ActiveCell *active,
                                     {"which builds are relinked", moved}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         inputs_add(inputs, given[i][0], given[i][1]);
-    g_autofree char *judged = g_strdup_printf("%u %d", resuming->judged, active->fixed_rate);
-    if (resuming->judged != ONLY(METRIC_OWN) || active->fixed_rate)
-        inputs_add(inputs, "what is judged", judged);
+    g_autoptr(Strings) metrics = metrics_names(resuming->judged);
+    g_autofree char *judged = strings_join(metrics, " ");
+    inputs_add(inputs, "what is judged", judged);
+    inputs_add(inputs, "whether its rate is fixed", active->fixed_rate ? "yes" : "no");
     inputs_add_variables(inputs, resuming->project->environment);
     return inputs;
 }

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-const MetricInfo usage_info[USAGE_KINDS] = {{"user_cpu", "s", true},
-                                            {"system_cpu", "s", true},
-                                            {"context_switches", "", true},
-                                            {"run_queue_delay", "s", true}};
+const MetricInfo usage_info[USAGE_KINDS] = {{.name = "user_cpu", .unit = "s"},
+                                            {.name = "system_cpu", .unit = "s"},
+                                            {.name = "context_switches", .unit = ""},
+                                            {.name = "run_queue_delay", .unit = "s"}};
 
-static const MetricId of_all[USAGE_KINDS] = {METRIC_SERVER_USER_TIME, METRIC_SERVER_SYSTEM_TIME,
-                                             METRIC_SERVER_CONTEXT_SWITCHES,
-                                             METRIC_SERVER_QUEUE_TIME},
+static const MetricId of_all[USAGE_KINDS] = {METRIC_STUDIED_USER_TIME, METRIC_STUDIED_SYSTEM_TIME,
+                                             METRIC_STUDIED_CONTEXT_SWITCHES,
+                                             METRIC_STUDIED_QUEUE_TIME},
                       of_run[USAGE_KINDS] = {METRIC_USER_TIME, METRIC_SYSTEM_TIME,
                                              METRIC_CONTEXT_SWITCHES, METRIC_QUEUE_TIME};
 

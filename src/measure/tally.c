@@ -75,7 +75,7 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
         sums[counter_metrics[i]] +=
             result->counters[i] < 0 ? (double)NAN : (double)result->counters[i];
     for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric == METRIC_OWN || metric == METRIC_OPERATIONS || metric_is_latency(metric))
+        if (metric == METRIC_OWN || metric == METRIC_OPERATIONS || metric_info[metric].is_latency)
             sums[metric] += outcome.values[metric];
     tally->output_hash += reading->out.hash;
     if (outcome.values[METRIC_RESOLUTION] > 0)
@@ -132,7 +132,7 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
     double *sums = tally->sums, wall = seconds_of(tally->ended_ns - tally->started_ns);
     sums[METRIC_WALL_TIME] = wall;
     for (MetricId id = 0; id < METRIC_COUNT; id++)
-        sums[id] /= metric_is_latency(id) ? tally->copies : 1;
+        sums[id] /= metric_info[id].is_latency ? tally->copies : 1;
     const CaseList *cases = tally->printed.cases;
     bool is_rate =
         metric->higher_is_better == YES || (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
@@ -168,7 +168,7 @@ bool sample_counts_operations(const Sample *sample, const Metric *metric)
 {
     return sample_get(sample, METRIC_OPERATIONS) > 0 ||
            (metric_is_printed(metric) && unit_is_rate(metric->unit) &&
-            !sample_metrics(sample, true));
+            !metrics_any(sample_metrics(sample, true)));
 }
 
 double sample_work(const Sample *sample, const Metric *metric)

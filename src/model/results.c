@@ -47,7 +47,7 @@ const char *results_new_id(Results *results)
 Series *series_new(Arena *arena)
 {
     Series *series = arena_make(arena, Series);
-    series->judged = ONLY(METRIC_OWN);
+    series->judged = metrics_only(METRIC_OWN);
     series->unmoved = arena_list(arena);
     series->rounds = arena_array(arena, sizeof(Round));
     series->samples = arena_keep(arena, samples_new(), (GDestroyNotify)g_array_unref);

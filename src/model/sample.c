@@ -2,53 +2,7 @@
 
 #include <math.h>
 
-G_STATIC_ASSERT(METRIC_COUNT <= 8 * sizeof(MetricSet));
-
 const char *const run_status_names[] = {"ok", "failed", "timeout", "invalid", "wrong-output", NULL};
-
-const MetricInfo metric_info[METRIC_COUNT] = {
-    [METRIC_OWN] = {"value", "", false},
-    [METRIC_WALL_TIME] = {"wall_time", "s", false},
-    [METRIC_CPU_TIME] = {"cpu_time", "s", true},
-    [METRIC_USER_TIME] = {"user_time", "s", false},
-    [METRIC_SYSTEM_TIME] = {"system_time", "s", false},
-    [METRIC_QUEUE_TIME] = {"queue_time", "s", false},
-    [METRIC_PEAK_MEMORY] = {"peak_memory", "B", true},
-    [METRIC_CONTEXT_SWITCHES] = {"context_switches", "", true},
-    [METRIC_INSTRUCTIONS] = {"instructions", "", true},
-    [METRIC_CYCLES] = {"cycles", "", true},
-    [METRIC_BRANCH_MISSES] = {"branch_misses", "", true},
-    [METRIC_LATENCY] = {"latency", "s", true},
-    [METRIC_P50] = {"p50", "s", true},
-    [METRIC_P95] = {"p95", "s", true},
-    [METRIC_P99] = {"p99", "s", true},
-    [METRIC_P99_9] = {"p99.9", "s", true},
-    [METRIC_OPERATIONS] = {"operations", "", false},
-    [METRIC_SERVER_CPU_TIME] = {"server_cpu_time", "s", false},
-    [METRIC_SERVER_CPU_PER_OPERATION] = {"server_cpu_per_operation", "s", true},
-    [METRIC_IDLE_TIME] = {"idle_time", "s", false},
-    [METRIC_THREADS] = {"threads", "", false},
-    [METRIC_RESOLUTION] = {"resolution", "", false},
-    [METRIC_WORK] = {"work", "", false},
-    [METRIC_SERVER_USER_TIME] = {"server_user_time", "s", false},
-    [METRIC_SERVER_SYSTEM_TIME] = {"server_system_time", "s", false},
-    [METRIC_SERVER_CONTEXT_SWITCHES] = {"server_context_switches", "", false},
-    [METRIC_SERVER_QUEUE_TIME] = {"server_queue_time", "s", false},
-
-};
-
-int metric_find(const char *name)
-{
-    for (int metric = 0; name && metric < METRIC_COUNT; metric++)
-        if (g_str_equal(metric_info[metric].name, name))
-            return metric;
-    return -1;
-}
-
-bool metric_is_latency(MetricId metric)
-{
-    return metric >= METRIC_LATENCY && metric <= METRIC_P99_9;
-}
 
 void sample_clear(Sample *sample)
 {
@@ -93,9 +47,9 @@ void sample_set(Sample *sample, MetricId metric, double value)
 
 MetricSet sample_metrics(const Sample *sample, bool of_cases)
 {
-    MetricSet metrics = 0;
+    MetricSet metrics = {0};
     for (guint i = 0; i < sample->count; i++)
-        metrics |= of_cases == !!sample->values[i].case_name ? ONLY(sample->values[i].metric) : 0;
+        metrics.has[sample->values[i].metric] |= of_cases == !!sample->values[i].case_name;
     return metrics;
 }
 

@@ -4,7 +4,7 @@
 static void adjust(ToolResult *result)
 {
     for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
-        result->values[metric] /= metric_is_latency(metric) ? 1000 : 1;
+        result->values[metric] /= metric_info[metric].is_latency ? 1000 : 1;
 }
 
 const ToolReader db_bench_reader = {

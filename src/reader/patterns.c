@@ -114,7 +114,7 @@ static void fill(ToolResult *result, int meaning, const char *text, const char *
     } else if (meaning == RUNS) {
         result->runs = read_count(text);
     } else if (g_str_equal(metric_info[meaning].unit, "s")) {
-        unit = unit ? unit : metric_is_latency((MetricId)meaning) ? "ms" : "s";
+        unit = unit ? unit : metric_info[meaning].is_latency ? "ms" : "s";
         result->values[meaning] = read_number(text, &unit);
         result->values[meaning] *= unit_seconds(unit);
     } else {

@@ -113,11 +113,8 @@ json_t *series_to_record(const Series *series)
         "variants", json_strings(series->variants), "relinked", json_strings(series->relinked),
         "first_outputs", json_strings(series->first_outputs), "seed", (json_int_t)series->seed,
         "conditions", json_text(series->conditions));
-    g_autoptr(Strings) judged = list_new();
-    for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
-        if (series->judged & ONLY(metric))
-            list_add(judged, metric_info[metric].name);
-    if (series->judged != ONLY(METRIC_OWN))
+    g_autoptr(Strings) judged = metrics_names(series->judged);
+    if (judged->len != 1 || !series->judged.has[METRIC_OWN])
         json_set(record, "judged", json_strings(judged));
     if (series->unmoved->len)
         json_set(record, "unmoved", json_strings(series->unmoved));
@@ -129,10 +126,11 @@ json_t *series_to_record(const Series *series)
 static MetricSet judged_in(const json_t *record)
 {
     g_autoptr(Strings) names = json_get_strings(record, "judged");
-    MetricSet judged = 0;
+    MetricSet judged = {0};
     EACH (const char, name, names)
-        judged |= metric_find(name) < 0 ? 0 : ONLY(metric_find(name));
-    return judged ? judged : ONLY(METRIC_OWN);
+        if (metric_find(name) >= 0)
+            judged.has[metric_find(name)] = true;
+    return metrics_any(judged) ? judged : metrics_only(METRIC_OWN);
 }
 
 bool series_from_record(Arena *arena, json_t *record, Series *series)

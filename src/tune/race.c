@@ -36,9 +36,10 @@ static Scores scores_of(const SeriesList *all, int position)
     bool failed[MOST_ROUNDS] = {false};
     EACH (const Series, series, all) {
         /* Of a suite's cases, only the workload's own metric has a mean. */
-        MetricId metric = series->samples->len && sample_metrics(SAMPLE(series, 0), true)
-                              ? METRIC_OWN
-                              : judge_first(series->judged);
+        MetricId metric =
+            series->samples->len && metrics_any(sample_metrics(SAMPLE(series, 0), true))
+                ? METRIC_OWN
+                : metrics_first(series->judged);
         int left = scores.count, sign = metric == METRIC_OWN && series->higher_is_better ? 1 : -1;
         for (guint i = series->rounds->len; left > 0 && i-- > 0;) {
             if (!series_counts(series, ROUND(series, i)))
