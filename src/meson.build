@@ -26,6 +26,7 @@ helper_sources = files(
   'helper/tracer/compile_watch.c',
   'helper/tracer/compilers.c',
   'helper/tracer/tracer.c',
+  'procfs/procfs.c',
 )
 cli_sources = files(
   'cli/advise.c',
@@ -274,6 +275,7 @@ library_sources = files(
   'process/tree.c',
   'process/tree_clock.c',
   'process/tree_usage.c',
+  'procfs/procfs.c',
   'profiler/callgrind.c',
   'profiler/connections.c',
   'profiler/glimpses.c',

@@ -211,14 +211,3 @@ int wait_for(pid_t child)
         die("cannot wait for the compiler: %s", strerror(errno));
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
-
-pid_t parent_of(pid_t pid)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    char *status = read_file(path, NULL);
-    const char *name_end = status ? strrchr(status, ')') : NULL;
-    pid_t parent = name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
-    free(status);
-    return parent;
-}

@@ -49,5 +49,3 @@ pid_t start_child(const List *command);
 int wait_for(pid_t child);
 
 int64_t now_ns(void);
-/* 0 if the process is gone. */
-pid_t parent_of(pid_t pid);

@@ -1,59 +1,42 @@
 #include "process/tree.h"
 
 #include "base/files.h"
+#include "procfs/procfs.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Of /proc/PID/stat, counted from the state. */
-enum {
-    FIELD_PARENT = 1,
-    FIELD_USER = 11,
-    FIELD_SYSTEM = 12,
-    FIELD_CHILD_USER = 13,
-    FIELD_CHILD_SYSTEM = 14,
-    FIELD_THREADS = 17,
-    FIELD_IGNORED_SIGNALS = 30
-};
-
-static double seconds_in(char **fields, int index)
+static double seconds_in(long long ticks)
 {
-    return strtod(fields[index], NULL) / (double)sysconf(_SC_CLK_TCK);
+    return (double)ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-static bool read_process(const char *name, Process *process)
+static bool read_process(pid_t pid, Process *process)
 {
-    g_autofree char *path = path_join("/proc", name, "stat");
-    char text[1024] = "";
-    const char *name_end = g_ascii_isdigit(*name) && file_peek(path, 0, text, sizeof text - 1)
-                               ? strrchr(text, ')')
-                               : NULL;
-    g_auto(GStrv) fields = g_strsplit(name_end ? name_end + 2 : "", " ", -1);
-    if (g_strv_length(fields) <= FIELD_IGNORED_SIGNALS)
+    ProcStat stat;
+    if (!procfs_process_stat(pid, &stat))
         return false;
     *process = (Process){
-        .pid = (int)strtol(name, NULL, 10),
-        .parent = (int)strtol(fields[FIELD_PARENT], NULL, 10),
-        .ended = *fields[0] == 'Z' && strtol(fields[FIELD_THREADS], NULL, 10) <= 1,
-        .reaped_seconds =
-            seconds_in(fields, FIELD_CHILD_USER) + seconds_in(fields, FIELD_CHILD_SYSTEM),
-        .user_seconds = seconds_in(fields, FIELD_USER) + seconds_in(fields, FIELD_CHILD_USER),
-        .system_seconds = seconds_in(fields, FIELD_SYSTEM) + seconds_in(fields, FIELD_CHILD_SYSTEM),
-        .forgets_children = strtoull(fields[FIELD_IGNORED_SIGNALS], NULL, 10) >> (SIGCHLD - 1) & 1,
+        .pid = pid,
+        .parent = stat.parent,
+        .ended = stat.state == 'Z' && stat.threads <= 1,
+        .reaped_seconds = seconds_in(stat.child_user_ticks + stat.child_system_ticks),
+        .user_seconds = seconds_in(stat.user_ticks + stat.child_user_ticks),
+        .system_seconds = seconds_in(stat.system_ticks + stat.child_system_ticks),
+        .forgets_children = stat.ignores_children,
     };
     return true;
 }
 
 ProcessList *process_tree(int root)
 {
-    g_autoptr(Strings) names = folder_list("/proc");
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Process));
     ProcessList *tree = list_new_owning(g_free);
-    EACH (const char, name, names) {
+    ProcListing processes = procfs_list_processes();
+    for (pid_t pid; (pid = procfs_next(&processes));) {
         Process process;
-        if (!read_process(name, &process))
+        if (!read_process(pid, &process))
             continue;
         if (process.pid == root)
             list_add(tree, g_memdup2(&process, sizeof process));
@@ -85,11 +68,9 @@ void process_tree_add_threads(GArray *threads, int root)
 {
     g_autoptr(ProcessList) tree = root ? process_tree(root) : list_new();
     for (guint i = 1; i < tree->len; i++) {
-        g_autofree char *folder = g_strdup_printf("/proc/%d/task", AT(tree, i)->pid);
-        g_autoptr(Strings) names = folder_list(folder);
-        EACH (const char, name, names)
-            g_array_append_vals(threads, &(ThreadId){AT(tree, i)->pid, (int)strtol(name, NULL, 10)},
-                                1);
+        ProcListing listing = procfs_list_threads(AT(tree, i)->pid);
+        for (ThreadId thread = {.pid = AT(tree, i)->pid}; (thread.tid = procfs_next(&listing));)
+            g_array_append_val(threads, thread);
     }
 }
 

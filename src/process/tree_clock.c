@@ -2,10 +2,10 @@
 
 #include "base/files.h"
 #include "process/tree.h"
+#include "procfs/procfs.h"
 
 #include <linux/perf_event.h>
 #include <math.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -56,11 +56,10 @@ static void count_threads_of(const Process *process, GArray *counters)
                                          .config = PERF_COUNT_SW_TASK_CLOCK,
                                          .inherit = 1,
                                          .exclude_kernel = 1};
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", process->pid);
-    g_autoptr(Strings) threads = folder_list(folder);
-    EACH (const char, thread, threads) {
-        int fd = (int)syscall(SYS_perf_event_open, &attributes, strtol(thread, NULL, 10), -1, -1,
-                              PERF_FLAG_FD_CLOEXEC);
+    ProcListing threads = procfs_list_threads(process->pid);
+    for (pid_t thread; (thread = procfs_next(&threads));) {
+        int fd =
+            (int)syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
         if (fd >= 0)
             g_array_append_val(counters, fd);
     }

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "process/tree.h"
+#include "procfs/procfs.h"
 
 #include <math.h>
 
@@ -41,10 +42,9 @@ static TreeUsage look(TreeWatch *watch, bool at_start)
     EACH (const Process, process, tree) {
         usage.user += process->user_seconds;
         usage.system += process->system_seconds;
-        g_autofree char *folder = g_strdup_printf("/proc/%d/task", process->pid);
-        g_autoptr(Strings) threads = folder_list(folder);
-        EACH (const char, thread, threads) {
-            g_autofree char *path = path_join(folder, thread, "schedstat");
+        ProcListing threads = procfs_list_threads(process->pid);
+        for (ThreadId thread = {.pid = process->pid}; (thread.tid = procfs_next(&threads));) {
+            g_autofree char *path = thread_file(thread, "schedstat");
             look_at_task(watch, path, at_start);
         }
     }

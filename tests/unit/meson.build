@@ -1,4 +1,4 @@
-foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'keys', 'link_map', 'passwords', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'waits', 'words']
+foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/launcher/counters.c')

@@ -1,12 +1,11 @@
 #include "helper/launcher/children.h"
 
 #include "helper/support.h"
+#include "procfs/procfs.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,19 +40,17 @@ static bool is_first_signal(pid_t pid)
 /* Safe against reused ids: a child's id stays taken until this process reaps it. */
 void children_signal_once(int signal)
 {
-    DIR *processes = opendir("/proc");
-    if (!processes)
+    ProcListing processes = procfs_list_processes();
+    if (!processes.folder)
         die("/proc is not mounted");
-    for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid <= 0 || parent_of(pid) != getpid() || (signal != SIGKILL && !is_first_signal(pid)))
+    for (pid_t pid; (pid = procfs_next(&processes));) {
+        if (procfs_parent(pid) != getpid() || (signal != SIGKILL && !is_first_signal(pid)))
             continue;
         pid_t target = getpgid(pid) == pid && (signal == SIGKILL || is_shell(pid)) ? -pid : pid;
         kill(target, signal);
         if (signalled_count < COUNT_OF(signalled))
             signalled[signalled_count++] = target;
     }
-    closedir(processes);
 }
 
 void children_forget_signals(void)

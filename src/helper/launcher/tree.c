@@ -1,8 +1,8 @@
 #include "helper/launcher/tree.h"
 
 #include "helper/support.h"
+#include "procfs/procfs.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,9 +12,6 @@
 
 #define SETTLING_LIMIT_NS INT64_C(5000000000)
 
-/* Of /proc/PID/task/TID/stat, counted from the state. */
-enum { FIELD_PARENT = 1, FIELD_FLAGS = 6, FIELD_THREADS = 17, FIELD_CPU = 36 };
-enum { FLAG_UNEXECUTED = 0x40 };
 /* Work that is handed from one thread to another can slip through a single look. */
 enum { IDLE_LOOKS = 3 };
 
@@ -32,19 +29,15 @@ char *read_about_thread(pid_t process, pid_t thread, const char *name)
 }
 
 /* Returns the number of threads in its process, or 0 if it is gone. */
-static long read_member(Member *member)
+static int read_member(Member *member)
 {
-    char *status = read_about_thread(member->process, member->thread, "stat");
-    char *next = status ? strrchr(status, ')') : NULL;
-    long fields[FIELD_CPU + 1] = {0};
-    member->state = *(next ? next += 2 : "X");
-    for (int i = 1; next && i <= FIELD_CPU; i++)
-        fields[i] = strtol(next + 1, &next, 10);
-    free(status);
-    member->parent = (pid_t)fields[FIELD_PARENT];
-    member->unexecuted = fields[FIELD_FLAGS] & FLAG_UNEXECUTED;
-    member->cpu = (int)fields[FIELD_CPU];
-    return fields[FIELD_THREADS];
+    ProcStat stat;
+    bool exists = procfs_thread_stat(member->process, member->thread, &stat);
+    member->state = (char)(exists ? stat.state : 'X');
+    member->parent = stat.parent;
+    member->unexecuted = stat.unexecuted;
+    member->cpu = stat.cpu;
+    return stat.threads;
 }
 
 static void add_member(Tree *tree, Member member)
@@ -58,23 +51,21 @@ static void add_member(Tree *tree, Member member)
 static void add_process(Search *search, pid_t process)
 {
     Member leader = {.process = process, .thread = process};
-    long threads = read_member(&leader);
+    int threads = read_member(&leader);
     bool alive = threads > 1 || !strchr("ZX", leader.state);
     if (alive && search->stopped && !tree_has(search->stopped, process)) {
         search->settled.failed |= kill(process, SIGSTOP) != 0 && errno == EPERM;
         search->settled.last_found_ns = now_ns();
     }
     add_member(&search->found, leader);
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", process);
-    DIR *folder = threads > 1 ? opendir(path) : NULL;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        Member member = {.process = process, .thread = (pid_t)strtol(entry->d_name, NULL, 10)};
-        if (member.thread > 0 && member.thread != process && read_member(&member))
+    if (threads <= 1)
+        return;
+    ProcListing listing = procfs_list_threads(process);
+    for (pid_t thread; (thread = procfs_next(&listing));) {
+        Member member = {.process = process, .thread = thread};
+        if (thread != process && read_member(&member))
             add_member(&search->found, member);
     }
-    if (folder)
-        closedir(folder);
 }
 
 /* False if they cannot be listed. */

@@ -1,10 +1,7 @@
 #include "helper/tracer/activity.h"
 
 #include "helper/support.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "procfs/procfs.h"
 
 /* A state counts once it shows in this many samples, and in one of every NOTABLE_SHARE. */
 enum { NOTABLE_SAMPLES = 2, NOTABLE_SHARE = 25, DENSE_SAMPLES = 500 };
@@ -17,18 +14,6 @@ void activity_reset(void)
 {
     process_count = 0;
     samples = parallel_samples = idle_samples = 0;
-}
-
-/* A letter as ps shows it, or 0 for a process that is gone. */
-static char state_of(pid_t pid)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    char *status = read_file(path, NULL);
-    const char *name_end = status ? strrchr(status, ')') : NULL;
-    char state = *(name_end ? name_end + 2 : "");
-    free(status);
-    return state;
 }
 
 void activity_add_process(pid_t pid)
@@ -44,10 +29,11 @@ int64_t activity_sample(void)
 {
     int runnable = 0, held_by_tracer = 0;
     for (size_t i = process_count; i-- > 0;) {
-        char state = state_of(processes[i]);
-        runnable += state == 'R';
-        held_by_tracer += state == 't';
-        if (!state)
+        ProcStat stat;
+        bool exists = procfs_process_stat(processes[i], &stat);
+        runnable += stat.state == 'R';
+        held_by_tracer += stat.state == 't';
+        if (!exists)
             processes[i] = processes[--process_count];
     }
     samples++;

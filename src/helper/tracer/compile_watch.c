@@ -2,6 +2,7 @@
 
 #include "helper/protocol.h"
 #include "helper/support.h"
+#include "procfs/procfs.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -49,8 +50,8 @@ static const Member *member_of(pid_t pid)
     Member *member = &members[(size_t)pid % COUNT_OF(members)];
     if (member->pid == pid)
         return member;
-    pid_t pass = 0, ccache = pid, above = parent_of(pid);
-    for (; above > 1 && above != getpid() && !*find_compile(above); above = parent_of(above)) {
+    pid_t pass = 0, ccache = pid, above = procfs_parent(pid);
+    for (; above > 1 && above != getpid() && !*find_compile(above); above = procfs_parent(above)) {
         pass = ccache;
         ccache = above;
     }

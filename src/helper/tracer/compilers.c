@@ -1,6 +1,7 @@
 #include "helper/tracer/compilers.h"
 
 #include "helper/support.h"
+#include "procfs/procfs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,6 @@ void compilers_note_end(pid_t pid)
 bool is_of_compiler(pid_t pid)
 {
     while (shim_count && pid > 1 && pid != getpid() && !find_shim(pid))
-        pid = parent_of(pid);
+        pid = procfs_parent(pid);
     return find_shim(pid);
 }
