@@ -15,7 +15,10 @@ endforeach
 exported_files = ['export/bolt.sh', 'export/build.sh', 'export/debian-rules.mk', 'export/package.sh',
   'export/preload.sh', 'export/profile.sh', 'export/shim.sh', 'export/training.sh',
   'helper/profile/profile_runtime.c', 'helper/protocol.h', 'helper/support.c', 'helper/support.h',
-  'helper/redirect/redirect_library.c']
+  'helper/redirect/redirect_library.c', 'helper/preload/sanitizers.c']
+foreach name : ['kernel', 'real', 'variables']
+  exported_files += ['helper/preload/@0@.c'.format(name), 'helper/preload/@0@.h'.format(name)]
+endforeach
 foreach name : ['cache_bars', 'ccache', 'compile', 'compile_profile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'tree_paths']
   exported_files += ['helper/shim/@0@.c'.format(name), 'helper/shim/@0@.h'.format(name)]
 endforeach
@@ -47,10 +50,15 @@ executable('buildoff-helper', helper_sources,
   override_options: ['b_sanitize=none'],
   install: true,
   install_dir: helper_folder)
-foreach name : ['clock', 'redirect']
-  shared_module('buildoff-' + name, 'src/helper/@0@/@0@_library.c'.format(name),
+# The preloaded libraries may run before they are relocated (see helper/preload/real.h), so the
+# compiler must add no calls of its own. Linking without libc leaves them without symbol versions.
+# Only then does dlvsym find their functions, which is how clang's sanitizers look for some.
+foreach name, sources : {'clock': clock_sources, 'redirect': redirect_sources}
+  shared_module('buildoff-' + name, sources, preload_sources,
     include_directories: includes,
-    override_options: ['b_sanitize=none', 'optimization=2'],
+    c_args: ['-fno-builtin', '-fno-stack-protector'],
+    link_args: ['-nostdlib', '-lgcc', '-Wl,-z,now'],
+    override_options: ['b_sanitize=none', 'b_coverage=false', 'optimization=2'],
     install: true,
     install_dir: helper_folder)
 endforeach

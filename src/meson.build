@@ -28,6 +28,18 @@ helper_sources = files(
   'helper/tracer/tracer.c',
   'procfs/procfs.c',
 )
+preload_sources = files(
+  'helper/preload/kernel.c',
+  'helper/preload/real.c',
+  'helper/preload/sanitizers.c',
+  'helper/preload/variables.c',
+)
+clock_sources = files(
+  'helper/clock/clock_library.c',
+)
+redirect_sources = files(
+  'helper/redirect/redirect_library.c',
+)
 cli_sources = files(
   'cli/advise.c',
   'cli/clean.c',

@@ -36,7 +36,7 @@ compile_shim() {
     native=$(program "${CC_FOR_BUILD:-cc}") || native=$cc
     # shellcheck disable=SC2015 # either failure has the same remedy
     "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/buildoff-helper" &&
-        "$native" -D_GNU_SOURCE -shared -fPIC -w -I"$here" "$here/helper/redirect/redirect_library.c" -o "$STATE/redirect.so" -ldl ||
+        "$native" -D_GNU_SOURCE -std=gnu11 -shared -fPIC -fno-stack-protector -w -I"$here" "$here"/helper/{preload,redirect}/*.c -o "$STATE/redirect.so" ||
         die "cannot compile the shim; set CC_FOR_BUILD to a compiler for this machine"
 }
 

@@ -119,6 +119,12 @@ enum { TRACE_EXEC = -1 };
 #define COMPILE_ENDS "/dev/null/compile-ends"
 enum { COMPILE_TRIED = '?' };
 
+/* ---- Both preloaded libraries. ---- */
+
+/* Lets a program with AddressSanitizer start although another library is loaded first. */
+#define ASAN_VARIABLE "ASAN_OPTIONS"
+#define ASAN_ANY_ORDER "verify_asan_link_order=0"
+
 /* ---- A run's own clock: System V shared memory, whose id is in CLOCK_VARIABLE. ---- */
 
 #define CLOCK_LIBRARY "libbuildoff-clock.so"

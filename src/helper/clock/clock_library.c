@@ -1,8 +1,10 @@
 /* Preloaded into a sliced run that prints its own numbers. It hides the time for which the run was
  * stopped: from the clocks, from deadlines that were read off them, and from sleeps and alarms. */
+#include "helper/preload/kernel.h"
+#include "helper/preload/real.h"
+#include "helper/preload/variables.h"
 #include "helper/protocol.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
 #include <mqueue.h>
@@ -11,8 +13,6 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/shm.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
@@ -24,45 +24,60 @@
 /* A deadline beyond this means "never", and would overflow. */
 #define LATEST_SECOND (INT64_MAX / SECOND / 2)
 
-/* libc's own function of that name. */
-#define REAL(name)                               \
-    __extension__({                              \
-        static void *_Atomic found;              \
-        if (!found)                              \
-            found = find_real(#name);            \
-        (__typeof__(name) *)atomic_load(&found); \
-    })
-
-static ClockPage unused_page;
-static ClockPage *page = &unused_page;
+/* Stands for the shared page in a process that has none. It hides no time. */
+static ClockPage private_page;
+static ClockPage *_Atomic chosen_page;
 static atomic_bool has_cpu_timer;
 
-/* Before glibc 2.36, dlsym gives the oldest version of the functions for conditions. */
-static void *find_real(const char *name)
+/* NULL if the environment names no page, or one that this process cannot attach. */
+static ClockPage *attach_shared_page(void)
 {
-    void *newer = dlvsym(RTLD_NEXT, name, "GLIBC_2.34");
-    newer = newer ? newer : dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-    return newer ? newer : dlsym(RTLD_NEXT, name);
+    char digits[11];
+    if (!variable_read(CLOCK_VARIABLE, digits, sizeof digits) || !*digits)
+        return NULL;
+    long id = 0;
+    for (const char *digit = digits; *digit; digit++) {
+        if (*digit < '0' || *digit > '9')
+            return NULL;
+        id = id * 10 + (*digit - '0');
+    }
+    long address = kernel_call(SYS_shmat, id, 0, 0);
+    return address < 0 && address > -4096 ? NULL : (ClockPage *)address;
 }
 
-__attribute__((constructor)) static void attach(void)
+/* Several threads may come here at once, or a signal handler while its thread is here. The first
+ * choice holds for all of them and for good, so a process never changes from one clock to another.
+ */
+__attribute__((noinline)) static ClockPage *choose_page(void)
 {
-    int saved = errno;
-    const char *id = getenv(CLOCK_VARIABLE);
-    void *shared = id ? shmat((int)strtol(id, NULL, 10), NULL, 0) : NULL;
-    if (shared && (intptr_t)shared != -1)
-        page = shared;
-    if (page && page->wants_lines)
-        setvbuf(stdout, NULL, _IOLBF, 0);
-    (void)REAL(clock_gettime); /* so that a signal handler need not look it up */
-    errno = saved;
+    ClockPage *shared = attach_shared_page(), *own = shared ? shared : &private_page, *first = NULL;
+    if (atomic_compare_exchange_strong(&chosen_page, &first, own))
+        return own;
+    if (shared)
+        kernel_call(SYS_shmdt, (long)shared, 0, 0);
+    return first;
+}
+
+static ClockPage *clock_page(void)
+{
+    ClockPage *page = chosen_page;
+    return page ? page : choose_page();
+}
+
+/* Chooses the page before the program can change its user or its environment. */
+__attribute__((constructor)) static void start(void)
+{
+    int saved = REAL_ERRNO;
+    if (clock_page()->wants_lines)
+        REAL(setvbuf)(stdout, NULL, _IOLBF, 0);
+    REAL_ERRNO = saved;
 }
 
 static int64_t hidden_now(void)
 {
     int64_t hidden = 0;
-    while ((hidden = page->hidden_ns) == CLOCK_HELD)
-        sched_yield();
+    while ((hidden = clock_page()->hidden_ns) == CLOCK_HELD)
+        kernel_call(SYS_sched_yield, 0, 0, 0);
     return hidden;
 }
 
@@ -89,42 +104,76 @@ static bool runs_while_stopped(clockid_t clock)
 
 /* ---- Readings ---- */
 
-/* Negative if there is no such clock. */
-static int64_t own_time(clockid_t clock)
+/* Reads a real clock, as clock_gettime does. */
+typedef int ClockReader(clockid_t clock, struct timespec *time);
+
+/* Negative if there is no such clock. A reading that a stop came into is taken again. */
+static inline int64_t exact_time(ClockReader *reader, clockid_t clock)
 {
     struct timespec real;
     int64_t hidden = 0;
     do {
         hidden = hidden_now();
-        if (REAL(clock_gettime)(clock, &real) != 0)
+        if (reader(clock, &real) != 0)
             return -1;
-    } while (hidden != page->hidden_ns);
+    } while (hidden != clock_page()->hidden_ns);
     return nanoseconds(real) - hidden;
 }
 
-/* As cheap as the real one. A coarse reading less an exact amount could go backwards. */
-static int64_t own_coarse_time(clockid_t clock)
+/* A coarse clock moves in steps, but the hidden time is exact, so their difference can go backwards
+ * after a stop. This never returns less than it did before. */
+static int64_t coarse_time(ClockReader *reader, clockid_t clock)
 {
     static _Atomic int64_t monotonic, realtime;
     _Atomic int64_t *latest = clock == CLOCK_MONOTONIC_COARSE ? &monotonic : &realtime;
-    int64_t now = own_time(clock), before = *latest;
+    int64_t now = exact_time(reader, clock), before = *latest;
     while (before < now && !atomic_compare_exchange_weak(latest, &before, now))
         continue;
     return before < now ? now : before;
 }
 
-int clock_gettime(clockid_t clock, struct timespec *time)
+static int64_t own_time(clockid_t clock)
+{
+    return exact_time(REAL(clock_gettime), clock);
+}
+
+static inline int read_clock(ClockReader *reader, clockid_t clock, struct timespec *time)
 {
     if (!runs_while_stopped(clock))
-        return REAL(clock_gettime)(clock, time);
+        return reader(clock, time);
     bool coarse = clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_REALTIME_COARSE;
-    int64_t now = coarse ? own_coarse_time(clock) : own_time(clock);
+    int64_t now = coarse ? coarse_time(reader, clock) : exact_time(reader, clock);
     if (now < 0)
         return -1;
+    ClockPage *page = clock_page();
     if (!page->seen && page->hidden_ns > 0)
         page->seen = true;
     *time = timespec_of(now);
     return 0;
+}
+
+static int read_time_of_day(ClockReader *reader, struct timeval *time)
+{
+    struct timespec now = {0};
+    int result = read_clock(reader, CLOCK_REALTIME, &now);
+    if (time)
+        *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
+    return result;
+}
+
+/* Programs read whole seconds for logs and seeds. That does not show that their metric comes from
+ * this clock, so it does not mark the clock as seen. */
+static time_t read_seconds(ClockReader *reader, time_t *result)
+{
+    time_t now = coarse_time(reader, CLOCK_REALTIME_COARSE) / SECOND;
+    if (result)
+        *result = now;
+    return now;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    return read_clock(REAL(clock_gettime), clock, time);
 }
 
 int gettimeofday(struct timeval *time, void *zone)
@@ -132,25 +181,18 @@ int gettimeofday(struct timeval *time, void *zone)
     struct timeval *volatile wanted = time; /* it may be NULL, whatever the header says */
     if (zone && REAL(gettimeofday)(time, zone) != 0)
         return -1;
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    if (wanted)
-        *wanted = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
-    return 0;
+    return read_time_of_day(REAL(clock_gettime), wanted);
 }
 
-/* Whole seconds go into logs and seeds, and so are no proof that a metric saw the clock. */
 time_t time(time_t *result)
 {
-    time_t now = own_coarse_time(CLOCK_REALTIME_COARSE) / SECOND;
-    if (result)
-        *result = now;
-    return now;
+    return read_seconds(REAL(clock_gettime), result);
 }
 
 int timespec_get(struct timespec *time, int base)
 {
-    return base == TIME_UTC && clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+    return base == TIME_UTC && read_clock(REAL(clock_gettime), CLOCK_REALTIME, time) == 0 ? base
+                                                                                          : 0;
 }
 
 /* ---- Deadlines ---- */
@@ -192,7 +234,7 @@ static const struct timespec *shifted(const struct timespec *deadline, int64_t h
 
 #define DEADLINE const struct timespec *deadline
 #define RETURNED (result == ETIMEDOUT)
-#define IN_ERRNO (result < 0 && errno == ETIMEDOUT)
+#define IN_ERRNO (result < 0 && REAL_ERRNO == ETIMEDOUT)
 
 /* clang-format off */
 WAKE_EARLY(pthread_cond_timedwait, (pthread_cond_t *condition, pthread_mutex_t *mutex, DEADLINE),
@@ -230,7 +272,14 @@ WAIT_AGAIN(ssize_t, mq_timedreceive, (mqd_t queue, char *text, size_t size, unsi
            (queue, text, size, rank, REAL_DEADLINE), IN_ERRNO)
 /* clang-format on */
 
-/* The C++ and Rust libraries wait on futexes this way. */
+/* A caller of syscall() may be avoiding clock_gettime because it stands in for that function
+ * itself, so its readings must not go through it. */
+static int ask_kernel(clockid_t clock, struct timespec *time)
+{
+    return (int)REAL(syscall)(SYS_clock_gettime, clock, time);
+}
+
+/* Some programs read clocks this way, and the C++ and Rust libraries wait on futexes this way. */
 long syscall(long number, ...)
 {
     long words[6];
@@ -240,7 +289,15 @@ long syscall(long number, ...)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
     if (number == SYS_clock_gettime)
-        return clock_gettime((clockid_t)words[0], (struct timespec *)words[1]);
+        return read_clock(ask_kernel, (clockid_t)words[0], (struct timespec *)words[1]);
+    if (number == SYS_gettimeofday)
+        return words[1] && REAL(syscall)(number, NULL, words[1]) != 0
+                   ? -1
+                   : read_time_of_day(ask_kernel, (struct timeval *)words[0]);
+#ifdef SYS_time
+    if (number == SYS_time)
+        return read_seconds(ask_kernel, (time_t *)words[0]);
+#endif
     if (number != SYS_futex || (words[1] & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET)
         return REAL(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
     for (const struct timespec *deadline = (const struct timespec *)words[3];;) {
@@ -287,7 +344,7 @@ int timer_settime(timer_t id, int flags, const struct itimerspec *timer, struct 
 
 /* ---- Sleeps and alarms, with which load generators end a run. ---- */
 
-int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
+static int sleep_on(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
 {
     if (!runs_while_stopped(clock) || !is_valid(time))
         return REAL(clock_nanosleep)(clock, flags, time, left);
@@ -300,41 +357,58 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
         result = REAL(clock_nanosleep)(absolute ? clock : CLOCK_MONOTONIC, TIMER_ABSTIME,
                                        REAL_DEADLINE, NULL);
     } while (!result && hidden != hidden_now());
-    if (result == EINTR && !absolute && left) {
+    if (result == EINTR) {
+        /* ThreadSanitizer holds a signal back until the next call that it intercepts, which
+         * clock_nanosleep may not be. This reading lets the handler run before the sleep returns.
+         */
         int64_t rest = end - own_time(CLOCK_MONOTONIC);
-        *left = timespec_of(rest > 0 ? rest : 0);
+        if (left && !absolute)
+            *left = timespec_of(rest > 0 ? rest : 0);
     }
     return result;
 }
 
+static int sleep_for(const struct timespec *time, struct timespec *left)
+{
+    int problem = sleep_on(CLOCK_MONOTONIC, 0, time, left);
+    if (problem)
+        REAL_ERRNO = problem;
+    return problem ? -1 : 0;
+}
+
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
+{
+    return sleep_on(clock, flags, time, left);
+}
+
 int nanosleep(const struct timespec *time, struct timespec *left)
 {
-    int problem = clock_nanosleep(CLOCK_MONOTONIC, 0, time, left);
-    if (problem)
-        errno = problem;
-    return problem ? -1 : 0;
+    return sleep_for(time, left);
 }
 
 int usleep(useconds_t microseconds)
 {
     struct timespec time = timespec_of(microseconds * INT64_C(1000));
-    return nanosleep(&time, NULL);
+    return sleep_for(&time, NULL);
 }
 
 unsigned sleep(unsigned seconds)
 {
     struct timespec time = {seconds, 0};
-    return nanosleep(&time, &time) == 0 ? 0 : (unsigned)time.tv_sec;
+    return sleep_for(&time, &time) == 0 ? 0 : (unsigned)time.tv_sec;
 }
 
 /* NULL if the process has none, and cannot or need not get one. */
 static ClockAlarm *own_alarm(bool needed)
 {
-    int32_t self = getpid();
-    for (int i = 0; page != &unused_page && i < CLOCK_ALARMS; i++) {
-        int32_t owner = 0;
-        if (page->alarms[i].process == self ||
-            (needed && atomic_compare_exchange_strong(&page->alarms[i].process, &owner, self)))
+    ClockPage *page = clock_page();
+    int32_t self = (int32_t)kernel_call(SYS_getpid, 0, 0, 0);
+    for (int i = 0; page != &private_page && i < CLOCK_ALARMS; i++) {
+        int32_t owner = page->alarms[i].process;
+        /* If another thread of this process takes the slot first, `owner` becomes `self`. */
+        if ((needed && !owner &&
+             atomic_compare_exchange_strong(&page->alarms[i].process, &owner, self)) ||
+            owner == self)
             return &page->alarms[i];
     }
     return NULL;

@@ -3,29 +3,25 @@
  * it has done anything. The shim decides what becomes of it.
  *
  * SCons and others run their commands in a new environment, so the library puts itself back. */
+#include "helper/preload/real.h"
+#include "helper/preload/variables.h"
 #include "helper/protocol.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
-/* NOLINTBEGIN(*-reserved-identifier): AddressSanitizer fixes the name */
-const char *__asan_default_options(void);
-
-/* Else a sanitized tool of the build would refuse to start with any library before its own. */
-const char *__asan_default_options(void)
+static bool is_set(const char *name)
 {
-    return "verify_asan_link_order=0";
+    char unused[1];
+    return variable_read(name, unused, sizeof unused);
 }
-/* NOLINTEND(*-reserved-identifier) */
 
 static bool matches(const char *path, const char *const *patterns)
 {
@@ -36,8 +32,10 @@ static bool matches(const char *path, const char *const *patterns)
     return false;
 }
 
-/* Archivers count among the compilers, whose LTO objects they must understand.
- * A script or ccache may bear a compiler's name. The compiler that they run is met in its turn. */
+/* The name under which the shim replaces this program, or NULL if it does not. Archivers count as
+ * compilers, since they must understand the compiler's LTO objects. The program's real path
+ * decides, so a script or ccache that is called "gcc" is not taken for a compiler. The compiler
+ * that it runs will be. */
 static const char *role_of(const char *called_as, int argc, char **argv)
 {
     static const char *const compilers[] = {"*gcc*", "*[cg]++*", "clang*",  "cc", "*-cc",
@@ -48,9 +46,9 @@ static const char *role_of(const char *called_as, int argc, char **argv)
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         return NULL;
-    bool inside = getenv(INSIDE_VARIABLE);
+    bool inside = is_set(INSIDE_VARIABLE);
     if (matches(program, linkers) && !strstr(program, ".so"))
-        return !inside || getenv(LINK_FOLDER_VARIABLE) ? REDIRECTED_LINKER : NULL;
+        return !inside || is_set(LINK_FOLDER_VARIABLE) ? REDIRECTED_LINKER : NULL;
     if (inside)
         return NULL;
     if (matches(program, compilers))
@@ -61,15 +59,33 @@ static const char *role_of(const char *called_as, int argc, char **argv)
                : NULL;
 }
 
-/* Settings for a new environment; empty where it is to be left alone. */
-static char own_preload[PATH_MAX + 32], own_folder[PATH_MAX + 32];
+/* The entries that bring this library into a new environment. */
+typedef struct {
+    bool is_wanted;
+    char preload[PATH_MAX + 64], folder[PATH_MAX + 64];
+} Additions;
 
-static bool has_variable(char *const *variables, const char *start)
+/* The constructor reads them, before the program can change its own environment. */
+static Additions kept_additions;
+static atomic_bool has_kept_additions;
+
+/* Returns the new end of the text. */
+static char *append(char *end, const char *text)
 {
-    for (; variables && *variables; variables++)
-        if (strncmp(*variables, start, strlen(start)) == 0)
-            return true;
-    return false;
+    while ((*end = *text++))
+        end++;
+    return end;
+}
+
+/* None are wanted during the study's `check`, since a project's tests may count on an environment
+ * being empty. */
+static const Additions *read_additions(Additions *additions)
+{
+    char *folder = append(additions->folder, SHIM_VARIABLE "=");
+    additions->is_wanted = variable_read(SHIM_VARIABLE, folder, PATH_MAX) &&
+                           !is_set(INSIDE_VARIABLE) && !is_set(CHECK_VARIABLE);
+    append(append(append(additions->preload, "LD_PRELOAD="), folder), "/" REDIRECT_LIBRARY);
+    return additions;
 }
 
 static size_t count_of(char *const *variables)
@@ -80,48 +96,62 @@ static size_t count_of(char *const *variables)
     return count;
 }
 
-static char *const *restore(char *const *variables, char **room)
+enum { MOST_ADDITIONS = 3 };
+
+/* Returns `variables`, or a copy of them in `room` with the additions. */
+static char *const *restore(char *const *variables, const Additions *additions, const char **room)
 {
-    if (!*own_folder || has_variable(variables, SHIM_VARIABLE "=") ||
-        has_variable(variables, "LD_PRELOAD="))
+    if (!additions->is_wanted || variables_find(variables, SHIM_VARIABLE) ||
+        variables_find(variables, "LD_PRELOAD"))
         return variables;
     size_t count = count_of(variables);
     for (size_t i = 0; i < count; i++)
         room[i] = variables[i];
-    room[count] = own_preload;
-    room[count + 1] = own_folder;
-    room[count + 2] = NULL;
-    return room;
+    room[count++] = additions->preload;
+    room[count++] = additions->folder;
+    if (!variables_find(variables, ASAN_VARIABLE))
+        room[count++] = ASAN_VARIABLE "=" ASAN_ANY_ORDER;
+    room[count] = NULL;
+    return (char *const *)(void *)room;
 }
 
-/* On the stack, since the caller may be a child of vfork. */
-#define RESTORED(variables) restore(variables, alloca((count_of(variables) + 3) * sizeof(char *)))
-#define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+/* The copy is on the caller's stack, since a signal handler or a child of vfork may not allocate.
+ * Another library's constructor may start a program before ours has kept the additions. */
+#define RESTORED(variables)                                                                   \
+    restore(variables,                                                                        \
+            has_kept_additions ? &kept_additions : read_additions(alloca(sizeof(Additions))), \
+            alloca((count_of(variables) + MOST_ADDITIONS + 1) * sizeof(char *)))
 
-/* Looked up early, since dlsym is not safe there either. */
-static __typeof__(&execve) next_execve;
-static __typeof__(&execvpe) next_execvpe;
+static int run_path(const char *path, char *const arguments[], char *const variables[])
+{
+    char *const *restored = RESTORED(variables);
+    return REAL(execve)(path, arguments, restored);
+}
+
+static int run_name(const char *name, char *const arguments[], char *const variables[])
+{
+    char *const *restored = RESTORED(variables);
+    return REAL(execvpe)(name, arguments, restored);
+}
 
 int execve(const char *path, char *const arguments[], char *const variables[])
 {
-    char *const *restored = RESTORED(variables);
-    return (next_execve ? next_execve : NEXT(execve))(path, arguments, restored);
+    return run_path(path, arguments, variables);
 }
 
 int execv(const char *path, char *const arguments[])
 {
-    return execve(path, arguments, environ);
+    return run_path(path, arguments, variables_of_process());
 }
 
 int execvpe(const char *name, char *const arguments[], char *const variables[])
 {
-    char *const *restored = RESTORED(variables);
-    return (next_execvpe ? next_execvpe : NEXT(execvpe))(name, arguments, restored);
+    return run_name(name, arguments, variables);
 }
 
 int execvp(const char *name, char *const arguments[])
 {
-    return execvpe(name, arguments, environ);
+    return run_name(name, arguments, variables_of_process());
 }
 
 int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
@@ -129,7 +159,7 @@ int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t
                 char *const variables[])
 {
     char *const *restored = RESTORED(variables);
-    return NEXT(posix_spawn)(child, path, actions, attributes, arguments, restored);
+    return REAL(posix_spawn)(child, path, actions, attributes, arguments, restored);
 }
 
 int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_actions_t *actions,
@@ -137,33 +167,31 @@ int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_actions_
                  char *const variables[])
 {
     char *const *restored = RESTORED(variables);
-    return NEXT(posix_spawnp)(child, name, actions, attributes, arguments, restored);
+    return REAL(posix_spawnp)(child, name, actions, attributes, arguments, restored);
 }
 
-/* A project's tests may count on an environment being empty. */
-static void remember(const char *folder)
-{
-    next_execve = NEXT(execve);
-    next_execvpe = NEXT(execvpe);
-    if (!folder || getenv(INSIDE_VARIABLE) || getenv(CHECK_VARIABLE))
-        return;
-    snprintf(own_preload, sizeof own_preload, "LD_PRELOAD=%s/" REDIRECT_LIBRARY, folder);
-    snprintf(own_folder, sizeof own_folder, SHIM_VARIABLE "=%s", folder);
-}
-
-/* glibc hands the program's arguments to constructors. */
-__attribute__((constructor)) static void redirect(int argc, char **argv)
+/* Returns only if the program is to run as it is, or the shim cannot be started. */
+static void hand_to_shim(int argc, char **argv)
 {
     char *called_as = (char *)getauxval(AT_EXECFN), path[PATH_MAX];
-    const char *folder = getenv(SHIM_VARIABLE),
+    const char *folder = variables_find(variables_of_process(), SHIM_VARIABLE),
                *role = folder && called_as ? role_of(called_as, argc, argv) : NULL;
-    remember(folder);
-    char **arguments = role ? calloc((size_t)argc + 2, sizeof *arguments) : NULL;
-    if (!arguments)
+    if (!role)
         return;
     snprintf(path, sizeof path, "%s/%s", folder, role);
+    char **arguments = alloca(((size_t)argc + 2) * sizeof *arguments);
     arguments[0] = called_as;
-    memcpy(arguments + 1, argv, (size_t)argc * sizeof *argv);
-    execv(path, arguments);
-    free(arguments);
+    memcpy(arguments + 1, argv, ((size_t)argc + 1) * sizeof *argv);
+    run_path(path, arguments, variables_of_process());
+}
+
+/* glibc hands the program's arguments to constructors. Unlike the stand-ins above, a constructor
+ * runs after libc has started, and may call it directly. */
+__attribute__((constructor)) static void start(int argc, char **argv)
+{
+    int saved = errno;
+    read_additions(&kept_additions);
+    has_kept_additions = true;
+    hand_to_shim(argc, argv);
+    errno = saved;
 }
