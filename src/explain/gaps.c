@@ -38,7 +38,7 @@ static void note_sampling(Explanation *explanation)
     if (!profile->sampling.rights.sees_kernel)
         notes_add(arena, explanation->notes, "no-kernel-tracing",
                   "The kernel forbids this user to trace it. So kernel time and the run queue have "
-                  "no call paths, and the paths of other waits are glimpses through /proc, which "
+                  "no call paths, and the paths of other waits come from polling /proc, so they "
                   "miss short waits and may be cut short. 'sysctl kernel.perf_event_paranoid=1' "
                   "allows the rest.");
     if (profile_cut_short(profile) >= NOTABLE_SHARE)

@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 
 #define DEFAULT_SECONDS 45.0
-#define SHORTEST_GLIMPSE_SECONDS 0.001
+#define SHORTEST_POLL_SECONDS 0.001
 #define PLAIN_SECONDS 3.0
-enum { PLAIN_ROUNDS = 3, LEAST_ROUNDS = 6, DEFAULT_ROUNDS = 20, MOST_GLIMPSES = 1000 };
+enum { PLAIN_ROUNDS = 3, LEAST_ROUNDS = 6, DEFAULT_ROUNDS = 20, MOST_POLLS = 1000 };
 
 static bool reset_for_all_users(const char *folder, GError **error)
 {
@@ -91,14 +91,14 @@ static Recorder recorder_for(const Profile *profile, PerfPlan plan)
                                                                    : usage->of[USAGE_SWITCHES]);
     }
     Sampling sampling = perf_sampling(plan.rights, wall, cpu, switches);
-    /* A thread that seldom waits may never reach its turn among the traced waits, and only a
-     * glimpse shows whose connection a server waits on. */
+    /* Polling is needed unless every wait is traced, since a thread that seldom waits could be
+     * missed. A server always needs it: only polling shows whose connection it waits on. */
     bool traces_all = plan.rights.sees_kernel && sampling.switches_per_stack == 1 &&
                       !profile->scene.cell->workload->server;
     return (Recorder){.folder = plan.folder,
                       .sampling = sampling,
-                      .glimpse_seconds =
-                          traces_all ? 0 : fmax(SHORTEST_GLIMPSE_SECONDS, wall / MOST_GLIMPSES)};
+                      .poll_seconds =
+                          traces_all ? 0 : fmax(SHORTEST_POLL_SECONDS, wall / MOST_POLLS)};
 }
 
 bool profile_with_perf(Profile *profile, Program *const *programs, PerfPlan plan, GError **error)

@@ -45,8 +45,8 @@ static bool begin_recording(void *data, const Observation *run, GError **error)
     recorder_clear(recorder);
     if (!start_perf(recorder, run, error))
         return false;
-    recorder->glimpses =
-        glimpses_start(run->server, run->client, recorder->glimpse_seconds, port_is_listening);
+    recorder->poller =
+        wait_poller_start(run->server, run->client, recorder->poll_seconds, port_is_listening);
     return recorder->sampling.rights.sees_kernel || usage_begin(&recorder->watch, run, error);
 }
 
@@ -54,7 +54,7 @@ static bool end_recording(void *data, GError **error)
 {
     Recorder *recorder = data;
     g_autoptr(Server) perf = g_steal_pointer(&recorder->perf);
-    glimpses_stop(recorder->glimpses);
+    wait_poller_stop(recorder->poller);
     return usage_end(&recorder->watch, error) && server_stop(perf, &(bool){false}, error);
 }
 
@@ -65,7 +65,7 @@ static bool save_stacks(void *data, const Observation *run, Sample *sample, GErr
     g_autofree char *file = path_join(recorder->folder, RECORDING),
                     *saved = stacks_path(recorder->folder, run->series, run->round, run->position);
     g_autoptr(Stacks) stacks =
-        recording_read(&(Recording){file, recorder->sampling.tick_seconds, recorder->glimpses,
+        recording_read(&(Recording){file, recorder->sampling.tick_seconds, recorder->poller,
                                     run->server, run->client},
                        error);
     if (!stacks)
@@ -92,7 +92,7 @@ Instrument recorder_instrument(Recorder *recorder)
 
 void recorder_clear(Recorder *recorder)
 {
-    g_clear_pointer(&recorder->glimpses, glimpses_free);
+    g_clear_pointer(&recorder->poller, wait_poller_free);
 }
 
 Stacks *recorder_load(const Recorder *recorder, const Series *series, int round, int position,

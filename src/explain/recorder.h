@@ -9,10 +9,10 @@
 typedef struct {
     const char *folder;
     Sampling sampling;
-    double glimpse_seconds; /* 0 for none */
+    double poll_seconds; /* 0 for none */
     /* The rest starts as zeros. */
     Server *perf;
-    Glimpses *glimpses;
+    WaitPoller *poller;
     UsageWatch watch;
 } Recorder;
 

@@ -9,8 +9,8 @@ typedef struct {
     Stacks *stacks;
     Unwinder *unwinder;
     Waits *waits;
-    const GlimpseList *glimpses;
-    guint next_glimpse;
+    const PolledWaitList *polled;
+    guint next_polled;
 } Reader;
 
 static void add_tick(const Reader *reader, const PerfEvent *event)
@@ -21,30 +21,28 @@ static void add_tick(const Reader *reader, const PerfEvent *event)
     stacks_find(reader->stacks, wanted)->seconds += reader->recording->tick_seconds;
 }
 
-static void add_wait(const Reader *reader, const Glimpse *glimpse, bool is_traced)
+static void add_wait(const Reader *reader, const PolledWait *wait, bool is_traced)
 {
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Place));
     g_autoptr(GString) names = g_string_new(NULL);
     Stack wanted = {.frames = frames};
-    wanted.cut_short =
-        !unwinder_walk(reader->unwinder, glimpse->pid, &glimpse->snapshot, frames, names);
-    wait_cause_find(glimpse->in_kernel, names->str, &wanted);
+    wanted.cut_short = !unwinder_walk(reader->unwinder, wait->pid, &wait->snapshot, frames, names);
+    wait_cause_find(wait->in_kernel, names->str, &wanted);
     Stack *stack = stacks_find(reader->stacks, wanted);
-    if (glimpses_show_rest(reader->recording->glimpses, glimpse->tid, &glimpse->snapshot))
+    if (wait_poller_saw_rest(reader->recording->poller, wait->tid, &wait->snapshot))
         stack->kind = WAIT_IDLE;
     else if (stack->activity == FOR_NETWORK && stack->kind != WAIT_IDLE &&
-             glimpses_show_own_connection(reader->recording->glimpses, glimpse->tid,
-                                          &glimpse->snapshot))
+             wait_poller_saw_own_connection(reader->recording->poller, wait->tid, &wait->snapshot))
         stack->kind = WAIT_HOLDS_UP;
-    waits_add_stack(reader->waits, glimpse->tid, stack, is_traced);
+    waits_add_stack(reader->waits, wait->tid, stack, is_traced);
 }
 
 static void add_traced_wait(const Reader *reader, const PerfEvent *event)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     kernel_names(event->kernel_frames, event->kernel_depth, names);
-    add_wait(reader, &(Glimpse){event->time, event->pid, event->tid, names->str, event->snapshot},
-             true);
+    add_wait(reader,
+             &(PolledWait){event->time, event->pid, event->tid, names->str, event->snapshot}, true);
 }
 
 static void follow_thread(const Reader *reader, const PerfEvent *event)
@@ -79,10 +77,9 @@ static void follow_code(const Reader *reader, const PerfEvent *event)
 static void read_event(const PerfEvent *event, void *data)
 {
     Reader *reader = data;
-    const GlimpseList *glimpses = reader->glimpses;
-    while (reader->next_glimpse < glimpses->len &&
-           AT(glimpses, reader->next_glimpse)->time < event->time)
-        add_wait(reader, AT(glimpses, reader->next_glimpse++), false);
+    const PolledWaitList *polled = reader->polled;
+    while (reader->next_polled < polled->len && AT(polled, reader->next_polled)->time < event->time)
+        add_wait(reader, AT(polled, reader->next_polled++), false);
     reader->stacks->events++;
     reader->stacks->lost_events += (double)event->lost;
     if (event->lost)
@@ -100,7 +97,7 @@ Stacks *recording_read(const Recording *recording, GError **error)
                      stacks,
                      unwinder,
                      waits_new(stacks, recording->server),
-                     glimpses_stop(recording->glimpses),
+                     wait_poller_stop(recording->poller),
                      0};
     bool read = perf_file_read(recording->file, read_event, &reader, error);
     waits_finish(reader.waits);

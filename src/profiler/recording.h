@@ -1,13 +1,13 @@
-/* Makes stacks of what perf recorded, and of the glimpses that were taken meanwhile. */
+/* Makes stacks of what perf recorded, and of the waits that were polled meanwhile. */
 #pragma once
 
-#include "profiler/glimpses.h"
 #include "profiler/stacks.h"
+#include "profiler/wait_poller.h"
 
 typedef struct {
     const char *file;
     double tick_seconds;
-    Glimpses *glimpses;
+    WaitPoller *poller;
     int server, client; /* buildoff's own processes above those that ran, or 0 */
 } Recording;
 

@@ -224,7 +224,7 @@ static void add_times(const Waits *waits, const Thread *thread)
 {
     for (guint i = 0; i < thread->seen->len; i++) {
         const SeenWait *wait = &g_array_index(thread->seen, SeenWait, i);
-        /* Glimpses are often cut short, so they serve only where nothing was traced. */
+        /* Polled stacks are often cut short, so they serve only where nothing was traced. */
         double traced = thread->traced_seconds[wait->length_class];
         if (!wait->is_traced && traced > 0)
             continue;

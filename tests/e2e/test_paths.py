@@ -74,7 +74,7 @@ def test_a_wait_for_a_backend_is_not_taken_for_one_for_a_request(project):
 
 
 @needs_root
-def test_without_root_waits_are_glimpsed_and_the_rest_is_said_to_be_missing(project):
+def test_without_root_waits_are_polled_and_the_rest_is_said_to_be_missing(project):
     found = explain(as_nobody(planted(project, "-DNAP=100", SERVER)), "b")
     first = first_but_the_queue(found)
     assert first["cause"] == "sleep" and "nap" in first["stack"]
