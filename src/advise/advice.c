@@ -263,7 +263,7 @@ Advice *advise(Arena *arena, const Inquiry *inquiry, const char *patch_path, boo
     program->counts_whole_runs = true;
     const CellList *cells = experiment_cells(experiment);
     EACH (const Cell, cell, cells)
-        if (!count_with_callgrind(&(Scene){experiment, names, cell, NULL}, &program, error))
+        if (!count_with_callgrind(&(Selection){experiment, names, cell, NULL}, &program, error))
             return NULL;
     survey_program(advice, program);
     return ask_lto(advice, experiment, program, patch_path, error) &&

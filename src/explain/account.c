@@ -10,7 +10,7 @@ static const Measured *verdict_on_speed(const Explanation *explanation)
 {
     const Measured *measured = explanation->measured;
     const Track *track = measured ? &measured->track : NULL;
-    return track && g_strcmp0(track->case_name, explanation->profile->scene.case_name) == 0 &&
+    return track && g_strcmp0(track->case_name, explanation->profile->selection.case_name) == 0 &&
                    (track->higher_is_better ? unit_is_rate(track->unit)
                                             : unit_seconds(track->unit) > 0)
                ? measured

@@ -16,7 +16,7 @@ typedef struct {
     Explanation *explanation;
     const Inquiry *inquiry;
     Subject subject;
-    Scene scene;
+    Selection selection;
     PerfPlan perf;
     bool counts; /* with callgrind */
 } Work;
@@ -24,7 +24,7 @@ typedef struct {
 static bool choose_profiler(Work *work, GError **error)
 {
     Profiler asked = work->inquiry->profiler;
-    g_autofree char *scratch = profiling_scratch(work->scene.experiment, error);
+    g_autofree char *scratch = profiling_scratch(work->selection.experiment, error);
     g_autoptr(GError) problem = NULL;
     if (!scratch)
         return false;
@@ -73,30 +73,31 @@ static bool check_names(const Explanation *explanation, const Inquiry *inquiry, 
 static bool read_code(const Work *work, GError **error)
 {
     Explanation *explanation = work->explanation;
-    const Scene *scene = &work->scene;
+    const Selection *selection = &work->selection;
     progress(PROGRESS_STATUS, "reading the code");
     const Proof *proofs[SIDES] = {0};
-    EACH (const char, name, scene->variants)
-        proofs[name_index] = experiment_studied_code(scene->experiment, name);
+    EACH (const char, name, selection->variants)
+        proofs[name_index] = experiment_studied_code(selection->experiment, name);
     double started = seconds_now();
-    if (!programs_read(explanation->arena, proofs, explanation->programs, (int)scene->variants->len,
-                       error))
+    if (!programs_read(explanation->arena, proofs, explanation->programs,
+                       (int)selection->variants->len, error))
         return false;
     explanation->code_seconds = seconds_now() - started;
-    explanation->programs[AFTER] = explanation->programs[scene_position(scene, AFTER)];
+    explanation->programs[AFTER] = explanation->programs[selection_position(selection, AFTER)];
     return check_names(explanation, work->inquiry, error);
 }
 
-static Profile *profile_scene(const Work *work, Scene scene, bool only_paths, GError **error)
+static Profile *profile_selection(const Work *work, Selection selection, bool only_paths,
+                                  GError **error)
 {
     Explanation *explanation = work->explanation;
     Program *const *programs = explanation->programs;
     PerfPlan plan = work->perf;
     plan.only_paths = only_paths;
     /* Under callgrind, a benchmark's time says nothing of how often it went round. */
-    scene.case_name = work->counts ? NULL : scene.case_name;
-    Profile *profile = profile_new(explanation->arena, scene, error);
-    if (!profile || !(work->counts ? count_with_callgrind(&scene, programs, error)
+    selection.case_name = work->counts ? NULL : selection.case_name;
+    Profile *profile = profile_new(explanation->arena, selection, error);
+    if (!profile || !(work->counts ? count_with_callgrind(&selection, programs, error)
                                    : profile_with_perf(profile, programs, plan, error)))
         return NULL;
     if (work->counts)
@@ -109,15 +110,16 @@ static bool compare(const Work *work, GError **error)
 {
     Explanation *explanation = work->explanation;
     const Inquiry *inquiry = work->inquiry;
-    const Profile *profile = explanation->profile = profile_scene(work, work->scene, false, error);
+    const Profile *profile = explanation->profile =
+        profile_selection(work, work->selection, false, error);
     if (!profile)
         return false;
-    if (work->scene.case_name && !profile->scene.case_name)
+    if (work->selection.case_name && !profile->selection.case_name)
         notes_add(
             explanation->arena, explanation->notes, "whole-suite",
             "The profile is of the whole suite, and not of %s alone, since %s. Benchmarks that "
             "run for a set time hide their changes in it.",
-            work->scene.case_name,
+            work->selection.case_name,
             work->counts ? "that needs perf" : "buildoff cannot ask this suite for one benchmark");
     explanation->code_seconds -= seconds_now();
     compare_costs(explanation);
@@ -132,24 +134,25 @@ static bool compare(const Work *work, GError **error)
                     "--profiler callgrind",
                     profile->label);
     return !inquiry->function ||
-           diff_function(explanation, work->scene.experiment, inquiry->function, error);
+           diff_function(explanation, work->selection.experiment, inquiry->function, error);
 }
 
 static bool look_into_crossover(const Work *work, GError **error)
 {
     Explanation *explanation = work->explanation;
-    const CellList *cells = experiment_cells(work->scene.experiment);
+    const CellList *cells = experiment_cells(work->selection.experiment);
     for (int side = 0; side < SIDES && work->subject.crossover[side]; side++) {
         LoadPoint *point = arena_make(explanation->arena, LoadPoint);
-        Scene scene = explanation->profile->scene;
+        Selection selection = explanation->profile->selection;
         point->measured = work->subject.crossover[side];
-        scene.cell = FIND(cells, label, point->measured->track.cell);
-        if (!scene.cell)
+        selection.cell = FIND(cells, label, point->measured->track.cell);
+        if (!selection.cell)
             continue;
-        if (!compare_usage(point, &scene, error) ||
-            (!work->counts && !(point->profile = scene.cell == work->scene.cell
-                                                     ? explanation->profile
-                                                     : profile_scene(work, scene, true, error))))
+        if (!compare_usage(point, &selection, error) ||
+            (!work->counts &&
+             !(point->profile = selection.cell == work->selection.cell
+                                    ? explanation->profile
+                                    : profile_selection(work, selection, true, error))))
             return false;
         list_add(explanation->load_points, point);
     }
@@ -194,8 +197,8 @@ static Explanation *explain_in(Arena *arena, const Inquiry *inquiry, const char 
         return NULL;
     subject_check_builds(&work.subject, experiment, variants);
     const CellList *cells = experiment_cells(experiment);
-    work.scene =
-        (Scene){experiment, variants, FIND(cells, label, AT(work.subject.labels, 0)), NULL};
+    work.selection =
+        (Selection){experiment, variants, FIND(cells, label, AT(work.subject.labels, 0)), NULL};
     explanation->session = experiment_session(experiment);
     explanation->measured = work.subject.measured;
     for (int side = 0; side < SIDES; side++)
@@ -203,7 +206,7 @@ static Explanation *explain_in(Arena *arena, const Inquiry *inquiry, const char 
     explanation->identical =
         explanation->alone ||
         variants_are_the_same(explanation->results[BEFORE], explanation->results[AFTER]);
-    if (!subject_choose_case(&work.subject, inquiry, &work.scene, error) ||
+    if (!subject_choose_case(&work.subject, inquiry, &work.selection, error) ||
         !read_code(&work, error) || !choose_profiler(&work, error) || !compare(&work, error) ||
         !look_into_crossover(&work, error))
         return NULL;

@@ -22,14 +22,14 @@ static void conclude(LoadPoint *point, RoundUsage *rounds, int count)
         point->clear[kind] = adjusted[kind] < SIGNIFICANCE;
 }
 
-bool compare_usage(LoadPoint *point, const Scene *scene, GError **error)
+bool compare_usage(LoadPoint *point, const Selection *selection, GError **error)
 {
-    int asked = experiment_plan(scene->experiment)->settings.rounds,
+    int asked = experiment_plan(selection->experiment)->settings.rounds,
         wanted = asked == AUTOMATIC ? DEFAULT_ROUNDS : MIN(asked, MOST_ROUNDS), count = 0;
     Instrument watcher = usage_instrument(&(UsageWatch){0});
     watcher.changes_layouts = true;
-    const Series *series =
-        observe(scene, &watcher, (Observing){"watching", wanted, wanted, 0, USUAL_TRIES}, error);
+    const Series *series = observe(selection, &watcher,
+                                   (Observing){"watching", wanted, wanted, 0, USUAL_TRIES}, error);
     if (!series)
         return false;
     RoundUsage rounds[MOST_ROUNDS];
@@ -37,7 +37,7 @@ bool compare_usage(LoadPoint *point, const Scene *scene, GError **error)
         if (!round_is_valid(series, ROUND(series, i)))
             continue;
         for (int side = 0; side < SIDES; side++) {
-            Usage usage = usage_of(scene, series, ROUND(series, i), side);
+            Usage usage = usage_of(selection, series, ROUND(series, i), side);
             for (int kind = 0; kind < USAGE_KINDS; kind++)
                 rounds[count][side][kind] = usage.of[kind] / usage.work;
         }

@@ -49,22 +49,22 @@ static void announce(void *data, const CellStateList *cells, const CellState *ne
              rounds_valid(next->series) + 1);
 }
 
-const Series *observe(const Scene *scene, const Instrument *instrument, Observing wanted,
+const Series *observe(const Selection *selection, const Instrument *instrument, Observing wanted,
                       GError **error)
 {
-    const Cell *cell = scene->cell;
+    const Cell *cell = selection->cell;
     g_autofree char *purpose =
         g_strdup_printf("%s %s for up to %d rounds", wanted.doing,
-                        scene->case_name ? scene->case_name : "all", wanted.most);
-    g_autoptr(Strings) cases = scene->case_name ? list_new() : NULL;
+                        selection->case_name ? selection->case_name : "all", wanted.most);
+    g_autoptr(Strings) cases = selection->case_name ? list_new() : NULL;
     if (cases)
-        list_add(cases, scene->case_name);
+        list_add(cases, selection->case_name);
     Task task = {.policy = {&(Goal){wanted, cases}, review, announce, NULL, 1, true},
                  .purpose = purpose,
-                 .variants = scene->variants,
+                 .variants = selection->variants,
                  .cell = cell,
                  .instrument = instrument};
-    const SeriesList *measured = experiment_measure(scene->experiment, &task, error);
+    const SeriesList *measured = experiment_measure(selection->experiment, &task, error);
     const Series *series = measured ? AT(measured, 0) : NULL;
     if (!series || !is_hopeless(series, wanted.tries))
         return series;
@@ -76,16 +76,16 @@ const Series *observe(const Scene *scene, const Instrument *instrument, Observin
     return NULL;
 }
 
-int scene_position(const Scene *scene, int side)
+int selection_position(const Selection *selection, int side)
 {
-    return MIN(side, (int)scene->variants->len - 1);
+    return MIN(side, (int)selection->variants->len - 1);
 }
 
 /* A benchmark runs for a set time, and does not say how often it went round in all. */
-double scene_work(const Scene *scene, const Series *series, const Sample *sample)
+double selection_work(const Selection *selection, const Series *series, const Sample *sample)
 {
-    return !scene->case_name ? sample_get(sample, METRIC_WORK)
-                             : sample_get(sample, METRIC_WALL_TIME) /
-                                   sample_get_case(sample, scene->case_name, METRIC_OWN) /
-                                   unit_seconds(series->unit);
+    return !selection->case_name ? sample_get(sample, METRIC_WORK)
+                                 : sample_get(sample, METRIC_WALL_TIME) /
+                                       sample_get_case(sample, selection->case_name, METRIC_OWN) /
+                                       unit_seconds(series->unit);
 }

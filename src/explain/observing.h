@@ -5,13 +5,13 @@
 
 enum { BEFORE, AFTER, SIDES };
 
-/* What is run. */
+/* The variants, the cell and the case that are run under an instrument. */
 typedef struct {
     Experiment *experiment;
     const Strings *variants; /* the baseline and the variant; or one, which stands for both */
     const Cell *cell;
     const char *case_name; /* the benchmark that a suite is asked for; or NULL */
-} Scene;
+} Selection;
 
 typedef struct {
     const char *doing; /* as in "profiling" */
@@ -24,12 +24,12 @@ enum { USUAL_TRIES = 3 };
 
 /* Each round has a start of its own, and a layout where the instrument changes them. Fails if a
  * variant gives no result too often. */
-const Series *observe(const Scene *scene, const Instrument *instrument, Observing wanted,
+const Series *observe(const Selection *selection, const Instrument *instrument, Observing wanted,
                       GError **error);
-/* Whether it counts, and every variant's run in it is valid. */
+/* Whether the round counts, and every variant's run in it is valid. */
 bool round_is_valid(const Series *series, const Round *round);
 int rounds_valid(const Series *series);
 /* The position in the series of the variant on that side. */
-int scene_position(const Scene *scene, int side);
+int selection_position(const Selection *selection, int side);
 /* What an observed run did: iterations of its benchmark, operations, or else runs. */
-double scene_work(const Scene *scene, const Series *series, const Sample *sample);
+double selection_work(const Selection *selection, const Series *series, const Sample *sample);

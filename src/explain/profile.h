@@ -1,4 +1,4 @@
-/* What a profiler found in one cell. Every cost is for one unit of work; see scene_work. */
+/* What a profiler found in one cell. Every cost is for one unit of work; see selection_work. */
 #pragma once
 
 #include "base/units.h"
@@ -23,7 +23,7 @@ typedef struct {
 DEFINE_LIST(PathList, Path)
 
 typedef struct {
-    Scene scene;
+    Selection selection;
     const char *label, *per; /* `per` is "run", "operation" or "iteration" */
     Usage plain[SIDES];      /* of a run with no profiler */
     bool exact;              /* costs are instructions from callgrind, and not seconds */

@@ -66,15 +66,15 @@ bool profile_add_stacks(Profile *profile, Program *const *programs, const Record
                         const Series *series, bool to_functions, GError **error)
 {
     static void (*const passes[])(const Run *, Stacks *) = {note_calls, add_costs};
-    const Scene *scene = &profile->scene;
+    const Selection *selection = &profile->selection;
     g_autoptr(Arena) arena = arena_new();
     SeenCalls seen[SIDES];
     profile->tree->rounds = profile->rounds = rounds_valid(series);
     g_array_set_size(profile->times, (guint)profile->rounds);
     for (int side = 0; side < SIDES; side++) {
-        int position = scene_position(scene, side);
+        int position = selection_position(selection, side);
         seen[side] = seen_calls_new(arena, programs[position]);
-        profile->relinked[side] = strings_have(series->relinked, AT(scene->variants, position));
+        profile->relinked[side] = strings_have(series->relinked, AT(selection->variants, position));
     }
     for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++) {
         for (guint i = 0, valid = 0; i < series->rounds->len; i++) {
@@ -82,14 +82,14 @@ bool profile_add_stacks(Profile *profile, Program *const *programs, const Record
             if (!round_is_valid(series, round))
                 continue;
             for (int side = 0; side < SIDES; side++) {
-                int position = scene_position(scene, side);
+                int position = selection_position(selection, side);
                 g_autoptr(Stacks) stacks =
                     recorder_load(recorder, series, round->number, position, error);
                 if (!stacks)
                     return false;
                 passes[pass](&(Run){profile, programs[position], seen,
                                     to_functions && position == side, side, (int)valid,
-                                    usage_of(scene, series, round, side)},
+                                    usage_of(selection, series, round, side)},
                              stacks);
             }
             valid++;

@@ -5,6 +5,6 @@
 #include "explain/program.h"
 #include "explain/recorder.h"
 
-/* `programs` has one for each of the scene's variants. They get the costs if `to_functions`. */
+/* `programs` has one for each of the selection's variants. They get the costs if `to_functions`. */
 bool profile_add_stacks(Profile *profile, Program *const *programs, const Recorder *recorder,
                         const Series *series, bool to_functions, GError **error);

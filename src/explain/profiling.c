@@ -35,34 +35,35 @@ static bool has_other_cases(const Sample *sample, const char *case_name)
     return false;
 }
 
-Profile *profile_new(Arena *arena, Scene scene, GError **error)
+Profile *profile_new(Arena *arena, Selection selection, GError **error)
 {
     Instrument watcher = usage_instrument(&(UsageWatch){0});
-    int asked = experiment_plan(scene.experiment)->settings.rounds,
+    int asked = experiment_plan(selection.experiment)->settings.rounds,
         most = asked == AUTOMATIC ? PLAIN_ROUNDS : CLAMP(asked / 2, 1, PLAIN_ROUNDS);
     const Series *series = observe(
-        &scene, &watcher, (Observing){"timing", 1, most, PLAIN_SECONDS, USUAL_TRIES}, error);
+        &selection, &watcher, (Observing){"timing", 1, most, PLAIN_SECONDS, USUAL_TRIES}, error);
     if (!series)
         return NULL;
     const Round *round = ROUND(series, series->rounds->len - 1);
     const Sample *sample = series_sample(series, round, BEFORE);
-    const Workload *workload = scene.cell->workload;
-    if (has_other_cases(sample, scene.case_name) || !unit_seconds(series->unit) ||
+    const Workload *workload = selection.cell->workload;
+    if (has_other_cases(sample, selection.case_name) || !unit_seconds(series->unit) ||
         workload->metric.kind == BY_MATCH)
-        scene.case_name = NULL;
-    g_autofree char *subject = g_strjoin("/", workload->name, scene.case_name, NULL);
+        selection.case_name = NULL;
+    g_autofree char *subject = g_strjoin("/", workload->name, selection.case_name, NULL);
     Profile *profile = arena_make(arena, Profile);
-    *profile = (Profile){.scene = scene,
-                         .label = arena_take_text(arena, params_label(subject, scene.cell->params)),
-                         .per = scene.case_name                                       ? "iteration"
-                                : sample_counts_operations(sample, &workload->metric) ? "operation"
-                                                                                      : "run",
-                         .times = arena_array(arena, sizeof(RoundTimes)),
-                         .tree = call_tree_new(arena, 1),
-                         .paths = arena_list(arena),
-                         .idle_paths = arena_list(arena)};
+    *profile =
+        (Profile){.selection = selection,
+                  .label = arena_take_text(arena, params_label(subject, selection.cell->params)),
+                  .per = selection.case_name                                   ? "iteration"
+                         : sample_counts_operations(sample, &workload->metric) ? "operation"
+                                                                               : "run",
+                  .times = arena_array(arena, sizeof(RoundTimes)),
+                  .tree = call_tree_new(arena, 1),
+                  .paths = arena_list(arena),
+                  .idle_paths = arena_list(arena)};
     for (int side = 0; side < SIDES; side++)
-        profile->plain[side] = usage_mean(&scene, series, side);
+        profile->plain[side] = usage_mean(&selection, series, side);
     return profile;
 }
 
@@ -94,7 +95,7 @@ static Recorder recorder_for(const Profile *profile, PerfPlan plan)
     /* Polling is needed unless every wait is traced, since a thread that seldom waits could be
      * missed. A server always needs it: only polling shows whose connection it waits on. */
     bool traces_all = plan.rights.sees_kernel && sampling.switches_per_stack == 1 &&
-                      !profile->scene.cell->workload->server;
+                      !profile->selection.cell->workload->server;
     return (Recorder){.folder = plan.folder,
                       .sampling = sampling,
                       .poll_seconds =
@@ -103,12 +104,12 @@ static Recorder recorder_for(const Profile *profile, PerfPlan plan)
 
 bool profile_with_perf(Profile *profile, Program *const *programs, PerfPlan plan, GError **error)
 {
-    const Scene *scene = &profile->scene;
+    const Selection *selection = &profile->selection;
     g_auto(Recorder) recorder = recorder_for(profile, plan);
     Instrument perf = recorder_instrument(&recorder);
     const Series *series = observe(
-        scene, &perf, rounds_wanted(&experiment_plan(scene->experiment)->settings, plan.only_paths),
-        error);
+        selection, &perf,
+        rounds_wanted(&experiment_plan(selection->experiment)->settings, plan.only_paths), error);
     if (!series)
         return false;
     profile->sampling = recorder.sampling;
@@ -143,9 +144,9 @@ static bool take_off_idle(void *data, const Observation *run, GError **error)
     return add_counts(counter, program, error);
 }
 
-bool count_with_callgrind(const Scene *scene, Program *const *programs, GError **error)
+bool count_with_callgrind(const Selection *selection, Program *const *programs, GError **error)
 {
-    g_autofree char *folder = profiling_scratch(scene->experiment, error);
+    g_autofree char *folder = profiling_scratch(selection->experiment, error);
     if (!folder)
         return false;
     g_autoptr(Strings) wrapper = callgrind_wrapper(folder);
@@ -156,7 +157,7 @@ bool count_with_callgrind(const Scene *scene, Program *const *programs, GError *
                             .slowdown = CALLGRIND_SLOWDOWN,
                             .collect_idle = take_off_idle};
     /* Counts go straight into the programs, so a second try would count some twice. */
-    return observe(scene, &callgrind, (Observing){"counting", 1, 1, 0, 1}, error) &&
+    return observe(selection, &callgrind, (Observing){"counting", 1, 1, 0, 1}, error) &&
            tree_remove(folder, error);
 }
 
@@ -170,8 +171,9 @@ void profile_take_counts(Profile *profile, Program *const *programs)
         times.of[side][IN_KERNEL] = usage->of[USAGE_SYSTEM] / usage->work;
         times.of[side][FOR_RUN_QUEUE] = fmax(0, usage->of[USAGE_QUEUE]) / usage->work;
         times.of[side][FOR_UNKNOWN] =
-            profile->scene.cell->workload->server ? 0 : usage_standstill(usage) / usage->work;
-        EACH (const Facts, facts, programs[scene_position(&profile->scene, side)]->all_facts) {
+            profile->selection.cell->workload->server ? 0 : usage_standstill(usage) / usage->work;
+        EACH (const Facts, facts,
+              programs[selection_position(&profile->selection, side)]->all_facts) {
             g_autoptr(FunctionList) alone = list_new();
             list_add(alone, facts->function);
             if (facts->cost > 0)

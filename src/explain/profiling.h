@@ -4,9 +4,9 @@
 #include "explain/profile.h"
 #include "explain/program.h"
 
-/* Runs the scene with no profiler, which shows what a profiler has to expect. Drops a case
+/* Runs the selection with no profiler, which shows what a profiler has to expect. Drops a case
  * that its suite cannot run alone. `arena` owns the result. */
-Profile *profile_new(Arena *arena, Scene scene, GError **error);
+Profile *profile_new(Arena *arena, Selection selection, GError **error);
 
 typedef struct {
     PerfRights rights;
@@ -14,12 +14,12 @@ typedef struct {
     bool only_paths;    /* the Programs get no costs, and fewer rounds will do */
 } PerfPlan;
 
-/* In these two, `programs` has one for each of the scene's variants. */
+/* In these two, `programs` has one for each of the selection's variants. */
 
 /* Samples for the settings' rounds or budget. */
 bool profile_with_perf(Profile *profile, Program *const *programs, PerfPlan plan, GError **error);
 /* Counts one run. A server's own start and stop are counted apart, and taken off. */
-bool count_with_callgrind(const Scene *scene, Program *const *programs, GError **error);
+bool count_with_callgrind(const Selection *selection, Program *const *programs, GError **error);
 /* Completes `profile` from those counts, with a path for each function. */
 void profile_take_counts(Profile *profile, Program *const *programs);
 

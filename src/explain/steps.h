@@ -10,7 +10,7 @@ void list_call_sites(Explanation *explanation, const char *name);
 bool diff_function(Explanation *explanation, const Experiment *experiment, const char *name,
                    GError **error);
 /* On one side of a crossover. */
-bool compare_usage(LoadPoint *point, const Scene *scene, GError **error);
+bool compare_usage(LoadPoint *point, const Selection *selection, GError **error);
 /* Adds a sentence, where there is anything to say. */
 void account_for_change(Explanation *explanation);
 /* The most that compiler flags could gain, and a sentence on that. */

@@ -122,13 +122,14 @@ void subject_check_builds(Subject *subject, const Experiment *experiment, const 
             *subject = (Subject){.labels = subject->labels};
 }
 
-bool subject_choose_case(const Subject *subject, const Inquiry *inquiry, Scene *scene,
+bool subject_choose_case(const Subject *subject, const Inquiry *inquiry, Selection *selection,
                          GError **error)
 {
-    const Strings *variants = scene->variants;
-    const Sample *before = experiment_first_sample(scene->experiment, AT(variants, 0), scene->cell),
-                 *after = experiment_first_sample(scene->experiment,
-                                                  AT(variants, variants->len - 1), scene->cell);
+    const Strings *variants = selection->variants;
+    const Sample *before = experiment_first_sample(selection->experiment, AT(variants, 0),
+                                                   selection->cell),
+                 *after = experiment_first_sample(selection->experiment,
+                                                  AT(variants, variants->len - 1), selection->cell);
     const char *wanted = inquiry->case_name  ? inquiry->case_name
                          : subject->measured ? subject->measured->track.case_name
                                              : NULL;
@@ -143,13 +144,13 @@ bool subject_choose_case(const Subject *subject, const Inquiry *inquiry, Scene *
         list_add(known, value->case_name);
         if (wanted ? g_str_equal(wanted, value->case_name)
                    : variants->len > 1 && change > largest) {
-            scene->case_name = value->case_name;
+            selection->case_name = value->case_name;
             largest = change;
         }
     }
-    if (scene->case_name || !inquiry->case_name)
+    if (selection->case_name || !inquiry->case_name)
         return true;
     g_autofree char *suggestion = text_suggest(wanted, known);
-    return fail(error, "%s has no benchmark '%s'%s", scene->cell->label, wanted,
+    return fail(error, "%s has no benchmark '%s'%s", selection->cell->label, wanted,
                 known->len ? suggestion : "; it is no suite");
 }

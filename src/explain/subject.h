@@ -27,6 +27,7 @@ bool subject_choose(Arena *arena, const Inquiry *inquiry, const char *const *nam
                     Subject *subject, GError **error);
 /* Forgets what was measured, unless it was of the builds that `experiment` has. */
 void subject_check_builds(Subject *subject, const Experiment *experiment, const Strings *variants);
-/* Sets the case of `scene`, if its workload is a suite. Fails on a case that it does not have. */
-bool subject_choose_case(const Subject *subject, const Inquiry *inquiry, Scene *scene,
+/* Sets the case of `selection`, if its workload is a suite. Fails on a case that it does not have.
+ */
+bool subject_choose_case(const Subject *subject, const Inquiry *inquiry, Selection *selection,
                          GError **error);

@@ -50,24 +50,24 @@ Instrument usage_instrument(UsageWatch *watch)
                         .least_seconds = LEAST_RUN_SECONDS};
 }
 
-Usage usage_of(const Scene *scene, const Series *series, const Round *round, int side)
+Usage usage_of(const Selection *selection, const Series *series, const Round *round, int side)
 {
-    const Sample *sample = series_sample(series, round, scene_position(scene, side));
+    const Sample *sample = series_sample(series, round, selection_position(selection, side));
     Usage usage = {.wall = sample_get(sample, METRIC_WALL_TIME),
-                   .work = scene_work(scene, series, sample)};
+                   .work = selection_work(selection, series, sample)};
     for (int kind = 0; kind < USAGE_KINDS; kind++)
         usage.of[kind] = sample_get(sample, of_all[kind]);
     return usage;
 }
 
-Usage usage_mean(const Scene *scene, const Series *series, int side)
+Usage usage_mean(const Selection *selection, const Series *series, int side)
 {
     Usage mean = {0};
     int count = rounds_valid(series);
     for (guint i = 0; i < series->rounds->len; i++) {
         if (!round_is_valid(series, ROUND(series, i)))
             continue;
-        Usage usage = usage_of(scene, series, ROUND(series, i), side);
+        Usage usage = usage_of(selection, series, ROUND(series, i), side);
         mean.wall += usage.wall / count;
         mean.work += usage.work / count;
         for (int kind = 0; kind < USAGE_KINDS; kind++)

@@ -13,7 +13,7 @@ extern const MetricInfo usage_info[USAGE_KINDS];
 /* Of the server and of a client that is the variant's own. NaN where it could not be seen. */
 typedef struct {
     double of[USAGE_KINDS];
-    double wall, work; /* see scene_work */
+    double wall, work; /* see selection_work */
 } Usage;
 
 typedef struct {
@@ -28,8 +28,8 @@ bool usage_begin(void *watch, const Observation *run, GError **error);
 bool usage_end(void *watch, GError **error);
 bool usage_collect(void *watch, const Observation *run, Sample *sample, GError **error);
 
-Usage usage_of(const Scene *scene, const Series *series, const Round *round, int side);
+Usage usage_of(const Selection *selection, const Series *series, const Round *round, int side);
 /* Over the valid rounds. */
-Usage usage_mean(const Scene *scene, const Series *series, int side);
+Usage usage_mean(const Selection *selection, const Series *series, int side);
 /* The part of a run in which, at the least, nothing ran or wanted to. */
 double usage_standstill(const Usage *usage);

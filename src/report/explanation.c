@@ -229,7 +229,7 @@ static void add_method(Report *report, const Explanation *explanation)
             "the stacks were cut short.",
             profile->rounds, plural(profile->rounds),
             profile_has_one_layout(profile) ? "" : ", each on a new code layout",
-            profile->scene.cell->workload->server ? ", restarting the server each time" : "",
+            profile->selection.cell->workload->server ? ", restarting the server each time" : "",
             1000 * profile->sampling.tick_seconds, 100 * fmax(0, profile_cut_short(profile)));
     if (!explanation->alone)
         report_add(report, BLOCK_NOTE,
@@ -266,7 +266,7 @@ Report *report_explanation(const Explanation *explanation)
     add_method(report, explanation);
     json_t *data = explanation_to_json(explanation);
     g_autoptr(Strings) workloads = list_new();
-    list_add(workloads, profile->scene.cell->workload->name);
+    list_add(workloads, profile->selection.cell->workload->name);
     add_inquiry_origins(report, explanation->session, workloads, data);
     report_set_data(report, data);
     return report;

@@ -150,7 +150,7 @@ static json_t *with_profile(json_t *object, const Profile *profile)
 {
     json_object_update_new(object,
                            json_pack("{so s{so so} so so}", "params",
-                                     params_to_json(profile->scene.cell->params), "time",
+                                     params_to_json(profile->selection.cell->params), "time",
                                      "baseline", time_to_json(profile, BEFORE), "variant",
                                      time_to_json(profile, AFTER), "paths", paths_to_json(profile),
                                      "cut_short", json_number(profile_cut_short(profile))));
@@ -177,8 +177,8 @@ json_t *explanation_to_json(const Explanation *explanation)
         "{ss si so so so so so ss ss ss si sb so so so so}", "format", "buildoff-explanation",
         "version", 1, "baseline", json_text(explanation->names[BEFORE]), "variant",
         json_text(explanation->names[AFTER]), "workload",
-        json_text(explanation->profile->scene.cell->workload->name), "case",
-        json_text(explanation->profile->scene.case_name), "summary",
+        json_text(explanation->profile->selection.cell->workload->name), "case",
+        json_text(explanation->profile->selection.case_name), "summary",
         json_strings(explanation->summary), "profiler", profiler_names[explanation->profile->exact],
         "unit", explanation->profile->exact ? "instructions" : "s", "per",
         explanation->profile->per, "rounds", explanation->profile->rounds, "identical_code",
