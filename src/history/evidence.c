@@ -22,7 +22,7 @@ static double size(const Change *change)
 
 double search_margin(const Search *search)
 {
-    return log1p(search->lab->settings.margin);
+    return log1p(search->backend->settings.margin);
 }
 
 bool change_is_suspect(const Search *search, const Change *change)

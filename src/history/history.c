@@ -4,8 +4,8 @@
 #include "base/files.h"
 #include "base/mark.h"
 #include "experiment/experiment.h"
+#include "history/span_test_policy.h"
 #include "history/steps.h"
-#include "history/trial_policy.h"
 #include "store/records.h"
 
 /* A round has checks and repeats beside the runs that count, and a relink for each commit. */
@@ -26,10 +26,10 @@ typedef struct {
     Arena *arena;
     const Plan *plan;
     const Variant *like;
-    Store *rounds; /* so that a trial which was cut short goes on */
+    Store *rounds; /* so that a test which was cut short goes on */
     Experiment *experiment;
     BuiltList *built; /* the commit that it started with, and then the latest used last */
-    Lab lab;
+    SearchBackend backend;
 } History;
 
 static char *journal_key(const History *history, const char *first)
@@ -55,26 +55,28 @@ static char *journal_key(const History *history, const char *first)
     return digest_key(digest);
 }
 
-static bool open_lab(History *history, const char *first, GError **error)
+static bool prepare_backend(History *history, const char *first, GError **error)
 {
-    Lab *lab = &history->lab;
+    SearchBackend *backend = &history->backend;
     const CellList *cells = experiment_cells(history->experiment);
-    lab->run_seconds =
+    backend->run_seconds =
         ROUND_FACTOR * experiment_run_seconds(history->experiment, first) + RELINK_SECONDS;
-    lab->most_at_once = MOST_AT_ONCE;
+    backend->most_at_once = MOST_AT_ONCE;
     EACH (const Cell, cell, cells)
-        lab->most_at_once = cell->workload->server ? MOST_SERVERS_AT_ONCE : lab->most_at_once;
+        backend->most_at_once =
+            cell->workload->server ? MOST_SERVERS_AT_ONCE : backend->most_at_once;
     g_autofree char *key = journal_key(history, first),
                     *path = path_join(history->plan->work, WORK_HISTORY_JOURNAL);
-    lab->journal = arena_keep(history->arena, journal_open(path, key, history->plan->fresh, error),
-                              (GDestroyNotify)journal_free);
-    return lab->journal;
+    backend->journal =
+        arena_keep(history->arena, journal_open(path, key, history->plan->fresh, error),
+                   (GDestroyNotify)journal_free);
+    return backend->journal;
 }
 
 /* The first commit that works is the baseline, whose client and output the others may rely on. */
 static const VariantResult *add_variant(History *history, const Variant *variant, GError **error)
 {
-    if (history->lab.journal)
+    if (history->backend.journal)
         return experiment_add(history->experiment, variant, NULL, error);
     list_truncate(history->plan->study->variants, 0);
     list_add(history->plan->study->variants, variant);
@@ -83,7 +85,7 @@ static const VariantResult *add_variant(History *history, const Variant *variant
     if (!(history->experiment = experiment_start(history->plan, history->rounds, error)))
         return NULL;
     const VariantResult *result = experiment_result(history->experiment, variant->name);
-    return result->error || open_lab(history, variant->name, error) ? result : NULL;
+    return result->error || prepare_backend(history, variant->name, error) ? result : NULL;
 }
 
 static bool free_some_disk(History *history, GError **error)
@@ -91,7 +93,7 @@ static bool free_some_disk(History *history, GError **error)
     double bytes = 0;
     EACH (const Built, built, history->built)
         bytes += built->bytes;
-    while (bytes > MOST_BUILD_BYTES && history->built->len > 1 + history->lab.most_at_once) {
+    while (bytes > MOST_BUILD_BYTES && history->built->len > 1 + history->backend.most_at_once) {
         const Built *oldest = list_remove_at(history->built, 1);
         bytes -= oldest->bytes;
         if (!experiment_discard(history->experiment, oldest->name, error))
@@ -116,7 +118,7 @@ static bool examine(void *data, Commit *commit, GError **error)
         error);
     if (!result)
         return false;
-    history->lab.build_seconds = seconds_now() - started;
+    history->backend.build_seconds = seconds_now() - started;
     Built *built = arena_make(arena, Built);
     *built = (Built){name, commit, (double)experiment_build_bytes(history->experiment, name)};
     list_add(history->built, built);
@@ -129,7 +131,7 @@ static bool examine(void *data, Commit *commit, GError **error)
 }
 
 /* Any commit with the same code will do. */
-static bool take_part(History *history, Commit *commit, TrialRounds *rounds, Strings *names,
+static bool take_part(History *history, Commit *commit, SpanTestRounds *rounds, Strings *names,
                       GError **error)
 {
     if (g_hash_table_contains(rounds->names, commit->code))
@@ -148,23 +150,23 @@ static bool take_part(History *history, Commit *commit, TrialRounds *rounds, Str
     return true;
 }
 
-static const char *describe_trial(const History *history, const Trial *trial, guint commits)
+static const char *describe_test(const History *history, const SpanTest *test, guint commits)
 {
-    const Span *first = AT(trial->spans, 0);
+    const Span *first = AT(test->spans, 0);
     static const char *const verbs[] = {
         [AIM_RETRY] = "looking again at", [AIM_HALVE] = "halving at", [AIM_CONFIRM] = "confirming"};
-    return verbs[first->aim] && trial->attempt != PILOT
+    return verbs[first->aim] && test->attempt != PILOT
                ? arena_printf(history->arena, "%s %s", verbs[first->aim],
                               name_of(history, first->to))
                : arena_printf(history->arena, "measuring %u commits up to %s", commits,
-                              name_of(history, AT(trial->spans, trial->spans->len - 1)->to));
+                              name_of(history, AT(test->spans, test->spans->len - 1)->to));
 }
 
 /* The first of each kind, since most would be said of every commit. They go through the journal,
  * because they bear on results that a later command takes from there. */
 static bool keep_notes(const History *history, GError **error)
 {
-    Journal *journal = history->lab.journal;
+    Journal *journal = history->backend.journal;
     g_autoptr(GHashTable) notes = json_get_table(journal_find(journal, "notes"), "notes");
     guint before = g_hash_table_size(notes);
     EACH (const Note, note, history->rounds->session->notes)
@@ -174,32 +176,33 @@ static bool keep_notes(const History *history, GError **error)
            journal_add(journal, "notes", json_pack("{so}", "notes", json_table(notes)), error);
 }
 
-static bool measure(void *data, const Trial *trial, const char *name, bool *settled, GError **error)
+static bool measure(void *data, const SpanTest *test, const char *name, bool *settled,
+                    GError **error)
 {
     History *history = data;
     g_autoptr(GHashTable) by_code = table_new();
     g_autoptr(Strings) names = list_new();
-    TrialRounds rounds = {trial, history->plan->settings, by_code, NULL, false};
-    EACH (const Span, span, trial->spans) {
+    SpanTestRounds rounds = {test, history->plan->settings, by_code, NULL, false};
+    EACH (const Span, span, test->spans) {
         if (!take_part(history, span->from, &rounds, names, error) ||
             !take_part(history, span->to, &rounds, names, error))
             return false;
         if (span->from->problem || span->to->problem)
             return true;
     }
-    rounds.doing = describe_trial(history, trial, names->len);
+    rounds.doing = describe_test(history, test, names->len);
     const CellList *cells = experiment_cells(history->experiment);
-    Task task = {.policy = trial_policy(&rounds),
+    Task task = {.policy = span_test_policy(&rounds),
                  .purpose = name,
                  .variants = names,
-                 .cell = trial->lead ? FIND(cells, label, trial->lead->track->cell) : NULL};
+                 .cell = test->lead ? FIND(cells, label, test->lead->track->cell) : NULL};
     double started = seconds_now();
     const SeriesList *measured = experiment_measure_judged(history->experiment, &task, error);
     if (!measured)
         return false;
-    history->lab.spent += seconds_now() - started;
+    history->backend.spent += seconds_now() - started;
     EACH (const Series, series, measured)
-        trial_read(&rounds, series, history->lab.timeline);
+        span_test_read(&rounds, series, history->backend.timeline);
     *settled = !rounds.ran_out;
     return keep_notes(history, error);
 }
@@ -210,7 +213,7 @@ static void list_tracks(void *data)
     const CellList *cells = experiment_cells(history->experiment);
     EACH (const Cell, cell, cells) {
         const Metric *metric = &cell->workload->metric;
-        timeline_track(history->lab.timeline,
+        timeline_track(history->backend.timeline,
                        (Track){cell->label, NULL, cell->workload->name, cell->params, NULL,
                                metric->name, metric->unit, metric->higher_is_better == YES});
     }
@@ -219,7 +222,7 @@ static void list_tracks(void *data)
 static bool store_findings(const History *history, Store *store, GError **error)
 {
     const Session *own = history->rounds->session;
-    Journal *journal = history->lab.journal;
+    Journal *journal = history->backend.journal;
     if (journal && !keep_notes(history, error))
         return false;
     Session *session = results_add_session(store->results);
@@ -232,7 +235,7 @@ static bool store_findings(const History *history, Store *store, GError **error)
     g_autoptr(Strings) kinds = table_sorted_keys(notes);
     EACH (const char, kind, kinds)
         store_add_note(store, kind, "%s", (const char *)g_hash_table_lookup(notes, kind));
-    store_put_timeline(store, history->lab.timeline);
+    store_put_timeline(store, history->backend.timeline);
     return store_check(store, error);
 }
 
@@ -260,7 +263,8 @@ bool history_run(const Plan *plan, const Variant *like, const Range *range, Stor
                         .list_tracks = list_tracks,
                         .timeline = timeline,
                         .settings = plan->settings}};
-    bool done = steps_find(&history.lab, range, error) && store_findings(&history, store, error);
+    bool done =
+        steps_find(&history.backend, range, error) && store_findings(&history, store, error);
     experiment_free(history.experiment);
     return done && marked_folder_remove(scratch, error);
 }

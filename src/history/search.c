@@ -8,7 +8,8 @@ Span *search_add_span(const Search *search, SpanList *spans, Commit *from, Commi
     return span;
 }
 
-bool search_measure(Search *search, Trial trial, GError **error)
+bool search_measure(Search *search, SpanTest test, GError **error)
 {
-    return lab_measure(search->lab, &trial, &search->spoilt, error) && !search->spoilt;
+    return search_backend_measure(search->backend, &test, &search->spoilt, error) &&
+           !search->spoilt;
 }

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "git/range.h"
-#include "history/lab.h"
+#include "history/backend.h"
 
 typedef struct {
-    Lab *lab;
+    SearchBackend *backend;
     Timeline *timeline;
     const Range *range;
     GHashTable *levels; /* for commits of the range's own line, their Span from its start */
@@ -28,4 +28,4 @@ typedef struct {
 /* Adds it to `spans`. */
 Span *search_add_span(const Search *search, SpanList *spans, Commit *from, Commit *to, Aim aim);
 /* Fails with no error if that spoils the search. */
-bool search_measure(Search *search, Trial trial, GError **error);
+bool search_measure(Search *search, SpanTest test, GError **error);

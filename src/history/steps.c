@@ -121,7 +121,7 @@ static bool find_middle(Search *search, const Line *line, const Span *span, Comm
     int low = list_index(line->commits, span->from), high = list_index(line->commits, span->to);
     for (int i = 0; i < high - low - 1; i++) {
         *middle = AT(line->commits, (low + high) / 2 + (i % 2 ? (i + 1) / 2 : -i / 2));
-        if (!lab_examine(search->lab, *middle, error))
+        if (!search_backend_examine(search->backend, *middle, error))
             return false;
         if (!(*middle)->problem)
             return true;
@@ -132,7 +132,7 @@ static bool find_middle(Search *search, const Line *line, const Span *span, Comm
 
 static double share_of_budget(const Search *search)
 {
-    return lab_seconds_left(search->lab) / (1 + search->pending) / 3;
+    return search_backend_seconds_left(search->backend) / (1 + search->pending) / 3;
 }
 
 /* Narrows `span` to where `lead` most likely comes from, for as long as the budget lasts. */
@@ -149,8 +149,8 @@ static bool halve(Search *search, const Line *line, const Change *lead, Span *sp
             g_autoptr(SpanList) halves = list_new();
             search_add_span(search, halves, span->from, middle, AIM_HALVE);
             search_add_span(search, halves, middle, span->to, AIM_HALVE);
-            if (!search_measure(search, (Trial){.spans = halves, .lead = lead, .seconds = seconds},
-                                error))
+            if (!search_measure(
+                    search, (SpanTest){.spans = halves, .lead = lead, .seconds = seconds}, error))
                 return false;
             const Change *earlier = span_change(AT(halves, 0), lead->track),
                          *later = span_change(AT(halves, 1), lead->track);
@@ -197,8 +197,8 @@ static void add_unlocated(Search *search, const ChangeList *confirmed, guint fir
 static bool confirm(Search *search, SpanList *spans, GError **error)
 {
     const Span *step = AT(spans, 0);
-    Trial trial = {.spans = spans, .seconds = 1.5 * share_of_budget(search), .needed = true};
-    if (!search_measure(search, trial, error))
+    SpanTest test = {.spans = spans, .seconds = 1.5 * share_of_budget(search), .needed = true};
+    if (!search_measure(search, test, error))
         return false;
     g_autoptr(ChangeList) confirmed = span_confirmed(search, step);
     const Change *lead = changes_strongest(search, step->changes);
@@ -206,8 +206,8 @@ static bool confirm(Search *search, SpanList *spans, GError **error)
         return true;
     g_autoptr(SpanList) alone = list_new();
     const Span *again = search_add_span(search, alone, step->from, step->to, AIM_CONFIRM);
-    trial = (Trial){.spans = alone, .seconds = 2 * share_of_budget(search), .attempt = 1};
-    if (!search_measure(search, trial, error))
+    test = (SpanTest){.spans = alone, .seconds = 2 * share_of_budget(search), .attempt = 1};
+    if (!search_measure(search, test, error))
         return false;
     search->refuted += again->changes->len > 0;
     if (again->changes->len)
@@ -250,7 +250,7 @@ static bool follow(Search *search, const Line *line, const Span *span, GError **
         const Span *again = search_add_span(search, alone, span->from, span->to, AIM_RETRY);
         if (!search_measure(
                 search,
-                (Trial){.spans = alone, .lead = lead, .seconds = share_of_budget(search) / 2},
+                (SpanTest){.spans = alone, .lead = lead, .seconds = share_of_budget(search) / 2},
                 error))
             return false;
         Change *second = span_change(again, lead->track);
@@ -284,13 +284,13 @@ static bool search_line(Search *search, Line *line, GError **error)
     return survey(search, line, error) && follow_all(search, line, line->spans, error);
 }
 
-bool steps_find(Lab *lab, const Range *range, GError **error)
+bool steps_find(SearchBackend *backend, const Range *range, GError **error)
 {
-    Timeline *timeline = lab->timeline;
+    Timeline *timeline = backend->timeline;
     Arena *arena = timeline->arena;
     /* The journal takes a search that starts over back to where it was, at no cost. */
     for (;;) {
-        Search search = {.lab = lab,
+        Search search = {.backend = backend,
                          .timeline = timeline,
                          .range = range,
                          .levels = arena_take_table(arena, g_hash_table_new(NULL, NULL)),

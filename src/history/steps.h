@@ -6,7 +6,7 @@
 #pragma once
 
 #include "git/range.h"
-#include "history/lab.h"
+#include "history/backend.h"
 
-/* Fills in the lab's timeline. */
-bool steps_find(Lab *lab, const Range *range, GError **error);
+/* Fills in the backend's timeline. */
+bool steps_find(SearchBackend *backend, const Range *range, GError **error);

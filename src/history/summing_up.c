@@ -48,7 +48,7 @@ void search_sum_up(const Search *search)
 {
     Timeline *timeline = search->timeline;
     if (!timeline->tracks->len && search->start)
-        search->lab->list_tracks(search->lab->data);
+        search->backend->list_tracks(search->backend->data);
     add_levels(search);
     EACH (Change, change, search->others) {
         double reach =

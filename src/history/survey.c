@@ -24,7 +24,7 @@ typedef struct {
     bool is_history;
     int first, last; /* the outermost positions that work */
     int stride;      /* 0 until it is chosen */
-    double until;    /* in the lab's seconds */
+    double until;    /* in the backend's seconds */
 } Survey;
 
 /* The position nearest to `from`, and short of `limit`, whose commit works; else `limit`. A long
@@ -35,7 +35,7 @@ static bool find_working(const Survey *survey, int from, int limit, int *found, 
     for (int away = 0; away < distance;
          away = away < ONE_BY_ONE ? away + 1 : MAX(away + 1, MIN(2 * away, distance - 1))) {
         Commit *commit = AT(survey->line->commits, *found = from + direction * away);
-        if (!lab_examine(survey->search->lab, commit, error))
+        if (!search_backend_examine(survey->search->backend, commit, error))
             return false;
         if (!commit->problem)
             return true;
@@ -48,18 +48,20 @@ static bool find_working(const Survey *survey, int from, int limit, int *found, 
 static bool estimate_rounds(const Survey *survey, double *rounds, GError **error)
 {
     Search *search = survey->search;
-    const Lab *lab = search->lab;
+    const SearchBackend *backend = search->backend;
     g_autoptr(SpanList) spans = list_new();
     const Span *ends = search_add_span(search, spans, AT(survey->line->commits, survey->first),
                                        AT(survey->line->commits, survey->last), AIM_CONFIRM);
-    if (!search_measure(search, (Trial){.spans = spans, .needed = true, .attempt = PILOT}, error))
+    if (!search_measure(search, (SpanTest){.spans = spans, .needed = true, .attempt = PILOT},
+                        error))
         return false;
     g_autofree double *reaches = g_new(double, ends->changes->len + 1);
     EACH (const Change, change, ends->changes)
         reaches[change_index] = log(change->ratio.high / change->ratio.low) / 2;
     double reach = ends->changes->len ? median(reaches, ends->changes->len) : 0;
-    *rounds = FAIR_ROUNDS *
-              fmax(1, pow(reach / (3 * fmax(lab->settings.margin, lab->settings.precision)), 2));
+    *rounds =
+        FAIR_ROUNDS *
+        fmax(1, pow(reach / (3 * fmax(backend->settings.margin, backend->settings.precision)), 2));
     return true;
 }
 
@@ -67,17 +69,18 @@ static bool estimate_rounds(const Survey *survey, double *rounds, GError **error
  * that cancel, so it counts the builds too, and wants sharper results. */
 static bool choose_stride(Survey *survey, int position, GError **error)
 {
-    const Lab *lab = survey->search->lab;
-    double rounds = lab->settings.rounds != AUTOMATIC ? lab->settings.rounds : FAIR_ROUNDS,
-           seconds = survey->until - lab->spent, count = 0;
+    const SearchBackend *backend = survey->search->backend;
+    double rounds = backend->settings.rounds != AUTOMATIC ? backend->settings.rounds : FAIR_ROUNDS,
+           seconds = survey->until - backend->spent, count = 0;
     if (survey->is_history) {
-        count = CLAMP(seconds / (rounds * lab->run_seconds), LEAST_OF_HISTORY, MOST_OF_HISTORY);
+        count = CLAMP(seconds / (rounds * backend->run_seconds), LEAST_OF_HISTORY, MOST_OF_HISTORY);
     } else {
-        if (lab->settings.rounds == AUTOMATIC && !estimate_rounds(survey, &rounds, error))
+        if (backend->settings.rounds == AUTOMATIC && !estimate_rounds(survey, &rounds, error))
             return false;
         double building = fmax(LEAST_BUILDING_SECONDS, isfinite(seconds) ? seconds : 0);
-        count = CLAMP(fmin(seconds / (rounds * lab->run_seconds), building / lab->build_seconds),
-                      LEAST_OF_BISECT, MOST_OF_BISECT);
+        count = CLAMP(
+            fmin(seconds / (rounds * backend->run_seconds), building / backend->build_seconds),
+            LEAST_OF_BISECT, MOST_OF_BISECT);
     }
     survey->stride = (int)ceil((survey->last - position) / count);
     return true;
@@ -87,14 +90,14 @@ static bool choose_stride(Survey *survey, int position, GError **error)
 static bool choose_commits(Survey *survey, int position, CommitList *chosen, Strings *tried,
                            GError **error)
 {
-    Lab *lab = survey->search->lab;
+    SearchBackend *backend = survey->search->backend;
     if (!survey->stride && !choose_stride(survey, position, error))
         return false;
     const Commit *previous = AT(survey->line->commits, position);
-    for (guint differing = 2; position < survey->last && differing < lab->most_at_once;) {
+    for (guint differing = 2; position < survey->last && differing < backend->most_at_once;) {
         position = MIN(position + survey->stride, survey->last);
         Commit *commit = AT(survey->line->commits, position);
-        if (!lab_examine(lab, commit, error))
+        if (!search_backend_examine(backend, commit, error))
             return false;
         list_add(tried, commit->id);
         if (commit->problem)
@@ -117,7 +120,7 @@ static bool recall_commits(const Survey *survey, int position, const Strings *id
             list_truncate(chosen, 0);
             return true;
         }
-        if (!lab_examine(survey->search->lab, commit, error))
+        if (!search_backend_examine(survey->search->backend, commit, error))
             return false;
         if (!commit->problem)
             list_add(chosen, commit);
@@ -125,15 +128,16 @@ static bool recall_commits(const Survey *survey, int position, const Strings *id
     return true;
 }
 
-/* Those of an earlier survey with this budget come first, so that a longer range adds trials and
+/* Those of an earlier survey with this budget come first, so that a longer range adds tests and
  * changes none. */
 static bool next_commits(Survey *survey, int position, CommitList *chosen, GError **error)
 {
-    Journal *journal = survey->search->lab->journal;
+    Journal *journal = survey->search->backend->journal;
     const CommitList *commits = survey->line->commits;
-    g_autofree char *name = g_strdup_printf(
-        "survey %d %g %s %s", survey->is_history, settings_budget(&survey->search->lab->settings),
-        AT(commits, position)->id, AT(commits, position + 1)->id);
+    g_autofree char *name =
+        g_strdup_printf("survey %d %g %s %s", survey->is_history,
+                        settings_budget(&survey->search->backend->settings),
+                        AT(commits, position)->id, AT(commits, position + 1)->id);
     g_autoptr(Strings) earlier = json_get_strings(journal_find(journal, name), "commits");
     if (!recall_commits(survey, position, earlier, chosen, error))
         return false;
@@ -165,15 +169,15 @@ static bool measure_commits(const Survey *survey, int position, const CommitList
     }
     double share = (double)(list_index(commits, previous) - position) / (survey->last - position);
     return search_measure(search,
-                          (Trial){.spans = spans,
-                                  .seconds = share * (survey->until - search->lab->spent),
-                                  .needed = true},
+                          (SpanTest){.spans = spans,
+                                     .seconds = share * (survey->until - search->backend->spent),
+                                     .needed = true},
                           error);
 }
 
 bool survey(Search *search, Line *line, GError **error)
 {
-    const Lab *lab = search->lab;
+    const SearchBackend *backend = search->backend;
     Survey survey = {search, line, search->timeline->is_history && !line->known, 0, 0, 0, 0};
     int end = (int)line->commits->len - 1;
     line->spans = arena_list(search->timeline->arena);
@@ -182,8 +186,9 @@ bool survey(Search *search, Line *line, GError **error)
         return false;
     if (survey.first == survey.last)
         return true;
-    survey.until = lab->spent + (survey.is_history ? HISTORY_SHARE : BISECT_SHARE) *
-                                    lab_seconds_left(lab) / (1 + search->pending);
+    survey.until = backend->spent + (survey.is_history ? HISTORY_SHARE : BISECT_SHARE) *
+                                        search_backend_seconds_left(backend) /
+                                        (1 + search->pending);
     Commit *first = AT(line->commits, survey.first);
     g_autoptr(SpanList) unmeasured = list_new();
     Span *level = search_add_span(search, unmeasured, first, first, AIM_NONE);

@@ -2,8 +2,8 @@
 #include "simulation.h"
 
 #include "base/files.h"
+#include "history/span_test_policy.h"
 #include "history/steps.h"
-#include "history/trial_policy.h"
 
 #include <math.h>
 
@@ -20,10 +20,10 @@ typedef struct {
     int lies; /* so many halvings get the wrong answer */
     double budget;
     char *folder;
-    int examined, trials;
-    const Trial *trial;
+    int examined, tests;
+    const SpanTest *test;
     CommitList *running;
-    Lab lab;
+    SearchBackend backend;
 } World;
 
 static void world_free(World *world)
@@ -60,7 +60,7 @@ static void run(Simulation *simulation, guint cell, int variant, const RoundPlan
 {
     World *world = simulation->data;
     int order = AT(world->running, variant)->order;
-    const SpanList *spans = world->trial->spans;
+    const SpanList *spans = world->test->spans;
     double level = 0;
     for (int i = 0; i <= order; i++)
         level += log1p(world->steps[i]);
@@ -72,12 +72,13 @@ static void run(Simulation *simulation, guint cell, int variant, const RoundPlan
     sample_add(sample, NULL, METRIC_OWN, exp(level + world->noise * normal));
 }
 
-static bool measure(void *data, const Trial *trial, const char *name, bool *settled, GError **error)
+static bool measure(void *data, const SpanTest *test, const char *name, bool *settled,
+                    GError **error)
 {
     World *world = data;
     g_autoptr(GHashTable) names = table_new();
     g_autoptr(CommitList) running = list_new();
-    EACH (const Span, span, trial->spans) {
+    EACH (const Span, span, test->spans) {
         Commit *const ends[] = {span->from, span->to};
         for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
             if (list_has(running, ends[i]))
@@ -87,20 +88,21 @@ static bool measure(void *data, const Trial *trial, const char *name, bool *sett
         }
     }
     /* A simulated round takes a second, however many run in it. */
-    Trial scaled = *trial;
+    SpanTest scaled = *test;
     scaled.seconds /= RUN_SECONDS * running->len;
-    TrialRounds rounds = {&scaled, world->lab.settings, names, "", false};
-    g_autoptr(Simulation) simulation = simulation_new(NULL, (int)running->len, world->lab.settings);
+    SpanTestRounds rounds = {&scaled, world->backend.settings, names, "", false};
+    g_autoptr(Simulation) simulation =
+        simulation_new(NULL, (int)running->len, world->backend.settings);
     simulation->run = run;
     simulation->data = world;
-    world->trial = trial;
+    world->test = test;
     world->running = running;
     const Series *series = simulation_add_cell(simulation, false)->state.series;
-    simulation_run(simulation, trial_policy(&rounds));
-    trial_read(&rounds, series, world->lab.timeline);
-    world->lies -= world->lies && AT(trial->spans, 0)->aim == AIM_HALVE;
-    world->lab.spent += series->seconds * RUN_SECONDS * running->len;
-    world->trials++;
+    simulation_run(simulation, span_test_policy(&rounds));
+    span_test_read(&rounds, series, world->backend.timeline);
+    world->lies -= world->lies && AT(test->spans, 0)->aim == AIM_HALVE;
+    world->backend.spent += series->seconds * RUN_SECONDS * running->len;
+    world->tests++;
     *settled = !rounds.ran_out;
     return true;
 }
@@ -119,23 +121,23 @@ static const Timeline *search(World *world, int length, bool is_history)
     const Range *range = range_parse(arena, (RangeText){is_history, "", "0", log->str}, NULL);
     g_autofree char *path = path_join(world->folder, "journal");
     g_autoptr(Journal) journal = journal_open(path, "key", false, NULL);
-    world->examined = world->trials = 0;
-    world->lab = (Lab){world,
-                       examine,
-                       measure,
-                       list_tracks,
-                       timeline_new(arena),
-                       settings_default(),
-                       journal,
-                       10,
-                       RUN_SECONDS,
-                       1,
-                       0};
-    world->lab.timeline->is_history = is_history;
-    world->lab.settings.design = DESIGN_INTERLEAVED;
-    world->lab.settings.budget = world->budget;
-    g_assert_true(steps_find(&world->lab, range, NULL));
-    return world->lab.timeline;
+    world->examined = world->tests = 0;
+    world->backend = (SearchBackend){world,
+                                     examine,
+                                     measure,
+                                     list_tracks,
+                                     timeline_new(arena),
+                                     settings_default(),
+                                     journal,
+                                     10,
+                                     RUN_SECONDS,
+                                     1,
+                                     0};
+    world->backend.timeline->is_history = is_history;
+    world->backend.settings.design = DESIGN_INTERLEAVED;
+    world->backend.settings.budget = world->budget;
+    g_assert_true(steps_find(&world->backend, range, NULL));
+    return world->backend.timeline;
 }
 
 /* As in "12 30,31,32". */
@@ -195,10 +197,10 @@ static void test_a_longer_history_measures_only_what_is_new(void)
     world->steps[9] = world->steps[64] = 0.05;
     g_assert_cmpuint(search(world, LENGTH - 1, true)->levels->len, ==, LENGTH);
     g_assert_cmpstr(named(world, search(world, LENGTH - 1, true)), ==, "9");
-    g_assert_cmpint(world->examined + world->trials, ==, 0);
+    g_assert_cmpint(world->examined + world->tests, ==, 0);
     g_assert_cmpstr(named(world, search(world, LENGTH, true)), ==, "9 64");
     g_assert_cmpint(world->examined, ==, 1);
-    g_assert_cmpint(world->trials, ==, 2);
+    g_assert_cmpint(world->tests, ==, 2);
 }
 
 /* Counts the ranges, with a 3% and a 10% step, in which both are named, and the steps that are

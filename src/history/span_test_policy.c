@@ -1,4 +1,4 @@
-#include "history/trial_policy.h"
+#include "history/span_test_policy.h"
 
 #include "analysis/analysis.h"
 #include "analysis/collect.h"
@@ -11,23 +11,23 @@
 
 enum { LEAST_ROUNDS = 4, LEAST_UNITS = 6 };
 
-static Pair trial_pair(const TrialRounds *rounds, const Span *span, const CellData *data)
+static Pair test_pair(const SpanTestRounds *rounds, const Span *span, const CellData *data)
 {
     return (Pair){
         data, FIND(data->columns, variant, g_hash_table_lookup(rounds->names, span->from->code)),
         FIND(data->columns, variant, g_hash_table_lookup(rounds->names, span->to->code))};
 }
 
-static Estimate estimate_of(const TrialRounds *rounds, guint span, const CellData *data)
+static Estimate estimate_of(const SpanTestRounds *rounds, guint span, const CellData *data)
 {
-    return pair_estimate(trial_pair(rounds, AT(rounds->trial->spans, span), data), ROUND_MEASURE)
+    return pair_estimate(test_pair(rounds, AT(rounds->test->spans, span), data), ROUND_MEASURE)
         .trimmed;
 }
 
 /* A screening may leave twice the margin open, since what stands out of it is tried again. */
-static bool span_is_settled(const TrialRounds *rounds, const Span *span, const CellData *data)
+static bool span_is_settled(const SpanTestRounds *rounds, const Span *span, const CellData *data)
 {
-    Pair pair = trial_pair(rounds, span, data);
+    Pair pair = test_pair(rounds, span, data);
     PairedEstimate estimate = pair_estimate(pair, ROUND_MEASURE);
     if (span->aim == AIM_NONE || (data->case_name && !estimate.rounds))
         return true;
@@ -43,9 +43,9 @@ static bool span_is_settled(const TrialRounds *rounds, const Span *span, const C
 }
 
 /* It has shown again, or is at most half of what it seemed. */
-static bool retry_is_settled(const TrialRounds *rounds, const CellData *data)
+static bool retry_is_settled(const SpanTestRounds *rounds, const CellData *data)
 {
-    double seemed = log(rounds->trial->lead->ratio.ratio);
+    double seemed = log(rounds->test->lead->ratio.ratio);
     Estimate again = estimate_of(rounds, 0, data);
     double size = seemed > 0 ? again.value : -again.value;
     return size > estimate_half_width(again, 0.99) ||
@@ -54,37 +54,37 @@ static bool retry_is_settled(const TrialRounds *rounds, const CellData *data)
 }
 
 /* A wrong turn can be put right, so this is content with little. */
-static bool halves_differ(const TrialRounds *rounds, const CellData *data)
+static bool halves_differ(const SpanTestRounds *rounds, const CellData *data)
 {
     Estimate earlier = estimate_of(rounds, 0, data), later = estimate_of(rounds, 1, data);
     return fabs(earlier.value - later.value) >
            estimate_half_width(earlier, 0.95) + estimate_half_width(later, 0.95);
 }
 
-static Aim aim_of(const TrialRounds *rounds)
+static Aim aim_of(const SpanTestRounds *rounds)
 {
-    return AT(rounds->trial->spans, 0)->aim;
+    return AT(rounds->test->spans, 0)->aim;
 }
 
-static bool track_is_settled(const TrialRounds *rounds, const CellData *data)
+static bool track_is_settled(const SpanTestRounds *rounds, const CellData *data)
 {
-    const Change *lead = rounds->trial->lead;
+    const Change *lead = rounds->test->lead;
     if (lead)
         return g_strcmp0(data->case_name, lead->track->case_name) != 0 ||
                !g_str_equal(data->metric, lead->track->metric) ||
                (aim_of(rounds) == AIM_HALVE ? halves_differ : retry_is_settled)(rounds, data);
-    EACH (const Span, span, rounds->trial->spans)
+    EACH (const Span, span, rounds->test->spans)
         if (!span_is_settled(rounds, span, data))
             return false;
     return true;
 }
 
-static int least_rounds(const TrialRounds *rounds)
+static int least_rounds(const SpanTestRounds *rounds)
 {
     return aim_of(rounds) == AIM_CONFIRM ? FAIR_ROUNDS : LEAST_ROUNDS;
 }
 
-static bool is_settled(const TrialRounds *rounds, const Series *series)
+static bool is_settled(const SpanTestRounds *rounds, const Series *series)
 {
     const Settings *settings = &rounds->settings;
     if (settings->rounds != AUTOMATIC)
@@ -104,7 +104,7 @@ static bool is_settled(const TrialRounds *rounds, const Series *series)
 
 static void review(void *data, const CellStateList *cells, CellState *latest)
 {
-    TrialRounds *rounds = data;
+    SpanTestRounds *rounds = data;
     const Series *series = latest->series;
     double seconds = 0;
     bool failed = false;
@@ -114,18 +114,18 @@ static void review(void *data, const CellStateList *cells, CellState *latest)
             failed |= cell->out[i];
     }
     latest->done = failed || is_settled(rounds, series);
-    if (!latest->done && seconds >= rounds->trial->seconds &&
+    if (!latest->done && seconds >= rounds->test->seconds &&
         series->counted >= least_rounds(rounds))
         latest->done = rounds->ran_out = true;
 }
 
 static void announce(void *data, const CellStateList *cells, const CellState *next)
 {
-    progress(PROGRESS_STATUS, "%s: round %d", ((const TrialRounds *)data)->doing,
+    progress(PROGRESS_STATUS, "%s: round %d", ((const SpanTestRounds *)data)->doing,
              next->series->counted + 1);
 }
 
-Policy trial_policy(TrialRounds *rounds)
+Policy span_test_policy(SpanTestRounds *rounds)
 {
     return (Policy){
         rounds, review, announce, NULL, rounds->settings.rounds, aim_of(rounds) == AIM_HALVE};
@@ -138,10 +138,10 @@ static const Track *track_of(Timeline *timeline, const CellData *data)
                                   data->metric, data->unit, data->higher_is_better});
 }
 
-void trial_read(const TrialRounds *rounds, const Series *series, Timeline *timeline)
+void span_test_read(const SpanTestRounds *rounds, const Series *series, Timeline *timeline)
 {
     g_autoptr(Dataset) dataset = dataset_from_series(series);
-    EACH (const Span, span, rounds->trial->spans) {
+    EACH (const Span, span, rounds->test->spans) {
         Commit *const ends[] = {span->from, span->to};
         for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
             int position =
@@ -151,7 +151,7 @@ void trial_read(const TrialRounds *rounds, const Series *series, Timeline *timel
                     arena_take_text(timeline->arena, series_failure(series, position));
         }
         EACH (const CellData, data, dataset->cells) {
-            Ratio ratio = analyse_pair(trial_pair(rounds, span, data));
+            Ratio ratio = analyse_pair(test_pair(rounds, span, data));
             if (ratio.ratio > 0)
                 list_add(span->changes,
                          timeline_keep(timeline, (Change){.track = track_of(timeline, data),

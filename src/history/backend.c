@@ -1,4 +1,4 @@
-#include "history/lab.h"
+#include "history/backend.h"
 
 #include "base/digest.h"
 #include "base/text.h"
@@ -11,9 +11,9 @@ bool commits_are_the_same(const Commit *commit, const Commit *other)
     return g_str_equal(commit->code, other->code);
 }
 
-double lab_seconds_left(const Lab *lab)
+double search_backend_seconds_left(const SearchBackend *backend)
 {
-    return fmax(0, settings_budget(&lab->settings) - lab->spent);
+    return fmax(0, settings_budget(&backend->settings) - backend->spent);
 }
 
 /* Nothing shows for sure that the machine caused a failure, so the next command tries again unless
@@ -25,32 +25,32 @@ static bool is_fault_of_source(const char *problem, int kills_before)
            regex_matches("^\\| \\S+:\\d+:\\d+: error: ", problem);
 }
 
-bool lab_examine(Lab *lab, Commit *commit, GError **error)
+bool search_backend_examine(SearchBackend *backend, Commit *commit, GError **error)
 {
     if (commit->problem || commit->code)
         return true;
-    const json_t *known = lab->journal ? journal_find(lab->journal, commit->id) : NULL;
-    commit->problem = arena_text(lab->timeline->arena, json_get_text(known, "problem"));
-    commit->code = arena_text(lab->timeline->arena, json_get_text(known, "code"));
+    const json_t *known = backend->journal ? journal_find(backend->journal, commit->id) : NULL;
+    commit->problem = arena_text(backend->timeline->arena, json_get_text(known, "problem"));
+    commit->code = arena_text(backend->timeline->arena, json_get_text(known, "code"));
     if (commit->problem || commit->code)
         return true;
     int kills = launcher_kills();
-    if (!lab->examine(lab->data, commit, error))
+    if (!backend->examine(backend->data, commit, error))
         return false;
-    return !lab->journal || (commit->problem && !is_fault_of_source(commit->problem, kills)) ||
-           journal_add(lab->journal, commit->id,
+    return !backend->journal || (commit->problem && !is_fault_of_source(commit->problem, kills)) ||
+           journal_add(backend->journal, commit->id,
                        json_pack("{so so}", "problem", json_text(commit->problem), "code",
                                  json_text(commit->code)),
                        error);
 }
 
 /* By their code, so that it matters not which of several equal commits took part. */
-static char *trial_name(const Trial *trial)
+static char *test_name(const SpanTest *test)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    digest_text(digest, trial->lead ? trial->lead->track->cell : NULL);
-    digest_number(digest, trial->attempt);
-    EACH (const Span, span, trial->spans) {
+    digest_text(digest, test->lead ? test->lead->track->cell : NULL);
+    digest_number(digest, test->attempt);
+    EACH (const Span, span, test->spans) {
         digest_text(digest, span->from->code);
         digest_text(digest, span->to->code);
         digest_number(digest, span->aim);
@@ -59,16 +59,16 @@ static char *trial_name(const Trial *trial)
 }
 
 /* One whose time ran out is done again under a larger budget. */
-static bool recall(const Lab *lab, const Trial *trial, const char *name)
+static bool recall(const SearchBackend *backend, const SpanTest *test, const char *name)
 {
-    const json_t *known = journal_find(lab->journal, name);
+    const json_t *known = journal_find(backend->journal, name);
     if (!known || (!json_get_bool(known, "settled") &&
-                   settings_budget(&lab->settings) > json_get_number(known, "budget")))
+                   settings_budget(&backend->settings) > json_get_number(known, "budget")))
         return false;
-    EACH (Span, span, trial->spans) {
+    EACH (Span, span, test->spans) {
         const json_t *changes = json_array_get(json_object_get(known, "spans"), span_index);
         for (size_t i = 0; i < json_array_size(changes); i++) {
-            Change *change = change_from_json(lab->timeline, json_array_get(changes, i));
+            Change *change = change_from_json(backend->timeline, json_array_get(changes, i));
             if (change)
                 list_add(span->changes, change);
         }
@@ -76,47 +76,48 @@ static bool recall(const Lab *lab, const Trial *trial, const char *name)
     return true;
 }
 
-static bool note_trial(const Lab *lab, const Trial *trial, const char *name, bool settled,
-                       GError **error)
+static bool note_test(const SearchBackend *backend, const SpanTest *test, const char *name,
+                      bool settled, GError **error)
 {
     json_t *spans = json_array();
-    EACH (const Span, span, trial->spans) {
+    EACH (const Span, span, test->spans) {
         json_t *changes = json_array();
         EACH (const Change, change, span->changes)
             json_append(changes, change_to_json(change));
         json_append(spans, changes);
     }
-    return journal_add(lab->journal, name,
+    return journal_add(backend->journal, name,
                        json_pack("{sb so so}", "settled", settled, "budget",
-                                 json_number(settings_budget(&lab->settings)), "spans", spans),
+                                 json_number(settings_budget(&backend->settings)), "spans", spans),
                        error);
 }
 
-static bool measure_anew(Lab *lab, const Trial *trial, const char *name, bool *spoilt,
-                         GError **error)
+static bool measure_anew(SearchBackend *backend, const SpanTest *test, const char *name,
+                         bool *spoilt, GError **error)
 {
     bool settled = false;
-    if ((trial->needed || lab_seconds_left(lab) > 0) &&
-        !lab->measure(lab->data, trial, name, &settled, error))
+    if ((test->needed || search_backend_seconds_left(backend) > 0) &&
+        !backend->measure(backend->data, test, name, &settled, error))
         return false;
-    EACH (const Span, span, trial->spans)
+    EACH (const Span, span, test->spans)
         *spoilt |= span->from->problem || span->to->problem;
-    return *spoilt || note_trial(lab, trial, name, settled, error);
+    return *spoilt || note_test(backend, test, name, settled, error);
 }
 
-bool lab_measure(Lab *lab, const Trial *trial, bool *spoilt, GError **error)
+bool search_backend_measure(SearchBackend *backend, const SpanTest *test, bool *spoilt,
+                            GError **error)
 {
     g_autoptr(SpanList) differing = list_new();
-    EACH (Span, span, trial->spans) {
-        span->changes = arena_list(lab->timeline->arena);
+    EACH (Span, span, test->spans) {
+        span->changes = arena_list(backend->timeline->arena);
         if (!commits_are_the_same(span->from, span->to))
             list_add(differing, span);
     }
-    Trial real = *trial;
+    SpanTest real = *test;
     real.spans = differing;
-    g_autofree char *name = trial_name(&real);
-    if (differing->len && !recall(lab, &real, name) &&
-        !measure_anew(lab, &real, name, spoilt, error))
+    g_autofree char *name = test_name(&real);
+    if (differing->len && !recall(backend, &real, name) &&
+        !measure_anew(backend, &real, name, spoilt, error))
         return false;
     EACH (const Span, span, differing) {
         EACH (Change, change, span->changes) {
