@@ -74,7 +74,7 @@ library_sources = files(
   'advise/moving.c',
   'advise/patch.c',
   'advise/translation_unit.c',
-  'advise/trial.c',
+  'advise/try_patch.c',
   'analysis/analysis.c',
   'analysis/collect.c',
   'analysis/curves.c',

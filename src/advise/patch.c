@@ -2,20 +2,20 @@
 
 #include "advise/edits.h"
 #include "advise/moving.h"
-#include "advise/trial.h"
+#include "advise/try_patch.h"
 #include "base/files.h"
 #include "base/progress.h"
 #include "explain/profiling.h"
 #include "process/interrupt.h"
 
-enum { MOST_TRIALS = 8 };
+enum { MOST_TRIES = 8 };
 
 typedef struct {
     Advice *advice;
     const Plan *plan;
     Mover mover; /* its source has the variant's own patches */
     SuggestionList *accepted;
-    int trials;
+    int tries;
 } Patcher;
 
 /* Tries `count` suggestions on top of those accepted, and each half if together they fail. */
@@ -23,7 +23,7 @@ static bool accept_what_is_harmless(Patcher *patcher, Suggestion *const *suggest
                                     GError **error)
 {
     Advice *advice = patcher->advice;
-    if (!count || patcher->trials++ >= MOST_TRIALS)
+    if (!count || patcher->tries++ >= MOST_TRIES)
         return true;
     guint before = patcher->accepted->len;
     for (guint i = 0; i < count; i++)
@@ -33,24 +33,24 @@ static bool accept_what_is_harmless(Patcher *patcher, Suggestion *const *suggest
                *text = arena_take_text(advice->arena,
                                        edits_as_patch(patcher->mover.source, patcher->mover.scratch,
                                                       patcher->accepted, error));
-    PatchTrial trial;
+    PatchResult result;
     if (!text || !file_write(path, text, -1, error) ||
-        !advice_try(advice, patcher->plan, path, &trial, error))
+        !advice_try(advice, patcher->plan, path, &result, error))
         return false;
     for (guint i = 0; i < count; i++) {
-        suggestions[i]->patched = !trial.fault;
+        suggestions[i]->patched = !result.fault;
         suggestions[i]->why_not =
-            trial.fault && count > 1
+            result.fault && count > 1
                 ? arena_printf(advice->arena, "it was not tried alone, and with others %s",
-                               trial.fault)
-                : trial.fault;
+                               result.fault)
+                : result.fault;
     }
-    if (!trial.fault) {
+    if (!result.fault) {
         advice->patch = text;
-        advice->verdict = trial.analysis;
+        advice->verdict = result.analysis;
         return true;
     }
-    progress(PROGRESS_STEP, "with %u of the suggestions, %s", patcher->accepted->len, trial.fault);
+    progress(PROGRESS_STEP, "with %u of the suggestions, %s", patcher->accepted->len, result.fault);
     list_truncate(patcher->accepted, before);
     return count == 1 ||
            (accept_what_is_harmless(patcher, suggestions, count / 2, error) &&

@@ -7,7 +7,7 @@
 #include "model/command_line.h"
 #include "tune/tuned.h"
 
-#define TRIAL_SECONDS 60.0
+#define PATCH_SECONDS 60.0
 
 static bool read_params(const Options *options, Params *params, GError **error)
 {
@@ -133,7 +133,7 @@ bool options_open_inquiry(Options *options, const char *command, Inquiry *inquir
                          .case_name = options->case_name};
     /* The study's own `measure:` is for verdicts, of which `advise` may need several. */
     Settings settings = advises ? study->settings : settings_default();
-    settings.budget = advises ? TRIAL_SECONDS : settings.budget;
+    settings.budget = advises ? PATCH_SECONDS : settings.budget;
     inquiry->plan.settings = options_settings(options, settings);
     bool of_revision = explains && name && is_revision(&workplace, name);
     if (!of_revision) {

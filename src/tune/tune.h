@@ -9,7 +9,7 @@ typedef struct {
     const Menu *menu;
     const CandidateList *candidates;
     Search search;
-    bool saw_kill;      /* so some candidate got no fair trial */
+    bool saw_kill;      /* a process was killed, so some candidate was not judged fairly */
     Analysis *analysis; /* of the fresh rounds */
     ContenderList
         *contenders;         /* what those measured beside the base, the search's finalist first */

@@ -1,4 +1,4 @@
-#include "advise/trial.h"
+#include "advise/try_patch.h"
 
 #include "analysis/analysis.h"
 #include "analysis/collect.h"
@@ -7,7 +7,7 @@
 #include "experiment/experiment.h"
 #include "process/launcher.h"
 
-#define TRIAL_NAME "the patch"
+#define PATCHED_NAME "the patch"
 
 static const char *describe_failure(Arena *arena, const char *problem)
 {
@@ -19,11 +19,11 @@ static const char *describe_failure(Arena *arena, const char *problem)
 /* A loss that may be chance is enough, since leaving advice out costs little. */
 static const char *find_harm(Arena *arena, const Analysis *analysis, const char *baseline)
 {
-    const VariantResult *patched = FIND(analysis->variants, name, TRIAL_NAME);
+    const VariantResult *patched = FIND(analysis->variants, name, PATCHED_NAME);
     if (patched->error)
         return describe_failure(arena, patched->error);
     EACH (const Finding, finding, analysis->findings) {
-        const Comparison *comparison = finding_comparison(finding, TRIAL_NAME, baseline);
+        const Comparison *comparison = finding_comparison(finding, PATCHED_NAME, baseline);
         if (comparison && comparison_gain(comparison) < 0 &&
             (comparison_has_moved(comparison) || comparison_may_be_chance(comparison)))
             return arena_printf(arena, "it seems to make %s worse: %s %s", finding->cell->label,
@@ -32,37 +32,37 @@ static const char *find_harm(Arena *arena, const Analysis *analysis, const char 
     return NULL;
 }
 
-static bool run_trial(const Advice *advice, const Plan *plan, Store *store, PatchTrial *trial,
-                      GError **error)
+static bool measure_patch(const Advice *advice, const Plan *plan, Store *store, PatchResult *result,
+                          GError **error)
 {
     Arena *arena = advice->arena;
     g_autoptr(Experiment) experiment = experiment_start(plan, store, error);
     if (!experiment)
         return false;
-    const VariantResult *patched = experiment_result(experiment, TRIAL_NAME);
+    const VariantResult *patched = experiment_result(experiment, PATCHED_NAME);
     const char *baseline = advice->variant->name;
     if (experiment_result(experiment, baseline)->error)
         return fail(error, "cannot measure the patch, since %s failed", baseline);
-    if (!patched->error && !experiment_hold_to_output(experiment, TRIAL_NAME, baseline, error))
+    if (!patched->error && !experiment_hold_to_output(experiment, PATCHED_NAME, baseline, error))
         return false;
     if (patched->error) {
-        *trial = (PatchTrial){describe_failure(arena, patched->error), NULL};
+        *result = (PatchResult){describe_failure(arena, patched->error), NULL};
     } else {
         if (!experiment_judge(experiment, error))
             return false;
-        trial->analysis = analyse(
+        result->analysis = analyse(
             arena_keep(arena, dataset_from_session(store->session), (GDestroyNotify)dataset_free),
             plan->question);
-        trial->fault = find_harm(arena, trial->analysis, baseline);
+        result->fault = find_harm(arena, result->analysis, baseline);
     }
-    return experiment_discard(experiment, TRIAL_NAME, error);
+    return experiment_discard(experiment, PATCHED_NAME, error);
 }
 
-bool advice_try(const Advice *advice, const Plan *plan, const char *patch_path, PatchTrial *trial,
+bool advice_try(const Advice *advice, const Plan *plan, const char *patch_path, PatchResult *result,
                 GError **error)
 {
     Arena *arena = advice->arena;
-    Variant *patched = study_derive_variant(plan->study, advice->variant, TRIAL_NAME);
+    Variant *patched = study_derive_variant(plan->study, advice->variant, PATCHED_NAME);
     list_add(patched->build.patches, patch_path);
     Question *question = arena_make(arena, Question);
     *question = (Question){.baseline = advice->variant->name,
@@ -85,8 +85,8 @@ bool advice_try(const Advice *advice, const Plan *plan, const char *patch_path, 
     own.question = question;
     Store *store = arena_keep(arena, store_open(NULL, error), (GDestroyNotify)store_free);
     int kills = launcher_kills();
-    return store && run_trial(advice, &own, store, trial, error) &&
-           (!trial->fault || launcher_kills() == kills ||
+    return store && measure_patch(advice, &own, store, result, error) &&
+           (!result->fault || launcher_kills() == kills ||
             fail(error, "a process was killed while the patch was tried, as for lack of memory, so "
                         "nothing is known of it"));
 }
