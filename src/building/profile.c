@@ -34,7 +34,7 @@ bool profile_empty(const Recipe *recipe, GError **error)
                             : !tree_remove(path, error))
             return false;
     }
-    return open_up(profile, error) && ledger_make(recipe, error);
+    return open_up(profile, error) && profile_saves_make(recipe, error);
 }
 
 bool profile_read(const Recipe *recipe, ProfileCounts *counts, GError **error)

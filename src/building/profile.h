@@ -1,7 +1,7 @@
 /* A build's profile, from before training until the compiler has applied it. */
 #pragma once
 
-#include "building/ledger.h"
+#include "building/profile_saves.h"
 
 /* Throws away what the build's own tools have counted, and lets any user write. Fails if
  * nothing was compiled. */

@@ -50,7 +50,7 @@ static bool train(const Recipe *recipe, Launcher *launcher, Finished *finished, 
             return false;
     finished->trained = trace_gap(training->trace) ? NULL : own_files_in(training->trace, recipe);
     ProfileLoss loss;
-    return ledger_read(recipe, training->trace, &loss, error) && bear(finished, loss, error);
+    return profile_saves_read(recipe, training->trace, &loss, error) && bear(finished, loss, error);
 }
 
 static bool run_stage(Build *build, Stage stage, GError **error)

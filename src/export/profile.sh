@@ -36,9 +36,9 @@ make_profile() {
     find "$STATE/profile" -mindepth 2 -delete
     find "$STATE/profile" -type f -delete
     chmod 777 "$STATE/profile"
-    (umask 0 && head -c "$ledger_bytes" /dev/zero >"$STATE/ledger")
+    (umask 0 && head -c "$saves_bytes" /dev/zero >"$STATE/profile-saves")
     train_pgo
-    (($(od -An -N4 -tu4 "$STATE/ledger") == 0)) || die "training could not write all of the profile"
+    (($(od -An -N4 -tu4 "$STATE/profile-saves") == 0)) || die "training could not write all of the profile"
     [ -n "$(find "$STATE/profile" -type f -size +0)" ] || die "training wrote no profile"
     if [ -n "$profile_merger" ]; then
         profdata=$(command -v "$profile_merger" || "$cc" -print-prog-name=llvm-profdata)

@@ -366,7 +366,7 @@ static void add_variant(const Script *script)
     set(script, "usual_cxx", recipe->toolchain->family->cxx);
     set(script, "ref", recipe->spec->ref);
     set(script, "landmark", export->landmark);
-    set(script, "ledger_bytes", arena_printf(export->arena, "%zu", sizeof(Ledger)));
+    set(script, "saves_bytes", arena_printf(export->arena, "%zu", sizeof(ProfileSaves)));
     set(script, "level", arena_take_text(export->arena, build_level(recipe)));
     set_choice(script, "keeps_objects", study->keep->len);
     set_choice(script, "compiles", export->proof->compiled);

@@ -14,7 +14,7 @@ as_user() {
 
 # Counts from chores stay out of the profile.
 chore() {
-    [ -z "$1" ] || (BUILDOFF_CHORE=1 GCOV_PREFIX=$STATE/chores LLVM_PROFILE_FILE=$STATE/chores/%m as_user "$1")
+    [ -z "$1" ] || (BUILDOFF_DISCARD_COUNTS=1 GCOV_PREFIX=$STATE/chores LLVM_PROFILE_FILE=$STATE/chores/%m as_user "$1")
 }
 
 is_listening() {

@@ -145,13 +145,15 @@ typedef struct {
     ClockAlarm alarms[CLOCK_ALARMS];
 } ClockPage;
 
-/* ---- Who has saved their counts: a file that every instrumented program maps. A full disk, a
- * closed descriptor or another user cannot keep a process from writing to it. ---- */
+/* ---- Which training processes have saved their profile counts. Every instrumented program maps
+ * this file, so that a full disk, a closed descriptor or a change of user cannot keep it from
+ * writing there. ---- */
 
-#define BUILD_LEDGER "ledger"
-#define CHORE_VARIABLE "BUILDOFF_CHORE" /* set where counts are thrown away on purpose */
+#define BUILD_SAVES "profile-saves"
+/* Set for a command such as a setup, whose counts are to stay out of the profile. */
+#define DISCARD_COUNTS_VARIABLE "BUILDOFF_DISCARD_COUNTS"
 
-enum { LEDGER_SLOTS = 32768 };
+enum { SAVE_SLOTS = 32768 };
 
 /* A program or library in one process, from its start until its counts are written. */
 typedef struct {
@@ -160,15 +162,15 @@ typedef struct {
     _Atomic int32_t process;      /* 0 while the slot is free */
     int32_t write_errno;
     char name[16];
-} LedgerSlot;
+} SaveSlot;
 
 typedef struct {
     _Atomic int32_t failed_writes; /* first, where an export's script finds it */
     _Atomic int32_t without_slot;
     _Alignas(8) _Atomic int64_t saved_processes;
     _Alignas(8) _Atomic int64_t saved_ns;
-    LedgerSlot slots[LEDGER_SLOTS];
-} Ledger;
+    SaveSlot slots[SAVE_SLOTS];
+} ProfileSaves;
 
 /* ---- The shim: the helper under a tool's name, in a folder that holds SHIM_RULES. ---- */
 

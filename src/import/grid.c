@@ -245,8 +245,8 @@ static void cut_text(Grid *grid, char *text, char (*choose)(const Grid *grid, co
         for (char *c = own; (c = strchr(c, '\r')); breaks++)
             *c = ' ';
         add_line(grid, line, own);
-        for (; breaks > 0 && grid->ledger; breaks--)
-            ledger_mark(grid->ledger, ++line.number, USED_AS_NAME);
+        for (; breaks > 0 && grid->usage; breaks--)
+            line_usage_mark(grid->usage, ++line.number, USED_AS_NAME);
     }
 }
 
@@ -419,14 +419,14 @@ static bool choose_decimal(Grid *grid, GError **error)
                       doubtful);
 }
 
-bool grid_make(Grid *grid, Input *input, Ledger *ledger, GError **error)
+bool grid_make(Grid *grid, Input *input, LineUsage *usage, GError **error)
 {
     *grid = (Grid){input,
                    input->options->separator,
                    input->options->decimal,
                    g_array_new(false, false, sizeof(Line)),
                    list_new(),
-                   ledger};
+                   usage};
     join_quoted_lines(input->text);
     bool mixes = !grid->separator && could_be_mail(input->text);
     if (!grid->separator && !choose_separator(grid, error))

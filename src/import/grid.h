@@ -1,7 +1,7 @@
 /* Text cut into lines and fields, whichever separator it uses. */
 #pragma once
 
-#include "import/ledger.h"
+#include "import/line_usage.h"
 #include "import/quantity.h"
 #include "import/sets.h"
 
@@ -36,11 +36,11 @@ typedef struct {
     char decimal;
     GArray *lines;
     Pieces *fields;
-    Ledger *ledger;
+    LineUsage *usage;
 } Grid;
 
 /* Cuts up the input's text. */
-bool grid_make(Grid *grid, Input *input, Ledger *ledger, GError **error);
+bool grid_make(Grid *grid, Input *input, LineUsage *usage, GError **error);
 void grid_clear(Grid *grid);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grid, grid_clear)
 

@@ -336,8 +336,8 @@ const char *section_unit(Arena *arena, const Section *section)
 bool section_add(const Section *section, const Line *row, Set *set, double value, const char *unit,
                  GError **error)
 {
-    ledger_mark(section->grid->ledger, row->number,
-                row->trimmed ? USED_AS_VALUES | USED_IN_PART : USED_AS_VALUES);
+    line_usage_mark(section->grid->usage, row->number,
+                    row->trimmed ? USED_AS_VALUES | USED_IN_PART : USED_AS_VALUES);
     guint before = set->column.values->len;
     bool resumes = before && (set->paragraph != row->paragraph || row->trimmed);
     set->section = set->section ? set->section : section;

@@ -28,7 +28,7 @@ bool summary_rows_read(const Section *section, GError **error)
             grid->input, section->heading ? section->heading->number : 1, error,
             "a summary needs a name over each column, and a row n beside mean and SD");
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        ledger_mark(grid->ledger, rows[i]->number, USED_AS_VALUES);
+        line_usage_mark(grid->usage, rows[i]->number, USED_AS_VALUES);
     for (guint column = 1; column < rows[0]->count; column++) {
         Quantity values[G_N_ELEMENTS(rows)];
         for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)

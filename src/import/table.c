@@ -78,7 +78,7 @@ static bool read_value(Table *table, const Line *row, TableColumn *column, Param
     if (!is_summary(table))
         return section_add(table->section, row, set, value.value, unit, error);
     set->section = table->section;
-    ledger_mark(grid->ledger, row->number, USED_AS_VALUES);
+    line_usage_mark(grid->usage, row->number, USED_AS_VALUES);
     Meaning kind = table->only[MEANS_SD] != NONE ? MEANS_SD : MEANS_STANDARD_ERROR;
     if (!grid_quantity(grid, row, field_meaning(table, kind), &spread, error) ||
         !grid_quantity(grid, row, field_meaning(table, MEANS_COUNT), &count, error))

@@ -15,7 +15,7 @@ static const char *text_of(Arena *arena, const Grid *grid, const Line *line)
     size_t start = strspn(text, "=*_ "), end = strlen(text);
     while (end > start && strchr("=*_: ", text[end - 1]))
         end--;
-    ledger_mark(grid->ledger, line->number, USED_AS_NAME);
+    line_usage_mark(grid->usage, line->number, USED_AS_NAME);
     return arena_take_text(arena, g_strndup(text + start, end - start));
 }
 

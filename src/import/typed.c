@@ -111,11 +111,11 @@ static bool settle_directions(const Input *input, const SectionList *sections,
 bool read_tables(Input *input, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Ledger *ledger = ledger_new(arena, input->text);
+    LineUsage *usage = line_usage_new(arena, input->text);
     if (could_be_mail(input->text))
         mail_blank_trimmings(input->text);
     g_auto(Grid) grid = {0};
-    if (!grid_make(&grid, input, ledger, error))
+    if (!grid_make(&grid, input, usage, error))
         return false;
     const LineList *after = NULL;
     SectionList *sections = sections_find(arena, &grid, &after, error);
@@ -134,13 +134,13 @@ bool read_tables(Input *input, GError **error)
         for (guint i = 0; i < 2; i++) {
             const Line *names = i ? section->units : section->heading;
             if (names && section->kind == SECTION_TABLE)
-                ledger_mark(ledger, names->number, USED_AS_NAME);
+                line_usage_mark(usage, names->number, USED_AS_NAME);
         }
         if (!(summary_rows_fit(section)        ? summary_rows_read(section, error)
               : section->kind == SECTION_TABLE ? table_read(section, error)
                                                : list_read(section, context, error)))
             return false;
     }
-    ledger_report(ledger, input);
+    line_usage_report(usage, input);
     return settle_directions(input, sections, after, error);
 }

@@ -62,7 +62,7 @@ void toolchain_free(Toolchain *toolchain)
 
 void profile_divert(GHashTable *environment, const char *folder)
 {
-    table_set(environment, CHORE_VARIABLE, "1");
+    table_set(environment, DISCARD_COUNTS_VARIABLE, "1");
     table_set(environment, "GCOV_PREFIX", folder);
     g_hash_table_replace(environment, g_strdup("LLVM_PROFILE_FILE"),
                          path_join(folder, "%m.profraw"));
@@ -70,7 +70,7 @@ void profile_divert(GHashTable *environment, const char *folder)
 
 void profile_undivert(GHashTable *environment)
 {
-    g_hash_table_remove(environment, CHORE_VARIABLE);
+    g_hash_table_remove(environment, DISCARD_COUNTS_VARIABLE);
     g_hash_table_remove(environment, "GCOV_PREFIX");
     g_hash_table_remove(environment, "GCOV_PREFIX_STRIP");
     g_hash_table_remove(environment, "LLVM_PROFILE_FILE");

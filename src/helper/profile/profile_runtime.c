@@ -1,6 +1,6 @@
 /* Compiled by the variant's compiler and linked into every instrumented program and library, so
- * that counts survive _exit, exec and fatal signals, and are not doubled by fork, and the Ledger
- * shows those that do not. The link wraps each function F for which WRAP_F is defined.
+ * that counts survive _exit, exec and fatal signals, and are not doubled by fork, and ProfileSaves
+ * shows those that are lost. The link wraps each function F for which WRAP_F is defined.
  *
  * Every module holds its own counters, and version scripts hide shared symbols. So the modules
  * chain their dump functions through the one slot that all can reach: a signal's handler. */
@@ -24,8 +24,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#ifndef LEDGER_PATH
-#define LEDGER_PATH BUILD_LEDGER
+#ifndef SAVES_PATH
+#define SAVES_PATH BUILD_SAVES
 #endif
 
 #pragma weak dlsym
@@ -73,8 +73,8 @@ static const int fatal_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGQUIT};
 static Handler earlier_module;
 static pid_t owner; /* a vfork child shares the counters, and must leave them to its parent */
 static volatile sig_atomic_t dumped;
-static Ledger *ledger;
-static LedgerSlot *slot;
+static ProfileSaves *saves;
+static SaveSlot *slot;
 static mode_t usual_mask;
 
 static int64_t cpu_ns(void)
@@ -87,16 +87,16 @@ static int64_t cpu_ns(void)
 static void take_slot(void)
 {
     slot = NULL;
-    for (int i = 0; ledger && !slot && i < LEDGER_SLOTS; i++) {
-        LedgerSlot *next = &ledger->slots[(owner + i) % LEDGER_SLOTS];
+    for (int i = 0; saves && !slot && i < SAVE_SLOTS; i++) {
+        SaveSlot *next = &saves->slots[(owner + i) % SAVE_SLOTS];
         int32_t nobody = 0;
         slot = atomic_compare_exchange_strong(&next->process, &nobody, owner) ? next : NULL;
     }
     if (slot) {
         slot->began_ns = cpu_ns();
         prctl(PR_GET_NAME, slot->name);
-    } else if (ledger) {
-        ledger->without_slot++;
+    } else if (saves) {
+        saves->without_slot++;
     }
 }
 
@@ -105,8 +105,8 @@ static void leave_slot(void)
     if (!slot || getpid() != owner)
         return;
     if (earlier_module == SIG_DFL) { /* the first module speaks for the process */
-        ledger->saved_processes++;
-        ledger->saved_ns += cpu_ns() - slot->began_ns;
+        saves->saved_processes++;
+        saves->saved_ns += cpu_ns() - slot->began_ns;
     }
     slot->process = 0;
     slot = NULL;
@@ -131,12 +131,12 @@ static void after_writing(void)
     umask(usual_mask);
     if (!slot || getpid() != owner)
         return;
-    if (!failure && access(LEDGER_PATH, F_OK) != 0) /* after chroot, they went astray */
+    if (!failure && access(SAVES_PATH, F_OK) != 0) /* after chroot, they went astray */
         failure = errno;
     if (failure) {
         slot->write_errno = failure;
         slot->failed_ns = cpu_ns();
-        ledger->failed_writes++;
+        saves->failed_writes++;
     } else if (!getenv(DIVERTING_VARIABLE)) {
         leave_slot();
     }
@@ -387,14 +387,14 @@ static void begin_child(void)
     take_ownership();
 }
 
-/* There is none while the build itself runs its tools. */
-static void open_ledger(void)
+/* The file does not exist yet while the build runs tools that it has made itself. */
+static void open_saves(void)
 {
-    int fd = getenv(CHORE_VARIABLE) ? -1 : open(LEDGER_PATH, O_RDWR | O_CLOEXEC);
+    int fd = getenv(DISCARD_COUNTS_VARIABLE) ? -1 : open(SAVES_PATH, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return;
-    void *mapped = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    ledger = mapped == MAP_FAILED ? NULL : mapped;
+    void *mapped = mmap(NULL, sizeof *saves, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    saves = mapped == MAP_FAILED ? NULL : mapped;
     close(fd);
 }
 
@@ -422,7 +422,7 @@ __attribute__((constructor(101))) static void install(void)
 #ifdef __clang__
     __llvm_profile_initialize_file();
 #endif
-    open_ledger();
+    open_saves();
     take_ownership();
     pthread_atfork(NULL, NULL, begin_child);
     errno = usual_errno;

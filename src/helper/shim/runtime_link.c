@@ -31,7 +31,7 @@ void runtime_link(const Rules *rules, const Invocation *call, List *command)
     for (size_t i = 0; i < COUNT_OF(options); i++)
         list_add(&compile, options[i]);
     list_add(&compile, source);
-    list_add(&compile, format_text("-DLEDGER_PATH=\"%s\"", rules_path(rules, BUILD_LEDGER)));
+    list_add(&compile, format_text("-DSAVES_PATH=\"%s\"", rules_path(rules, BUILD_SAVES)));
     add_machine_options(command, &compile);
     /* Where the project has a wrapper of its own, that one must run. */
     for (size_t i = 0; i < COUNT_OF(wrapped); i++) {

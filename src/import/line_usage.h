@@ -9,11 +9,11 @@ typedef enum {
     USED_IN_PART = 4, /* it has numbers beside its values */
 } LineUse;
 
-typedef struct Ledger Ledger;
+typedef struct LineUsage LineUsage;
 
 /* Looks at `text` now, and does not keep it. */
-Ledger *ledger_new(Arena *arena, const char *text);
-void ledger_mark(Ledger *ledger, int line, LineUse use);
+LineUsage *line_usage_new(Arena *arena, const char *text);
+void line_usage_mark(LineUsage *usage, int line, LineUse use);
 /* Notes the lines with numbers that were not used; and, unless the file holds nothing but its
  * data, those that were. */
-void ledger_report(const Ledger *ledger, const Input *input);
+void line_usage_report(const LineUsage *usage, const Input *input);

@@ -1,4 +1,4 @@
-#include "building/ledger.h"
+#include "building/profile_saves.h"
 
 #include "base/files.h"
 
@@ -15,11 +15,12 @@ typedef struct {
     int signal; /* as in TRACE_END */
 } End;
 
-bool ledger_make(const Recipe *recipe, GError **error)
+bool profile_saves_make(const Recipe *recipe, GError **error)
 {
-    g_autofree char *path = recipe_path(recipe, BUILD_LEDGER), *zeros = g_malloc0(sizeof(Ledger));
+    g_autofree char *path = recipe_path(recipe, BUILD_SAVES),
+                    *zeros = g_malloc0(sizeof(ProfileSaves));
     /* Not sparse, since writing to a hole on a full disk is a fatal signal. */
-    return file_write(path, zeros, sizeof(Ledger), error) &&
+    return file_write(path, zeros, sizeof(ProfileSaves), error) &&
            (chmod(path, 0666) == 0 || fail_errno(error, "cannot open up %s", path));
 }
 
@@ -41,7 +42,7 @@ static GHashTable *read_ends(const Trace *trace)
 }
 
 /* The first after the slot was taken; NULL if none was seen. */
-static const End *end_of(GHashTable *ends, const LedgerSlot *slot)
+static const End *end_of(GHashTable *ends, const SaveSlot *slot)
 {
     const GArray *all = g_hash_table_lookup(ends, GINT_TO_POINTER(slot->process));
     const End *first = NULL;
@@ -53,7 +54,7 @@ static const End *end_of(GHashTable *ends, const LedgerSlot *slot)
     return first;
 }
 
-static char *describe(const LedgerSlot *slot, const End *end)
+static char *describe(const SaveSlot *slot, const End *end)
 {
     g_autofree char *name =
         g_utf8_make_valid(slot->name, (gssize)strnlen(slot->name, sizeof slot->name));
@@ -70,17 +71,17 @@ static char *describe(const LedgerSlot *slot, const End *end)
                                                        : "ended without writing them here");
 }
 
-bool ledger_read(const Recipe *recipe, const Trace *trace, ProfileLoss *loss, GError **error)
+bool profile_saves_read(const Recipe *recipe, const Trace *trace, ProfileLoss *loss, GError **error)
 {
-    g_autofree char *path = recipe_path(recipe, BUILD_LEDGER);
-    g_autofree Ledger *ledger = g_new(Ledger, 1);
-    if (file_peek(path, 0, (char *)ledger, sizeof *ledger) != sizeof *ledger)
+    g_autofree char *path = recipe_path(recipe, BUILD_SAVES);
+    g_autofree ProfileSaves *saves = g_new(ProfileSaves, 1);
+    if (file_peek(path, 0, (char *)saves, sizeof *saves) != sizeof *saves)
         return fail(error, "cannot read %s", path);
     g_autoptr(GHashTable) ends = read_ends(trace), counted = g_hash_table_new(NULL, NULL);
     g_autoptr(Strings) causes = strings_new();
-    int lost = ledger->without_slot, unmeasured = lost;
+    int lost = saves->without_slot, unmeasured = lost;
     double lost_ns = 0;
-    for (const LedgerSlot *slot = ledger->slots; slot < ledger->slots + LEDGER_SLOTS; slot++) {
+    for (const SaveSlot *slot = saves->slots; slot < saves->slots + SAVE_SLOTS; slot++) {
         const End *end = slot->process ? end_of(ends, slot) : NULL;
         int64_t ended_ns = slot->write_errno ? slot->failed_ns : end ? end->cpu_ns : slot->began_ns;
         bool harmless = !slot->write_errno && end && end->signal == TRACE_EXEC &&
@@ -98,7 +99,7 @@ bool ledger_read(const Recipe *recipe, const Trace *trace, ProfileLoss *loss, GE
     *loss = (ProfileLoss){0};
     if (!lost)
         return true;
-    loss->share = lost_ns / fmax(1, lost_ns + (double)ledger->saved_ns);
+    loss->share = lost_ns / fmax(1, lost_ns + (double)saves->saved_ns);
     g_autofree char *list = strings_join(causes, "; "),
                     *size = unmeasured == lost
                                 ? g_strdup("an unknown share")
@@ -106,6 +107,6 @@ bool ledger_read(const Recipe *recipe, const Trace *trace, ProfileLoss *loss, GE
                                                   100 * loss->share);
     loss->account = g_strdup_printf("%d of %" G_GINT64_FORMAT " training processes, with %s of the "
                                     "CPU time, lost their counts: %s",
-                                    lost, lost + (int64_t)ledger->saved_processes, size, list);
+                                    lost, lost + (int64_t)saves->saved_processes, size, list);
     return true;
 }

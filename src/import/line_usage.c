@@ -1,39 +1,39 @@
-#include "import/ledger.h"
+#include "import/line_usage.h"
 
 #include "base/text.h"
 
 enum { HAS_TEXT = 8, HAS_NUMBER = 16, LISTED_RANGES = 40 };
 
-struct Ledger {
+struct LineUsage {
     GArray *lines; /* a byte of flags for each, the first being number 0 */
 };
 
-static guint8 flags_at(const Ledger *ledger, guint line)
+static guint8 flags_at(const LineUsage *usage, guint line)
 {
-    return g_array_index(ledger->lines, guint8, line);
+    return g_array_index(usage->lines, guint8, line);
 }
 
-Ledger *ledger_new(Arena *arena, const char *text)
+LineUsage *line_usage_new(Arena *arena, const char *text)
 {
-    Ledger *ledger = arena_make(arena, Ledger);
+    LineUsage *usage = arena_make(arena, LineUsage);
     guint count = 2;
     for (const char *end = text; (end = strchr(end, '\n')); end++)
         count++;
-    ledger->lines = g_array_set_size(arena_array(arena, 1), count);
+    usage->lines = g_array_set_size(arena_array(arena, 1), count);
     for (guint line = 1; line < count; line++, text = strchrnul(text, '\n') + 1) {
         guint8 flags = 0;
         for (const char *c = text; *c && *c != '\n' && !(flags & HAS_NUMBER); c++)
             flags |= g_ascii_isdigit(*c)   ? HAS_TEXT | HAS_NUMBER
                      : g_ascii_isalpha(*c) ? HAS_TEXT
                                            : 0;
-        g_array_index(ledger->lines, guint8, line) = flags;
+        g_array_index(usage->lines, guint8, line) = flags;
     }
-    return ledger;
+    return usage;
 }
 
-void ledger_mark(Ledger *ledger, int line, LineUse use)
+void line_usage_mark(LineUsage *usage, int line, LineUse use)
 {
-    g_array_index(ledger->lines, guint8, line) |= (guint8)use;
+    g_array_index(usage->lines, guint8, line) |= (guint8)use;
 }
 
 static bool gave_values(guint8 flags)
@@ -57,18 +57,18 @@ static bool was_used_in_part(guint8 flags)
 }
 
 /* As "lines 5-8, 12", or NULL for none. A range goes on over blank lines. */
-static char *ranges_of(const Ledger *ledger, bool (*wanted)(guint8))
+static char *ranges_of(const LineUsage *usage, bool (*wanted)(guint8))
 {
     g_autoptr(Strings) ranges = strings_new();
     guint count = 0, unlisted = 0;
-    for (guint first = 1; first < ledger->lines->len; first++) {
-        if (!wanted(flags_at(ledger, first)))
+    for (guint first = 1; first < usage->lines->len; first++) {
+        if (!wanted(flags_at(usage, first)))
             continue;
         guint last = first, before = count;
-        for (guint i = first; i < ledger->lines->len; i++) {
-            if (wanted(flags_at(ledger, i)))
+        for (guint i = first; i < usage->lines->len; i++) {
+            if (wanted(flags_at(usage, i)))
                 last = i, count++;
-            else if (flags_at(ledger, i))
+            else if (flags_at(usage, i))
                 break;
         }
         if (ranges->len == LISTED_RANGES)
@@ -85,11 +85,11 @@ static char *ranges_of(const Ledger *ledger, bool (*wanted)(guint8))
     return count ? g_strdup_printf("line%s %s", plural(count), list) : NULL;
 }
 
-void ledger_report(const Ledger *ledger, const Input *input)
+void line_usage_report(const LineUsage *usage, const Input *input)
 {
-    g_autofree char *unused = ranges_of(ledger, is_unused), *used = ranges_of(ledger, gave_values),
-                    *skipped = ranges_of(ledger, was_skipped),
-                    *partly = ranges_of(ledger, was_used_in_part);
+    g_autofree char *unused = ranges_of(usage, is_unused), *used = ranges_of(usage, gave_values),
+                    *skipped = ranges_of(usage, was_skipped),
+                    *partly = ranges_of(usage, was_used_in_part);
     if (unused && used)
         input_note(input, "lines", "its values come from %s.", used);
     if (skipped)
