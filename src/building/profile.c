@@ -74,7 +74,7 @@ bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error
                        remarks = build_events(recipe, LOG_REMARK), names = strings_new();
     ProfileUse use = {.names = names};
     if (!recipe->toolchain->family->weigh_use(
-            recipe->toolchain, profile, (Heard){sources, evidence, counts, remarks}, &use, error))
+            recipe->toolchain, profile, (ShimLog){sources, evidence, counts, remarks}, &use, error))
         return false;
     if (sum_of(recipe, LOG_EVIDENCE) <= 0 &&
         (use.unused >= use.total || use.branches >= FEW_BRANCHES))

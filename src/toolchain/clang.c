@@ -163,15 +163,15 @@ static void weigh_line(char *line, void *data)
     }
 }
 
-static bool weigh_use(const Toolchain *toolchain, const char *profile, Heard heard, ProfileUse *use,
-                      GError **error)
+static bool weigh_use(const Toolchain *toolchain, const char *profile, ShimLog logged,
+                      ProfileUse *use, GError **error)
 {
     g_autofree char *profdata = find_tool(toolchain, "profdata"),
                     *merged = path_join(profile, MERGED_PROFILE);
     g_autoptr(Command) command = command_new(profdata, "merge", "--text", "-o", "-", merged, NULL);
-    g_autoptr(GHashTable) sources = table_new(), applied = names_after(APPLIED, heard.remarks),
-                          mismatched = names_after(MISMATCHED, heard.remarks);
-    EACH (const char, source, heard.sources)
+    g_autoptr(GHashTable) sources = table_new(), applied = names_after(APPLIED, logged.remarks),
+                          mismatched = names_after(MISMATCHED, logged.remarks);
+    EACH (const char, source, logged.sources)
         table_set(sources, source, NULL);
     Weighing weighing = {
         .sources = sources, .applied = applied, .mismatched = mismatched, .use = use};

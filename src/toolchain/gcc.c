@@ -161,12 +161,12 @@ static double number_of(GHashTable *texts, const char *part)
 
 /* The evidence has a line for each function that found its counters. Under partial training, one
  * that never ran has none, and only the sum of the counts shows that nothing is missing. */
-static bool weigh_use(const Toolchain *toolchain, const char *profile, Heard heard, ProfileUse *use,
-                      GError **error)
+static bool weigh_use(const Toolchain *toolchain, const char *profile, ShimLog logged,
+                      ProfileUse *use, GError **error)
 {
     g_autoptr(GHashTable) parts = read_parts(toolchain, profile, error),
-                          functions = texts_by_part(heard.evidence),
-                          sums = texts_by_part(heard.counts);
+                          functions = texts_by_part(logged.evidence),
+                          sums = texts_by_part(logged.counts);
     if (!parts)
         return false;
     g_autoptr(Strings) names = table_sorted_keys(parts);

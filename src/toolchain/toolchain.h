@@ -27,10 +27,10 @@ typedef struct {
     Strings *remark_texts;
 } StageFlags;
 
-/* What the shim heard while the profile was applied: the texts of these LogEvents. */
+/* What the shim logged while the profile was applied: the texts of these LogEvents. */
 typedef struct {
     const Strings *sources, *evidence, *counts, *remarks;
-} Heard;
+} ShimLog;
 
 /* In counts of the profile. */
 typedef struct {
@@ -59,8 +59,8 @@ struct Family {
                          GError **error);
     void (*add_profile_use)(const Toolchain *toolchain, const char *profile, StageFlags *flags);
     /* Adds to `use`, whose `names` must exist. */
-    bool (*weigh_use)(const Toolchain *toolchain, const char *profile, Heard heard, ProfileUse *use,
-                      GError **error);
+    bool (*weigh_use)(const Toolchain *toolchain, const char *profile, ShimLog logged,
+                      ProfileUse *use, GError **error);
 };
 
 /* With no flags yet. `arena` owns the result. */
