@@ -20,7 +20,7 @@ typedef enum { ANY_VALUE, NO_NUMBER, NO_PLAIN_WORD } Doubt;
 static const struct {
     const char *pattern;
     Doubt doubt;
-} ways[] = {
+} forms[] = {
     {"(//[^\\s/:@\"']*:)(?!(?:\\d+|\\$\\{?\\w+\\}?)[/?#])([^\\s/\"']+|[^\\s@\"']+)@", ANY_VALUE},
     {"\\b(\\w+:)([^\\s\"']+)@(?:tcp|unix)\\(", ANY_VALUE},
     {"\\$\\{\\w*((?:" SURE_NAME "|" LIKELY_NAME "):?[-=])[\"']?([^}\"'\\n]+)", NO_NUMBER},
@@ -162,16 +162,16 @@ static void consider(const char *before, const char *value, Doubt doubt)
 
 void passwords_learn(const char *command)
 {
-    static GRegex *regexes[G_N_ELEMENTS(ways)];
-    for (size_t i = 0; command && i < G_N_ELEMENTS(ways); i++) {
+    static GRegex *regexes[G_N_ELEMENTS(forms)];
+    for (size_t i = 0; command && i < G_N_ELEMENTS(forms); i++) {
         if (!regexes[i])
-            regexes[i] = g_regex_new(ways[i].pattern, G_REGEX_RAW, 0, NULL);
+            regexes[i] = g_regex_new(forms[i].pattern, G_REGEX_RAW, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match(regexes[i], command, 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
             g_autofree char *before = g_match_info_fetch(match, 1),
                             *value = g_match_info_fetch(match, 2);
-            consider(before, value, ways[i].doubt);
+            consider(before, value, forms[i].doubt);
         }
     }
 }

@@ -118,7 +118,7 @@ static void add_other_files(const Recipe *recipe, const FirstRun *first, GHashTa
     }
 }
 
-static char *digest_way(const ActiveCellList *cells, const ActiveVariant *variant)
+static char *digest_run(const ActiveCellList *cells, const ActiveVariant *variant)
 {
     G_GNUC_UNUSED g_auto(Overhead) timer = overhead_begin();
     g_autoptr(GHashTable) files = table_new();
@@ -204,7 +204,7 @@ bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant 
     }
     describe_code(cells, variant);
     note_untrained(store, variant);
-    result->way = arena_take_text(store->results->arena, digest_way(cells, variant));
+    result->run_digest = arena_take_text(store->results->arena, digest_run(cells, variant));
     g_autoptr(Strings) sentences = objects_without_flags(proof->objects);
     EACH (const char, sentence, sentences)
         store_add_note(store, "objects-without-flags", "%s", sentence);

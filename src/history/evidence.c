@@ -5,14 +5,14 @@
 #define SURE_P 0.005
 #define FALSE_STEP_CHANCE 0.01
 
-double change_least(const Change *change, const Change *way)
+double change_least(const Change *change, const Change *direction)
 {
-    return way->ratio.ratio > 1 ? log(change->ratio.low) : -log(change->ratio.high);
+    return direction->ratio.ratio > 1 ? log(change->ratio.low) : -log(change->ratio.high);
 }
 
-double change_most(const Change *change, const Change *way)
+double change_most(const Change *change, const Change *direction)
 {
-    return way->ratio.ratio > 1 ? log(change->ratio.high) : -log(change->ratio.low);
+    return direction->ratio.ratio > 1 ? log(change->ratio.high) : -log(change->ratio.low);
 }
 
 static double size(const Change *change)

@@ -5,9 +5,9 @@
 
 /* As a log ratio. */
 double search_margin(const Search *search);
-/* The ends of its interval as log ratios, signed so that `way` is a rise. */
-double change_least(const Change *change, const Change *way);
-double change_most(const Change *change, const Change *way);
+/* The ends of its interval as log ratios, signed so that `direction` is a rise. */
+double change_least(const Change *change, const Change *direction);
+double change_most(const Change *change, const Change *direction);
 
 /* Worth another look. */
 bool change_is_suspect(const Search *search, const Change *change);

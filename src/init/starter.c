@@ -218,17 +218,17 @@ static void append_variants(GString *text, const char *folder, const Start *star
 }
 
 static const char *locate_program(Arena *arena, const char *folder, const char *top,
-                                  const char *way, Start *start, const char *command)
+                                  const char *to_top, Start *start, const char *command)
 {
     g_autofree char *root = path_resolve(folder, NULL);
     if (path_inside(command, root))
         command = arena_printf(arena, "./%s", path_inside(command, root));
     if (*start->programs)
-        return locate_in_out(arena, top, way, command);
+        return locate_in_out(arena, top, to_top, command);
     const char *goal = automake_extra_goal(arena, top, command);
     if (goal)
         replace_text(&start->build, g_strconcat(start->build, " && " MAKE, goal, NULL));
-    return locate_in_tree(arena, top, way, start->installs, command);
+    return locate_in_tree(arena, top, to_top, start->installs, command);
 }
 
 static void suit_cmake(Arena *arena, const char *top, Wish wish, Start *start, Strings *remarks)
@@ -283,8 +283,8 @@ FirstStudy starter_study(Arena *arena, const char *folder, Wish wish, GError **e
              folder);
         return study;
     }
-    const char *way = subfolder ? arena_printf(arena, "%s/", subfolder) : "",
-               *programs = arena_printf(arena, "%s%s", way, start.programs);
+    const char *to_top = subfolder ? arena_printf(arena, "%s/", subfolder) : "",
+               *programs = arena_printf(arena, "%s%s", to_top, start.programs);
     FirstWorkload workload = {.server = wish.server,
                               .run = wish.run,
                               .other_metrics = arena_take_list(arena, strings_new()),
@@ -293,7 +293,7 @@ FirstStudy starter_study(Arena *arena, const char *folder, Wish wish, GError **e
                               .remarks = study.remarks};
     const char **studied = wish.server ? &workload.server : &workload.run;
     if (*studied)
-        *studied = locate_program(arena, folder, top, way, &start, *studied);
+        *studied = locate_program(arena, folder, top, to_top, &start, *studied);
     if (g_str_equal(start.system, "CMake"))
         suit_cmake(arena, top, (Wish){workload.run, workload.server, wish.is_suite}, &start,
                    study.remarks);

@@ -43,17 +43,17 @@ static const char *find_target(Arena *arena, const char *folder, const char *nam
 }
 
 static const char *with_program(Arena *arena, const char *command, const char *word,
-                                const char *way, const char *place)
+                                const char *to_top, const char *place)
 {
-    return arena_printf(arena, "%s%s%s", way, place, strstr(command, word) + strlen(word));
+    return arena_printf(arena, "%s%s%s", to_top, place, strstr(command, word) + strlen(word));
 }
 
-const char *locate_in_out(Arena *arena, const char *folder, const char *way, const char *command)
+const char *locate_in_out(Arena *arena, const char *folder, const char *to_top, const char *command)
 {
     g_autofree char *entered =
         regex_first("\\A\\s*cd +(?:\\./)?(" OWN_BUILD_FOLDER ")[/\\s;&]", command);
     if (entered)
-        return with_program(arena, command, entered, arena_printf(arena, "cd %s", way), "out");
+        return with_program(arena, command, entered, arena_printf(arena, "cd %s", to_top), "out");
     g_autofree char *word = regex_first(FIRST_WORD, command),
                     *text = word ? project_text(folder, word) : NULL;
     if (!word || *word == '/' || regex_matches("(^|/)out/", word) || regex_matches("\\A#!", text))
@@ -63,15 +63,15 @@ const char *locate_in_out(Arena *arena, const char *folder, const char *way, con
         project_mentions(folder, CMAKE_FILES, "RUNTIME_OUTPUT_DIRECTORY|EXECUTABLE_OUTPUT_PATH")
             ? NULL
             : find_target(arena, folder, path_name(word));
-    return declared       ? with_program(arena, command, word, way,
+    return declared       ? with_program(arena, command, word, to_top,
                                          arena_printf(arena, "out/%s%s", declared, path_name(word)))
-           : in_own_build ? with_program(arena, command, word, way,
+           : in_own_build ? with_program(arena, command, word, to_top,
                                          arena_printf(arena, "out/%s", in_own_build))
                           : command;
 }
 
 /* A bare name would be the system's copy of the program. */
-const char *locate_in_tree(Arena *arena, const char *folder, const char *way, bool installs,
+const char *locate_in_tree(Arena *arena, const char *folder, const char *to_top, bool installs,
                            const char *command)
 {
     g_autofree char *name = regex_first(FIRST_WORD, command);
@@ -87,7 +87,7 @@ const char *locate_in_tree(Arena *arena, const char *folder, const char *way, bo
         declared =
             find_declaration(arena, folder, "(^|/)(GNU)?[Mm]akefile$", "^", name, "\\s*:(?!=)");
     return declared ? with_program(arena, command, name, "./",
-                                   arena_printf(arena, "%s%s%s", way, declared, name))
+                                   arena_printf(arena, "%s%s%s", to_top, declared, name))
                     : command;
 }
 

@@ -4,11 +4,12 @@
 
 #include "base/arena.h"
 
-/* Both take the `folder` with the top build file, and the `way` to it from the project's root,
- * which is "" or ends in a slash. They return `command` with its program's true place, if that
- * shows. */
-const char *locate_in_out(Arena *arena, const char *folder, const char *way, const char *command);
-const char *locate_in_tree(Arena *arena, const char *folder, const char *way, bool installs,
+/* In both, `folder` holds the top build file, and `to_top` is the path to that folder from the
+ * project's root: "" or something that ends in a slash. They return `command` with the true place
+ * of its program, where the build files show it. */
+const char *locate_in_out(Arena *arena, const char *folder, const char *to_top,
+                          const char *command);
+const char *locate_in_tree(Arena *arena, const char *folder, const char *to_top, bool installs,
                            const char *command);
 
 /* Arguments for make, each after a space, if only `make check` would build the program; or NULL. */

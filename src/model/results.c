@@ -122,7 +122,7 @@ char *variant_identity(const VariantResult *variant)
         return NULL;
     g_autoptr(GChecksum) digest = digest_new();
     digest_table(digest, variant->binaries);
-    digest_text(digest, variant->way);
+    digest_text(digest, variant->run_digest);
     return digest_key(digest);
 }
 

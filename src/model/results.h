@@ -23,7 +23,7 @@ typedef struct {
     bool dirty;           /* it had edits on top of `commit` */
     GHashTable *binaries; /* the code hash of each file of its own that the workloads ran */
     /* A digest of how it was run, and of all else that it loaded. NULL in older files. */
-    const char *way;
+    const char *run_digest;
     double text_bytes; /* NaN without any */
     bool lto;
     int pgo_functions, pgo_executed; /* 0 without PGO */

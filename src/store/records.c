@@ -75,9 +75,9 @@ json_t *variant_to_record(const VariantResult *variant)
                      "error", json_text(variant->error), "compiler", json_text(variant->compiler),
                      "flags", json_text(variant->flags), "source", json_text(variant->source),
                      "commit", json_text(variant->commit), "dirty", variant->dirty, "binaries",
-                     json_table(variant->binaries), "way", json_text(variant->way), "text_bytes",
-                     json_number(variant->text_bytes), "lto", variant->lto, "pgo_functions",
-                     variant->pgo_functions, "pgo_executed", variant->pgo_executed,
+                     json_table(variant->binaries), "way", json_text(variant->run_digest),
+                     "text_bytes", json_number(variant->text_bytes), "lto", variant->lto,
+                     "pgo_functions", variant->pgo_functions, "pgo_executed", variant->pgo_executed,
                      "bolt_functions", variant->bolt_functions, "bolt_executed",
                      variant->bolt_executed, "trained_on", json_strings(variant->trained_on));
 }
@@ -88,7 +88,7 @@ void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
     variant->error = text_or(arena, record, "error", NULL);
     variant->compiler = text_or(arena, record, "compiler", NULL);
     variant->flags = text_or(arena, record, "flags", NULL);
-    variant->way = text_or(arena, record, "way", NULL);
+    variant->run_digest = text_or(arena, record, "way", NULL);
     variant->source = text_or(arena, record, "source", NULL);
     variant->commit = text_or(arena, record, "commit", NULL);
     variant->dirty = json_get_bool(record, "dirty");

@@ -38,13 +38,13 @@ static const Candidate *find_donor(const Candidates *pool, Picks picks)
     return NULL;
 }
 
-typedef enum { WAY_PLAIN, WAY_TRAINING, WAY_BORROWING } Way;
+typedef enum { BUILT_PLAIN, BUILT_TRAINED, BUILT_BORROWED } BuildKind;
 
-static Way way_to_build(const Candidates *pool, Picks picks, const Variant *variant)
+static BuildKind build_kind(const Candidates *pool, Picks picks, const Variant *variant)
 {
-    return !variant->build.pgo->len  ? WAY_PLAIN
-           : find_donor(pool, picks) ? WAY_BORROWING
-                                     : WAY_TRAINING;
+    return !variant->build.pgo->len  ? BUILT_PLAIN
+           : find_donor(pool, picks) ? BUILT_BORROWED
+                                     : BUILT_TRAINED;
 }
 
 double candidates_cost(const Candidates *pool, Picks picks)
@@ -52,19 +52,19 @@ double candidates_cost(const Candidates *pool, Picks picks)
     picks = menu_build_picks(pool->menu, picks);
     if (candidates_find(pool, picks))
         return 0;
-    double longest[WAY_BORROWING + 1] = {AT(pool->tried, 0)->seconds};
+    double longest[BUILT_BORROWED + 1] = {AT(pool->tried, 0)->seconds};
     EACH (const Candidate, other, pool->tried) {
-        Way way = way_to_build(pool, other->picks, other->variant);
+        BuildKind kind = build_kind(pool, other->picks, other->variant);
         if (is_built(pool, other) && !other->variant->build.bolt->len)
-            longest[way] = fmax(longest[way], other->seconds);
+            longest[kind] = fmax(longest[kind], other->seconds);
     }
-    if (longest[WAY_TRAINING] <= 0)
-        longest[WAY_TRAINING] = TRAINING_FACTOR * longest[WAY_PLAIN];
-    if (longest[WAY_BORROWING] <= 0)
-        longest[WAY_BORROWING] = BORROWING_SHARE * longest[WAY_TRAINING];
+    if (longest[BUILT_TRAINED] <= 0)
+        longest[BUILT_TRAINED] = TRAINING_FACTOR * longest[BUILT_PLAIN];
+    if (longest[BUILT_BORROWED] <= 0)
+        longest[BUILT_BORROWED] = BORROWING_SHARE * longest[BUILT_TRAINED];
     const Variant *variant = menu_variant(pool->menu, picks);
-    return longest[way_to_build(pool, picks, variant)] +
-           (variant->build.bolt->len ? BOLT_SHARE * longest[WAY_TRAINING] : 0);
+    return longest[build_kind(pool, picks, variant)] +
+           (variant->build.bolt->len ? BOLT_SHARE * longest[BUILT_TRAINED] : 0);
 }
 
 static bool admit(Candidates *pool, Candidate *candidate, GError **error)

@@ -207,7 +207,7 @@ static void test_the_same_takes_the_same_code_and_the_same_way(void)
     table_set(a->binaries, "prog", "1");
     table_set(b->binaries, "prog", "1");
     g_assert_true(variants_are_the_same(a, b));
-    b->way = "other";
+    b->run_digest = "other";
     g_assert_false(variants_are_the_same(a, b));
 }
 

@@ -38,19 +38,19 @@ List tree_paths_respell(const Rules *rules, const Invocation *call, const List *
 
 /* As in "./../../././.". No build writes that itself, so a prefix map for it catches nothing else.
  */
-static const char *way_to_root(const char *tree)
+static const char *path_to_root(const char *tree)
 {
-    const char *here = realpath(".", NULL), *way = "./";
+    const char *here = realpath(".", NULL), *path = "./";
     if (!here || (strcmp(here, tree) != 0 && !is_inside(here, tree)))
         return NULL;
     for (const char *rest = here + strlen(tree); (rest = strchr(rest, '/')); rest++)
-        way = format_text("%s../", way);
-    return format_text("%s././.", way);
+        path = format_text("%s../", path);
+    return format_text("%s././.", path);
 }
 
 void tree_paths_make_relative(const Rules *rules, const Invocation *call, List *command)
 {
-    const char *tree = rules_get(rules, RULE_TREE), *root = way_to_root(tree);
+    const char *tree = rules_get(rules, RULE_TREE), *root = path_to_root(tree);
     if (!root)
         return;
     List relative = tree_paths_respell(rules, call, command, root, true);
