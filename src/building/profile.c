@@ -84,7 +84,7 @@ bool profile_find_unused(const Recipe *recipe, ProfileLoss *loss, GError **error
     strings_sort(names);
     g_autofree char *list = strings_join_some(names, MOST_NAMED);
     loss->share = use.unused / use.total;
-    loss->account = g_strdup_printf(
+    loss->description = g_strdup_printf(
         "no compile used %s%.3g%% of the counts, which are those of %s (" ADVICE ")",
         use.partly_used > 0 ? "up to " : "", 100 * (use.unused + use.partly_used) / use.total,
         list);

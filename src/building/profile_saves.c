@@ -105,8 +105,9 @@ bool profile_saves_read(const Recipe *recipe, const Trace *trace, ProfileLoss *l
                                 ? g_strdup("an unknown share")
                                 : g_strdup_printf("%s%.1f%%", unmeasured ? "at least " : "",
                                                   100 * loss->share);
-    loss->account = g_strdup_printf("%d of %" G_GINT64_FORMAT " training processes, with %s of the "
-                                    "CPU time, lost their counts: %s",
-                                    lost, lost + (int64_t)saves->saved_processes, size, list);
+    loss->description =
+        g_strdup_printf("%d of %" G_GINT64_FORMAT " training processes, with %s of the "
+                        "CPU time, lost their counts: %s",
+                        lost, lost + (int64_t)saves->saved_processes, size, list);
     return true;
 }

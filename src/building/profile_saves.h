@@ -5,8 +5,8 @@
 
 /* Counts that are missing from the finished code. */
 typedef struct {
-    char *account; /* a clause with their cause and size; NULL if there are none */
-    double share;  /* that is known to be lost */
+    char *description; /* a clause with their cause and size; NULL if there are none */
+    double share;      /* that is known to be lost */
 } ProfileLoss;
 
 /* Makes the empty ProfileSaves file, which any user can write to. */

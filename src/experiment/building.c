@@ -16,16 +16,16 @@
 /* With less than that left, the build is no longer what its name claims. */
 #define MOST_LOST_SHARE 0.5
 
-/* Takes the account. */
+/* Notes the loss in `finished`, or fails if it is too large. Frees its description. */
 static bool bear(Finished *finished, ProfileLoss loss, GError **error)
 {
-    g_autofree char *account = loss.account;
+    g_autofree char *description = loss.description;
     if (loss.share >= MOST_LOST_SHARE)
-        return fail(error, "most of the profile is missing, since %s", account);
-    if (account)
+        return fail(error, "most of the profile is missing, since %s", description);
+    if (description)
         replace_text(&finished->lost, finished->lost
-                                          ? g_strconcat(finished->lost, "; and ", account, NULL)
-                                          : g_strdup(account));
+                                          ? g_strconcat(finished->lost, "; and ", description, NULL)
+                                          : g_strdup(description));
     return true;
 }
 

@@ -12,7 +12,7 @@ bool diff_function(Explanation *explanation, const Experiment *experiment, const
 /* On one side of a crossover. */
 bool compare_usage(LoadPoint *point, const Selection *selection, GError **error);
 /* Adds a sentence, where there is anything to say. */
-void account_for_change(Explanation *explanation);
+void summarise_share_of_change(Explanation *explanation);
 /* The most that compiler flags could gain, and a sentence on that. */
 void find_ceiling(Explanation *explanation);
 /* What the profile could not see. */

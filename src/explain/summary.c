@@ -219,7 +219,7 @@ static void add_differences(Explanation *explanation)
         add_kinds(explanation);
         add_paths(explanation);
     }
-    account_for_change(explanation);
+    summarise_share_of_change(explanation);
     add_functions(explanation);
     add_code(explanation);
 }

@@ -87,16 +87,16 @@ bool command_set_user(Command *command, const char *user, GError **error)
 {
     if (!user || geteuid() != 0)
         return true;
-    const struct passwd *account = getpwnam(user);
-    if (!account && *user && !user[strspn(user, G_CSET_DIGITS)])
-        account = getpwuid((uid_t)g_ascii_strtoull(user, NULL, 10));
-    if (!account)
+    const struct passwd *entry = getpwnam(user);
+    if (!entry && *user && !user[strspn(user, G_CSET_DIGITS)])
+        entry = getpwuid((uid_t)g_ascii_strtoull(user, NULL, 10));
+    if (!entry)
         return fail(error, "there is no user '%s'", user);
-    command->uid = (int)account->pw_uid;
-    command->gid = (int)account->pw_gid;
-    table_set(command->environment, "USER", account->pw_name);
-    table_set(command->environment, "LOGNAME", account->pw_name);
-    table_set(command->environment, "HOME", account->pw_dir);
+    command->uid = (int)entry->pw_uid;
+    command->gid = (int)entry->pw_gid;
+    table_set(command->environment, "USER", entry->pw_name);
+    table_set(command->environment, "LOGNAME", entry->pw_name);
+    table_set(command->environment, "HOME", entry->pw_dir);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* How much of the measured change a profile accounts for. */
 #include "explain/steps.h"
 
-/* Shares of the measured change between which an account is as good as whole. */
+/* Shares of the measured change between which the profile explains about all of it. */
 #define NEARLY_ALL 0.9
 #define TOO_MUCH 1.25
 
@@ -48,7 +48,7 @@ static const char *describe_share(Arena *arena, double share)
                                 : "more than all";
 }
 
-void account_for_change(Explanation *explanation)
+void summarise_share_of_change(Explanation *explanation)
 {
     const Profile *profile = explanation->profile;
     double clear = 0, all = 0;
