@@ -39,12 +39,12 @@ typedef enum {
     TESTS_ARE_WORKLOADS,
     TESTS_ARE_SUBJECTS, /* workloads if several files have them, and else variants */
     TESTS_ARE_COMMANDS, /* the same, but for a command that is alone under its label */
-} TestRole;
+} TestMeaning;
 
 struct ToolReader {
     const char *name, *metric, *unit;
     LiveUse live;
-    TestRole tests;
+    TestMeaning tests;
     /* See scan.h. `read` stands in for scan_patterns where there is more to do. */
     const char *const *patterns;
     void (*adjust)(ToolResult *result); /* corrects what the patterns gave; may be NULL */

@@ -77,11 +77,11 @@ static int link_directly(const Rules *rules, List *command)
 }
 
 /* `argv` has the path of the program that was started, and then all of its own. */
-static int take_over(const Rules *rules, const char *role, char **argv)
+static int take_over(const Rules *rules, const char *shim_name, char **argv)
 {
     const char *path = argv[0];
     List command = command_of(path, argv + 2);
-    if (strcmp(role, REDIRECTED_LINKER) == 0) {
+    if (strcmp(shim_name, REDIRECTED_LINKER) == 0) {
         if (!getenv(LINK_FOLDER_VARIABLE))
             return link_directly(rules, &command);
         link_record_linker(rules, &command);
