@@ -35,7 +35,13 @@ preload_sources = files(
   'helper/preload/variables.c',
 )
 clock_sources = files(
-  'helper/clock/clock_library.c',
+  'helper/clock/alarms.c',
+  'helper/clock/deadlines.c',
+  'helper/clock/page.c',
+  'helper/clock/readings.c',
+  'helper/clock/sleeps.c',
+  'helper/clock/system_calls.c',
+  'helper/clock/timers.c',
 )
 redirect_sources = files(
   'helper/redirect/redirect_library.c',
