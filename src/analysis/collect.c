@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-/* The numbers of one case in a series. */
+/* The numbers of one case in a series, or of one service that is reported apart. */
 typedef struct {
-    const char *name;
+    const char *name, *service;
     MetricSet present;
     CellData *data[METRIC_COUNT];
 } Case;
@@ -26,19 +26,21 @@ static bool is_from_checks(const Series *series, MetricId metric)
     return series->design == DESIGN_LOCKSTEP && metric_info[metric].is_tail;
 }
 
-static CellData *add_cell(Dataset *dataset, const Series *series, const char *case_name,
+static CellData *add_cell(Dataset *dataset, const Series *series, const Case *owner,
                           MetricId metric, GArray *rows)
 {
     bool own = metric == METRIC_OWN;
     CellData *cell = dataset_add_cell(dataset, series->workload, series->params,
                                       own ? series->metric : metric_info[metric].name,
                                       own ? series->unit : metric_info[metric].unit);
-    cell->case_name = case_name;
+    cell->case_name = owner->name;
+    cell->service = owner->service;
     g_autofree char *subject = cell_subject(cell);
     cell->label = arena_take_text(dataset->arena, params_label(subject, series->params));
+    cell->label = arena_join(dataset->arena, cell->label, ": ", cell->service);
     cell->higher_is_better = own ? series->higher_is_better : unit_is_rate(cell->unit);
     cell->id = metric;
-    cell->secondary = !series->judged.has[metric];
+    cell->secondary = owner->service || !series->judged.has[metric];
     cell->design = series->design == DESIGN_LOCKSTEP && !is_from_checks(series, metric)
                        ? DESIGN_LOCKSTEP
                        : DESIGN_INTERLEAVED;
@@ -56,18 +58,31 @@ static CellData *add_cell(Dataset *dataset, const Series *series, const char *ca
     return cell;
 }
 
+/* Cases by their interned names, and services by theirs. */
+typedef struct {
+    GHashTable *cases, *services;
+} Owners;
+
+static Case *owner_of(Owners owners, Value value)
+{
+    return value.service ? g_hash_table_lookup(owners.services, value.service)
+                         : g_hash_table_lookup(owners.cases, value.case_name);
+}
+
 /* In the order in which they first appear. */
-static CaseList *find_cases(const Series *series, GHashTable *by_name)
+static CaseList *find_cases(const Series *series, Owners owners)
 {
     CaseList *cases = list_new_owning(g_free);
     for (guint i = 0; i < series->samples->len; i++) {
         const Sample *sample = SAMPLE(series, i);
         for (guint j = 0; j < sample->count; j++) {
             Value value = sample->values[j];
-            Case *found = g_hash_table_lookup(by_name, value.case_name);
+            Case *found = owner_of(owners, value);
             if (!found) {
-                found = g_memdup2(&(Case){.name = value.case_name}, sizeof(Case));
-                table_put(by_name, value.case_name, found);
+                found = g_memdup2(&(Case){.name = value.case_name, .service = value.service},
+                                  sizeof(Case));
+                table_put(value.service ? owners.services : owners.cases,
+                          value.service ? value.service : value.case_name, found);
                 list_add(cases, found);
             }
             found->present.has[value.metric] |= value.value > 0;
@@ -78,13 +93,13 @@ static CaseList *find_cases(const Series *series, GHashTable *by_name)
     return cases;
 }
 
-static void fill_row(const Series *series, const Round *round, guint row, GHashTable *by_name)
+static void fill_row(const Series *series, const Round *round, guint row, Owners owners)
 {
     for (guint i = 0; i < round->samples; i++) {
         const Sample *sample = SAMPLE(series, round->first_sample + i);
         for (guint j = 0; j < sample->count; j++) {
             Value value = sample->values[j];
-            const Case *owner = g_hash_table_lookup(by_name, value.case_name);
+            const Case *owner = owner_of(owners, value);
             if (owner->data[value.metric] &&
                 (round->kind == ROUND_CHECK || !is_from_checks(series, value.metric)))
                 VALUE(AT(owner->data[value.metric]->columns, sample->variant), row) = value.value;
@@ -115,26 +130,28 @@ static MetricSet choose_metrics(const Series *series, const CaseList *cases, con
     for (MetricId metric = 0; with_secondary && !series->simulated && metric < METRIC_COUNT;
          metric++)
         wanted.has[metric] |= metric == METRIC_OWN || metric_info[metric].reported;
-    if (one->name || cases->len == 1)
-        return metrics_in_both(one->present, wanted);
-    wanted = series->judged;
-    EACH (const Case, each, cases)
-        if (each->name)
-            wanted = metrics_without(wanted, each->present);
+    if (one->service && !with_secondary)
+        return (MetricSet){0};
+    for (guint i = 0; !one->name && !one->service && i < cases->len; i++)
+        if (AT(cases, i)->name)
+            wanted =
+                metrics_without(metrics_in_both(wanted, series->judged), AT(cases, i)->present);
     return metrics_in_both(one->present, wanted);
 }
 
 static void add_series(Dataset *dataset, const Series *series, bool with_secondary)
 {
     GArray *rows = make_rows(dataset, series, false), *checks = make_rows(dataset, series, true);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    g_autoptr(CaseList) cases = find_cases(series, by_name);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL),
+                          by_service = g_hash_table_new(NULL, NULL);
+    Owners owners = {by_name, by_service};
+    g_autoptr(CaseList) cases = find_cases(series, owners);
     EACH (Case, each, cases) {
         MetricSet metrics = choose_metrics(series, cases, each, with_secondary);
         for (MetricId metric = 0; metric < METRIC_COUNT; metric++) {
             if (!metrics.has[metric])
                 continue;
-            each->data[metric] = add_cell(dataset, series, each->name, metric,
+            each->data[metric] = add_cell(dataset, series, each, metric,
                                           is_from_checks(series, metric) ? checks : rows);
             if (!each->data[metric]->secondary &&
                 metric != metrics_first(metrics_in_both(metrics, series->judged)))
@@ -143,7 +160,7 @@ static void add_series(Dataset *dataset, const Series *series, bool with_seconda
     }
     for (guint i = 0, row = 0; i < series->rounds->len; i++)
         if (is_usable(series, ROUND(series, i)))
-            fill_row(series, ROUND(series, i), row++, by_name);
+            fill_row(series, ROUND(series, i), row++, owners);
 }
 
 Dataset *dataset_from_series(const Series *series)

@@ -22,7 +22,8 @@ typedef struct {
     const char *workload;
     Params *params;
     const char *case_name; /* the benchmark within a suite; or NULL */
-    const char *label;     /* the three above, for people; and the metric, if it is `further` */
+    const char *service;   /* that is reported apart; or NULL */
+    const char *label;     /* the four above, for people; and the metric, if it is `further` */
     const char *metric, *unit;
     bool higher_is_better;
     bool secondary; /* it is not judged */

@@ -26,39 +26,68 @@ GArray *samples_new(void)
     return samples;
 }
 
-void sample_add(Sample *sample, const char *case_name, MetricId metric, double value)
+static void add_value(Sample *sample, Value value)
 {
-    if (isnan(value))
+    if (isnan(value.value))
         return;
     sample->values = g_renew(Value, sample->values, sample->count + 1);
-    sample->values[sample->count++] = (Value){g_intern_string(case_name), metric, value};
+    sample->values[sample->count++] = value;
+}
+
+void sample_add(Sample *sample, const char *case_name, MetricId metric, double value)
+{
+    add_value(sample,
+              (Value){.case_name = g_intern_string(case_name), .metric = metric, .value = value});
+}
+
+void sample_add_of_service(Sample *sample, const char *service, MetricId metric, double value)
+{
+    add_value(sample,
+              (Value){.service = g_intern_string(service), .metric = metric, .value = value});
+}
+
+static Value *find_value(const Sample *sample, const char *case_name, MetricId metric)
+{
+    for (guint i = 0; i < sample->count; i++) {
+        Value *value = &sample->values[i];
+        if (value->metric == metric && value->case_name == case_name && !value->service)
+            return value;
+    }
+    return NULL;
 }
 
 void sample_set(Sample *sample, MetricId metric, double value)
 {
-    for (guint i = 0; i < sample->count; i++) {
-        if (sample->values[i].metric == metric && !sample->values[i].case_name) {
-            sample->values[i].value = value;
-            return;
-        }
-    }
-    sample_add(sample, NULL, metric, value);
+    Value *found = find_value(sample, NULL, metric);
+    if (found)
+        found->value = value;
+    else
+        sample_add(sample, NULL, metric, value);
 }
 
 MetricSet sample_metrics(const Sample *sample, bool of_cases)
 {
     MetricSet metrics = {0};
-    for (guint i = 0; i < sample->count; i++)
-        metrics.has[sample->values[i].metric] |= of_cases == !!sample->values[i].case_name;
+    for (guint i = 0; i < sample->count; i++) {
+        const Value *value = &sample->values[i];
+        metrics.has[value->metric] |= !value->service && of_cases == !!value->case_name;
+    }
     return metrics;
 }
 
 double sample_get_case(const Sample *sample, const char *case_name, MetricId metric)
 {
+    const Value *found = find_value(sample, case_name, metric);
+    return found ? found->value : (double)NAN;
+}
+
+double sample_sum_of_services(const Sample *sample, MetricId metric)
+{
+    double sum = 0;
     for (guint i = 0; i < sample->count; i++)
-        if (sample->values[i].metric == metric && sample->values[i].case_name == case_name)
-            return sample->values[i].value;
-    return NAN;
+        if (sample->values[i].service && sample->values[i].metric == metric)
+            sum += sample->values[i].value;
+    return sum;
 }
 
 double sample_get(const Sample *sample, MetricId metric)

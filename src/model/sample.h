@@ -19,6 +19,7 @@ extern const char *const run_status_names[];
 
 typedef struct {
     const char *case_name; /* interned; NULL for the run as a whole */
+    const char *service;   /* interned; NULL but for a service that is reported apart */
     MetricId metric;
     double value;
 } Value;
@@ -41,6 +42,8 @@ GArray *samples_new(void);
 
 /* What is unknown, and so NaN, is left out. `case_name` may be NULL. */
 void sample_add(Sample *sample, const char *case_name, MetricId metric, double value);
+/* The same for a service that is reported apart. */
+void sample_add_of_service(Sample *sample, const char *service, MetricId metric, double value);
 /* Replaces a value of the run as a whole. */
 void sample_set(Sample *sample, MetricId metric, double value);
 /* Those that it has for the run as a whole, and those that it has for some case. */
@@ -49,6 +52,8 @@ MetricSet sample_metrics(const Sample *sample, bool of_cases);
 double sample_get(const Sample *sample, MetricId metric);
 /* The same of a case, whose name is interned. */
 double sample_get_case(const Sample *sample, const char *case_name, MetricId metric);
+/* The sum over the services that are reported apart. */
+double sample_sum_of_services(const Sample *sample, MetricId metric);
 /* Takes its values away. */
 void sample_spoil(Sample *sample, RunStatus status, const char *problem);
 

@@ -316,53 +316,58 @@ static void add_carry_over(Report *report, const VariantResultList *variants)
     explain_marks(report, table);
 }
 
-static bool is_worth_showing(const Finding *finding, MetricId metric)
+typedef struct {
+    MetricId metric;
+    bool of_services; /* of those that are reported apart */
+    const char *title;
+} Unjudged;
+
+static bool is_worth_showing(const Finding *finding, const Unjudged *kind)
 {
+    MetricId metric = kind->metric;
     bool shown = metric != METRIC_PEAK_MEMORY || !finding->comparisons->len;
     EACH (const Comparison, comparison, finding->comparisons)
         shown |= comparison_has_moved(comparison) &&
                  fabs(comparison_gain(comparison)) > NOTABLE_MEMORY_CHANGE &&
                  comparison->baseline->level > 1e7;
     const CellData *cell = finding->cell;
-    return shown && !cell->case_name &&
+    return shown && !cell->case_name && kind->of_services == (cell->service != NULL) &&
            (metric == METRIC_OWN ? cell->series && cell->id == METRIC_OWN
                                  : g_str_equal(cell->metric, metric_info[metric].name) &&
                                        !(cell->series && cell->id == METRIC_OWN));
 }
 
-static const struct {
-    MetricId metric;
-    const char *title;
-} unjudged[] = {
-    {METRIC_OWN, "The workload's own metric"},
-    {METRIC_SERVER_CPU_PER_OPERATION, "The server's CPU time for each operation"},
-    {METRIC_LATENCY, "Latency"},
-    {METRIC_P99, "Latency at p99"},
-    {METRIC_PEAK_MEMORY, "Peak memory"},
+static const Unjudged unjudged[] = {
+    {METRIC_OWN, false, "The workload's own metric"},
+    {METRIC_SERVER_CPU_PER_OPERATION, false, "The server's CPU time for each operation"},
+    {METRIC_SERVER_CPU_PER_OPERATION, true, "The other services' CPU time for each operation"},
+    {METRIC_LATENCY, false, "Latency"},
+    {METRIC_P99, false, "Latency at p99"},
+    {METRIC_PEAK_MEMORY, false, "Peak memory"},
+    {METRIC_PEAK_MEMORY, true, "The other services' peak memory"},
 };
 
 bool is_shown_unjudged(const Finding *finding)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(unjudged); i++)
-        if (is_worth_showing(finding, unjudged[i].metric))
+        if (is_worth_showing(finding, &unjudged[i]))
             return true;
     return false;
 }
 
-static void add_secondary(Report *report, MetricId metric, const char *title,
-                          const VariantResultList *variants)
+static void add_secondary(Report *report, const Unjudged *kind, const VariantResultList *variants)
 {
     Block *table = NULL;
     EACH (const Finding, finding, report->analysis->secondary) {
-        if (!is_worth_showing(finding, metric))
+        if (!is_worth_showing(finding, kind))
             continue;
         if (!table) {
-            report_add(report, BLOCK_HEADING, "%s, which is not judged", title);
+            report_add(report, BLOCK_HEADING, "%s, which is not judged", kind->title);
             table = start_grid(report, "workload", variants);
         }
         const CellData *cell = finding->cell;
         add_grid_row(report, table,
-                     metric != METRIC_OWN
+                     kind->metric != METRIC_OWN
                          ? cell->label
                          : arena_printf(report->arena, "%s: %s", cell->label, cell->metric),
                      finding, variants, false);
@@ -396,5 +401,5 @@ void compose_results(Report *report)
     add_overalls(report, columns);
     add_carry_over(report, working);
     for (size_t i = 0; i < G_N_ELEMENTS(unjudged); i++)
-        add_secondary(report, unjudged[i].metric, unjudged[i].title, working);
+        add_secondary(report, &unjudged[i], working);
 }

@@ -39,7 +39,8 @@ static double busy_cpus(const Series *series, int position)
         if (!sample || ROUND(series, i)->kind != ROUND_PROBE)
             continue;
         cpu += sample_get(sample, METRIC_CPU_TIME) +
-               fmax(0, sample_get(sample, METRIC_SERVER_CPU_TIME));
+               fmax(0, sample_get(sample, METRIC_SERVER_CPU_TIME)) +
+               sample_sum_of_services(sample, METRIC_CPU_TIME);
         wall += sample_get(sample, METRIC_WALL_TIME);
     }
     return cpu / wall;

@@ -157,6 +157,23 @@ bool series_from_record(Arena *arena, json_t *record, Series *series)
            g_hash_table_size(names) == series->variants->len;
 }
 
+/* A value of the run as a whole is a member of the record. The others stand in two lists. */
+static void value_to_record(const Value *value, json_t *record)
+{
+    const char *metric = metric_info[value->metric].name,
+               *list = value->service ? "services" : "cases",
+               *owner = value->service ? value->service : value->case_name;
+    if (!owner) {
+        json_set(record, metric, json_number(value->value));
+        return;
+    }
+    if (!json_object_get(record, list))
+        json_set(record, list, json_array());
+    json_append(json_object_get(record, list),
+                json_pack("{so ss so}", value->service ? "service" : "case", json_text(owner),
+                          "metric", metric, "value", json_number(value->value)));
+}
+
 void sample_to_record(const Sample *sample, json_t *record)
 {
     json_set(record, "status", json_text(run_status_names[sample->status]));
@@ -164,30 +181,37 @@ void sample_to_record(const Sample *sample, json_t *record)
         json_set(record, "problem", json_text(sample->problem));
         return;
     }
-    g_autoptr(json_t) cases = json_array();
-    for (guint i = 0; i < sample->count; i++) {
-        Value value = sample->values[i];
-        const char *metric = metric_info[value.metric].name;
-        if (value.case_name)
-            json_append(cases, json_pack("{so ss so}", "case", json_text(value.case_name), "metric",
-                                         metric, "value", json_number(value.value)));
-        else
-            json_set(record, metric, json_number(value.value));
-    }
-    if (json_array_size(cases))
-        json_set(record, "cases", json_incref(cases));
+    for (guint i = 0; i < sample->count; i++)
+        value_to_record(&sample->values[i], record);
     json_set(record, "output", json_sprintf("%016" G_GINT64_MODIFIER "x", sample->output_hash));
 }
 
-/* True if it is a result of the workload's own. Nothing that was measured lies beyond these
- * bounds, and within them no square or ratio overflows. */
+/* Nothing that was measured lies beyond these bounds, and within them no square or ratio
+ * overflows. */
+static bool is_usable(int metric, double value)
+{
+    return metric >= 0 && value < 1e60 && (value > 1e-60 || (value == 0 && metric != METRIC_OWN));
+}
+
+/* True if it is a result of the workload's own. */
 static bool add_value(Sample *sample, const char *case_name, int metric, double value)
 {
-    bool usable =
-        metric >= 0 && value < 1e60 && (value > 1e-60 || (value == 0 && metric != METRIC_OWN));
-    if (usable)
+    if (is_usable(metric, value))
         sample_add(sample, case_name, (MetricId)metric, value);
-    return usable && metric == METRIC_OWN;
+    return is_usable(metric, value) && metric == METRIC_OWN;
+}
+
+static void add_values_of_services(Sample *sample, const json_t *list)
+{
+    size_t index = 0;
+    const json_t *item = NULL;
+    json_array_foreach (list, index, item) {
+        const char *service = json_get_text(item, "service");
+        int metric = metric_find(json_get_text(item, "metric"));
+        double value = json_get_number(item, "value");
+        if (service && metric != METRIC_OWN && is_usable(metric, value))
+            sample_add_of_service(sample, service, (MetricId)metric, value);
+    }
 }
 
 bool sample_from_record(json_t *record, Sample *sample)
@@ -210,6 +234,7 @@ bool sample_from_record(json_t *record, Sample *sample)
             json_get_text(item, "case") &&
             add_value(sample, json_get_text(item, "case"),
                       metric_find(json_get_text(item, "metric")), json_get_number(item, "value"));
+    add_values_of_services(sample, json_object_get(record, "services"));
     sample->output_hash = output ? g_ascii_strtoull(output, NULL, 16) : 0;
     return has_result;
 }

@@ -55,7 +55,9 @@ static char *row_start(const Analysis *analysis, const Strings *parameters, cons
         append_text(param ? param->value : "", start);
     }
     append_text(variant, start);
-    append_text(cell->metric, start);
+    g_autofree char *metric = cell->service ? g_strconcat(cell->service, ":", cell->metric, NULL)
+                                            : g_strdup(cell->metric);
+    append_text(metric, start);
     append_text(cell->unit, start);
     return g_string_free(start, false);
 }

@@ -29,10 +29,10 @@ static json_t *variant_to_json(const Analysis *analysis, const VariantResult *va
 
 static json_t *cell_to_json(const Analysis *analysis, const CellData *cell)
 {
-    return json_pack("{so so so so so so}", "host", json_text(analysis->dataset->host), "workload",
-                     json_text(cell->workload), "params", params_to_json(cell->params), "case",
-                     json_text(cell->case_name), "metric", json_text(cell->metric), "unit",
-                     json_text(cell->unit));
+    return json_pack("{so so so so so so so}", "host", json_text(analysis->dataset->host),
+                     "workload", json_text(cell->workload), "params", params_to_json(cell->params),
+                     "case", json_text(cell->case_name), "service", json_text(cell->service),
+                     "metric", json_text(cell->metric), "unit", json_text(cell->unit));
 }
 
 static json_t *measurement_to_json(const Analysis *analysis, const CellData *cell,
