@@ -100,6 +100,7 @@ library_sources = files(
   'base/cpus.c',
   'base/digest.c',
   'base/disk.c',
+  'base/failure.c',
   'base/files.c',
   'base/finder.c',
   'base/json.c',

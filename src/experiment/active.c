@@ -17,7 +17,7 @@ void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sampl
 {
     if (cell->cell.workload->same_output == YES && sample->status == RUN_OK &&
         sample->output_hash != first_run_sample(cell->reference->first)->output_hash)
-        sample_spoil(sample, RUN_WRONG_OUTPUT,
+        sample_spoil(sample, (Failure){.kind = FAILURE_WRONG_OUTPUT},
                      variant == cell->reference
                          ? "its output changes from run to run, in spite of 'same_output'"
                          : "its output differs from the baseline's, in spite of 'same_output'");

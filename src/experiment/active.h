@@ -11,6 +11,7 @@
 typedef struct {
     const Recipe *recipe;
     const char *problem; /* why it could not be built; else NULL */
+    Failure failure;     /* the same; it names a process if a workload failed in training */
     Finished finished;
     const char *id; /* equal for builds that had the same inputs */
     Proof *proof;
@@ -27,6 +28,7 @@ typedef struct {
     Build *build;          /* NULL for a ready-made command, or if it has no recipe */
     RunContext context;
     SetupList *setups;
+    Failure failure; /* of its first run or its training, if that took it out */
 } ActiveVariant;
 DEFINE_LIST(ActiveVariantList, ActiveVariant)
 

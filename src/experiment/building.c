@@ -210,8 +210,12 @@ bool variant_build(Arena *arena, Store *store, Launcher *launcher, ActiveVariant
     if (!build || variant->result->error)
         return true;
     g_autoptr(GError) problem = NULL;
-    if (!build->proof && !build->problem && !build_obtain(arena, build, donor, launcher, &problem))
+    if (!build->proof && !build->problem &&
+        !build_obtain(arena, build, donor, launcher, &problem)) {
         build->problem = arena_text(arena, problem->message);
+        build->failure = failure_in(problem);
+    }
+    variant->failure = build->failure;
     build_describe(store, variant);
     return !build->problem || variant_fail(store, variant, NULL, build->problem, error);
 }

@@ -5,6 +5,7 @@
 #include "building/left_out.h"
 #include "process/tool.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 enum { MOST_LISTED = 6 };
@@ -14,8 +15,10 @@ enum { MOST_LISTED = 6 };
 typedef struct {
     const Recipe *recipe;
     const Workload *workload;
-    const char *command, *problem;
-} Failure;
+    Failure failure;
+    const char *command;
+    const char *problem; /* it quotes what the command printed */
+} Mishap;
 
 char *suggest_file(const char *folder, const char *relative)
 {
@@ -79,13 +82,16 @@ static Strings *programs_of(const Recipe *recipe)
     return programs;
 }
 
-static char *for_missing_program(const Failure *failure)
+static char *for_missing_program(const Mishap *mishap)
 {
-    g_autofree char *wanted = regex_first(
-        "(?|could not start (.+): No such file|(\\S+): (?:command )?not found$)", failure->problem);
+    /* A shell names the program that it lacks. Without a shell it is the first word. */
+    g_autofree char *wanted = mishap->failure.kind != FAILURE_NOT_FOUND ? NULL
+                              : mishap->failure.status
+                                  ? regex_first("(\\S+): (?:command )?not found$", mishap->problem)
+                                  : regex_first("\\A\\s*[\"']?([^\\s\"']+)", mishap->command);
     if (!wanted)
         return NULL;
-    g_autoptr(Strings) programs = programs_of(failure->recipe), names = list_new();
+    g_autoptr(Strings) programs = programs_of(mishap->recipe), names = list_new();
     EACH (const char, program, programs)
         list_add(names, path_name(program));
     const char *name = path_name(wanted),
@@ -103,16 +109,15 @@ static char *for_missing_program(const Failure *failure)
                          : g_strdup("the build made no program; check 'build'.");
 }
 
-static char *for_missing_file(const Failure *failure)
+static char *for_missing_file(const Mishap *mishap)
 {
-    const Study *study = failure->recipe->project->study;
-    g_autofree char *missing = find_missing_study_file(study, failure->command),
-                    *tree = recipe_path(failure->recipe, BUILD_TREE);
+    const Study *study = mishap->recipe->project->study;
+    g_autofree char *missing = find_missing_study_file(study, mishap->command),
+                    *tree = recipe_path(mishap->recipe, BUILD_TREE);
     g_autofree char *other = missing ? suggest_file(study->folder, missing) : NULL;
     if (missing)
         return g_strdup_printf("there is no $STUDY/%s%s", missing, *other ? other : ".");
-    g_auto(GStrv) words =
-        g_regex_split_simple("[=" WORD_END "]+", failure->command, G_REGEX_RAW, 0);
+    g_auto(GStrv) words = g_regex_split_simple("[=" WORD_END "]+", mishap->command, G_REGEX_RAW, 0);
     for (char **word = words; *word; word++) {
         g_autofree char *copied = path_join(tree, *word), *own = path_join(study->folder, *word);
         if (!regex_matches("^[\\w.][\\w./+-]*$", *word) || !strpbrk(*word, "./") ||
@@ -129,61 +134,64 @@ static char *for_missing_file(const Failure *failure)
     return NULL;
 }
 
-static char *for_port(const Failure *failure)
+static char *for_port(const Mishap *mishap)
 {
-    const ServerSpec *server = failure->workload->server;
+    const ServerSpec *server = mishap->workload->server;
+    bool nothing_listens = mishap->failure.kind == FAILURE_NOT_READY && server->ready_port;
     if (!server || g_strcmp0(server->ready_port, "$PORT") != 0)
-        return server && strstr(failure->problem, "nothing listens")
+        return server && nothing_listens
                    ? g_strdup("give the server and 'ready' the same port; best is $PORT.")
                    : NULL;
-    bool in_server = strstr(server->start, "PORT") || failure->workload->commands.setup;
-    if (!in_server && strstr(failure->problem, "nothing listens"))
+    bool in_server = strstr(server->start, "PORT") || mishap->workload->commands.setup;
+    if (!in_server && nothing_listens)
         return g_strdup(
             "give the server $PORT as its port, or say in 'ready' how to tell that it is up.");
-    return failure->command == failure->workload->commands.run &&
-                   !strstr(failure->command, "PORT") &&
-                   regex_matches("(?i)connect", failure->problem)
+    return mishap->command == mishap->workload->commands.run && !strstr(mishap->command, "PORT") &&
+                   regex_matches("(?i)connect", mishap->problem)
                ? g_strdup("point the client at 127.0.0.1 and $PORT.")
                : NULL;
 }
 
-static char *for_words(const Failure *failure)
+static char *for_kind(const Mishap *mishap)
 {
-    static const char *const fixes[][2] = {
-        {"(?i)(as|the|by) \"?root\\b|\"root\" execution",
-         "it does not want to run as root; add 'user: nobody' to the workload."},
-        {"could not start .*: Permission denied|status 126",
-         "make it executable, or put its interpreter before it."},
-        {"error while loading shared libraries",
-         "add 'ldflags: -Wl,-rpath,$PREFIX/lib' to the variants, or set LD_LIBRARY_PATH in their "
-         "'env'."},
-        {"\\A.*timed out after", "raise the workload's 'timeout', or give it less to do."},
-        {"\\A.*(holds no result of|no match for the metric)",
-         "make 'metric' fit what it prints, or leave that out to time the whole command."},
-        {"\\A.*killed by SIGILL", "the flags ask for instructions that this CPU lacks."},
-        {"(?i)(unknown|invalid|unrecognized|illegal) (option|argument)|usage:",
-         "check the command's arguments."}};
-    for (size_t i = 0; i < G_N_ELEMENTS(fixes); i++)
-        if (regex_matches(fixes[i][0], failure->problem) &&
-            (i || (geteuid() == 0 && !failure->workload->user)))
-            return g_strdup(fixes[i][1]);
+    FailureKind kind = mishap->failure.kind;
+    return g_strdup(
+        kind == FAILURE_NOT_PERMITTED ? "make it executable, or put its interpreter before it."
+        : kind == FAILURE_TIMED_OUT   ? "raise the workload's 'timeout', or give it less to do."
+        : kind == FAILURE_NO_RESULT
+            ? "make 'metric' fit what it prints, or leave that out to time the whole command."
+        : mishap->failure.signal == SIGILL ? "the flags ask for instructions that this CPU lacks."
+                                           : NULL);
+}
+
+/* What the command printed only ever chooses a hint. */
+static char *for_words(const Mishap *mishap)
+{
+    const char *said = mishap->problem;
+    if (geteuid() == 0 && !mishap->workload->user &&
+        regex_matches("(?i)(as|the|by) \"?root\\b|\"root\" execution", said))
+        return g_strdup("it does not want to run as root; add 'user: nobody' to the workload.");
+    if (strstr(said, "error while loading shared libraries"))
+        return g_strdup("add 'ldflags: -Wl,-rpath,$PREFIX/lib' to the variants, or set "
+                        "LD_LIBRARY_PATH in their 'env'.");
+    if (regex_matches("(?i)(unknown|invalid|unrecognized|illegal) (option|argument)|usage:", said))
+        return g_strdup("check the command's arguments.");
     return NULL;
 }
 
-static char *find_fix(const Failure *failure)
+static char *find_fix(const Mishap *mishap)
 {
-    static char *(*const finders[])(const Failure *) = {for_missing_program, for_port,
-                                                        for_missing_file, for_words};
-    g_autofree char *left_out = left_out_hint(failure->recipe, NULL, failure->problem);
+    static char *(*const finders[])(const Mishap *) = {for_missing_program, for_port,
+                                                       for_missing_file, for_kind, for_words};
+    g_autofree char *left_out = left_out_hint(mishap->recipe, NULL, mishap->problem);
     if (*left_out)
         return g_steal_pointer(&left_out);
     for (size_t i = 0; i < G_N_ELEMENTS(finders); i++) {
-        g_autofree char *fix = finders[i](failure);
+        g_autofree char *fix = finders[i](mishap);
         if (fix)
             return g_strconcat("\nLikely fix: ", fix, NULL);
     }
-    g_autofree char *tree = recipe_path(failure->recipe, BUILD_TREE),
-                    *shown = path_for_people(tree);
+    g_autofree char *tree = recipe_path(mishap->recipe, BUILD_TREE), *shown = path_for_people(tree);
     return g_strdup_printf("\nTry it by hand in %s, where it starts.", shown);
 }
 
@@ -200,15 +208,17 @@ void explain_failure(const Recipe *recipe, const Workload *workload, GError **er
         return;
     const char *problem = (*error)->message;
     const char *const commands[][2] = {
-        {"the setup ", workload->commands.setup},
-        {"the server ", workload->server ? workload->server->start : NULL},
-        {"'prepare' ", workload->commands.prepare},
-        {"", workload->commands.run}};
+        {"setup", workload->commands.setup},
+        {"server", workload->server ? workload->server->start : NULL},
+        {"prepare", workload->commands.prepare},
+        {"run", workload->commands.run}};
     size_t which = 0;
-    while (!commands[which][1] || !g_str_has_prefix(problem, commands[which][0]))
+    Failure failure = failure_in(*error);
+    while (which + 1 < G_N_ELEMENTS(commands) &&
+           g_strcmp0(failure.process, commands[which][0]) != 0)
         which++;
     const char *command = commands[which][1];
-    g_autofree char *fix = find_fix(&(Failure){recipe, workload, command, problem});
+    g_autofree char *fix = find_fix(&(Mishap){recipe, workload, failure, command, problem});
     quote_command(command, error);
     replace_text(&(*error)->message, g_strconcat((*error)->message, fix, NULL));
 }

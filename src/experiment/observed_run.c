@@ -121,7 +121,9 @@ bool observed_run(const Instrument *instrument, Observation run, const ActiveCel
         run_plainly(&observed, entry->first->runner, sample, &problem);
     }
     if (problem)
-        sample_spoil(sample, sample->status == RUN_OK ? RUN_INVALID : sample->status,
+        sample_spoil(sample,
+                     sample->status == RUN_OK ? (Failure){.kind = FAILURE_NO_RESULT}
+                                              : sample->failure,
                      problem->message);
     return interrupt_check(error);
 }

@@ -68,8 +68,9 @@ static bool run(const Training *training, FirstRun *first, GError **error)
     if (!first_run_make(first, training->launcher, error))
         return false;
     return (!counts || !setup->server_was_killed ||
-            fail(error, "the server had to be stopped with SIGKILL, which loses its profile; "
-                        "check its 'stop'")) &&
+            fail_as(error, (Failure){.kind = FAILURE_STAYED, .process = g_intern_string("server")},
+                    "the server had to be stopped with SIGKILL, which loses its profile; "
+                    "check its 'stop'")) &&
            setup_stop_server(setup, NULL, error);
 }
 
@@ -80,7 +81,7 @@ FirstRun *training_run(Training *training, const Cell *cell, GError **error)
                                         output_rules_new(training->arena, cell->workload), error);
     if (!first || !run(training, first, error)) {
         explain_failure(training->recipe, cell->workload, error);
-        g_prefix_error(error, IN_TRAINING "%s: ", cell->label);
+        g_prefix_error(error, "training on %s: ", cell->label);
         return NULL;
     }
     g_autoptr(Trace) trace = first_run_whole_trace(first);

@@ -7,9 +7,6 @@
 /* Counting makes a program slower, above all one with threads. */
 #define INSTRUMENTED_SLOWDOWN 20
 
-/* How the error of a workload that failed in training starts. */
-#define IN_TRAINING "training on "
-
 typedef struct {
     Arena *arena;
     const Recipe *recipe;

@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include "experiment/building.h"
 #include "experiment/judging.h"
 #include "experiment/preflight.h"
@@ -17,30 +16,20 @@ static bool are_run_alike(const ActiveVariant *variant, const ActiveVariant *oth
     return g_str_equal(own, others);
 }
 
-static bool names_own_variable(const ActiveVariant *variant, const char *text)
-{
-    g_autoptr(Strings) names = table_sorted_keys(variant->context.spec->env);
-    EACH (const char, name, names)
-        if (strstr(text, name))
-            return true;
-    return false;
-}
-
-/* A crash may come from the flags. Other settings may mend anything but a wrong name. */
+/* A crash may come from the failed variant's own flags. And a variant that is run with other
+ * variables or libraries may get past any failure. */
 static bool fault_may_be_its_own(const ActiveVariant *failed, const ActiveVariant *next)
 {
-    const char *problem = failed->result->error;
-    bool missing = regex_matches("\\A.*(could not start|status 127)", problem);
-    return regex_matches("\\A.*(killed by SIG|status 13[2-9])", problem) ||
-           (!are_run_alike(failed, next) && (!missing || names_own_variable(failed, problem)));
+    return failed->failure.signal || !are_run_alike(failed, next);
 }
 
 static void variant_spare(Store *store, ActiveVariant *variant, const ActiveVariant *failed)
 {
     build_describe(store, variant);
+    variant->result->spared = true;
     const char *cause = failed->result->error;
     variant->result->error =
-        arena_printf(store->results->arena, NOT_BUILT ", since a workload fails on %s: %.*s",
+        arena_printf(store->results->arena, "not built, since a workload fails on %s: %.*s",
                      failed->name, (int)strcspn(cause, "\n"), cause);
     store_put_variant(store, variant->result);
 }
@@ -164,7 +153,7 @@ static bool build_and_try(const Lineup *lineup, GError **error)
         if (!variant_build(warmup->arena, warmup->store, warmup->launcher, variant,
                            &(const Recipe *){NULL}, error))
             return false;
-        if (variant->result->error && !g_str_has_prefix(variant->result->error, IN_TRAINING))
+        if (variant->result->error && !variant->failure.process)
             continue;
         if (!warm_up(warmup, lineup->cells, variant, error))
             return false;

@@ -100,7 +100,9 @@ static bool warm_up_in(const Warmup *warmup, ActiveCell *cell, ActiveVariant *va
     CellVariant *entry = arena_make(warmup->arena, CellVariant);
     entry->variant = variant;
     g_autoptr(GError) problem = NULL;
-    if (!warm_up_entry(warmup, cell, entry, &problem))
+    warm_up_entry(warmup, cell, entry, &problem);
+    variant->failure = failure_in(problem);
+    if (problem)
         return variant_fail(warmup->store, variant,
                             variant->build || cell->cell.params->len ? cell->cell.label : NULL,
                             problem->message, error);

@@ -43,7 +43,7 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
                     (first->runner->setup->workload->server &&
                      stopwatch_seconds(&stopwatch) > SLOW_FAILURE_SECONDS);
     }
-    return fail(error, "%s", first_run_sample(first)->problem);
+    return fail_as(error, first_run_sample(first)->failure, "%s", first_run_sample(first)->problem);
 }
 
 Trace *first_run_code(const FirstRun *first)

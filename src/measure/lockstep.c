@@ -79,15 +79,15 @@ static bool clock_took_effect(const Part *part)
            (run_clock_was_seen(part->clock) && !(counted > MOST_COUNTED_SHARE * had));
 }
 
-static const char *find_fault(const Part *part)
+static FailureKind find_fault(const Part *part)
 {
     const JobResult *result = &part->launches->result;
     if (result->unstoppable)
-        return PROBLEM_UNSTOPPABLE;
+        return FAILURE_UNSTOPPABLE;
     if (!part->clock || clock_took_effect(part))
-        return NULL;
+        return FAILURE_NONE;
     /* One that mostly waits may get its first stop when it has done with the clock. */
-    return 2 * result->idle_ns > result->wall_ns ? PROBLEM_WAITS : PROBLEM_CLOCK_UNSEEN;
+    return 2 * result->idle_ns > result->wall_ns ? FAILURE_WAITS : FAILURE_CLOCK_UNSEEN;
 }
 
 static void judge_part(Part *part, const Runner *runner, Slicing slicing)
@@ -96,11 +96,10 @@ static void judge_part(Part *part, const Runner *runner, Slicing slicing)
     for (int i = 0; !part->problem && i < runner->copies; i++)
         tally_add(tally, &part->launches[i], &part->readings[i], &part->problem);
     tally_count_slices(tally, &part->launches->result, slicing.on_one_cpu);
-    const char *fault = part->problem ? NULL : find_fault(part);
-    if (fault) {
-        tally->status = RUN_INVALID;
-        fail(&part->problem, "%s", fault);
-    }
+    Failure fault = {.kind = part->problem ? FAILURE_NONE : find_fault(part)};
+    g_autofree char *words = failure_words(fault);
+    if (fault.kind)
+        fail_as(&part->problem, fault, "%s", words);
 }
 
 static void clear_part(Part *part, const Runner *runner)

@@ -132,7 +132,8 @@ bool outcome_read_tool(Outcome *outcome, const ToolReader *tool, bool held, cons
         return has_valid_case(outcome, error);
     int tests = sink.whole.results;
     if (!tests)
-        return fail(error, "its output holds no result of %s", tool->name);
+        return fail_as(error, (Failure){.kind = FAILURE_NO_RESULT},
+                       "its output holds no result of %s", tool->name);
     if (tests > 1 && tool->live != LIVE_COMBINED)
         return fail(error,
                     "its output holds %d results of %s; run it once, and use 'copies' for several "
@@ -164,8 +165,9 @@ bool outcome_read_cases(Outcome *outcome, const GRegex *pattern, const char *tex
             return false;
     }
     return outcome->cases->len ? has_valid_case(outcome, error)
-                               : fail(error, "its output has no match for the metric '%s'",
-                                      g_regex_get_pattern(pattern));
+                               : fail_as(error, (Failure){.kind = FAILURE_NO_RESULT},
+                                         "its output has no match for the metric '%s'",
+                                         g_regex_get_pattern(pattern));
 }
 
 void outcome_merge_cases(Outcome *outcome, const Outcome *other)

@@ -92,8 +92,9 @@ static bool read_metric(const Reading *reading, Outcome *outcome, GError **error
     const Finder *finder = &reading->finders[PATTERN_METRIC];
     const char *text = finder_last(finder);
     if (!text)
-        return fail(error, "its output has no match for the metric '%s'",
-                    reading->rules->workload->metric.match);
+        return fail_as(error, (Failure){.kind = FAILURE_NO_RESULT},
+                       "its output has no match for the metric '%s'",
+                       reading->rules->workload->metric.match);
     EACH (const char, other, finder->found)
         outcome->tests += !g_str_equal(other, text);
     double *value = &outcome->values[METRIC_OWN];

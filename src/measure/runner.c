@@ -111,8 +111,7 @@ static bool spoil(Sample *sample, GError **problem, GError **error)
     if (!interrupt_check(error))
         return false;
 
-    sample_spoil(sample, sample->status == RUN_OK ? RUN_FAILED : sample->status,
-                 (*problem)->message);
+    sample_spoil(sample, failure_in(*problem), (*problem)->message);
     return true;
 }
 
@@ -128,10 +127,12 @@ static bool prepare(const Runner *runner, Launcher *launcher, Trace *trace, GErr
                                          .count = 1,
                                          .timeout = fmax(runner->timeout, FIRST_TIMEOUT_SECONDS)},
                                 error);
-        g_autofree char *failure = ran ? launch_failure(&launch) : NULL;
+        g_autofree char *failure = ran ? launch_problem(&launch) : NULL;
         g_autofree char *quoted = failure ? reading_quote(&reading, failure) : NULL;
         reading_clear(&reading);
-        if (!ran || (failure && !fail(error, "'prepare' %s", quoted)))
+        Failure kind = launch_failure(&launch);
+        kind.process = g_intern_string("prepare");
+        if (!ran || (failure && !fail_as(error, kind, "'prepare' %s", quoted)))
             return false;
     }
     const char *input = runner->run->input;

@@ -20,17 +20,21 @@ struct Server {
     bool ended;
 };
 
-static bool fail_with_log(const Server *server, const char *problem, GError **error)
+static bool fail_with_log(const Server *server, Failure failure, const char *problem,
+                          GError **error)
 {
     g_autofree char *quoted = quote_log(problem, server->plan.log);
-    return fail(error, "the server %s", quoted);
+    failure.process = g_intern_string("server");
+    return fail_as(error, failure, "the server %s", quoted);
 }
 
 static bool fail_as_ended(const Server *server, const char *when, GError **error)
 {
-    g_autofree char *failure = launch_failure(&server->launch);
+    g_autofree char *failure = launch_problem(&server->launch);
     g_autofree char *problem = g_strconcat(failure ? failure : "exited", " ", when, NULL);
-    return fail_with_log(server, problem, error);
+    return fail_with_log(
+        server, failure ? launch_failure(&server->launch) : (Failure){.kind = FAILURE_EXITED},
+        problem, error);
 }
 
 /* Runs `ready` or `stop`, whose output joins the server's. */
@@ -42,7 +46,7 @@ static bool run_beside(const Server *server, Command *command, double timeout, b
     g_autoptr(Launcher) launcher = launcher_new(error);
     if (!launcher || !launcher_run(launcher, &batch, error))
         return false;
-    g_autofree char *failure = launch_failure(&launch);
+    g_autofree char *failure = launch_problem(&launch);
     *succeeded = !failure;
     return true;
 }
@@ -76,7 +80,7 @@ static bool fail_as_late(const Server *server, double limit, GError **error)
                               : g_strdup_printf("nothing listens on port %d", server->plan.port);
     g_autofree char *problem =
         g_strdup_printf("was not ready after %s: %s", format_duration(limit).text, why);
-    return fail_with_log(server, problem, error);
+    return fail_with_log(server, (Failure){.kind = FAILURE_NOT_READY}, problem, error);
 }
 
 static bool wait_until_ready(Server *server, GError **error)
@@ -111,16 +115,16 @@ Server *server_start(ServerPlan plan, GError **error)
                  .trace = plan.trace,
                  .log = open(plan.log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)};
     server->batch = (Batch){.launches = &server->launch, .count = 1, .strays = STRAYS_WAIT};
-    bool started = (server->launch.log >= 0 || fail_errno(error, "cannot write %s", plan.log)) &&
-                   /* Else another server would be taken for this one. */
-                   (!plan.port || !port_is_listening(plan.port) ||
-                    fail(error,
-                         "port %d is in use before the server starts; give each server its own "
-                         "with $PORT, or set 'lifetime: run'",
-                         plan.port)) &&
-                   (server->launcher = launcher_new(error)) &&
-                   launcher_start(server->launcher, &server->batch, error) &&
-                   wait_until_ready(server, error);
+    bool started =
+        (server->launch.log >= 0 || fail_errno(error, "cannot write %s", plan.log)) &&
+        /* Else another server would be taken for this one. */
+        (!plan.port || !port_is_listening(plan.port) ||
+         fail_as(error, (Failure){.kind = FAILURE_PORT_TAKEN, .process = g_intern_string("server")},
+                 "port %d is in use before the server starts; give each server its own "
+                 "with $PORT, or set 'lifetime: run'",
+                 plan.port)) &&
+        (server->launcher = launcher_new(error)) &&
+        launcher_start(server->launcher, &server->batch, error) && wait_until_ready(server, error);
     return started ? g_steal_pointer(&server) : NULL;
 }
 
@@ -159,7 +163,8 @@ bool server_stop(Server *server, bool *killed, GError **error)
     if (!launcher_wait(server->launcher, -1, &server->ended, error))
         return false;
     if (*killed && spec->stop == STOP_BY_ITSELF)
-        return fail_with_log(server, "did not end by itself after the run", error);
+        return fail_with_log(server, (Failure){.kind = FAILURE_STAYED},
+                             "did not end by itself after the run", error);
     return !has_crashed(server) || fail_as_ended(server, "after the run", error);
 }
 

@@ -156,14 +156,16 @@ static bool run_setup(Setup *setup, Trace *trace, GError **error)
         return false;
     if (!setup_has_processes(setup))
         g_clear_pointer(&setup->keeper, launcher_free);
-    g_autofree char *failure = launch_failure(&launch);
+    g_autofree char *failure = launch_problem(&launch);
     if (!failure)
         return true;
     char end[4096];
     size_t size = file_peek(arena_printf(setup->arena, "/proc/self/fd/%d", fd), -(off_t)sizeof end,
                             end, sizeof end);
     g_autofree char *quoted = log ? quote_log(failure, log) : quote_output(failure, end, size);
-    return fail(error, "the setup %s", quoted);
+    Failure kind = launch_failure(&launch);
+    kind.process = g_intern_string("setup");
+    return fail_as(error, kind, "the setup %s", quoted);
 }
 
 /* A setup that the watching got in the way of is done again without. */

@@ -37,20 +37,21 @@ static bool judge(Tally *tally, const Launch *launch, const Reading *reading, Ou
                   GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    g_autofree char *failure = launch_failure(launch);
+    g_autofree char *failure = launch_problem(launch);
     if (failure && is_excused(launch, reading))
         g_clear_pointer(&failure, g_free);
-    tally->status = !failure ? RUN_INVALID : launch->result.timed_out ? RUN_TIMED_OUT : RUN_FAILED;
+    Failure kind = failure ? launch_failure(launch) : (Failure){.kind = FAILURE_LEFT_STRAYS};
+    if (!failure && launch->result.left_strays)
+        failure = failure_words(kind);
     if (failure)
-        fail(&problem, "it %s", failure);
-    else if (launch->result.left_strays)
-        fail(&problem, "it left processes running in the background, whose time would not count; "
-                       "wait for them, or use 'server'");
+        fail_as(&problem, kind, "it %s", failure);
     if (problem || !reading_judge(reading, outcome, &problem)) {
         g_autofree char *quoted = reading_quote(reading, problem->message);
-        return fail(error, "%s", quoted);
+        kind = failure_in(problem);
+        kind.kind = kind.kind == FAILURE_OTHER ? FAILURE_BAD_OUTPUT : kind.kind;
+        kind.process = g_intern_string("run");
+        return fail_as(error, kind, "%s", quoted);
     }
-    tally->status = RUN_OK;
     return true;
 }
 
@@ -126,7 +127,7 @@ static double geometric_mean(const CaseList *cases, int rate_copies)
 
 Sample tally_finish(Tally *tally, const Metric *metric, double operations)
 {
-    Sample sample = {.status = tally->status, .output_hash = tally->output_hash};
+    Sample sample = {.output_hash = tally->output_hash};
     if (!tally->copies)
         return sample;
     double *sums = tally->sums, wall = seconds_of(tally->ended_ns - tally->started_ns);

@@ -6,7 +6,6 @@
 #include "process/launcher.h"
 
 typedef struct {
-    RunStatus status;
     double sums[METRIC_COUNT];
     uint64_t output_hash;
     int copies;
@@ -19,7 +18,7 @@ typedef struct {
 Tally tally_start(void);
 void tally_clear(Tally *tally);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
-/* Fails, and sets the status, if this copy's run is not valid. */
+/* Fails if this copy's run is not valid. */
 bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GError **error);
 /* For a server that ends by itself, whose end is part of the run. */
 void tally_add_server(Tally *tally, const JobResult *result);

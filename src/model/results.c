@@ -111,11 +111,6 @@ VariantResult *variant_result_new(Arena *arena, const char *name)
     return variant;
 }
 
-bool variant_was_spared(const VariantResult *variant)
-{
-    return variant->error && g_str_has_prefix(variant->error, NOT_BUILT);
-}
-
 char *variant_identity(const VariantResult *variant)
 {
     if (!g_hash_table_size(variant->binaries))

@@ -7,8 +7,6 @@
 #include "model/settings.h"
 #include "model/timeline.h"
 
-/* How the error of a variant starts that was left out because another failed. */
-#define NOT_BUILT "not built"
 /* The kinds of the note that holds the `remark` of Revisions, with a fork and without. */
 #define NOTE_FORK_POINT "fork-point"
 #define NOTE_DIVERGED "diverged"
@@ -17,6 +15,7 @@ typedef struct {
     const char *name;
     const char *against;
     const char *error; /* NULL unless it failed */
+    bool spared;       /* it was not built, since a workload had failed on another */
     const char *compiler, *flags;
     const char *source;   /* a digest of it and the patches; or NULL */
     const char *commit;   /* of that source; NULL if unknown */
@@ -162,7 +161,6 @@ Series *results_find_series(const Results *results, const char *key);
 HostRunList *results_last_runs(const Results *results);
 
 VariantResult *variant_result_new(Arena *arena, const char *name);
-bool variant_was_spared(const VariantResult *variant);
 /* The one definition of "the same": equal for variants that loaded the same code, and were run in
  * the same way. NULL for one that ran no code of its own, and so is like no other. */
 char *variant_identity(const VariantResult *variant);

@@ -95,9 +95,29 @@ double sample_get(const Sample *sample, MetricId metric)
     return sample_get_case(sample, NULL, metric);
 }
 
-void sample_spoil(Sample *sample, RunStatus status, const char *problem)
+static RunStatus status_of(FailureKind kind)
 {
-    sample->status = status;
+    switch (kind) {
+    case FAILURE_TIMED_OUT:
+        return RUN_TIMED_OUT;
+    case FAILURE_WRONG_OUTPUT:
+        return RUN_WRONG_OUTPUT;
+    case FAILURE_LEFT_STRAYS:
+    case FAILURE_NO_RESULT:
+    case FAILURE_BAD_OUTPUT:
+    case FAILURE_CLOCK_UNSEEN:
+    case FAILURE_WAITS:
+    case FAILURE_UNSTOPPABLE:
+        return RUN_INVALID;
+    default:
+        return RUN_FAILED;
+    }
+}
+
+void sample_spoil(Sample *sample, Failure failure, const char *problem)
+{
+    sample->status = status_of(failure.kind);
+    sample->failure = failure;
     replace_text(&sample->problem, g_strdup(problem));
     g_clear_pointer(&sample->values, g_free);
     sample->count = 0;

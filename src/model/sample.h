@@ -1,6 +1,7 @@
 /* The outcome of one run. */
 #pragma once
 
+#include "base/failure.h"
 #include "model/metric.h"
 
 typedef enum {
@@ -11,11 +12,6 @@ typedef enum {
     RUN_WRONG_OUTPUT, /* it broke `same_output`, which fails the variant */
 } RunStatus;
 extern const char *const run_status_names[];
-
-/* Problems that only a sliced run can have. Each is also the reason for interleaving. */
-#define PROBLEM_CLOCK_UNSEEN "its numbers do not come from a clock that buildoff can stop"
-#define PROBLEM_WAITS "it spends time waiting"
-#define PROBLEM_UNSTOPPABLE "not all of its processes could be stopped"
 
 typedef struct {
     const char *case_name; /* interned; NULL for the run as a whole */
@@ -31,7 +27,8 @@ typedef struct {
     Value *values; /* none unless the run is valid */
     guint count;
     uint64_t output_hash;
-    char *problem; /* what went wrong, and the end of the output */
+    Failure failure; /* of no kind in what a release before this member stored */
+    char *problem;   /* the same for people, with the end of the output */
 } Sample;
 
 void sample_clear(Sample *sample);
@@ -54,8 +51,8 @@ double sample_get(const Sample *sample, MetricId metric);
 double sample_get_case(const Sample *sample, const char *case_name, MetricId metric);
 /* The sum over the services that are reported apart. */
 double sample_sum_of_services(const Sample *sample, MetricId metric);
-/* Takes its values away. */
-void sample_spoil(Sample *sample, RunStatus status, const char *problem);
+/* Takes its values away, and gives it the status that goes with `failure`. */
+void sample_spoil(Sample *sample, Failure failure, const char *problem);
 
 /* A variant whose streak of bad runs reaches this has failed, and is not run again. */
 enum { HOPELESS_STREAK = 12 };

@@ -205,13 +205,12 @@ int launcher_kills(void)
     return kills;
 }
 
-/* A shell that waits for such a process exits with 128 and the signal's number. */
 static bool was_killed(const Launch *launch)
 {
-    int status = launch->result.wait_status;
-    return !launch->result.timed_out &&
-           ((WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128) == SIGKILL ||
-            (launch->trace && (status ? launch->trace->killed : launch->trace->compiler_killed)));
+    const JobResult *result = &launch->result;
+    return launch_failure(launch).signal == SIGKILL ||
+           (launch->trace && !result->timed_out &&
+            (result->wait_status ? launch->trace->killed : launch->trace->compiler_killed));
 }
 
 static bool collect(Launcher *launcher, GError **error)
@@ -297,7 +296,19 @@ static char *start_failure(const Launch *launch)
     }
 }
 
-char *launch_failure(const Launch *launch)
+Failure launch_failure(const Launch *launch)
+{
+    const JobResult *result = &launch->result;
+    int cause = result->failed_step == START_EXEC ? result->start_errno : 0;
+    if (result->failed_step != START_OK)
+        return (Failure){.kind = cause == ENOENT   ? FAILURE_NOT_FOUND
+                                 : cause == EACCES ? FAILURE_NOT_PERMITTED
+                                                   : FAILURE_CANNOT_START};
+    return result->timed_out ? (Failure){.kind = FAILURE_TIMED_OUT}
+                             : failure_of_status(result->wait_status);
+}
+
+char *launch_problem(const Launch *launch)
 {
     const JobResult *result = &launch->result;
     if (result->failed_step != START_OK)
@@ -305,11 +316,5 @@ char *launch_failure(const Launch *launch)
     if (result->timed_out)
         return g_strdup_printf("timed out after %s",
                                format_duration((double)result->wall_ns / 1e9).text);
-    if (WIFSIGNALED(result->wait_status)) {
-        const char *name = sigabbrev_np(WTERMSIG(result->wait_status));
-        return g_strdup_printf("was killed by SIG%s", name ? name : "RT");
-    }
-    if (result->wait_status)
-        return g_strdup_printf("exited with status %d", WEXITSTATUS(result->wait_status));
-    return NULL;
+    return failure_words(launch_failure(launch));
 }

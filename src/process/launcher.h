@@ -2,6 +2,7 @@
  * dies with buildoff. */
 #pragma once
 
+#include "base/failure.h"
 #include "process/capture.h"
 #include "process/command.h"
 #include "process/run_clock.h"
@@ -54,8 +55,10 @@ bool launcher_run(Launcher *launcher, Batch *batch, GError **error);
 void launcher_signal(Launcher *launcher, int signal);
 int launcher_pid(const Launcher *launcher);
 
-/* How the launch went wrong, as in "exited with status 2"; NULL if it did not. */
-char *launch_failure(const Launch *launch);
+/* How the launch went wrong, with no process named; FAILURE_NONE if it did not. */
+Failure launch_failure(const Launch *launch);
+/* The same in words, as in "exited with status 2"; or NULL. */
+char *launch_problem(const Launch *launch);
 
 /* How many launches have failed so far in which a process got SIGKILL, though not for a timeout.
  * That is how a machine that lacks memory ends one, so such a failure says nothing of the program.

@@ -40,7 +40,7 @@ bool tool_read(Command *command, OutputReader reader, void *data, GError **error
     capture_init(&err, 0, NULL, NULL);
     Launch launch = {.command = command, .out = &out, .err = &err};
     bool ok = run_alone(&launch, error);
-    g_autofree char *failure = ok ? launch_failure(&launch) : NULL;
+    g_autofree char *failure = ok ? launch_problem(&launch) : NULL;
     if (failure) {
         const GString *said = err.window->len ? err.window : out.window;
         g_autofree char *quoted = quote_output(failure, said->str, said->len);
@@ -96,7 +96,7 @@ bool tool_run_logged(Command *command, const char *what, const char *log, Trace 
     Launch launch = {.command = command, .log = fd, .trace = trace};
     if (!run_alone(&launch, error))
         return false;
-    g_autofree char *failure = launch_failure(&launch);
+    g_autofree char *failure = launch_problem(&launch);
     g_autofree char *quoted = failure ? quote_log(failure, log) : NULL;
     return !failure || fail(error, "%s %s", what, quoted);
 }

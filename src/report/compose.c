@@ -83,7 +83,7 @@ static void compose_failures(Report *report)
     g_autoptr(GRegex) folder = g_regex_new("builds/[0-9a-f]{12}", G_REGEX_RAW, 0, NULL);
     g_autoptr(GHashTable) seen = table_new();
     EACH (const VariantResult, variant, report->analysis->variants) {
-        if (!variant->error || variant_was_spared(variant))
+        if (!variant->error || variant->spared)
             continue;
         g_autofree char *cause =
             g_regex_replace_literal(folder, variant->error, -1, 0, "", 0, NULL);
@@ -98,7 +98,7 @@ static void compose_failures(Report *report)
     }
     g_autoptr(Strings) spared = list_new();
     EACH (const VariantResult, variant, report->analysis->variants)
-        if (variant_was_spared(variant))
+        if (variant->spared)
             list_add(spared, variant->name);
     if (spared->len)
         report_add(report, BLOCK_NOTE,

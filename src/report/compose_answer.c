@@ -247,7 +247,7 @@ void append_gaps(const Report *report, GString *out)
     int failures = 0, spared = 0;
     EACH (const VariantResult, variant, report->analysis->variants) {
         failures += variant->error != NULL;
-        spared += variant_was_spared(variant);
+        spared += variant->spared;
     }
     if (spared)
         g_string_append_printf(out, ". A workload fails, so %d more variant%s not built", spared,

@@ -22,7 +22,6 @@
 #define MOST_EXTRA_THREADS 16
 #define SWITCHING_SIGNIFICANCE 0.0005
 
-#define FAILED_WHEN_SLICED "a sliced run failed where plain runs did not"
 #define GETS_TIME_FREE "it does better when sliced, as what waits for a timer does"
 
 typedef struct {
@@ -34,9 +33,9 @@ typedef struct {
     bool on_one_cpu, prints_metric;
     double busiest, widest; /* CPU over wall time when alone: less queueing, and as it is */
     Range plain_cpu, sliced_cpu, threads;
-    Range plain_cost, sliced_cost; /* the workload's metric, turned so that less is better */
-    int idle_streak;               /* of the latest sliced runs */
-    const char *sliced_failure;
+    Range plain_cost, sliced_cost;    /* the workload's metric, turned so that less is better */
+    int idle_streak;                  /* of the latest sliced runs */
+    const Sample *failed_when_sliced; /* the latest; or NULL */
     bool plain_failed, plain_varies, sliced_differs;
 } Evidence;
 
@@ -67,15 +66,6 @@ bool evidence_allows_one_cpu(const ScheduledCell *cell)
     return !cell->needs_own_cpus && !cell->probed->parallel;
 }
 
-static const char *describe_failure(const Sample *sample)
-{
-    static const char *const faults[] = {PROBLEM_CLOCK_UNSEEN, PROBLEM_WAITS, PROBLEM_UNSTOPPABLE};
-    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
-        if (g_strcmp0(sample->problem, faults[i]) == 0)
-            return faults[i];
-    return FAILED_WHEN_SLICED;
-}
-
 static void add_sliced(Evidence *evidence, const Series *series, const Sample *sample)
 {
     double wall = sample_get(sample, METRIC_WALL_TIME);
@@ -87,7 +77,7 @@ static void add_sliced(Evidence *evidence, const Series *series, const Sample *s
     if (!idled)
         evidence->busiest = fmax(evidence->busiest, cpus_used(sample));
     if (sample->status != RUN_OK)
-        evidence->sliced_failure = describe_failure(sample);
+        evidence->failed_when_sliced = sample;
 }
 
 static void add_plain(Evidence *evidence, const Series *series, const Sample *sample)
@@ -138,13 +128,26 @@ static const char *find_in_variants(const ScheduledCell *cell,
     return found;
 }
 
+/* The text is interned. NULL if the failure is no sign against slicing. */
+static const char *describe_failure(const Evidence *evidence)
+{
+    const Sample *sample = evidence->failed_when_sliced;
+    if (!sample)
+        return NULL;
+    FailureKind kind = sample->failure.kind;
+    if (kind == FAILURE_CLOCK_UNSEEN || kind == FAILURE_WAITS || kind == FAILURE_UNSTOPPABLE)
+        return g_intern_string(sample->problem);
+    g_autofree char *reason = g_strdup_printf("a sliced run failed where plain runs did not: %.*s",
+                                              (int)strcspn(sample->problem, "\n"), sample->problem);
+    return evidence->plain_failed ? NULL : g_intern_string(reason);
+}
+
 static const char *objection(const Evidence *evidence)
 {
-    const char *failure = evidence->sliced_failure;
+    const char *failure = describe_failure(evidence);
     return evidence->on_one_cpu && evidence->widest > MOST_BUSY ? "it uses several CPUs at once"
-           : evidence->idle_streak >= PROBE_TRIES               ? PROBLEM_WAITS
-           : failure && !(evidence->plain_failed && g_str_equal(failure, FAILED_WHEN_SLICED))
-               ? failure
+           : evidence->idle_streak >= PROBE_TRIES               ? WORDS_WAITS
+           : failure                                            ? failure
            : evidence->sliced_differs && !evidence->plain_varies && !evidence->prints_metric
                ? "a sliced run printed something else than plain runs"
                : NULL;
@@ -157,7 +160,7 @@ const char *evidence_objection(const ScheduledCell *cell)
 
 static const char *waiting(const Evidence *evidence)
 {
-    return evidence->on_one_cpu && evidence->busiest < CLEARLY_WAITING ? PROBLEM_WAITS : NULL;
+    return evidence->on_one_cpu && evidence->busiest < CLEARLY_WAITING ? WORDS_WAITS : NULL;
 }
 
 bool evidence_shows_waiting(const ScheduledCell *cell)
@@ -168,10 +171,10 @@ bool evidence_shows_waiting(const ScheduledCell *cell)
 static const char *doubt(const Evidence *evidence)
 {
     if (evidence->idle_streak || (evidence->on_one_cpu && evidence->busiest < LEAST_BUSY))
-        return PROBLEM_WAITS;
+        return WORDS_WAITS;
     if (evidence->prints_metric &&
         evidence->sliced_cost.least > MOST_SLICED_SHARE * evidence->plain_cost.most)
-        return PROBLEM_CLOCK_UNSEEN;
+        return WORDS_CLOCK_UNSEEN;
     if (evidence->on_one_cpu && !evidence->prints_metric)
         return evidence->sliced_cpu.most < LEAST_SLICED_SHARE * evidence->plain_cpu.least
                    ? "it seems to run for a fixed time"

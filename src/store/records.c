@@ -70,22 +70,27 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
 
 json_t *variant_to_record(const VariantResult *variant)
 {
-    return json_pack("{ss so so so so so so so sb so so so sb si si si si so}", "record", "variant",
-                     "name", json_text(variant->name), "against", json_text(variant->against),
-                     "error", json_text(variant->error), "compiler", json_text(variant->compiler),
-                     "flags", json_text(variant->flags), "source", json_text(variant->source),
-                     "commit", json_text(variant->commit), "dirty", variant->dirty, "binaries",
-                     json_table(variant->binaries), "way", json_text(variant->run_digest),
-                     "text_bytes", json_number(variant->text_bytes), "lto", variant->lto,
-                     "pgo_functions", variant->pgo_functions, "pgo_executed", variant->pgo_executed,
-                     "bolt_functions", variant->bolt_functions, "bolt_executed",
-                     variant->bolt_executed, "trained_on", json_strings(variant->trained_on));
+    return json_pack("{ss sb so so so so so so so sb so so so sb si si si si so}", "record",
+                     "variant", "spared", variant->spared, "name", json_text(variant->name),
+                     "against", json_text(variant->against), "error", json_text(variant->error),
+                     "compiler", json_text(variant->compiler), "flags", json_text(variant->flags),
+                     "source", json_text(variant->source), "commit", json_text(variant->commit),
+                     "dirty", variant->dirty, "binaries", json_table(variant->binaries), "way",
+                     json_text(variant->run_digest), "text_bytes", json_number(variant->text_bytes),
+                     "lto", variant->lto, "pgo_functions", variant->pgo_functions, "pgo_executed",
+                     variant->pgo_executed, "bolt_functions", variant->bolt_functions,
+                     "bolt_executed", variant->bolt_executed, "trained_on",
+                     json_strings(variant->trained_on));
 }
 
 void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
 {
     variant->against = text_or(arena, record, "against", NULL);
     variant->error = text_or(arena, record, "error", NULL);
+    /* Stores from before the member `spared` tell it by the start of the error. */
+    variant->spared = variant->error && (json_object_get(record, "spared")
+                                             ? json_get_bool(record, "spared")
+                                             : g_str_has_prefix(variant->error, "not built"));
     variant->compiler = text_or(arena, record, "compiler", NULL);
     variant->flags = text_or(arena, record, "flags", NULL);
     variant->run_digest = text_or(arena, record, "way", NULL);
@@ -174,11 +179,28 @@ static void value_to_record(const Value *value, json_t *record)
                           "metric", metric, "value", json_number(value->value)));
 }
 
+static json_t *failure_to_json(Failure failure)
+{
+    return json_pack("{ss so ss si si}", "kind", failure_kind_names[failure.kind], "process",
+                     json_text(failure.process), "phase", phase_names[failure.phase], "status",
+                     failure.status, "signal", failure.signal);
+}
+
+static Failure failure_from_json(const json_t *object)
+{
+    return (Failure){
+        (FailureKind)MAX(0, index_of(failure_kind_names, json_get_text(object, "kind"))),
+        g_intern_string(json_get_text(object, "process")),
+        (Phase)MAX(0, index_of(phase_names, json_get_text(object, "phase"))),
+        json_get_int(object, "status", 0), json_get_int(object, "signal", 0)};
+}
+
 void sample_to_record(const Sample *sample, json_t *record)
 {
     json_set(record, "status", json_text(run_status_names[sample->status]));
     if (sample->status != RUN_OK) {
         json_set(record, "problem", json_text(sample->problem));
+        json_set(record, "failure", failure_to_json(sample->failure));
         return;
     }
     for (guint i = 0; i < sample->count; i++)
@@ -219,8 +241,11 @@ bool sample_from_record(json_t *record, Sample *sample)
     int status = index_of(run_status_names, json_get_text(record, "status"));
     const char *problem = json_get_text(record, "problem"),
                *output = json_get_text(record, "output");
-    if (status > RUN_OK)
-        sample_spoil(sample, (RunStatus)status, problem ? problem : "failed");
+    if (status > RUN_OK) {
+        sample_spoil(sample, failure_from_json(json_object_get(record, "failure")),
+                     problem ? problem : "failed");
+        sample->status = (RunStatus)status;
+    }
     if (status != RUN_OK)
         return status > RUN_OK;
     bool has_result = false;

@@ -2,6 +2,8 @@
 #include "analysis/gate.h"
 #include "simulation.h"
 
+#include <signal.h>
+
 #include "analysis/analysis.h"
 #include "analysis/collect.h"
 #include "tune/race.h"
@@ -75,7 +77,8 @@ static void second_fails(Simulation *simulation, guint cell, int variant, const 
                          Sample *sample)
 {
     if (variant == 1)
-        sample_spoil(sample, RUN_FAILED, "no");
+        sample_spoil(sample, failure_of_status(SIGSEGV),
+                     "it was killed by SIGSEGV\n| its last words");
 }
 
 static void test_a_variant_that_keeps_failing_is_retired(void)
@@ -128,14 +131,16 @@ static void behave(Simulation *simulation, guint cell, int variant, const RoundP
                    1e-4 * (series_of(simulation, cell)->rounds->len % 7));
     sample->output_hash = sliced ? behaviour->sliced_output : 0;
     if (sliced && behaviour->sliced_fails)
-        sample_spoil(sample, RUN_FAILED, "no");
+        sample_spoil(sample, failure_of_status(SIGSEGV),
+                     "it was killed by SIGSEGV\n| its last words");
 }
 
 static const Behaviour behaviours[] = {
     {"waiting", "it spends time waiting", 1, 1, 0.5, 1, 0, false},
     {"fixed-time", "it seems to run for a fixed time", 1, 0.5, 0, 1, 0, false},
     {"other-output", "a sliced run printed something else than plain runs", 1, 1, 0, 1, 7, false},
-    {"failure", "a sliced run failed where plain runs did not", 1, 1, 0, 1, 0, true},
+    {"failure", "a sliced run failed where plain runs did not: it was killed by SIGSEGV", 1, 1, 0,
+     1, 0, true},
     {"other-ratio", "plain rounds contradicted the sliced ones", 1, 1, 0, 1.3, 0, false},
 };
 
@@ -272,7 +277,8 @@ static void third_fails_late_if_sliced(Simulation *simulation, guint cell, int v
     five_kinds(simulation, cell, variant == 2 ? 4 : variant, plan, sample);
     if (variant == 2 && plan->design == DESIGN_LOCKSTEP &&
         series_of(simulation, cell)->counted == 4)
-        sample_spoil(sample, RUN_FAILED, "no");
+        sample_spoil(sample, failure_of_status(SIGSEGV),
+                     "it was killed by SIGSEGV\n| its last words");
 }
 
 static void test_a_change_of_design_does_not_lose_a_races_winner(void)
