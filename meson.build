@@ -73,7 +73,10 @@ library = declare_dependency(
     include_directories: includes, dependencies: dependencies),
   include_directories: includes,
   dependencies: dependencies)
-buildoff = executable('buildoff', cli_sources, dependencies: library, install: true)
+# The commands are a library too, so that unit tests can run them in process.
+commands = static_library('commands', cli_sources, dependencies: library)
+buildoff = executable('buildoff',
+  objects: commands.extract_all_objects(recursive: false), dependencies: library, install: true)
 
 subdir('data')
 subdir('tests/unit')

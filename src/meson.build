@@ -51,6 +51,7 @@ cli_sources = files(
   'cli/clean.c',
   'cli/compare.c',
   'cli/deliver.c',
+  'cli/dispatch.c',
   'cli/doctor.c',
   'cli/explain.c',
   'cli/export.c',
