@@ -1,4 +1,4 @@
-"""Mistakes in a study are named with their place, before anything is built."""
+"""Reading a study. The table of mistakes is in tests/unit/test_study_file.c."""
 import pytest
 
 GOOD = """\
@@ -15,35 +15,10 @@ measure: {rounds: 2}
 RUNNABLE = GOOD.replace("  a:\n", '  a: {env: {X: "0"}}\n')
 
 
-@pytest.mark.parametrize("old, new, place, cause", [
-    ("variants:", "varaints:", "2:1", "did you mean 'variants'"),
-    ("{env:", "{flag: -O3, env:", "4:7", "did you mean 'flags'"),
-    ("    run:", "    rnu:", "7:5", "did you mean 'run'"),
-    ("rounds: 2", "round: 2", "9:11", "did you mean 'rounds'"),
-    ("rounds: 2", "rounds: -1", "9:19", "expected auto or a number"),
-    ("rounds: 2", "margin: 0.05", "9:19", "percentage"),
-    ("rounds: 2", "budget: soon", "9:19", "duration"),
-    ("  a:\n", "  b:\n", "4:3", "duplicate"),
-    ("  a:\n", "  a: {like: a}\n", "3:13", "cycle"),
-    ("  a:\n", "  a: {like: c}\n", "3:13", "'c'"),
-    ("  a:\n", "  a: {pgo: [x]}\n", "3:13", "'x'"),
-    ("  a:\n", "  a: {lto: maybe}\n", "3:12", "true, thin or false"),
-    ("  a:\n", "  a: {patches: [no.patch]}\n", "3:17", "no.patch"),
-    ("  a:\n", "  a: &x {env: *x}\n", "3:", "alias"),
-    ("(\\d+)", "\\d+", "8:21", "one capture group"),
-    ("(\\d+)", "(\\d+", "8:21", "missing"),
-    ("echo cost 1$X", "echo $BIULD", "7:10", "did you mean $BUILD"),
-    ("echo cost 1$X", "echo cost: 1", "7:", "quotes"),
-    ("    run:", "\trun:", "7:", "tab"),
-    ("    run:", "  \xa0\xa0run:", "7:3", "no-break space"),
-    ("run: ", "run:\xa0", "7:9", "no-break space"),
-    ("build:", "```yaml\nbuild:", "1:1", "Markdown fence"),
-    ('build: "true"\n', "", "1:1", "needs 'build'"),
-])
-def test_a_mistake_is_named_with_its_place(project, old, new, place, cause):
-    (project.path / "buildoff.yaml").write_text(GOOD.replace(old, new))
+def test_a_mistake_is_named_with_its_place(project):
+    (project.path / "buildoff.yaml").write_text(GOOD.replace("variants:", "varaints:"))
     error = project.run(status=2).err
-    assert f"buildoff.yaml:{place}" in error and cause in error
+    assert "buildoff.yaml:2:1" in error and "did you mean 'variants'" in error
     assert not (project.path / ".buildoff").exists()
 
 
@@ -67,20 +42,3 @@ def test_without_variants_the_five_usual_ones_are_compared(project):
     assert [(v["name"], v["lto"], v["pgo"] is not None) for v in variants] == [
         ("default", False, False), ("O3", False, False), ("lto", True, False),
         ("pgo", False, True), ("lto+pgo", True, True)]
-
-
-@pytest.mark.parametrize("arguments, cause", [
-    (["run", "--round", "3"], "did you mean --rounds"),
-    (["run", "--rounds"], "needs N"),
-    (["run", "--variant", "bb"], "did you mean 'b'"),
-    (["run", "--format", "jsno"], "did you mean 'json'"),
-    (["run", "-o", "buildoff.yaml"], "an input"),
-    (["run", "-o", "missing/report.txt"], "cannot write"),
-    (["run", "--work", "."], "holds the source"),
-    (["run", "b"], "--variant"),
-    (["rnu"], "did you mean 'run'"),
-    (["report"], "results.jsonl"),
-])
-def test_bad_usage_is_explained(project, arguments, cause):
-    (project.path / "buildoff.yaml").write_text(RUNNABLE)
-    assert cause in project.buildoff(*arguments, status=2).err

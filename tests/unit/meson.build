@@ -1,3 +1,10 @@
+# GLib's own allocator would hide leaks, and UBSan would only print what it finds.
+test_environment = {
+  'G_TEST_SRCDIR': meson.project_source_root() / 'tests',
+  'G_SLICE': 'always-malloc',
+  'UBSAN_OPTIONS': 'halt_on_error=1',
+}
+
 foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
@@ -14,8 +21,19 @@ foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'keys', 'link_map', 'p
   foreach part : parts
     test(name + part, program,
       args: part == '' ? [] : ['-p', '/stopping' + part],
-      env: {'G_TEST_SRCDIR': meson.project_source_root() / 'tests'},
+      env: test_environment,
       protocol: 'exitcode',
       timeout: 300)
   endforeach
+endforeach
+
+# These run whole commands in process.
+command_runner = static_library('command_runner', 'command.c', dependencies: library)
+foreach name : ['stats', 'study_file', 'tool_output', 'typed']
+  test(name,
+    executable('test_' + name, 'test_@0@.c'.format(name),
+      link_with: [command_runner, commands], dependencies: library),
+    env: test_environment,
+    protocol: 'exitcode',
+    timeout: 300)
 endforeach
