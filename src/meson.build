@@ -391,7 +391,6 @@ library_sources = files(
   'store/read.c',
   'store/records.c',
   'store/replay.c',
-  'store/salvage.c',
   'store/store.c',
   'study/document.c',
   'study/fields.c',

@@ -131,6 +131,12 @@ static bool note_line(Indexer *indexer, const StoreLine *line, GError **error)
     return !g_str_equal(kind, "header") || note_header(indexer, record, line, error);
 }
 
+/* Some Windows programs save text as UTF-16, with a byte order mark. */
+static bool starts_as_utf16(const char *text)
+{
+    return g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff");
+}
+
 static bool read_lines(Indexer *indexer, int fd, GError **error)
 {
     StoreIndex *index = indexer->index;
@@ -138,6 +144,11 @@ static bool read_lines(Indexer *indexer, int fd, GError **error)
     /* The one line of a new file may be a header that a kill cut short. */
     bool is_foreign = false;
     for (StoreLine line; store_lines_next(&lines, &line);) {
+        if (!line.at.offset && starts_as_utf16(line.text))
+            return fail(error,
+                        "%s is in UTF-16, and results must be in UTF-8; 'iconv -f UTF-16 -t UTF-8' "
+                        "converts it",
+                        index->path);
         if (line.too_long && !indexer->is_store)
             return fail(error,
                         "%s:%" G_GINT64_FORMAT ": the line is longer than the limit of %d MiB",

@@ -32,32 +32,20 @@ static ResultsFile *open_descriptor(int fd, const char *path, GError **error)
                : NULL;
 }
 
-/* A crash can leave NULs in the file, so it is decoded only if it says that it is UTF-16. */
-static bool is_wide(const char *start)
-{
-    return g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff");
-}
-
 static ResultsFile *open_in_memory(const char *path, GError **error)
 {
     g_autoptr(GString) content = file_read(path, MOST_PIPED_BYTES, error);
     if (!content)
         return NULL;
-    g_autofree char *decoded =
-        is_wide(content->str)
-            ? g_convert(content->str, (gssize)content->len, "UTF-8", "UTF-16", NULL, NULL, NULL)
-            : NULL;
     int fd = memfd_create("results", MFD_CLOEXEC);
-    if (!fd_write(fd, decoded ? decoded : content->str, decoded ? strlen(decoded) : content->len))
+    if (!fd_write(fd, content->str, content->len))
         descriptor_close(&fd);
     return open_descriptor(fd, path, error);
 }
 
 ResultsFile *results_file_open(const char *path, GError **error)
 {
-    char start[3] = "";
-    bool is_plain =
-        is_file(path) && !g_str_equal(path, "-") && file_peek(path, 0, start, 2) && !is_wide(start);
+    bool is_plain = is_file(path) && !g_str_equal(path, "-");
     g_autoptr(ResultsFile) file =
         is_plain ? open_descriptor(open(path, O_RDONLY | O_CLOEXEC), path, error)
                  : open_in_memory(path, error);

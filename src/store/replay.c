@@ -1,7 +1,6 @@
 #include "store/replay.h"
 
 #include "store/records.h"
-#include "store/salvage.h"
 
 typedef struct {
     Series *series;
@@ -13,15 +12,15 @@ typedef struct {
 struct Replay {
     Results *results;
     const StoreIndex *index;
-    bool in_the_past;           /* the present record is an earlier run's */
-    Session *session;           /* that the present record belongs to; may be NULL */
-    GHashTable *sessions;       /* the latest of each origin */
-    GHashTable *series;         /* OpenSeries by id */
-    json_t *warmups;            /* for each origin, one of each cell of its latest session */
-    int damaged;                /* lines so far */
-    GHashTable *damaged_before; /* how many, at the latest record of each origin; those lie mixed */
-    bool after_damage;          /* of a line since that of the present origin */
-    bool hosts_are_current;     /* no run of this machine's own has followed `host_runs` */
+    bool in_the_past;     /* the present record is an earlier run's */
+    Session *session;     /* that the present record belongs to; may be NULL */
+    GHashTable *sessions; /* the latest of each origin */
+    GHashTable *series;   /* OpenSeries by id */
+    int damaged;          /* lines so far */
+    /* That count at each origin's latest record, since the records of origins lie mixed. */
+    GHashTable *damaged_before;
+    bool after_damage;      /* a line was damaged since this origin's previous record */
+    bool hosts_are_current; /* no run of this machine's own has followed `host_runs` */
     int orphans;
 };
 
@@ -33,7 +32,6 @@ Replay *replay_new(Results *results, const StoreIndex *index)
                  .index = index,
                  .sessions = g_hash_table_new(g_str_hash, g_str_equal),
                  .series = table_new(),
-                 .warmups = json_object(),
                  .damaged_before = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return replay;
 }
@@ -44,7 +42,6 @@ void replay_free(Replay *replay)
         return;
     g_hash_table_unref(replay->sessions);
     g_hash_table_unref(replay->series);
-    json_decref(replay->warmups);
     g_hash_table_unref(replay->damaged_before);
     g_free(replay);
 }
@@ -105,7 +102,6 @@ static bool replay_session(Replay *replay, json_t *record)
         host_run_of(replay, origin);
     else
         replay->hosts_are_current = false;
-    json_set(replay->warmups, origin ? origin : "", json_array());
     replay->session = results_add_session(replay->results);
     session_from_record(replay->results->arena, record, replay->session);
     table_put(replay->sessions, origin ? replay->session->origin : "", replay->session);
@@ -118,8 +114,9 @@ static bool replay_session_copy(Replay *replay, json_t *record)
            replay_session(replay, record);
 }
 
-/* Where a damaged session has no copy, what opens it must not be taken for part of the one before.
- */
+/* A session's record and its copy are neighbours, so one stretch of damage can take both. The
+ * records that follow must then not be added to the session before, or a report would mix two
+ * runs. They get a session with default settings. */
 static void stand_in_for_session(Replay *replay, const json_t *record)
 {
     if (!replay->after_damage || (replay->session && !replay->session->series->len))
@@ -132,21 +129,10 @@ static void stand_in_for_session(Replay *replay, const json_t *record)
         "The record of this run's machine and settings is damaged, so the margin is the default.");
 }
 
-static json_t *warmups_beside(const Replay *replay, const json_t *record)
-{
-    const char *origin = json_get_text(record, "origin");
-    return json_object_get(replay->warmups, origin ? origin : "");
-}
-
+/* Reports do not use a warm-up, but one shows that a session has begun. */
 static bool replay_warmup(Replay *replay, json_t *record)
 {
     stand_in_for_session(replay, record);
-    json_t *warmups = warmups_beside(replay, record),
-           *last = json_array_get(warmups, json_array_size(warmups) - 1);
-    if (json_object_get(record, "value") &&
-        !(json_equal(json_object_get(last, "workload"), json_object_get(record, "workload")) &&
-          json_equal(json_object_get(last, "params"), json_object_get(record, "params"))))
-        json_array_append(warmups, record);
     return true;
 }
 
@@ -187,15 +173,7 @@ static OpenSeries *define_series(Replay *replay, json_t *record)
 {
     Arena *arena = replay->results->arena;
     Series *series = series_new(arena);
-    /* Once a series is lost, the later ones no longer line up with the warm-ups. */
-    if (!json_object_get(record, "key"))
-        series = replay->session && replay->after_damage && !replay->orphans
-                     ? series_salvage(arena, replay->session, warmups_beside(replay, record),
-                                      json_get_text(record, "series"))
-                     : NULL;
-    else if (!series_from_record(arena, record, series))
-        series = NULL;
-    if (!series)
+    if (!series_from_record(arena, record, series))
         return NULL;
     series->stored = true;
     results_add_series(replay->results, series);
@@ -301,8 +279,9 @@ static bool replay_known(Replay *replay, const Kind *kind, json_t *record)
     if (!id)
         return false;
     OpenSeries *open = g_hash_table_lookup(replay->series, id);
-    if (!open && kind->replay_in_series == replay_use && !(open = define_series(replay, record)) &&
-        json_object_get(record, "key"))
+    /* In the files of early releases, `use` has no key and only refers to the series. */
+    bool defines = !open && kind->replay_in_series == replay_use && json_object_get(record, "key");
+    if (defines && !(open = define_series(replay, record)))
         return false;
     replay->orphans += !open;
     return !open || kind->replay_in_series(replay, open, record);

@@ -136,12 +136,14 @@ def test_a_store_that_is_replaced_in_mid_run_loses_nothing(project, change, said
     assert len(list(project.store.parent.glob("results.jsonl.*"))) == ("sed" in change)
 
 
-@pytest.mark.parametrize("name", ["lockstep", "sweep", "hosts"])
+@pytest.mark.parametrize("name", ["lockstep", "sweep", "hosts", "sliced-server"])
 def test_a_damaged_line_of_a_released_store_costs_no_comparison(project, name):
     store = DATA / f"stores/version-1-{name}.jsonl"
     lines = store.read_text().splitlines()
     whole = json.loads(store.with_suffix(".json").read_text())
-    for kind in {json.loads(line)["record"] for line in lines}:
+    kinds = {json.loads(line)["record"] for line in lines}
+    # Releases that wrote no copy of a session wrote none of a series either; see the next test.
+    for kind in kinds if "session-copy" in kinds else kinds - {"series"}:
         at = max(i for i, line in enumerate(lines) if json.loads(line)["record"] == kind)
         project.write({"r.jsonl": "\n".join([*lines[:at], lines[at][:9], *lines[at + 1:]])})
         result = project.buildoff("report", "r.jsonl", "--format", "json")
@@ -156,10 +158,16 @@ def test_a_damaged_line_of_a_released_store_costs_no_comparison(project, name):
             assert not re.search(r"\b(nan|inf)\b", shown, re.I), (kind, form)
 
 
-def test_a_series_whose_direction_is_lost_is_left_out_and_not_guessed(project):
+def test_a_series_whose_only_definition_is_lost_is_left_out(project):
     text = (DATA / "stores/version-1-tune.jsonl").read_text()
     project.write({"r.jsonl": text.replace('{"record":"series"', '{"record":')})
     assert "whose series is defined on no" in project.buildoff("report", "r.jsonl", status=2).err
+
+
+def test_a_store_in_utf_16_is_refused_with_a_remedy(project):
+    text = (DATA / "stores/version-1.jsonl").read_text()
+    (project.path / "r.jsonl").write_bytes(text.encode("utf-16"))
+    assert "iconv -f UTF-16" in project.buildoff("report", "r.jsonl", status=2).err
 
 
 def test_the_cases_of_a_sample_are_compared_apart(project):
