@@ -57,7 +57,8 @@ run_step() {
         ln -s "$STATE/buildoff-helper" "$STATE/shim/redirected-$role"
     done
     env -- "${variables[@]}" CC="$usual_cc" CXX="$usual_cxx" BUILDOFF_SHIM="$STATE/shim" /bin/sh -c \
-        'PATH=$0:$PATH LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0/libbuildoff-redirect.so exec /bin/sh -c "$1"' \
+        'export ASAN_OPTIONS=verify_asan_link_order=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+        PATH=$0:$PATH LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0/libbuildoff-redirect.so exec /bin/sh -c "$1"' \
         "$STATE/shim" "$2"
 }
 

@@ -1,5 +1,7 @@
 #include "process/environment.h"
 
+#include "helper/protocol.h"
+
 #include <fnmatch.h>
 
 /* docs/building.md lists these too. */
@@ -177,4 +179,7 @@ void environment_preload_last(GHashTable *environment, const char *library)
     const char *others = g_hash_table_lookup(environment, "LD_PRELOAD");
     g_hash_table_replace(environment, g_strdup("LD_PRELOAD"),
                          g_strconcat(others ? others : "", others ? ":" : "", library, NULL));
+    const char *options = g_hash_table_lookup(environment, ASAN_VARIABLE);
+    g_hash_table_replace(environment, g_strdup(ASAN_VARIABLE),
+                         g_strjoin(":", ASAN_ANY_ORDER, options, NULL));
 }

@@ -13,5 +13,6 @@ GHashTable *environment_for_steps(void);
  * Steps need those, and depend on the service and not on where it is. $PWD is one too, since each
  * command gets its own. */
 bool variable_is_address(const char *name);
-/* After the user's own libraries, since a sanitizer's must come first. */
+/* Adds one of buildoff's libraries after the user's own, since a sanitizer's must come first. It
+ * also tells AddressSanitizer to allow this, for a program that links that runtime. */
 void environment_preload_last(GHashTable *environment, const char *library);
