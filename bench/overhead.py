@@ -39,7 +39,7 @@ def watching(folder: Path) -> None:
 def memory(folder: Path) -> None:
     study = write_study(folder, build="true", variants={"a": {}}, workloads={"w": {
         "run": "yes 'a line of output' | head -c 1000000000; echo cost 1",
-        "reject": "error", "metric": {"match": r"cost (\d+)"}}})
+        "reject": "error", "metric": {"match": r"cost (\d+)", "better": "lower"}}})
     report = buildoff("time", f"{BUILDOFF} run {study} --rounds 1 --fresh", "true", "--rounds", 1)
     peak = next(c for c in report["secondary"] if c["metric"] == "peak_memory")["baseline_value"]
     show(f"buildoff peaks at {peak / 1e6:.1f} MB while a workload prints 1 GB")

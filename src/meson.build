@@ -114,6 +114,7 @@ library_sources = files(
   'base/records.c',
   'base/seal.c',
   'base/text.c',
+  'base/unit_table.c',
   'base/units.c',
   'base/words.c',
   'binary/code.c',

@@ -3,18 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static const struct {
-    const char *name;
-    double seconds;
-} time_units[] = {
-    {"ns", 1e-9},      {"nsec", 1e-9},    {"us", 1e-6},
-    {"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}, {"usec", 1e-6},
-    {"ms", 1e-3},      {"msec", 1e-3},    {"milliseconds", 1e-3},
-    {"s", 1},          {"sec", 1},        {"secs", 1},
-    {"seconds", 1},    {"m", 60},         {"min", 60},
-    {"minutes", 60},   {"h", 3600},       {"hours", 3600},
-};
-
 bool parse_decimal(const char *text, double *value)
 {
     char *end = NULL;
@@ -88,23 +76,6 @@ bool parse_percentage(const char *text, double *fraction, GError **error)
         return fail(error, "expected a percentage such as 0.5%%, not '%s'", text);
     *fraction = percent / 100;
     return true;
-}
-
-double unit_seconds(const char *unit)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(time_units); i++)
-        if ((*unit | 0x20) == (*time_units[i].name | 0x20) &&
-            g_ascii_strcasecmp(unit, time_units[i].name) == 0)
-            return time_units[i].seconds;
-    return 0;
-}
-
-bool unit_is_rate(const char *unit)
-{
-    return g_regex_match_simple("(/|per[ "
-                                "_-]?)(s|sec|second|min|ms)\\b|(^|[^a-z])([tqrf]ps|[kmg]?flops|"
-                                "iops|[kmg]bps|throughput)($|[^a-z])",
-                                unit, G_REGEX_CASELESS, 0);
 }
 
 static Label format_scaled(double value, double typical, const char *unit)

@@ -1,7 +1,7 @@
 /* Numbers, durations and percentages, in and out. Nothing here depends on the locale. */
 #pragma once
 
-#include "base/base.h"
+#include "base/unit_table.h"
 
 /* Plain decimal or scientific notation, and nothing else. */
 bool parse_decimal(const char *text, double *value);
@@ -14,11 +14,6 @@ double printed_resolution(const char *text, double value);
 bool parse_duration(const char *text, double *seconds, GError **error);
 /* "0.5%" gives 0.005. */
 bool parse_percentage(const char *text, double *fraction, GError **error);
-
-/* How many seconds `unit` is, or 0 if it is no unit of time. */
-double unit_seconds(const char *unit);
-/* Whether more of `unit` is good, as of "req/s". */
-bool unit_is_rate(const char *unit);
 
 /* Fixed-size text, so that callers have nothing to free. */
 typedef struct {

@@ -71,18 +71,36 @@ static bool is_named_as_rate(const Input *input)
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-static bool is_higher_better(const Set *set)
+/* UNSET if nothing says which way is better. */
+static Choice direction_of(const Set *set)
 {
     const Input *input = set->input;
     if (set->is_cost)
-        return false;
+        return NO;
     if (input->options->higher_is_better != UNSET && !set->secondary)
-        return input->options->higher_is_better == YES;
+        return input->options->higher_is_better;
     if (set->higher_is_better != UNSET)
-        return set->higher_is_better == YES;
-    bool has_unit = set_has_unit(set);
-    if (has_unit || (set->key.metric && unit_is_rate(set->key.metric)))
-        return unit_is_rate(has_unit ? set->unit : set->key.metric);
+        return set->higher_is_better;
+    if (set_has_unit(set) && unit_has_direction(set->unit))
+        return unit_is_rate(set->unit) ? YES : NO;
+    const char *name = set->key.metric;
+    bool is_the_unit = g_strcmp0(name, set->unit) == 0;
+    return name && !is_the_unit && (unit_is_rate(name) || text_mentions_rate(name)) ? YES : UNSET;
+}
+
+/* Where it has to guess, it leaves a note. */
+static bool is_higher_better(const Set *set)
+{
+    const Input *input = set->input;
+    Choice direction = direction_of(set);
+    if (direction != UNSET)
+        return direction == YES;
+    if (set_has_unit(set)) {
+        notes_add(input->dataset->arena, input->dataset->notes, "direction",
+                  "Nothing says whether more '%s' is better, so lower is taken as better.",
+                  set->unit);
+        return false;
+    }
     notes_add(input->dataset->arena, input->dataset->notes, "direction", "%s",
               is_named_as_rate(input) ? "The name of the file suggests a rate, so higher is taken "
                                         "as better; --better says otherwise."
@@ -136,6 +154,11 @@ static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
     SetKey key = place(arrangement, set);
     if (!check_spelling(arrangement, set, key.variant, error))
         return false;
+    if (!set->secondary && set_has_unit(set) && direction_of(set) == UNSET)
+        return input_fail(set->input, set->line, error,
+                          "buildoff does not know whether more '%s' is better; say --better higher "
+                          "or --better lower",
+                          set->unit);
     CellData *cell = cell_for(arrangement, set, key);
     if (set->higher_is_better != UNSET && !cell->secondary &&
         is_higher_better(set) != cell->higher_is_better)

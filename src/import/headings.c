@@ -1,5 +1,6 @@
 #include "import/headings.h"
 
+#include "base/unit_table.h"
 #include "import/quantity.h"
 
 static char *parameters[] = {"clients", "threads", "connections", "concurrency",
@@ -81,10 +82,11 @@ Heading heading_read(Arena *arena, const char *text)
     const char *unit = arena_take_text(arena, g_strndup(mark, strlen(mark) - bracketed));
     const char *name = arena_take_text(
         arena, g_strchomp(g_strndup(text, mark > text ? (size_t)(mark - text) - 1 : 0)));
-    static GRegex *length_of_test;
+    /* The last word of "requests per sec" or of "rows in 10 s" is not the unit of the values. */
+    static GRegex *leads_to_time;
     if (heading.meaning != MEANS_NOTHING || !is_unit(unit) ||
         (!bracketed &&
-         text_matches(&length_of_test, "\\b(in|for|of|over|after|within) \\d+$", name)))
+         text_matches(&leads_to_time, "\\b(in|for|of|over|after|within) \\d+$|[ _]per$", name)))
         return heading;
     /* "variant m" is more likely a name than a length of time. */
     bool is_clear = bracketed || g_str_has_suffix(text, "_s") || strlen(unit) > 1 ||
@@ -150,14 +152,19 @@ bool is_measure_name(const char *text)
 Choice direction_in(const char *text)
 {
     static GRegex *rate, *cost, *time;
-    bool higher = text_matches(
-        &rate,
-        "(/|per[ _-]?)(s|sec|second|min|minute)\\b|(?<![a-z])([tqrf]ps|tpmc?|"
-        "[kmg]?flops|iops|[kmg]bps|throughput|bandwidth|speed$)(?![a-z])|"
-        "\\b(frame|hit|transfer|transaction|request|message|packet) "
-        "?(rate|ratio)\\b|\\b(completed|served|loaded|processed|handled|done) (with)?in \\d",
-        text);
-    if (text_matches(&time, "(^|[([]|\\bin )([num]?s|msec|(milli|micro)?seconds)(/\\w+)?([]):,]|$)",
+    bool is_quotient = strchr(text, '/') && is_unit(text);
+    if (is_quotient && unit_has_direction(text))
+        return unit_is_rate(text) ? YES : NO;
+    bool higher =
+        (!is_quotient && text_mentions_rate(text)) ||
+        text_matches(
+            &rate,
+            "(?<![a-z])(bandwidth|speed$)(?![a-z])|"
+            "\\b(frame|hit|transfer|transaction|request|message|packet) "
+            "?(rate|ratio)\\b|\\b(completed|served|loaded|processed|handled|done) (with)?in \\d",
+            text);
+    if (!is_quotient &&
+        text_matches(&time, "(^|[([]|\\bin )([num]?s|msec|(milli|micro)?seconds)(/\\w+)?([]):,]|$)",
                      text))
         return NO;
     bool lower = text_matches(&cost, "(?<![a-z])(?<!\\d )(" COST ")(?![a-z])", text);

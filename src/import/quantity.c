@@ -18,17 +18,6 @@ static size_t prefix_among(const char *text, const char *const *choices)
     return 0;
 }
 
-static double unit_bytes(const char *unit)
-{
-    static const char *const decimal[] = {"B", "kB", "MB", "GB", NULL}, *const binary[] = {
-                                                                            "bytes", "KiB", "MiB",
-                                                                            "GiB", NULL};
-    int power = g_str_equal(unit, "KB") ? 1 : index_of(decimal, unit);
-    return power >= 0                    ? pow(1000, power)
-           : index_of(binary, unit) >= 0 ? pow(1024, index_of(binary, unit))
-                                         : 0;
-}
-
 /* A capital M may be millions, and is not taken for minutes. */
 static double scale_of_time(const char *unit)
 {
@@ -37,13 +26,8 @@ static double scale_of_time(const char *unit)
 
 bool is_unit(const char *text)
 {
-    static const char *const others[] = {"tps",  "qps",    "rps",    "fps",    "iops", "mbps",
-                                         "gbps", "mflops", "gflops", "cycles", "%",    NULL};
-    if (scale_of_time(text) > 0 || unit_bytes(text) > 0)
+    if (g_str_equal(text, "%") || (unit_is_symbol(text) && !g_str_equal(text, "M")))
         return true;
-    for (const char *const *other = others; *other; other++)
-        if (g_ascii_strcasecmp(text, *other) == 0)
-            return true;
     const char *slash = strchr(text, '/');
     return slash && !strpbrk(text, " ,;" G_CSET_DIGITS) &&
            (unit_seconds(slash + 1) > 0 || g_str_equal(slash, "/op") ||

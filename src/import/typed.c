@@ -31,7 +31,7 @@ static void take_statement(Statements *statements, const SectionList *sections, 
     const Grid *grid = AT(sections, 0)->grid;
     g_autofree char *text = grid_join(grid, line, 0, line->count);
     statements->speaks_of_rates |=
-        (!next || next->kind != SECTION_TABLE || line != next->heading) && unit_is_rate(text);
+        (!next || next->kind != SECTION_TABLE || line != next->heading) && text_mentions_rate(text);
     Choice stated = stated_in(text);
     if (stated == UNSET)
         return;

@@ -39,7 +39,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *unit;   /* base/units.h tells from this which way is better */
+    const char *unit;   /* base/unit_table.h tells from this which way is better */
     bool reported;      /* it is compared as a secondary metric where it is not judged */
     bool can_be_judged; /* `judge:` may name it */
     bool is_latency;    /* the mean or a percentile */

@@ -117,7 +117,16 @@ static bool read_metric(const Reader *reader, const Node *node, void *place, GEr
         metric->name = metric->match ? "value" : "operations";
     if (metric->higher_is_better == UNSET && (metric->operations || unit_is_rate(metric->unit)))
         metric->higher_is_better = YES;
-    return true;
+    if (metric->higher_is_better != UNSET || unit_is_cost(metric->unit))
+        return true;
+    if (!*metric->unit)
+        return node_fail(node, error,
+                         "this metric needs a unit such as 'unit: ms', or else 'better: higher' "
+                         "or 'better: lower'");
+    return node_fail(node, error,
+                     "buildoff does not know whether more '%s' is better; add 'better: higher' or "
+                     "'better: lower'",
+                     metric->unit);
 }
 
 static const StudyKey ready_fields[] = {

@@ -120,7 +120,7 @@ def test_advice_becomes_a_patch_that_builds_and_can_be_measured(project):
     (project.path / "buildoff.yaml").write_text(
         "build: cc -O2 -fno-inline-small-functions -fno-inline-functions-called-once "
         "-fno-inline-functions -fno-early-inlining -Werror main.c lib.c -o prog\n"
-        "workloads: {w: {run: ./prog, same_output: true, metric: {match: '(\\d+)'}}}\n"
+        "workloads: {w: {run: ./prog, same_output: true, metric: {match: '(\\d+)', unit: s}}}\n"
         "measure: {rounds: 2, layouts: 1}\nvariants:\n  a:\n")
     found = project.buildoff("advise", "--patch", "advice.patch", "--format", "json").json
     assert project.run("--dry-run").json["variants"][0]["cached"]

@@ -200,7 +200,8 @@ def test_a_crossover_is_looked_into_on_both_sides(project, profiler):
             printf("cost %d\\n", cost);
         }"""})
     project.study({"a": {"flags": "-DSLOW_AT=1"}, "b": {"flags": "-DSLOW_AT=2"}},
-                  {"run": "./prog $n", "params": {"n": [1, 2]}, "metric": {"match": r"cost (\d+)"}},
+                  {"run": "./prog $n", "params": {"n": [1, 2]},
+                   "metric": {"match": r"cost (\d+)", "better": "lower"}},
                   build="cc -O2 main.c -o prog").run()
     found = explain(project, "b", "--param", "n=2", "--rounds", 2, "--profiler", profiler)
     assert found["params"] == {"n": "2"}

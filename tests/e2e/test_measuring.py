@@ -63,7 +63,7 @@ def test_a_setup_script_that_reads_a_parameter_runs_for_each_value(project):
     ({}, "echo cost 0", "positive"),
     ({}, "echo cost nan", "not a number"),
     ({}, "echo cost 1,234", "ambiguous"),
-    ({"metric": {"match": "cost (100)"}}, ":", "no match"),
+    ({"metric": {"match": "cost (100)", "unit": "ms"}}, ":", "no match"),
     ({"prepare": "test $V = a"}, ":", "'prepare' exited"),
     ({"setup": "test $V = a"}, ":", "setup exited"),
 ])

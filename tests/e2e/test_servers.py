@@ -164,5 +164,5 @@ def test_a_client_that_differs_between_variants_is_a_warning(project, client, di
 
 def test_a_parameter_that_the_run_does_not_use_reaches_the_server(project):
     project.serve({"start": 'env >"$DATA/env"; exec ./server $PORT'}, params={"WORKERS": [1, 4]},
-                  run="cat $DATA/env", metric={"match": r"^WORK...=(\d)"})
+                  run="cat $DATA/env", metric={"match": r"^WORK...=(\d)", "unit": "ms"})
     assert [c["value"] for c in project.run().json["comparisons"]] == [1, 4]

@@ -9,7 +9,7 @@ variants:
 workloads:
   w:
     run: echo cost 1$X
-    metric: {match: 'cost (\\d+)'}
+    metric: {match: 'cost (\\d+)', unit: ms}
 measure: {rounds: 2}
 """
 RUNNABLE = GOOD.replace("  a:\n", '  a: {env: {X: "0"}}\n')

@@ -29,7 +29,7 @@ endforeach
 
 # These run whole commands in process.
 command_runner = static_library('command_runner', 'command.c', dependencies: library)
-foreach name : ['stats', 'study_file', 'tool_output', 'typed']
+foreach name : ['stats', 'study_file', 'tool_output', 'typed', 'units']
   test(name,
     executable('test_' + name, 'test_@0@.c'.format(name),
       link_with: [command_runner, commands], dependencies: library),

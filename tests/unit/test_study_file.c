@@ -9,7 +9,7 @@ static const char good[] = "build: \"true\"\n"
                            "workloads:\n"
                            "  w:\n"
                            "    run: echo cost 1$X\n"
-                           "    metric: {match: 'cost (\\d+)'}\n"
+                           "    metric: {match: 'cost (\\d+)', unit: ms}\n"
                            "measure: {rounds: 2}\n";
 
 static void test_a_mistake_is_named_with_its_place(void)
@@ -33,6 +33,8 @@ static void test_a_mistake_is_named_with_its_place(void)
         {"  a:\n", "  a: &x {env: *x}\n", "3:", "alias"},
         {"(\\d+)", "\\d+", "8:21", "one capture group"},
         {"(\\d+)", "(\\d+", "8:21", "missing"},
+        {"unit: ms", "unit: points", "8:13", "more 'points' is better; add 'better: higher'"},
+        {", unit: ms", "", "8:13", "needs a unit"},
         {"echo cost 1$X", "echo $BIULD", "7:10", "did you mean $BUILD"},
         {"echo cost 1$X", "echo cost: 1", "7:", "quotes"},
         {"    run:", "\trun:", "7:", "tab"},
