@@ -399,6 +399,7 @@ library_sources = files(
   'study/passwords.c',
   'study/variable_check.c',
   'study/variant_keys.c',
+  'study/vars_check.c',
   'study/workload_keys.c',
   'toolchain/bolt.c',
   'toolchain/clang.c',

@@ -22,8 +22,11 @@ void notes_on_builds(Analysis *analysis)
             variant->against ? FIND(analysis->variants, name, variant->against) : NULL;
         const VariantResult *other =
             against ? against : FIND(analysis->variants, name, analysis->baseline);
-        g_autoptr(Strings) equal =
-            other && other != variant ? equal_files(variant, other) : strings_new();
+        /* Variants that differ in `vars` are meant to have equal programs. */
+        bool comparable = other && other != variant &&
+                          table_holds_all(variant->vars, other->vars) &&
+                          table_holds_all(other->vars, variant->vars);
+        g_autoptr(Strings) equal = comparable ? equal_files(variant, other) : strings_new();
         g_autofree char *list = strings_join(equal, ", ");
         if (against && against->error && !variant->error)
             notes_add(analysis->arena, analysis->notes, "baseline-failed",

@@ -129,6 +129,14 @@ void table_set(GHashTable *table, const char *key, const char *value)
     g_hash_table_replace(table, g_strdup(key), g_strdup(value));
 }
 
+void table_set_all(GHashTable *table, GHashTable *more)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, more);
+    for (void *key, *value; g_hash_table_iter_next(&iterator, &key, &value);)
+        table_set(table, key, value);
+}
+
 int table_count(GHashTable *table, const char *key)
 {
     int *count = g_hash_table_lookup(table, key);

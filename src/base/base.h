@@ -46,6 +46,8 @@ void table_set(GHashTable *table, const char *key, const char *value);
 int table_count(GHashTable *table, const char *key);
 /* For a table that borrows its keys, and so never writes to them. False if `key` was there. */
 bool table_put(GHashTable *table, const void *key, void *value);
+/* Sets every entry of `more`, whose values are texts. */
+void table_set_all(GHashTable *table, GHashTable *more);
 Strings *table_sorted_keys(GHashTable *table);
 /* Whether `table` has every key of `part`, with an equal text. */
 bool table_holds_all(GHashTable *table, GHashTable *part);

@@ -168,7 +168,11 @@ static GHashTable *environment_in_folder(const Recipe *recipe, GHashTable *env,
 
 GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GError **error)
 {
-    return environment_in_folder(recipe, spec->env, recipe->project->baseline_folder, error);
+    GHashTable *environment =
+        environment_in_folder(recipe, spec->env, recipe->project->baseline_folder, error);
+    if (environment)
+        table_set_all(environment, spec->vars);
+    return environment;
 }
 
 static void add_training(Inputs *inputs, const Study *study, const char *what, const Strings *names)
@@ -232,6 +236,11 @@ static bool add_given(const Recipe *recipe, Inputs *inputs, GError **error)
         return false;
     add_training(inputs, study, "the training for PGO", spec->pgo);
     add_training(inputs, study, "the training for BOLT", spec->bolt);
+    if (build_is_trained(spec) && g_hash_table_size(spec->vars)) {
+        g_autoptr(GChecksum) vars = digest_new();
+        digest_table(vars, spec->vars);
+        inputs_add(inputs, "the 'vars' that it trains with", g_checksum_get_string(vars));
+    }
     return true;
 }
 
@@ -351,6 +360,13 @@ const char *recipe_project_path(const Recipe *recipe, const char *path)
     return path_inside(path, project->study->source);
 }
 
+static void add_assignments(Strings *parts, GHashTable *variables)
+{
+    g_autoptr(Strings) names = table_sorted_keys(variables);
+    EACH (const char, name, names)
+        strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(variables, name));
+}
+
 char *recipe_describe(const Recipe *recipe, const RunSpec *run)
 {
     static const char *const lto_names[] = {
@@ -371,9 +387,8 @@ char *recipe_describe(const Recipe *recipe, const RunSpec *run)
         strings_addf(parts, "at %s", spec->ref);
     EACH (const char, patch, spec->patches)
         strings_add(parts, path_name(patch));
-    g_autoptr(Strings) names = table_sorted_keys(spec->env);
-    EACH (const char, name, names)
-        strings_addf(parts, "%s=%s", name, (const char *)g_hash_table_lookup(spec->env, name));
+    add_assignments(parts, spec->env);
+    add_assignments(parts, run->vars);
     EACH (const char, library, run->preload)
         strings_addf(parts, "preloading %s", library);
     g_autofree char *description = strings_join(parts, ", ");

@@ -50,6 +50,7 @@ bool project_drop_source(Project *project, const Source *source, GError **error)
 
 const Recipe *recipe_make(Project *project, const Variant *variant, GError **error);
 
+/* What the workloads of a variant start from: the build's variables, and then its `vars`. */
 GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GError **error);
 Places recipe_places(const Recipe *recipe);
 /* Adds what a step of the build was seen to use: files, and the tags if it asked git. */

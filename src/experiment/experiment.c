@@ -60,6 +60,7 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
     EACH (const Variant, variant, variants) {
         VariantResult *result = variant_result_new(kept, variant->name);
         result->against = arena_text(kept, variant->against);
+        table_set_all(result->vars, variant->run.vars);
         list_add(session->variants, result);
     }
     store_begin_session(experiment->store, session);
@@ -237,6 +238,7 @@ const VariantResult *experiment_add(Experiment *experiment, const Variant *varia
     const Build *giver =
         donor && !experiment->profiles_stay_home ? build_for(experiment, donor, NULL) : NULL;
     VariantResult *result = variant_result_new(store->results->arena, variant->name);
+    table_set_all(result->vars, variant->run.vars);
     ActiveVariant *active = add_variant(experiment, variant, result, error);
     const Recipe *offered = giver ? giver->recipe : NULL, *usable = offered;
     if (!active ||

@@ -33,7 +33,8 @@ Training *training_new(const Recipe *recipe, Launcher *launcher, Inputs *seen, b
     *training = (Training){arena, recipe, launcher, {0}, setups_new(), seen, trace_in(arena)};
     /* The profile belongs to the build, and so must not depend on which variant asks for it. */
     RunSpec *spec = arena_make(arena, RunSpec);
-    *spec = (RunSpec){.env = recipe->spec->env, .preload = arena_list(arena)};
+    *spec = (RunSpec){
+        .env = recipe->spec->env, .vars = recipe->spec->vars, .preload = arena_list(arena)};
     if (!run_context_for(arena, recipe, spec, &training->context, error))
         return NULL;
     training->context.training = for_pgo;

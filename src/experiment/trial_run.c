@@ -41,6 +41,9 @@ static bool will_train(const ActiveVariant *variant, const Workload *workload,
         !build_trains_on(variant->build->recipe->spec, workload))
         return false;
     const Recipe *recipe = variant->build->recipe, *model = tried->build->recipe;
+    /* The try would run with the `vars` of the variant that owns the build. */
+    if (model->spec->vars != tried->context.spec->vars)
+        return false;
     g_autofree char *done = recipe_path(recipe, BUILD_DONE), *source = recipe_source_digest(recipe),
                     *tried_source = recipe_source_digest(model);
     return !path_exists(done) && g_str_equal(source, tried_source) && are_run_alike(variant, tried);

@@ -204,6 +204,7 @@ static bool add_run(const Script *script, const Workload *workload, const Params
     g_autoptr(GHashTable) variables = environment_copy(recipe->environment), own = table_new();
     GHashTable *const both[] = {variables, own};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        table_set_all(both[i], recipe->spec->vars);
         params_export(params, both[i]);
         table_set(both[i], "DATA", arena_printf(arena, "%s/data", recipe->folder));
     }
@@ -215,7 +216,9 @@ static bool add_run(const Script *script, const Workload *workload, const Params
     g_autofree char *input = named ? words_substitute(written, variables, error) : NULL;
     if (!input)
         return false;
-    g_autoptr(Strings) settings = strings_new();
+    g_autoptr(Strings) settings = strings_new(), vars = table_sorted_keys(recipe->spec->vars);
+    EACH (const char, name, vars)
+        strings_addf(settings, "%s=%s", name, (const char *)g_hash_table_lookup(own, name));
     EACH (const Param, param, params)
         strings_addf(settings, "%s=%s", param->name, param->value);
     set_list(script, "parameters", settings);

@@ -105,6 +105,7 @@ VariantResult *variant_result_new(Arena *arena, const char *name)
 {
     VariantResult *variant = arena_make(arena, VariantResult);
     *variant = (VariantResult){.name = arena_text(arena, name),
+                               .vars = arena_take_table(arena, table_new()),
                                .binaries = arena_take_table(arena, table_new()),
                                .text_bytes = NAN,
                                .trained_on = arena_list(arena)};

@@ -17,6 +17,7 @@ typedef struct {
     const char *error; /* NULL unless it failed */
     bool spared;       /* it was not built, since a workload had failed on another */
     const char *compiler, *flags;
+    GHashTable *vars;
     const char *source;   /* a digest of it and the patches; or NULL */
     const char *commit;   /* of that source; NULL if unknown */
     bool dirty;           /* it had edits on top of `commit` */

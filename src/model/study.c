@@ -33,13 +33,15 @@ Variant *study_add_variant(Study *study, const char *name)
 {
     Arena *arena = study->arena;
     Variant *variant = arena_make(arena, Variant);
-    GHashTable *env = arena_take_table(arena, table_new());
+    GHashTable *env = arena_take_table(arena, table_new()),
+               *vars = arena_take_table(arena, table_new());
     *variant = (Variant){.name = arena_text(arena, name),
                          .build = {.pgo = arena_list(arena),
                                    .bolt = arena_list(arena),
                                    .patches = arena_list(arena),
-                                   .env = env},
-                         .run = {.env = env, .preload = arena_list(arena)}};
+                                   .env = env,
+                                   .vars = vars},
+                         .run = {.env = env, .vars = vars, .preload = arena_list(arena)}};
     list_add(study->variants, variant);
     return variant;
 }
@@ -116,6 +118,8 @@ static char *build_spec_digest(const BuildSpec *spec)
         digest_strings(digest, lists[i]);
     digest_number(digest, spec->lto);
     digest_table(digest, spec->env);
+    if (build_is_trained(spec))
+        digest_table(digest, spec->vars);
     return digest_key(digest);
 }
 
@@ -127,6 +131,9 @@ char *run_spec_digest(const RunSpec *spec)
     digest_text(digest, spec->commands.run);
     digest_text(digest, spec->commands.setup);
     digest_text(digest, spec->commands.prepare);
+    /* Without any, the digest stays the one that stored series were keyed by. */
+    if (g_hash_table_size(spec->vars))
+        digest_table(digest, spec->vars);
     return digest_key(digest);
 }
 
@@ -160,6 +167,11 @@ const Variant *study_build_owner(const Study *study, const Variant *variant)
 bool metric_is_printed(const Metric *metric)
 {
     return metric->kind == BY_MATCH || metric->kind == BY_TOOL;
+}
+
+bool build_is_trained(const BuildSpec *spec)
+{
+    return spec->pgo->len || spec->bolt->len;
 }
 
 bool build_trains_on(const BuildSpec *spec, const Workload *workload)

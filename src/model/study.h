@@ -26,11 +26,13 @@ typedef struct {
     Strings *pgo, *bolt; /* the names of the workloads to train on; empty for none */
     Strings *patches;
     GHashTable *env;
+    GHashTable *vars; /* the RunSpec's table, which only training sees */
 } BuildSpec;
 
 /* How to run it. */
 typedef struct {
-    GHashTable *env; /* the study's `env` reaches both the build and the runs */
+    GHashTable *env;  /* the study's `env` reaches both the build and the runs */
+    GHashTable *vars; /* for the workloads alone; the values are literal, as a parameter's are */
     Strings *preload;
     Commands commands;  /* for `buildoff time`, whose variants are commands */
     bool through_shell; /* even if its `run` needs none */
@@ -151,6 +153,7 @@ Variant *study_derive_revision(const Study *study, const Variant *original, cons
 void study_compare_revisions(Study *study, const Variant *original, const Revisions *revisions);
 /* Whether they differ only in `name` and `against`. */
 bool variants_are_alike(const Variant *variant, const Variant *other);
+bool build_is_trained(const BuildSpec *spec);
 bool build_trains_on(const BuildSpec *spec, const Workload *workload);
 /* Equal for equal ways to run. */
 char *run_spec_digest(const RunSpec *spec);

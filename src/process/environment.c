@@ -140,10 +140,7 @@ GHashTable *environment_inherit(void)
 GHashTable *environment_copy(GHashTable *environment)
 {
     GHashTable *copy = table_new();
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, environment);
-    for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);)
-        table_set(copy, name, value);
+    table_set_all(copy, environment);
     return copy;
 }
 

@@ -28,11 +28,25 @@ static void add_programs(Report *report, const VariantResultList *variants, GStr
             arena_take_text(report->arena, strings_join_some(names, MOST_PROGRAMS)));
 }
 
+/* A script that reads such a variable gets nothing, and the reader should know that. */
+static void add_unset_vars(const VariantResult *variant, GHashTable *all_vars, Strings *parts)
+{
+    g_autoptr(Strings) names = table_sorted_keys(all_vars), unset = list_new();
+    EACH (const char, name, names)
+        if (!g_hash_table_contains(variant->vars, name))
+            list_add(unset, name);
+    g_autofree char *list = strings_join(unset, ", ");
+    if (unset->len)
+        strings_addf(parts, "its vars leave out %s", list);
+}
+
 void add_origins(Report *report, const VariantResultList *variants)
 {
     Arena *arena = report->arena;
     g_autoptr(Strings) sources = strings_new(), compilers = strings_new();
+    g_autoptr(GHashTable) all_vars = table_new();
     EACH (const VariantResult, variant, variants) {
+        table_set_all(all_vars, variant->vars);
         if (!variant->compiler)
             continue;
         strings_include(sources, describe_source(arena, variant));
@@ -55,6 +69,7 @@ void add_origins(Report *report, const VariantResultList *variants)
         if (compilers->len > 1)
             strings_add(parts, variant->compiler);
         strings_add(parts, variant->flags && *variant->flags ? variant->flags : OWN_FLAGS);
+        add_unset_vars(variant, all_vars, parts);
         if (variant->trained_on->len)
             strings_addf(parts, "profiled on %s",
                          arena_take_text(arena, strings_join(variant->trained_on, ", ")));

@@ -70,7 +70,7 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
 
 json_t *variant_to_record(const VariantResult *variant)
 {
-    return json_pack("{ss sb so so so so so so so sb so so so sb si si si si so}", "record",
+    return json_pack("{ss sb so so so so so so so sb so so so sb si si si si so so}", "record",
                      "variant", "spared", variant->spared, "name", json_text(variant->name),
                      "against", json_text(variant->against), "error", json_text(variant->error),
                      "compiler", json_text(variant->compiler), "flags", json_text(variant->flags),
@@ -80,7 +80,7 @@ json_t *variant_to_record(const VariantResult *variant)
                      "lto", variant->lto, "pgo_functions", variant->pgo_functions, "pgo_executed",
                      variant->pgo_executed, "bolt_functions", variant->bolt_functions,
                      "bolt_executed", variant->bolt_executed, "trained_on",
-                     json_strings(variant->trained_on));
+                     json_strings(variant->trained_on), "vars", json_table(variant->vars));
 }
 
 void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
@@ -93,6 +93,7 @@ void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
                                              : g_str_has_prefix(variant->error, "not built"));
     variant->compiler = text_or(arena, record, "compiler", NULL);
     variant->flags = text_or(arena, record, "flags", NULL);
+    variant->vars = arena_take_table(arena, json_get_table(record, "vars"));
     variant->run_digest = text_or(arena, record, "way", NULL);
     variant->source = text_or(arena, record, "source", NULL);
     variant->commit = text_or(arena, record, "commit", NULL);

@@ -7,6 +7,7 @@
 #include "study/passwords.h"
 #include "study/variable_check.h"
 #include "study/variant_keys.h"
+#include "study/vars_check.h"
 #include "study/workload_keys.h"
 
 enum { MAX_STUDY_BYTES = 1 << 20, MAX_ENTRIES = 1000 };
@@ -66,6 +67,41 @@ static const StudyKey study_fields[] = {
     {0},
 };
 
+/* Adds the `vars` of `parent` to `merged`, but for the names in `taken`, which a nearer variant has
+ * set. Returns whether the merging goes on: a `vars` with no value drops all that is further up. */
+static bool merge_vars(Node *merged, GHashTable *taken, const Node *parent)
+{
+    const Node *vars = node_get(parent, "vars");
+    for (guint i = 0; vars && i < vars->entries->len; i++) {
+        const Entry *variable = AT(vars->entries, i);
+        if (g_hash_table_insert(taken, g_strdup(variable->name), NULL)) {
+            list_add(merged->entries, variable);
+            merged->weight += variable->value->weight;
+        }
+    }
+    return !vars || vars->kind == NODE_MAP;
+}
+
+/* Other keys replace the inherited one whole, but `vars` are inherited one by one. `keys` is what
+ * `inherit` made of `own`, and so the chain of `like` is known to end. */
+static void inherit_vars(Arena *arena, const Node *section, const Node *own, Node *keys)
+{
+    const Entry *nearest = FIND(keys->entries, name, "vars");
+    if (!nearest || nearest->value->kind != NODE_MAP)
+        return;
+    Node *merged = arena_make(arena, Node);
+    *merged = *nearest->value;
+    merged->entries = arena_list(arena);
+    merged->weight = 1;
+    g_autoptr(GHashTable) taken = table_new();
+    while (merge_vars(merged, taken, own) && node_get(own, "like"))
+        own = node_get(section, node_get(own, "like")->text);
+    Entry *entry = arena_make(arena, Entry);
+    *entry = (Entry){nearest->name, nearest->key, merged};
+    list_remove(keys->entries, nearest);
+    list_add(keys->entries, entry);
+}
+
 /* `entry` with the keys that it inherits through `like`. */
 static Entry *inherit(Arena *arena, const Node *section, const Entry *entry, const char *what,
                       GError **error)
@@ -99,6 +135,7 @@ static Entry *inherit(Arena *arena, const Node *section, const Entry *entry, con
         }
         like = node_get(parent, "like");
     }
+    inherit_vars(arena, section, entry->value, keys);
     Entry *resolved = arena_make(arena, Entry);
     *resolved = (Entry){entry->name, entry->key, keys};
     return resolved;
@@ -179,6 +216,7 @@ static bool read_study(Reader *reader, Arena *scratch, const Node *root, GError 
                          "every workload has 'measure: false', so there is nothing to measure");
     const Node *tune = node_get(root, "tune");
     return (!tune || read_fields(reader, tune, tune_fields, "tune", &study->tune, error)) &&
+           check_vars(study, variants, workloads, error) &&
            check_variables(study, variants, workloads, error);
 }
 

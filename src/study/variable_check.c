@@ -52,24 +52,37 @@ static bool check_variant(const Variant *variant, const Node *keys, GError **err
            check_words(node_get(keys, "ldflags"), variables, error);
 }
 
+static bool check_commands(const Node *keys, GHashTable *variables, GError **error)
+{
+    const Node *server = node_get(keys, "server");
+    return check_command(node_get(keys, "run"), variables, error) &&
+           check_command(node_get(server, "start"), variables, error) &&
+           check_count(node_get(node_get(server, "ready"), "port"), variables, UINT16_MAX, error) &&
+           check_count(node_get(keys, "copies"), variables, MAX_COPIES, error) &&
+           check_count(node_get(node_get(keys, "metric"), "operations"), variables, INT64_MAX,
+                       error);
+}
+
+/* Every combination of parameters is tried with one variant's `vars`, and every variant's `vars`
+ * with one combination. All pairs could be ten million. */
 static bool check_workload(const Study *study, const Workload *workload, const Node *keys,
                            GError **error)
 {
     g_autoptr(GHashTable) variables = stand_in_variables(true);
-    EACH (const Variant, variant, study->variants)
+    EACH (const Variant, variant, study->variants) {
         add_variant_variables(variant, variables);
+        table_set_all(variables, variant->run.vars);
+    }
     g_autoptr(Arena) arena = arena_new();
-    const Node *server = node_get(keys, "server");
     ParamsList *combinations = params_combine(arena, workload->sweeps);
     EACH (const Params, params, combinations) {
         params_export(params, variables);
-        if (!check_command(node_get(keys, "run"), variables, error) ||
-            !check_command(node_get(server, "start"), variables, error) ||
-            !check_count(node_get(node_get(server, "ready"), "port"), variables, UINT16_MAX,
-                         error) ||
-            !check_count(node_get(keys, "copies"), variables, MAX_COPIES, error) ||
-            !check_count(node_get(node_get(keys, "metric"), "operations"), variables, INT64_MAX,
-                         error))
+        if (!check_commands(keys, variables, error))
+            return false;
+    }
+    EACH (const Variant, variant, study->variants) {
+        table_set_all(variables, variant->run.vars);
+        if (g_hash_table_size(variant->run.vars) && !check_commands(keys, variables, error))
             return false;
     }
     return true;

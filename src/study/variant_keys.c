@@ -36,9 +36,9 @@ static bool read_training(const Reader *reader, const Node *node, void *place, G
            node_fail(node, error, "name at least one workload to train on, or say false");
 }
 
-static bool read_environment(const Reader *reader, const Node *node, void *place, GError **error)
+static bool read_variables(const Node *node, const char *key, GHashTable *variables, GError **error)
 {
-    if (!expect_map(node, "env", error))
+    if (!expect_map(node, key, error))
         return false;
     EACH (const Entry, entry, node->entries) {
         if (!is_variable_name(entry->name) || g_strv_contains(reserved_variables, entry->name))
@@ -49,9 +49,29 @@ static bool read_environment(const Reader *reader, const Node *node, void *place
         if (!entry->value->text)
             return node_fail(entry->value, error, "the value of %s must be one string",
                              entry->name);
-        table_set(*(GHashTable **)place, entry->name, entry->value->text);
+        table_set(variables, entry->name, entry->value->text);
     }
     return true;
+}
+
+static bool read_environment(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    return read_variables(node, "env", *(GHashTable **)place, error);
+}
+
+static bool read_vars(const Reader *reader, const Node *node, void *place, GError **error)
+{
+    EACH (const Entry, entry, node->entries) {
+        if (entry->value->kind == NODE_NOTHING)
+            return node_fail(entry->key, error, "%s has no value; write \"\" for an empty one",
+                             entry->name);
+        if (entry->value->kind == NODE_LIST)
+            return node_fail(entry->value, error,
+                             "a variant gives %s one value; write a variant for each, or make it "
+                             "one of a workload's 'params'",
+                             entry->name);
+    }
+    return read_variables(node, "vars", *(GHashTable **)place, error);
 }
 
 static bool read_against(const Reader *reader, const Node *node, void *place, GError **error)
@@ -71,6 +91,7 @@ static const StudyKey variant_fields[] = {
     {"ref", read_text, offsetof(Variant, build.ref)},
     {"patches", read_files, offsetof(Variant, build.patches)},
     {"env", read_environment, offsetof(Variant, build.env)},
+    {"vars", read_vars, offsetof(Variant, run.vars)},
     {"preload", read_texts, offsetof(Variant, run.preload)},
     {"against", read_against, offsetof(Variant, against)},
     {"like", NULL, 0},

@@ -15,7 +15,7 @@ static json_t *counts_to_json(int functions, int executed)
 static json_t *variant_to_json(const Analysis *analysis, const VariantResult *variant)
 {
     return json_pack(
-        "{so so ss so so so sb so so so so so so so}", "name", json_text(variant->name), "host",
+        "{so so ss so so so sb so so so so so so so so}", "name", json_text(variant->name), "host",
         json_text(analysis->dataset->host), "status", variant->error ? "failed" : "ok", "error",
         json_text(variant->error), "same_code_as",
         json_text(analysis_same_code_as(analysis, variant)), "text_bytes",
@@ -24,7 +24,8 @@ static json_t *variant_to_json(const Analysis *analysis, const VariantResult *va
         "bolt", counts_to_json(variant->bolt_functions, variant->bolt_executed), "trained_on",
         json_strings(variant->trained_on), "compiler", json_text(variant->compiler), "flags",
         json_text(variant->flags), "commit", json_text(variant->commit), "dirty",
-        variant->commit ? json_boolean(variant->dirty) : json_null());
+        variant->commit ? json_boolean(variant->dirty) : json_null(), "vars",
+        json_table(variant->vars));
 }
 
 static json_t *cell_to_json(const Analysis *analysis, const CellData *cell)
