@@ -21,6 +21,7 @@ Outcome outcome_new(void)
 
 void outcome_clear(Outcome *outcome)
 {
+    latencies_clear(&outcome->latencies);
     g_clear_pointer(&outcome->cases, list_free);
     g_clear_pointer(&outcome->by_name, g_hash_table_unref);
     g_clear_pointer(&outcome->sequence, list_free);
@@ -115,6 +116,7 @@ static bool take_result(const ToolResult *result, void *data, GError **error)
     if (tool->live == LIVE_CASES)
         return add_to_case(sink->outcome, result->test, values, failure, error);
     add_values(&sink->whole, values, 1);
+    latencies_add(&sink->outcome->latencies, result);
     sink->seconds_per_operation += 1 / rate;
     sink->outcome->rate =
         sink->whole.results == 1 ? rate : sink->whole.results / sink->seconds_per_operation;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/sample.h"
+#include "reader/latencies.h"
 #include "reader/reader.h"
 
 enum { MAX_CASES = 10000 };
@@ -20,6 +21,7 @@ typedef struct {
     int tests;                   /* how many results those stand for */
     double rate;                 /* as printed, even where it is fixed; else NaN */
     bool fixed_rate;             /* METRIC_OWN is then the latency */
+    Latencies latencies;         /* of the run as a whole */
     CaseList *cases;             /* of a suite; it owns them */
     GHashTable *by_name;
     Strings *sequence; /* the case of each of a suite's results, as they came */

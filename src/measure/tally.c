@@ -88,6 +88,7 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
     tally->printed.tests = MAX(tally->printed.tests, outcome.tests);
     tally->printed.fixed_rate |= outcome.fixed_rate;
     outcome_merge_cases(&tally->printed, &outcome);
+    latencies_merge(&tally->printed.latencies, &outcome.latencies);
     return true;
 }
 
@@ -159,6 +160,7 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
     sums[METRIC_SERVER_CPU_PER_OPERATION] = sums[METRIC_SERVER_CPU_TIME] / done;
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         sample_add(&sample, NULL, id, sums[id]);
+    latencies_apply(&tally->printed.latencies, &sample);
     EACH (const Case, each, cases)
         for (MetricId id = 0; id < METRIC_COUNT; id++)
             sample_add(&sample, each->name, id, value_of_case(each, id, rate_copies));

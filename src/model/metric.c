@@ -1,6 +1,7 @@
 #include "model/metric.h"
 
 #define COMPARED .reported = true, .can_be_judged = true
+#define PERCENTILE(fraction) .unit = "s", COMPARED, .is_latency = true, .share = (fraction)
 
 const MetricInfo metric_info[METRIC_COUNT] = {
     [METRIC_OWN] = {.name = "value", .unit = ""},
@@ -15,16 +16,17 @@ const MetricInfo metric_info[METRIC_COUNT] = {
     [METRIC_CYCLES] = {.name = "cycles", .unit = "", COMPARED},
     [METRIC_BRANCH_MISSES] = {.name = "branch_misses", .unit = "", .reported = true},
     [METRIC_LATENCY] = {.name = "latency", .unit = "s", COMPARED, .is_latency = true},
-    [METRIC_P50] = {.name = "p50", .unit = "s", COMPARED, .is_latency = true},
-    [METRIC_P95] = {.name = "p95", .unit = "s", COMPARED, .is_latency = true, .is_tail = true},
-    [METRIC_P99] = {.name = "p99", .unit = "s", COMPARED, .is_latency = true, .is_tail = true},
-    [METRIC_P99_9] = {.name = "p99.9", .unit = "s", COMPARED, .is_latency = true, .is_tail = true},
+    [METRIC_P50] = {.name = "p50", PERCENTILE(0.5)},
+    [METRIC_P95] = {.name = "p95", PERCENTILE(0.95), .is_tail = true},
+    [METRIC_P99] = {.name = "p99", PERCENTILE(0.99), .is_tail = true},
+    [METRIC_P99_9] = {.name = "p99.9", PERCENTILE(0.999), .is_tail = true},
     [METRIC_OPERATIONS] = {.name = "operations", .unit = ""},
     [METRIC_SERVER_CPU_TIME] = {.name = "server_cpu_time", .unit = "s"},
     [METRIC_SERVER_CPU_PER_OPERATION] = {.name = "server_cpu_per_operation", .unit = "s", COMPARED},
     [METRIC_IDLE_TIME] = {.name = "idle_time", .unit = "s"},
     [METRIC_THREADS] = {.name = "threads", .unit = ""},
     [METRIC_RESOLUTION] = {.name = "resolution", .unit = ""},
+    [METRIC_LATENCY_HISTOGRAM] = {.name = "latency_histogram", .unit = "s"},
     [METRIC_WORK] = {.name = "work", .unit = ""},
     [METRIC_STUDIED_USER_TIME] = {.name = "studied_user_time", .unit = "s"},
     [METRIC_STUDIED_SYSTEM_TIME] = {.name = "studied_system_time", .unit = "s"},

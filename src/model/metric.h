@@ -25,8 +25,9 @@ typedef enum {
     METRIC_SERVER_CPU_TIME,
     METRIC_SERVER_CPU_PER_OPERATION,
     METRIC_IDLE_TIME,
-    METRIC_THREADS,    /* that a sliced run and its services had to stop */
-    METRIC_RESOLUTION, /* what the last printed digit of METRIC_OWN is worth */
+    METRIC_THREADS,           /* that a sliced run and its services had to stop */
+    METRIC_RESOLUTION,        /* what the last printed digit of METRIC_OWN is worth */
+    METRIC_LATENCY_HISTOGRAM, /* no number; see sample_add_latencies */
     /* The rest is recorded only under an instrument. */
     METRIC_WORK, /* operations where they are counted, and else runs */
     /* These four are of the server and of a client that is the variant's own, together. */
@@ -44,6 +45,7 @@ typedef struct {
     bool can_be_judged; /* `judge:` may name it */
     bool is_latency;    /* the mean or a percentile */
     bool is_tail;       /* slices would move it; see docs/measuring.md */
+    double share;       /* of the requests, for a percentile: 0.99 for p99; else 0 */
 } MetricInfo;
 extern const MetricInfo metric_info[METRIC_COUNT];
 

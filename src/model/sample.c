@@ -4,9 +4,17 @@
 
 const char *const run_status_names[] = {"ok", "failed", "timeout", "invalid", "wrong-output", NULL};
 
+static void drop_values(Sample *sample)
+{
+    for (guint i = 0; i < sample->count; i++)
+        g_bytes_unref(sample->values[i].histogram);
+    g_clear_pointer(&sample->values, g_free);
+    sample->count = 0;
+}
+
 void sample_clear(Sample *sample)
 {
-    g_free(sample->values);
+    drop_values(sample);
     g_free(sample->problem);
     *sample = (Sample){0};
 }
@@ -15,6 +23,9 @@ Sample sample_copy(const Sample *sample)
 {
     Sample copy = *sample;
     copy.values = g_memdup2(sample->values, sample->count * sizeof(Value));
+    for (guint i = 0; i < copy.count; i++)
+        if (copy.values[i].histogram)
+            g_bytes_ref(copy.values[i].histogram);
     copy.problem = g_strdup(sample->problem);
     return copy;
 }
@@ -28,7 +39,7 @@ GArray *samples_new(void)
 
 static void add_value(Sample *sample, Value value)
 {
-    if (isnan(value.value))
+    if (isnan(value.value) && !value.histogram)
         return;
     sample->values = g_renew(Value, sample->values, sample->count + 1);
     sample->values[sample->count++] = value;
@@ -44,6 +55,17 @@ void sample_add_of_service(Sample *sample, const char *service, MetricId metric,
 {
     add_value(sample,
               (Value){.service = g_intern_string(service), .metric = metric, .value = value});
+}
+
+void sample_add_latencies(Sample *sample, const Histogram *histogram)
+{
+    for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_info[metric].share > 0 && isnan(sample_get(sample, metric)))
+            sample_add(sample, NULL, metric,
+                       histogram_percentile(histogram, metric_info[metric].share));
+    add_value(sample, (Value){.metric = METRIC_LATENCY_HISTOGRAM,
+                              .value = NAN,
+                              .histogram = histogram_pack(histogram)});
 }
 
 static Value *find_value(const Sample *sample, const char *case_name, MetricId metric)
@@ -70,7 +92,8 @@ MetricSet sample_metrics(const Sample *sample, bool of_cases)
     MetricSet metrics = {0};
     for (guint i = 0; i < sample->count; i++) {
         const Value *value = &sample->values[i];
-        metrics.has[value->metric] |= !value->service && of_cases == !!value->case_name;
+        metrics.has[value->metric] |=
+            !value->histogram && !value->service && of_cases == !!value->case_name;
     }
     return metrics;
 }
@@ -119,8 +142,7 @@ void sample_spoil(Sample *sample, Failure failure, const char *problem)
     sample->status = status_of(failure.kind);
     sample->failure = failure;
     replace_text(&sample->problem, g_strdup(problem));
-    g_clear_pointer(&sample->values, g_free);
-    sample->count = 0;
+    drop_values(sample);
 }
 
 int streak_after(int streak, RunStatus status)

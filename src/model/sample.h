@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/failure.h"
+#include "model/histogram.h"
 #include "model/metric.h"
 
 typedef enum {
@@ -13,11 +14,13 @@ typedef enum {
 } RunStatus;
 extern const char *const run_status_names[];
 
+/* A number or a histogram. */
 typedef struct {
     const char *case_name; /* interned; NULL for the run as a whole */
     const char *service;   /* interned; NULL but for a service that is reported apart */
     MetricId metric;
-    double value;
+    double value;      /* NaN for a histogram */
+    GBytes *histogram; /* from histogram_pack; NULL for a number */
 } Value;
 
 /* It owns its parts. All zero is a valid run with no values. */
@@ -41,9 +44,11 @@ GArray *samples_new(void);
 void sample_add(Sample *sample, const char *case_name, MetricId metric, double value);
 /* The same for a service that is reported apart. */
 void sample_add_of_service(Sample *sample, const char *service, MetricId metric, double value);
+/* Adds the latencies of the run's requests, and derives each percentile that the sample lacks. */
+void sample_add_latencies(Sample *sample, const Histogram *histogram);
 /* Replaces a value of the run as a whole. */
 void sample_set(Sample *sample, MetricId metric, double value);
-/* Those that it has for the run as a whole, and those that it has for some case. */
+/* The numbers that it has for the run as a whole, or those that it has for some case. */
 MetricSet sample_metrics(const Sample *sample, bool of_cases);
 /* Of the run as a whole; NaN if it has none. */
 double sample_get(const Sample *sample, MetricId metric);

@@ -17,6 +17,7 @@ const ToolReader ab_reader = {
         /* A server that closes without a word makes "complete" requests of no bytes. */
         "(?<failure>(Failed requests|Non-2xx responses|Write errors): +[1-9]|"
         "Total transferred: +0 |.*?\\bapr_\\w+: )"),
+    .distribution = PATTERNS("Total: +(?<least>\\d+) ", "(?<percent>\\d+)% +(?<time>\\d+)"),
     .chatter = "(Completed|Finished) \\d+ requests",
     .latency_advice = "ab prints p50, p95 and p99 in whole milliseconds, which count only from 10 "
                       "ms; use wrk --latency",

@@ -16,6 +16,10 @@ const ToolReader hey_reader = {
                          "(?<failure>\\[[45]\\d\\d\\]\\h+\\d+ responses|"
                          "Error distribution:\\n(?!.*aborted due to deadline))",
                          "\\[\\d{3}\\]\\h+\\d+ responses"),
+    .distribution =
+        PATTERNS("Fastest:\\h+(?<least>" DURATION ")", "Slowest:\\h+(?<most>" DURATION ")",
+                 "(?<percent>" NUMBER ")%%? in (?<time>" DURATION ")",
+                 "\\[\\d{3}\\]\\h+(?<total>\\d+) responses"),
     .chatter = ".* (distribution|histogram):|Details \\(.*",
     .rate_option = "\\s-q[= ]",
     .latency_advice = "hey prints p50, p95 and p99, given 100 requests or more",

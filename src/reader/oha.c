@@ -18,6 +18,10 @@ const ToolReader oha_reader = {
                          "(?<failure>\\[[45]\\d\\d\\]\\h+\\d+ responses|"
                          "Error distribution:\\n(" DEADLINE ")?+\\h*\\[\\d+\\])",
                          "\\[\\d{3}\\]\\h+\\d+ responses"),
+    .distribution =
+        PATTERNS("Fastest:\\h+(?<least>" DURATION ")", "Slowest:\\h+(?<most>" DURATION ")",
+                 "(?<percent>" NUMBER ")% in (?<time>" DURATION ")",
+                 "\\[\\d{3}\\]\\h+(?<total>\\d+) responses"),
     .chatter = ".* (distribution|histogram):|Details \\(.*",
     .rate_option = "\\s(-q ?\\d|--burst-delay)",
     .latency_advice = "oha prints p50, p95, p99 and p99.9 in its plain text",

@@ -37,6 +37,19 @@ static int meaning_of(const char *name)
                                                    : SETTING;
 }
 
+GRegex *scan_compile(const char *const *patterns)
+{
+    g_autoptr(GString) whole = g_string_new("^\\h*+(?=.)(");
+    for (const char *const *pattern = patterns; *pattern; pattern++)
+        g_string_append_printf(whole, "%s%s", *pattern, pattern[1] ? "|" : ").*");
+    GRegex *regex = g_regex_new(whole->str,
+                                G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF |
+                                    G_REGEX_NO_AUTO_CAPTURE | G_REGEX_DUPNAMES | G_REGEX_OPTIMIZE,
+                                0, NULL);
+    g_assert(regex);
+    return regex;
+}
+
 /* All the patterns are one expression, made once, so that a long log is read in one pass. */
 static const Grammar *grammar_of(const ToolReader *tool)
 {
@@ -46,21 +59,14 @@ static const Grammar *grammar_of(const ToolReader *tool)
     if (grammar)
         return grammar;
     table_put(made, tool, grammar = g_new0(Grammar, 1));
-    g_autoptr(GString) whole = g_string_new("^\\h*+(?=.)(");
-    for (const char *const *pattern = tool->patterns; *pattern; pattern++)
-        g_string_append_printf(whole, "%s%s", *pattern, pattern[1] ? "|" : ").*");
-    for (const char *group = whole->str; (group = strstr(group, "(?<"));) {
+    grammar->regex = scan_compile(tool->patterns);
+    for (const char *group = g_regex_get_pattern(grammar->regex); (group = strstr(group, "(?<"));) {
         group += strlen("(?<");
         g_autofree char *name = g_strndup(group, strcspn(group, ">"));
         g_assert(grammar->count < MOST_GROUPS);
         grammar->names[grammar->count] = g_intern_string(name);
         grammar->meanings[grammar->count++] = meaning_of(name);
     }
-    grammar->regex = g_regex_new(whole->str,
-                                 G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF |
-                                     G_REGEX_NO_AUTO_CAPTURE | G_REGEX_DUPNAMES | G_REGEX_OPTIMIZE,
-                                 0, NULL);
-    g_assert(grammar->regex);
     return grammar;
 }
 
@@ -75,8 +81,7 @@ static double read_digits(const char **text)
     return parse_decimal(digits, &value) ? value : (double)NAN;
 }
 
-/* Also 1:02:03, 1m2.5s and 17.1k. `*unit` stays as it is if the text has none. */
-static double read_number(const char *text, const char **unit)
+double scan_number(const char *text, const char **unit)
 {
     double value = read_digits(&text);
     while ((*text == ':' || *text == 'm') && g_ascii_isdigit(text[1])) {
@@ -106,16 +111,16 @@ static void fill(ToolResult *result, int meaning, const char *text, const char *
 {
     if (meaning == METRIC_OWN) {
         result->unit = unit ? g_intern_string(unit) : result->unit;
-        result->values[METRIC_OWN] = read_number(text, &result->unit);
+        result->values[METRIC_OWN] = scan_number(text, &result->unit);
     } else if (meaning == SD) {
         unit = result->unit;
-        result->sd = read_number(text, &unit);
+        result->sd = scan_number(text, &unit);
         result->sd *= unit_seconds(unit) / unit_seconds(result->unit);
     } else if (meaning == RUNS) {
         result->runs = read_count(text);
     } else if (g_str_equal(metric_info[meaning].unit, "s")) {
         unit = unit ? unit : metric_info[meaning].is_latency ? "ms" : "s";
-        result->values[meaning] = read_number(text, &unit);
+        result->values[meaning] = scan_number(text, &unit);
         result->values[meaning] *= unit_seconds(unit);
     } else {
         result->values[meaning] = read_count(text) * (meaning == METRIC_PEAK_MEMORY ? 1024 : 1);

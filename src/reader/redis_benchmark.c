@@ -25,5 +25,8 @@ const ToolReader redis_reader = {
                  "(" CELL("latency") ANY_CELL CELL("p50") CELL("p95") CELL("p99") ")?",
                  "(?<failure>.*?(Error from server|Could not connect|(^|\\h)Error: |"
                  "Error writing to the server|All clients disconnected))"),
-    .latency_advice = "redis-benchmark prints p50, p95 and p99, unless it is given -q",
+    .distribution = PATTERNS("(?<percent>" NUMBER ")% <= (?<time>" NUMBER
+                             ") milliseconds \\(cumulative count (?<rank>\\d+)"),
+    .latency_advice =
+        "redis-benchmark gives p50 with -q, also p95 and p99 with --csv, and all with neither",
 };

@@ -40,6 +40,18 @@ const char *scan_distinct(const Scan *scan, GHashTable *seen, const char *name);
 typedef void (*Taker)(Scan *scan, ToolResult *result, void *data);
 void scan_patterns(Scan *scan, const char *text, Taker take, void *data);
 
+/* A tool's `distribution` patterns are tried in the same way, within the text of one result. Times
+ * are in ms unless they have their own unit. Their groups are:
+ *
+ *   time            with `percent`, `rank` or both: that share or number of requests took no longer
+ *   least, most     the time of the quickest request, and of the slowest
+ *   total           a number of requests, to be summed, for a tool that gives no `operations` */
+
+/* One expression that matches a line by any of `patterns`. */
+GRegex *scan_compile(const char *const *patterns);
+/* Also reads 1:02:03, 1m2.5s and 17.1k. `*unit` stays as it is if the text has none. */
+double scan_number(const char *text, const char **unit);
+
 #define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* None of these programs groups digits, so a comma marks decimals. */
 #define NUMBER "\\d[\\d.,]*+"

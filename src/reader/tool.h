@@ -47,6 +47,8 @@ struct ToolReader {
     TestMeaning tests;
     /* See scan.h. `read` stands in for scan_patterns where there is more to do. */
     const char *const *patterns;
+    const char *const *distribution;    /* patterns of the lines of its latencies; may be NULL */
+    const char *distribution_end;       /* a text after which such lines no longer count; or NULL */
     void (*adjust)(ToolResult *result); /* corrects what the patterns gave; may be NULL */
     void (*read)(Scan *scan, const char *text);
     bool (*knows_json)(json_t *root);

@@ -20,6 +20,12 @@ const ToolReader wrk_reader = {
         "Average:.*\\n\\h*Requests/sec:", /* hey's and oha's */
         "Requests/sec: +(?<value>\\S+)",
         "(?<failure>Non-2xx or 3xx responses: [1-9]|Socket errors:.*[1-9]|unable to connect)"),
+    .distribution = PATTERNS("Latency +\\S+ +\\S+ +(?<most>" DURATION ")",
+                             "(?<percent>" NUMBER ")% +(?<time>" DURATION ")",
+                             /* The rows of wrk2's spectrum. */
+                             "(?<time>\\d+\\.\\d+) +[01]\\.\\d+ +(?<rank>\\d+) +(" NUMBER "|inf)$"),
+    .distribution_end = "HdrHistogram - Uncorrected",
     .rate_option = "\\s(-R|--rate[= ])",
-    .latency_advice = "wrk prints p50 and p99 when it is given --latency, and wrk2 also p99.9",
+    .latency_advice =
+        "wrk prints p50 and p99 when it is given --latency, and wrk2 also p95 and p99.9",
 };

@@ -169,15 +169,17 @@ static void value_to_record(const Value *value, json_t *record)
     const char *metric = metric_info[value->metric].name,
                *list = value->service ? "services" : "cases",
                *owner = value->service ? value->service : value->case_name;
+    json_t *content =
+        value->histogram ? packed_histogram_to_json(value->histogram) : json_number(value->value);
     if (!owner) {
-        json_set(record, metric, json_number(value->value));
+        json_set(record, metric, content);
         return;
     }
     if (!json_object_get(record, list))
         json_set(record, list, json_array());
     json_append(json_object_get(record, list),
                 json_pack("{so ss so}", value->service ? "service" : "case", json_text(owner),
-                          "metric", metric, "value", json_number(value->value)));
+                          "metric", metric, "value", content));
 }
 
 static json_t *failure_to_json(Failure failure)
@@ -261,6 +263,10 @@ bool sample_from_record(json_t *record, Sample *sample)
             add_value(sample, json_get_text(item, "case"),
                       metric_find(json_get_text(item, "metric")), json_get_number(item, "value"));
     add_values_of_services(sample, json_object_get(record, "services"));
+    g_autoptr(Histogram) latencies =
+        histogram_from_json(json_object_get(record, metric_info[METRIC_LATENCY_HISTOGRAM].name));
+    if (latencies)
+        sample_add_latencies(sample, latencies);
     sample->output_hash = output ? g_ascii_strtoull(output, NULL, 16) : 0;
     return has_result;
 }

@@ -46,6 +46,17 @@ def test_the_result_is_read(project, name, rate, latency_ms):
     assert bool(result.notes("several-results")) == name.startswith("redis")
 
 
+def test_percentiles_are_of_the_requests_of_all_copies_and_tests(project):
+    """Most requests of the two tests took 0.047 ms. The mean of their medians is 0.051 ms."""
+    project.script_study({"run": f"cat '{RECORDS}/redis_default.stdout'", "copies": 2,
+                          "metric": "redis-benchmark", "judge": ["p99.9"]}, costs=[1])
+    project.run("--rounds", 1)
+    sample = project.records("sample")[0]
+    assert sum(count for count in sample["latency_histogram"] if count > 0) == 2 * 60000
+    assert sample["p50"] == pytest.approx(0.047e-3, rel=0.01)
+    assert 0.263e-3 < sample["p99.9"] < 0.303e-3
+
+
 @pytest.mark.parametrize("name", FAILED)
 def test_a_failure_is_invalid_whatever_the_exit_status(project, name):
     assert "reported failures" in replay(project, name, status=3).variant("a")["error"]

@@ -5,7 +5,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1',
 }
 
-foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'waits', 'words']
+foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'histogram', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/launcher/counters.c')
@@ -29,7 +29,7 @@ endforeach
 
 # These run whole commands in process.
 command_runner = static_library('command_runner', 'command.c', dependencies: library)
-foreach name : ['stats', 'study_file', 'tool_output', 'typed', 'units']
+foreach name : ['latencies', 'stats', 'study_file', 'tool_output', 'typed', 'units']
   test(name,
     executable('test_' + name, 'test_@0@.c'.format(name),
       link_with: [command_runner, commands], dependencies: library),
