@@ -1,5 +1,6 @@
 """The clock and redirect libraries work in any program, at any moment of its life."""
 import ctypes
+import itertools
 import shutil
 import subprocess
 from pathlib import Path
@@ -113,14 +114,15 @@ def test_the_clock_library_calls_nothing_through_the_loader():
 @pytest.mark.parametrize("name", ALLOCATORS)
 def test_another_allocator_may_be_linked_or_preloaded(link, variables, name):
     allocator = installed(name)
-    assert_safe([link(allocator)], variables, MOMENTS[1:])
+    assert_safe([link(allocator)], variables)
     program = link()
     for order in (allocator + ":{}", "{}:" + allocator):
-        assert_safe([program], variables, ["preinit", "threads", "main"], order)
+        assert_safe([program], variables, preload=order)
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("sanitizer", ["address", "thread", "undefined", "leak"])
+@pytest.mark.parametrize("compiler, sanitizer", [
+    *itertools.product(["gcc", "clang"], ["address", "thread", "undefined", "leak"]),
+    ("clang", "memory")])
 def test_a_program_may_have_a_sanitizer(link, variables, compiler, sanitizer):
     if not shutil.which(compiler):
         pytest.skip(f"needs {compiler}")
@@ -130,7 +132,8 @@ def test_a_program_may_have_a_sanitizer(link, variables, compiler, sanitizer):
         pytest.skip(f"needs {compiler}'s runtime for -fsanitize={sanitizer}")
     if problem := failure([program], "main"):
         pytest.skip(f"the sanitizer does not work here by itself: {problem}")
-    assert_safe([program], variables, ["threads", "handler"])
+    # With or without our libraries, most sanitizers crash if a resolver reads the clock.
+    assert_safe([program], variables, [moment for moment in MOMENTS if moment != "resolver"])
 
 
 def test_a_program_with_its_own_asan_options_runs_in_a_build_and_in_slices(project, link, busy):
