@@ -56,7 +56,7 @@ executable('buildoff-helper', helper_sources,
 foreach name, sources : {'clock': clock_sources, 'redirect': redirect_sources}
   shared_module('buildoff-' + name, sources, preload_sources,
     include_directories: includes,
-    c_args: ['-fno-builtin', '-fno-stack-protector'],
+    c_args: ['-fno-builtin', '-fno-stack-protector', '-U_FORTIFY_SOURCE'],
     link_args: ['-nostdlib', '-lgcc', '-Wl,-z,now'],
     override_options: ['b_sanitize=none', 'b_coverage=false', 'optimization=2'],
     install: true,

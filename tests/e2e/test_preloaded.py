@@ -10,6 +10,7 @@ import pytest
 from harness import BUILDOFF, COST, ENVIRONMENT, MAY_SLICE, PROGRAMS, ROOT
 
 PRELOAD = ROOT / "src/helper/preload"
+CHECKS = [PROGRAMS / "preloaded_checks.c", PRELOAD / "kernel.c", PRELOAD / "variables.c"]
 MOMENTS = ["resolver", "preinit", "constructor", "threads", "handler", "fork", "vfork", "main"]
 ALLOCATORS = ["libjemalloc.so.2", "libtcmalloc_minimal.so.4", "libmimalloc.so.2"]
 HIDDEN_SECONDS = 3
@@ -49,8 +50,7 @@ def variables():
 def checks(tmp_path_factory):
     path = tmp_path_factory.mktemp("checks") / "libchecks.so"
     subprocess.run(["gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-Wl,-z,now", f"-I{ROOT}/src",
-                    PROGRAMS / "preloaded_checks.c", PRELOAD / "kernel.c", PRELOAD / "variables.c",
-                    "-o", path], check=True)
+                    *CHECKS, "-o", path], check=True)
     return path
 
 
@@ -97,6 +97,15 @@ def test_libc_may_be_loaded_first(link):
     assert_safe([link()], {"clock": {}, "redirect": {}}, ["main"], "libc.so.6:{}")
 
 
+def test_a_program_may_be_linked_with_musl(tmp_path, variables):
+    """It is named like a compiler, though musl gives a constructor no arguments to pass on."""
+    if not shutil.which("musl-gcc"):
+        pytest.skip("needs musl-gcc")
+    subprocess.run(["musl-gcc", "-D_GNU_SOURCE", "-DNO_RESOLVER", f"-I{ROOT}/src", *CHECKS,
+                    PROGRAMS / "preloaded.c", "-o", tmp_path / "cc"], check=True)
+    assert_safe([tmp_path / "cc"], variables, ["constructor", "threads", "fork", "vfork", "main"])
+
+
 def test_a_library_with_only_the_old_hash_table_is_searched(project):
     project.write({"next.c": "int execve() { return 42; }",
                    "main.c": "int execve(); int main() { return execve(0, 0, 0) != 42; }"})
@@ -108,7 +117,7 @@ def test_a_library_with_only_the_old_hash_table_is_searched(project):
 def test_the_clock_library_calls_nothing_through_the_loader():
     """Such a call would crash before the library has been relocated. It must use REAL."""
     needed = subprocess.check_output(["nm", "-Du", library("clock")], text=True).split()[1::2]
-    assert set(needed) <= {"_r_debug", "environ", "stdout"}
+    assert set(needed) <= {"_dl_debug_addr", "_r_debug", "environ", "stdout"}
 
 
 @pytest.mark.parametrize("name", ALLOCATORS)

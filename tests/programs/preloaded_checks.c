@@ -186,6 +186,9 @@ static void do_nothing(void)
 {
 }
 
+#ifdef NO_RESOLVER
+#define resolved do_nothing
+#else
 /* The loader calls this while it relocates this library, and it comes to preloaded ones later. */
 __attribute__((used)) static void (*resolve(void))(void)
 {
@@ -194,6 +197,7 @@ __attribute__((used)) static void (*resolve(void))(void)
 }
 
 __attribute__((ifunc("resolve"), visibility("hidden"))) void resolved(void);
+#endif
 
 /* This runs before the constructor of any preloaded library. */
 __attribute__((constructor)) static void start(void)

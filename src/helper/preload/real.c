@@ -7,6 +7,8 @@
 
 /* The address of a weak symbol reads as NULL until the loader has relocated this library. */
 #pragma weak _r_debug
+/* musl's loader gives its list under this name, in the same form. */
+extern const struct r_debug *musl_debug __asm__("_dl_debug_addr") __attribute__((weak));
 
 typedef ElfW(Dyn) DynamicEntry;
 typedef ElfW(Sym) Symbol;
@@ -113,6 +115,8 @@ static const struct link_map *first_loaded(void)
 {
     if (&_r_debug && _r_debug.r_map)
         return _r_debug.r_map;
+    if (&musl_debug)
+        return musl_debug->r_map;
     uintptr_t base = loader_base();
     const ElfW(Ehdr) *header = (const void *)base;
     for (int i = 0; header && i < header->e_phnum; i++) {

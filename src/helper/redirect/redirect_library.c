@@ -9,6 +9,7 @@
 
 #include <alloca.h>
 #include <fnmatch.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -16,6 +17,9 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
+
+/* Its address is NULL in a program that uses another libc. */
+#pragma weak gnu_get_libc_version
 
 static bool is_set(const char *name)
 {
@@ -185,13 +189,15 @@ static void hand_to_shim(int argc, char **argv)
     run_path(path, arguments, variables_of_process());
 }
 
-/* glibc hands the program's arguments to constructors. Unlike the stand-ins above, a constructor
- * runs after libc has started, and may call it directly. */
+/* glibc hands the program's arguments to constructors. musl does not, so its programs run as they
+ * are. Unlike the stand-ins above, a constructor runs after libc has started, and may call it
+ * directly. */
 __attribute__((constructor)) static void start(int argc, char **argv)
 {
     int saved = errno;
     read_additions(&kept_additions);
     has_kept_additions = true;
-    hand_to_shim(argc, argv);
+    if (gnu_get_libc_version)
+        hand_to_shim(argc, argv);
     errno = saved;
 }
