@@ -397,6 +397,7 @@ library_sources = files(
   'store/store.c',
   'study/document.c',
   'study/fields.c',
+  'study/installed_check.c',
   'study/load.c',
   'study/passwords.c',
   'study/variable_check.c',

@@ -132,7 +132,12 @@ static GHashTable *make_environment(const Project *project, GHashTable *env, con
 {
     g_autoptr(GHashTable) environment = environment_copy(project->environment),
                           known = environment_inherit();
-    set_folders(environment, own, baseline);
+    for (const char *const *name = build_folder_variables; *name; name++) {
+        g_hash_table_remove(environment, *name);
+        g_hash_table_remove(known, *name);
+    }
+    if (project->study->build)
+        set_folders(environment, own, baseline);
     for (const char *const *name = reserved_variables; *name; name++)
         if (g_hash_table_contains(environment, *name))
             table_set(known, *name, g_hash_table_lookup(environment, *name));
@@ -269,11 +274,15 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
     Inputs *given = arena_keep(arena, inputs_new(), (GDestroyNotify)inputs_free);
     Recipe *recipe = arena_make(arena, Recipe);
     *recipe = (Recipe){.project = project, .name = variant->name, .spec = spec, .given = given};
-    bool resolved = choose_toolchain(project, recipe, error) &&
-                    (recipe->source = get_source(project, spec->ref, error)) &&
-                    add_given(recipe, given, error);
+    bool builds = project->study->build, resolved = true;
+    if (builds)
+        resolved = choose_toolchain(project, recipe, error) &&
+                   (recipe->source = get_source(project, spec->ref, error)) &&
+                   add_given(recipe, given, error);
+    else
+        inputs_add(given, "its name", recipe->name);
     recipe->folder_name = resolved ? arena_take_text(arena, inputs_key(given)) : "failed";
-    resolved = resolved && add_text(recipe, given, error);
+    resolved = resolved && (!builds || add_text(recipe, given, error));
     recipe->key = arena_take_text(arena, inputs_key(given));
     recipe->folder = arena_printf(arena, "%s/%s", project->builds, recipe->folder_name);
     recipe->plain_folder = arena_printf(arena, "%s/%s", project->plain_builds, recipe->folder_name);
@@ -289,6 +298,12 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
                    (recipe->ldflags = split_flags(recipe, spec->ldflags, error))
                ? recipe
                : NULL;
+}
+
+char *recipe_start_folder(const Recipe *recipe)
+{
+    const Study *study = recipe->project->study;
+    return study->build ? recipe_path(recipe, BUILD_TREE) : g_strdup(study->folder);
 }
 
 Places recipe_places(const Recipe *recipe)
@@ -352,7 +367,7 @@ const char *recipe_project_path(const Recipe *recipe, const char *path)
     const char *own = path_inside(path, recipe->folder);
     if (own)
         return path_inside(own, BUILD_TREE) ? path_inside(own, BUILD_TREE) : own;
-    if (path_inside(path, project->work))
+    if (!recipe->source || path_inside(path, project->work))
         return NULL;
     EACH (const char, folder, recipe->source->linked)
         if (path_inside(path, folder) && g_str_has_suffix(path, ".o"))
@@ -398,7 +413,7 @@ char *recipe_describe(const Recipe *recipe, const RunSpec *run)
 char *recipe_source_digest(const Recipe *recipe)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    digest_text(digest, recipe->source->hash);
+    digest_text(digest, recipe->source ? recipe->source->hash : NULL);
     EACH (const char, patch, recipe->spec->patches)
         digest_file(digest, patch, NULL);
     return digest_key(digest);

@@ -25,6 +25,8 @@ typedef struct {
     const char *tags;        /* for git/stand_in.h; NULL where the source is not in git */
 } Project;
 
+/* In a study with no `build`, a recipe has no `source` and no `toolchain`, and its folder holds
+ * only the workloads' $DATA and logs. */
 typedef struct {
     const Project *project;
     const char *name; /* of the variant that it was made for */
@@ -52,6 +54,8 @@ const Recipe *recipe_make(Project *project, const Variant *variant, GError **err
 
 /* What the workloads of a variant start from: the build's variables, and then its `vars`. */
 GHashTable *recipe_run_environment(const Recipe *recipe, const RunSpec *spec, GError **error);
+/* Where they start: the private copy, or with no `build` the study's own folder. */
+char *recipe_start_folder(const Recipe *recipe);
 Places recipe_places(const Recipe *recipe);
 /* Adds what a step of the build was seen to use: files, and the tags if it asked git. */
 void recipe_add_seen(const Recipe *recipe, const Trace *trace, Inputs *seen);

@@ -21,6 +21,7 @@ Status command_compare(Options *options, GError **error)
         fail(error, "compare takes one revision or two, as in 'buildoff compare main'");
         return STATUS_USAGE;
     }
+    options->needs_build = "compare";
     options->revisions.refs = options->arguments;
     if (count == 1)
         split_at_dots(options->arena, AT(options->arguments, 0), &options->revisions);

@@ -8,6 +8,7 @@ static Status search(Options *options, const char *from, const char *to, bool is
                      GError **error)
 {
     Workplace workplace;
+    options->needs_build = is_history ? "history" : "bisect";
     options->arguments = arena_list(options->arena);
     Range *range = options_take_study(options, "", error) &&
                            deliver_check_document(options, error) &&

@@ -119,6 +119,10 @@ bool options_open_inquiry(Options *options, const char *command, Inquiry *inquir
                *baseline = g_steal_pointer(&options->question.baseline); /* it may be no variant */
     Workplace workplace;
     Params *params = arena_list(options->arena);
+    options->needs_build = !explains                ? command
+                           : options->function      ? "--function"
+                           : options->calls_to->len ? "--calls-to"
+                                                    : NULL;
     if (!read_params(options, params, error) || !workplace_read(options, &workplace, error))
         return false;
     Study *study = workplace.study;
@@ -135,7 +139,7 @@ bool options_open_inquiry(Options *options, const char *command, Inquiry *inquir
     Settings settings = advises ? study->settings : settings_default();
     settings.budget = advises ? PATCH_SECONDS : settings.budget;
     inquiry->plan.settings = options_settings(options, settings);
-    bool of_revision = explains && name && is_revision(&workplace, name);
+    bool of_revision = explains && name && study->build && is_revision(&workplace, name);
     if (!of_revision) {
         const Variant *variant = workplace_find_variant(study, workplace.plan.work, name, error);
         if (!variant || !workplace_find_variant(study, workplace.plan.work, baseline, error))

@@ -58,6 +58,7 @@ typedef struct {
     GHashTable *settings; /* the text given for each `measure:` key */
     Revisions revisions;
     bool fresh, dry_run;
+    const char *needs_build; /* the command or option that is of no use without `build`; or NULL */
 
     Strings *hosts, *only_hosts;
     Reach reach;

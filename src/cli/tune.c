@@ -8,6 +8,7 @@ Status command_tune(Options *options, GError **error)
 {
     Workplace workplace;
     double max_loss = 0;
+    options->needs_build = "tune";
     if (options->max_loss && !parse_percentage(options->max_loss, &max_loss, error)) {
         g_prefix_error(error, "--max-loss: ");
         return STATUS_USAGE;

@@ -57,6 +57,20 @@ const Variant *workplace_find_variant(Study *study, const char *work, const char
     return variant;
 }
 
+/* An installed program has the one layout that it came with. */
+static bool suit_installed(const Options *options, GError **error)
+{
+    const char *layouts = g_hash_table_lookup(options->settings, "layouts"),
+               *needy = options->needs_build                    ? options->needs_build
+                        : layouts && !g_str_equal(layouts, "1") ? "--layouts"
+                                                                : NULL;
+    table_set(options->settings, "layouts", "1");
+    return !needy || fail(error,
+                          "%s needs a study with 'build'; this one has none, and measures "
+                          "installed programs as they are",
+                          needy);
+}
+
 bool workplace_read(const Options *options, Workplace *workplace, GError **error)
 {
     const char *work = options_work_path(options), *path = options_study_path(options);
@@ -73,7 +87,7 @@ bool workplace_read(const Options *options, Workplace *workplace, GError **error
     g_autoptr(MetricList) tools = reader_metrics();
     Study *study =
         arena_keep(options->arena, study_load(path, tools, error), (GDestroyNotify)study_free);
-    if (!study)
+    if (!study || (!study->build && !suit_installed(options, error)))
         return false;
     /* Only some commands have a gate, and these take its limit from the options alone. */
     if ((options->groups & OPTIONS_GATE) && options_limit(options) < 0 &&

@@ -152,6 +152,17 @@ static bool build_obtain(Arena *arena, Build *build, const Recipe **donor, Launc
     return true;
 }
 
+/* A study with no `build` needs only a folder for $DATA. The programs that its workloads run are
+ * inputs of their series, as any other file is. */
+static bool use_installed(Arena *arena, Build *build, GError **error)
+{
+    if (!marked_folder_use(build->recipe->folder, error))
+        return false;
+    build->id = "installed";
+    build->proof = arena_keep(arena, proof_new(build->recipe), (GDestroyNotify)proof_free);
+    return true;
+}
+
 double builds_seconds_left(const BuildList *builds)
 {
     double seconds = 0, stages_done = 0, stages_left = 0;
@@ -170,11 +181,13 @@ void build_describe(Store *store, const ActiveVariant *variant)
     const Recipe *recipe = build->recipe;
     VariantResult *result = variant->result;
     Arena *kept = store->results->arena;
+    result->flags = arena_take_text(kept, recipe_describe(recipe, variant->context.spec));
+    if (!recipe->source)
+        return;
     result->compiler = arena_text(kept, recipe->toolchain->name);
     result->source = arena_take_text(kept, recipe_source_digest(recipe));
     result->commit = arena_text(kept, recipe->source->commit);
     result->dirty = recipe->source->dirty;
-    result->flags = arena_take_text(kept, recipe_describe(recipe, variant->context.spec));
     if (!build->proof)
         return;
     result->pgo_functions = build->finished.pgo.functions;
@@ -211,7 +224,8 @@ bool variant_build(Arena *arena, Store *store, Launcher *launcher, ActiveVariant
         return true;
     g_autoptr(GError) problem = NULL;
     if (!build->proof && !build->problem &&
-        !build_obtain(arena, build, donor, launcher, &problem)) {
+        !(build->recipe->source ? build_obtain(arena, build, donor, launcher, &problem)
+                                : use_installed(arena, build, &problem))) {
         build->problem = arena_text(arena, problem->message);
         build->failure = failure_in(problem);
     }

@@ -51,6 +51,7 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
                                ? arena_take_text(kept, place_of_study(study->path, plan->work))
                                : NULL;
     session->study_text = arena_text(kept, study->text);
+    session->installed = study->path && !study->build;
     if (plan->command)
         session->command = arena_take_list(kept, strings_copy(plan->command));
     session->machine = machine_describe(kept);
@@ -118,6 +119,7 @@ static ActiveVariant *add_variant(Experiment *experiment, const Variant *variant
         !run_context_for(arena, active->build->recipe, &variant->run, &active->context, &problem))
         return variant_fail(experiment->store, active, NULL, problem->message, error) ? active
                                                                                       : NULL;
+    active->context.folder = arena_take_text(arena, recipe_start_folder(active->build->recipe));
     active->context.number = ++active->build->users;
     return active;
 }
@@ -152,7 +154,7 @@ static void add_cells(Experiment *experiment)
 static bool prepare(Experiment *experiment, const VariantList *variants, GError **error)
 {
     Store *store = experiment->store;
-    if (experiment->project)
+    if (experiment->plan->study->build)
         progress(PROGRESS_STATUS, "reading the source");
     /* All recipes come first, so that edits made during the builds reach no variant. */
     EACH (const Variant, variant, variants)
@@ -356,7 +358,7 @@ bool experiment_judge(Experiment *experiment, GError **error)
                          .guards = plan->guards,
                          .max_loss = plan->study->tune.max_loss,
                          .patience = plan->patience,
-                         .times_one_alone = !plan->work};
+                         .times_one_alone = !plan->study->build};
     return count_instructions(experiment, &verdicts, error) &&
            experiment_measure(experiment, &(Task){.policy = verdicts_policy(&verdicts)}, error);
 }

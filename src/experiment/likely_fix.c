@@ -82,6 +82,15 @@ static Strings *programs_of(const Recipe *recipe)
     return programs;
 }
 
+static char *for_uninstalled_program(const char *wanted)
+{
+    g_autofree char *package = suggest_package(wanted);
+    return strchr(wanted, '/')
+               ? g_strdup_printf("check the path %s, or add a 'build' that makes it.", wanted)
+               : g_strdup_printf("%s is not on the PATH; install it, or check its spelling%s.",
+                                 wanted, package);
+}
+
 static char *for_missing_program(const Mishap *mishap)
 {
     /* A shell names the program that it lacks. Without a shell it is the first word. */
@@ -91,6 +100,8 @@ static char *for_missing_program(const Mishap *mishap)
                                   : regex_first("\\A\\s*[\"']?([^\\s\"']+)", mishap->command);
     if (!wanted)
         return NULL;
+    if (!mishap->recipe->source)
+        return for_uninstalled_program(wanted);
     g_autoptr(Strings) programs = programs_of(mishap->recipe), names = list_new();
     EACH (const char, program, programs)
         list_add(names, path_name(program));
@@ -113,7 +124,7 @@ static char *for_missing_file(const Mishap *mishap)
 {
     const Study *study = mishap->recipe->project->study;
     g_autofree char *missing = find_missing_study_file(study, mishap->command),
-                    *tree = recipe_path(mishap->recipe, BUILD_TREE);
+                    *tree = recipe_start_folder(mishap->recipe);
     g_autofree char *other = missing ? suggest_file(study->folder, missing) : NULL;
     if (missing)
         return g_strdup_printf("there is no $STUDY/%s%s", missing, *other ? other : ".");
@@ -171,7 +182,7 @@ static char *for_words(const Mishap *mishap)
     if (geteuid() == 0 && !mishap->workload->user &&
         regex_matches("(?i)(as|the|by) \"?root\\b|\"root\" execution", said))
         return g_strdup("it does not want to run as root; add 'user: nobody' to the workload.");
-    if (strstr(said, "error while loading shared libraries"))
+    if (mishap->recipe->source && strstr(said, "error while loading shared libraries"))
         return g_strdup("add 'ldflags: -Wl,-rpath,$PREFIX/lib' to the variants, or set "
                         "LD_LIBRARY_PATH in their 'env'.");
     if (regex_matches("(?i)(unknown|invalid|unrecognized|illegal) (option|argument)|usage:", said))
@@ -183,15 +194,16 @@ static char *find_fix(const Mishap *mishap)
 {
     static char *(*const finders[])(const Mishap *) = {for_missing_program, for_port,
                                                        for_missing_file, for_kind, for_words};
-    g_autofree char *left_out = left_out_hint(mishap->recipe, NULL, mishap->problem);
-    if (*left_out)
+    g_autofree char *left_out =
+        mishap->recipe->source ? left_out_hint(mishap->recipe, NULL, mishap->problem) : NULL;
+    if (left_out && *left_out)
         return g_steal_pointer(&left_out);
     for (size_t i = 0; i < G_N_ELEMENTS(finders); i++) {
         g_autofree char *fix = finders[i](mishap);
         if (fix)
             return g_strconcat("\nLikely fix: ", fix, NULL);
     }
-    g_autofree char *tree = recipe_path(mishap->recipe, BUILD_TREE), *shown = path_for_people(tree);
+    g_autofree char *tree = recipe_start_folder(mishap->recipe), *shown = path_for_people(tree);
     return g_strdup_printf("\nTry it by hand in %s, where it starts.", shown);
 }
 

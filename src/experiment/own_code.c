@@ -96,6 +96,41 @@ static void describe_code(const ActiveCellList *cells, const ActiveVariant *vari
     }
 }
 
+/* The name that the program at `path` was started by. Debian's redis-server, for one, is a link to
+ * redis-check-rdb. */
+static char *name_as_started(const Trace *trace, const char *path)
+{
+    g_autoptr(Strings) opened = table_sorted_keys(trace->opened);
+    EACH (const char, spelled, opened) {
+        g_autofree char *real = trace_resolve(spelled);
+        if (g_strcmp0(real, path) == 0 && !g_str_equal(spelled, path) &&
+            !path_inside(spelled, "/proc"))
+            return g_strdup(path_name(spelled));
+    }
+    return g_strdup(path_name(path));
+}
+
+/* With no build, a variant's programs are those that its server ran, or else its `run`. The shell
+ * that may have started them is left out. */
+static void describe_installed(const ActiveCellList *cells, const ActiveVariant *variant)
+{
+    g_autofree char *shell = trace_resolve("/bin/sh");
+    EACH (const ActiveCell, cell, cells) {
+        const Watch *watch = &cell_variant(cell, variant)->first->watch;
+        const Trace *trace = cell->cell.workload->server ? watch->server : watch->run;
+        g_autoptr(Strings) paths = table_sorted_keys(trace->code);
+        EACH (const char, path, paths) {
+            bool is_program = !strstr(path_name(path), ".so") && g_strcmp0(path, shell) != 0 &&
+                              !path_inside(path, variant->build->recipe->folder);
+            g_autoptr(Code) code =
+                is_program ? code_read(path, variant->build->recipe->folder_name) : NULL;
+            g_autofree char *name = code ? name_as_started(trace, path) : NULL;
+            if (code)
+                table_set(variant->result->binaries, name, code->hash);
+        }
+    }
+}
+
 /* Libraries from elsewhere, by their paths; and the build's scripts and data, by their content. */
 static void add_other_files(const Recipe *recipe, const FirstRun *first, GHashTable *files)
 {
@@ -202,7 +237,10 @@ bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant 
         result->lto = false;
         return variant_fail(store, variant, NULL, problem->message, error);
     }
-    describe_code(cells, variant);
+    if (proof->recipe->source)
+        describe_code(cells, variant);
+    else
+        describe_installed(cells, variant);
     note_untrained(store, variant);
     result->run_digest = arena_take_text(store->results->arena, digest_run(cells, variant));
     g_autoptr(Strings) sentences = objects_without_flags(proof->objects);

@@ -201,7 +201,7 @@ bool preflight(const Plan *plan, const Recipe *recipe, const RunSpec *spec, Stri
 {
     g_autoptr(GHashTable) environment = recipe_run_environment(recipe, spec, error);
     Checking checking = {plan->study, recipe, environment, doubts};
-    if (!environment || !check_compiler(&checking, error))
+    if (!environment || (recipe->toolchain && !check_compiler(&checking, error)))
         return false;
     EACH (const Workload, workload, plan->study->workloads) {
         if ((build_trains_on(recipe->spec, workload) || plan_measures(plan, workload)) &&

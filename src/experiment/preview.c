@@ -15,14 +15,14 @@ static void add_build(Arena *arena, Preview *preview, Project *project, const Va
         preflight(preview->plan, recipe, &variant->run, preview->doubts, &problem);
     g_auto(Finished) finished = {0};
     PlannedBuild *build = arena_make(arena, PlannedBuild);
-    *build =
-        (PlannedBuild){variant->name,
-                       recipe ? arena_text(arena, recipe->toolchain->name) : "",
-                       recipe ? arena_take_text(arena, recipe_describe(recipe, &variant->run)) : "",
-                       variant->build.pgo,
-                       variant->build.bolt,
-                       recipe && (cache_get(recipe, &finished, NULL) || cache_has_aside(recipe)),
-                       arena_text(arena, problem ? problem->message : NULL)};
+    *build = (PlannedBuild){
+        variant->name,
+        recipe && recipe->toolchain ? arena_text(arena, recipe->toolchain->name) : "",
+        recipe ? arena_take_text(arena, recipe_describe(recipe, &variant->run)) : "",
+        variant->build.pgo,
+        variant->build.bolt,
+        recipe && recipe->source && (cache_get(recipe, &finished, NULL) || cache_has_aside(recipe)),
+        arena_text(arena, problem ? problem->message : NULL)};
     preview->failures += problem != NULL;
     list_add(preview->builds, build);
 }

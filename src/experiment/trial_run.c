@@ -29,8 +29,9 @@ static void variant_spare(Store *store, ActiveVariant *variant, const ActiveVari
     variant->result->spared = true;
     const char *cause = failed->result->error;
     variant->result->error =
-        arena_printf(store->results->arena, "not built, since a workload fails on %s: %.*s",
-                     failed->name, (int)strcspn(cause, "\n"), cause);
+        arena_printf(store->results->arena, "not %s, since a workload fails on %s: %.*s",
+                     store->session->installed ? "run" : "built", failed->name,
+                     (int)strcspn(cause, "\n"), cause);
     store_put_variant(store, variant->result);
 }
 

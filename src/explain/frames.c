@@ -44,10 +44,27 @@ static void add_foreign_frame(Program *program, FunctionList *frames, Place plac
     list_add(frames, called ? called->function : reached);
 }
 
+/* The insides of the C library are left out, as they are for a build. */
+static bool is_installed_code(const Program *program, const Module *module)
+{
+    return program->installed && module->image && !g_str_has_prefix(module->name, "libc.so") &&
+           !g_str_has_prefix(module->name, "ld-");
+}
+
+/* All code that a stripped file has no symbol for bears the file's name, and makes one frame. */
+static void add_installed_frame(FunctionList *frames, const Function *function)
+{
+    if (!frames->len || AT(frames, frames->len - 1) != function)
+        list_add(frames, function);
+}
+
 static void drop_start_up(FunctionList *frames)
 {
-    guint count =
-        frames->len && g_str_equal(AT(frames, 0)->name, "_start") ? MIN(frames->len, 2) : 0;
+    /* A stripped program has no symbol for _start. */
+    bool starts =
+        frames->len && (g_str_equal(AT(frames, 0)->name, "_start") ||
+                        (frames->len > 1 && g_str_equal(AT(frames, 1)->name, "__libc_start_main")));
+    guint count = starts ? MIN(frames->len, 2) : 0;
     for (guint i = 0; count && i < frames->len; i++)
         if (g_str_equal(AT(frames, i)->name, "main")) {
             count = i;
@@ -65,11 +82,14 @@ FunctionList *frames_of(Program *program, const Stack *stack)
         Place place = FRAME(stack, i);
         const Module *module = program_module(program, place.object);
         const Scope *scope = module->own ? image_scope_at(module->image, place.address) : NULL;
+        bool installed = is_installed_code(program, module);
         if (scope)
             add_own_frame(frames, scope, called);
+        else if (installed)
+            add_installed_frame(frames, program_function_at(program, place));
         else if (in_own_code)
             add_foreign_frame(program, frames, place, called);
-        in_own_code = scope;
+        in_own_code = scope || installed;
         called = scope ? callee_at(module, place.address) : NULL;
     }
     drop_start_up(frames);

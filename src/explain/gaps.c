@@ -78,5 +78,11 @@ void note_gaps(Explanation *explanation)
                       : "");
     else
         note_sampling(explanation);
-    note_debug_info(explanation);
+    if (explanation->session->installed)
+        notes_add(explanation->arena, explanation->notes, "installed",
+                  "Installed programs are known only by their symbols. Inlined code counts for its "
+                  "caller, and code with no symbol for its file, as in [name]. The distribution's "
+                  "package of debug symbols names more of it.");
+    else
+        note_debug_info(explanation);
 }

@@ -43,6 +43,9 @@ typedef struct {
     Arena *arena;
     const Recipe *recipe;
     const char *objdump;
+    /* With no `build`, no module is own. Functions are then known only by their symbols, and no
+     * instructions are read. */
+    bool installed;
     bool has_debug_info;
     Strings *missing_debug_files;
     Strings *undescribed; /* functions for which only the other build has debug information */

@@ -7,11 +7,14 @@ static Program *program_new(const Recipe *recipe)
 {
     Arena *arena = arena_new();
     Program *program = arena_make(arena, Program);
-    g_autofree char *tree = recipe_path(recipe, BUILD_TREE);
-    const char *objdump = arena_take_text(arena, toolchain_program(recipe->toolchain, "objdump"));
+    g_autofree char *tree = recipe_start_folder(recipe);
+    const char *objdump =
+        recipe->toolchain ? arena_take_text(arena, toolchain_program(recipe->toolchain, "objdump"))
+                          : NULL;
     *program = (Program){
         .arena = arena,
         .recipe = recipe,
+        .installed = !recipe->source,
         .objdump = objdump ? objdump : "objdump",
         .missing_debug_files = arena_list(arena),
         .undescribed = arena_take_list(arena, strings_new()),
@@ -114,7 +117,7 @@ bool programs_read(Arena *arena, const Proof *const *proofs, Program **programs,
         programs[i] = arena_keep(arena, program_new(proofs[i]->recipe), program_free);
         loadings[i] = (Loading){programs[i],       proofs[i], arena_take_list(arena, strings_new()),
                                 arena_list(arena), NULL,      NULL};
-        if (!proofs[i]->files->len)
+        if (!proofs[i]->files->len && !programs[i]->installed)
             return fail(error,
                         "%s runs no code that its build compiled, so there is none to look into",
                         proofs[i]->recipe->name);

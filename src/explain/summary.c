@@ -27,10 +27,11 @@ static void add_verdict(Explanation *explanation)
                      measured->track.label, explanation->names[AFTER], words[measured->verdict],
                      explanation->names[BEFORE], measured->track.metric, change);
     else
-        notes_add(explanation->arena, explanation->notes, "no-verdict",
-                  "These builds have no stored verdict on %s. A profile is no substitute for one; "
-                  "'buildoff run' gives it.",
-                  explanation->profile->label);
+        notes_add(
+            explanation->arena, explanation->notes, "no-verdict",
+            "These variants have no stored verdict on %s. A profile is no substitute for one; "
+            "'buildoff run' gives it.",
+            explanation->profile->label);
 }
 
 static void add_total(Explanation *explanation)
@@ -221,7 +222,8 @@ static void add_differences(Explanation *explanation)
     }
     summarise_share_of_change(explanation);
     add_functions(explanation);
-    add_code(explanation);
+    if (!explanation->session->installed)
+        add_code(explanation);
 }
 
 void summarise(Explanation *explanation)

@@ -2,6 +2,8 @@
 
 const char *const reserved_variables[] = {
     "BUILD", "PREFIX", "BASELINE_BUILD", "BASELINE_PREFIX", "STUDY", "JOBS", "DATA", "PORT", NULL};
+const char *const build_folder_variables[] = {"BUILD", "PREFIX", "BASELINE_BUILD",
+                                              "BASELINE_PREFIX", NULL};
 
 void params_add(Arena *arena, Params *params, const char *name, const char *value)
 {

@@ -33,3 +33,5 @@ Params *params_from_json(Arena *arena, json_t *object);
 
 /* The variables that buildoff sets, which no parameter may be named after. NULL-ended. */
 extern const char *const reserved_variables[];
+/* Those of them that a study with no `build` does not have. */
+extern const char *const build_folder_variables[];

@@ -134,6 +134,11 @@ bool variant_was_measured(const VariantResult *stored, const VariantResult *now)
            g_strcmp0(stored->flags, now->flags) == 0;
 }
 
+bool note_applies(const Note *note, bool installed)
+{
+    return !installed || !g_str_equal(note->kind, "one-layout");
+}
+
 void notes_append(Arena *arena, NoteList *notes, const char *kind, const char *message)
 {
     Note *note = arena_make(arena, Note);

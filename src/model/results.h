@@ -37,6 +37,9 @@ typedef struct {
 } Note;
 DEFINE_LIST(NoteList, const Note)
 
+/* Whether a report gives the note. Nothing is said of the layouts of installed programs. */
+bool note_applies(const Note *note, bool installed);
+
 #define ONE_LAYOUT_MEANING                                                                         \
     "Where the linker happens to put code can be worth a few percent, so a difference that small " \
     "may be luck that another link would not repeat."
@@ -117,6 +120,7 @@ typedef struct {
     const char *study_place; /* see store/read.h; NULL in older files */
     const Strings *command;  /* see command_line.h; empty in older files */
     const char *origin;      /* the worker that it came from; NULL for this machine */
+    bool installed;          /* its study has no `build`, and so it ran installed programs */
     Machine machine;
     Settings settings;
     VariantResultList *variants;

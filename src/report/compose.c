@@ -68,7 +68,7 @@ static void compose_builds(Report *report)
     const Session *session = analysis->dataset->session;
     if (!session || !session->study_name)
         return;
-    report->closing = report_add(report, BLOCK_HEADING, "Builds");
+    report->closing = report_add(report, BLOCK_HEADING, session->installed ? "Variants" : "Builds");
     add_origins(report, analysis->variants);
     add_proofs(report);
     add_study_commands(report, session, report_workloads(report));

@@ -250,8 +250,9 @@ void append_gaps(const Report *report, GString *out)
         spared += variant->spared;
     }
     if (spared)
-        g_string_append_printf(out, ". A workload fails, so %d more variant%s not built", spared,
-                               spared == 1 ? " was" : "s were");
+        g_string_append_printf(out, ". A workload fails, so %d more variant%s not %s", spared,
+                               spared == 1 ? " was" : "s were",
+                               report->analysis->dataset->session->installed ? "run" : "built");
     else if (failures)
         g_string_append_printf(out, ". %d variant%s failed", failures, plural(failures));
     if (FIND(notes, kind, "missing-cases") || FIND(notes, kind, "failed-cases"))

@@ -85,15 +85,19 @@ static void add_method(Report *report, const MethodList *methods, const Method *
         g_string_append_printf(text,
                                "Lockstep: the variants take turns in slices of %s ms, each running",
                                describe_range(report, method, SLICE_MS));
-    bool measured = report->analysis->dataset->session;
+    const Session *measured = report->analysis->dataset->session;
+    bool has_layouts = !measured || !measured->installed;
     g_string_append_printf(text, "%s. %s %s%s", method->design,
                            describe_range(report, method, ROUNDS), measured ? "round" : "value",
                            plural(method->most[ROUNDS]));
-    g_string_append_printf(text, "%s on %s code layout%s",
-                           measured ? ", of one run of each variant," : "",
-                           describe_range(report, method, LAYOUTS), plural(method->most[LAYOUTS]));
+    if (measured)
+        g_string_append(text, ", of one run of each variant");
+    if (has_layouts)
+        g_string_append_printf(text, "%s on %s code layout%s", measured ? "," : "",
+                               describe_range(report, method, LAYOUTS),
+                               plural(method->most[LAYOUTS]));
     if (method->most[STARTS])
-        g_string_append_printf(text, " and %s server start%s",
+        g_string_append_printf(text, "%s %s server start%s", has_layouts ? " and" : ", on",
                                describe_range(report, method, STARTS),
                                plural(method->most[STARTS]));
     if (method->most[LAYOUTS] > 1 && method == AT(methods, 0))

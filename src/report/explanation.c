@@ -156,8 +156,9 @@ static void add_functions(Report *report, const Explanation *explanation)
                           .low = explanation->total_ratio.low * total[BEFORE],
                           .high = explanation->total_ratio.high * total[BEFORE]},
                  total[BEFORE], NULL);
-    report_add(report, BLOCK_TEXT, "%sInlined code counts for the function that it came from.",
-               explanation->alone ? "" : "* marks a clear change. ");
+    report_add(report, BLOCK_TEXT, "%sInlined code counts for %s.",
+               explanation->alone ? "" : "* marks a clear change. ",
+               explanation->session->installed ? "its caller" : "the function that it came from");
 }
 
 static void add_luck(Report *report, const Explanation *explanation)
@@ -231,7 +232,7 @@ static void add_method(Report *report, const Explanation *explanation)
             profile_has_one_layout(profile) ? "" : ", each on a new code layout",
             profile->selection.cell->workload->server ? ", restarting the server each time" : "",
             1000 * profile->sampling.tick_seconds, 100 * fmax(0, profile_cut_short(profile)));
-    if (!explanation->alone)
+    if (!explanation->alone && !explanation->session->installed)
         report_add(report, BLOCK_NOTE,
                    "The hot working set is the cache lines that hold 95%% of the cost seen in the "
                    "build's own code.");
@@ -254,7 +255,7 @@ Report *report_explanation(const Explanation *explanation)
     }
     add_functions(report, explanation);
     add_luck(report, explanation);
-    if (!explanation->alone)
+    if (!explanation->alone && !explanation->session->installed)
         add_code_changes(report, explanation);
     EACH (const LoadPoint, point, explanation->load_points)
         add_load_point(report, explanation, point);

@@ -71,7 +71,7 @@ void add_flame_graph(Report *report, const Explanation *explanation)
     }
     const char *colours = arena_printf(
         arena,
-        " in both builds together. Orange takes longer in %s than in %s, and blue less long; "
+        " in both variants together. Orange takes longer in %s than in %s, and blue less long; "
         "only the table tells that from noise",
         explanation->names[AFTER], explanation->names[BEFORE]);
     Plot *plot = arena_make(arena, Plot);

@@ -18,6 +18,16 @@ static void set_counts(json_t *object, const char *key, uint64_t before, uint64_
     set_pair(object, key, json_integer((json_int_t)before), json_integer((json_int_t)after));
 }
 
+/* The code of installed programs is not read, so its sizes are unknown. */
+static void set_sizes(const Explanation *explanation, json_t *object, const char *name,
+                      uint64_t before, uint64_t after)
+{
+    if (explanation->session->installed)
+        set_pair(object, name, json_null(), json_null());
+    else
+        set_counts(object, name, before, after);
+}
+
 static json_t *known_or_null(int number, int least)
 {
     return number >= least ? json_integer(number) : json_null();
@@ -33,9 +43,9 @@ static json_t *function_to_json(const Explanation *explanation, const FunctionCh
         change->shift.clear, "same_instructions", change->same_instructions);
     set_pair(object, "cost", json_number(change->shift.cost[BEFORE]),
              json_number(change->shift.cost[AFTER]));
-    set_counts(object, "bytes", before->bytes, after->bytes);
-    set_counts(object, "symbol_bytes", before->symbol_bytes, after->symbol_bytes);
-    set_counts(object, "cold_bytes", before->cold_bytes, after->cold_bytes);
+    set_sizes(explanation, object, "bytes", before->bytes, after->bytes);
+    set_sizes(explanation, object, "symbol_bytes", before->symbol_bytes, after->symbol_bytes);
+    set_sizes(explanation, object, "cold_bytes", before->cold_bytes, after->cold_bytes);
     set_pair(object, "alignment", known_or_null(facts_alignment(before), 0),
              known_or_null(facts_alignment(after), 0));
     if (explanation->profile->exact)
@@ -55,7 +65,7 @@ static void add_code(const Explanation *explanation, json_t *root)
     }
     EACH (const SectionChange, section, explanation->sections) {
         json_t *object = json_pack("{so}", "name", json_text(section->name));
-        set_counts(object, "bytes", section->bytes[BEFORE], section->bytes[AFTER]);
+        set_sizes(explanation, object, "bytes", section->bytes[BEFORE], section->bytes[AFTER]);
         json_append(sections, object);
     }
     EACH (const InliningChange, change, explanation->inlining)
@@ -64,8 +74,8 @@ static void add_code(const Explanation *explanation, json_t *root)
                               "callee", json_text(change->callee->function->name), "inlined",
                               change->now_inlined));
     const WorkingSet *sets = explanation->working_set;
-    set_counts(working_set, "bytes", sets[BEFORE].bytes, sets[AFTER].bytes);
-    set_counts(working_set, "pages", sets[BEFORE].pages, sets[AFTER].pages);
+    set_sizes(explanation, working_set, "bytes", sets[BEFORE].bytes, sets[AFTER].bytes);
+    set_sizes(explanation, working_set, "pages", sets[BEFORE].pages, sets[AFTER].pages);
     json_object_update_new(root,
                            json_pack("{so so so so}", "functions", functions, "sections", sections,
                                      "inlining", inlining, "working_set", working_set));

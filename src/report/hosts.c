@@ -241,7 +241,9 @@ Report *report_fleet(const Fleet *fleet)
     report_add_notes(report, notes);
     const Dataset *first = report->analysis ? report->analysis->dataset : NULL;
     if (first) {
-        report->closing = report_add(report, BLOCK_HEADING, "Builds, as on %s", first->host);
+        report->closing =
+            report_add(report, BLOCK_HEADING, "%s, as on %s",
+                       first->session->installed ? "Variants" : "Builds", first->host);
         add_origins(report, report->analysis->variants);
         add_study_commands(report, first->session, report_workloads(report));
     }

@@ -8,8 +8,10 @@ static json_t *add_builds(Report *report, const Preview *preview)
 {
     const Study *study = preview->plan->study;
     json_t *list = json_array();
-    report_add(report, BLOCK_HEADING, "Builds");
-    Block *table = report_start_table(report, "variant", "state", "compiler", "with", NULL);
+    report_add(report, BLOCK_HEADING, study->build ? "Builds" : "Variants");
+    Block *table = study->build
+                       ? report_start_table(report, "variant", "state", "compiler", "with", NULL)
+                       : report_start_table(report, "variant", "state", "with", NULL);
     EACH (const PlannedBuild, build, preview->builds) {
         g_autofree char *training = strings_join(build->pgo->len ? build->pgo : build->bolt, ", ");
         table_start_row(report, table);
@@ -17,8 +19,10 @@ static json_t *add_builds(Report *report, const Preview *preview)
         table_add(report, table, build->problem ? TONE_BAD : TONE_PLAIN, "%s",
                   build->problem  ? "would fail"
                   : build->cached ? "cached"
-                                  : "to build");
-        table_add(report, table, TONE_PLAIN, "%s", build->compiler);
+                  : study->build  ? "to build"
+                                  : "installed");
+        if (study->build)
+            table_add(report, table, TONE_PLAIN, "%s", build->compiler);
         table_add(report, table, TONE_PLAIN, "%s%s%s", build->flags,
                   *training ? ", profiled on " : "", training);
         json_append(list, json_pack("{so sb so so so}", "name", json_text(build->name), "cached",
@@ -30,7 +34,7 @@ static json_t *add_builds(Report *report, const Preview *preview)
             report_add(report, BLOCK_NOTE, "%s: %s", build->name, build->problem);
     EACH (const char, doubt, preview->doubts)
         report_add(report, BLOCK_NOTE, "%s", doubt);
-    const char *const steps[][2] = {{"source", study->source},
+    const char *const steps[][2] = {{"source", study->build ? study->source : NULL},
                                     {"configure", study->configure},
                                     {"build", study->build},
                                     {"check", study->check}};
@@ -73,11 +77,14 @@ Report *report_preview(Arena *arena, const Preview *preview)
         cached += build->cached && !build->problem;
     const char *failing =
         preview->failures ? arena_printf(arena, " %d would fail.", (int)preview->failures) : "";
+    const char *built =
+        preview->plan->study->build
+            ? arena_printf(arena, "%u of %u variant%s", count - cached - (guint)preview->failures,
+                           count, plural(count))
+            : "nothing";
     report_add(
-        report, BLOCK_ANSWER,
-        "A run would build %u of %u variant%s, and measure %u workload%s for %s.%s",
-        count - cached - (guint)preview->failures, count, plural(count), preview->workloads->len,
-        plural(preview->workloads->len),
+        report, BLOCK_ANSWER, "A run would build %s, and measure %u workload%s for %s.%s", built,
+        preview->workloads->len, plural(preview->workloads->len),
         settings->rounds == AUTOMATIC
             ? arena_printf(arena, "at most %s", format_duration(settings_budget(settings)).text)
             : arena_printf(arena, "%d round%s", settings->rounds, plural(settings->rounds)),

@@ -61,14 +61,16 @@ void add_origins(Report *report, const VariantResultList *variants)
     if (common->len)
         report_add(report, BLOCK_TEXT, "%s", g_strchomp(common->str));
     EACH (const VariantResult, variant, variants) {
-        if (!variant->compiler)
+        if (!variant->compiler && !variant->flags)
             continue;
         g_autoptr(Strings) parts = strings_new();
         if (sources->len > 1)
             strings_add(parts, describe_source(arena, variant));
         if (compilers->len > 1)
             strings_add(parts, variant->compiler);
-        strings_add(parts, variant->flags && *variant->flags ? variant->flags : OWN_FLAGS);
+        strings_add(parts, variant->flags && *variant->flags ? variant->flags
+                           : variant->compiler               ? OWN_FLAGS
+                                                             : "as installed");
         add_unset_vars(variant, all_vars, parts);
         if (variant->trained_on->len)
             strings_addf(parts, "profiled on %s",
@@ -120,8 +122,12 @@ void add_study_commands(Report *report, const Session *session, const Strings *n
     g_autoptr(GString) building = g_string_new(NULL), all = g_string_new(NULL);
     append_step(building, "configure", study.configure);
     append_step(building, "build", study.build);
-    if (building->len) {
+    if (building->len || session->installed)
         report_add(report, BLOCK_HEADING, "Commands");
+    if (session->installed)
+        report_add(report, BLOCK_TEXT,
+                   "Nothing is built. Commands start in the folder of the study file.");
+    if (building->len) {
         report_add(report, BLOCK_TEXT, "To build:");
         report_add(report, BLOCK_LISTING, "%s", building->str);
     }
@@ -156,10 +162,10 @@ void add_how_to_repeat(Report *report, const Session *session, const Strings *co
     report_add(report, BLOCK_HEADING, "To repeat this");
     if (study)
         report_add(report, BLOCK_TEXT,
-                   command->len ? "With the same source, and the study file %s:"
-                                : "The command was not stored. With the same source, this measures "
+                   command->len ? "With the same %s, and the study file %s:"
+                                : "The command was not stored. With the same %s, this measures "
                                   "all of the study file %s:",
-                   study);
+                   session->installed ? "programs installed" : "source", study);
     report_add(report, BLOCK_COMMAND, "%s",
                command->len ? arena_take_text(report->arena, command_line_text(command))
                             : "buildoff run");
@@ -207,7 +213,7 @@ json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *
 
 void add_inquiry_origins(Report *report, const Session *session, const Strings *names, json_t *data)
 {
-    report->closing = report_add(report, BLOCK_HEADING, "Builds");
+    report->closing = report_add(report, BLOCK_HEADING, session->installed ? "Variants" : "Builds");
     add_origins(report, session->variants);
     add_study_commands(report, session, names);
     g_autoptr(json_t) members = provenance_to_json(report->arena, session, session->command, names);

@@ -36,6 +36,8 @@ json_t *session_to_record(const Session *session)
         design_names[settings->design], "seed", (json_int_t)settings->seed, "variants",
         json_strings(names), "command", json_strings(session->command));
     json_set(record, "study_place", json_text(session->study_place));
+    if (session->installed)
+        json_set(record, "installed", json_true());
     return record;
 }
 
@@ -52,6 +54,7 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
     session->study_digest = text_or(arena, record, "study_digest", NULL);
     session->command = arena_take_list(arena, json_get_strings(record, "command"));
     session->origin = text_or(arena, record, "origin", NULL);
+    session->installed = json_get_bool(record, "installed");
     session->machine =
         (Machine){text_or(arena, machine, "host", ""), text_or(arena, machine, "cpu", ""),
                   text_or(arena, machine, "system", ""), json_get_int(machine, "cpus", 0)};

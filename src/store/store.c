@@ -107,6 +107,8 @@ void store_add_note(Store *store, const char *kind, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (!note_applies(&(Note){kind, message}, store->session->installed))
+        return;
     guint before = store->session->notes->len;
     notes_add(store->results->arena, store->session->notes, kind, "%s", message);
     if (store->session->notes->len > before)

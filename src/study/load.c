@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/password_files.h"
 #include "base/text.h"
+#include "study/installed_check.h"
 #include "study/passwords.h"
 #include "study/variable_check.h"
 #include "study/variant_keys.h"
@@ -180,7 +181,8 @@ static bool read_study(Reader *reader, Arena *scratch, const Node *root, GError 
         return node_fail(root, error,
                          "the study needs 'workloads', with at least one command to run");
     if (!variant_section || variant_section->kind == NODE_NOTHING)
-        variant_section = document_parse(scratch, root->file, default_variants, NULL);
+        variant_section = document_parse(scratch, root->file,
+                                         study->build ? default_variants : "{default: {}}", NULL);
     EntryList *variants = resolve_section(scratch, variant_section, "variant", error);
     EntryList *workloads =
         variants ? resolve_section(scratch, workload_section, "workload", error) : NULL;
@@ -208,9 +210,8 @@ static bool read_study(Reader *reader, Arena *scratch, const Node *root, GError 
                 MAX_COMBINATIONS);
         measures |= workload->measure != NO;
     }
-    if (!study->build)
-        return node_fail(root, error,
-                         "the study needs 'build', the command that builds the program");
+    if (!study->build && !check_no_build_keys(root, variants, error))
+        return false;
     if (!measures)
         return node_fail(workload_section, error,
                          "every workload has 'measure: false', so there is nothing to measure");

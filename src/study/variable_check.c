@@ -69,6 +69,8 @@ static bool check_workload(const Study *study, const Workload *workload, const N
                            GError **error)
 {
     g_autoptr(GHashTable) variables = stand_in_variables(true);
+    for (const char *const *name = build_folder_variables; !study->build && *name; name++)
+        g_hash_table_remove(variables, *name);
     EACH (const Variant, variant, study->variants) {
         add_variant_variables(variant, variables);
         table_set_all(variables, variant->run.vars);

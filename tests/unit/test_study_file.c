@@ -41,7 +41,7 @@ static void test_a_mistake_is_named_with_its_place(void)
         {"    run:", "  \u00a0\u00a0run:", "7:3", "no-break space"},
         {"run: ", "run:\u00a0", "7:9", "no-break space"},
         {"build:", "```yaml\nbuild:", "1:1", "Markdown fence"},
-        {"build: \"true\"\n", "", "1:1", "needs 'build'"},
+        {"build: \"true\"", "configure: x", "1:1", "'configure' needs 'build'"},
     };
     EACH_ROW (row, rows) {
         file("buildoff.yaml", replaced(good, row->old, row->new));
@@ -74,10 +74,42 @@ static void test_bad_usage_is_explained(void)
     }
 }
 
+static void test_what_needs_a_build_is_refused_without_one(void)
+{
+    static const struct {
+        const char *keys, *line, *cause;
+    } rows[] = {
+        {"source: .", "run", "'source' needs 'build'"},
+        {"check: make test", "run", "'check' needs 'build'"},
+        {"cc: gcc", "run", "'cc' needs 'build'"},
+        {"tune: {add: -O3}", "run", "'tune' needs 'build'"},
+        {"measure: {layouts: 4}", "run", "'layouts' needs 'build'"},
+        {"variants: {a: {flags: -O3}}", "run", "'flags' needs 'build'"},
+        {"variants: {a: {like: b}, b: {pgo: true}}", "run", "'pgo' needs 'build'"},
+        {"variants: {a: {ref: HEAD}}", "run", "'ref' needs 'build'"},
+        {"  x: {run: $PREFIX/bin/prog}", "run", "PREFIX"},
+        {"", "run --layouts 4", "--layouts needs a study with 'build'"},
+        {"", "compare HEAD", "compare needs a study with 'build'"},
+        {"", "bisect HEAD~ HEAD", "bisect needs a study with 'build'"},
+        {"", "history HEAD~..HEAD", "history needs a study with 'build'"},
+        {"", "tune", "tune needs a study with 'build'"},
+        {"", "advise", "advise needs a study with 'build'"},
+        {"", "export default --to out", "export needs a study with 'build'"},
+        {"", "explain --function main", "--function needs a study with 'build'"},
+        {"", "explain --calls-to free", "--calls-to needs a study with 'build'"},
+    };
+    EACH_ROW (row, rows) {
+        file("buildoff.yaml", concat("workloads:\n  w: {run: date}\n", row->keys));
+        assert_contains(refusal(row->line), row->cause);
+        g_assert_false(path_exists(".buildoff"));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(test_a_mistake_is_named_with_its_place);
     ADD_TEST(test_bad_usage_is_explained);
+    ADD_TEST(test_what_needs_a_build_is_refused_without_one);
     return run_tests_in_temporary_folder();
 }
