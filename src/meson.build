@@ -26,6 +26,7 @@ helper_sources = files(
   'helper/tracer/compile_watch.c',
   'helper/tracer/compilers.c',
   'helper/tracer/tracer.c',
+  'procfs/ports.c',
   'procfs/procfs.c',
 )
 preload_sources = files(
@@ -267,7 +268,6 @@ library_sources = files(
   'measure/outcome.c',
   'measure/pace.c',
   'measure/pages.c',
-  'measure/ports.c',
   'measure/reading.c',
   'measure/runner.c',
   'measure/server.c',
@@ -297,6 +297,7 @@ library_sources = files(
   'process/tree.c',
   'process/tree_clock.c',
   'process/tree_usage.c',
+  'procfs/ports.c',
   'procfs/procfs.c',
   'profiler/callgrind.c',
   'profiler/connections.c',

@@ -1,8 +1,8 @@
 #include "explain/recorder.h"
 
 #include "base/files.h"
-#include "measure/ports.h"
 #include "process/tree.h"
+#include "procfs/ports.h"
 
 #include <signal.h>
 

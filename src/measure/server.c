@@ -3,9 +3,9 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "measure/ports.h"
 #include "process/interrupt.h"
 #include "process/tool.h"
+#include "procfs/ports.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -4,10 +4,10 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "base/words.h"
-#include "measure/ports.h"
 #include "process/interrupt.h"
 #include "process/tool.h"
 #include "process/tree.h"
+#include "procfs/ports.h"
 #include "toolchain/toolchain.h"
 
 #include <fcntl.h>

@@ -1,10 +1,12 @@
-#include "measure/ports.h"
-
-#include "base/files.h"
+#include "procfs/ports.h"
 
 #include <netinet/in.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* Five digits, so that all environments are equally long; and below the ports that the kernel
  * gives to clients. */
@@ -13,24 +15,28 @@ enum { STATE_UNCONNECTED = 0x07, STATE_LISTENING = 0x0a };
 
 bool port_is_free(int port)
 {
-    g_auto(Descriptor) fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     struct sockaddr_in address = {.sin_family = AF_INET,
                                   .sin_port = htons((uint16_t)port),
                                   .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    return fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0;
+    if (fd < 0)
+        return false;
+    bool bound = bind(fd, (struct sockaddr *)&address, sizeof address) == 0;
+    close(fd);
+    return bound;
 }
 
 int port_choose(void)
 {
     /* The step leaves room for servers that also use $((PORT + 1)). */
     enum { STEP = 7 };
-    static int offset = -1;
-    if (offset < 0)
-        offset = g_random_int_range(0, PORTS);
+    static bool seeded;
+    static unsigned offset;
+    seeded = seeded || getrandom(&offset, sizeof offset, 0) > 0;
     for (int tries = 0; tries < PORTS; tries++) {
         offset = (offset + STEP) % PORTS;
-        if (port_is_free(FIRST_PORT + offset))
-            return FIRST_PORT + offset;
+        if (port_is_free(FIRST_PORT + (int)offset))
+            return FIRST_PORT + (int)offset;
     }
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Loopback ports. */
+/* Loopback ports, for buildoff and its helper. */
 #pragma once
 
 #include <stdbool.h>
