@@ -1,5 +1,6 @@
 # Made by scripts/list-sources.
 helper_sources = files(
+  'helper/launcher/batch.c',
   'helper/launcher/children.c',
   'helper/launcher/counters.c',
   'helper/launcher/job.c',
@@ -7,6 +8,7 @@ helper_sources = files(
   'helper/launcher/lockstep.c',
   'helper/launcher/own_clock.c',
   'helper/launcher/placement.c',
+  'helper/launcher/service.c',
   'helper/launcher/tree.c',
   'helper/main.c',
   'helper/shim/cache_bars.c',

@@ -55,7 +55,7 @@ static bool end_recording(void *data, GError **error)
     Recorder *recorder = data;
     g_autoptr(Server) perf = g_steal_pointer(&recorder->perf);
     wait_poller_stop(recorder->poller);
-    return usage_end(&recorder->watch, error) && server_stop(perf, &(bool){false}, error);
+    return usage_end(&recorder->watch, error) && server_stop(perf, error);
 }
 
 /* The next layout will replace the files that ran. */

@@ -2,14 +2,48 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* ---- The launcher: `buildoff-helper launch`, with a stream socket as standard input. ---- */
 
 typedef enum {
     REQUEST_RUN, /* `jobs` JobRequests follow; as many JobResults come back when all have ended */
-    REQUEST_SIGNAL, /* send `signal` to the running jobs, or to the daemons that they left */
+    /* The jobs are a service's `start`, and then its `ready` and `stop` commands if it has them.
+     * ServiceStates come back, each as an int32_t. The JobResults follow the first that is not up.
+     * A launcher serves only once. */
+    REQUEST_SERVE,
+    REQUEST_STOP, /* ends that service in its own way */
 } RequestKind;
+
+enum { MAX_SERVICES = 16 }; /* of a workload, with its server */
+
+typedef enum {
+    SERVICE_READY,
+    SERVICE_READY_BUT_BUSY, /* its port is open, but it did not come to rest in `rest_ns` */
+    SERVICE_STOPPED,        /* as it should */
+    SERVICE_ENDED,          /* before it was asked to, or by a crash */
+    SERVICE_LATE,           /* it was not ready in `start_ns`, and was killed */
+    SERVICE_KILLED,         /* it did not stop in `stop_ns` */
+    SERVICE_PORT_TAKEN,     /* it was not started */
+} ServiceState;
+
+static inline bool service_is_up(ServiceState state)
+{
+    return state <= SERVICE_READY_BUT_BUSY;
+}
+
+/* With neither a port nor a command to tell by, a service is ready at once. */
+typedef struct {
+    int32_t port;
+    int32_t has_ready_command, has_stop_command;
+    int32_t stop_signal; /* also for a `stop` command that fails */
+    int32_t ends_by_itself;
+    int64_t start_ns, stop_ns;
+    /* Once its port is open, it is left alone for the first, and then has at most the second to
+     * come to rest. */
+    int64_t pause_ns, rest_ns;
+} ServiceRules;
 
 typedef enum {
     STRAYS_KILL, /* processes that outlive their job are reported and killed */
@@ -19,14 +53,21 @@ typedef enum {
 
 typedef struct {
     int32_t kind;
-    int32_t signal;
     int32_t jobs;
     int32_t strays;
     int32_t lockstep;     /* one group of jobs runs at a time, for its `slice_ns` */
     int32_t pause_slices; /* after each slice, nothing runs for this many times as long */
     int32_t counters;     /* read hardware counters where the kernel has them */
     int64_t timeout_ns;   /* 0 for none */
+    ServiceRules service;
 } Request;
+
+/* The services that take their turns with a group of jobs. */
+typedef struct {
+    int32_t ancestors[MAX_SERVICES]; /* their launchers, up to the first 0 */
+    uint32_t end_by_themselves;      /* a bit for each of those */
+    int64_t end_ns;                  /* how long to wait for such ones; 0 if there are none */
+} GroupServices;
 
 enum { JOB_STDIN, JOB_STDOUT, JOB_STDERR, JOB_TRACE, JOB_FD_COUNT };
 enum { CPU_MASK_WORDS = 16 };
@@ -46,10 +87,9 @@ typedef struct {
     uint64_t cpus[CPU_MASK_WORDS]; /* all zero to run anywhere */
     /* The rest is for lockstep, and the same for the jobs of a group, which are neighbours. */
     int32_t group;
-    int32_t server;           /* the process that its server descends from, or 0 */
     int32_t shares_placement; /* see placement.h */
     int32_t clock;            /* the id of its ClockPage, or negative */
-    int64_t server_end_ns;    /* how long to wait for a server that ends by itself; else 0 */
+    GroupServices services;
     int64_t slice_ns;
     int64_t expected_ns; /* groups advance by equal shares of this */
 } JobRequest;

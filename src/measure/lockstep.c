@@ -53,8 +53,9 @@ static void add_launches(Batch *batch, Part *part, const SlicedRun *run, Slicing
                  .slice = slicing.seconds * run->stretch,
                  .shares_placement = !slicing.on_one_cpu && !run->places_itself,
                  .expected = run->expected,
-                 .server = server ? server_ancestor(server) : 0,
-                 .server_end = server ? server_seconds_to_end(server) : 0,
+                 .services = {{server ? server_ancestor(server) : 0},
+                              1,
+                              server ? (int64_t)(server_seconds_to_end(server) * 1e9) : 0},
                  .clock = part->clock};
     part->launches = &batch->launches[batch->count];
     part->readings = g_new(Reading, runner->copies);
@@ -66,7 +67,7 @@ static void add_launches(Batch *batch, Part *part, const SlicedRun *run, Slicing
     batch->timeout = fmax(batch->timeout, runner->timeout);
     batch->prints_little &= runner->prints_little;
     if (server)
-        part->server_clock = tree_clock_start(turn.server);
+        part->server_clock = tree_clock_start(server_ancestor(server));
 }
 
 /* A generator's count and rate give away how long it took itself to be running. */

@@ -191,7 +191,8 @@ static void check_server(Setup *setup, bool watched, Tally *tally, GError **prob
     const ServerSpec *spec = setup->workload->server;
     g_autoptr(GError) own = NULL;
     bool ran = !*problem, by_itself = spec->stop == STOP_BY_ITSELF;
-    if (((by_itself && ran) || server_check(setup->server, &own)) && !(by_itself && !ran)) {
+    if (((by_itself && ran) || server_check(setup->server, PHASE_IN_RUN, &own)) &&
+        !(by_itself && !ran)) {
         JobResult result;
         /* A client that was cut off may have left the server busy. */
         if ((spec->for_each_run || watched || !ran) && setup_stop_server(setup, &result, &own) &&

@@ -12,17 +12,20 @@ typedef struct {
     Command *start, *ready, *stop; /* the server takes these */
     int port;
     double start_seconds, stop_seconds;
+    double pause_seconds, rest_seconds; /* see ServiceRules */
     const char *log;
-    Trace *trace; /* may be NULL; filled when the server has ended */
+    /* Of `start`, and of the other two commands. They may be NULL, and are filled at its end. */
+    Trace *trace, *side_trace;
 } ServerPlan;
 
 /* Returns once the server is ready. */
 Server *server_start(ServerPlan plan, GError **error);
-/* Fails, quoting its log, if the server has ended. */
-bool server_check(Server *server, GError **error);
-/* Stops it in its own way, and with SIGKILL after the time limit, which sets `killed`. Fails if
+/* Fails, quoting its log, if it has ended when it should not. */
+bool server_check(Server *server, Phase phase, GError **error);
+/* Stops it in its own way, and with SIGKILL after the time limit. Fails if
  * it crashed, or did not end by itself where it should. */
-bool server_stop(Server *server, bool *killed, GError **error);
+bool server_stop(Server *server, GError **error);
+ServiceState server_state(const Server *server);
 /* Valid after server_stop. */
 const JobResult *server_result(const Server *server);
 /* A process that all of the server's descend from. */

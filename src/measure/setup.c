@@ -268,8 +268,8 @@ bool setup_start_server(Setup *setup, Trace *trace, GError **error)
 bool setup_stop_server(Setup *setup, JobResult *result, GError **error)
 {
     g_autoptr(Server) server = g_steal_pointer(&setup->server);
-    bool killed = false, stopped = !server || server_stop(server, &killed, error);
-    setup->server_was_killed |= killed;
+    bool stopped = !server || server_stop(server, error);
+    setup->server_was_killed |= server && server_state(server) == SERVICE_KILLED;
     if (server && result)
         *result = *server_result(server);
     return stopped;

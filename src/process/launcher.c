@@ -22,9 +22,10 @@ struct Launcher {
     pid_t pid;
     int socket;
     Batch *batch;
+    bool asked_to_stop;
     GArray *sources;       /* struct pollfd */
     CaptureList *captures; /* for each source from FIRST_PIPE on */
-    int trace_fd;
+    GArray *trace_fds;     /* for each launch that is watched */
 };
 
 #define SOURCE(launcher, index) g_array_index((launcher)->sources, struct pollfd, index)
@@ -60,7 +61,7 @@ Launcher *launcher_new(GError **error)
     Launcher *launcher = g_new(Launcher, 1);
     *launcher = (Launcher){.pid = pid,
                            .socket = ends[0],
-                           .trace_fd = -1,
+                           .trace_fds = g_array_new(false, false, sizeof(int)),
                            .sources = g_array_new(false, false, sizeof(struct pollfd)),
                            .captures = list_new()};
     add_source(launcher, launcher->socket, NULL);
@@ -74,7 +75,9 @@ static void end_batch(Launcher *launcher)
         descriptor_close(&SOURCE(launcher, i).fd);
     g_array_set_size(launcher->sources, FIRST_PIPE);
     list_truncate(launcher->captures, FIRST_PIPE);
-    descriptor_close(&launcher->trace_fd);
+    for (guint i = 0; i < launcher->trace_fds->len; i++)
+        descriptor_close(&g_array_index(launcher->trace_fds, int, i));
+    g_array_set_size(launcher->trace_fds, 0);
     launcher->batch = NULL;
 }
 
@@ -86,6 +89,7 @@ void launcher_free(Launcher *launcher)
     waitpid(launcher->pid, NULL, 0);
     end_batch(launcher);
     g_array_unref(launcher->sources);
+    g_array_unref(launcher->trace_fds);
     list_free(launcher->captures);
     g_free(launcher);
 }
@@ -121,10 +125,9 @@ static bool send_request(Launcher *launcher, const Launch *launch, const int *fd
         .uid = command->uid,
         .gid = command->gid,
         .group = launch->turn.group,
-        .server = launch->turn.server,
+        .services = launch->turn.services,
         .shares_placement = launch->turn.shares_placement,
         .clock = launch->turn.clock ? launch->turn.clock->id : -1,
-        .server_end_ns = (int64_t)(launch->turn.server_end * 1e9),
         .slice_ns = (int64_t)(launch->turn.slice * 1e9),
         .expected_ns = (int64_t)(launch->turn.expected * 1e9),
     };
@@ -156,26 +159,20 @@ static bool send_launch(Launcher *launcher, const Launch *launch, GError **error
     bool apart = launch->out && launch->err != launch->out;
     g_auto(Descriptor) out = launch->out ? open_output(launcher, launch->out) : -1;
     g_auto(Descriptor) err = apart ? open_output(launcher, launch->err) : -1;
+    int trace = launch->trace ? memfd_create("trace", MFD_CLOEXEC) : -1;
     if (launch->trace)
-        launcher->trace_fd = memfd_create("trace", MFD_CLOEXEC);
-    if ((launch->out && out < 0) || (apart && err < 0) || (launch->trace && launcher->trace_fd < 0))
+        g_array_append_val(launcher->trace_fds, trace);
+    if ((launch->out && out < 0) || (apart && err < 0) || (launch->trace && trace < 0))
         return fail_errno(error, "cannot make a pipe");
     int first = launch->out ? out : launch->log;
-    const int fds[JOB_FD_COUNT] = {in, first, apart ? err : first, launcher->trace_fd};
+    const int fds[JOB_FD_COUNT] = {in, first, apart ? err : first, trace};
     return send_request(launcher, launch, fds) || fail_errno(error, "the launcher has gone");
 }
 
-bool launcher_start(Launcher *launcher, Batch *batch, GError **error)
+static bool send_batch(Launcher *launcher, Request request, Batch *batch, GError **error)
 {
     if (!interrupt_check(error))
         return false;
-    Request request = {.kind = REQUEST_RUN,
-                       .jobs = batch->count,
-                       .strays = batch->strays,
-                       .lockstep = batch->lockstep,
-                       .pause_slices = batch->pause_slices,
-                       .counters = batch->counters,
-                       .timeout_ns = (int64_t)(batch->timeout * 1e9)};
     if (send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL) < 0)
         return fail_errno(error, "the launcher has gone");
     launcher->batch = batch;
@@ -216,16 +213,16 @@ static bool was_killed(const Launch *launch)
 static bool collect(Launcher *launcher, GError **error)
 {
     const Batch *batch = launcher->batch;
-    for (int i = 0; i < batch->count; i++) {
+    for (int i = 0, traces = 0; i < batch->count; i++) {
         Launch *launch = &batch->launches[i];
         if (recv(launcher->socket, &launch->result, sizeof launch->result, MSG_WAITALL) !=
             sizeof launch->result)
             return fail(error, "the launcher has gone");
         if (launch->trace) {
-            trace_read(launch->trace, launcher->trace_fd);
+            trace_read(launch->trace, g_array_index(launcher->trace_fds, int, traces++));
             launch->trace->refused |= launch->result.trace_refused != 0;
         }
-        kills += was_killed(launch);
+        kills += !launcher->asked_to_stop && was_killed(launch);
     }
     for (guint i = FIRST_PIPE; i < launcher->sources->len; i++) {
         /* No more than a pipe holds, since a daemon that was left running may still be writing. */
@@ -238,10 +235,12 @@ static bool collect(Launcher *launcher, GError **error)
     return interrupt_check(error);
 }
 
-bool launcher_wait(Launcher *launcher, double seconds, bool *done, GError **error)
+/* Reads the jobs' output until the launcher has something to say, which sets `speaks`, or for
+ * `seconds` if that is not negative. */
+static bool listen_for(Launcher *launcher, double seconds, bool *speaks, GError **error)
 {
     Stopwatch watch = stopwatch_start();
-    while (launcher->batch) {
+    for (;;) {
         double left = fmax(0, seconds - stopwatch_seconds(&watch));
         int ready = poll(&SOURCE(launcher, 0), launcher->sources->len,
                          seconds < 0 ? -1 : (int)ceil(left * 1000));
@@ -252,30 +251,53 @@ bool launcher_wait(Launcher *launcher, double seconds, bool *done, GError **erro
         for (guint i = FIRST_PIPE; ready > 0 && i < launcher->sources->len; i++)
             if (SOURCE(launcher, i).revents)
                 read_pipe(launcher, i);
-        if (ready > 0 && SOURCE(launcher, SOURCE_SOCKET).revents && !collect(launcher, error))
-            return false;
-        if (seconds >= 0 && left == 0)
-            break;
+        *speaks = ready > 0 && SOURCE(launcher, SOURCE_SOCKET).revents;
+        if (*speaks || (seconds >= 0 && left == 0))
+            return true;
     }
-    *done = !launcher->batch;
-    return true;
 }
 
 bool launcher_run(Launcher *launcher, Batch *batch, GError **error)
 {
-    bool done = false;
-    if (!launcher_start(launcher, batch, error))
+    Request request = {.kind = REQUEST_RUN,
+                       .jobs = batch->count,
+                       .strays = batch->strays,
+                       .lockstep = batch->lockstep,
+                       .pause_slices = batch->pause_slices,
+                       .counters = batch->counters,
+                       .timeout_ns = (int64_t)(batch->timeout * 1e9)};
+    if (!send_batch(launcher, request, batch, error))
         return false;
     /* Each write that wakes buildoff costs the writer time, which shows in a very short run. */
     if (batch->prints_little)
         poll(&SOURCE(launcher, 0), FIRST_PIPE, UNREAD_MILLISECONDS);
-    return launcher_wait(launcher, -1, &done, error);
+    return listen_for(launcher, -1, &(bool){false}, error) && collect(launcher, error);
 }
 
-void launcher_signal(Launcher *launcher, int signal)
+bool launcher_serve(Launcher *launcher, Batch *batch, const ServiceRules *rules, GError **error)
 {
-    Request request = {.kind = REQUEST_SIGNAL, .signal = signal};
-    send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL);
+    Request request = {.kind = REQUEST_SERVE, .jobs = batch->count, .service = *rules};
+    return send_batch(launcher, request, batch, error);
+}
+
+bool launcher_follow(Launcher *launcher, double seconds, ServiceState *state, GError **error)
+{
+    bool speaks = false;
+    if (launcher->batch && !listen_for(launcher, seconds, &speaks, error))
+        return false;
+    if (!speaks)
+        return true;
+    int32_t told = 0;
+    if (recv(launcher->socket, &told, sizeof told, MSG_WAITALL) != sizeof told)
+        return fail(error, "the launcher has gone");
+    *state = (ServiceState)told;
+    return service_is_up(*state) || collect(launcher, error);
+}
+
+void launcher_ask_to_stop(Launcher *launcher)
+{
+    launcher->asked_to_stop = true;
+    send(launcher->socket, &(Request){.kind = REQUEST_STOP}, sizeof(Request), MSG_NOSIGNAL);
 }
 
 static char *start_failure(const Launch *launch)

@@ -14,10 +14,9 @@ typedef struct Launcher Launcher;
 typedef struct {
     int group;
     double slice, expected; /* seconds at a time, and in all */
-    int server;             /* the process that its server descends from, or 0 */
-    double server_end;      /* how long to wait for a server that ends by itself; else 0 */
-    bool shares_placement;  /* its threads wake where those of the group before it ran */
-    const RunClock *clock;  /* or NULL */
+    GroupServices services;
+    bool shares_placement; /* its threads wake where those of the group before it ran */
+    const RunClock *clock; /* or NULL */
 } Turn;
 
 /* One run of a command. Everything in it is borrowed. */
@@ -25,7 +24,7 @@ typedef struct {
     Command *command;
     Capture *out, *err; /* the same one takes both streams; NULL sends both to `log` */
     int log;
-    Trace *trace; /* non-NULL to watch the run; only the first launch of a batch may ask */
+    Trace *trace; /* non-NULL to watch the run; of a run's launches, only the first may ask */
     Turn turn;
     JobResult result;
 } Launch;
@@ -46,13 +45,14 @@ Launcher *launcher_new(GError **error);
 void launcher_free(Launcher *launcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_free)
 
-/* `batch` must last until it is done or the launcher is freed. After any error here the launcher
- * is good only for freeing. */
-bool launcher_start(Launcher *launcher, Batch *batch, GError **error);
-/* Waits up to `seconds`, or without end if that is negative. */
-bool launcher_wait(Launcher *launcher, double seconds, bool *done, GError **error);
+/* After any error in these, the launcher is good only for freeing. */
 bool launcher_run(Launcher *launcher, Batch *batch, GError **error);
-void launcher_signal(Launcher *launcher, int signal);
+/* Starts a service, as REQUEST_SERVE describes. `batch` must last until the launcher is freed. */
+bool launcher_serve(Launcher *launcher, Batch *batch, const ServiceRules *rules, GError **error);
+/* Waits for a change in the service's `state`: up to `seconds`, or without end if that is negative.
+ * Once it is no longer up, the batch has its results. */
+bool launcher_follow(Launcher *launcher, double seconds, ServiceState *state, GError **error);
+void launcher_ask_to_stop(Launcher *launcher);
 int launcher_pid(const Launcher *launcher);
 
 /* How the launch went wrong, with no process named; FAILURE_NONE if it did not. */

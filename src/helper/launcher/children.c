@@ -53,11 +53,6 @@ void children_signal_once(int signal)
     }
 }
 
-void children_forget_signals(void)
-{
-    signalled_count = 0;
-}
-
 void children_kill_all(void)
 {
     /* Each generation that dies hands its children to the launcher. */

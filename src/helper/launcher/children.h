@@ -7,6 +7,5 @@
 bool children_exist(void);
 /* Passes over those that have had a signal, unless this is SIGKILL. */
 void children_signal_once(int signal);
-void children_forget_signals(void);
 /* Kills and reaps every descendant, stopped ones and daemons too. */
 void children_kill_all(void);

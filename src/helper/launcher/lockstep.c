@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define IDLE_LOOK_NS INT64_C(1000000)
-#define SERVER_END_LOOK_NS INT64_C(200000)
+#define SERVICE_END_LOOK_NS INT64_C(200000)
 /* So that the slices do not fall in step with the kernel's tick, or with the program. */
 #define JITTER 0.25
 
@@ -46,7 +46,12 @@ static bool is_foreign(void *data, pid_t child)
 
 static Descent descent_of(Group *group)
 {
-    return (Descent){{group->request->server, getpid()}, is_foreign, group};
+    Descent descent = {.is_foreign = is_foreign, .data = group};
+    int count = 0;
+    for (; count < MAX_SERVICES && group->request->services.ancestors[count]; count++)
+        descent.ancestors[count] = group->request->services.ancestors[count];
+    descent.ancestors[count] = getpid();
+    return descent;
 }
 
 static int64_t time_used(const Group *group)
@@ -94,9 +99,14 @@ static void continue_group(Group *group, JobControl control)
     group->started = true;
 }
 
-static bool server_has_ended(Group *group)
+/* Of those that end by themselves. */
+static bool services_have_ended(const Group *group)
 {
-    Descent descent = descent_of(group);
+    const GroupServices *services = &group->request->services;
+    Descent descent = {0};
+    for (int i = 0, count = 0; i < MAX_SERVICES; i++)
+        if (services->end_by_themselves >> i & 1)
+            descent.ancestors[count++] = services->ancestors[i];
     Tree left = {0};
     tree_find(&left, &descent);
     bool ended = !left.count;
@@ -111,9 +121,9 @@ static bool is_done(Group *group)
             return false;
     if (!group->jobs_ended_at)
         group->jobs_ended_at = time_used(group);
-    return group->done = group->done || !group->request->server_end_ns ||
-                         group->jobs[0].result.wait_status || server_has_ended(group) ||
-                         time_used(group) - group->jobs_ended_at > group->request->server_end_ns;
+    return group->done = group->done || !group->request->services.end_ns ||
+                         group->jobs[0].result.wait_status || services_have_ended(group) ||
+                         time_used(group) - group->jobs_ended_at > group->request->services.end_ns;
 }
 
 static void run_until(Group *group, int64_t deadline, JobControl control)
@@ -121,8 +131,8 @@ static void run_until(Group *group, int64_t deadline, JobControl control)
     Descent descent = descent_of(group);
     for (int64_t now; !is_done(group) && (now = now_ns()) < deadline;) {
         int64_t wake = own_clock_ring(&group->clock, &descent, deadline);
-        if (group->jobs_ended_at && now + SERVER_END_LOOK_NS < wake)
-            wake = now + SERVER_END_LOOK_NS;
+        if (group->jobs_ended_at && now + SERVICE_END_LOOK_NS < wake)
+            wake = now + SERVICE_END_LOOK_NS;
         control.wait(control.data, wake);
     }
 }
@@ -207,7 +217,7 @@ static void finish_group(Group *group)
     for (int i = 0; i < group->count; i++) {
         JobResult *result = &group->jobs[i].result;
         result->ended_ns =
-            group->request->server_end_ns ? group->used_ns : result->started_ns + result->wall_ns;
+            group->request->services.end_ns ? group->used_ns : result->started_ns + result->wall_ns;
         result->idle_ns = group->idle_ns;
         result->hidden_ns = group->clock.hidden_ns;
         result->threads = (int32_t)group->most_threads;
@@ -232,7 +242,7 @@ void lockstep_run(const Request *request, Job *jobs, JobControl control)
     pin_self(jobs[0].request.cpus);
     make_groups(request, jobs);
     for (int i = 0; i < group_count; i++)
-        if (groups[i].request->server)
+        if (groups[i].request->services.ancestors[0])
             stop_group(&groups[i], 0);
     /* First slices grow with the position, so that at any moment all groups have had about the
      * same share on average, and a drift in speed favours none. */

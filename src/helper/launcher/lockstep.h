@@ -1,5 +1,5 @@
 /* Runs a batch of jobs a slice at a time. Jobs of one group share their slices, with each other
- * and with their server. */
+ * and with their services. */
 #pragma once
 
 #include "helper/launcher/job.h"
@@ -14,7 +14,7 @@ typedef struct {
     void (*time_out)(void *data, Job *job);
 } JobControl;
 
-/* Returns when all of `jobs` have ended, and every server runs again. */
+/* Returns when all of `jobs` have ended, and every service runs again. */
 void lockstep_run(const Request *request, Job *jobs, JobControl control);
 /* Continues all that is stopped, for a launcher that must end in mid-batch. */
 void lockstep_abandon(void);

@@ -73,7 +73,7 @@ static bool add_children(Search *search, pid_t process, pid_t thread, const Desc
 {
     char *children = read_about_thread(process, thread, "children"), *next = children;
     for (pid_t child; next && (child = (pid_t)strtol(next, &next, 10)) > 0;)
-        if (!descent || !descent->is_foreign(descent->data, child))
+        if (!descent || !descent->is_foreign || !descent->is_foreign(descent->data, child))
             add_process(search, child);
     free(children);
     return next;
@@ -82,9 +82,9 @@ static bool add_children(Search *search, pid_t process, pid_t thread, const Desc
 /* A thread's children are read after its state, so those of a stopped one are complete. */
 static void search_members(Search *search, const Descent *descent)
 {
-    for (size_t i = 0; i < COUNT_OF(descent->ancestors); i++) {
+    for (size_t i = 0; i < COUNT_OF(descent->ancestors) && descent->ancestors[i]; i++) {
         pid_t ancestor = descent->ancestors[i];
-        search->settled.failed |= ancestor && !add_children(search, ancestor, ancestor, descent);
+        search->settled.failed |= !add_children(search, ancestor, ancestor, descent);
     }
     for (size_t i = 0; i < search->found.count; i++)
         add_children(search, search->found.members[i].process, search->found.members[i].thread,
@@ -99,7 +99,7 @@ void tree_find(Tree *tree, const Descent *descent)
     *tree = search.found;
 }
 
-static bool has_state(const Tree *tree, const char *states)
+bool tree_has_state(const Tree *tree, const char *states)
 {
     for (size_t i = 0; i < tree->count; i++)
         if (strchr(states, tree->members[i].state))
@@ -125,7 +125,7 @@ Settled tree_settle(Tree *tree, const Descent *descent)
         search.found = (Tree){0};
         search_members(&search, descent);
         /* One that ended during the search has handed its children to a place already passed. */
-        moving = has_state(&search.found, "RS") || search.found.count != tree->count ||
+        moving = tree_has_state(&search.found, "RS") || search.found.count != tree->count ||
                  found_before != search.settled.last_found_ns;
         tree_clear(tree);
         *tree = search.found;
@@ -151,7 +151,7 @@ bool tree_is_idle(const Tree *tree, const Descent *descent)
     for (int look = 1; idle && look < IDLE_LOOKS; look++) {
         Tree now = {0};
         tree_find(&now, descent);
-        idle = !has_state(&now, "R");
+        idle = !tree_has_state(&now, "R");
         tree_clear(&now);
     }
     return idle;

@@ -1,6 +1,8 @@
-/* The processes that take their turns together: one variant's run, and its server. They are found
+/* The processes that take their turns together: one variant's run, and its services. They are found
  * by descent, so those that leave their process group or session belong too. */
 #pragma once
+
+#include "helper/protocol.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -24,8 +26,8 @@ typedef struct {
 /* Where to look for members: below each of `ancestors`, except for the children that `is_foreign`
  * gives to another tree. */
 typedef struct {
-    pid_t ancestors[2]; /* 0 for none */
-    bool (*is_foreign)(void *data, pid_t child);
+    pid_t ancestors[MAX_SERVICES + 1];           /* up to the first 0 */
+    bool (*is_foreign)(void *data, pid_t child); /* may be NULL */
     void *data;
 } Descent;
 
@@ -47,6 +49,8 @@ void tree_find(Tree *tree, const Descent *descent);
 /* Whether no member, newcomers included, wants a CPU right now. */
 bool tree_is_idle(const Tree *tree, const Descent *descent);
 bool tree_has(const Tree *tree, pid_t process);
+/* Whether some member's state is one of the letters `states`. */
+bool tree_has_state(const Tree *tree, const char *states);
 void tree_clear(Tree *tree);
 
 /* A file of its folder in /proc, or NULL. */
