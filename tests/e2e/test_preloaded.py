@@ -156,10 +156,20 @@ def test_a_program_with_its_own_asan_options_runs_in_a_build_and_in_slices(proje
     assert {s["status"] for s in project.records("sample")} == {"ok"}
 
 
-def test_redis_benchmark_starts_on_the_runs_clock(variables):
-    """Debian links it with jemalloc, which reads the clock while it starts."""
-    if not shutil.which("redis-benchmark"):
-        pytest.skip("needs redis-benchmark")
-    assert "redis-benchmark" in subprocess.check_output(
-        ["redis-benchmark", "--version"], text=True,
-        env={**ENVIRONMENT, "LD_PRELOAD": str(library("clock")), **variables["clock"]})
+def test_redis_benchmark_is_sliced_with_redis(project):
+    """Debian links both with jemalloc, which reads the clock while it starts. A busy machine can
+    make slicing look wrong, so it is enough that the sliced probe gives its results."""
+    # This is the server under another name. Unlike redis-server, its package starts no daemon.
+    server = shutil.which("redis-check-rdb")
+    if not (server and shutil.which("redis-benchmark")):
+        pytest.skip("needs redis-check-rdb and redis-benchmark")
+    project.script_study(
+        {"setup": f"ln -s {server} $DATA/redis",
+         "server": {"start": "$DATA/redis --bind 127.0.0.1 --port $PORT --save '' --dir $DATA"},
+         "run": "redis-benchmark -h 127.0.0.1 -p $PORT -n 240000 -P 16 -c 5 -t get",
+         "metric": "redis-benchmark"}, measure=MAY_SLICE)
+    project.run("--rounds", 1)
+    assert any(r["design"] == "lockstep" for r in project.records("round"))
+    for sample in project.records("sample"):
+        assert sample["status"] == "ok", sample["problem"]
+        assert sum(count for count in sample["latency_histogram"] if count > 0) == 240000
