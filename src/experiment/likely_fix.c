@@ -20,7 +20,8 @@ typedef struct {
     const char *problem; /* it quotes what the command printed */
 } Mishap;
 
-char *suggest_file(const char *folder, const char *relative)
+/* "; did you mean 'x'?" for a file in `folder` that is missing; or "". */
+static char *suggest_file(const char *folder, const char *relative)
 {
     g_autofree char *path = path_join(folder, relative), *parent = g_path_get_dirname(path);
     g_autoptr(Strings) names = folder_list(parent);
@@ -28,7 +29,8 @@ char *suggest_file(const char *folder, const char *relative)
     return closest ? g_strdup_printf("; did you mean '%s'?", closest) : g_strdup("");
 }
 
-char *suggest_package(const char *program)
+/* "; Debian has it in the package x" for a load generator; or "". */
+static char *suggest_package(const char *program)
 {
     static const char *const packages[][2] = {{"ab", "apache2-utils"},
                                               {"pgbench", "postgresql"},
@@ -46,7 +48,9 @@ char *suggest_package(const char *program)
     return g_strdup("");
 }
 
-char *find_missing_study_file(const Study *study, const char *command)
+/* Of the files in $STUDY that `command` names and does not redirect output to, the first that is
+ * missing; or NULL. The name is relative to $STUDY. */
+static char *find_missing_study_file(const Study *study, const char *command)
 {
     g_autoptr(GRegex) regex =
         regex_compile("(>\\s*\"?)?\\$\\{?STUDY\\}?\"?/([^" WORD_END "]+)", NULL);
@@ -98,8 +102,13 @@ static char *for_missing_program(const Mishap *mishap)
                               : mishap->failure.status
                                   ? regex_first("(\\S+): (?:command )?not found$", mishap->problem)
                                   : regex_first("\\A\\s*[\"']?([^\\s\"']+)", mishap->command);
-    if (!wanted)
+    /* for_missing_file knows the study's folder. */
+    const Study *study = mishap->recipe->project->study;
+    g_autofree char *of_study = wanted ? find_missing_study_file(study, mishap->command) : NULL;
+    if (!wanted || (of_study && g_str_equal(path_name(of_study), path_name(wanted))))
         return NULL;
+    if (g_str_equal(wanted, "source"))
+        return g_strdup("commands are run by sh, which calls that '.'.");
     if (!mishap->recipe->source)
         return for_uninstalled_program(wanted);
     g_autoptr(Strings) programs = programs_of(mishap->recipe), names = list_new();
@@ -125,6 +134,8 @@ static char *for_missing_file(const Mishap *mishap)
     const Study *study = mishap->recipe->project->study;
     g_autofree char *missing = find_missing_study_file(study, mishap->command),
                     *tree = recipe_start_folder(mishap->recipe);
+    if (!missing && mishap->workload->input)
+        missing = find_missing_study_file(study, mishap->workload->input);
     g_autofree char *other = missing ? suggest_file(study->folder, missing) : NULL;
     if (missing)
         return g_strdup_printf("there is no $STUDY/%s%s", missing, *other ? other : ".");
@@ -207,7 +218,7 @@ static char *find_fix(const Mishap *mishap)
     return g_strdup_printf("\nTry it by hand in %s, where it starts.", shown);
 }
 
-void quote_command(const char *command, GError **error)
+static void quote_command(const char *command, GError **error)
 {
     g_autofree char *quoted = quote_output("\nThe command is:", command, strlen(command));
     if (error)

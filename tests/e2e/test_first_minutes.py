@@ -91,7 +91,12 @@ def test_init_never_installs_into_the_system(project, line):
 def test_one_mistake_in_every_variant_is_told_once(project):
     project.with_c_program().buildoff("init", "--run", "missing")
     out = project.buildoff("run", "--variant", "O3", status=3).out
-    assert out.count("could not start") == 1 and "O3 failed in the same way as default" in out
+    assert out.count("could not start") == 1 and "1 more variant was not built" in out
+
+
+def test_variants_that_fail_alike_are_told_once(project):
+    project.with_c_program().study({"a": {}, "b": {}}, {"run": "./prog", "pin": {"run": "1000"}})
+    assert "b failed in the same way as a" in project.buildoff("run", status=3).out
 
 
 def workload_of(project):

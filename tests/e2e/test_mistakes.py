@@ -25,6 +25,11 @@ def builds(project):
     ({"run": "./prog && cat inptu.txt"}, "there is no inptu.txt; did you mean 'input.txt'?"),
     ({"run": "./prog && cat buildoff.yaml"}, "write $STUDY/buildoff.yaml"),
     ({"run": "./prog && cat $STUDY/inptu.txt"}, "there is no $STUDY/inptu.txt; did you mean"),
+    ({"run": "no-such-tool ./prog"}, "no-such-tool is not on the PATH"),
+    ({"run": "./prog", "prepare": "no-such-tool && true"}, "no-such-tool is not on the PATH"),
+    ({"run": "./prog", "setup": "source bench.sh"}, "run by sh, which calls that '.'"),
+    ({"run": "$STUDY/bnech.sh ./prog"}, "did you mean 'bench.sh'?"),
+    ({"run": "./prog", "input": "$STUDY/inptu.txt"}, "did you mean 'input.txt'?"),
     ({"run": "./prog", "metric": "wrk"}, "| cost 100\nThe command is:\n| ./prog\nLikely fix: make"),
     ({"run": "./prog", "setup": "echo no; false"}, "The command is:\n| echo no; false\nTry it"),
     ({"run": "./prog", "server": {"start": "sleep 9", "timeout": "0.1s"}}, "give the server $PORT"),
@@ -37,17 +42,13 @@ def test_a_workload_that_cannot_run_stops_the_study_after_one_build(project, wor
 
 
 @pytest.mark.parametrize("workload, told", [
-    ({"run": "no-such-tool ./prog"}, "could not start no-such-tool, which is not on the PATH"),
-    ({"run": "./prog", "prepare": "no-such-tool; true"}, "no-such-tool"),
-    ({"run": "$STUDY/bnech.sh ./prog"}, "did you mean 'bench.sh'?"),
-    ({"run": "./prog", "input": "$STUDY/inptu.txt"}, "did you mean 'input.txt'?"),
     ({"run": "./prog", "pin": {"run": "1000"}}, "CPU 1000"),
     pytest.param({"run": "./prog", "user": "nobdy"}, "there is no user 'nobdy'",
                  marks=pytest.mark.skipif(os.geteuid() != 0, reason="only root changes user")),
 ])
 def test_what_is_missing_shows_before_any_build(project, workload, told):
     result = study(project, workload).run(status=3)
-    assert builds(project) == 0 and result.err.count(told) == 1 + ("no-such-tool" == told)
+    assert builds(project) == 0 and result.err.count(told) == 1
     assert told in project.run("--dry-run", status=3).json["variants"][0]["error"]
 
 
