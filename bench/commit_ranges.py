@@ -1,4 +1,9 @@
-"""The benchmark that bisect.py runs."""
+"""usage: commit_ranges.py [steps|flat|history]... [--tries N]
+
+64 commits of Lua with a 3% step, a 10% step and a stretch that does not build. `steps` gives
+buildoff and then `git bisect run` with hyperfine the same time for them. `flat` has no step.
+`history` goes over the range, and then over one commit more.
+"""
 import argparse
 import json
 import random
@@ -137,9 +142,9 @@ def history(folder: Path, seed: int) -> None:
         repository.commit(COMMITS + 1)
 
 
-def main(usage: str) -> None:
+def main() -> None:
     parts = {"steps": steps, "flat": flat, "history": history}
-    parser = argparse.ArgumentParser(usage=usage)
+    parser = argparse.ArgumentParser(usage=__doc__.replace("%", "%%").removeprefix("usage: "))
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--tries", type=int)
     options = parser.parse_args()
@@ -148,3 +153,7 @@ def main(usage: str) -> None:
         for seed in range(1, 1 + (options.tries or (5 if name == "steps" else 1))):
             with scratch() as folder:
                 parts[name](folder / "repository", seed)
+
+
+if __name__ == "__main__":
+    main()
