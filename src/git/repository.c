@@ -40,7 +40,7 @@ bool git_is_checkout(const char *folder)
     g_autofree char *entry = path_join(folder, ".git"), *head = path_join(entry, "HEAD");
     g_autofree char *repository =
         is_file(entry)
-            ? tool_line(command_new("git", "rev-parse", "--resolve-git-dir", entry, NULL))
+            ? tool_line(git_command(folder, "rev-parse", "--resolve-git-dir", ".git", NULL))
             : NULL;
     return repository || path_exists(head);
 }
