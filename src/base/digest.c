@@ -68,6 +68,13 @@ char *digest_key(GChecksum *digest)
     return g_strndup(g_checksum_get_string(digest), KEY_LENGTH);
 }
 
+void digest_file_time(GChecksum *digest, const struct stat *status)
+{
+    /* One double cannot hold a time to the nanosecond. */
+    digest_number(digest, (double)status->st_mtim.tv_sec);
+    digest_number(digest, (double)status->st_mtim.tv_nsec);
+}
+
 char *fingerprint_of(const char *path)
 {
     g_autoptr(GChecksum) digest = digest_new();
@@ -78,8 +85,7 @@ char *fingerprint_of(const char *path)
     } else if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
         digest_number(digest, (double)status.st_size);
         if (status.st_size > LARGEST_FINGERPRINTED_FILE || !digest_file(digest, path, NULL))
-            digest_number(digest,
-                          (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9);
+            digest_file_time(digest, &status);
     }
     return digest_key(digest);
 }

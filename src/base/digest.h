@@ -3,6 +3,8 @@
 
 #include "base/base.h"
 
+#include <sys/stat.h>
+
 GChecksum *digest_new(void);
 /* Texts are kept apart from each other, and NULL differs from "". */
 void digest_text(GChecksum *digest, const char *text);
@@ -11,6 +13,8 @@ void digest_strings(GChecksum *digest, const Strings *strings);
 void digest_table(GChecksum *digest, GHashTable *table);
 /* Leaves out each occurrence of `ignored`. */
 void digest_without(GChecksum *digest, const void *bytes, size_t size, const char *ignored);
+/* Adds the time when the file was last modified. */
+void digest_file_time(GChecksum *digest, const struct stat *status);
 bool digest_file(GChecksum *digest, const char *path, GError **error);
 
 enum { KEY_LENGTH = 12 };

@@ -78,8 +78,7 @@ static void digest_program(GChecksum *digest, const char *path)
     digest_text(digest, path);
     if (path && stat(path, &status) == 0) {
         digest_number(digest, (double)status.st_size);
-        digest_number(digest, (double)status.st_mtim.tv_sec);
-        digest_number(digest, (double)status.st_mtim.tv_nsec);
+        digest_file_time(digest, &status);
     }
 }
 
