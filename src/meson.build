@@ -91,6 +91,7 @@ library_sources = files(
   'analysis/findings.c',
   'analysis/gate.c',
   'analysis/hosts.c',
+  'analysis/luck.c',
   'analysis/notes_on_builds.c',
   'analysis/notes_on_runs.c',
   'analysis/notes_on_verdicts.c',

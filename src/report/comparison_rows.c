@@ -1,5 +1,6 @@
 #include "report/comparison_rows.h"
 
+#include "analysis/luck.h"
 #include "report/phrases.h"
 
 #include <math.h>
@@ -88,37 +89,24 @@ void add_comparison_items(Report *report, Block *table, Columns columns, const F
 
 static void add_one_luck(Report *report, const FindingList *findings, bool of_starts)
 {
-    double variance = 0, noise = 0, repeats = 0, least_p = 1, tests = 0, hints = 0;
-    bool starts = false;
-    EACH (const Finding, finding, findings) {
-        EACH (const Comparison, comparison, finding->comparisons) {
-            Spread luck = of_starts ? comparison->luck.start : comparison->luck.layout;
-            if (!luck.repeats)
-                continue;
-            variance += pow(luck.between_sd, 2) * luck.repeats;
-            noise += pow(luck.within_sd, 2) * luck.repeats;
-            repeats += luck.repeats;
-            least_p = fmin(least_p, luck.p);
-            starts |= !of_starts && comparison->paired.starts;
-            tests++;
-            hints += luck.p < SIGNIFICANCE;
-        }
-    }
+    PooledLuck luck = luck_pool(findings, of_starts);
+    if (!luck.comparisons)
+        return;
     /* Two standard deviations hold 19 draws of 20. */
     const char *name = of_starts ? "Start" : "Layout",
                *deed = of_starts ? "restarting the same servers" : "linking the same code anew";
-    double reach = 200 * sqrt(variance / repeats), blur = 200 * sqrt(noise / repeats);
-    if (tests > 0 && least_p * tests < SIGNIFICANCE)
+    double reach = 200 * luck.between_sd, blur = 200 * luck.within_sd;
+    if (luck.is_clear)
         report_add(report, BLOCK_TEXT,
                    "%s luck: %s shifts a change by anything from -%.1f%% to +%.1f%%. The changes "
                    "here are averages over many %s.",
                    name, deed, reach, reach, of_starts ? "starts" : "links");
-    else if (tests > 0)
+    else
         report_add(report, BLOCK_TEXT,
                    "%s luck: %s %s. Noise alone shifts a single %s by -%.1f%% to +%.1f%%, which "
                    "the intervals allow for.",
-                   name, deed, hints > 0 ? "may have an effect" : "shows no effect",
-                   starts ? "server start" : "round", blur, blur);
+                   name, deed, luck.is_hinted ? "may have an effect" : "shows no effect",
+                   luck.has_starts ? "server start" : "round", blur, blur);
 }
 
 void add_luck(Report *report, const FindingList *findings)
