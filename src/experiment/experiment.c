@@ -12,9 +12,9 @@
 #include "experiment/machine.h"
 #include "experiment/measuring.h"
 #include "experiment/own_code.h"
+#include "experiment/qualifying.h"
 #include "experiment/resuming.h"
 #include "experiment/training.h"
-#include "experiment/trial_run.h"
 #include "experiment/warmup.h"
 #include "schedule/verdicts.h"
 
@@ -161,9 +161,9 @@ static bool prepare(Experiment *experiment, const VariantList *variants, GError 
         if (!add_variant(experiment, variant, AT(store->session->variants, variant_index), error))
             return false;
     add_cells(experiment);
-    Lineup lineup = {experiment->plan, warmup_of(experiment), experiment->builds,
-                     experiment->variants, experiment->cells};
-    if (!trial_run(&lineup, error))
+    Qualifying qualifying = {experiment->plan, warmup_of(experiment), experiment->builds,
+                             experiment->variants, experiment->cells};
+    if (!variants_qualify(&qualifying, error))
         return false;
     EACH (ActiveVariant, variant, experiment->variants) {
         if (experiment->project && !own_code_conclude(store, experiment->cells, variant, error))

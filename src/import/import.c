@@ -6,7 +6,7 @@
 #include "import/mail.h"
 #include "import/readers.h"
 
-enum { MAX_INPUT_BYTES = 128 << 20, RECOGNITION_BYTES = 256 << 10, TRIAL_BYTES = 2 << 20 };
+enum { MAX_INPUT_BYTES = 128 << 20, RECOGNITION_BYTES = 256 << 10, GUESSING_BYTES = 2 << 20 };
 
 /* Takes away the "> " that mail and pull requests put before quoted lines. */
 static void unquote(char *text)
@@ -44,13 +44,13 @@ static bool holds_clear_tables(Input model)
 {
     g_autoptr(Dataset) dataset = dataset_new();
     g_autofree char *text = model.text = g_strdup(model.text);
-    Input *trial = add_input(dataset, arena_list(dataset->arena), model);
-    if (!read_tables(trial, NULL))
+    Input *tried = add_input(dataset, arena_list(dataset->arena), model);
+    if (!read_tables(tried, NULL))
         return false;
     guint usual = 0;
-    EACH (const Set, set, trial->sets)
+    EACH (const Set, set, tried->sets)
         usual += is_usual_variant_name(set->key.variant ? set->key.variant : set->key.subject);
-    return trial->sets->len > 1 && 2 * usual >= trial->sets->len;
+    return tried->sets->len > 1 && 2 * usual >= tried->sets->len;
 }
 
 static bool read_input(Dataset *dataset, InputList *inputs, Input model, GError **error)
@@ -110,9 +110,9 @@ static bool finish(Dataset *dataset, const InputList *inputs, GError **error)
 /* Most files that are past a limit show it at their start, which is quick to read. */
 static bool try_start(Input model, GError **error)
 {
-    if (strnlen(model.text, 4 * TRIAL_BYTES) < 4 * TRIAL_BYTES)
+    if (strnlen(model.text, 4 * GUESSING_BYTES) < 4 * GUESSING_BYTES)
         return true;
-    g_autofree char *start = g_strndup(model.text, TRIAL_BYTES);
+    g_autofree char *start = g_strndup(model.text, GUESSING_BYTES);
     g_autoptr(Dataset) dataset = dataset_new();
     InputList *inputs = arena_list(dataset->arena);
     model.text = start;

@@ -1,4 +1,4 @@
-#include "experiment/trial_run.h"
+#include "experiment/qualifying.h"
 
 #include "base/files.h"
 #include "base/progress.h"
@@ -96,30 +96,30 @@ static bool try_training(Store *store, Launcher *launcher, const ActiveCellList 
 }
 
 /* By the variants that have warmed up so far. */
-static bool settle_cells(const Lineup *lineup, GError **error)
+static bool settle_cells(const Qualifying *qualifying, GError **error)
 {
-    const Question *question = lineup->plan->question;
-    EACH (ActiveCell, cell, lineup->cells) {
+    const Question *question = qualifying->plan->question;
+    EACH (ActiveCell, cell, qualifying->cells) {
         EACH (const CellVariant, entry, cell->variants)
             if (!entry_index || g_strcmp0(entry->variant->name, question->baseline) == 0)
                 cell->reference = entry;
-        if (!judging_settle(lineup->warmup.store, question, cell, error))
+        if (!judging_settle(qualifying->warmup.store, question, cell, error))
             return false;
     }
     return true;
 }
 
-static bool check_variants(const Lineup *lineup, GError **error)
+static bool check_variants(const Qualifying *qualifying, GError **error)
 {
     g_autoptr(Strings) doubts = strings_new();
-    EACH (ActiveVariant, variant, lineup->variants) {
+    EACH (ActiveVariant, variant, qualifying->variants) {
         g_autoptr(GError) problem = NULL;
         if (!variant->build || variant->result->error ||
-            preflight(lineup->plan, variant->build->recipe, variant->context.spec, doubts,
+            preflight(qualifying->plan, variant->build->recipe, variant->context.spec, doubts,
                       &problem))
             continue;
-        build_describe(lineup->warmup.store, variant);
-        if (!variant_fail(lineup->warmup.store, variant, NULL, problem->message, error))
+        build_describe(qualifying->warmup.store, variant);
+        if (!variant_fail(qualifying->warmup.store, variant, NULL, problem->message, error))
             return false;
     }
     EACH (const char, doubt, doubts)
@@ -129,60 +129,61 @@ static bool check_variants(const Lineup *lineup, GError **error)
 
 /* While none has worked, a failure in a workload is taken for the workload's own, unless it is the
  * first and there is reason to doubt that. */
-static bool is_spared(const Lineup *lineup, const ActiveVariant *variant,
+static bool is_spared(const Qualifying *qualifying, const ActiveVariant *variant,
                       const ActiveVariant *failed, int failures)
 {
-    const char *baseline = lineup->plan->question->baseline;
+    const char *baseline = qualifying->plan->question->baseline;
     if (!failed || variant->result->error || !variant->build || variant->build->proof)
         return false;
     bool is_baseline = !baseline || g_str_equal(baseline, failed->name);
     return failures > 1 || (is_baseline && !fault_may_be_its_own(failed, variant));
 }
 
-static bool build_and_try(const Lineup *lineup, GError **error)
+static bool build_and_try(const Qualifying *qualifying, GError **error)
 {
-    const Warmup *warmup = &lineup->warmup;
+    const Warmup *warmup = &qualifying->warmup;
     const ActiveVariant *failed = NULL;
     bool any_worked = false;
     int failures = 0;
-    EACH (ActiveVariant, variant, lineup->variants) {
-        if (!any_worked && is_spared(lineup, variant, failed, failures)) {
+    EACH (ActiveVariant, variant, qualifying->variants) {
+        if (!any_worked && is_spared(qualifying, variant, failed, failures)) {
             variant_spare(warmup->store, variant, failed);
             continue;
         }
-        if (lineup->plan->work && lineup->variants->len > 1)
+        if (qualifying->plan->work && qualifying->variants->len > 1)
             progress_set_step(arena_printf(warmup->arena, "variant %u of %u", variant_index + 1,
-                                           lineup->variants->len),
-                              builds_seconds_left(lineup->builds));
+                                           qualifying->variants->len),
+                              builds_seconds_left(qualifying->builds));
         if (!variant_build(warmup->arena, warmup->store, warmup->launcher, variant,
                            &(const Recipe *){NULL}, error))
             return false;
         if (variant->result->error && !variant->failure.process)
             continue;
-        if (!warm_up(warmup, lineup->cells, variant, error))
+        if (!warm_up(warmup, qualifying->cells, variant, error))
             return false;
         if (variant->result->error) {
             failed = variant;
             failures++;
         } else if (!any_worked) {
             any_worked = true;
-            if (!settle_cells(lineup, error) ||
-                (variant->build && !try_training(warmup->store, warmup->launcher, lineup->cells,
-                                                 variant, lineup->variants, error)))
+            if (!settle_cells(qualifying, error) ||
+                (variant->build && !try_training(warmup->store, warmup->launcher, qualifying->cells,
+                                                 variant, qualifying->variants, error)))
                 return false;
         }
     }
     return true;
 }
 
-bool trial_run(const Lineup *lineup, GError **error)
+bool variants_qualify(const Qualifying *qualifying, GError **error)
 {
-    bool built = check_variants(lineup, error) && build_and_try(lineup, error);
+    bool built = check_variants(qualifying, error) && build_and_try(qualifying, error);
     progress_set_step(NULL, NAN);
-    if (!built || !settle_cells(lineup, error) || !check_setups_intact(lineup->cells, error))
+    if (!built || !settle_cells(qualifying, error) ||
+        !check_setups_intact(qualifying->cells, error))
         return false;
-    EACH (ActiveVariant, variant, lineup->variants)
-        if (!warmup_check_output(&lineup->warmup, lineup->cells, variant, error))
+    EACH (ActiveVariant, variant, qualifying->variants)
+        if (!warmup_check_output(&qualifying->warmup, qualifying->cells, variant, error))
             return false;
     return true;
 }

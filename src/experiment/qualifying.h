@@ -10,7 +10,7 @@ typedef struct {
     const BuildList *builds;
     const ActiveVariantList *variants;
     const ActiveCellList *cells;
-} Lineup;
+} Qualifying;
 
 /* Leaves each variant warmed up in every cell, or out; and each cell with what it is judged by. */
-bool trial_run(const Lineup *lineup, GError **error);
+bool variants_qualify(const Qualifying *qualifying, GError **error);
