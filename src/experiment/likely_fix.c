@@ -159,9 +159,11 @@ static char *for_missing_file(const Mishap *mishap)
 static char *for_port(const Mishap *mishap)
 {
     const ServerSpec *server = mishap->workload->server;
+    if (!server)
+        return NULL;
     bool nothing_listens = mishap->failure.kind == FAILURE_NOT_READY && server->ready_port;
-    if (!server || g_strcmp0(server->ready_port, "$PORT") != 0)
-        return server && nothing_listens
+    if (g_strcmp0(server->ready_port, "$PORT") != 0)
+        return nothing_listens
                    ? g_strdup("give the server and 'ready' the same port; best is $PORT.")
                    : NULL;
     bool in_server = strstr(server->start, "PORT") || mishap->workload->commands.setup;
@@ -238,7 +240,7 @@ void explain_failure(const Recipe *recipe, const Workload *workload, GError **er
     size_t which = 0;
     Failure failure = failure_in(*error);
     while (which + 1 < G_N_ELEMENTS(commands) &&
-           g_strcmp0(failure.process, commands[which][0]) != 0)
+           (!commands[which][1] || g_strcmp0(failure.process, commands[which][0]) != 0))
         which++;
     const char *command = commands[which][1];
     g_autofree char *fix = find_fix(&(Mishap){recipe, workload, failure, command, problem});
