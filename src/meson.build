@@ -88,6 +88,7 @@ library_sources = files(
   'analysis/analysis.c',
   'analysis/collect.c',
   'analysis/curves.c',
+  'analysis/drift.c',
   'analysis/findings.c',
   'analysis/gate.c',
   'analysis/hosts.c',

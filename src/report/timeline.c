@@ -1,5 +1,6 @@
 #include "report/timeline.h"
 
+#include "analysis/drift.h"
 #include "base/text.h"
 #include "model/command_line.h"
 #include "report/formats/renderers.h"
@@ -63,18 +64,6 @@ static guint count_passed_over(const Timeline *timeline)
     return count;
 }
 
-/* A change from end to end that is beyond doubt; or NULL. */
-static const Change *find_drift(const Timeline *timeline)
-{
-    g_autoptr(ChangeList) clear = list_new();
-    EACH (Change, level, timeline->levels)
-        if (level->to == AT(timeline->levels, timeline->levels->len - 1)->to &&
-            level->ratio.p * timeline->tracks->len < SIGNIFICANCE / 10 &&
-            fabs(level->ratio.ratio - 1) > timeline->resolution)
-            list_add(clear, level);
-    return most_telling(clear);
-}
-
 /* It speaks only for the part of the range that was measured. */
 static void append_no_step(GString *out, const Timeline *timeline, bool some_are_open)
 {
@@ -120,7 +109,8 @@ static void append_answer(GString *out, const Timeline *timeline)
                                    ", and between the measured commits none above %.1f%% is likely",
                                    ceil(1000 * timeline->resolution) / 10);
     }
-    const Change *drift = places ? NULL : find_drift(timeline);
+    g_autoptr(ChangeList) drifts = timeline_drifts(timeline);
+    const Change *drift = places ? NULL : most_telling(drifts);
     if (drift)
         g_string_append_printf(
             out, ". Yet over the whole range %s got %s: %s %s (95%% interval %s)",
