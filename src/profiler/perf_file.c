@@ -26,7 +26,7 @@ typedef struct perf_event_attr Source;
 typedef struct {
     GArray *sources;
     GHashTable *by_id; /* the position of a Source */
-} Layout;
+} Sources;
 
 typedef struct {
     double time;
@@ -73,17 +73,17 @@ static size_t bytes_for(uint64_t fields)
 }
 
 /* perf sees to it that the id is at the same place for all sources. */
-static const Source *source_of(const Layout *layout, Cursor body, bool is_sample)
+static const Source *source_of(const Sources *known, Cursor body, bool is_sample)
 {
-    uint64_t fields = g_array_index(layout->sources, Source, 0).sample_type;
+    uint64_t fields = g_array_index(known->sources, Source, 0).sample_type;
     bool outermost = fields & PERF_SAMPLE_IDENTIFIER;
     size_t before = bytes_for(
                fields & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)),
            after = bytes_for(fields & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
     take(&body, is_sample ? (outermost ? 0 : before)
                           : body.left - sizeof(uint64_t) - (outermost ? 0 : after));
-    void *position = g_hash_table_lookup(layout->by_id, GSIZE_TO_POINTER(take_word(&body)));
-    return &g_array_index(layout->sources, Source, GPOINTER_TO_UINT(position));
+    void *position = g_hash_table_lookup(known->by_id, GSIZE_TO_POINTER(take_word(&body)));
+    return &g_array_index(known->sources, Source, GPOINTER_TO_UINT(position));
 }
 
 #define ORIGIN_FIELDS \
@@ -168,7 +168,7 @@ static void take_other(struct perf_event_header head, Cursor body, PerfEvent *ev
 }
 
 /* False at the end. */
-static bool take_event(Cursor *records, const Layout *layout, PerfEvent *event)
+static bool take_event(Cursor *records, const Sources *known, PerfEvent *event)
 {
     struct perf_event_header head = {0};
     take_into(records, &head, sizeof head);
@@ -179,7 +179,7 @@ static bool take_event(Cursor *records, const Layout *layout, PerfEvent *event)
                              (head.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
     if (head.type >= PERF_RECORD_MAX || head.size % sizeof(uint64_t))
         return true;
-    const Source *source = source_of(layout, body, head.type == PERF_RECORD_SAMPLE);
+    const Source *source = source_of(known, body, head.type == PERF_RECORD_SAMPLE);
     if (head.type == PERF_RECORD_SAMPLE) {
         take_sample(body, source, event);
         return true;
@@ -191,7 +191,7 @@ static bool take_event(Cursor *records, const Layout *layout, PerfEvent *event)
     return true;
 }
 
-static void take_sources(Cursor file, const Header *header, const Layout *layout)
+static void take_sources(Cursor file, const Header *header, const Sources *known)
 {
     for (Cursor all = extent_of(file, header->sources);
          header->source_size > sizeof(Extent) && all.left >= header->source_size;) {
@@ -201,9 +201,9 @@ static void take_sources(Cursor file, const Header *header, const Layout *layout
         take_into(&settings, &source, MIN(settings.left, sizeof source));
         take_into(&all, &ids, sizeof ids);
         for (Cursor id = extent_of(file, ids); id.left;)
-            g_hash_table_insert(layout->by_id, GSIZE_TO_POINTER(take_word(&id)),
-                                GUINT_TO_POINTER(layout->sources->len));
-        g_array_append_val(layout->sources, source);
+            g_hash_table_insert(known->by_id, GSIZE_TO_POINTER(take_word(&id)),
+                                GUINT_TO_POINTER(known->sources->len));
+        g_array_append_val(known->sources, source);
     }
 }
 
@@ -222,17 +222,17 @@ bool perf_file_read(const char *path, PerfEventReader read, void *data, GError *
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Source)),
                       entries = g_array_new(false, false, sizeof(Entry));
     g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
-    const Layout layout = {sources, by_id};
+    const Sources known = {sources, by_id};
     Header header = {0};
     if (file.left >= sizeof header && memcmp(file.at, "PERFILE2", sizeof header.magic) == 0) {
         memcpy(&header, file.at, sizeof header);
-        take_sources(file, &header, &layout);
+        take_sources(file, &header, &known);
     }
     if (!sources->len || !extent_of(file, header.records).left)
         return fail(error, "%s is no complete recording of perf; is the disk full?", path);
     const Cursor records = extent_of(file, header.records);
     PerfEvent event;
-    for (Cursor rest = records, start = rest; take_event(&rest, &layout, &event); start = rest)
+    for (Cursor rest = records, start = rest; take_event(&rest, &known, &event); start = rest)
         if (event.kind != EVENT_OTHER)
             g_array_append_vals(entries, &(Entry){event.time, start.at}, 1);
     /* Each CPU has a buffer of its own. */
@@ -240,7 +240,7 @@ bool perf_file_read(const char *path, PerfEventReader read, void *data, GError *
     for (guint i = 0; i < entries->len; i++) {
         Cursor rest = records;
         take(&rest, (size_t)(g_array_index(entries, Entry, i).record - records.at));
-        if (take_event(&rest, &layout, &event))
+        if (take_event(&rest, &known, &event))
             read(&event, data);
     }
     return true;

@@ -15,7 +15,7 @@ typedef struct {
     const Report *report;
     const Block *table;
     int *widths; /* 0 for a column that is left out */
-} Layout;
+} TextTable;
 
 static const Item *item_at(const Block *table, guint row, guint column)
 {
@@ -29,40 +29,40 @@ static void end_line(GString *out)
     g_string_append_c(out, '\n');
 }
 
-static void append_item(const Layout *layout, const char *text, Tone tone, guint column,
+static void append_item(const TextTable *fitted, const char *text, Tone tone, guint column,
                         GString *out)
 {
     static const char *const colours[] = {[TONE_PLAIN] = "",
                                           [TONE_GOOD] = "\033[32m",
                                           [TONE_BAD] = "\033[31m",
                                           [TONE_FAINT] = "\033[2m"};
-    int padding = MAX(0, layout->widths[column] - text_width(text));
-    bool right = item_at(layout->table, 0, column)->align == ALIGN_RIGHT,
-         coloured = layout->report->colour && tone != TONE_PLAIN && *text;
+    int padding = MAX(0, fitted->widths[column] - text_width(text));
+    bool right = item_at(fitted->table, 0, column)->align == ALIGN_RIGHT,
+         coloured = fitted->report->colour && tone != TONE_PLAIN && *text;
     g_string_append_printf(out, "%*s%s%s%s%*s", GAP + (right ? padding : 0), "",
                            coloured ? colours[tone] : "", text, coloured ? RESET : "",
                            right ? 0 : padding, "");
 }
 
 /* The first column, then those from `first` up to `end`. An item that is too wide goes on below. */
-static void append_row(const Layout *layout, guint row, guint first, guint end, GString *out)
+static void append_row(const TextTable *fitted, guint row, guint first, guint end, GString *out)
 {
     g_autoptr(LinesList) pieces = list_new_owning((GDestroyNotify)g_strfreev);
     guint height = 1;
     for (guint column = 0; column < end; column++) {
         g_autoptr(GString) folded = g_string_new(NULL);
-        bool shown = layout->widths[column] && (column == 0 || column >= first);
-        text_append_folded(folded, "", shown ? item_at(layout->table, row, column)->text : "",
-                           MAX(layout->widths[column], 1));
+        bool shown = fitted->widths[column] && (column == 0 || column >= first);
+        text_append_folded(folded, "", shown ? item_at(fitted->table, row, column)->text : "",
+                           MAX(fitted->widths[column], 1));
         list_add(pieces, g_strsplit(folded->str, "\n", -1));
         height = MAX(height, g_strv_length(AT(pieces, column)) - 1);
     }
     for (guint line = 0; line < height; line++) {
         for (guint column = 0; column < end; column = column ? column + 1 : first) {
             char **lines = AT(pieces, column);
-            if (layout->widths[column])
-                append_item(layout, line < g_strv_length(lines) ? lines[line] : "",
-                            item_at(layout->table, row, column)->tone, column, out);
+            if (fitted->widths[column])
+                append_item(fitted, line < g_strv_length(lines) ? lines[line] : "",
+                            item_at(fitted->table, row, column)->tone, column, out);
         }
         end_line(out);
     }
@@ -84,7 +84,7 @@ static void append_table(const Report *report, const Block *table, GString *out)
     for (guint column = 0; column < count; column++)
         if (total > WIDTH + GAP && item_at(table, 0, column)->align == ALIGN_BAR)
             widths[column] = 0;
-    Layout layout = {report, table, widths};
+    TextTable fitted = {report, table, widths};
     for (guint first = 1, end; first < count; first = end) {
         int used = GAP + widths[0];
         for (end = first;
@@ -92,7 +92,7 @@ static void append_table(const Report *report, const Block *table, GString *out)
             used += widths[end] ? GAP + widths[end] : 0;
         g_string_append(out, first > 1 ? "\n" : "");
         for (guint row = 0; row < table->rows->len; row++)
-            append_row(&layout, row, first, end, out);
+            append_row(&fitted, row, first, end, out);
     }
 }
 
