@@ -5,27 +5,34 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1',
 }
 
-foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'histogram', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'steps', 'stopping', 'waits', 'words']
+foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'histogram', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'steps', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/launcher/counters.c')
-  elif name in ['reader', 'schedule', 'servers', 'steps', 'stopping']
+  elif name in ['reader', 'schedule', 'servers', 'steps']
     sources += 'simulation.c'
   endif
-  program = executable('test_' + name, sources, dependencies: library)
-  # The simulation takes minutes under the sanitizers, and test_schedule runs the same code there.
-  parts = ['']
-  if name == 'stopping'
-    parts = get_option('b_sanitize') == 'none' ? ['/pairs.csv', '/lua.csv'] : []
-  endif
-  foreach part : parts
-    test(name + part, program,
-      args: part == '' ? [] : ['-p', '/stopping' + part],
+  test(name, executable('test_' + name, sources, dependencies: library),
+    env: test_environment,
+    protocol: 'exitcode',
+    timeout: 300)
+endforeach
+
+# The simulation of error rates takes minutes under the sanitizers, and test_schedule runs the same
+# code there. It is split by file of noise, so that two CPUs can share it.
+if get_option('b_sanitize') == 'none'
+  stopping = executable('test_stopping', 'test_stopping.c', 'simulation.c',
+    link_args: '-Wl,--wrap=g_rand_new_with_seed_array', dependencies: library)
+  foreach noise : ['pairs.csv', 'lua.csv']
+    test('stopping/' + noise, stopping,
+      args: ['-p', '/stopping/' + noise],
       env: test_environment,
       protocol: 'exitcode',
-      timeout: 300)
+      suite: 'slow',
+      priority: 1,
+      timeout: 600)
   endforeach
-endforeach
+endif
 
 # These run whole commands in process.
 command_runner = static_library('command_runner', 'command.c', dependencies: library)

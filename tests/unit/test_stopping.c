@@ -18,6 +18,27 @@ typedef struct {
     double effect;
 } Scenario;
 
+/* Every round seeds a generator for its order of variants, which took half of the simulation's
+ * time. The linker sends those calls to copy_generator, which gives the same numbers. */
+GRand *seed_generator(const guint32 *seed,
+                      guint length) __asm__("__real_g_rand_new_with_seed_array");
+GRand *copy_generator(const guint32 *seed,
+                      guint length) __asm__("__wrap_g_rand_new_with_seed_array");
+
+GRand *copy_generator(const guint32 *seed, guint length)
+{
+    static GHashTable *by_seed;
+    if (!by_seed)
+        by_seed = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GBytes) key = g_bytes_new(seed, length * sizeof *seed);
+    GRand *generator = g_hash_table_lookup(by_seed, key);
+    if (!generator) {
+        generator = seed_generator(seed, length);
+        g_hash_table_insert(by_seed, g_bytes_ref(key), generator);
+    }
+    return g_rand_copy(generator);
+}
+
 /* Lists of log ratios, one for each program, machine and design. The last two columns are times. */
 static GArrayList *read_noise(const char *name)
 {
