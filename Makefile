@@ -4,9 +4,11 @@ BUILD = build
 TESTS = tests/e2e
 # Many tests wait for timers and servers, so one worker for each CPU leaves CPUs idle.
 WORKERS = $(shell expr $$(nproc) + 2)
+# `make check` lints what differs from this commit: where the branch left its upstream, if it has one.
+SINCE = $(shell git merge-base HEAD '@{upstream}' 2>/dev/null || git merge-base HEAD main 2>/dev/null || echo HEAD)
 PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n $(WORKERS)
 
-.PHONY: all demo test sanitize lint install deb clean
+.PHONY: all demo check test sanitize lint install deb clean
 
 all:
 	@scripts/install-packages build
@@ -15,6 +17,11 @@ all:
 
 demo: all
 	$(BUILD)/buildoff run examples/demo
+
+check: all
+	@scripts/install-packages lint
+	scripts/lint $(BUILD) $(SINCE)
+	meson test -C $(BUILD) --print-errorlogs --no-suite slow
 
 test: all
 	@scripts/install-packages test
