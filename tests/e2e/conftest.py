@@ -1,4 +1,5 @@
 import contextlib
+import fcntl
 import os
 import shutil
 import signal
@@ -27,6 +28,19 @@ def pytest_configure():
     os.environ.update(ENVIRONMENT, BUILDOFF=BUILDOFF, **own)
 
 
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """One folder for all of xdist's workers."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session", autouse=True)
+def exports_share_their_helper(shared_folder):
+    ENVIRONMENT.update(CC_FOR_BUILD=str(Path(__file__).resolve().with_name("cached_cc.sh")),
+                       TEST_HELPER_CACHE=str(shared_folder))
+
+
 @pytest.fixture
 def project():
     """In a folder that other users can enter. No test may leave a process behind."""
@@ -44,28 +58,32 @@ def project():
     shutil.rmtree(folder)
 
 
-def compiled(factory, name, *flags):
-    program = factory.mktemp(name) / name
-    subprocess.run(["gcc", "-O1", "-pthread", *flags, PROGRAMS / f"{name}.c", "-o", program],
-                   check=True)
+def compiled(folder, name, *flags):
+    """The first worker to ask compiles it."""
+    program = folder / "".join([name, *flags])
+    with open(f"{program}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not program.exists():
+            subprocess.run(["gcc", "-O1", "-pthread", *flags, PROGRAMS / f"{name}.c", "-o",
+                            program], check=True)
     return program
 
 
 @pytest.fixture(scope="session")
-def busy(tmp_path_factory):
-    return compiled(tmp_path_factory, "busy")
+def busy(shared_folder):
+    return compiled(shared_folder, "busy")
 
 
 @pytest.fixture(scope="session")
-def pair(tmp_path_factory):
-    return compiled(tmp_path_factory, "pair")
+def pair(shared_folder):
+    return compiled(shared_folder, "pair")
 
 
 @pytest.fixture(scope="session")
-def static_pair(tmp_path_factory):
-    return compiled(tmp_path_factory, "pair", "-static")
+def static_pair(shared_folder):
+    return compiled(shared_folder, "pair", "-static")
 
 
 @pytest.fixture(scope="session")
-def waits(tmp_path_factory):
-    return compiled(tmp_path_factory, "waits")
+def waits(shared_folder):
+    return compiled(shared_folder, "waits")

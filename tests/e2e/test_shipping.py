@@ -162,6 +162,7 @@ def test_a_debian_package_builds_with_the_fragment(project):
     })
     (fresh.parent / "shipped here").rename(fresh / "debian/buildoff")
     said = Project(fresh).shell(
+        "unset CC_FOR_BUILD && "  # so that one export compiles its helper as a user's does
         "DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildpackage -b -us -uc -d 2>&1 && "
         "dpkg -x ../prog_1_*.deb ../root && ../root/usr/bin/prog && "
         "readelf -d ../root/usr/bin/prog")
