@@ -53,6 +53,13 @@ WORK_C = """
 MAKEFILE = """
     CC = gcc
     CFLAGS = -O2
+    prog: main.o work.o ; $(CC) -o $@ main.o work.o
+"""
+# For tests of LTO, whose archives need the compiler's own ar and ranlib. Other tests do without:
+# ranlib loads every LLVM on the machine as a plugin, which makes a build a third slower.
+ARCHIVE_MAKEFILE = """
+    CC = gcc
+    CFLAGS = -O2
     prog: main.o libwork.a ; $(CC) -o $@ main.o libwork.a
     libwork.a: work.o ; ar rcS $@ $^ && ranlib $@
 """
@@ -110,8 +117,9 @@ class Project:
                 path.chmod(0o755)
         return self
 
-    def with_c_program(self):
-        return self.write({"main.c": MAIN_C, "work.c": WORK_C, "Makefile": MAKEFILE})
+    def with_c_program(self, archive=False):
+        return self.write({"main.c": MAIN_C, "work.c": WORK_C,
+                           "Makefile": ARCHIVE_MAKEFILE if archive else MAKEFILE})
 
     def study(self, variants=None, workload=None, **keys):
         """JSON is YAML too. Commands that print made-up numbers are interleaved unless a design is

@@ -23,7 +23,8 @@ def has_note(project, pattern):
 
 @pytest.mark.parametrize("keys", [{}, {"cc": "clang", "lto": True, "pgo": True, "ldflags": "-s"}])
 def test_bolt_is_applied_and_proved(project, keys):
-    result = project.with_c_program().study({"a": {}, "b": {"bolt": True, **keys}}).run(
+    project.with_c_program(archive=True)
+    result = project.study({"a": {}, "b": {"bolt": True, **keys}}).run(
         "--layouts", "auto")
     assert result.variant("b")["bolt"]["executed"] >= 1 and result.variant("a")["bolt"] is None
     assert result.comparison()["trained"] and result.comparison()["layouts"] == 2

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILDOFF, COST, MAIN_C, MAKEFILE, WORK_C, Project
+from harness import ARCHIVE_MAKEFILE, BUILDOFF, COST, MAIN_C, MAKEFILE, WORK_C, Project
 
 LTO_AND_PGO = {"a": {}, "b": {"lto": True, "pgo": True, "flags": "-DCOST=80"}}
 RELINKING = {"rounds": 3}
@@ -17,7 +17,7 @@ PATCH = """
      #endif
 """
 BUILD_SYSTEMS = {
-    "make": ({"Makefile": MAKEFILE}, {"build": "make"}, "./prog"),
+    "make": ({"Makefile": ARCHIVE_MAKEFILE}, {"build": "make"}, "./prog"),
     "cmake": ({"CMakeLists.txt": """
         cmake_minimum_required(VERSION 3.16)
         project(p C)
@@ -89,7 +89,8 @@ def test_cxx_in_a_path_with_spaces(project, cc, lto, ldflags):
 
 def test_a_versioned_compiler_finds_its_own_tools(project):
     version = project.shell("clang -dumpversion").split(".")[0]
-    project.with_c_program().study(LTO_AND_PGO, cc=f"clang-{version}", measure=RELINKING)
+    project.with_c_program(archive=True)
+    project.study(LTO_AND_PGO, cc=f"clang-{version}", measure=RELINKING)
     assert_proved_and_relinked(project.run())
 
 
@@ -165,7 +166,7 @@ def test_a_profile_that_the_compiler_does_not_read_fails_the_variant(project):
 
 
 def test_lto_that_silently_does_not_run_fails_the_variant(project):
-    project.with_c_program().study({
+    project.with_c_program(archive=True).study({
         "a": {}, "fat": {"flags": "-flto -ffat-lto-objects", "ldflags": "-fuse-ld=lld"},
         "link-only": {"ldflags": "-flto"}})
     result = project.run(status=3)
@@ -210,7 +211,7 @@ def test_another_copy_of_the_library_is_caught(project):
 
 
 def test_a_folder_that_was_built_in_gives_the_clean_result(project):
-    project.with_c_program().shell("make CFLAGS=-DCOST=1")
+    project.with_c_program(archive=True).shell("make CFLAGS=-DCOST=1")
     result = project.study({"a": {}, "b": {"flags": "-DCOST=80"}}).run()
     assert (result.value("a"), result.value("b")) == (100, 80)
 

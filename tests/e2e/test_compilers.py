@@ -16,7 +16,7 @@ FLAGGED = {"a": {"flags": "-DCOST=80"}}
 subprocess.run("make", env={{"PATH": "{COMPILERS_PATH}"}})'"""),
 ], ids=["path", "own-PATH", "wrapper", "replaced", "env", "as-scons-does"])
 def test_a_compiler_that_is_called_by_its_path_gets_the_flags(project, cc, build):
-    project.with_c_program().write({"wrapper": f'#!/bin/sh\nexec {GCC} "$@"\n'})
+    project.with_c_program(archive=True).write({"wrapper": f'#!/bin/sh\nexec {GCC} "$@"\n'})
     project.study(LTO_AND_PGO, build=build, measure=RELINKING, **({"cc": cc} if cc else {}))
     assert_proved_and_relinked(project.run())
 
@@ -76,8 +76,8 @@ def test_a_linker_that_is_called_by_its_path_is_followed(project, cc, link):
 
 
 def test_a_build_that_keeps_only_its_path_does_not_loop(project):
-    project.with_c_program().study(LTO_AND_PGO, measure=RELINKING,
-                                   build='env -i LD_PRELOAD= PATH="$PATH" make')
+    project.with_c_program(archive=True)
+    project.study(LTO_AND_PGO, measure=RELINKING, build='env -i LD_PRELOAD= PATH="$PATH" make')
     assert_proved_and_relinked(project.run())
 
 

@@ -12,8 +12,9 @@ from harness import COST, ENVIRONMENT, SLOW, TWO, wait_until
 
 
 def test_kills_at_random_moments_lose_nothing(project):
-    project.with_c_program().study({"a": {}, "b": {"flags": "-DCOST=80", "pgo": True, "lto": True}},
-                                   SLOW, measure={"rounds": 10})
+    project.with_c_program(archive=True)
+    project.study({"a": {}, "b": {"flags": "-DCOST=80", "pgo": True, "lto": True}},
+                  SLOW, measure={"rounds": 10})
     dice, stored = random.Random(1), b""
     for stage in ["a: building", "with counters", "training on", "with the profile", "warming up",
                   "warming up", "warming up"]:
@@ -73,7 +74,7 @@ def test_a_disk_that_fills_while_building_leaves_no_false_build(project, small_d
 @pytest.mark.parametrize("lost", ["builds", "sources", "builds/*/tree", "builds/*/tree/prog",
                                   "builds/*/links"])
 def test_a_deleted_build_is_made_again_and_the_samples_stay(project, lost):
-    project.with_c_program().study(TWO, measure={"rounds": 2}).run()
+    project.with_c_program(archive=True).study(TWO, measure={"rounds": 2}).run()
     project.shell(f"rm -r .buildoff/{lost}")
     result = project.run("--rounds", 3)
     assert result.comparison()["layouts"] == 3 and len(project.records("series")) == 1

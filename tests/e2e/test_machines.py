@@ -15,7 +15,7 @@ ROOT_ONLY = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become a
     ({"lto": True}, "-flto=1"), ({"lto": "thin", "cc": "clang"}, "-flto-jobs=1")])
 def test_cpus_are_counted_by_affinity(project, keys, flag):
     project = Project(project.path, ["taskset", "-c", str(min(os.sched_getaffinity(0)))])
-    project.with_c_program().study({"a": keys}, build='make CFLAGS="-DCOST=$JOBS"')
+    project.with_c_program(archive=True).study({"a": keys}, build='make CFLAGS="-DCOST=$JOBS"')
     result = project.run()
     assert result.value("a") == 1 and project.records("session")[0]["machine"]["cpus"] == 1
     log = next(project.path.glob(".buildoff/builds/*/commands.log"))
@@ -25,7 +25,7 @@ def test_cpus_are_counted_by_affinity(project, keys, flag):
 @pytest.mark.parametrize("build, fatal", [
     (SHARED, False), ("cc -O2 -static main.c work.c -o prog", True)])
 def test_without_ptrace_builds_are_proved_as_far_as_they_can_be(project, build, fatal):
-    project = confined(project.with_c_program(), "ptrace", fatal)
+    project = confined(project.with_c_program(archive=True), "ptrace", fatal)
     result = project.study(LTO_AND_PGO, {"run": "./prog | cat", "metric": COST}, build=build,
                            measure=RELINKING).run()
     assert_proved_and_relinked(result)
@@ -84,7 +84,7 @@ def test_a_setuid_program_gets_its_rights(project):
 
 @ROOT_ONLY
 def test_another_user_builds_proves_and_exports(project):
-    as_nobody(project.with_c_program().study(LTO_AND_PGO, measure=RELINKING))
+    as_nobody(project.with_c_program(archive=True).study(LTO_AND_PGO, measure=RELINKING))
     result = project.run()
     assert_proved_and_relinked(result)
     assert not result.notes("partly-proved") and project.run().built == []

@@ -37,7 +37,7 @@ def two_files(project, work, **keys):
 
 @pytest.mark.parametrize("variant", [{}, {"lto": True}, {"cc": "clang", "lto": True}])
 def test_an_edit_compiles_one_file_and_gives_the_code_of_a_cold_build(project, variant):
-    project.with_c_program().study({"a": variant}).run()
+    project.with_c_program(archive=True).study({"a": variant}).run()
     assert compiled(project) == (2, 0)
     edit(project, "work.c", "COST 100", "COST 90")
     warm = project.run()

@@ -80,6 +80,13 @@ def test_a_frozen_profile_gives_the_same_bytes_and_says_how_stale_it_is(project,
     assert max(shares(said)) < 85 and not mark.exists()
 
 
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_an_archive_of_lto_objects_gives_the_same_code(project, cc):
+    project.with_c_program(archive=True).study({"b": {"cc": cc, "lto": True, "pgo": True}})
+    fresh, code = export(project)
+    assert "the stored profile applies in full" in build(fresh) and code_of(fresh) == code
+
+
 def test_a_source_beside_the_study_keeps_its_counts(project):
     project.with_c_program().study({"b": {"pgo": True}},
                                    build='cc -O2 main.c "$STUDY/work.c" -o prog')
