@@ -49,7 +49,7 @@ def project():
     made = Project(folder / "project")
     yield made
     try:
-        wait_until(lambda: not made.processes(), seconds=10)
+        wait_until(lambda: not made.processes(), seconds=30)
     finally:
         # What a failed test leaves running would load the machine for the tests after it.
         for pid in made.processes():

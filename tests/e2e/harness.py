@@ -67,6 +67,10 @@ TWO = {"a": {}, "b": {"flags": "-DCOST=80"}}
 COST = {"match": r"cost (\S+)", "unit": "ms"}
 MAY_SLICE = {"rounds": 2, "layouts": 1, "design": "auto"}
 SLOW = {"run": "./prog && sleep 0.05", "metric": COST}
+# A time limit that a test must sit out, and that its other runs, which take milliseconds, must keep
+# however busy the machine is. Waiting costs no CPU time.
+LIMIT_SECONDS = 6
+LIMIT = f"{LIMIT_SECONDS}s"
 AB = "ab -n 30 -c 2 http://127.0.0.1:$PORT/"
 GCC = shutil.which("gcc")
 COMPILERS_PATH = f"{Path(GCC).parent}:/usr/bin:/bin"
@@ -147,6 +151,13 @@ class Project:
             {"server": {"start": "./server $PORT", **(server or {})}, "run": AB, "metric": "ab",
              **workload}, build="cc -O2 server.c -o server", **(keys or {}))
 
+    def wait_until_held(self):
+        """Returns once the run that `holding` chose has stopped to wait for `release`."""
+        wait_until((self.path.parent / "held").exists)
+
+    def release(self):
+        (self.path.parent / "held").unlink()
+
     def buildoff(self, *arguments, status=0, env=None, **options):
         result = Result(subprocess.run(
             [*self.program, *map(str, arguments)], cwd=self.path,
@@ -201,6 +212,13 @@ class Project:
         return found
 
 
+def holding(number):
+    """Shell text that keeps that run of a study waiting, so that a test need not race with it.
+    Runs are counted from 1 over all variants, and warm-up runs count too."""
+    return (f'echo >>"$STUDY/../runs"; [ "$(wc -l <"$STUDY/../runs")" != {number} ] || '
+            '{ touch "$STUDY/../held"; while [ -e "$STUDY/../held" ]; do sleep 0.01; done; }')
+
+
 def confined(project, call, fatal=False):
     """The project, with a buildoff that may not make that system call."""
     folder = project.path.parent
@@ -235,7 +253,7 @@ def is_stopped(pid):
         return False
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited too long"

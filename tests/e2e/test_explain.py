@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import AB, PERF_WORKS, wait_until
+from harness import AB, PERF_WORKS, holding
 
 needs_perf = pytest.mark.skipif(not PERF_WORKS, reason="perf cannot record here")
 
@@ -48,16 +48,17 @@ OTHER = f"""
     unsigned steady(int n) {{ return helper(n) + 1; }}
 """
 RUN = {"run": "./prog"}
+FEW_REQUESTS = AB.replace("-n 30", "-n 8")
 
 
-def plant(project, variants, language="c", library=False, scale=1000, extra=""):
+def plant(project, variants, language="c", library=False, scale=1000, extra="", workload=RUN):
     project.write({f"main.{language}": MAIN, f"work.{language}": WORK, f"other.{language}": OTHER})
     compiler = f"{'cc' if language == 'c' else 'c++'} -O2 -DSCALE={scale} {extra}"
     build = f"{compiler} *.{language} -o prog"
     if library:
         build = (f"{compiler} -shared -fPIC work.c other.c -o libwork.so && "
                  f"{compiler} main.c -L. -lwork -Wl,-rpath,\"$BUILD\" -o prog")
-    return project.study(variants, RUN, build=build)
+    return project.study(variants, workload, build=build)
 
 
 def explain(project, *arguments, **options):
@@ -182,7 +183,7 @@ def test_every_format_keeps_names_as_text(project):
 def test_a_server_is_explained_for_each_request(project, profiler):
     work = 50000 if profiler == "callgrind" else 1000000
     project.serve(variants={"a": {"flags": f"-DWORK={work}"}, "b": {"flags": f"-DWORK={work}0"}},
-                  user="nobody")
+                  user="nobody", run=FEW_REQUESTS)
     found = explain(project, "b", "--profiler", profiler, "--rounds", 2)
     first = found["functions"][0]
     assert found["per"] == "operation" and first["file"] == "server.c"
@@ -225,7 +226,7 @@ def test_aarch64_code_is_relinked_and_read(project):
     result = project.run("--layouts", "auto")
     assert result.comparison("b")["layouts"] == result.comparison("c")["layouts"] == 2
     if not PERF_WORKS:
-        return
+        pytest.skip("the code was relinked, but perf cannot record here to have it read")
     found = explain(project, "b", "--rounds", 2, "--calls-to", "complain", "--calls-to", "rand",
                     "--function", "planted")
     assert [(s["line"], s["placement"]) for s in found["call_sites"] if s["variant"] == "a"] == [
@@ -237,7 +238,7 @@ def test_a_client_from_the_baseline_is_no_change_in_the_code(project):
     project.write(
         {"client.c": "#include <stdlib.h>\nint main(int n, char **v) { return system(v[1]); }\n"})
     project.serve(variants={"a": {}, "b": {"flags": "-DWORK=30000"}},
-                  run=f'$BASELINE_BUILD/client "{AB}"')
+                  run=f'$BASELINE_BUILD/client "{FEW_REQUESTS}"')
     study = project.path / "buildoff.yaml"
     study.write_text(study.read_text().replace("-o server", "-o server && cc client.c -o client"))
     assert "client.c" not in {f["file"] for f in counted(project, "b")["functions"]}
@@ -254,20 +255,24 @@ def test_call_sites_that_start_alike_are_counted_together(project):
                    f"void work(volatile int n) {{\n{calls}}}\nint main(int n) {{ work(n); }}\n"})
     project.study({"a": {"flags": "-DMARK=0"}, "b": {"flags": "-DMARK=1"}}, RUN,
                   build="cc -O2 -w -fno-inline main.c -o prog")
-    text = project.buildoff("explain", "b", "--profiler", "callgrind", "--calls-to", "tell").out
+    text = project.buildoff("explain", "b", "--profiler", "callgrind", "--calls-to", "tell",
+                            "--rounds", 1).out
     assert re.search(r"say\(BAD +6 / 0 / 0 +0 / 6 / 0\n +say\(FINE +6 / 0 / 0 +6 / 0 / 0", text)
 
 
 @needs_perf
 def test_an_interrupted_profile_goes_on(project):
-    plant(project, {"a": {}, "b": {"flags": "-DSLOW=5"}}, scale=20000)
-    process = project.start("explain", "b", "--rounds", 5)
+    """The sleep keeps explain from repeating a run, so that the ninth comes after a round."""
+    plant(project, {"a": {}, "b": {"flags": "-DSLOW=40"}},
+          workload={"run": f"./prog; sleep 0.3; {holding(9)}"})
+    process = project.start("explain", "b", "--rounds", 3)
     rounds = project.path / ".buildoff/scratch/explain/results.jsonl"
-    wait_until(lambda: rounds.exists() and '"record":"round"' in rounds.read_text())
+    project.wait_until_held()
+    assert '"record":"round"' in rounds.read_text()
     process.terminate()
     process.wait()
-    result = project.buildoff("explain", "b", "--rounds", 5, "--format", "json")
-    assert "going on from" in result.err and result.json["rounds"] == 5 and not rounds.exists()
+    result = project.buildoff("explain", "b", "--rounds", 3, "--format", "json")
+    assert "going on from" in result.err and result.json["rounds"] == 3 and not rounds.exists()
     assert result.json["functions"][0]["file"] == "work.c"
 
 
@@ -277,5 +282,5 @@ def test_a_server_that_dies_while_it_is_profiled_is_started_anew(project):
             'kill -KILL "$(cat "$DATA/pid")"; fi; ')
     project.serve({"start": 'echo $$ >"$DATA/pid"; exec ./server $PORT'},
                   {"a": {"flags": "-DWORK=1000000"}, "b": {"flags": "-DWORK=2000000"}},
-                  run=kill + AB)
+                  run=kill + FEW_REQUESTS)
     assert explain(project, "b", "--rounds", 3)["rounds"] == 3

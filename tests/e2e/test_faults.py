@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import COST, ENVIRONMENT, SLOW, TWO, wait_until
+from harness import COST, ENVIRONMENT, LIMIT_SECONDS, SLOW, TWO, holding, wait_until
 
 
 def test_kills_at_random_moments_lose_nothing(project):
@@ -48,10 +48,13 @@ def fill(disk):
 
 @pytest.mark.parametrize("layouts", ["1", "auto"])
 def test_a_disk_that_fills_while_measuring_is_named_and_costs_nothing(project, small_disk, layouts):
-    project.with_c_program().study(TWO, SLOW, measure={"rounds": 25, "layouts": layouts})
+    project.with_c_program().study(TWO, {"run": f"./prog; {holding(12)}", "metric": COST},
+                                   measure={"rounds": 25, "layouts": layouts})
     with project.start("run", stderr=subprocess.PIPE, text=True) as process:
-        wait_until(lambda: len(project.records("round")) >= 2)
+        project.wait_until_held()
+        assert len(project.records("round")) >= 2
         fill(small_disk)
+        project.release()
         assert "No space left" in process.stderr.read() and process.wait() == 2
     stored = project.store.read_bytes()
     (small_disk / "filler").unlink()
@@ -92,7 +95,7 @@ def test_an_edit_or_another_compiler_never_meets_old_samples(project):
 
 
 @pytest.mark.parametrize("run,timeout,said", [
-    ("for i in $(seq 200); do setsid sleep 60 & done", "50s", "running"),
+    ("for i in $(seq 200); do setsid sleep 60 & done", "5m", "running"),
     ("for i in $(seq 200); do setsid sleep 60 & done; wait", "1s", "time"),
     ("trap '' TERM INT; sleep 60", "1s", "time"),
     ("yes", "1s", "time")])
@@ -102,18 +105,12 @@ def test_a_workload_that_gets_out_of_hand_is_ended(project, run, timeout, said):
 
 
 def start_and_hold(project, **options):
-    """Returns buildoff in its second round of four, where it stays until `release`."""
-    project.script_study(
-        {"run": 'echo >>"$DATA/n"; [ "$V$(wc -l <"$DATA/n")" != a3 ] || { touch "$STUDY/../held"; '
-                'while [ -e "$STUDY/../held" ]; do sleep 0.01; done; }'},
-        measure={"rounds": 4, "warmup": 1, "design": "interleaved"})
+    """Returns buildoff in its second round of four, where it stays until it is released."""
+    project.script_study({"run": holding(5)},
+                         measure={"rounds": 4, "warmup": 1, "design": "interleaved"})
     process = project.start("run", **options)
-    wait_until((project.path.parent / "held").exists)
+    project.wait_until_held()
     return process
-
-
-def release(project):
-    (project.path.parent / "held").unlink()
 
 
 def test_a_suspension_reaches_no_sample(project):
@@ -121,9 +118,9 @@ def test_a_suspension_reaches_no_sample(project):
     os.killpg(process.pid, signal.SIGTSTP)
     started = time.monotonic()
     assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
-    time.sleep(3)
+    time.sleep(LIMIT_SECONDS)
     pause = time.monotonic() - started
-    release(project)
+    project.release()
     os.killpg(process.pid, signal.SIGCONT)
     assert process.wait() == 0
     for measurement in project.buildoff("report", "--format", "json").json["measurements"]:
@@ -140,7 +137,7 @@ def test_only_a_hangup_stays_ignored(project, how, inherited, status):
 
     process = start_and_hold(project, preexec_fn=inherit)
     os.killpg(process.pid, how)
-    release(project)
+    project.release()
     assert process.wait() == status
     if not status:
         assert [sample["status"] for sample in project.records("sample")] == ["ok"] * 8

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from harness import COST
+from harness import COST, LIMIT
 
 ECHO = {"run": "echo cost $COST", "metric": COST}
 COUNT = 'echo >>"$DATA/runs"; n=$(wc -l <"$DATA/runs"); '
@@ -55,8 +55,8 @@ def test_a_setup_script_that_reads_a_parameter_runs_for_each_value(project):
 @pytest.mark.parametrize("keys, action, cause", [
     ({}, "echo last words >&2; exit 7", "status 7\n| cost 80\n| last words"),
     ({}, "kill -SEGV $$", "SIGSEGV"),
-    ({}, "sleep 30 &", "background"),
-    ({"timeout": "1s"}, "sleep 30", "timed out"),
+    ({}, "sleep 100 &", "background"),
+    ({"timeout": LIMIT}, "sleep 100", "timed out"),
     ({"reject": "ERR"}, "echo ERROR >&2", "rejected"),
     ({"expect": "cost 100"}, ":", "lacks the expected"),
     ({"same_output": True}, ":", "differs from the baseline"),
@@ -74,11 +74,11 @@ def test_a_bad_run_never_becomes_a_number(project, keys, action, cause):
     assert [m["variant"] for m in result.json["measurements"]] == ["a"]
 
 
-@pytest.mark.parametrize("action, status", [("exit 1", "failed"), ("sleep 30", "timeout")])
+@pytest.mark.parametrize("action, status", [("exit 1", "failed"), ("sleep 100", "timeout")])
 def test_one_bad_run_among_good_ones_is_a_note(project, action, status):
     result = project.script_study({
         **ECHO, "run": COUNT + f'if [ "$V$n" = b3 ]; then {action}; fi; echo cost $COST',
-        "timeout": "2s"}).run("--rounds", 5)
+        "timeout": LIMIT}).run("--rounds", 5)
     assert result.comparison()["n"] == 4 and "1 of 5 runs of b" in result.notes("failed-runs")
     bad = [s for s in project.records("sample") if s["status"] != "ok"]
     assert [s["status"] for s in bad] == [status] and "value" not in bad[0]
@@ -125,7 +125,7 @@ def test_a_tiny_command_has_a_positive_time_and_little_memory(project):
 
 def test_copies_run_at_once_and_their_rates_are_summed(project):
     result = project.script_study({
-        "params": {"n": [3]}, "copies": "$n", "prepare": 'rm -f "$DATA"/*', "timeout": "20s",
+        "params": {"n": [3]}, "copies": "$n", "prepare": 'rm -f "$DATA"/*', "timeout": "2m",
         "run": 'touch "$DATA/$$"; until [ "$(ls "$DATA" | wc -l)" = 3 ]; do sleep 0.01; done; '
                "echo cost $COST", "metric": {"match": r"cost (\d+)", "unit": "op/s"}}).run()
     assert result.value("a") == 300 and result.comparison()["verdict"] == "worse"

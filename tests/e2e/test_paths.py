@@ -96,7 +96,9 @@ def test_one_variant_gets_its_kernel_time_and_the_ceiling(project, user):
     time = found["time"]["baseline"]
     assert time == found["time"]["variant"] and time["kernel"] > 3 * time["user"]
     assert found["ceiling"] < 0.3 and "so the ceiling is" in found["summary"][1]
-    if user == "own" and SEES_KERNEL:
+    if user == "own":
+        if not SEES_KERNEL:
+            pytest.skip("the times are right, but perf may not see the kernel to place them")
         assert first_but_the_queue(found)["stack"] == ["main", "read", "[kernel]"]
 
 

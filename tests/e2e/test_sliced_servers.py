@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from harness import COST, MAY_SLICE, is_stopped, wait_until
+from harness import COST, LIMIT, LIMIT_SECONDS, MAY_SLICE, is_stopped, wait_until
+from test_lockstep import assert_timed_in_full
 
 
 def study(project, pair, costs, mode="", run=None, **workload):
@@ -48,7 +49,7 @@ def test_a_server_that_sleeps_is_interleaved(project, pair):
     result = study(project, pair, (10, 30), "sleep").run()
     comparison = result.comparison()
     assert comparison["design"] == "interleaved" and "waiting" in comparison["design_reason"]
-    assert result.value("a") >= 10 and result.value("b") >= 30 and comparison["ratio"] > 1.3
+    assert_timed_in_full(result, 10, 30)
 
 
 def test_a_server_that_waits_for_the_disk_is_interleaved(project, pair):
@@ -104,19 +105,20 @@ def test_kills_leave_no_process_and_lose_no_round(project, pair):
         time.sleep(dice.uniform(0, 0.5))
         process.send_signal(how)
         assert process.wait() == -how
-        wait_until(lambda: not project.processes(), seconds=10)
+        wait_until(lambda: not project.processes())
         assert project.store.read_bytes().startswith(stored)
         stored = project.store.read_bytes()
 
 
 def test_a_suspension_in_mid_slice_spoils_nothing(project, pair):
-    study(project, pair, (2, 2), timeout="2s")
+    study(project, pair, (2, 2), timeout=LIMIT)
     process = project.start("run", preexec_fn=os.setpgrp)
     wait_for_a_stop(project)
     os.killpg(process.pid, signal.SIGTSTP)
     assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
-    time.sleep(2.5)
+    time.sleep(LIMIT_SECONDS + 0.5)
     os.killpg(process.pid, signal.SIGCONT)
     assert process.wait() == 0
     samples = project.records("sample")
-    assert all(s["status"] == "ok" and s["wall_time"] < 2 for s in samples) and len(samples) >= 4
+    assert len(samples) >= 4
+    assert all(s["status"] == "ok" and s["wall_time"] < LIMIT_SECONDS for s in samples)
