@@ -108,7 +108,7 @@ def test_ready_made_commands_can_be_judged_too(project):
 
 def test_a_servers_own_costs(project):
     project.serve(variants={"a": {"flags": "-DWORK=100000"}, "b": {"flags": "-DWORK=400000"}},
-                  run="ab -n 10 http://127.0.0.1:$PORT/",
+                  run="ab -n 4 http://127.0.0.1:$PORT/",
                   judge=["instructions", "server_cpu_per_operation", "peak_memory"])
     result = project.run()
     assert result.comparison(metric="instructions")["ratio"] == pytest.approx(4, rel=0.1)

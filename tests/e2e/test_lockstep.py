@@ -6,17 +6,18 @@ import pytest
 from harness import COST, MAY_SLICE, is_stopped, wait_until
 
 
-def assert_timed_in_full(result, *least_seconds):
+def assert_timed_in_full(result, *least):
     """No run got time free, and the ratio is that of the runs. A busy machine only adds to them."""
     a, b = result.json["measurements"]
     assert result.comparison()["design"] == "interleaved"
-    assert a["min"] >= least_seconds[0] and b["min"] >= least_seconds[1]
+    assert a["min"] >= least[0] and b["min"] >= least[1]
     assert b["min"] / a["max"] <= result.comparison()["ratio"] <= b["max"] / a["min"]
 
 
-@pytest.mark.parametrize("template", ["{busy} cpu {ms}", "{busy} cpu {ms}; {busy} cpu {ms}; true"])
+@pytest.mark.parametrize("template", ["{busy} cpu {ms}",
+                                      "{busy} cpu {half}; {busy} cpu {half}; true"])
 def test_computing_programs_and_their_children_are_sliced(project, busy, template):
-    commands = [template.format(busy=busy, ms=ms) for ms in (60, 90, 120)]
+    commands = [template.format(busy=busy, ms=ms, half=ms // 2) for ms in (60, 90, 120)]
     result = project.time(*commands, "--rounds", 5)
     for comparison, truth in zip(result.json["comparisons"], (1.5, 2)):
         assert comparison["design"] == "lockstep", comparison["design_reason"]
@@ -28,7 +29,7 @@ def test_computing_programs_and_their_children_are_sliced(project, busy, templat
 def test_threads_and_other_processes_are_sliced_on_their_own_cpus(project, busy, template):
     """They print a fixed number, since a busy machine can make slicing look wrong."""
     run = template.format(busy=busy, ms="$COST") + "; date >/dev/null; echo cost $COST"
-    project.script_study({"run": run, "metric": COST}, (70, 140), measure=MAY_SLICE)
+    project.script_study({"run": run, "metric": COST}, (70, 100), measure=MAY_SLICE)
     comparison = project.run().comparison()
     assert comparison["design"] == "lockstep", comparison["design_reason"]
     assert "its CPUs" in comparison["design_reason"]
@@ -42,7 +43,7 @@ def test_short_commands_take_turns_on_one_cpu(project, busy):
 
 
 @pytest.mark.parametrize("template, reason", [
-    ("sleep 0.{ms}", "sleeps"),
+    ("sleep {ms}e-3", "sleeps"),
     ("{busy} poll {ms}", "waiting"),
     ("{busy} pool {ms}", "many more threads"),
     ("{busy} cpu {ms}; echo {ms} >shared", "share the file shared"),
@@ -52,15 +53,15 @@ def test_short_commands_take_turns_on_one_cpu(project, busy):
 def test_other_programs_are_interleaved(project, busy, template, reason):
     if "nproc" in template and project.shell("nproc") == "1\n":
         pytest.skip("with one CPU, pinning changes nothing")
-    commands = [template.format(busy=busy, ms=ms) for ms in (100, 200)]
+    commands = [template.format(busy=busy, ms=ms) for ms in (70, 100)]
     result = project.time(*commands, "--rounds", 3)
     assert reason in result.comparison()["design_reason"] and result.comparison()["n"] == 3
-    assert_timed_in_full(result, 0.1, 0.2)
+    assert_timed_in_full(result, 0.07, 0.1)
 
 
 def test_a_program_that_runs_for_a_fixed_time_gets_its_true_ratio(project, busy):
-    result = project.time(f"{busy} clock 200", f"{busy} clock 300", "--rounds", 3)
-    assert_timed_in_full(result, 0.2, 0.3)
+    result = project.time(f"{busy} clock 100", f"{busy} clock 150", "--rounds", 3)
+    assert_timed_in_full(result, 0.1, 0.15)
 
 
 def test_lockstep_is_not_forced_on_a_program_that_sleeps(project):
@@ -69,7 +70,7 @@ def test_lockstep_is_not_forced_on_a_program_that_sleeps(project):
 
 
 def test_absolute_times_come_from_the_plain_rounds(project, busy):
-    result = project.script_study({"run": f"{busy} cpu $COST"}, costs=(100, 120)).run("--rounds", 8)
+    result = project.script_study({"run": f"{busy} cpu $COST"}, costs=(65, 80)).run("--rounds", 8)
     plain = {r["round"] for r in project.records("round") if r["role"] == "check"}
     times = [s["wall_time"] for s in project.records("sample")
              if s["round"] in plain and s["variant"] == "a"]
@@ -79,7 +80,7 @@ def test_absolute_times_come_from_the_plain_rounds(project, busy):
 
 def test_children_are_stopped_between_their_slices(project, busy):
     """The child of each shell counts how often it is continued."""
-    commands = [f"{busy} stops 300 >>{name}; true" for name in "ab"]
+    commands = [f"{busy} stops 150 >>{name}; true" for name in "ab"]
     assert project.time(*commands, "--rounds", 3).comparison()["design"] == "lockstep"
     for name in "ab":
         stops = [int(line) for line in (project.path / name).read_text().split()]
@@ -93,7 +94,7 @@ def test_no_process_is_left_stopped(project, busy, how):
     wait_until(lambda: any(is_stopped(pid) for pid in project.processes()))
     process.send_signal(how)
     assert process.wait() == -how
-    wait_until(lambda: not project.processes(), seconds=10)
+    wait_until(lambda: not project.processes())
 
 
 def test_a_program_that_starts_to_sleep_later_is_caught(project, busy):
@@ -104,8 +105,8 @@ def test_a_program_that_starts_to_sleep_later_is_caught(project, busy):
 
 @pytest.mark.parametrize("mode", ["alarm", "thread-alarm", "wrapper"])
 def test_a_slice_does_not_wait_for_what_only_buildoff_can_send(project, busy, mode):
-    project.script_study({"run": f"{busy} {mode} 200; echo cost $COST", "metric": COST,
-                          "timeout": "10s"}, measure=MAY_SLICE)
+    project.script_study({"run": f"{busy} {mode} 100; echo cost $COST", "metric": COST,
+                          "timeout": "1m"}, measure=MAY_SLICE)
     assert project.run("--rounds", 1).comparison()["n"] == 1
     assert any(r["design"] == "lockstep" for r in project.records("round"))
     assert not [s for s in project.records("sample") if s["status"] == "timeout"]

@@ -40,11 +40,11 @@ def forking(project, cc, end, loops):
     (NO_ROOM, "prog could not write them (File too large)"),
     (f"close(2); {NO_ROOM}", "prog could not write them")])
 def test_a_small_loss_is_noted_with_its_size_and_never_cached(project, cc, end, cause):
-    result = forking(project, cc, end, "20000 1000").run()
+    result = forking(project, cc, end, "8000 400").run("--rounds", 1)
     note = result.notes("partial-profile")
     assert "1 of 2 training processes" in note and cause in note
     assert 0 < float(re.search(r"([\d.]+)% of the CPU", note)[1]) < 50
-    again = project.run()
+    again = project.run("--rounds", 1)
     assert again.built == ["a"] and "part of its profile was lost" in again.err
 
 

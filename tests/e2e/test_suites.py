@@ -26,7 +26,7 @@ DRIFTING = r"""
         for (int i = 0; i < 6; i++) {
             struct timespec start, now;
             clock_gettime(CLOCK_MONOTONIC, &start);
-            clock_t until = clock() + CLOCKS_PER_SEC / 20 * (i == (late ? 0 : 5) ? 6 : 1);
+            clock_t until = clock() + CLOCKS_PER_SEC / 30 * (i == (late ? 0 : 5) ? 6 : 1);
             while (clock() < until) for (volatile int j = 0; j < 10000; j++);
             clock_gettime(CLOCK_MONOTONIC, &now);
             printf("case%d: 100 ns\n", i);
