@@ -103,7 +103,7 @@ static void decide(Tuning *tuning)
     bool has_usual = false;
     EACH (Contender, contender, tuning->contenders) {
         contender_judge(contender, tuning->menu, tuning->analysis);
-        has_usual |= contender->variant == tuning->usual;
+        has_usual |= tuning->usual && contender->variant == tuning->usual;
     }
     const Contender *winner = tuning->winner = contenders_winner(tuning->contenders);
     tuning->pick = winner ? winner

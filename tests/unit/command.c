@@ -19,7 +19,7 @@ static GString *messages;
 
 static void show_last_command(int number)
 {
-    fd_write(STDERR_FILENO, last_command->str, last_command->len);
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, last_command->str, last_command->len);
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -66,6 +66,7 @@ static void append_filled(GString *out, const char *form, const char *const *tex
     const char *const *next = texts;
     for (const char *at = form; *at; at++) {
         if (at[0] == '{' && at[1] == '}') {
+            g_assert(*next);
             g_string_append(out, *next++);
             at += 1;
         } else if (at[0] == '{' && g_ascii_isdigit(at[1]) && at[2] == '}') {
