@@ -6,7 +6,7 @@ TESTS = tests/e2e
 WORKERS = $(shell expr $$(nproc) + 2)
 # `make check` lints what differs from this commit: where the branch left its upstream, if it has one.
 SINCE = $(shell git merge-base HEAD '@{upstream}' 2>/dev/null || git merge-base HEAD main 2>/dev/null || echo HEAD)
-PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n $(WORKERS)
+PYTEST = /usr/bin/python3 -B -m pytest -q -ra -p no:cacheprovider -n $(WORKERS)
 
 .PHONY: all demo check test sanitize lint install deb clean
 

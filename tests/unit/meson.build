@@ -14,7 +14,7 @@ foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'histogram', 'keys', '
   endif
   test(name, executable('test_' + name, sources, dependencies: library),
     env: test_environment,
-    protocol: 'exitcode',
+    protocol: 'tap',
     timeout: 300)
 endforeach
 
@@ -27,7 +27,7 @@ if get_option('b_sanitize') == 'none'
     test('stopping/' + noise, stopping,
       args: ['-p', '/stopping/' + noise],
       env: test_environment,
-      protocol: 'exitcode',
+      protocol: 'tap',
       suite: 'slow',
       priority: 1,
       timeout: 600)
@@ -41,6 +41,6 @@ foreach name : ['latencies', 'stats', 'study_file', 'tool_output', 'typed', 'uni
     executable('test_' + name, 'test_@0@.c'.format(name),
       link_with: [command_runner, commands], dependencies: library),
     env: test_environment,
-    protocol: 'exitcode',
+    protocol: 'tap',
     timeout: 300)
 endforeach
