@@ -216,7 +216,7 @@ def holding(number):
     """Shell text that keeps that run of a study waiting, so that a test need not race with it.
     Runs are counted from 1 over all variants, and warm-up runs count too."""
     return (f'echo >>"$STUDY/../runs"; [ "$(wc -l <"$STUDY/../runs")" != {number} ] || '
-            '{ touch "$STUDY/../held"; while [ -e "$STUDY/../held" ]; do sleep 0.01; done; }')
+            '{ touch "$STUDY/../held"; while [ -e "$STUDY/../held" ]; do sleep 0.05; done; }')
 
 
 def confined(project, call, fatal=False):
@@ -254,7 +254,8 @@ def is_stopped(pid):
 
 
 def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.005
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.01)
+        time.sleep(pause)
+        pause = min(1.1 * pause, 0.05)

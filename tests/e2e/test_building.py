@@ -16,6 +16,9 @@ PATCH = """
     +#define COST 70
      #endif
 """
+# Libtool would probe for each of these, in the same way as it still does for stdio.h and dlfcn.h.
+KNOWN_HEADERS = " ".join(f"ac_cv_header_{name}_h=yes" for name in (
+    "stdlib", "string", "inttypes", "stdint", "strings", "sys_stat", "sys_types", "unistd"))
 BUILD_SYSTEMS = {
     "make": ({"Makefile": ARCHIVE_MAKEFILE}, {"build": "make"}, "./prog"),
     "cmake": ({"CMakeLists.txt": """
@@ -44,8 +47,8 @@ BUILD_SYSTEMS = {
         bin_PROGRAMS = prog
         prog_SOURCES = main.c
         prog_LDADD = libwork.la
-        """}, {"configure": './configure --prefix="$PREFIX"', "build": "make install"},
-        "$PREFIX/bin/prog"),
+        """}, {"configure": f'./configure --prefix="$PREFIX" {KNOWN_HEADERS}',
+               "build": "make install"}, "$PREFIX/bin/prog"),
 }
 
 
