@@ -29,7 +29,7 @@ test: all
 	BUILDOFF=$(abspath $(BUILD))/buildoff $(PYTEST) $(TESTS) $(PYTEST_OPTIONS)
 
 sanitize:
-	$(MAKE) test BUILD=build-sanitize MESON_OPTIONS='-Db_sanitize=address,undefined -Doptimization=0 -Dwerror=true'
+	$(MAKE) test BUILD=build-sanitize MESON_OPTIONS='-Db_sanitize=address,undefined -Doptimization=0 -Ddebug=false -Dc_args=-g1 -Dwerror=true'
 
 lint: all
 	@scripts/install-packages lint
