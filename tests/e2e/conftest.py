@@ -28,6 +28,12 @@ def pytest_configure():
     os.environ.update(ENVIRONMENT, BUILDOFF=BUILDOFF, **own)
 
 
+def pytest_collection_modifyitems(items):
+    """Files whose tests wait a lot go first. At the end they would keep one worker going alone."""
+    first = {"test_servers", "test_services", "test_sliced_servers", "test_store"}
+    items.sort(key=lambda item: Path(item.fspath).stem not in first)
+
+
 @pytest.fixture(scope="session")
 def shared_folder(tmp_path_factory):
     """One folder for all of xdist's workers."""
