@@ -16,9 +16,14 @@ PROGRAMS = ROOT / "tests/programs"
 BUILDOFF = os.environ.get("BUILDOFF", str(ROOT / "build/buildoff"))
 # Only what says where things are comes from the user's shell. Compilers, make, git and buildoff
 # heed too many other variables to list, and `make test` adds its own.
-INHERITED = ("PATH", "HOME", "TMPDIR", "USER", "LOGNAME", "LD_LIBRARY_PATH", "LIBRARY_PATH",
+INHERITED = ("HOME", "TMPDIR", "USER", "LOGNAME", "LD_LIBRARY_PATH", "LIBRARY_PATH",
              "CPATH", "PKG_CONFIG_PATH")
+# A watched build is stopped at every failed look-up on PATH, so folders with its tools go first.
+TOOLS = ("sh", "gcc", "clang", "ld", "make", "cmake", "meson", "ninja", "git", "ccache")
+FOLDERS = sorted(filter(os.path.isdir, dict.fromkeys(os.get_exec_path())),
+                 key=lambda folder: not any(shutil.which(tool, path=folder) for tool in TOOLS))
 ENVIRONMENT = {
+    "PATH": os.pathsep.join(FOLDERS),
     **{name: os.environ[name] for name in INHERITED if name in os.environ},
     "LANG": "C.UTF-8",
     "GIT_CONFIG_GLOBAL": os.devnull,
