@@ -3,8 +3,8 @@
 #include "base/disk.h"
 #include "experiment/observed_run.h"
 #include "experiment/slice_length.h"
-#include "measure/lockstep.h"
 #include "measure/pages.h"
+#include "measure/run.h"
 
 #include <math.h>
 

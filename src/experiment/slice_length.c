@@ -1,7 +1,7 @@
 #include "experiment/slice_length.h"
 
 #include "experiment/slicing_safety.h"
-#include "measure/lockstep.h"
+#include "measure/run.h"
 #include "stats/estimate.h"
 
 #include <math.h>

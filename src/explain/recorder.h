@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explain/usage.h"
-#include "measure/server.h"
+#include "measure/service.h"
 #include "profiler/perf.h"
 #include "profiler/recording.h"
 

@@ -2,7 +2,7 @@
  * it depends on, and whether it may be sliced. */
 #pragma once
 
-#include "measure/runner.h"
+#include "measure/deployment.h"
 
 typedef struct {
     Runner *runner;

@@ -2,7 +2,7 @@
  * it has come to; the launcher runs those that are furthest back. */
 #pragma once
 
-#include "measure/runner.h"
+#include "measure/deployment.h"
 #include "process/run_clock.h"
 
 typedef struct {

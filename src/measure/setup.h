@@ -1,7 +1,7 @@
 /* Where one variant meets one workload: its $DATA, its $PORT, its setup and its server. */
 #pragma once
 
-#include "measure/server.h"
+#include "measure/service.h"
 
 /* What a variant brings to its workloads. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "measure/server.h"
+#include "measure/service.h"
 
 #include "base/files.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "measure/runner.h"
+#include "measure/deployment.h"
 
 #include "base/files.h"
 #include "process/interrupt.h"

@@ -1,7 +1,7 @@
 /* Runs several variants at once, a slice at a time, each with its copies and its server. */
 #pragma once
 
-#include "measure/runner.h"
+#include "measure/deployment.h"
 #include "model/results.h"
 
 typedef struct {

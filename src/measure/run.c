@@ -1,4 +1,4 @@
-#include "measure/lockstep.h"
+#include "measure/run.h"
 
 #include "measure/pace.h"
 #include "process/tree_clock.h"
