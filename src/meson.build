@@ -276,6 +276,7 @@ library_sources = files(
   'measure/run.c',
   'measure/service.c',
   'measure/setup.c',
+  'measure/snapshot.c',
   'measure/tally.c',
   'model/command_line.c',
   'model/dataset.c',

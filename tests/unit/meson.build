@@ -5,7 +5,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1',
 }
 
-foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'histogram', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'steps', 'waits', 'words']
+foreach name : ['counters', 'cpus', 'definition', 'fuzz', 'histogram', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'snapshot', 'steps', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/launcher/counters.c')
@@ -44,3 +44,6 @@ foreach name : ['latencies', 'stats', 'study_file', 'tool_output', 'typed', 'uni
     protocol: 'tap',
     timeout: 300)
 endforeach
+
+# The tests that start a process find the helper beside themselves.
+run_command('ln', '-sfn', '../../buildoff-helper', meson.current_build_dir() / 'buildoff-helper', check: true)
