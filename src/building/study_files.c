@@ -63,16 +63,17 @@ void study_add_build_paths(const Study *study, const BuildSpec *spec, Strings *p
 
 void study_add_workload_paths(const Study *study, const Workload *workload, Strings *paths)
 {
-    const ServerSpec *server = workload->server ? workload->server : &(ServerSpec){0};
     g_autofree char *input =
         workload->input && !strchr("/$", *workload->input)
             ? g_strdup_printf(strchr(workload->input, '$') ? "$STUDY/%s" : "\"$STUDY/%s\"",
                               workload->input)
             : g_strdup(workload->input);
-    const char *const texts[] = {
-        workload->commands.run, workload->commands.setup, workload->commands.prepare, input,
-        server->start,          server->ready_command,    server->stop_command};
-    add_named(study, texts, G_N_ELEMENTS(texts), paths);
+    EACH (const ProcessSpec, process, workload->processes) {
+        const char *const texts[] = {process->command, process->ready_command,
+                                     process->stop_command};
+        add_named(study, texts, G_N_ELEMENTS(texts), paths);
+    }
+    add_named(study, (const char *[]){input}, 1, paths);
     if (input && *input == '/' && is_file(input))
         strings_include(paths, input);
 }

@@ -89,13 +89,12 @@ static bool add_command(const Options *options, Study *study, CommandList *varia
     for (int copy = 2; FIND(study->variants, name, unique); copy++)
         unique = arena_printf(study->arena, "%s (%d)", name, copy);
     Variant *variant = study_add_variant(study, unique);
-    variant->run.commands = (Commands){for_command(study, options->arguments, index, params),
-                                       for_command(study, options->setups, index, params),
-                                       for_command(study, options->prepares, index, params)};
+    const char *run = for_command(study, options->arguments, index, params);
+    variant_set_commands(study, variant, for_command(study, options->setups, index, params),
+                         for_command(study, options->prepares, index, params), run);
     params_export(params, variant->run.env);
     list_add(variants, variant);
-    return variant->run.commands.run[strspn(variant->run.commands.run, " \t\n")] ||
-           fail(error, "a command is empty");
+    return run[strspn(run, " \t\n")] || fail(error, "a command is empty");
 }
 
 /* Starting a shell takes time, which must not fall on one side only. */
@@ -105,7 +104,8 @@ static void start_alike(const Study *study, const CommandList *variants)
     const CellList *cells = workload_cells(study->arena, AT(study->workloads, 0));
     EACH (const Variant, variant, study->variants) {
         EACH (const Cell, cell, cells) {
-            g_autofree char *command = params_paste(variant->run.commands.run, cell->params);
+            g_autofree char *command =
+                params_paste(processes_command(variant->run.processes, ROLE_CLIENT), cell->params);
             shell |= words_need_shell(command);
         }
     }

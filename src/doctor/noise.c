@@ -20,8 +20,8 @@ static bool compare_with_itself(Design design, double seconds, Noise *noise, GEr
     g_autoptr(Study) study = study_new();
     study->folder = "/";
     study_add_workload(study, "noise");
-    study_add_variant(study, "first")->run.commands.run = BUSY_COMMAND;
-    study_add_variant(study, "second")->run.commands.run = BUSY_COMMAND;
+    variant_set_commands(study, study_add_variant(study, "first"), NULL, NULL, BUSY_COMMAND);
+    variant_set_commands(study, study_add_variant(study, "second"), NULL, NULL, BUSY_COMMAND);
     Question question = {.variants = arena_list(study->arena),
                          .workloads = arena_list(study->arena)};
     Plan plan = {.study = study,

@@ -13,6 +13,13 @@ CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant)
     return NULL;
 }
 
+bool cell_judges_kept_memory(const ActiveCell *cell)
+{
+    const Workload *workload = cell->cell.workload;
+    return cell->judged.has[METRIC_PEAK_MEMORY] && workload_has_server(workload) &&
+           workload_keeps_services(workload);
+}
+
 void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample)
 {
     if (cell->cell.workload->same_output == YES && sample->status == RUN_OK &&

@@ -27,7 +27,7 @@ typedef struct {
     VariantResult *result; /* its `error` takes it out */
     Build *build;          /* NULL for a ready-made command, or if it has no recipe */
     RunContext context;
-    SetupList *setups;
+    Setups *setups;
     Failure failure; /* of its first run or its training, if that took it out */
 } ActiveVariant;
 DEFINE_LIST(ActiveVariantList, ActiveVariant)
@@ -35,7 +35,7 @@ DEFINE_LIST(ActiveVariantList, ActiveVariant)
 /* One variant in one cell. */
 typedef struct {
     ActiveVariant *variant;
-    FirstRun *first;  /* its runner serves all later runs too */
+    FirstRun *first;  /* its deployment serves all later runs too */
     OwnFileList *own; /* what it ran of its build; NULL without one */
     double expected;  /* seconds for a run under lockstep */
 } CellVariant;
@@ -55,6 +55,9 @@ DEFINE_LIST(ActiveCellList, ActiveCell)
 
 /* NULL if it has not warmed up there. */
 CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant);
+/* A service's peak memory is that of its whole start. So that each round gives a sample of the same
+ * thing, services that would be kept then restart for each. */
+bool cell_judges_kept_memory(const ActiveCell *cell);
 /* Spoils `sample` if the workload demands the same output and it differs. */
 void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample);
 /* After `problem`, ends the command if a disk is so nearly full that it may be the cause. */

@@ -7,35 +7,36 @@
 #include "process/interrupt.h"
 #include "toolchain/bolt.h"
 
-DEFINE_LIST(RunnerList, Runner)
+DEFINE_LIST(FirstRunList, const FirstRun)
 
 typedef struct {
     Bolting *bolting;
-    bool waits;        /* for the watcher's next turn, since stopping a server ends that too */
-    bool server_is_up; /* before the run, and holds its file of counts open */
+    bool waits;        /* for the watcher's next turn, since stopping a service ends that too */
+    bool has_services; /* they start before the run, and hold their files of counts open */
 } Counting;
 
-static bool find_code(Training *training, Proof *proof, RunnerList *runners, GError **error)
+static bool find_code(Training *training, Proof *proof, FirstRunList *trained, GError **error)
 {
     const CellList *cells = training_cells(training, training->recipe->spec->bolt);
     EACH (const Cell, cell, cells) {
         FirstRun *first = training_run(training, cell, error);
-        if (!first || !unwatched_code_find(proof, first, training->launcher, error))
+        if (!first ||
+            !unwatched_code_find(proof, &training->context, first, training->launcher, error))
             return false;
         g_autoptr(Trace) code = first_run_code(first);
         if (!proof_add_workload(proof, code, error)) {
             g_prefix_error(error, "training on %s: ", cell->label);
             return false;
         }
-        list_add(runners, first->runner);
+        list_add(trained, first);
     }
     return true;
 }
 
-static bool begin_counting(void *data, GError **error)
+static bool begin_counting(void *data, const Observed *run, GError **error)
 {
     const Counting *counting = data;
-    if (!counting->server_is_up)
+    if (!counting->has_services)
         bolting_begin_run(counting->bolting);
     return true;
 }
@@ -51,29 +52,26 @@ static bool end_counting(void *data, GError **error)
     return interrupt_check(error);
 }
 
-static bool count(Launcher *launcher, const RunnerList *runners, Bolting *bolting,
+static bool count(Launcher *launcher, const FirstRunList *trained, Bolting *bolting,
                   bool with_watcher, GError **error)
 {
     if (!bolting_instrument(bolting, with_watcher, error))
         return false;
-    EACH (Runner, runner, runners) {
-        const ServerSpec *server = runner->setup->workload->server;
-        Counting counting = {bolting, server && server->stop != STOP_BY_ITSELF,
-                             server && !server->for_each_run};
+    EACH (const FirstRun, first, trained) {
+        Counting counting = {bolting, .has_services = first->workload->services->len};
+        EACH (const ProcessSpec, service, first->workload->services)
+            counting.waits |= service->stop != STOP_BY_ITSELF;
         bolting_begin_run(bolting);
-        Observer observer = {begin_counting, end_counting, &counting};
-        runner->timeout *= INSTRUMENTED_SLOWDOWN;
-        runner->strays = STRAYS_WAIT;
-        runner->observer = &observer;
+        training_allow_for_counting(first->deployment);
+        RunOptions options = {.cold = true,
+                              .observer = {&counting, begin_counting, end_counting},
+                              .waits_for_strays = true};
         g_auto(Sample) sample = {0};
-        bool ran = (!counting.server_is_up || setup_start_server(runner->setup, NULL, error)) &&
-                   runner_run(runner, launcher, NULL, &sample, error);
-        runner->observer = NULL;
-        if (!ran ||
-            (sample.status != RUN_OK && !fail(error, "with BOLT's counters, %s gave no result: %s",
-                                              runner->setup->workload->name, sample.problem)) ||
-            !setup_stop_server(runner->setup, NULL, error))
+        if (!deployment_run(first->deployment, launcher, &options, &sample, error))
             return false;
+        if (sample.status != RUN_OK)
+            return fail(error, "with BOLT's counters, %s gave no result: %s", first->workload->name,
+                        sample.problem);
         bolting_save_counts(bolting);
     }
     return true;
@@ -85,19 +83,19 @@ bool bolt_train(const Recipe *recipe, Launcher *launcher, Inputs *seen, ProfileC
     progress(PROGRESS_STATUS, "%s: training BOLT", recipe->name);
     g_autoptr(Proof) proof = proof_new(recipe);
     g_autoptr(Training) training = training_new(recipe, launcher, seen, false, error);
-    g_autoptr(RunnerList) runners = list_new();
-    if (!training || !find_code(training, proof, runners, error))
+    g_autoptr(FirstRunList) trained = list_new();
+    if (!training || !find_code(training, proof, trained, error))
         return false;
     g_autoptr(Bolting) bolting = bolting_new(recipe, proof->files, error);
     if (!bolting)
         return false;
     /* A watcher sees one start of a program in each run, so it is used only where it is needed. */
     bool with_watcher = bolting_needs_watcher(bolting);
-    EACH (const Runner, runner, runners)
-        with_watcher |= runner->setup->workload->server != NULL;
-    return count(launcher, runners, bolting, with_watcher, error) &&
+    EACH (const FirstRun, first, trained)
+        with_watcher |= first->workload->services->len > 0;
+    return count(launcher, trained, bolting, with_watcher, error) &&
            (with_watcher || bolting_has_counts(bolting) ||
-            count(launcher, runners, bolting, true, error)) &&
+            count(launcher, trained, bolting, true, error)) &&
            bolting_finish(bolting, counts, error);
 }
 

@@ -68,7 +68,7 @@ const Instrument *counting_instrument(Arena *arena, GError **error)
     Counter *counter =
         arena_keep(arena, g_memdup2(&(Counter){.folder = folder}, sizeof(Counter)), counter_free);
     Instrument *instrument = arena_make(arena, Instrument);
-    *instrument = (Instrument){.data = counter,
+    *instrument = (Instrument){.observer.data = counter,
                                .collect = count_run,
                                .wrapper = arena_take_list(arena, callgrind_wrapper(folder)),
                                .slowdown = CALLGRIND_SLOWDOWN,

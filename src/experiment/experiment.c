@@ -70,7 +70,8 @@ static void begin_session(const Experiment *experiment, const VariantList *varia
                        "%s.", plan->revisions->remark);
     bool shell_added = false;
     EACH (const Variant, variant, variants)
-        shell_added |= variant->run.through_shell && !words_need_shell(variant->run.commands.run);
+        shell_added |= variant->run.through_shell &&
+                       !words_need_shell(processes_command(variant->run.processes, ROLE_CLIENT));
     if (shell_added)
         store_add_note(experiment->store, "shell",
                        "Some commands need a shell, so all were run by sh -c. Its start is part of "
@@ -99,8 +100,7 @@ static ActiveVariant *add_variant(Experiment *experiment, const Variant *variant
 {
     Arena *arena = experiment->arena;
     ActiveVariant *active = arena_make(arena, ActiveVariant);
-    *active = (ActiveVariant){
-        .name = result->name, .result = result, .setups = arena_take_list(arena, setups_new())};
+    *active = (ActiveVariant){.name = result->name, .result = result, .setups = setups_new(arena)};
     list_add(experiment->variants, active);
     if (!experiment->project) {
         /* Nothing is kept, so a ready-made command gets all that it would get from the shell. */
@@ -119,7 +119,6 @@ static ActiveVariant *add_variant(Experiment *experiment, const Variant *variant
         !run_context_for(arena, active->build->recipe, &variant->run, &active->context, &problem))
         return variant_fail(experiment->store, active, NULL, problem->message, error) ? active
                                                                                       : NULL;
-    active->context.folder = arena_take_text(arena, recipe_start_folder(active->build->recipe));
     active->context.number = ++active->build->users;
     return active;
 }
@@ -219,7 +218,7 @@ void experiment_free(Experiment *experiment)
         return;
     launcher_free(experiment->launcher);
     EACH (const ActiveVariant, variant, experiment->variants)
-        list_truncate(variant->setups, 0);
+        setups_clear(variant->setups);
     EACH (const Build, build, experiment->builds)
         layouts_free(build->layouts);
     project_free(experiment->project);
@@ -272,7 +271,7 @@ bool experiment_discard(Experiment *experiment, const char *name, GError **error
     EACH (const ActiveCell, cell, experiment->cells)
         if (cell_variant(cell, variant))
             list_remove(cell->variants, cell_variant(cell, variant));
-    list_truncate(variant->setups, 0);
+    setups_clear(variant->setups);
     list_remove(experiment->variants, variant);
     if (!variant->build || variant->build->users > 1)
         return true;

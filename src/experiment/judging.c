@@ -19,16 +19,13 @@ static const char *objection(const Workload *workload, MetricId metric)
     if (metric_info[metric].is_latency && !tool)
         return "it comes from a load generator, so name one as the 'metric'; or make it the "
                "workload's own metric with 'match'";
-    if (metric == METRIC_SERVER_CPU_PER_OPERATION && !workload->server)
+    if (metric == METRIC_SERVER_CPU_PER_OPERATION && !workload_has_server(workload))
         return "it has no 'server'; a command's own is cpu_time";
-    if (of_cpu && tool && !is_suite && workload->server)
+    if (of_cpu && tool && !is_suite && workload_has_server(workload))
         return "that would be the load generator's; the server's is server_cpu_per_operation";
     if (of_cpu && tool && !is_suite)
         return "a load generator may run for a fixed time, whatever it gets done; judge its own "
                "metric, or instructions, which are counted for each operation";
-    if (metric == METRIC_PEAK_MEMORY && workload->server &&
-        workload->server->stop == STOP_BY_ITSELF)
-        return "its server is gone before that can be read; let buildoff stop it";
     if (is_suite && metric != METRIC_CPU_TIME &&
         (of_cpu || metric == METRIC_INSTRUCTIONS || metric == METRIC_SERVER_CPU_PER_OPERATION))
         return "a suite chooses how often to repeat each benchmark, so its total says nothing";
@@ -61,16 +58,17 @@ bool judging_check(const Question *question, const Workload *workload, GError **
         if (judged.has[metric] && objection(workload, metric))
             return refuse(workload, metric, objection(workload, metric), error);
     /* Any other workload may get by with the hardware's counters. */
-    return !judged.has[METRIC_INSTRUCTIONS] || !(workload->server || workload->metric.tool) ||
+    return !judged.has[METRIC_INSTRUCTIONS] ||
+           !(workload_has_server(workload) || workload->metric.tool) ||
            check_counting(workload->name, error);
 }
 
 static bool settle_rate(Store *store, const Question *question, ActiveCell *cell, GError **error)
 {
     const Workload *workload = cell->cell.workload;
-    cell->fixed_rate = AT(cell->variants, 0)->first->runner->first.fixed_rate;
+    cell->fixed_rate = AT(cell->variants, 0)->first->printed->fixed_rate;
     EACH (const CellVariant, entry, cell->variants)
-        if (entry->first->runner->first.fixed_rate != cell->fixed_rate)
+        if (entry->first->printed->fixed_rate != cell->fixed_rate)
             return fail(error, "%s is held at a fixed rate in some variants only", workload->name);
     if (!cell->fixed_rate)
         return true;
@@ -103,7 +101,8 @@ static bool settle_counting(Store *store, ActiveCell *cell, MetricSet given, GEr
 {
     /* The hardware's counters follow only the run itself, and count all that it does. */
     if (!cell->judged.has[METRIC_INSTRUCTIONS] ||
-        (given.has[METRIC_INSTRUCTIONS] && !cell->cell.workload->server && !cell->rules->tool))
+        (given.has[METRIC_INSTRUCTIONS] && !workload_has_server(cell->cell.workload) &&
+         !cell->rules->tool))
         return true;
     if (!cell->counts && !check_counting(cell->cell.label, error))
         return false;
@@ -121,7 +120,7 @@ static void note_memory(Store *store, const ActiveCell *cell)
     const double launcher_bytes = 2.5e6;
     const Workload *workload = cell->cell.workload;
     EACH (const CellVariant, entry, cell->variants) {
-        if (workload->server)
+        if (workload_has_server(workload))
             store_add_note(store, "server-memory",
                            "The peak memory of %s is that of its server's largest process.",
                            workload->name);

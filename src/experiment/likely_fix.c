@@ -15,6 +15,7 @@ enum { MOST_LISTED = 6 };
 typedef struct {
     const Recipe *recipe;
     const Workload *workload;
+    const ProcessSpec *process; /* that failed */
     Failure failure;
     const char *command;
     const char *problem; /* it quotes what the command printed */
@@ -158,22 +159,36 @@ static char *for_missing_file(const Mishap *mishap)
 
 static char *for_port(const Mishap *mishap)
 {
-    const ServerSpec *server = mishap->workload->server;
-    if (!server)
-        return NULL;
-    bool nothing_listens = mishap->failure.kind == FAILURE_NOT_READY && server->ready_port;
-    if (g_strcmp0(server->ready_port, "$PORT") != 0)
-        return nothing_listens
-                   ? g_strdup("give the server and 'ready' the same port; best is $PORT.")
+    const ProcessSpec *process = mishap->process,
+                      *server = FIND(mishap->workload->services, name, SERVER_NAME);
+    if (process->role == ROLE_CLIENT)
+        return server && g_strcmp0(server->ready_port, "$PORT") == 0 &&
+                       !strstr(mishap->command, "PORT") &&
+                       regex_matches("(?i)connect", mishap->problem)
+                   ? g_strdup("point the client at 127.0.0.1 and $PORT.")
                    : NULL;
-    bool in_server = strstr(server->start, "PORT") || mishap->workload->commands.setup;
-    if (!in_server && nothing_listens)
-        return g_strdup(
-            "give the server $PORT as its port, or say in 'ready' how to tell that it is up.");
-    return mishap->command == mishap->workload->commands.run && !strstr(mishap->command, "PORT") &&
-                   regex_matches("(?i)connect", mishap->problem)
-               ? g_strdup("point the client at 127.0.0.1 and $PORT.")
-               : NULL;
+    if (mishap->failure.kind != FAILURE_NOT_READY || !process->ready_port)
+        return NULL;
+    const char *variable = process->port_variable;
+    g_autofree char *who = service_for_people(process);
+    if (*process->ready_port != '$' || !g_str_equal(process->ready_port + 1, variable))
+        return g_strdup_printf("give %s and 'ready' the same port; best is $%s.", who, variable);
+    return g_strdup_printf("give %s $%s as its port, or say in 'ready' how to tell that it is up.",
+                           who, variable);
+}
+
+/* For a client that failed although it was given time. */
+static char *for_early_port(const Mishap *mishap)
+{
+    EACH (const ProcessSpec, service, mishap->workload->services) {
+        g_autofree char *who = service_for_people(service);
+        if (mishap->process->role == ROLE_CLIENT && service->ready_port)
+            return g_strdup_printf(
+                "\nIf %s opens its port before it can answer, say in 'ready' how "
+                "to tell that it is up, such as by a line of its log.",
+                who);
+    }
+    return g_strdup("");
 }
 
 static char *for_kind(const Mishap *mishap)
@@ -217,7 +232,8 @@ static char *find_fix(const Mishap *mishap)
             return g_strconcat("\nLikely fix: ", fix, NULL);
     }
     g_autofree char *tree = recipe_start_folder(mishap->recipe), *shown = path_for_people(tree);
-    return g_strdup_printf("\nTry it by hand in %s, where it starts.", shown);
+    g_autofree char *readiness = for_early_port(mishap);
+    return g_strdup_printf("\nTry it by hand in %s, where it starts.%s", shown, readiness);
 }
 
 static void quote_command(const char *command, GError **error)
@@ -232,18 +248,12 @@ void explain_failure(const Recipe *recipe, const Workload *workload, GError **er
     if (!error || is_interruption(*error))
         return;
     const char *problem = (*error)->message;
-    const char *const commands[][2] = {
-        {"setup", workload->commands.setup},
-        {"server", workload->server ? workload->server->start : NULL},
-        {"prepare", workload->commands.prepare},
-        {"run", workload->commands.run}};
-    size_t which = 0;
     Failure failure = failure_in(*error);
-    while (which + 1 < G_N_ELEMENTS(commands) &&
-           (!commands[which][1] || g_strcmp0(failure.process, commands[which][0]) != 0))
-        which++;
-    const char *command = commands[which][1];
-    g_autofree char *fix = find_fix(&(Mishap){recipe, workload, failure, command, problem});
-    quote_command(command, error);
+    const ProcessSpec *process =
+        failure.process ? FIND(workload->processes, name, failure.process) : NULL;
+    process = process ? process : processes_find(workload->processes, ROLE_CLIENT);
+    g_autofree char *fix =
+        find_fix(&(Mishap){recipe, workload, process, failure, process->command, problem});
+    quote_command(process->command, error);
     replace_text(&(*error)->message, g_strconcat((*error)->message, fix, NULL));
 }

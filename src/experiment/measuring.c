@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "building/own_files.h"
+#include "experiment/account_notes.h"
 #include "experiment/own_pages.h"
 #include "experiment/relinking.h"
 #include "experiment/resuming.h"
@@ -67,14 +68,15 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
 {
     const Workload *workload = cell->cell.workload;
     CellVariantList *entries = arena_list(arena);
+    bool restarts = !task->instrument && cell_judges_kept_memory(cell);
     FirstLook *looks = arena_keep(arena, g_new(FirstLook, variants->len), g_free);
     EACH (const ActiveVariant, variant, variants) {
         list_add(entries, cell_variant(cell, variant));
         const FirstRun *first = AT(entries, variant_index)->first;
-        first->runner->judges_server_memory = cell->judged.has[METRIC_PEAK_MEMORY];
+        deployment_set_restarts(first->deployment, restarts);
         const Sample *sample = first_run_sample(first);
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),
-                                           first->watch.run->idles, sample->output_hash};
+                                           first->watch.client->idles, sample->output_hash};
     }
     g_autoptr(Strings) unmoved = strings_new();
     RoundCell *handle = arena_make(arena, RoundCell);
@@ -93,9 +95,9 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     scheduled->prints_metric = metric_is_printed(&workload->metric);
     scheduled->is_suite = cell->rules->is_suite;
     scheduled->probed = &cell->probed;
-    scheduled->setup = AT(entries, 0)->first->runner->setup;
-    scheduled->has_server = workload->server;
-    scheduled->keeps_servers = workload->server && !workload->server->for_each_run &&
+    scheduled->setup = deployment_setup_id(AT(entries, 0)->first->deployment);
+    scheduled->has_server = workload->services->len;
+    scheduled->keeps_servers = workload_keeps_services(workload) && !restarts &&
                                !(task->instrument && task->instrument->wrapper);
     return scheduled;
 }
@@ -121,17 +123,6 @@ static ScheduledCellList *schedule_cells(Arena *arena, const Measuring *measurin
         progress(PROGRESS_STEP, "going on from %d stored rounds%s", kept_rounds,
                  task->instrument ? "" : "; --fresh would measure anew");
     return cells;
-}
-
-static void note_killed_servers(Store *store, const ActiveVariantList *variants)
-{
-    EACH (const ActiveVariant, variant, variants)
-        EACH (const Setup, setup, variant->setups)
-            if (setup->server_was_killed)
-                store_add_note(
-                    store, "server-killed",
-                    "The server of %s did not stop in time, and was killed; check its 'stop'.",
-                    setup->workload->name);
 }
 
 /* What is relinked has no debug information anyway. */
@@ -184,7 +175,9 @@ SeriesList *measure(const Measuring *measuring, const Task *task, const ActiveVa
     if (!(task->instrument && task->instrument->wrapper ? run_wrapped(&schedule, variants, error)
                                                         : schedule_run(&schedule, error)))
         return NULL;
-    note_killed_servers(store, variants);
+    EACH (const ScheduledCell, cell, cells)
+        EACH (const CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
+            note_accounts(store, entry);
     SeriesList *series = arena_list(measuring->arena);
     EACH (const ScheduledCell, cell, cells)
         list_add(series, cell->state.series);

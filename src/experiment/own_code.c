@@ -8,8 +8,9 @@ static bool is_shared_in(const ActiveCell *cell, const Build *owner, const char 
 {
     EACH (const CellVariant, entry, cell->variants)
         if (entry->variant->build != owner &&
-            (g_hash_table_contains(entry->first->watch.run->code, path) ||
-             g_hash_table_contains(entry->first->watch.server->code, path)))
+            (g_hash_table_contains(entry->first->watch.client->code, path) ||
+             g_hash_table_contains(entry->first->watch.server->code, path) ||
+             g_hash_table_contains(entry->first->watch.apart->code, path)))
             return true;
     return false;
 }
@@ -60,14 +61,14 @@ const Proof *own_code_studied(Arena *arena, const ActiveCellList *cells, const B
  * counts only where it has code in common with the server. */
 bool own_code_includes_client(const ActiveCell *cell, const CellVariant *entry)
 {
-    if (!cell->cell.workload->server)
+    if (!workload_has_server(cell->cell.workload))
         return true;
     const Watch *watch = &entry->first->watch;
     bool has_rival = false, own_client = false, own_server = false, in_common = false;
     EACH (const CellVariant, other, cell->variants)
         has_rival |= other->variant->build != entry->variant->build;
     EACH (const OwnFile, file, entry->own) {
-        bool in_client = g_hash_table_contains(watch->run->code, file->path),
+        bool in_client = g_hash_table_contains(watch->client->code, file->path),
              in_server = g_hash_table_contains(watch->server->code, file->path);
         own_client |= in_client && !is_shared_in(cell, entry->variant->build, file->path);
         own_server |= in_server;
@@ -116,8 +117,7 @@ static void describe_installed(const ActiveCellList *cells, const ActiveVariant 
 {
     g_autofree char *shell = trace_resolve("/bin/sh");
     EACH (const ActiveCell, cell, cells) {
-        const Watch *watch = &cell_variant(cell, variant)->first->watch;
-        const Trace *trace = cell->cell.workload->server ? watch->server : watch->run;
+        const Trace *trace = first_run_subject(cell_variant(cell, variant)->first);
         g_autoptr(Strings) paths = table_sorted_keys(trace->code);
         EACH (const char, path, paths) {
             bool is_program = !strstr(path_name(path), ".so") && g_strcmp0(path, shell) != 0 &&
@@ -167,10 +167,10 @@ static char *digest_run(const ActiveCellList *cells, const ActiveVariant *varian
     return digest_key(digest);
 }
 
-static char *client_code(const CellVariant *entry)
+/* The hashes of its own files among the code of `trace`. */
+static char *own_code_in(const CellVariant *entry, const Trace *trace)
 {
-    g_autoptr(Strings) loaded = table_sorted_keys(entry->first->watch.run->code),
-                       parts = strings_new();
+    g_autoptr(Strings) loaded = table_sorted_keys(trace->code), parts = strings_new();
     EACH (const char, path, loaded) {
         const OwnFile *file = FIND(entry->own, path, path);
         if (file)
@@ -187,21 +187,39 @@ static bool server_is_studied(const CellVariant *entry)
     return false;
 }
 
-void own_code_note_clients(Store *store, const ActiveCell *cell)
+/* Whether the variants run different code of their own in the services that are reported apart, or
+ * else in the client. */
+static bool differs_beside_server(const ActiveCell *cell, bool in_services)
 {
     g_autofree char *first = NULL;
     EACH (const CellVariant, entry, cell->variants) {
-        g_autofree char *code = server_is_studied(entry) ? client_code(entry) : g_strdup("");
+        const Watch *watch = &entry->first->watch;
+        g_autofree char *code = in_services                ? own_code_in(entry, watch->apart)
+                                : server_is_studied(entry) ? own_code_in(entry, watch->client)
+                                                           : g_strdup("");
         if (!first)
             first = g_steal_pointer(&code);
         else if (*code && !g_str_equal(code, first))
-            store_add_note(store, "client-differs",
-                           "On %s the client differs between the variants, as the server does, so "
-                           "a change may come from either. "
-                           "To compare only the servers, run the client from $BASELINE_PREFIX or "
-                           "$BASELINE_BUILD.",
-                           cell->cell.workload->name);
+            return true;
     }
+    return false;
+}
+
+void own_code_note_clients(Store *store, const ActiveCell *cell)
+{
+    const char *workload = cell->cell.workload->name;
+    if (differs_beside_server(cell, false))
+        store_add_note(store, "client-differs",
+                       "On %s the client differs between the variants, as the server does, so a "
+                       "change may come from either. To compare only the servers, run the client "
+                       "from $BASELINE_PREFIX or $BASELINE_BUILD.",
+                       workload);
+    if (differs_beside_server(cell, true))
+        store_add_note(store, "service-differs",
+                       "On %s a service that is not measured differs between the variants, so a "
+                       "change may come from it. Run it from $BASELINE_PREFIX or $BASELINE_BUILD, "
+                       "or give it 'measured: true'.",
+                       workload);
 }
 
 /* What lies in $DATA has another path each time. */
@@ -259,8 +277,7 @@ Preloading own_code_preloading(Arena *arena, const ActiveCellList *cells,
     Preloading preloading = {variant->context.preload, arena_list(arena)};
     EACH (const ActiveCell, cell, cells) {
         const CellVariant *entry = cell_variant(cell, variant);
-        const Watch *watch = &entry->first->watch;
-        const Trace *given = cell->cell.workload->server ? watch->server : watch->run;
+        const Trace *given = first_run_subject(entry->first);
         EACH (OwnFile, file, entry->own)
             if (g_hash_table_contains(given->code, file->path) &&
                 !strstr(path_name(file->path), ".so") && !list_has(preloading.programs, file))

@@ -65,9 +65,10 @@ static bool check_cpus(const char *list, GError **error)
 static bool check_workload(const Workload *workload, GError **error)
 {
     g_autoptr(Command) as_user = command_new("true", NULL);
-    return command_set_user(as_user, workload->user, error) &&
-           check_cpus(workload->pin_run, error) &&
-           check_cpus(workload->server ? workload->pin_server : NULL, error);
+    EACH (const ProcessSpec, process, workload->processes)
+        if (!check_cpus(process->cpus, error))
+            return false;
+    return command_set_user(as_user, workload->user, error);
 }
 
 bool preflight(const Plan *plan, const Recipe *recipe, const RunSpec *spec, Strings *doubts,

@@ -9,16 +9,10 @@ enum { TRIES = 2 };
 static bool works_in(Launcher *launcher, const ActiveCell *cell, const CellVariant *entry,
                      GError **error)
 {
-    Runner *runner = entry->first->runner;
     g_auto(Sample) sample = {.status = RUN_FAILED};
     for (int try = 0; try < TRIES && sample.status != RUN_OK; try++) {
-        /* A watch makes a server start and stop with the run. */
-        g_autoptr(Arena) arena = arena_new();
-        Watch watch = watch_new(arena);
-        if (!runner_run(runner, launcher,
-                        cell->cell.workload->server && entry->first->watched ? &watch : NULL,
-                        &sample, error) ||
-            !setup_stop_server(runner->setup, NULL, error))
+        if (!deployment_run(entry->first->deployment, launcher, &(RunOptions){.cold = true},
+                            &sample, error))
             return false;
         cell_check_output(cell, entry, &sample);
     }

@@ -104,21 +104,28 @@ static char *find_objection(const Resuming *resuming, const Series *series,
     return NULL;
 }
 
-static char *describe_conditions(const Workload *workload, const Runner *runner)
+static char *describe_conditions(const ActiveCell *cell, const Deployment *deployment)
 {
-    const ToolReader *tool = runner->rules->tool;
+    const Workload *workload = cell->cell.workload;
+    const ToolReader *tool = cell->rules->tool;
+    const ProcessSpec *client = processes_find(workload->processes, ROLE_CLIENT);
     g_autoptr(Strings) parts = strings_new();
-    if (workload->server)
-        strings_add(parts, workload->server->for_each_run ? "a new server for each run"
-                                                          : "servers kept up for a few runs");
-    if (workload->pin_run)
-        strings_addf(parts, "run pinned to CPU %s", workload->pin_run);
-    if (workload->pin_server)
-        strings_addf(parts, "server pinned to CPU %s", workload->pin_server);
-    if (tool && tool->length_variable && !strstr(workload->commands.run, "min_time"))
-        strings_addf(
-            parts, "%s=%s", tool->length_variable,
-            (const char *)g_hash_table_lookup(runner->run->environment, tool->length_variable));
+    if (workload->services->len)
+        strings_add(parts, !workload_keeps_services(workload) ? "a new server for each run"
+                           : cell_judges_kept_memory(cell)
+                               ? "a new server for each run and its warm-up"
+                               : "servers kept up for a few runs");
+    EACH (const ProcessSpec, service, workload->services)
+        if (service->for_each_run && workload_keeps_services(workload))
+            strings_addf(parts, "a new %s for each run", service->name);
+    if (client && client->cpus)
+        strings_addf(parts, "run pinned to CPU %s", client->cpus);
+    EACH (const ProcessSpec, service, workload->services)
+        if (service->cpus)
+            strings_addf(parts, "%s pinned to CPU %s", service->name, service->cpus);
+    if (tool && tool->length_variable && !strstr(client->command, "min_time"))
+        strings_addf(parts, "%s=%s", tool->length_variable,
+                     deployment_variable(deployment, tool->length_variable));
     return parts->len ? strings_join(parts, ", ") : NULL;
 }
 
@@ -145,7 +152,7 @@ static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
     series->first_outputs = arena_take_list(arena, strings_new());
     series->seed = resuming->seed;
     series->conditions =
-        arena_take_text(arena, describe_conditions(workload, AT(variants, 0)->first->runner));
+        arena_take_text(arena, describe_conditions(cell, AT(variants, 0)->first->deployment));
     EACH (const CellVariant, entry, variants) {
         strings_add(series->variants, entry->variant->name);
         strings_addf(series->first_outputs, "%016" G_GINT64_MODIFIER "x",

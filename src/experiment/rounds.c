@@ -4,7 +4,7 @@
 #include "experiment/observed_run.h"
 #include "experiment/slice_length.h"
 #include "measure/pages.h"
-#include "measure/run.h"
+#include "measure/tally.h"
 
 #include <math.h>
 
@@ -35,10 +35,10 @@ static bool run_in_turn(const Rounds *rounds, const ScheduledCell *cell, const R
         Observation run = {
             .series = series, .round = series->next_number, .position = plan->order[i]};
         g_auto(Sample) sample = {0};
-        if (!(rounds->instrument
-                  ? observed_run(rounds->instrument, run, own->cell, entry, rounds->launcher,
-                                 &sample, error)
-                  : runner_run(entry->first->runner, rounds->launcher, NULL, &sample, error)))
+        if (!(rounds->instrument ? observed_run(rounds->instrument, run, own->cell, entry,
+                                                rounds->launcher, &sample, error)
+                                 : deployment_run(entry->first->deployment, rounds->launcher, NULL,
+                                                  &sample, error)))
             return false;
         record(rounds, cell, plan->order[i], false, &sample);
         /* The first run was slowed by being watched. */
@@ -49,26 +49,27 @@ static bool run_in_turn(const Rounds *rounds, const ScheduledCell *cell, const R
     return true;
 }
 
-static bool run_sliced(const Rounds *rounds, const ScheduledCell *cell, const RoundPlan *plan,
-                       GError **error)
+static bool run_in_slices(const Rounds *rounds, const ScheduledCell *cell, const RoundPlan *plan,
+                          GError **error)
 {
     const double longest_stretch = 2, learning_rate = 0.3;
     const RoundCell *own = cell->handle;
     double shortest = INFINITY;
     EACH (const CellVariant, entry, own->variants)
         shortest = fmin(shortest, entry->expected);
-    g_autofree SlicedRun *runs = g_new0(SlicedRun, plan->count + 1);
+    g_autofree Run *runs = g_new0(Run, plan->count + 1);
     for (int i = 0; i < plan->count; i++) {
         const CellVariant *entry = AT(own->variants, plan->order[i]);
-        runs[i] = (SlicedRun){
-            .runner = entry->first->runner,
+        runs[i] = (Run){
+            .deployment = entry->first->deployment,
             .expected = entry->expected,
             .stretch = plan->stretches ? plan->stretches[plan->order[i]]
                                        : fmin(entry->expected / shortest, longest_stretch),
-            .places_itself = entry->first->watch.run->pins || entry->first->watch.server->pins};
+            .places_itself = entry->first->watch.client->pins || entry->first->watch.server->pins ||
+                             entry->first->watch.apart->pins};
     }
     bool ran =
-        !plan->count || lockstep_run(plan->slicing, runs, plan->count, rounds->launcher, error);
+        !plan->count || run_sliced(plan->slicing, runs, plan->count, rounds->launcher, error);
     for (int i = 0; i < plan->count; i++) {
         g_auto(Sample) sample = runs[i].sample;
         CellVariant *entry = AT(own->variants, plan->order[i]);
@@ -81,6 +82,14 @@ static bool run_sliced(const Rounds *rounds, const ScheduledCell *cell, const Ro
             entry->expected += learning_rate * (took - entry->expected);
     }
     return ran;
+}
+
+static double reset_seconds(const ScheduledCell *cell)
+{
+    double seconds = 0;
+    EACH (const CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
+        seconds += deployment_reset_seconds(entry->first->deployment);
+    return seconds;
 }
 
 /* What came before a suspension is charged to no round. */
@@ -113,15 +122,16 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
                    .start = plan->start,
                    .samples = (guint)plan->count};
     EACH (const CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
-        runner_choose_cases(entry->first->runner, cell->state.open_cases);
+        deployment_choose_cases(entry->first->deployment, cell->state.open_cases);
     if (rounds->uncharged.resumes != interrupt_resume_count())
         charge(rounds, &(Round){0});
     if (!cell->keeps_servers)
         pages_move(((const RoundCell *)cell->handle)->moving);
     for (;;) {
         int resumes = interrupt_resume_count(), kills = launcher_kills();
-        if (!(plan->design == DESIGN_LOCKSTEP ? run_sliced : run_in_turn)(rounds, cell, plan,
-                                                                          error))
+        double resets_before = reset_seconds(cell);
+        if (!(plan->design == DESIGN_LOCKSTEP ? run_in_slices : run_in_turn)(rounds, cell, plan,
+                                                                             error))
             return false;
         const Sample *bad = find_bad_run(cell->state.series, round.samples);
         if (bad)
@@ -129,6 +139,7 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
         if (!interrupt_check(error))
             return false;
         round.killed = bad && launcher_kills() != kills;
+        rounds->chore_seconds[CHORE_RESET] += reset_seconds(cell) - resets_before;
         charge(rounds, &round);
         /* A wrapper counts, and does not time. */
         if (resumes == interrupt_resume_count() ||
@@ -166,20 +177,20 @@ static double relink_seconds(void *data)
 static bool warm_together(const Rounds *rounds, const CellVariantList *variants, GError **error)
 {
     const double fair_part = 0.4;
-    g_autofree SlicedRun *runs = g_new0(SlicedRun, variants->len + 1);
+    g_autofree Run *runs = g_new0(Run, variants->len + 1);
     double needed = 0;
     EACH (const CellVariant, entry, variants) {
-        runs[entry_index].runner = entry->first->runner;
-        needed += fair_part * sample_work(first_run_sample(entry->first),
-                                          &entry->first->runner->setup->workload->metric);
+        runs[entry_index].deployment = entry->first->deployment;
+        needed += fair_part *
+                  sample_work(first_run_sample(entry->first), &entry->first->workload->metric);
     }
     bool ok = true;
     for (guint pass = 0; ok && pass < variants->len && (!pass || needed > 0); pass++) {
-        ok = lockstep_warm_servers(runs, (int)variants->len, rounds->launcher, error);
+        ok = run_side_by_side(runs, (int)variants->len, rounds->launcher, error);
         for (guint i = 0; i < variants->len; i++) {
             g_auto(Sample) sample = runs[i].sample;
             runs[i].sample = (Sample){0};
-            needed -= sample_work(&sample, &runs[i].runner->setup->workload->metric);
+            needed -= sample_work(&sample, &AT(variants, i)->first->workload->metric);
         }
     }
     return ok;
@@ -190,13 +201,13 @@ static bool warm_servers(const Rounds *rounds, const ScheduledCell *cell, GError
 {
     g_autoptr(CellVariantList) up = list_new();
     EACH (CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
-        if (entry->first->runner->setup->server)
+        if (deployment_is_up(entry->first->deployment))
             list_add(up, entry);
     if (cell->state.series->design == DESIGN_LOCKSTEP)
         return warm_together(rounds, up, error);
     EACH (const CellVariant, entry, up) {
         g_auto(Sample) ignored = {0};
-        if (!runner_run(entry->first->runner, rounds->launcher, NULL, &ignored, error))
+        if (!deployment_run(entry->first->deployment, rounds->launcher, NULL, &ignored, error))
             return false;
     }
     return true;
@@ -216,9 +227,9 @@ static bool start_servers(void *data, const ScheduledCell *cell, GError **error)
         first = cell->bad_streaks[i] ? 0 : first;
     for (guint i = 0; i < own->variants->len; i++) {
         guint position = (i + first) % own->variants->len;
-        Setup *setup = AT(own->variants, position)->first->runner->setup;
-        if (!cell->state.out[position] && !setup->server)
-            setup_start_server(setup, NULL, NULL);
+        Deployment *deployment = AT(own->variants, position)->first->deployment;
+        if (!cell->state.out[position] && !deployment_is_up(deployment))
+            deployment_start(deployment, rounds->launcher, NULL, NULL);
     }
     double started = seconds_now();
     bool warm = interrupt_check(error) && warm_servers(rounds, cell, error);
@@ -230,18 +241,20 @@ static bool start_servers(void *data, const ScheduledCell *cell, GError **error)
 static bool stop_servers(void *data, const ScheduledCell *cell, GError **error)
 {
     Rounds *rounds = data;
-    double since = seconds_now();
+    double since = seconds_now(), resets_before = reset_seconds(cell);
     const RoundCell *own = cell->handle;
     EACH (const CellVariant, entry, own->variants) {
         g_autoptr(GError) problem = NULL;
-        if (setup_stop_server(entry->first->runner->setup, NULL, &problem))
+        if (deployment_stop(entry->first->deployment, &problem))
             continue;
         if (is_interruption(problem))
             return pass_on(error, &problem);
         store_add_note(rounds->store, "failed-runs", "When %s was stopped, %s",
                        entry->variant->name, problem->message);
     }
-    rounds->chore_seconds[CHORE_START] += seconds_now() - since;
+    double resets = reset_seconds(cell) - resets_before;
+    rounds->chore_seconds[CHORE_RESET] += resets;
+    rounds->chore_seconds[CHORE_START] += seconds_now() - since - resets;
     return true;
 }
 

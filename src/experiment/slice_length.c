@@ -1,7 +1,6 @@
 #include "experiment/slice_length.h"
 
 #include "experiment/slicing_safety.h"
-#include "measure/run.h"
 #include "stats/estimate.h"
 
 #include <math.h>
@@ -18,12 +17,12 @@ enum { PROBES = 6, COPIES = 3 };
 static bool measure_slowdown(const CellVariant *entry, Launcher *launcher, Slicing usual,
                              double slice, int turn, double *slowdown, GError **error)
 {
-    SlicedRun runs[COPIES];
+    Run runs[COPIES];
     for (int i = 0; i < COPIES; i++)
-        runs[i] = (SlicedRun){.runner = entry->first->runner,
-                              .expected = entry->expected,
-                              .stretch = i == turn % COPIES ? 1 : slice / usual.seconds};
-    bool ran = lockstep_run(usual, runs, COPIES, launcher, error);
+        runs[i] = (Run){.deployment = entry->first->deployment,
+                        .expected = entry->expected,
+                        .stretch = i == turn % COPIES ? 1 : slice / usual.seconds};
+    bool ran = run_sliced(usual, runs, COPIES, launcher, error);
     *slowdown = 0;
     for (int i = 0; i < COPIES; i++) {
         g_auto(Sample) sample = runs[i].sample;

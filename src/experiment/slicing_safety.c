@@ -38,9 +38,8 @@ bool writes_nothing(const FirstRun *first)
 bool needs_own_cpus(const CellVariantList *variants)
 {
     EACH (const CellVariant, entry, variants) {
-        const Runner *runner = entry->first->runner;
-        const Trace *run = entry->first->watch.run;
-        if (runner->setup->workload->server || runner->copies > 1 || run->threads ||
+        const Trace *run = entry->first->watch.client;
+        if (entry->first->workload->services->len || entry->first->copies > 1 || run->threads ||
             run->parallel || run->escapes || run->pins)
             return true;
     }
@@ -49,25 +48,27 @@ bool needs_own_cpus(const CellVariantList *variants)
 
 static const char *behaviour_objection(const FirstRun *first)
 {
-    const Setup *setup = first->runner->setup;
-    const Trace *run = first->watch.run;
+    bool has_services = first->workload->services->len;
+    const Trace *run = first->watch.client;
     /* Its own clock makes up for a sleep. A client's timers are mostly time limits, and a pair that
      * waits for one is seen to idle. */
-    bool may_sleep = setup->workload->server || metric_is_printed(&setup->workload->metric);
-    return !first->watched || trace_gap(run) || trace_gap(first->watch.server)
+    bool may_sleep = has_services || metric_is_printed(&first->workload->metric);
+    return !first->watched || trace_gap(run) || trace_gap(first->watch.server) ||
+                   trace_gap(first->watch.apart)
                ? "what it does could not be watched"
            : run->syncs || (run->sleeps && !may_sleep) ? "it sleeps, or waits for the disk"
-           : setup->workload->server
-               ? (setup_has_processes(setup) ? "its setup left processes running" : NULL)
-           : run->sockets || first->watch.prepare->sockets ? "it uses sockets"
-                                                           : NULL;
+           : has_services ? (deployment_setup_has_processes(first->deployment)
+                                 ? "its setup left processes running"
+                                 : NULL)
+           : run->sockets || first->watch.steps->sockets ? "it uses sockets"
+                                                         : NULL;
 }
 
 static char *find_unstoppable_clock(const FirstRun *first)
 {
-    if (!metric_is_printed(&first->runner->setup->workload->metric))
+    if (!metric_is_printed(&first->workload->metric))
         return NULL;
-    g_autoptr(Strings) code = table_sorted_keys(first->watch.run->code);
+    g_autoptr(Strings) code = table_sorted_keys(first->watch.client->code);
     EACH (const char, path, code)
         if (object_bypasses_libc(path))
             return g_strdup_printf(

@@ -19,7 +19,7 @@ bool run_context_for(Arena *arena, const Recipe *recipe, const RunSpec *spec, Ru
     }
     *context = (RunContext){.spec = spec,
                             .environment = environment,
-                            .folder = arena_take_text(arena, recipe_path(recipe, BUILD_TREE)),
+                            .folder = arena_take_text(arena, recipe_start_folder(recipe)),
                             .data = arena_take_text(arena, recipe_path(recipe, BUILD_DATA)),
                             .preload = arena_take_list(arena, g_steal_pointer(&libraries))};
     return true;
@@ -30,7 +30,7 @@ Training *training_new(const Recipe *recipe, Launcher *launcher, Inputs *seen, b
 {
     Arena *arena = arena_new();
     g_autoptr(Training) training = arena_make(arena, Training);
-    *training = (Training){arena, recipe, launcher, {0}, setups_new(), seen, trace_in(arena)};
+    *training = (Training){arena, recipe, launcher, {0}, setups_new(arena), seen, trace_in(arena)};
     /* The profile belongs to the build, and so must not depend on which variant asks for it. */
     RunSpec *spec = arena_make(arena, RunSpec);
     *spec = (RunSpec){
@@ -45,7 +45,7 @@ void training_free(Training *training)
 {
     if (!training)
         return;
-    list_free(training->setups);
+    setups_clear(training->setups);
     arena_free(training->arena);
 }
 
@@ -60,26 +60,45 @@ CellList *training_cells(Training *training, const Strings *names)
     return cells;
 }
 
+void training_allow_for_counting(Deployment *deployment)
+{
+    deployment_set_timeout(deployment, INSTRUMENTED_SLOWDOWN * deployment_timeout(deployment));
+}
+
+static bool check_saved(const FirstRun *first, GError **error)
+{
+    EACH (const ProcessSpec, service, first->workload->services) {
+        g_autofree char *who = service_for_people(service);
+        Failure failure = {.kind = FAILURE_STAYED,
+                           .process = g_intern_string(service->name),
+                           .phase = PHASE_STOPPING};
+        if (service->measured && deployment_account(first->deployment, service_index)->was_killed)
+            return fail_as(error, failure,
+                           "%s had to be stopped with SIGKILL, which loses its profile; check its "
+                           "'stop'",
+                           who);
+    }
+    return true;
+}
+
 static bool run(const Training *training, FirstRun *first, GError **error)
 {
-    Setup *setup = first->runner->setup;
+    const Watch *watch = &first->watch;
     bool counts = training->context.training;
-    first->watch.run->wants_ends = first->watch.server->wants_ends = counts;
-    first->runner->timeout *= counts ? INSTRUMENTED_SLOWDOWN : 1;
-    if (!first_run_make(first, training->launcher, error))
-        return false;
-    return (!counts || !setup->server_was_killed ||
-            fail_as(error, (Failure){.kind = FAILURE_STAYED, .process = g_intern_string("server")},
-                    "the server had to be stopped with SIGKILL, which loses its profile; "
-                    "check its 'stop'")) &&
-           setup_stop_server(setup, NULL, error);
+    watch->client->wants_ends = watch->server->wants_ends = watch->apart->wants_ends = counts;
+    if (counts)
+        training_allow_for_counting(first->deployment);
+    return first_run_make(first, training->launcher, error) &&
+           (!counts || check_saved(first, error));
 }
 
 FirstRun *training_run(Training *training, const Cell *cell, GError **error)
 {
     progress(PROGRESS_STATUS, "%s: training on %s", training->recipe->name, cell->label);
-    FirstRun *first = first_run_prepare(training->arena, training->setups, &training->context, cell,
-                                        output_rules_new(training->arena, cell->workload), error);
+    Deployment *deployment =
+        deployment_new(training->arena, training->setups, &training->context, cell,
+                       output_rules_new(training->arena, cell->workload), error);
+    FirstRun *first = deployment ? first_run_new(training->arena, deployment) : NULL;
     if (!first || !run(training, first, error)) {
         explain_failure(training->recipe, cell->workload, error);
         g_prefix_error(error, "training on %s: ", cell->label);

@@ -12,7 +12,7 @@ typedef struct {
     const Recipe *recipe;
     Launcher *launcher;
     RunContext context;
-    SetupList *setups;
+    Setups *setups;
     Inputs *seen; /* gets the files that training uses */
     Trace *trace; /* of all its runs */
 } Training;
@@ -26,7 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Training, training_free)
 
 /* The cells of the workloads `names`. */
 CellList *training_cells(Training *training, const Strings *names);
-/* Runs one, and leaves no server running. */
+/* Lengthens its timeout by INSTRUMENTED_SLOWDOWN. */
+void training_allow_for_counting(Deployment *deployment);
+/* Runs one, and leaves no service running. */
 FirstRun *training_run(Training *training, const Cell *cell, GError **error);
 
 /* Where a variant that runs `recipe` as `spec` says finds its folders and variables. `arena` owns

@@ -10,7 +10,7 @@ typedef struct {
     Trace *before, *during; /* the run */
 } Watching;
 
-static bool begin_run(void *data, GError **error)
+static bool begin_run(void *data, const Observed *run, GError **error)
 {
     const Watching *watching = data;
     opened_take(watching->opened, watching->before);
@@ -60,27 +60,27 @@ static bool ask_loader(const RunContext *context, Trace *trace, GError **error)
     return !context->preload->len || tool_read_lines(command, add_library, trace, error);
 }
 
-bool unwatched_code_find(const Proof *proof, FirstRun *first, Launcher *launcher, GError **error)
+bool unwatched_code_find(const Proof *proof, const RunContext *context, const FirstRun *first,
+                         Launcher *launcher, GError **error)
 {
-    Runner *runner = first->runner;
     const Watch *watch = &first->watch;
-    Trace *served = runner->setup->workload->server ? watch->server : NULL;
-    if (!trace_gap(watch->run) && !trace_gap(watch->server))
+    if (!trace_gap(watch->client) && !trace_gap(watch->server) && !trace_gap(watch->apart))
         return true;
-    if (watch->run->refused &&
-        !ask_loader(runner->setup->context, served ? served : watch->run, error))
+    if (watch->client->refused && !ask_loader(context, first_run_subject(first), error))
         return false;
     if (!proof->links->len)
         return true;
     g_autoptr(Strings) programs = list_programs(proof->recipe);
-    g_autoptr(Opened) opened =
-        setup_stop_server(runner->setup, NULL, error) ? opened_new(programs, error) : NULL;
+    g_autoptr(Opened) opened = opened_new(programs, error);
     if (!opened)
         return false;
+    Watching watching = {opened,
+                         workload_has_server(first->workload) ? watch->server
+                         : first->workload->services->len     ? watch->apart
+                                                              : NULL,
+                         watch->client};
+    RunOptions options = {.cold = true, .observer = {&watching, begin_run, end_run}};
     g_auto(Sample) sample = {0};
-    runner->observer = &(Observer){begin_run, end_run, &(Watching){opened, served, watch->run}};
-    bool ran = runner_run(runner, launcher, NULL, &sample, error);
-    runner->observer = NULL;
-    return ran && (sample.status == RUN_OK || fail(error, "%s", sample.problem)) &&
-           setup_stop_server(runner->setup, NULL, error);
+    return deployment_run(first->deployment, launcher, &options, &sample, error) &&
+           (sample.status == RUN_OK || fail(error, "%s", sample.problem));
 }

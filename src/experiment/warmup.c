@@ -31,8 +31,8 @@ static bool prove(const Warmup *warmup, CellVariant *entry, GError **error)
     const ActiveVariant *variant = entry->variant;
     if (!variant->build)
         return true;
-    const Watch *watch = &entry->first->watch;
-    if (!unwatched_code_find(variant->build->proof, entry->first, warmup->launcher, error))
+    if (!unwatched_code_find(variant->build->proof, &variant->context, entry->first,
+                             warmup->launcher, error))
         return false;
     g_autoptr(Trace) code = first_run_code(entry->first);
     if (code->by_opening)
@@ -41,18 +41,16 @@ static bool prove(const Warmup *warmup, CellVariant *entry, GError **error)
                        "that it opens are proved, and are taken for the code that it runs. It is "
                        "not known what else it loads or reads, nor so whether two variants are the "
                        "same.",
-                       entry->first->runner->setup->workload->name, trace_gap(code));
+                       entry->first->workload->name, trace_gap(code));
     return (entry->own = proof_add_workload(variant->build->proof, code, error)) &&
-           proof_check_preload(entry->own,
-                               entry->first->runner->setup->workload->server ? watch->server
-                                                                             : watch->run,
+           proof_check_preload(entry->own, first_run_subject(entry->first),
                                variant->context.preload, error);
 }
 
 static void note_failed_cases(const Warmup *warmup, const Cell *cell, const CellVariant *entry)
 {
     g_autoptr(Strings) failed = strings_new();
-    EACH (const Case, each, entry->first->runner->first.cases)
+    EACH (const Case, each, entry->first->printed->cases)
         if (each->failure)
             strings_addf(failed, "%s (%s)", each->name, each->failure);
     g_autofree char *list = strings_join(failed, "; ");
@@ -67,30 +65,31 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
 {
     const Cell *cell = &active->cell;
     ActiveVariant *variant = entry->variant;
-    if (!(entry->first = first_run_prepare(warmup->arena, variant->setups, &variant->context, cell,
-                                           active->rules, error)) ||
-        !run_first(warmup, cell, entry, error)) {
+    Deployment *deployment = deployment_new(warmup->arena, variant->setups, &variant->context, cell,
+                                            active->rules, error);
+    entry->first = deployment ? first_run_new(warmup->arena, deployment) : NULL;
+    if (!deployment || !run_first(warmup, cell, entry, error)) {
         if (variant->build)
             explain_failure(variant->build->recipe, cell->workload, error);
         return false;
     }
     if (!prove(warmup, entry, error))
         return false;
-    Runner *runner = entry->first->runner;
     entry->expected = sample_get(first_run_sample(entry->first), METRIC_WALL_TIME);
     if (cell->workload->timeout <= 0)
-        runner->timeout = fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * entry->expected);
+        deployment_set_timeout(deployment,
+                               fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * entry->expected));
     g_auto(Sample) ignored = {0};
     for (int i = 1; i < warmup->runs; i++)
-        if (!runner_run(runner, warmup->launcher, NULL, &ignored, error))
+        if (!deployment_run(deployment, warmup->launcher, NULL, &ignored, error))
             return false;
-    if (runner->first.tests > 1)
+    if (entry->first->printed->tests > 1)
         store_add_note(warmup->store, "several-results",
                        "A run of %s prints several results, and %s.", cell->workload->name,
                        active->rules->tool ? "they count as one test over all of their requests"
                                            : "the last one counts");
     note_failed_cases(warmup, cell, entry);
-    return setup_stop_server(runner->setup, NULL, error);
+    return deployment_stop(deployment, error);
 }
 
 static bool warm_up_in(const Warmup *warmup, ActiveCell *cell, ActiveVariant *variant,
@@ -158,8 +157,8 @@ bool warmup_compare_output(const Warmup *warmup, const ActiveCell *cell, ActiveV
         return true;
     for (int try = 0; try < TRIES; try++) {
         g_auto(Sample) again = {0};
-        if (!runner_run(usual->runner, warmup->launcher, NULL, &again, error) ||
-            !setup_stop_server(usual->runner->setup, NULL, error))
+        if (!deployment_run(usual->deployment, warmup->launcher, &(RunOptions){.cold = true},
+                            &again, error))
             return false;
         if (again.output_hash != hash)
             return true;
@@ -174,7 +173,7 @@ bool warmup_compare_output(const Warmup *warmup, const ActiveCell *cell, ActiveV
 
 static char *find_overwritten(const FirstRun *first)
 {
-    GHashTable *files = first->runner->setup->set_up_files;
+    GHashTable *files = first->set_up_files;
     g_autoptr(Strings) paths = table_sorted_keys(files);
     g_autoptr(Trace) used = paths->len ? first_run_trace(first) : NULL;
     EACH (const char, path, paths) {

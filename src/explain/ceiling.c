@@ -25,7 +25,7 @@ static Parts find_parts(const Profile *profile)
         parts.kernel = profile->time[IN_KERNEL].cost[BEFORE];
     }
     /* A server also stands still for want of work. */
-    if (profile->selection.cell->workload->server)
+    if (workload_has_server(profile->selection.cell->workload))
         parts.still = fmin(parts.still, profile->waiting.cost[BEFORE] -
                                             profile->time[FOR_RUN_QUEUE].cost[BEFORE]);
     return parts;

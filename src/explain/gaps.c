@@ -73,7 +73,7 @@ void note_gaps(Explanation *explanation)
         notes_add(explanation->arena, explanation->notes, "no-paths",
                   "Call paths and the causes of waiting need perf. The user, kernel and waiting "
                   "time are of plain runs%s.",
-                  explanation->profile->selection.cell->workload->server
+                  workload_has_server(explanation->profile->selection.cell->workload)
                       ? ", and of a server's waiting only the run queue is seen"
                       : "");
     else

@@ -95,7 +95,7 @@ static Recorder recorder_for(const Profile *profile, PerfPlan plan)
     /* Polling is needed unless every wait is traced, since a thread that seldom waits could be
      * missed. A server always needs it: only polling shows whose connection it waits on. */
     bool traces_all = plan.rights.sees_kernel && sampling.switches_per_stack == 1 &&
-                      !profile->selection.cell->workload->server;
+                      !workload_has_server(profile->selection.cell->workload);
     return (Recorder){.folder = plan.folder,
                       .sampling = sampling,
                       .poll_seconds =
@@ -151,7 +151,7 @@ bool count_with_callgrind(const Selection *selection, Program *const *programs, 
         return false;
     g_autoptr(Strings) wrapper = callgrind_wrapper(folder);
     Counter counter = {folder, programs};
-    Instrument callgrind = {.data = &counter,
+    Instrument callgrind = {.observer.data = &counter,
                             .collect = count_run,
                             .wrapper = wrapper,
                             .slowdown = CALLGRIND_SLOWDOWN,
@@ -170,8 +170,9 @@ void profile_take_counts(Profile *profile, Program *const *programs)
         times.of[side][IN_USER_CODE] = usage->of[USAGE_USER] / usage->work;
         times.of[side][IN_KERNEL] = usage->of[USAGE_SYSTEM] / usage->work;
         times.of[side][FOR_RUN_QUEUE] = fmax(0, usage->of[USAGE_QUEUE]) / usage->work;
-        times.of[side][FOR_UNKNOWN] =
-            profile->selection.cell->workload->server ? 0 : usage_standstill(usage) / usage->work;
+        times.of[side][FOR_UNKNOWN] = workload_has_server(profile->selection.cell->workload)
+                                          ? 0
+                                          : usage_standstill(usage) / usage->work;
         EACH (const Facts, facts,
               programs[selection_position(&profile->selection, side)]->all_facts) {
             g_autoptr(FunctionList) alone = list_new();

@@ -11,7 +11,8 @@ typedef struct {
     Sampling sampling;
     double poll_seconds; /* 0 for none */
     /* The rest starts as zeros. */
-    Server *perf;
+    Observed observed;
+    Service *perf;
     WaitPoller *poller;
     UsageWatch watch;
 } Recorder;

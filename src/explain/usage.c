@@ -13,10 +13,10 @@ static const MetricId of_all[USAGE_KINDS] = {METRIC_STUDIED_USER_TIME, METRIC_ST
                       of_run[USAGE_KINDS] = {METRIC_USER_TIME, METRIC_SYSTEM_TIME,
                                              METRIC_CONTEXT_SWITCHES, METRIC_QUEUE_TIME};
 
-bool usage_begin(void *watch, const Observation *run, GError **error)
+bool usage_begin(void *watch, const Observed *run, GError **error)
 {
-    *(UsageWatch *)watch =
-        (UsageWatch){.watch = run->server ? tree_watch_start(run->server) : NULL};
+    *(UsageWatch *)watch = (UsageWatch){
+        .observed = *run, .watch = run->server.count ? tree_watch_start(&run->server) : NULL};
     return true;
 }
 
@@ -31,11 +31,12 @@ bool usage_end(void *watch, GError **error)
 /* A run too short for its queue to be read has 0 there. */
 bool usage_collect(void *watch, const Observation *run, Sample *sample, GError **error)
 {
+    const Observed *observed = &((const UsageWatch *)watch)->observed;
     TreeUsage usage = ((const UsageWatch *)watch)->usage;
     const double of_server[USAGE_KINDS] = {usage.user, usage.system, usage.switches, usage.queued};
     for (int kind = 0; kind < USAGE_KINDS; kind++) {
-        double total = of_server[kind] + (run->client ? sample_get(sample, of_run[kind]) : 0);
-        if (run->server || kind != USAGE_QUEUE || total > 0)
+        double total = of_server[kind] + (observed->client ? sample_get(sample, of_run[kind]) : 0);
+        if (observed->server.count || kind != USAGE_QUEUE || total > 0)
             sample_add(sample, NULL, of_all[kind], total);
     }
     return true;
@@ -43,9 +44,7 @@ bool usage_collect(void *watch, const Observation *run, Sample *sample, GError *
 
 Instrument usage_instrument(UsageWatch *watch)
 {
-    return (Instrument){.data = watch,
-                        .begin = usage_begin,
-                        .end = usage_end,
+    return (Instrument){.observer = {watch, usage_begin, usage_end},
                         .collect = usage_collect,
                         .least_seconds = LEAST_RUN_SECONDS};
 }

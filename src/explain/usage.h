@@ -17,6 +17,7 @@ typedef struct {
 } Usage;
 
 typedef struct {
+    Observed observed;
     TreeWatch *watch;
     TreeUsage usage;
 } UsageWatch;
@@ -24,7 +25,7 @@ typedef struct {
 /* Adds to each sample what usage_of reads. Borrows `watch`, which starts as zeros. */
 Instrument usage_instrument(UsageWatch *watch);
 /* Its parts, for another instrument to call. */
-bool usage_begin(void *watch, const Observation *run, GError **error);
+bool usage_begin(void *watch, const Observed *run, GError **error);
 bool usage_end(void *watch, GError **error);
 bool usage_collect(void *watch, const Observation *run, Sample *sample, GError **error);
 

@@ -183,9 +183,9 @@ static void set_command(const Script *script, const char *name, const char *comm
     set(script, name, arena_printf(script->export->arena, "%s%s", start, trimmed));
 }
 
-static void add_server(const Script *script, const ServerSpec *server)
+static void add_server(const Script *script, const ProcessSpec *server)
 {
-    set_command(script, "server", server ? server->start : NULL, true);
+    set_command(script, "server", server ? server->command : NULL, true);
     if (!server)
         return;
     set(script, "ready_log", server->ready_log);
@@ -249,10 +249,10 @@ static bool add_training(const Script *script, const char *name, const Strings *
         set(script, "user", workload->user);
         set(script, "expect", workload->expect);
         set(script, "reject", workload->reject);
-        set_command(script, "setup", workload->commands.setup, false);
-        set_command(script, "prepare", workload->commands.prepare, false);
-        set_command(script, "run", workload->commands.run, true);
-        add_server(script, workload->server);
+        set_command(script, "setup", processes_command(workload->processes, ROLE_SETUP), false);
+        set_command(script, "prepare", processes_command(workload->processes, ROLE_PREPARE), false);
+        set_command(script, "run", processes_command(workload->processes, ROLE_CLIENT), true);
+        add_server(script, FIND(workload->services, name, SERVER_NAME));
         ParamsList *combinations = params_combine(script->export->arena, workload->sweeps);
         EACH (const Params, params, combinations)
             if (!add_run(script, workload, params, error))

@@ -64,7 +64,7 @@ static bool prepare_backend(History *history, const char *first, GError **error)
     backend->most_at_once = MOST_AT_ONCE;
     EACH (const Cell, cell, cells)
         backend->most_at_once =
-            cell->workload->server ? MOST_SERVERS_AT_ONCE : backend->most_at_once;
+            cell->workload->services->len ? MOST_SERVERS_AT_ONCE : backend->most_at_once;
     g_autofree char *key = journal_key(history, first),
                     *path = path_join(history->plan->work, WORK_HISTORY_JOURNAL);
     backend->journal =

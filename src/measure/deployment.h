@@ -1,56 +1,42 @@
-/* Runs one variant's workload with one combination of parameters, and makes a Sample of it. */
+/* One variant's workload with one combination of parameters, ready to run: its setup, its services
+ * and its client. Plain, sliced, watched and training runs all go through it; see run.h. */
 #pragma once
 
+#include "measure/account.h"
 #include "measure/reading.h"
-#include "measure/setup.h"
-#include "measure/tally.h"
+#include "measure/run_context.h"
 
-/* Called around each run: after its `prepare` and its server's start, and before that stops. */
-typedef struct {
-    bool (*begin)(void *data, GError **error);
-    bool (*end)(void *data, GError **error);
-    void *data;
-} Observer;
-
-typedef struct {
-    Setup *setup;
-    const Params *params;
-    const OutputRules *rules;
-    Command *run, *prepare;
-    int port; /* that those two were made for */
-    int64_t copies, operations;
-    double timeout;
-    const Observer *observer; /* may be NULL */
-    StrayPolicy strays;
-    bool prints_little;        /* in its last run */
-    bool judges_server_memory; /* in place of the run's own */
-    Strings *chosen;           /* the only cases that a suite is asked for; or NULL */
-    uint64_t output_bytes;     /* in its last plain run */
-    Outcome first;             /* what its first valid run printed, beside the numbers */
-} Runner;
-
-/* What a watched run did. Its server starts and stops with it. */
-typedef struct {
-    Trace *run, *prepare, *server;
-} Watch;
+typedef struct Deployment Deployment;
+/* The setups of one variant, each with its services. Deployments share one where they can. */
+typedef struct Setups Setups;
 
 /* `arena` owns the result. */
-Runner *runner_new(Arena *arena, Setup *setup, const Params *params, const OutputRules *rules,
-                   GError **error);
-Watch watch_new(Arena *arena);
+Setups *setups_new(Arena *arena);
+/* Kills their services and removes their data. None of their deployments can run after that. */
+void setups_clear(Setups *setups);
+
+/* Runs the setup, unless `setups` has one that suits `cell`. `arena` owns the result. */
+Deployment *deployment_new(Arena *arena, Setups *setups, const RunContext *context,
+                           const Cell *cell, const OutputRules *rules, GError **error);
+
+/* For a run of the client, in seconds. */
+double deployment_timeout(const Deployment *deployment);
+void deployment_set_timeout(Deployment *deployment, double seconds);
 /* Asks a suite for only these cases, where its tool has a filter. NULL asks for all. */
-void runner_choose_cases(Runner *runner, const Strings *cases);
+void deployment_choose_cases(Deployment *deployment, const Strings *cases);
+/* With `restarts`, services that would be kept serve one run to warm them and one more. */
+void deployment_set_restarts(Deployment *deployment, bool restarts);
 
-/* These fail only if buildoff cannot go on: a bad run is a sample too. It replaces `*sample`.
- * `watch` may be NULL. */
-bool runner_run(Runner *runner, Launcher *launcher, const Watch *watch, Sample *sample,
-                GError **error);
-/* Starts a kept server that is down, and gives it one untimed run. */
-bool runner_warm_server(Runner *runner, Launcher *launcher, GError **error);
-
-/* The two ends of a run, for lockstep.c, which does the middle of several at once. The first
- * prepares and has the server up; it fails if the run cannot take place. The second sees to the
- * server, and makes the sample, which is a bad one if there is a `*problem`. */
-bool runner_begin(Runner *runner, Launcher *launcher, const Watch *watch, GError **error);
-bool runner_end(Runner *runner, bool watched, Tally *tally, GError **problem, Sample *sample,
-                GError **error);
+/* Stops its services, if any are up, and puts their data back. */
+bool deployment_stop(Deployment *deployment, GError **error);
+bool deployment_is_up(const Deployment *deployment);
+/* Equal for deployments that share their setup, and so their services. */
+const void *deployment_setup_id(const Deployment *deployment);
+/* Whether something that its setup started is running now. */
+bool deployment_setup_has_processes(const Deployment *deployment);
+/* The value that its client gets, or NULL. */
+const char *deployment_variable(const Deployment *deployment, const char *name);
+/* Of the workload's service at `index`. */
+const Account *deployment_account(const Deployment *deployment, guint index);
+/* That putting data back has taken so far. */
+double deployment_reset_seconds(const Deployment *deployment);

@@ -1,22 +1,26 @@
 #include "measure/first_run.h"
 
+#include "measure/deployment_parts.h"
 #include "process/interrupt.h"
 
 #define SLOW_FAILURE_SECONDS 10.0
 
 /* The last try is not watched, since sudo and leak checkers fail under ptrace. */
-enum { WATCHED_TRIES = 2, TRIES = 3, TRIES_THAT_TIME_OUT = 2 };
+enum { WATCHED_TRIES = 2, TRIES_THAT_TIME_OUT = 2 };
 
-FirstRun *first_run_prepare(Arena *arena, SetupList *setups, const RunContext *context,
-                            const Cell *cell, const OutputRules *rules, GError **error)
+FirstRun *first_run_new(Arena *arena, Deployment *deployment)
 {
-    Setup *setup = setup_for(setups, context, cell->workload, cell->params, error);
-    Runner *runner = setup ? runner_new(arena, setup, cell->params, rules, error) : NULL;
-    if (!runner)
-        return NULL;
     FirstRun *first = arena_make(arena, FirstRun);
-    *first = (FirstRun){runner, watch_new(arena), false,
-                        arena_keep(arena, samples_new(), (GDestroyNotify)g_array_unref)};
+    *first =
+        (FirstRun){.deployment = deployment,
+                   .workload = deployment->setup->workload,
+                   .watch = {trace_in(arena), trace_in(arena), trace_in(arena), trace_in(arena)},
+                   .tries = arena_keep(arena, samples_new(), (GDestroyNotify)g_array_unref),
+                   .printed = &deployment->first,
+                   .copies = (int)deployment->copies,
+                   .input = arena_text(arena, deployment->client->input),
+                   .setup = deployment->setup->trace,
+                   .set_up_files = deployment->setup->set_up_files};
     return first;
 }
 
@@ -27,12 +31,17 @@ const Sample *first_run_sample(const FirstRun *first)
 
 bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
 {
-    for (int try = 0, timeouts = 0; try < TRIES && timeouts < TRIES_THAT_TIME_OUT; try++) {
-        first->watched = try < WATCHED_TRIES;
+    const Services *services = first->deployment->services;
+    int doubts = 0;
+    first->watched = true;
+    for (int try = 0, timeouts = 0; first->watched && timeouts < TRIES_THAT_TIME_OUT; try++) {
+        /* While the services get ever longer to become ready, the watch is not yet the suspect. */
+        first->watched = try < WATCHED_TRIES || services_doubts(services) != doubts;
+        doubts = services_doubts(services);
+        RunOptions options = {.cold = true, .watch = first->watched ? &first->watch : NULL};
         Stopwatch stopwatch = stopwatch_start();
         Sample sample = {0};
-        if (!runner_run(first->runner, launcher, first->watched ? &first->watch : NULL, &sample,
-                        error)) {
+        if (!deployment_run(first->deployment, launcher, &options, &sample, error)) {
             sample_clear(&sample);
             return false;
         }
@@ -40,17 +49,23 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
         if (sample.status == RUN_OK)
             return true;
         timeouts += sample.status == RUN_TIMED_OUT ||
-                    (first->runner->setup->workload->server &&
+                    (first->workload->services->len &&
                      stopwatch_seconds(&stopwatch) > SLOW_FAILURE_SECONDS);
     }
     return fail_as(error, first_run_sample(first)->failure, "%s", first_run_sample(first)->problem);
 }
 
+Trace *first_run_subject(const FirstRun *first)
+{
+    return workload_has_server(first->workload) ? first->watch.server : first->watch.client;
+}
+
 Trace *first_run_code(const FirstRun *first)
 {
     Trace *code = trace_new();
-    trace_merge(code, first->watch.run);
+    trace_merge(code, first->watch.client);
     trace_merge(code, first->watch.server);
+    trace_merge(code, first->watch.apart);
     trace_count_emulated_code(code);
     return code;
 }
@@ -58,10 +73,10 @@ Trace *first_run_code(const FirstRun *first)
 Trace *first_run_trace(const FirstRun *first)
 {
     Trace *all = first_run_code(first);
-    trace_merge(all, first->watch.prepare);
-    if (first->runner->run->input) {
-        table_set(all->read, first->runner->run->input, NULL);
-        table_set(all->opened, first->runner->run->input, NULL);
+    trace_merge(all, first->watch.steps);
+    if (first->input) {
+        table_set(all->read, first->input, NULL);
+        table_set(all->opened, first->input, NULL);
     }
     all->skipped |= !first->watched;
     return all;
@@ -70,6 +85,6 @@ Trace *first_run_trace(const FirstRun *first)
 Trace *first_run_whole_trace(const FirstRun *first)
 {
     Trace *all = first_run_trace(first);
-    trace_merge(all, first->runner->setup->trace);
+    trace_merge(all, first->setup);
     return all;
 }

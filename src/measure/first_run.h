@@ -1,26 +1,34 @@
-/* The first run of a workload, which is watched. It shows what code the workload runs, which files
- * it depends on, and whether it may be sliced. */
+/* The first run of a deployment, which is watched. It shows what code the workload runs, which
+ * files it depends on, and whether it may be sliced. */
 #pragma once
 
-#include "measure/deployment.h"
+#include "measure/run.h"
 
 typedef struct {
-    Runner *runner;
+    Deployment *deployment;
+    const Workload *workload;
     Watch watch;
-    bool watched;  /* whether the run that succeeded was */
-    GArray *tries; /* of Sample */
+    bool watched;           /* whether the try that succeeded was */
+    GArray *tries;          /* of Sample */
+    const Outcome *printed; /* by that try, beside the numbers */
+    int copies;
+    const char *input; /* the client's standard input, or NULL */
+    /* What the setup did, and fingerprints of what it wrote outside the data folders. */
+    const Trace *setup;
+    GHashTable *set_up_files;
 } FirstRun;
 
-/* Runs the setup if `setups` has none that suits `cell`. `arena` owns the result. */
-FirstRun *first_run_prepare(Arena *arena, SetupList *setups, const RunContext *context,
-                            const Cell *cell, const OutputRules *rules, GError **error);
-/* Fails unless one of a few tries is valid. */
+/* Runs nothing yet. `arena` owns the result. */
+FirstRun *first_run_new(Arena *arena, Deployment *deployment);
+/* Fails unless one of a few tries is valid. It leaves no service up. */
 bool first_run_make(FirstRun *first, Launcher *launcher, GError **error);
 /* The valid try. */
 const Sample *first_run_sample(const FirstRun *first);
-/* All that its run, its `prepare` and its server did. */
+/* What the variant's `preload` went to: its server, or else its client. */
+Trace *first_run_subject(const FirstRun *first);
+/* The code that its client and its services loaded. */
+Trace *first_run_code(const FirstRun *first);
+/* All that they and their steps did. */
 Trace *first_run_trace(const FirstRun *first);
 /* The same, and all that its setup did. */
 Trace *first_run_whole_trace(const FirstRun *first);
-/* The code that its run and its server loaded. */
-Trace *first_run_code(const FirstRun *first);

@@ -50,15 +50,15 @@ static void take_output(void *data)
     announce(pace, reading_count_results(pace->reading));
 }
 
-void pace_start(Pace *pace, const Runner *runner, const Runner *leader, Reading *reading,
-                RunClock *clock)
+void pace_start(Pace *pace, const Deployment *deployment, const Deployment *leader,
+                Reading *reading, RunClock *clock)
 {
-    const Strings *own = runner->first.sequence;
+    const Strings *own = deployment->first.sequence;
     if (!own || !leader->first.sequence ||
         leader->output_bytes >
             BYTES_BESIDE + (uint64_t)leader->first.sequence->len * BYTES_FOR_EACH_RESULT)
         return;
-    *pace = (Pace){reading, clock, find_stages(own, leader->first.sequence, runner->chosen), 0};
+    *pace = (Pace){reading, clock, find_stages(own, leader->first.sequence, deployment->chosen), 0};
     run_clock_ask_for_lines(clock);
     announce(pace, 0);
     reading->out.listener = (Listener){take_output, pace};

@@ -2,7 +2,7 @@
  * it has come to; the launcher runs those that are furthest back. */
 #pragma once
 
-#include "measure/deployment.h"
+#include "measure/deployment_parts.h"
 #include "process/run_clock.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } Pace;
 
 /* The common order is that of `leader`. `reading` then has a listener, so `pace` must not move. */
-void pace_start(Pace *pace, const Runner *runner, const Runner *leader, Reading *reading,
-                RunClock *clock);
+void pace_start(Pace *pace, const Deployment *deployment, const Deployment *leader,
+                Reading *reading, RunClock *clock);
 /* Also for one that is all zero. */
 void pace_clear(Pace *pace);

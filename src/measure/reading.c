@@ -29,7 +29,9 @@ OutputRules *output_rules_new(Arena *arena, const Workload *workload)
         tool && tool->rate_option
             ? g_strdup_printf("\\b%s([^;&|\\n]|\\\\\\n)*?%s", tool->name, tool->rate_option)
             : NULL;
-    rules->held = holding && g_regex_match_simple(holding, workload->commands.run, G_REGEX_RAW, 0);
+    rules->held = holding &&
+                  g_regex_match_simple(holding, processes_command(workload->processes, ROLE_CLIENT),
+                                       G_REGEX_RAW, 0);
     return rules;
 }
 

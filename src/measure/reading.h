@@ -32,6 +32,7 @@ typedef struct {
 /* `copies` readings share the memory that one may use. */
 void reading_init(Reading *reading, const OutputRules *rules, int copies);
 void reading_clear(Reading *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 /* Fails if the run is invalid. `outcome` is new. */
 bool reading_judge(const Reading *reading, Outcome *outcome, GError **error);
 /* How many results a suite that is still running has printed. */

@@ -1,25 +1,79 @@
 #include "measure/run.h"
 
+#include "base/files.h"
+#include "measure/deployment_parts.h"
 #include "measure/pace.h"
-#include "process/tree_clock.h"
+#include "process/interrupt.h"
 
 #include <math.h>
 #include <sched.h>
+#include <unistd.h>
 
 /* A load generator may count a little more time than it had, and rounds what it prints. */
 #define MOST_COUNTED_SHARE 1.2
 
-/* One variant in the batch. */
+enum { LITTLE_OUTPUT_BYTES = 16384 };
+
+static const RunOptions timed = {0};
+
+/* How the runs of one batch take place. */
 typedef struct {
-    Command *command;
-    RunClock *clock; /* NULL unless it prints its own numbers */
-    TreeClock server_clock;
-    Launch *launches; /* NULL if it could not begin */
+    Launcher *launcher;
+    const RunOptions *options; /* only a run by itself may have a watch or an observer */
+    const Slicing *slicing;    /* NULL for none */
+    bool warms;                /* services stay up after it, even where they restart */
+} Manner;
+
+/* One run in the batch. */
+typedef struct {
+    Deployment *deployment;
+    Command *own_command; /* NULL if the deployment's serves as it is */
+    RunClock *clock;      /* NULL unless it is sliced, and prints its own numbers */
+    Launch *launches;     /* one for each copy; NULL if it could not begin */
     Reading *readings;
     Pace pace;
     Tally tally;
     GError *problem;
 } Part;
+
+static bool run_prepare(const Deployment *deployment, Launcher *launcher, Trace *trace,
+                        GError **error)
+{
+    g_auto(Reading) reading;
+    reading_init(&reading, &(OutputRules){0}, 1);
+    Launch launch = {
+        .command = deployment->prepare, .out = &reading.out, .err = &reading.err, .trace = trace};
+    Batch batch = {.launches = &launch,
+                   .count = 1,
+                   .timeout = fmax(deployment->timeout, FIRST_TIMEOUT_SECONDS)};
+    if (!launcher_run(launcher, &batch, error))
+        return false;
+    g_autofree char *problem = launch_problem(&launch),
+                    *quoted = problem ? reading_quote(&reading, problem) : NULL;
+    Failure failure = launch_failure(&launch);
+    failure.process = g_intern_string(PREPARE_NAME);
+    return !problem || fail_as(error, failure, "'prepare' %s", quoted);
+}
+
+static bool check_input(const char *input, GError **error)
+{
+    return !input ||
+           ((is_file(input) || g_str_equal(input, "/dev/null")) && access(input, R_OK) == 0) ||
+           fail(error, "its input %s is not a file that can be read again for each run", input);
+}
+
+bool deployment_start(Deployment *deployment, Launcher *launcher, const RunOptions *options,
+                      GError **error)
+{
+    options = options ? options : &timed;
+    Trace *trace = options->watch ? options->watch->steps : NULL;
+    return services_check(deployment->services, error) &&
+           deployment_update_commands(deployment, error) &&
+           (!deployment->prepare || run_prepare(deployment, launcher, trace, error)) &&
+           check_input(deployment->client->input, error) &&
+           services_start(deployment->services, options, error) &&
+           deployment_update_commands(deployment, error);
+}
 
 /* The CPU that the scheduler gave buildoff is likely to be an idle one. */
 static int choose_cpu(const uint64_t allowed[CPU_MASK_WORDS])
@@ -31,43 +85,75 @@ static int choose_cpu(const uint64_t allowed[CPU_MASK_WORDS])
 }
 
 /* `cpu` is negative to leave it where it is. */
-static bool begin_part(Part *part, Runner *runner, Launcher *launcher, bool sliced, int cpu)
+static bool begin_part(Part *part, const Manner *manner, int cpu)
 {
-    if (!runner_begin(runner, launcher, NULL, &part->problem))
+    Deployment *deployment = part->deployment;
+    const RunOptions *options = manner->options;
+    if (!deployment_start(deployment, manner->launcher, options, &part->problem))
         return false;
-    part->command = command_copy(runner->run);
+    bool is_wrapped = options->wrapper && !options->ignores_client;
+    if (!manner->slicing && !is_wrapped)
+        return true;
+    Command *command = part->own_command = command_copy(deployment->client);
+    if (is_wrapped)
+        command_wrap(command, options->wrapper);
     if (cpu >= 0) {
-        memset(part->command->cpus, 0, sizeof part->command->cpus);
-        part->command->cpus[cpu / 64] = UINT64_C(1) << (cpu % 64);
+        memset(command->cpus, 0, sizeof command->cpus);
+        command->cpus[cpu / 64] = UINT64_C(1) << (cpu % 64);
     }
-    return !sliced || !metric_is_printed(&runner->setup->workload->metric) ||
-           (part->clock = run_clock_new(part->command, &part->problem));
+    return !manner->slicing || !metric_is_printed(&deployment->setup->workload->metric) ||
+           (part->clock = run_clock_new(command, &part->problem));
 }
 
-static void add_launches(Batch *batch, Part *part, const SlicedRun *run, Slicing slicing,
+/* `readings` is how many there are in the whole batch, which share a limit on output. */
+static void add_launches(Batch *batch, Part *part, const Run *run, const Manner *manner,
                          int readings)
 {
-    const Runner *runner = run->runner;
-    const Server *server = runner->setup->server;
-    Turn turn = {.group = batch->count,
-                 .slice = slicing.seconds * run->stretch,
-                 .shares_placement = !slicing.on_one_cpu && !run->places_itself,
-                 .expected = run->expected,
-                 .services = {{server ? server_ancestor(server) : 0},
-                              1,
-                              server ? (int64_t)(server_seconds_to_end(server) * 1e9) : 0},
-                 .clock = part->clock};
+    const Deployment *deployment = part->deployment;
+    const Watch *watch = manner->options->watch;
+    Turn turn = {0};
+    if (manner->slicing)
+        turn = (Turn){.group = batch->count,
+                      .slice = manner->slicing->seconds * run->stretch,
+                      .shares_placement = !manner->slicing->on_one_cpu && !run->places_itself,
+                      .expected = run->expected,
+                      .services = services_for_lockstep(deployment->services),
+                      .clock = part->clock};
     part->launches = &batch->launches[batch->count];
-    part->readings = g_new(Reading, runner->copies);
-    for (Reading *reading = part->readings; reading < part->readings + runner->copies; reading++) {
-        reading_init(reading, runner->rules, readings);
-        batch->launches[batch->count++] = (Launch){
-            .command = part->command, .out = &reading->out, .err = &reading->err, .turn = turn};
+    part->readings = g_new(Reading, deployment->copies);
+    for (int i = 0; i < deployment->copies; i++) {
+        Reading *reading = &part->readings[i];
+        reading_init(reading, deployment->rules, readings);
+        batch->launches[batch->count++] =
+            (Launch){.command = part->own_command ? part->own_command : deployment->client,
+                     .out = &reading->out,
+                     .err = &reading->err,
+                     .trace = watch && !i ? watch->client : NULL,
+                     .turn = turn};
     }
-    batch->timeout = fmax(batch->timeout, runner->timeout);
-    batch->prints_little &= runner->prints_little;
-    if (server)
-        part->server_clock = tree_clock_start(server_ancestor(server));
+    batch->timeout = fmax(batch->timeout, deployment->timeout * fmax(1, manner->options->slowdown));
+    batch->prints_little &= deployment->prints_little;
+}
+
+/* The observer's failure is the first part's, which is the only one where there is an observer. */
+static bool run_clients(Batch *batch, Part *parts, int count, const Manner *manner, GError **error)
+{
+    const Observer *observer = &manner->options->observer;
+    Observed observed = {services_measured(parts->deployment->services),
+                         manner->options->ignores_client ? 0 : launcher_pid(manner->launcher)};
+    if (observer->begin && !observer->begin(observer->data, &observed, &parts->problem))
+        return true;
+    for (int i = 0; i < count; i++)
+        services_enter_run(parts[i].deployment->services);
+    bool ran = launcher_run(manner->launcher, batch, error);
+    for (int i = 0; i < count; i++)
+        services_leave_run(parts[i].deployment->services, &parts[i].tally);
+    for (Part *part = parts; ran && part < parts + count; part++)
+        for (int i = 0; !part->problem && i < part->deployment->copies; i++)
+            tally_add(&part->tally, &part->launches[i], &part->readings[i], &part->problem);
+    if (observer->end)
+        observer->end(observer->data, parts->problem ? NULL : &parts->problem);
+    return ran;
 }
 
 /* A generator's count and rate give away how long it took itself to be running. */
@@ -80,7 +166,7 @@ static bool clock_took_effect(const Part *part)
            (run_clock_was_seen(part->clock) && !(counted > MOST_COUNTED_SHARE * had));
 }
 
-static FailureKind find_fault(const Part *part)
+static FailureKind find_fault_of_slices(const Part *part)
 {
     const JobResult *result = &part->launches->result;
     if (result->unstoppable)
@@ -91,78 +177,132 @@ static FailureKind find_fault(const Part *part)
     return 2 * result->idle_ns > result->wall_ns ? FAILURE_WAITS : FAILURE_CLOCK_UNSEEN;
 }
 
-static void judge_part(Part *part, const Runner *runner, Slicing slicing)
+static void judge_slices(Part *part, const Slicing *slicing)
 {
-    Tally *tally = &part->tally;
-    for (int i = 0; !part->problem && i < runner->copies; i++)
-        tally_add(tally, &part->launches[i], &part->readings[i], &part->problem);
-    tally_count_slices(tally, &part->launches->result, slicing.on_one_cpu);
-    Failure fault = {.kind = part->problem ? FAILURE_NONE : find_fault(part)};
+    tally_count_slices(&part->tally, &part->launches->result, slicing->on_one_cpu);
+    Failure fault = {.kind = part->problem ? FAILURE_NONE : find_fault_of_slices(part)};
     g_autofree char *words = failure_words(fault);
     if (fault.kind)
         fail_as(&part->problem, fault, "%s", words);
 }
 
-static void clear_part(Part *part, const Runner *runner)
+static bool end_part(Part *part, const Manner *manner, Sample *sample, GError **error)
 {
-    for (int i = 0; part->readings && i < runner->copies; i++)
+    Deployment *deployment = part->deployment;
+    const Reading *reading = part->readings;
+    if (reading && manner->slicing) {
+        judge_slices(part, manner->slicing);
+    } else if (reading) {
+        deployment->output_bytes = reading->out.total;
+        deployment->prints_little = reading->out.total + reading->err.total < LITTLE_OUTPUT_BYTES;
+    }
+    services_end_run(deployment->services,
+                     manner->options->cold || (deployment->restarts && !manner->warms),
+                     &part->tally, &part->problem);
+    sample_clear(sample);
+    *sample = tally_finish(&part->tally, &deployment->setup->workload->metric,
+                           (double)deployment->operations);
+    if (part->problem) {
+        sample_spoil(sample, failure_in(part->problem), part->problem->message);
+        return interrupt_check(error);
+    }
+    if (!deployment->first.cases) {
+        deployment->first = part->tally.printed;
+        part->tally.printed = (Outcome){0};
+    }
+    return true;
+}
+
+static void clear_part(Part *part)
+{
+    for (int i = 0; part->readings && i < part->deployment->copies; i++)
         reading_clear(&part->readings[i]);
     g_free(part->readings);
     run_clock_free(part->clock);
-    command_free(part->command);
+    command_free(part->own_command);
     pace_clear(&part->pace);
     tally_clear(&part->tally);
     g_clear_error(&part->problem);
 }
 
-static bool run_parts(Slicing slicing, bool sliced, SlicedRun *runs, int count, Launcher *launcher,
-                      GError **error)
+static bool run_batch(const Manner *manner, Run *runs, int count, GError **error)
 {
-    int most = 0, cpu = slicing.on_one_cpu ? choose_cpu(runs[0].runner->run->cpus) : -1;
+    const Slicing *slicing = manner->slicing;
+    int most = 0,
+        cpu = slicing && slicing->on_one_cpu ? choose_cpu(runs->deployment->client->cpus) : -1;
     for (int i = 0; i < count; i++)
-        most += (int)runs[i].runner->copies;
+        most += (int)runs[i].deployment->copies;
     g_autofree Part *parts = g_new0(Part, count);
     g_autofree Launch *launches = g_new(Launch, most);
     Batch batch = {.launches = launches,
-                   .lockstep = sliced,
-                   .pause_slices = slicing.pause_slices,
+                   .strays = manner->options->waits_for_strays ? STRAYS_WAIT : STRAYS_KILL,
+                   .lockstep = slicing,
+                   .pause_slices = slicing ? slicing->pause_slices : 0,
                    .counters = true,
                    .prints_little = true};
     for (int i = 0; i < count; i++) {
-        parts[i].tally = tally_start();
-        if (!begin_part(&parts[i], runs[i].runner, launcher, sliced, cpu))
+        Part *part = &parts[i];
+        *part = (Part){.deployment = runs[i].deployment, .tally = tally_start()};
+        if (!begin_part(part, manner, cpu))
             continue;
-        add_launches(&batch, &parts[i], &runs[i], slicing, most);
-        if (parts[i].clock && runs[i].runner->rules->is_suite) {
-            pace_start(&parts[i].pace, runs[i].runner, runs[0].runner, parts[i].readings,
-                       parts[i].clock);
+        add_launches(&batch, part, &runs[i], manner, most);
+        if (part->clock && part->deployment->rules->is_suite) {
+            pace_start(&part->pace, part->deployment, runs->deployment, part->readings,
+                       part->clock);
             batch.prints_little = false;
         }
     }
-    bool ok = !batch.count || launcher_run(launcher, &batch, error);
-    for (int i = 0; i < count; i++)
-        if (parts[i].server_clock.root)
-            parts[i].tally.sums[METRIC_SERVER_CPU_TIME] = tree_clock_stop(&parts[i].server_clock);
+    bool ok = !batch.count || run_clients(&batch, parts, count, manner, error);
     for (int i = 0; i < count; i++) {
-        Part *part = &parts[i];
-        if (ok && part->launches)
-            judge_part(part, runs[i].runner, slicing);
-        ok = ok && runner_end(runs[i].runner, false, &part->tally, &part->problem, &runs[i].sample,
-                              error);
-        clear_part(part, runs[i].runner);
+        ok = ok && end_part(&parts[i], manner, &runs[i].sample, error);
+        clear_part(&parts[i]);
     }
     return ok;
 }
 
-bool lockstep_warm_servers(SlicedRun *runs, int count, Launcher *launcher, GError **error)
+/* A suspended buildoff reads no output, which can hold a run up until it times out. */
+static bool run_alone(const Manner *manner, Run *run, GError **error)
 {
-    return run_parts((Slicing){0}, false, runs, count, launcher, error);
+    for (;;) {
+        int resumes = interrupt_resume_count();
+        if (!run_batch(manner, run, 1, error))
+            return false;
+        if (run->sample.status != RUN_TIMED_OUT || resumes == interrupt_resume_count())
+            return true;
+    }
 }
 
-bool lockstep_run(Slicing slicing, SlicedRun *runs, int count, Launcher *launcher, GError **error)
+/* Leaves the sample alone unless there is a run. */
+static bool warm_if_down(Run *run, Launcher *launcher, GError **error)
+{
+    return !workload_keeps_services(run->deployment->setup->workload) ||
+           deployment_is_up(run->deployment) ||
+           run_alone(&(Manner){launcher, &timed, .warms = true}, run, error);
+}
+
+bool deployment_run(Deployment *deployment, Launcher *launcher, const RunOptions *options,
+                    Sample *sample, GError **error)
+{
+    Manner manner = {.launcher = launcher, .options = options ? options : &timed};
+    Run run = {.deployment = deployment};
+    if (manner.options->cold)
+        deployment_stop(deployment, NULL);
+    bool ok = (manner.options->cold || warm_if_down(&run, launcher, error)) &&
+              (run.sample.status != RUN_OK || run_alone(&manner, &run, error));
+    sample_clear(sample);
+    *sample = run.sample;
+    return ok;
+}
+
+bool run_sliced(Slicing slicing, Run *runs, int count, Launcher *launcher, GError **error)
 {
     for (int i = 0; i < count; i++)
-        if (!runner_warm_server(runs[i].runner, launcher, error))
+        if (!warm_if_down(&runs[i], launcher, error))
             return false;
-    return run_parts(slicing, true, runs, count, launcher, error);
+    return run_batch(&(Manner){launcher, &timed, .slicing = &slicing}, runs, count, error);
+}
+
+bool run_side_by_side(Run *runs, int count, Launcher *launcher, GError **error)
+{
+    return run_batch(&(Manner){launcher, &timed, .warms = true}, runs, count, error);
 }

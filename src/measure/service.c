@@ -8,58 +8,62 @@
 
 #include <fcntl.h>
 
-struct Server {
-    ServerPlan plan;
+struct Service {
+    ServicePlan plan;
+    char *log;
     Launcher *launcher;
     Launch launches[3]; /* `start`, and those of `ready` and `stop` that it has */
     Batch batch;
     ServiceState state;
 };
 
-static bool fail_with_log(const Server *server, Failure failure, const char *problem,
+static bool fail_with_log(const Service *service, Failure failure, const char *problem,
                           GError **error)
 {
-    g_autofree char *quoted = quote_log(problem, server->plan.log);
-    failure.process = g_intern_string("server");
-    return fail_as(error, failure, "the server %s", quoted);
+    g_autofree char *quoted = quote_log(problem, service->log);
+    g_autofree char *who = service_for_people(service->plan.spec);
+    failure.process = g_intern_string(service->plan.spec->name);
+    return fail_as(error, failure, "%s %s", who, quoted);
 }
 
-static bool fail_as_ended(const Server *server, Phase phase, GError **error)
+static bool fail_as_ended(const Service *service, Phase phase, GError **error)
 {
     static const char *const times[PHASE_COUNT] = {[PHASE_STARTING] = "while starting",
                                                    [PHASE_IN_RUN] = "under load",
                                                    [PHASE_BETWEEN_RUNS] = "between two runs",
                                                    [PHASE_STOPPING] = "after the run"};
-    g_autofree char *how = launch_problem(server->launches),
+    g_autofree char *how = launch_problem(service->launches),
                     *problem = g_strconcat(how ? how : "exited", " ", times[phase], NULL);
-    Failure failure = how ? launch_failure(server->launches) : (Failure){.kind = FAILURE_EXITED};
+    Failure failure = how ? launch_failure(service->launches) : (Failure){.kind = FAILURE_EXITED};
     failure.phase = phase;
-    return fail_with_log(server, failure, problem, error);
+    return fail_with_log(service, failure, problem, error);
 }
 
-static bool fail_as_late(const Server *server, GError **error)
+static bool fail_as_late(const Service *service, GError **error)
 {
-    const ServerSpec *spec = server->plan.spec;
+    const ProcessSpec *spec = service->plan.spec;
     g_autofree char *why =
         spec->ready_log
             ? g_strdup_printf("its output has no '%s' (is it buffered?)", spec->ready_log)
         : spec->ready_command ? g_strdup("the 'ready' command still fails")
-                              : g_strdup_printf("nothing listens on port %d", server->plan.port);
+                              : g_strdup_printf("nothing listens on port %d", service->plan.port);
     g_autofree char *problem = g_strdup_printf(
-        "was not ready after %s: %s", format_duration(server->plan.start_seconds).text, why);
-    return fail_with_log(server, (Failure){.kind = FAILURE_NOT_READY, .phase = PHASE_STARTING},
+        "was not ready after %s: %s", format_duration(service->plan.start_seconds).text, why);
+    return fail_with_log(service, (Failure){.kind = FAILURE_NOT_READY, .phase = PHASE_STARTING},
                          problem, error);
 }
 
-static bool fail_as_port_taken(const Server *server, GError **error)
+static bool fail_as_port_taken(const Service *service, GError **error)
 {
-    return fail_as(error,
-                   (Failure){.kind = FAILURE_PORT_TAKEN,
-                             .process = g_intern_string("server"),
-                             .phase = PHASE_STARTING},
-                   "port %d is in use before the server starts; give each server its own "
-                   "with $PORT, or set 'lifetime: run'",
-                   server->plan.port);
+    const ProcessSpec *spec = service->plan.spec;
+    g_autofree char *who = service_for_people(spec);
+    Failure failure = {.kind = FAILURE_PORT_TAKEN,
+                       .process = g_intern_string(spec->name),
+                       .phase = PHASE_STARTING};
+    return fail_as(error, failure,
+                   "port %d is in use before %s starts; give each one its own with $%s, or set "
+                   "'lifetime: run'",
+                   service->plan.port, who, spec->port_variable);
 }
 
 /* `*offset` is that of the first line that may still match. */
@@ -78,26 +82,26 @@ static bool log_matches(const char *log, const GRegex *pattern, off_t *offset)
 }
 
 /* The launcher has no regular expressions, so this kind of readiness is seen to here. */
-static bool wait_for_log(Server *server, GError **error)
+static bool wait_for_log(Service *service, GError **error)
 {
-    g_autoptr(GRegex) pattern = regex_compile(server->plan.spec->ready_log, NULL);
+    g_autoptr(GRegex) pattern = regex_compile(service->plan.spec->ready_log, NULL);
     off_t offset = 0;
     Stopwatch stopwatch = stopwatch_start();
-    for (double waited; (waited = stopwatch_seconds(&stopwatch)) < server->plan.start_seconds;) {
-        if (!launcher_follow(server->launcher, CLAMP(waited / 8, 0.002, 0.1), &server->state,
+    for (double waited; (waited = stopwatch_seconds(&stopwatch)) < service->plan.start_seconds;) {
+        if (!launcher_follow(service->launcher, CLAMP(waited / 8, 0.002, 0.1), &service->state,
                              error))
             return false;
-        if (!service_is_up(server->state))
-            return fail_as_ended(server, PHASE_STARTING, error);
-        if (log_matches(server->plan.log, pattern, &offset))
+        if (!service_is_up(service->state))
+            return fail_as_ended(service, PHASE_STARTING, error);
+        if (log_matches(service->log, pattern, &offset))
             return true;
     }
-    return fail_as_late(server, error);
+    return fail_as_late(service, error);
 }
 
-static bool launch(Server *server, GError **error)
+static bool launch(Service *service, GError **error)
 {
-    const ServerPlan *plan = &server->plan;
+    const ServicePlan *plan = &service->plan;
     ServiceRules rules = {.port = plan->port,
                           .has_ready_command = plan->ready != NULL,
                           .has_stop_command = plan->stop != NULL,
@@ -109,80 +113,82 @@ static bool launch(Server *server, GError **error)
                           .rest_ns = (int64_t)(plan->rest_seconds * 1e9)};
     int log = open(plan->log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
     Command *const commands[] = {plan->start, plan->ready, plan->stop};
-    server->batch.launches = server->launches;
+    service->batch.launches = service->launches;
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (commands[i])
-            server->launches[server->batch.count++] = (Launch){
+            service->launches[service->batch.count++] = (Launch){
                 .command = commands[i], .log = log, .trace = i ? plan->side_trace : plan->trace};
     return (log >= 0 || fail_errno(error, "cannot write %s", plan->log)) &&
-           (server->launcher = launcher_new(error)) &&
-           launcher_serve(server->launcher, &server->batch, &rules, error);
+           (service->launcher = launcher_new(error)) &&
+           launcher_serve(service->launcher, &service->batch, &rules, error);
 }
 
-static bool wait_until_ready(Server *server, GError **error)
+static bool wait_until_ready(Service *service, GError **error)
 {
-    if (!launcher_follow(server->launcher, -1, &server->state, error))
+    if (!launcher_follow(service->launcher, -1, &service->state, error))
         return false;
-    if (service_is_up(server->state))
-        return !server->plan.spec->ready_log || wait_for_log(server, error);
-    return server->state == SERVICE_LATE         ? fail_as_late(server, error)
-           : server->state == SERVICE_PORT_TAKEN ? fail_as_port_taken(server, error)
-                                                 : fail_as_ended(server, PHASE_STARTING, error);
+    if (service_is_up(service->state))
+        return !service->plan.spec->ready_log || wait_for_log(service, error);
+    return service->state == SERVICE_LATE         ? fail_as_late(service, error)
+           : service->state == SERVICE_PORT_TAKEN ? fail_as_port_taken(service, error)
+                                                  : fail_as_ended(service, PHASE_STARTING, error);
 }
 
-Server *server_start(ServerPlan plan, GError **error)
+Service *service_start(ServicePlan plan, GError **error)
 {
-    g_autoptr(Server) server = g_new0(Server, 1);
-    server->plan = plan;
-    return launch(server, error) && wait_until_ready(server, error) ? g_steal_pointer(&server)
-                                                                    : NULL;
+    g_autoptr(Service) service = g_new0(Service, 1);
+    service->plan = plan;
+    service->log = g_strdup(plan.log);
+    return launch(service, error) && wait_until_ready(service, error) ? g_steal_pointer(&service)
+                                                                      : NULL;
 }
 
-bool server_check(Server *server, Phase phase, GError **error)
+bool service_check(Service *service, Phase phase, GError **error)
 {
-    return launcher_follow(server->launcher, 0, &server->state, error) &&
-           (server->state != SERVICE_ENDED || fail_as_ended(server, phase, error));
+    return launcher_follow(service->launcher, 0, &service->state, error) &&
+           (service->state != SERVICE_ENDED || fail_as_ended(service, phase, error));
 }
 
-bool server_stop(Server *server, GError **error)
+bool service_stop(Service *service, GError **error)
 {
-    launcher_ask_to_stop(server->launcher);
-    if (!launcher_follow(server->launcher, -1, &server->state, error))
+    launcher_ask_to_stop(service->launcher);
+    if (!launcher_follow(service->launcher, -1, &service->state, error))
         return false;
-    if (server->state == SERVICE_KILLED && server->plan.spec->stop == STOP_BY_ITSELF)
-        return fail_with_log(server, (Failure){.kind = FAILURE_STAYED, .phase = PHASE_STOPPING},
+    if (service->state == SERVICE_KILLED && service->plan.spec->stop == STOP_BY_ITSELF)
+        return fail_with_log(service, (Failure){.kind = FAILURE_STAYED, .phase = PHASE_STOPPING},
                              "did not end by itself after the run", error);
-    return server->state != SERVICE_ENDED || fail_as_ended(server, PHASE_STOPPING, error);
+    return service->state != SERVICE_ENDED || fail_as_ended(service, PHASE_STOPPING, error);
 }
 
-ServiceState server_state(const Server *server)
+ServiceState service_state(const Service *service)
 {
-    return server->state;
+    return service->state;
 }
 
-const JobResult *server_result(const Server *server)
+const JobResult *service_result(const Service *service)
 {
-    return &server->launches->result;
+    return &service->launches->result;
 }
 
-int server_ancestor(const Server *server)
+int service_ancestor(const Service *service)
 {
-    return launcher_pid(server->launcher);
+    return launcher_pid(service->launcher);
 }
 
-double server_seconds_to_end(const Server *server)
+double service_seconds_to_end(const Service *service)
 {
-    return server->plan.spec->stop == STOP_BY_ITSELF ? server->plan.stop_seconds : 0;
+    return service->plan.spec->stop == STOP_BY_ITSELF ? service->plan.stop_seconds : 0;
 }
 
-void server_free(Server *server)
+void service_free(Service *service)
 {
-    if (!server)
+    if (!service)
         return;
-    launcher_free(server->launcher);
-    descriptor_close(&server->launches->log);
-    command_free(server->plan.start);
-    command_free(server->plan.ready);
-    command_free(server->plan.stop);
-    g_free(server);
+    launcher_free(service->launcher);
+    descriptor_close(&service->launches->log);
+    command_free(service->plan.start);
+    command_free(service->plan.ready);
+    command_free(service->plan.stop);
+    g_free(service->log);
+    g_free(service);
 }

@@ -15,19 +15,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void setup_free(void *thing)
+void setup_free(Setup *setup)
 {
-    Setup *setup = thing;
-    server_free(setup->server);
+    if (!setup)
+        return;
     launcher_free(setup->keeper);
-    if (setup->data)
-        tree_remove(setup->data, NULL);
+    EACH (const DataFolder, folder, setup->folders) {
+        snapshot_free(folder->snapshot);
+        tree_remove(folder->path, NULL);
+    }
     arena_free(setup->arena);
-}
-
-SetupList *setups_new(void)
-{
-    return list_new_owning(setup_free);
 }
 
 /* Nothing shows which parameters a command reads, so it depends on all that it is given. */
@@ -36,7 +33,7 @@ static Params *params_of_setup(const Setup *setup, const Params *params)
     const Workload *workload = setup->workload;
     Params *own = arena_list(setup->arena);
     EACH (const Param, param, params)
-        if ((setup->commands.setup || workload->server) &&
+        if ((processes_find(setup->processes, ROLE_SETUP) || workload->services->len) &&
             (!workload->setup_params || strings_have(workload->setup_params, param->name)))
             params_add(setup->arena, own, param->name, param->value);
     return own;
@@ -58,34 +55,30 @@ static void add_preload(Command *command, const Strings *libraries)
                              g_strjoin(":", own, others, NULL));
 }
 
-Command *setup_command(const Setup *setup, const char *text, const Params *params, Purpose purpose,
+Command *setup_command(const Setup *setup, const ProcessSpec *process, const Params *params,
                        GError **error)
 {
     const RunContext *context = setup->context;
     const Workload *workload = setup->workload;
     g_autoptr(GHashTable) environment = environment_with(setup, params);
-    if (context->training && purpose == FOR_CHORE) {
+    bool is_step = process->role == ROLE_SETUP || process->role == ROLE_PREPARE;
+    if (context->training && is_step) {
         g_autofree char *discarded = path_join(context->data, "discarded-profile");
         if (folder_make(discarded, NULL))
             chmod(discarded, 0777);
         profile_divert(environment, discarded);
     }
-    g_autofree char *filled = context->spec->commands.run
-                                  ? params_paste(text, params ? params : setup->params)
-                                  : g_strdup(text);
-    g_autoptr(Command) command = purpose == FOR_CHORE || context->spec->through_shell
+    g_autofree char *filled = context->spec->processes
+                                  ? params_paste(process->command, params ? params : setup->params)
+                                  : g_strdup(process->command);
+    g_autoptr(Command) command = is_step || context->spec->through_shell
                                      ? command_shell(filled, environment, context->folder)
                                      : command_parse(filled, environment, context->folder, error);
-    const char *cpus = purpose == FOR_RUN      ? workload->pin_run
-                       : purpose == FOR_SERVER ? workload->pin_server
-                                               : NULL;
     bool ready = command && command_set_user(command, workload->user, error) &&
-                 (!cpus || cpus_parse(cpus, command->cpus, error));
-    if (ready && context->preload && purpose == (workload->server ? FOR_SERVER : FOR_RUN))
+                 (!process->cpus || cpus_parse(process->cpus, command->cpus, error));
+    if (ready && context->preload &&
+        (workload_has_server(workload) ? process->measured : process->role == ROLE_CLIENT))
         add_preload(command, context->preload);
-    if (ready && purpose != FOR_CHORE && setup->wrappers[purpose])
-        EACH (const char, word, setup->wrappers[purpose])
-            list_insert(command->arguments, word_index, g_strdup(word));
     return ready ? g_steal_pointer(&command) : NULL;
 }
 
@@ -102,25 +95,45 @@ bool setup_count(const Setup *setup, const char *text, const Params *params, int
     return digits && parse_integer(digits, 1, most, count, error);
 }
 
-static void choose_port(Setup *setup)
+void setup_choose_port(Setup *setup, const char *variable)
 {
-    setup->port = port_choose();
-    g_hash_table_replace(setup->environment, g_strdup("PORT"), g_strdup_printf("%d", setup->port));
+    setup->ports_chosen++;
+    g_hash_table_replace(setup->environment, g_strdup(variable),
+                         g_strdup_printf("%d", port_choose()));
 }
 
-static bool make_data_folder(Setup *setup, GError **error)
+int setup_port(const Setup *setup, const char *variable)
 {
-    g_autoptr(Command) owner = setup_command(setup, "true", NULL, FOR_CHORE, error);
-    return owner && folder_reset(setup->data, error) &&
-           (owner->uid < 0 || chown(setup->data, (uid_t)owner->uid, (gid_t)owner->gid) == 0 ||
-            fail_errno(error, "cannot hand over %s", setup->data));
+    return (int)g_ascii_strtoll(g_hash_table_lookup(setup->environment, variable), NULL, 10);
+}
+
+static bool make_data_folders(const Setup *setup, GError **error)
+{
+    g_autoptr(Command) owner = command_new("true", NULL);
+    if (!command_set_user(owner, setup->workload->user, error))
+        return false;
+    EACH (const DataFolder, folder, setup->folders) {
+        if (!folder_reset(folder->path, error))
+            return false;
+        if (owner->uid >= 0 && chown(folder->path, (uid_t)owner->uid, (gid_t)owner->gid) != 0)
+            return fail_errno(error, "cannot hand over %s", folder->path);
+    }
+    return true;
+}
+
+static bool is_in_data(const Setup *setup, const char *path)
+{
+    EACH (const DataFolder, folder, setup->folders)
+        if (path_inside(path, folder->path))
+            return true;
+    return false;
 }
 
 static void note_written_files(Setup *setup, const Trace *trace)
 {
     g_autoptr(Strings) written = table_sorted_keys(trace->written);
     EACH (const char, path, written)
-        if (!path_inside(path, setup->data) && !path_inside(path, "/proc") && is_file(path))
+        if (!is_in_data(setup, path) && !path_inside(path, "/proc") && is_file(path))
             g_hash_table_insert(setup->set_up_files, g_strdup(path), fingerprint_of(path));
 }
 
@@ -138,12 +151,12 @@ bool setup_has_processes(const Setup *setup)
 static bool run_setup(Setup *setup, Trace *trace, GError **error)
 {
     g_clear_pointer(&setup->keeper, launcher_free);
-    if (setup->data && !make_data_folder(setup, error))
+    const ProcessSpec *step = processes_find(setup->processes, ROLE_SETUP);
+    if (!make_data_folders(setup, error))
         return false;
-    if (!setup->commands.setup)
+    if (!step)
         return true;
-    g_autoptr(Command) command =
-        setup_command(setup, setup->commands.setup, NULL, FOR_CHORE, error);
+    g_autoptr(Command) command = setup_command(setup, step, NULL, error);
     const char *log = setup->data ? arena_printf(setup->arena, "%s-setup.log", setup->data) : NULL;
     g_auto(Descriptor) fd =
         log ? open(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)
@@ -164,7 +177,7 @@ static bool run_setup(Setup *setup, Trace *trace, GError **error)
                             end, sizeof end);
     g_autofree char *quoted = log ? quote_log(failure, log) : quote_output(failure, end, size);
     Failure kind = launch_failure(&launch);
-    kind.process = g_intern_string("setup");
+    kind.process = g_intern_string(SETUP_NAME);
     return fail_as(error, kind, "the setup %s", quoted);
 }
 
@@ -181,96 +194,67 @@ static bool watch_setup(Setup *setup, GError **error)
     return done || pass_on(error, &problem);
 }
 
-Setup *setup_for(SetupList *setups, const RunContext *context, const Workload *workload,
-                 const Params *params, GError **error)
+Setup *setup_new(const RunContext *context, const Workload *workload, const Params *params)
 {
     Arena *arena = arena_new();
     Setup *setup = arena_make(arena, Setup);
-    *setup = (Setup){
-        .arena = arena,
-        .context = context,
-        .workload = workload,
-        .trace = trace_in(arena),
-        .set_up_files = arena_take_table(arena, table_new()),
-        .commands = context->spec->commands.run ? context->spec->commands : workload->commands,
-        .environment = arena_take_table(arena, environment_copy(context->environment))};
+    *setup = (Setup){.arena = arena,
+                     .context = context,
+                     .workload = workload,
+                     .processes = workload_processes(workload, context->spec),
+                     .environment = arena_take_table(arena, environment_copy(context->environment)),
+                     .folders = arena_list(arena),
+                     .trace = trace_in(arena),
+                     .set_up_files = arena_take_table(arena, table_new())};
     setup->params = params_of_setup(setup, params);
     setup->key = arena_take_text(arena, params_label(workload->name, setup->params));
-    Setup *known = FIND(setups, key, setup->key);
-    if (known) {
-        setup_free(setup);
-        return known;
-    }
-    list_add(setups, setup);
-    if (context->data) {
-        setup->data = arena_printf(arena, "%s/%d-%u", context->data, context->number, setups->len);
-        table_set(setup->environment, "DATA", setup->data);
-        choose_port(setup);
-    }
-    return watch_setup(setup, error) ? setup : NULL;
+    return setup;
 }
 
-/* A workload's own timeout is a hint of how slow its server may be. */
-static void set_time_limits(const Setup *setup, ServerPlan *plan)
+/* `owner` may be NULL for a server that the workload lacks. */
+static void add_folder_and_port(Setup *setup, const char *path, const ProcessSpec *owner)
 {
-    const double usual_start = 30, usual_stop = 10, least = 3, once_killed = 1;
-    double given = plan->spec->timeout, hint = setup->workload->timeout;
-    plan->start_seconds = given > 0 ? given : hint > 0 ? MAX(hint, least) : usual_start;
-    plan->stop_seconds = given > 0 ? given : hint > 0 ? CLAMP(hint, least, usual_stop) : usual_stop;
-    plan->start_seconds *= MAX(1, setup->slowdown);
-    plan->stop_seconds *= MAX(1, setup->slowdown);
-    if (setup->server_was_killed && plan->spec->stop != STOP_BY_ITSELF)
-        plan->stop_seconds = MIN(plan->stop_seconds, once_killed);
+    DataFolder *folder = arena_make(setup->arena, DataFolder);
+    *folder = (DataFolder){.path = path, .owner = owner};
+    list_add(setup->folders, folder);
+    table_set(setup->environment, owner ? owner->data_variable : "DATA", path);
+    setup_choose_port(setup, owner ? owner->port_variable : "PORT");
 }
 
-static bool start_server(Setup *setup, Trace *trace, GError **error)
+/* What the setup left running may be using the data, so then only the study can ask for a reset. */
+static bool take_snapshots(Setup *setup, GError **error)
 {
-    const ServerSpec *spec = setup->workload->server;
-    int64_t port = 0;
-    if (spec->ready_port && !setup_count(setup, spec->ready_port, NULL, UINT16_MAX, &port, error))
-        return false;
-    ServerPlan plan = {.spec = spec,
-                       .port = (int)port,
-                       .trace = trace,
-                       .log = arena_printf(setup->arena, "%s-server.log", setup->data),
-                       .start = setup_command(setup, spec->start, NULL, FOR_SERVER, error)};
-    if (!plan.start)
-        return false;
-    plan.ready = spec->ready_command
-                     ? setup_command(setup, spec->ready_command, NULL, FOR_CHORE, NULL)
-                     : NULL;
-    plan.stop =
-        spec->stop_command ? setup_command(setup, spec->stop_command, NULL, FOR_CHORE, NULL) : NULL;
-    set_time_limits(setup, &plan);
-    return (setup->server = server_start(plan, error));
-}
-
-/* The port stays as long as it can, since the setup may have written it into a file. */
-bool setup_start_server(Setup *setup, Trace *trace, GError **error)
-{
-    if (!setup->changes_port) {
-        g_autoptr(GError) problem = NULL;
-        bool was_free = port_is_free(setup->port);
-        if (!was_free && !setup->commands.setup) {
-            choose_port(setup);
-            was_free = true;
+    enum { LOOKS = 10, LOOK_MICROSECONDS = 50000 };
+    const Workload *workload = setup->workload;
+    if (workload->reset == RESET_NEVER)
+        return true;
+    for (int look = 0; look < LOOKS && setup_has_processes(setup); look++)
+        g_usleep(LOOK_MICROSECONDS);
+    if (setup_has_processes(setup) && !workload->reset_is_stated)
+        return true;
+    EACH (DataFolder, folder, setup->folders) {
+        g_autofree char *copy = g_strconcat(folder->path, ".as-set-up", NULL);
+        if (!(folder->snapshot = snapshot_take(folder->path, copy, error))) {
+            g_prefix_error(error,
+                           "its data could not be copied, which 'reset: never' would spare: ");
+            return false;
         }
-        if (start_server(setup, trace, &problem))
-            return true;
-        if (was_free || is_interruption(problem))
-            return pass_on(error, &problem);
-        setup->changes_port = true;
     }
-    choose_port(setup);
-    return start_server(setup, trace, error);
+    return true;
 }
 
-bool setup_stop_server(Setup *setup, JobResult *result, GError **error)
+bool setup_run(Setup *setup, guint number, GError **error)
 {
-    g_autoptr(Server) server = g_steal_pointer(&setup->server);
-    bool stopped = !server || server_stop(server, error);
-    setup->server_was_killed |= server && server_state(server) == SERVICE_KILLED;
-    if (server && result)
-        *result = *server_result(server);
-    return stopped;
+    const RunContext *context = setup->context;
+    const ProcessSpecList *services = setup->workload->services;
+    if (context->data) {
+        setup->data =
+            arena_printf(setup->arena, "%s/%d-%u", context->data, context->number, number);
+        add_folder_and_port(setup, setup->data, FIND(services, name, SERVER_NAME));
+    }
+    EACH (const ProcessSpec, service, services)
+        if (!g_str_equal(service->name, SERVER_NAME))
+            add_folder_and_port(
+                setup, arena_printf(setup->arena, "%s-%s", setup->data, service->name), service);
+    return watch_setup(setup, error) && take_snapshots(setup, error);
 }

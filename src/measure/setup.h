@@ -1,61 +1,54 @@
-/* Where one variant meets one workload: its $DATA, its $PORT, its setup and its server. */
+/* What a workload's processes stand on in one variant: their variables, ports and data folders, and
+ * what the `setup` step made. For this folder only. */
 #pragma once
 
-#include "measure/service.h"
+#include "measure/run_context.h"
+#include "measure/snapshot.h"
+#include "process/launcher.h"
 
-/* What a variant brings to its workloads. */
 typedef struct {
-    const RunSpec *spec;
-    GHashTable *environment;
-    const char *folder;     /* where commands run */
-    const char *data;       /* holds every setup's $DATA and logs; NULL to write no files */
-    int number;             /* tells apart the variants that share `data` */
-    const Strings *preload; /* or NULL */
-    bool training;          /* counts from setup and prepare stay out of the profile */
-} RunContext;
-
-typedef enum { FOR_RUN, FOR_SERVER, FOR_CHORE } Purpose;
+    const char *path;
+    const ProcessSpec *owner; /* the service; NULL for $DATA in a workload with no server */
+    Snapshot *snapshot;       /* NULL if it is never put back */
+} DataFolder;
+DEFINE_LIST(DataFolderList, DataFolder)
 
 typedef struct {
     const char *key; /* equal for setups that can be shared */
     Arena *arena;
     const RunContext *context;
     const Workload *workload;
-    Commands commands;
-    Params *params; /* those that the setup and the server are given */
+    const ProcessSpecList *processes; /* the workload's, or those of a variant that is a command */
+    Params *params;                   /* those that the setup and the services are given */
     GHashTable *environment;
-    const char *data;
-    int port;
-    bool changes_port;        /* its server cannot bind a port that it has just used */
-    Trace *trace;             /* of the setup command */
-    GHashTable *set_up_files; /* fingerprints of what the setup wrote outside $DATA */
-    Launcher *keeper;         /* holds what the setup left running */
-    Server *server;           /* NULL while none runs */
-    bool server_was_killed;
-    const Strings *wrappers[FOR_CHORE]; /* words to put before commands made from now on; or NULL */
-    double slowdown; /* what those cost, as a factor on time limits; 0 for none */
+    int ports_chosen;         /* a command that was made at another count is out of date */
+    const char *data;         /* $DATA, or NULL */
+    DataFolderList *folders;  /* that, and one for each further service */
+    Trace *trace;             /* of the setup step */
+    GHashTable *set_up_files; /* fingerprints of what that wrote outside those folders */
+    Launcher *keeper;         /* holds what it left running */
 } Setup;
-DEFINE_LIST(SetupList, Setup)
 
-/* The one in `setups` that suits `params`. A new one is added, and its command is run. */
-Setup *setup_for(SetupList *setups, const RunContext *context, const Workload *workload,
-                 const Params *params, GError **error);
-/* Losing a Setup stops its server and removes its $DATA. */
-SetupList *setups_new(void);
+/* Nothing runs, and no file is made, before setup_run. */
+Setup *setup_new(const RunContext *context, const Workload *workload, const Params *params);
+/* Removes its folders. */
+void setup_free(Setup *setup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
+/* Makes the folders, runs the step and takes the snapshots. `number` tells it from the variant's
+ * other setups. */
+bool setup_run(Setup *setup, guint number, GError **error);
 
-/* `params` may be NULL for the setup's own. */
-Command *setup_command(const Setup *setup, const char *text, const Params *params, Purpose purpose,
+/* The command of `process`. `params` may be NULL for the setup's own. */
+Command *setup_command(const Setup *setup, const ProcessSpec *process, const Params *params,
                        GError **error);
 /* A value such as `copies`, with its variables replaced. */
 char *setup_substitute(const Setup *setup, const char *text, const Params *params, GError **error);
 bool setup_count(const Setup *setup, const char *text, const Params *params, int64_t most,
                  int64_t *count, GError **error);
 
+void setup_choose_port(Setup *setup, const char *variable);
+int setup_port(const Setup *setup, const char *variable);
+
 /* Whether something that the setup started is running now. `pg_ctl stop`, for one, returns a moment
  * before its server has gone. */
 bool setup_has_processes(const Setup *setup);
-
-/* May change `port`. */
-bool setup_start_server(Setup *setup, Trace *trace, GError **error);
-/* Does nothing if none runs. `result` may be NULL. */
-bool setup_stop_server(Setup *setup, JobResult *result, GError **error);

@@ -49,7 +49,7 @@ static bool judge(Tally *tally, const Launch *launch, const Reading *reading, Ou
         g_autofree char *quoted = reading_quote(reading, problem->message);
         kind = failure_in(problem);
         kind.kind = kind.kind == FAILURE_OTHER ? FAILURE_BAD_OUTPUT : kind.kind;
-        kind.process = g_intern_string("run");
+        kind.process = g_intern_string(CLIENT_NAME);
         return fail_as(error, kind, "%s", quoted);
     }
     return true;
@@ -92,11 +92,18 @@ bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GErro
     return true;
 }
 
-void tally_add_server(Tally *tally, const JobResult *result)
+void tally_add_service(Tally *tally, const ProcessSpec *service, double cpu_seconds,
+                       double peak_bytes)
+{
+    tally->services[tally->service_count++] = (ServiceUsage){service, cpu_seconds, peak_bytes};
+}
+
+void tally_add_ended_service(Tally *tally, const ProcessSpec *service, const JobResult *result)
 {
     if (!tally->sliced) /* else the launcher has waited for it */
         tally->ended_ns = MAX(tally->ended_ns, result->ended_ns);
-    tally->sums[METRIC_SERVER_CPU_TIME] = seconds_of(result->user_ns + result->system_ns);
+    tally_add_service(tally, service, seconds_of(result->user_ns + result->system_ns),
+                      (double)result->peak_bytes);
 }
 
 void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu)
@@ -124,6 +131,41 @@ static double geometric_mean(const CaseList *cases, int rate_copies)
         count += !each->failure;
     }
     return exp(sum / count);
+}
+
+/* The measured services together are the server. Where there is one, the peak memory is its own and
+ * not the client's. */
+static void count_server(Tally *tally, double operations)
+{
+    double seconds = 0, bytes = 0;
+    bool has_server = false;
+    for (int i = 0; i < tally->service_count; i++) {
+        const ServiceUsage *usage = &tally->services[i];
+        if (!usage->service->measured)
+            continue;
+        has_server = true;
+        seconds += usage->cpu_seconds;
+        bytes += usage->peak_bytes;
+    }
+    if (!has_server)
+        return;
+    tally->sums[METRIC_SERVER_CPU_TIME] = seconds;
+    tally->sums[METRIC_SERVER_CPU_PER_OPERATION] = seconds / operations;
+    tally->sums[METRIC_PEAK_MEMORY] = bytes;
+}
+
+static void add_services_apart(const Tally *tally, double operations, Sample *sample)
+{
+    for (int i = 0; i < tally->service_count; i++) {
+        const ServiceUsage *usage = &tally->services[i];
+        const char *name = usage->service->name;
+        if (usage->service->measured)
+            continue;
+        sample_add_of_service(sample, name, METRIC_CPU_TIME, usage->cpu_seconds);
+        sample_add_of_service(sample, name, METRIC_SERVER_CPU_PER_OPERATION,
+                              usage->cpu_seconds / operations);
+        sample_add_of_service(sample, name, METRIC_PEAK_MEMORY, usage->peak_bytes);
+    }
 }
 
 Sample tally_finish(Tally *tally, const Metric *metric, double operations)
@@ -157,9 +199,10 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
     double done = sums[METRIC_OPERATIONS] > 0 ? sums[METRIC_OPERATIONS]
                   : is_rate && !cases->len    ? sums[METRIC_OWN] * wall
                                               : 1;
-    sums[METRIC_SERVER_CPU_PER_OPERATION] = sums[METRIC_SERVER_CPU_TIME] / done;
+    count_server(tally, done);
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         sample_add(&sample, NULL, id, sums[id]);
+    add_services_apart(tally, done, &sample);
     latencies_apply(&tally->printed.latencies, &sample);
     EACH (const Case, each, cases)
         for (MetricId id = 0; id < METRIC_COUNT; id++)

@@ -1,9 +1,15 @@
-/* Adds up the copies of one run into a Sample. */
+/* Adds up the copies and the services of one run into a Sample. */
 #pragma once
 
 #include "measure/reading.h"
 #include "model/sample.h"
 #include "process/launcher.h"
+
+/* What one service used in a run. */
+typedef struct {
+    const ProcessSpec *service;
+    double cpu_seconds, peak_bytes;
+} ServiceUsage;
 
 typedef struct {
     double sums[METRIC_COUNT];
@@ -13,6 +19,8 @@ typedef struct {
     int64_t started_ns, ended_ns;
     double rate_sum; /* of the rate, or other number, that the output holds */
     Outcome printed; /* the cases, and the most `tests` that one copy had */
+    ServiceUsage services[MAX_SERVICES];
+    int service_count;
 } Tally;
 
 Tally tally_start(void);
@@ -20,8 +28,10 @@ void tally_clear(Tally *tally);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
 /* Fails if this copy's run is not valid. */
 bool tally_add(Tally *tally, const Launch *launch, const Reading *reading, GError **error);
-/* For a server that ends by itself, whose end is part of the run. */
-void tally_add_server(Tally *tally, const JobResult *result);
+void tally_add_service(Tally *tally, const ProcessSpec *service, double cpu_seconds,
+                       double peak_bytes);
+/* The same for one that ends by itself, whose end is part of the run. */
+void tally_add_ended_service(Tally *tally, const ProcessSpec *service, const JobResult *result);
 /* For a run under lockstep, whose time is only that of its own slices. */
 void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu);
 Sample tally_finish(Tally *tally, const Metric *metric, double operations);

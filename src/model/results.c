@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const char *const chore_names[] = {"relinks", "starts", "warmups", NULL};
+const char *const chore_names[] = {"relinks", "starts", "warmups", "resets", NULL};
 const char *const round_kind_names[] = {"measure", "check", "repeat", "probe", NULL};
 
 Results *results_new(void)

@@ -67,7 +67,7 @@ typedef struct {
 } Slicing;
 
 /* What getting ready for a round takes. */
-typedef enum { CHORE_RELINK, CHORE_START, CHORE_WARMUP, CHORE_COUNT } Chore;
+typedef enum { CHORE_RELINK, CHORE_START, CHORE_WARMUP, CHORE_RESET, CHORE_COUNT } Chore;
 extern const char *const chore_names[];
 
 /* Every variant run once. */

@@ -4,6 +4,8 @@
 
 #define DEFAULT_MAX_LOSS 0.02
 
+const char *const reset_names[] = {"never", "start", "run", NULL};
+
 Study *study_new(void)
 {
     Arena *arena = arena_new();
@@ -46,15 +48,54 @@ Variant *study_add_variant(Study *study, const char *name)
     return variant;
 }
 
+void variant_set_commands(const Study *study, Variant *variant, const char *setup,
+                          const char *prepare, const char *run)
+{
+    ProcessSpecList *processes = variant->run.processes = arena_list(study->arena);
+    processes_add(study->arena, processes, ROLE_SETUP, setup);
+    processes_add(study->arena, processes, ROLE_PREPARE, prepare);
+    processes_add(study->arena, processes, ROLE_CLIENT, run);
+}
+
 Workload *study_add_workload(Study *study, const char *name)
 {
     Workload *workload = arena_make(study->arena, Workload);
     *workload = (Workload){.name = arena_text(study->arena, name),
+                           .processes = arena_list(study->arena),
+                           .services = arena_list(study->arena),
                            .sweeps = arena_list(study->arena),
                            .judge = arena_list(study->arena),
                            .metric = {.name = "time", .unit = "s"}};
     list_add(study->workloads, workload);
     return workload;
+}
+
+const ProcessSpecList *workload_processes(const Workload *workload, const RunSpec *spec)
+{
+    return spec->processes ? spec->processes : workload->processes;
+}
+
+bool workload_has_server(const Workload *workload)
+{
+    EACH (const ProcessSpec, service, workload->services)
+        if (service->measured)
+            return true;
+    return false;
+}
+
+/* A workload's own timeout is a hint of how slow its services may be. */
+ServiceLimits service_limits(const Workload *workload, const ProcessSpec *service)
+{
+    const double usual_start = 30, usual_stop = 10, least = 3, hint = workload->timeout;
+    if (service->timeout > 0)
+        return (ServiceLimits){service->timeout, service->timeout};
+    return hint > 0 ? (ServiceLimits){MAX(hint, least), CLAMP(hint, least, usual_stop)}
+                    : (ServiceLimits){usual_start, usual_stop};
+}
+
+bool workload_keeps_services(const Workload *workload)
+{
+    return workload->services->len && !AT(workload->services, 0)->for_each_run;
 }
 
 CellList *workload_cells(Arena *arena, const Workload *workload)
@@ -128,9 +169,9 @@ char *run_spec_digest(const RunSpec *spec)
     g_autoptr(GChecksum) digest = digest_new();
     digest_table(digest, spec->env);
     digest_strings(digest, spec->preload);
-    digest_text(digest, spec->commands.run);
-    digest_text(digest, spec->commands.setup);
-    digest_text(digest, spec->commands.prepare);
+    digest_text(digest, processes_command(spec->processes, ROLE_CLIENT));
+    digest_text(digest, processes_command(spec->processes, ROLE_SETUP));
+    digest_text(digest, processes_command(spec->processes, ROLE_PREPARE));
     /* Without any, the digest stays the one that stored series were keyed by. */
     if (g_hash_table_size(spec->vars))
         digest_table(digest, spec->vars);

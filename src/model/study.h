@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/params.h"
+#include "model/processes.h"
 #include "model/settings.h"
 
 enum { MAX_COPIES = 1024 };
@@ -13,11 +14,6 @@ enum { MAX_COPIES = 1024 };
 
 typedef enum { UNSET, YES, NO } Choice;
 typedef enum { LTO_UNSET, LTO_FULL, LTO_OFF, LTO_THIN } Lto;
-
-/* What a workload runs. */
-typedef struct {
-    const char *run, *setup, *prepare;
-} Commands;
 
 /* What to build. */
 typedef struct {
@@ -34,8 +30,8 @@ typedef struct {
     GHashTable *env;  /* the study's `env` reaches both the build and the runs */
     GHashTable *vars; /* for the workloads alone; the values are literal, as a parameter's are */
     Strings *preload;
-    Commands commands;  /* for `buildoff time`, whose variants are commands */
-    bool through_shell; /* even if its `run` needs none */
+    ProcessSpecList *processes; /* for `buildoff time`, whose variants are commands; else NULL */
+    bool through_shell;         /* even if its `run` needs none */
 } RunSpec;
 
 typedef struct {
@@ -59,32 +55,39 @@ DEFINE_LIST(MetricList, const Metric)
 /* Whether the run prints it, where otherwise buildoff times the run. */
 bool metric_is_printed(const Metric *metric);
 
-typedef enum { STOP_BY_SIGNAL, STOP_BY_COMMAND, STOP_BY_ITSELF } StopKind;
-
-typedef struct {
-    const char *start;
-    const char *ready_port, *ready_log, *ready_command; /* exactly one */
-    StopKind stop;
-    int stop_signal;
-    const char *stop_command;
-    bool for_each_run;
-    double timeout; /* for starting, and again for stopping */
-} ServerSpec;
+/* When $DATA is put back as the setup left it. */
+typedef enum { RESET_NEVER, RESET_AT_START, RESET_AT_RUN } Reset;
+extern const char *const reset_names[];
 
 typedef struct {
     const char *name;
-    Commands commands;
-    const char *copies, *expect, *reject, *user, *input, *pin_run, *pin_server;
+    ProcessSpecList *processes; /* empty for `buildoff time` */
+    ProcessSpecList *services;  /* those of them that are */
+    Reset reset;
+    bool reset_is_stated;
+    const char *copies, *expect, *reject, *user, *input;
     SweepList *sweeps;
-    Strings *setup_params; /* the only ones that the setup and the server get; NULL for all */
+    Strings *setup_params; /* the only ones that the setup and the services get; NULL for all */
     Metric metric;
     Strings *judge; /* names; empty for the metric above */
     Choice same_output, measure;
-    ServerSpec *server;
     double timeout;
     const char *definition; /* a digest of all the above but `measure` and `judge` */
 } Workload;
 DEFINE_LIST(WorkloadList, const Workload)
+
+/* The workload's, or those of a variant that is a command. */
+const ProcessSpecList *workload_processes(const Workload *workload, const RunSpec *spec);
+/* Whether some service is measured. If none is, the client is what the variants are compared on. */
+bool workload_has_server(const Workload *workload);
+typedef struct {
+    double start, stop; /* in seconds */
+} ServiceLimits;
+ServiceLimits service_limits(const Workload *workload, const ProcessSpec *service);
+/* The most that a service is left alone for once its port is open, in case it cannot answer yet. */
+#define LONGEST_PAUSE_SECONDS 1.5
+/* Whether some service stays up from one run to the next. */
+bool workload_keeps_services(const Workload *workload);
 
 /* One workload with one combination of parameters. */
 typedef struct {
@@ -139,6 +142,9 @@ void study_free(Study *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
 
 Variant *study_add_variant(Study *study, const char *name);
+/* Makes it a variant that is a command, as those of `buildoff time` are. The steps may be NULL. */
+void variant_set_commands(const Study *study, Variant *variant, const char *setup,
+                          const char *prepare, const char *run);
 Workload *study_add_workload(Study *study, const char *name);
 /* `arena` owns the result. */
 CellList *workload_cells(Arena *arena, const Workload *workload);

@@ -83,6 +83,12 @@ void command_free(Command *command)
     g_free(command);
 }
 
+void command_wrap(Command *command, const Strings *words)
+{
+    EACH (const char, word, words)
+        list_insert(command->arguments, word_index, g_strdup(word));
+}
+
 bool command_set_user(Command *command, const char *user, GError **error)
 {
     if (!user || geteuid() != 0)

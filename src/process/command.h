@@ -27,6 +27,8 @@ Command *command_copy(const Command *command);
 void command_free(Command *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
 
+/* Puts `words` before its arguments. */
+void command_wrap(Command *command, const Strings *words);
 /* Takes effect only when buildoff runs as root. `user` may be NULL. */
 bool command_set_user(Command *command, const char *user, GError **error);
 const GByteArray *command_pack(Command *command);

@@ -50,6 +50,17 @@ ProcessList *process_tree(int root)
     return tree;
 }
 
+ProcessList *process_trees(const Ancestors *roots)
+{
+    ProcessList *all = list_new_owning(g_free);
+    for (int i = 0; i < roots->count; i++) {
+        g_autoptr(ProcessList) tree = process_tree(roots->pids[i]);
+        EACH (const Process, process, tree)
+            list_add(all, g_memdup2(process, sizeof *process));
+    }
+    return all;
+}
+
 double process_tree_peak_bytes(int root)
 {
     g_autoptr(ProcessList) tree = process_tree(root);

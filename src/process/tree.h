@@ -2,6 +2,13 @@
 #pragma once
 
 #include "base/base.h"
+#include "helper/protocol.h"
+
+/* The roots of several trees. */
+typedef struct {
+    int pids[MAX_SERVICES];
+    int count;
+} Ancestors;
 
 typedef struct {
     int pid, parent;
@@ -14,6 +21,8 @@ DEFINE_LIST(ProcessList, const Process)
 
 /* A list that owns its Processes. The root comes first. */
 ProcessList *process_tree(int root);
+/* The trees of all `roots`, one after the other. */
+ProcessList *process_trees(const Ancestors *roots);
 /* The most memory that any living descendant has had; NaN without any. */
 double process_tree_peak_bytes(int root);
 

@@ -35,15 +35,17 @@ static bool are_equal(const ProcessList *tree, const ProcessList *other)
     return equal;
 }
 
-/* A child that is reaped during a reading would count twice, or not at all. */
-static double seconds_used(int root)
+/* A child that is reaped during a reading would count twice, or not at all. `*tree` gets the
+ * processes as they were last seen. */
+static double seconds_used(int root, ProcessList **tree)
 {
     enum { TRIES = 20 };
+    *tree = process_tree(root);
     for (int try = 0; try < TRIES; try++) {
-        g_autoptr(ProcessList) before = process_tree(root);
+        g_autoptr(ProcessList) before = *tree;
         double seconds = add_up(before);
-        g_autoptr(ProcessList) after = process_tree(root);
-        if (are_equal(before, after) && !isnan(seconds))
+        *tree = process_tree(root);
+        if (are_equal(before, *tree) && !isnan(seconds))
             return seconds;
     }
     return NAN;
@@ -65,31 +67,46 @@ static void count_threads_of(const Process *process, GArray *counters)
     }
 }
 
-TreeClock tree_clock_start(int root)
+static double seconds_counted(const GArray *counters)
 {
-    g_autoptr(ProcessList) tree = process_tree(root);
-    TreeClock clock = {root, seconds_used(root), NULL};
-    EACH (const Process, process, tree)
-        if (process->forgets_children && !clock.counters)
-            clock.counters = g_array_new(false, false, sizeof(int));
-    for (guint i = 1; clock.counters && i < tree->len; i++)
-        count_threads_of(AT(tree, i), clock.counters);
-    return clock;
+    double seconds = counters->len ? 0 : (double)NAN;
+    for (guint i = 0; i < counters->len; i++) {
+        uint64_t nanoseconds = 0;
+        seconds += read(g_array_index(counters, int, i), &nanoseconds, sizeof nanoseconds) > 0
+                       ? (double)nanoseconds / 1e9
+                       : (double)NAN;
+    }
+    return seconds;
 }
 
-double tree_clock_stop(TreeClock *clock)
+/* The children of a process that ignores SIGCHLD are in no one's account, so counters take over. */
+static void count_if_needed(TreeClock *clock, const ProcessList *tree)
 {
-    if (!clock->counters) {
-        double used = seconds_used(clock->root) - clock->start;
-        return used < 0 ? 0 : used;
-    }
-    double seconds = clock->counters->len ? 0 : (double)NAN;
-    for (guint i = 0; i < clock->counters->len; i++) {
-        g_auto(Descriptor) fd = g_array_index(clock->counters, int, i);
-        uint64_t nanoseconds = 0;
-        seconds += read(fd, &nanoseconds, sizeof nanoseconds) > 0 ? (double)nanoseconds / 1e9
-                                                                  : (double)NAN;
-    }
+    bool needed = false;
+    EACH (const Process, process, tree)
+        needed |= process->forgets_children;
+    if (!needed)
+        return;
+    clock->counters = g_array_new(false, false, sizeof(int));
+    clock->read = 0;
+    for (guint i = 1; i < tree->len; i++)
+        count_threads_of(AT(tree, i), clock->counters);
+}
+
+double tree_clock_lap(TreeClock *clock)
+{
+    g_autoptr(ProcessList) tree = NULL;
+    double before = clock->read;
+    double now = clock->read =
+        clock->counters ? seconds_counted(clock->counters) : seconds_used(clock->root, &tree);
+    if (tree)
+        count_if_needed(clock, tree);
+    return now < before ? 0 : now - before;
+}
+
+void tree_clock_clear(TreeClock *clock)
+{
+    for (guint i = 0; clock->counters && i < clock->counters->len; i++)
+        descriptor_close(&g_array_index(clock->counters, int, i));
     g_clear_pointer(&clock->counters, g_array_unref);
-    return seconds;
 }

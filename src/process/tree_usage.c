@@ -1,7 +1,6 @@
 #include "process/tree_usage.h"
 
 #include "base/files.h"
-#include "process/tree.h"
 #include "procfs/procfs.h"
 
 #include <math.h>
@@ -15,7 +14,8 @@ typedef struct {
 } Task;
 
 struct TreeWatch {
-    int root, stopping;
+    Ancestors roots;
+    int stopping;
     GThread *thread;
     GHashTable *tasks;
     TreeUsage start;
@@ -38,7 +38,7 @@ static void look_at_task(TreeWatch *watch, const char *path, bool at_start)
 static TreeUsage look(TreeWatch *watch, bool at_start)
 {
     TreeUsage usage = {0};
-    g_autoptr(ProcessList) tree = process_tree(watch->root);
+    g_autoptr(ProcessList) tree = process_trees(&watch->roots);
     EACH (const Process, process, tree) {
         usage.user += process->user_seconds;
         usage.system += process->system_seconds;
@@ -59,10 +59,10 @@ static void *keep_looking(void *data)
     return NULL;
 }
 
-TreeWatch *tree_watch_start(int root)
+TreeWatch *tree_watch_start(const Ancestors *roots)
 {
     TreeWatch *watch = g_new(TreeWatch, 1);
-    *watch = (TreeWatch){.root = root, .tasks = table_new()};
+    *watch = (TreeWatch){.roots = *roots, .tasks = table_new()};
     watch->start = look(watch, true);
     watch->thread = g_thread_new("watch", keep_looking, watch);
     return watch;

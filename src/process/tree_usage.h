@@ -1,8 +1,8 @@
-/* How the descendants of a process fare with the scheduler between two moments. The kernel keeps
- * that only while a thread lives, so a thread of buildoff's looks often. */
+/* How the descendants of some processes fare with the scheduler between two moments. The kernel
+ * keeps that only while a thread lives, so a thread of buildoff's looks often. */
 #pragma once
 
-#include "base/base.h"
+#include "process/tree.h"
 
 /* In seconds. The last two are NaN if too many threads came and went unseen. */
 typedef struct {
@@ -12,6 +12,6 @@ typedef struct {
 
 typedef struct TreeWatch TreeWatch;
 
-TreeWatch *tree_watch_start(int root);
+TreeWatch *tree_watch_start(const Ancestors *roots);
 /* Frees `watch`. */
 TreeUsage tree_watch_stop(TreeWatch *watch);

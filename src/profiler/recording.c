@@ -85,7 +85,11 @@ static void read_event(const PerfEvent *event, void *data)
     if (event->lost)
         waits_forget(reader->waits);
     follow_code(reader, event);
-    if (event->pid != reader->recording->server && event->pid != reader->recording->client)
+    const Recording *recording = reader->recording;
+    bool is_ours = event->pid == recording->client;
+    for (int i = 0; i < recording->server.count; i++)
+        is_ours |= event->pid == recording->server.pids[i];
+    if (!is_ours)
         follow_thread(reader, event);
 }
 
@@ -96,7 +100,7 @@ Stacks *recording_read(const Recording *recording, GError **error)
     Reader reader = {recording,
                      stacks,
                      unwinder,
-                     waits_new(stacks, recording->server),
+                     waits_new(stacks, recording->server.count),
                      wait_poller_stop(recording->poller),
                      0};
     bool read = perf_file_read(recording->file, read_event, &reader, error);

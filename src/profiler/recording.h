@@ -8,7 +8,9 @@ typedef struct {
     const char *file;
     double tick_seconds;
     WaitPoller *poller;
-    int server, client; /* buildoff's own processes above those that ran, or 0 */
+    /* buildoff's own processes above those that ran. The second may be 0 for none. */
+    Ancestors server;
+    int client;
 } Recording;
 
 /* The files that ran must still be in place. */

@@ -11,7 +11,8 @@ enum { REST_TRIES = 4, REST_PAUSE_MICROSECONDS = 700 };
 
 struct WaitPoller {
     Arena *arena;
-    int server, client, stopping;
+    Ancestors server;
+    int client, stopping;
     double seconds;
     GThread *thread;
     GHashTable *at_rest;     /* a PolledWait for a tid */
@@ -21,6 +22,12 @@ struct WaitPoller {
     PolledWaitList *taken;
     size_t bytes;
 };
+
+static void add_server_threads(const WaitPoller *poller, GArray *threads)
+{
+    for (int i = 0; i < poller->server.count; i++)
+        process_tree_add_threads(threads, poller->server.pids[i]);
+}
 
 static bool read_line(const ThreadId *thread, const char *name, char line[LINE_BYTES])
 {
@@ -128,7 +135,7 @@ static void *keep_looking(void *data)
         double started = seconds_now();
         if (started >= next_search) {
             g_array_set_size(threads, 0);
-            process_tree_add_threads(threads, poller->server);
+            add_server_threads(poller, threads);
             poller->server_threads = threads->len;
             process_tree_add_threads(threads, poller->client);
             next_search = started + (seconds_now() - started) / MOST_EFFORT;
@@ -141,12 +148,13 @@ static void *keep_looking(void *data)
     return NULL;
 }
 
-WaitPoller *wait_poller_start(int server, int client, double seconds, PortTest is_listening)
+WaitPoller *wait_poller_start(const Ancestors *server, int client, double seconds,
+                              PortTest is_listening)
 {
     Arena *arena = arena_new();
     WaitPoller *poller = arena_make(arena, WaitPoller);
     *poller = (WaitPoller){.arena = arena,
-                           .server = server,
+                           .server = *server,
                            .client = client,
                            .seconds = seconds,
                            .at_rest = arena_take_table(arena, g_hash_table_new(NULL, NULL)),
@@ -154,7 +162,7 @@ WaitPoller *wait_poller_start(int server, int client, double seconds, PortTest i
                            .is_listening = is_listening,
                            .taken = arena_list(arena)};
     g_autoptr(GArray) threads = g_array_new(false, false, sizeof(ThreadId));
-    process_tree_add_threads(threads, server);
+    add_server_threads(poller, threads);
     for (guint i = 0; i < threads->len; i++) {
         const ThreadId *thread = &g_array_index(threads, ThreadId, i);
         PolledWait *rest = NULL;

@@ -3,6 +3,7 @@
  * so a stack cannot always be unwound to its end. */
 #pragma once
 
+#include "process/tree.h"
 #include "profiler/connections.h"
 #include "profiler/unwind.h"
 
@@ -17,10 +18,11 @@ DEFINE_LIST(PolledWaitList, const PolledWait)
 
 typedef struct WaitPoller WaitPoller;
 
-/* First notes where each thread below the process `server` rests while it has no work yet. Then,
- * unless `seconds` is 0, polls one blocked thread below `server` or `client` that often. Either
- * process may be 0 for none. */
-WaitPoller *wait_poller_start(int server, int client, double seconds, PortTest is_listening);
+/* First notes where each thread below `server` rests while it has no work yet. Then,
+ * unless `seconds` is 0, polls one blocked thread below `server` or `client` that often. The second
+ * may be 0 for none. */
+WaitPoller *wait_poller_start(const Ancestors *server, int client, double seconds,
+                              PortTest is_listening);
 /* In the order of their times. `poller` owns the list. */
 const PolledWaitList *wait_poller_stop(WaitPoller *poller);
 void wait_poller_free(WaitPoller *poller);

@@ -130,7 +130,8 @@ static void add_spending(Report *report)
 {
     static const char *const chores[] = {[CHORE_RELINK] = "relinks",
                                          [CHORE_START] = "starting and stopping servers",
-                                         [CHORE_WARMUP] = "warm-ups"};
+                                         [CHORE_WARMUP] = "warm-ups",
+                                         [CHORE_RESET] = "putting data back"};
     Spending spending = report->analysis->spending;
     g_autoptr(GString) parts = g_string_new(NULL);
     for (Chore chore = 0; chore < CHORE_COUNT; chore++)

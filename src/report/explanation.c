@@ -230,7 +230,8 @@ static void add_method(Report *report, const Explanation *explanation)
             "the stacks were cut short.",
             profile->rounds, plural(profile->rounds),
             profile_has_one_layout(profile) ? "" : ", each on a new code layout",
-            profile->selection.cell->workload->server ? ", restarting the server each time" : "",
+            profile->selection.cell->workload->services->len ? ", restarting the server each time"
+                                                             : "",
             1000 * profile->sampling.tick_seconds, 100 * fmax(0, profile_cut_short(profile)));
     if (!explanation->alone && !explanation->session->installed)
         report_add(report, BLOCK_NOTE,

@@ -48,10 +48,11 @@ static json_t *add_workload(Report *report, const Workload *workload, bool measu
 {
     report_add(report, BLOCK_HEADING, "Workload %s%s", workload->name,
                measured ? "" : ", only for training");
-    const char *const steps[][2] = {{"setup", workload->commands.setup},
-                                    {"server", workload->server ? workload->server->start : NULL},
-                                    {"prepare", workload->commands.prepare},
-                                    {"run", workload->commands.run}};
+    const char *const steps[][2] = {
+        {"setup", processes_command(workload->processes, ROLE_SETUP)},
+        {"server", processes_command(workload->processes, ROLE_SERVICE)},
+        {"prepare", processes_command(workload->processes, ROLE_PREPARE)},
+        {"run", processes_command(workload->processes, ROLE_CLIENT)}};
     json_t *object = json_pack("{so sb}", "name", json_text(workload->name), "measured", measured),
            *params = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/words.h"
 #include "process/command.h"
+#include "study/process_keys.h"
 
 static GHashTable *stand_in_variables(bool for_workload)
 {
@@ -52,12 +53,16 @@ static bool check_variant(const Variant *variant, const Node *keys, GError **err
            check_words(node_get(keys, "ldflags"), variables, error);
 }
 
-static bool check_commands(const Node *keys, GHashTable *variables, GError **error)
+static bool check_commands(const Workload *workload, const Node *keys, GHashTable *variables,
+                           GError **error)
 {
-    const Node *server = node_get(keys, "server");
+    EACH (const ProcessSpec, service, workload->services) {
+        const Node *own = service_keys(keys, service);
+        if (!check_command(node_get(own, "start"), variables, error) ||
+            !check_count(node_get(node_get(own, "ready"), "port"), variables, UINT16_MAX, error))
+            return false;
+    }
     return check_command(node_get(keys, "run"), variables, error) &&
-           check_command(node_get(server, "start"), variables, error) &&
-           check_count(node_get(node_get(server, "ready"), "port"), variables, UINT16_MAX, error) &&
            check_count(node_get(keys, "copies"), variables, MAX_COPIES, error) &&
            check_count(node_get(node_get(keys, "metric"), "operations"), variables, INT64_MAX,
                        error);
@@ -71,6 +76,10 @@ static bool check_workload(const Study *study, const Workload *workload, const N
     g_autoptr(GHashTable) variables = stand_in_variables(true);
     for (const char *const *name = build_folder_variables; !study->build && *name; name++)
         g_hash_table_remove(variables, *name);
+    EACH (const ProcessSpec, service, workload->services) {
+        table_set(variables, service->port_variable, "1");
+        table_set(variables, service->data_variable, "1");
+    }
     EACH (const Variant, variant, study->variants) {
         add_variant_variables(variant, variables);
         table_set_all(variables, variant->run.vars);
@@ -79,12 +88,13 @@ static bool check_workload(const Study *study, const Workload *workload, const N
     ParamsList *combinations = params_combine(arena, workload->sweeps);
     EACH (const Params, params, combinations) {
         params_export(params, variables);
-        if (!check_commands(keys, variables, error))
+        if (!check_commands(workload, keys, variables, error))
             return false;
     }
     EACH (const Variant, variant, study->variants) {
         table_set_all(variables, variant->run.vars);
-        if (g_hash_table_size(variant->run.vars) && !check_commands(keys, variables, error))
+        if (g_hash_table_size(variant->run.vars) &&
+            !check_commands(workload, keys, variables, error))
             return false;
     }
     return true;

@@ -5,8 +5,7 @@
 #include "base/units.h"
 #include "base/words.h"
 #include "model/judge.h"
-
-#include <signal.h>
+#include "study/process_keys.h"
 
 static bool read_sweep(const Reader *reader, const Entry *entry, Sweep *sweep, GError **error)
 {
@@ -129,83 +128,6 @@ static bool read_metric(const Reader *reader, const Node *node, void *place, GEr
                      metric->unit);
 }
 
-static const StudyKey ready_fields[] = {
-    {"port", read_text, offsetof(ServerSpec, ready_port)},
-    {"log", read_pattern, offsetof(ServerSpec, ready_log)},
-    {"command", read_text, offsetof(ServerSpec, ready_command)},
-    {0},
-};
-
-static bool read_ready(const Reader *reader, const Node *node, void *place, GError **error)
-{
-    const ServerSpec *server = place;
-    return read_fields(reader, node, ready_fields, "ready", place, error) &&
-           (!!server->ready_port + !!server->ready_log + !!server->ready_command == 1 ||
-            node_fail(node, error, "ready needs exactly one of port, log and command"));
-}
-
-static bool read_stop(const Reader *reader, const Node *node, void *place, GError **error)
-{
-    ServerSpec *server = place;
-    const char *text = NULL;
-    if (!read_text(reader, node, &text, error))
-        return false;
-    bool prefixed = g_ascii_strncasecmp(text, "SIG", 3) == 0;
-    for (int number = 1; number < SIGRTMIN; number++) {
-        const char *name = sigabbrev_np(number);
-        if (name && (prefixed ? g_ascii_strcasecmp(text + 3, name) : strcmp(text, name)) == 0) {
-            server->stop_signal = number;
-            return true;
-        }
-    }
-    if (g_regex_match_simple("^SIG[A-Z0-9]*$", text, 0, 0))
-        return node_fail(node, error, "there is no signal %s", text);
-    server->stop = g_str_equal(text, "itself") ? STOP_BY_ITSELF : STOP_BY_COMMAND;
-    server->stop_command = server->stop == STOP_BY_COMMAND ? text : NULL;
-    return true;
-}
-
-static bool read_lifetime(const Reader *reader, const Node *node, void *place, GError **error)
-{
-    static const char *const lifetimes[] = {"kept", "run", NULL};
-    int index = index_of(lifetimes, node->text);
-    *(bool *)place = index == 1;
-    return index >= 0 || node_fail(node, error, "lifetime must be kept or run");
-}
-
-static const StudyKey server_fields[] = {
-    {"start", read_text, offsetof(ServerSpec, start)},
-    {"ready", read_ready, 0},
-    {"stop", read_stop, 0},
-    {"lifetime", read_lifetime, offsetof(ServerSpec, for_each_run)},
-    {"timeout", read_duration, offsetof(ServerSpec, timeout)},
-    {0},
-};
-
-static bool read_server(const Reader *reader, const Node *node, void *place, GError **error)
-{
-    ServerSpec *server = *(ServerSpec **)place = arena_make(reader->study->arena, ServerSpec);
-    server->stop_signal = SIGTERM;
-    if (!read_fields(reader, node, server_fields, "a server", server, error))
-        return false;
-    if (!server->ready_port && !server->ready_log && !server->ready_command)
-        server->ready_port = "$PORT";
-    server->for_each_run |= server->stop == STOP_BY_ITSELF;
-    return server->start ||
-           node_fail(node, error, "a server needs 'start', the command that runs it");
-}
-
-static const StudyKey pin_fields[] = {
-    {"run", read_cpus, offsetof(Workload, pin_run)},
-    {"server", read_cpus, offsetof(Workload, pin_server)},
-    {0},
-};
-
-static bool read_pin(const Reader *reader, const Node *node, void *place, GError **error)
-{
-    return read_fields(reader, node, pin_fields, "pin", place, error);
-}
-
 static bool read_input(const Reader *reader, const Node *node, void *place, GError **error)
 {
     bool varies = node->text && strchr(node->text, '$');
@@ -232,9 +154,9 @@ static bool check_names(const Reader *reader, const Node *node, const Strings *n
 }
 
 static const StudyKey workload_fields[] = {
-    {"run", read_text, offsetof(Workload, commands.run)},
-    {"setup", read_text, offsetof(Workload, commands.setup)},
-    {"prepare", read_text, offsetof(Workload, commands.prepare)},
+    {"run", NULL, 0},
+    {"setup", NULL, 0},
+    {"prepare", NULL, 0},
     {"copies", read_text, offsetof(Workload, copies)},
     {"params", read_params, offsetof(Workload, sweeps)},
     {"setup_params", read_setup_params, offsetof(Workload, setup_params)},
@@ -243,8 +165,10 @@ static const StudyKey workload_fields[] = {
     {"expect", read_pattern, offsetof(Workload, expect)},
     {"reject", read_pattern, offsetof(Workload, reject)},
     {"same_output", read_choice, offsetof(Workload, same_output)},
-    {"server", read_server, offsetof(Workload, server)},
-    {"pin", read_pin, 0},
+    {"server", NULL, 0},
+    {"services", NULL, 0},
+    {"reset", NULL, 0},
+    {"pin", NULL, 0},
     {"user", read_text, offsetof(Workload, user)},
     {"timeout", read_duration, offsetof(Workload, timeout)},
     {"input", read_input, offsetof(Workload, input)},
@@ -256,11 +180,9 @@ static const StudyKey workload_fields[] = {
 bool read_workload(const Reader *reader, const Entry *entry, GError **error)
 {
     Workload *workload = study_add_workload(reader->study, entry->name);
-    if (!read_fields(reader, entry->value, workload_fields, "a workload", workload, error))
+    if (!read_fields(reader, entry->value, workload_fields, "a workload", workload, error) ||
+        !read_processes(reader, entry, workload, error))
         return false;
-    if (!workload->commands.run)
-        return node_fail(entry->key, error, "the workload '%s' needs 'run', the command to measure",
-                         entry->name);
 
     g_autoptr(Strings) params = TEXTS_OF(workload->sweeps, name),
                        metrics = judge_choices(workload->metric.name);
@@ -280,6 +202,9 @@ bool read_workload(const Reader *reader, const Entry *entry, GError **error)
             node_digest(value, digest);
         }
     }
+    /* Samples that were taken while a server's data was never put back are of another workload. */
+    if (workload->services->len)
+        digest_text(digest, reset_names[workload->reset]);
     workload->definition = arena_take_text(reader->study->arena, digest_key(digest));
     return true;
 }

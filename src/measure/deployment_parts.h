@@ -1,0 +1,25 @@
+/* The inside of a Deployment. For this folder only. */
+#pragma once
+
+#include "measure/services.h"
+
+#define FIRST_TIMEOUT_SECONDS 1800.0
+
+typedef struct Deployment {
+    Setup *setup;
+    Services *services;
+    const Params *params;
+    const OutputRules *rules;
+    Command *client, *prepare;
+    int ports_chosen; /* in the setup, when those two were made */
+    int64_t copies, operations;
+    double timeout;
+    bool restarts;
+    bool prints_little;    /* in its last plain run */
+    uint64_t output_bytes; /* likewise */
+    Strings *chosen;       /* the only cases that a suite is asked for; or NULL */
+    Outcome first;         /* what its first valid run printed, beside the numbers */
+} Deployment;
+
+/* Makes `client` and `prepare` anew if a port or the choice of cases has changed. */
+bool deployment_update_commands(Deployment *deployment, GError **error);

@@ -1,0 +1,339 @@
+#include "measure/services.h"
+
+#include "measure/service.h"
+#include "process/interrupt.h"
+#include "process/tree_clock.h"
+#include "procfs/ports.h"
+
+#include <math.h>
+
+/* An open port does not show that a service can answer. So it also gets some time to come to rest.
+ * Each time that its first client fails, it moves on to the next pause, and may take as long to
+ * come to rest as to start. */
+static const double pauses[] = {0, 0.25, LONGEST_PAUSE_SECONDS};
+#define FIRST_REST_SECONDS 3.0
+
+typedef struct {
+    Account account;
+    int doubts;        /* an index of `pauses` */
+    bool changes_port; /* it cannot bind a port that it has just used */
+    /* The rest is of its present start. */
+    Service *running;
+    bool has_served;
+    Phase phase;
+    TreeClock clock;
+} Member;
+
+struct Services {
+    Setup *setup;
+    Member members[MAX_SERVICES];
+    int count, up;
+    double reset_seconds;
+};
+
+Services *services_new(Setup *setup)
+{
+    Services *services = g_new0(Services, 1);
+    services->setup = setup;
+    EACH (const ProcessSpec, spec, setup->workload->services)
+        services->members[services->count++].account.service = spec;
+    return services;
+}
+
+/* Books the CPU time of the phase that ends, and returns it. */
+static double enter_phase(Member *member, Phase next)
+{
+    double seconds = tree_clock_lap(&member->clock);
+    member->account.cpu_seconds[member->phase] += seconds;
+    member->phase = next;
+    return seconds;
+}
+
+/* Kills the last that is up, if it still runs. */
+static void drop_last(Services *services)
+{
+    Member *member = &services->members[--services->up];
+    tree_clock_clear(&member->clock);
+    g_clear_pointer(&member->running, service_free);
+}
+
+void services_free(Services *services)
+{
+    while (services->up)
+        drop_last(services);
+    setup_free(services->setup);
+    g_free(services);
+}
+
+Setup *services_setup(const Services *services)
+{
+    return services->setup;
+}
+
+static bool is_in_use(const Services *services, const DataFolder *folder)
+{
+    for (int i = 0; i < services->up; i++)
+        if (!folder->owner || folder->owner == services->members[i].account.service)
+            return true;
+    return false;
+}
+
+static bool put_data_back(Services *services, GError **error)
+{
+    if (services->setup->workload->reset == RESET_NEVER)
+        return true;
+    double since = seconds_now();
+    bool ok = true;
+    EACH (const DataFolder, folder, services->setup->folders)
+        ok = ok && (!folder->snapshot || is_in_use(services, folder) ||
+                    snapshot_put_back(folder->snapshot, error));
+    services->reset_seconds += seconds_now() - since;
+    if (!ok)
+        g_prefix_error(error, "its data could not be put back, which 'reset: never' would spare: ");
+    return ok;
+}
+
+/* Leaves the first `kept` up. Only the first failure is reported. `tally` may be NULL. */
+static bool stop_down_to(Services *services, int kept, Tally *tally, GError **error)
+{
+    bool ok = true;
+    while (services->up > kept) {
+        Member *member = &services->members[services->up - 1];
+        const ProcessSpec *spec = member->account.service;
+        enter_phase(member, PHASE_STOPPING);
+        /* With no valid run behind it, one that ends by itself never will. */
+        if (tally || spec->stop != STOP_BY_ITSELF)
+            ok &= service_stop(member->running, ok ? error : NULL);
+        enter_phase(member, PHASE_STARTING);
+        member->account.was_killed |= service_state(member->running) == SERVICE_KILLED;
+        if (tally && spec->stop == STOP_BY_ITSELF)
+            tally_add_ended_service(tally, spec, service_result(member->running));
+        drop_last(services);
+    }
+    return put_data_back(services, ok ? error : NULL) && ok;
+}
+
+bool services_stop(Services *services, GError **error)
+{
+    return stop_down_to(services, 0, NULL, error);
+}
+
+static bool are_alive(const Services *services, Phase phase, GError **error)
+{
+    for (int i = 0; i < services->up; i++)
+        if (!service_check(services->members[i].running, phase, error))
+            return false;
+    return true;
+}
+
+bool services_check(Services *services, GError **error)
+{
+    /* Data is put back here only if that failed when its service stopped. */
+    if (!are_alive(services, PHASE_BETWEEN_RUNS, error) || !put_data_back(services, error)) {
+        services_stop(services, NULL);
+        return false;
+    }
+    EACH (const DataFolder, folder, services->setup->folders)
+        if (folder->snapshot)
+            snapshot_guard(folder->snapshot);
+    return true;
+}
+
+static void set_time_limits(const Setup *setup, const Member *member, const RunOptions *options,
+                            ServicePlan *plan)
+{
+    /* A service's start and stop take far fewer instructions than a run. */
+    const double share_of_slowdown = 0.1, once_killed = 1;
+    const Account *account = &member->account;
+    double factor = fmax(1, options->slowdown * share_of_slowdown);
+    ServiceLimits limits = service_limits(setup->workload, plan->spec);
+    plan->start_seconds = limits.start * factor;
+    plan->stop_seconds = limits.stop * factor;
+    if (account->was_killed && plan->spec->stop != STOP_BY_ITSELF)
+        plan->stop_seconds = fmin(plan->stop_seconds, once_killed);
+    plan->pause_seconds = pauses[member->doubts];
+    plan->rest_seconds = account->stayed_busy ? 0
+                         : member->doubts     ? plan->start_seconds
+                                              : FIRST_REST_SECONDS * factor;
+}
+
+/* `ready` and `stop` run as a step does. `text` may be NULL. */
+static Command *side_command(const Setup *setup, const char *text)
+{
+    return text ? setup_command(setup, &(ProcessSpec){.role = ROLE_PREPARE, .command = text}, NULL,
+                                NULL)
+                : NULL;
+}
+
+static bool start_next(Services *services, const RunOptions *options, GError **error)
+{
+    const Setup *setup = services->setup;
+    Member *member = &services->members[services->up];
+    const ProcessSpec *spec = member->account.service;
+    const Watch *watch = options->watch ? options->watch : &(Watch){0};
+    int64_t port = 0;
+    if (spec->ready_port && !setup_count(setup, spec->ready_port, NULL, UINT16_MAX, &port, error))
+        return false;
+    g_autofree char *log = g_strdup_printf("%s-%s.log", setup->data, spec->name);
+    ServicePlan plan = {.spec = spec,
+                        .start = setup_command(setup, spec, NULL, error),
+                        .port = (int)port,
+                        .log = log,
+                        .trace = spec->measured ? watch->server : watch->apart,
+                        .side_trace = watch->steps};
+    if (!plan.start)
+        return false;
+    if (spec->measured && options->wrapper)
+        command_wrap(plan.start, options->wrapper);
+    plan.ready = side_command(setup, spec->ready_command);
+    plan.stop = side_command(setup, spec->stop_command);
+    set_time_limits(setup, member, options, &plan);
+    if (!(member->running = service_start(plan, error)))
+        return false;
+    services->up++;
+    member->account.stayed_busy = service_state(member->running) == SERVICE_READY_BUT_BUSY;
+    member->has_served = false;
+    member->phase = PHASE_STARTING;
+    member->clock = (TreeClock){.root = service_ancestor(member->running)};
+    enter_phase(member, PHASE_BETWEEN_RUNS);
+    return true;
+}
+
+/* Each port is settled before any service starts, since all of them are told all ports. One stays
+ * as long as it can if the setup may have written it into a file, or a running service knows it.
+ * Returns a bit for each that is kept although it is not free. */
+static uint32_t settle_ports(Services *services)
+{
+    Setup *setup = services->setup;
+    bool are_known = services->up || processes_find(setup->processes, ROLE_SETUP);
+    uint32_t doubtful = 0;
+    for (int i = services->up; i < services->count; i++) {
+        const Member *member = &services->members[i];
+        const char *variable = member->account.service->port_variable;
+        bool is_free = port_is_free(setup_port(setup, variable));
+        if (member->changes_port || (!is_free && !are_known))
+            setup_choose_port(setup, variable);
+        else if (!is_free)
+            doubtful |= 1U << i;
+    }
+    return doubtful;
+}
+
+bool services_start(Services *services, const RunOptions *options, GError **error)
+{
+    uint32_t doubtful = settle_ports(services);
+    int first = services->up;
+    g_autoptr(GError) problem = NULL;
+    while (services->up < services->count && start_next(services, options, &problem))
+        continue;
+    if (!problem)
+        return true;
+    if (!(doubtful >> services->up & 1) || is_interruption(problem)) {
+        services_stop(services, NULL);
+        return pass_on(error, &problem);
+    }
+    services->members[services->up].changes_port = true;
+    while (services->up > first) {
+        service_stop(services->members[services->up - 1].running, NULL);
+        drop_last(services);
+    }
+    return services_start(services, options, error);
+}
+
+bool services_are_up(const Services *services)
+{
+    return services->up;
+}
+
+Ancestors services_measured(const Services *services)
+{
+    Ancestors ancestors = {0};
+    for (const Member *member = services->members; member < services->members + services->up;
+         member++)
+        if (member->account.service->measured)
+            ancestors.pids[ancestors.count++] = service_ancestor(member->running);
+    return ancestors;
+}
+
+GroupServices services_for_lockstep(const Services *services)
+{
+    GroupServices group = {0};
+    for (int i = 0; i < services->up; i++) {
+        const Service *service = services->members[i].running;
+        int64_t end_ns = (int64_t)(service_seconds_to_end(service) * 1e9);
+        group.ancestors[i] = service_ancestor(service);
+        group.end_by_themselves |= (uint32_t)(end_ns > 0) << i;
+        group.end_ns = MAX(group.end_ns, end_ns);
+    }
+    return group;
+}
+
+void services_enter_run(Services *services)
+{
+    for (int i = 0; i < services->up; i++)
+        enter_phase(&services->members[i], PHASE_IN_RUN);
+}
+
+void services_leave_run(Services *services, Tally *tally)
+{
+    for (Member *member = services->members; member < services->members + services->up; member++) {
+        double seconds = enter_phase(member, PHASE_BETWEEN_RUNS);
+        if (member->account.service->stop != STOP_BY_ITSELF)
+            tally_add_service(tally, member->account.service, seconds,
+                              process_tree_peak_bytes(service_ancestor(member->running)));
+    }
+}
+
+static bool may_have_come_too_soon(Failure failure)
+{
+    return g_strcmp0(failure.process, CLIENT_NAME) == 0 &&
+           (failure.kind == FAILURE_EXITED || failure.kind == FAILURE_BAD_OUTPUT ||
+            failure.kind == FAILURE_NO_RESULT);
+}
+
+static void doubt_readiness(Member *member)
+{
+    if (member->has_served || !member->account.service->ready_port ||
+        member->doubts + 1 == G_N_ELEMENTS(pauses))
+        return;
+    member->doubts++;
+    member->account.stayed_busy = false;
+}
+
+void services_end_run(Services *services, bool stops_all, Tally *tally, GError **problem)
+{
+    g_autoptr(GError) own = NULL;
+    bool alive = are_alive(services, PHASE_IN_RUN, &own), valid = alive && !*problem;
+    int kept = 0;
+    for (Member *member = services->members; member < services->members + services->up; member++) {
+        if (alive && may_have_come_too_soon(failure_in(*problem)))
+            doubt_readiness(member);
+        member->has_served = true;
+        /* A client that was cut off may have left them busy. */
+        kept += valid && !stops_all && !member->account.service->for_each_run;
+    }
+    stop_down_to(services, kept, valid ? tally : NULL, own ? NULL : &own);
+    if (own) {
+        g_clear_error(problem);
+        pass_on(problem, &own);
+        services_stop(services, NULL);
+    }
+}
+
+const Account *services_account(const Services *services, guint index)
+{
+    return &services->members[index].account;
+}
+
+int services_doubts(const Services *services)
+{
+    int doubts = 0;
+    for (int i = 0; i < services->count; i++)
+        doubts += services->members[i].doubts;
+    return doubts;
+}
+
+double services_reset_seconds(const Services *services)
+{
+    return services->reset_seconds;
+}

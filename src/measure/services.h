@@ -1,0 +1,40 @@
+/* The services of one setup: their starts and stops in order, their accounts, and the putting back
+ * of their data. Those that are up are always the first few. For this folder only. */
+#pragma once
+
+#include "measure/account.h"
+#include "measure/run_options.h"
+#include "measure/setup.h"
+#include "measure/tally.h"
+
+typedef struct Services Services;
+
+/* Takes `setup`. */
+Services *services_new(Setup *setup);
+/* Kills what still runs. */
+void services_free(Services *services);
+Setup *services_setup(const Services *services);
+
+/* Comes before `prepare`. It fails if a service has died since the last run. */
+bool services_check(Services *services, GError **error);
+/* Starts those that are down. If one fails, none is left up. */
+bool services_start(Services *services, const RunOptions *options, GError **error);
+/* Stops all, the last first, and puts their data back. */
+bool services_stop(Services *services, GError **error);
+bool services_are_up(const Services *services);
+
+/* These describe the services that are up. */
+Ancestors services_measured(const Services *services);
+GroupServices services_for_lockstep(const Services *services);
+
+/* Around the client itself. The second adds what they used to `tally`. */
+void services_enter_run(Services *services);
+void services_leave_run(Services *services, Tally *tally);
+/* Stops those that last for one run, or all if `stops_all` or the run has a `*problem`. A service's
+ * own trouble explains the client's, and so replaces it there. */
+void services_end_run(Services *services, bool stops_all, Tally *tally, GError **problem);
+
+const Account *services_account(const Services *services, guint index);
+/* How many times a client's failure has made some service get longer to become ready. */
+int services_doubts(const Services *services);
+double services_reset_seconds(const Services *services);
