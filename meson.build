@@ -15,12 +15,19 @@ endforeach
 exported_files = ['export/bolt.sh', 'export/build.sh', 'export/debian-rules.mk', 'export/package.sh',
   'export/preload.sh', 'export/profile.sh', 'export/shim.sh', 'export/training.sh',
   'helper/profile/profile_runtime.c', 'helper/protocol.h', 'helper/support.c', 'helper/support.h',
-  'helper/redirect/redirect_library.c', 'helper/preload/sanitizers.c']
-foreach name : ['kernel', 'real', 'variables']
-  exported_files += ['helper/preload/@0@.c'.format(name), 'helper/preload/@0@.h'.format(name)]
-endforeach
-foreach name : ['cache_bars', 'ccache', 'compile', 'compile_profile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'tree_paths']
-  exported_files += ['helper/shim/@0@.c'.format(name), 'helper/shim/@0@.h'.format(name)]
+  'helper/redirect/redirect_library.c', 'helper/preload/sanitizers.c', 'helper/tracer/activity.h',
+  'helper/tracer/tracer.h']
+exported_modules = {
+  'helper/launcher': ['batch', 'children', 'counters', 'job', 'launcher', 'lockstep', 'own_clock', 'placement', 'service', 'tree'],
+  'helper/preload': ['kernel', 'real', 'variables'],
+  'helper/shim': ['cache_bars', 'ccache', 'compile', 'compile_profile', 'compile_record', 'invocation', 'link_inputs', 'link_record', 'rules', 'runtime_link', 'shim', 'tree_paths'],
+  'helper/trainer': ['plan', 'trainer'],
+  'procfs': ['ports', 'procfs'],
+}
+foreach folder, names : exported_modules
+  foreach name : names
+    exported_files += [folder / name + '.c', folder / name + '.h']
+  endforeach
 endforeach
 
 add_project_arguments(

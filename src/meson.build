@@ -28,6 +28,8 @@ helper_sources = files(
   'helper/tracer/compile_watch.c',
   'helper/tracer/compilers.c',
   'helper/tracer/tracer.c',
+  'helper/trainer/plan.c',
+  'helper/trainer/trainer.c',
   'procfs/ports.c',
   'procfs/procfs.c',
 )
@@ -222,6 +224,7 @@ library_sources = files(
   'export/profiles.c',
   'export/recipe_script.c',
   'export/study_files.c',
+  'export/training_plan.c',
   'git/checkout.c',
   'git/fork.c',
   'git/range.c',

@@ -4,9 +4,6 @@
 #include "building/proof.h"
 #include "measure/first_run.h"
 
-/* Counting makes a program slower, above all one with threads. */
-#define INSTRUMENTED_SLOWDOWN 20
-
 typedef struct {
     Arena *arena;
     const Recipe *recipe;

@@ -50,7 +50,6 @@ restore_source() {
 
 finish() {
     local status=$?
-    kill_server
     if [ "$status" != 0 ] && [ -e "$STATE/provisional" ]; then
         restore_source
         say "the unfinished build was removed; do not use what it installed in $staging$final_prefix"

@@ -8,6 +8,7 @@
 #include "building/shim_rules.h"
 #include "building/stage.h"
 #include "export/blanks.h"
+#include "export/training_plan.h"
 #include "process/tool.h"
 #include "toolchain/bolt.h"
 
@@ -172,28 +173,21 @@ static void add_stage(const Script *script, const char *name, const StageFlags *
     g_string_append(script->text, "}\n");
 }
 
-/* Where buildoff needs no shell, a variable's value is never split or globbed. */
-static void set_command(const Script *script, const char *name, const char *command, bool direct)
+static void set_command(const Script *script, const char *name, const char *command)
 {
-    g_autofree char *trimmed = g_strstrip(g_strdup(command ? command : ""));
-    const char *start = !command                               ? ""
-                        : direct && !words_need_shell(command) ? "IFS=; set -f; exec "
-                        : script_stops_at_failure(command)     ? "set -e\n"
-                                                               : "";
-    set(script, name, arena_printf(script->export->arena, "%s%s", start, trimmed));
+    set(script, name, script_for_command(script->export->arena, command, false));
 }
 
-static void add_server(const Script *script, const ProcessSpec *server)
+static void set_plan(const Script *script, const Workload *workload)
 {
-    set_command(script, "server", server ? server->command : NULL, true);
-    if (!server)
-        return;
-    set(script, "ready_log", server->ready_log);
-    set(script, "ready_port", server->ready_port);
-    set_command(script, "ready_command", server->ready_command, false);
-    set_command(script, "stop_command", server->stop_command, false);
-    set(script, "stop_signal",
-        server->stop == STOP_BY_SIGNAL ? sigabbrev_np(server->stop_signal) : NULL);
+    const Strings *plan = training_plan(script->export->arena, workload);
+    g_string_append(script->text, "processes=(\n");
+    for (guint i = 0; i < plan->len; i += 2) {
+        g_string_append_printf(script->text, "    %s ", AT(plan, i));
+        append_word(script, AT(plan, i + 1), false);
+        g_string_append_c(script->text, '\n');
+    }
+    g_string_append(script->text, ")\n");
 }
 
 static bool add_run(const Script *script, const Workload *workload, const Params *params,
@@ -207,6 +201,10 @@ static bool add_run(const Script *script, const Workload *workload, const Params
         table_set_all(both[i], recipe->spec->vars);
         params_export(params, both[i]);
         table_set(both[i], "DATA", arena_printf(arena, "%s/data", recipe->folder));
+        EACH (const ProcessSpec, service, workload->services)
+            table_set(
+                both[i], service->data_variable,
+                arena_printf(arena, "%s/%s", recipe->folder, training_data_name(arena, service)));
     }
     const char *folder = recipe->project->study->folder,
                *written = workload->input ? workload->input : "/dev/null",
@@ -246,13 +244,9 @@ static bool add_training(const Script *script, const char *name, const Strings *
         const Workload *workload =
             FIND(script->export->recipe->project->study->workloads, name, workload_name);
         set(script, "workload", workload->name);
-        set(script, "user", workload->user);
         set(script, "expect", workload->expect);
         set(script, "reject", workload->reject);
-        set_command(script, "setup", processes_command(workload->processes, ROLE_SETUP), false);
-        set_command(script, "prepare", processes_command(workload->processes, ROLE_PREPARE), false);
-        set_command(script, "run", processes_command(workload->processes, ROLE_CLIENT), true);
-        add_server(script, FIND(workload->services, name, SERVER_NAME));
+        set_plan(script, workload);
         ParamsList *combinations = params_combine(script->export->arena, workload->sweeps);
         EACH (const Params, params, combinations)
             if (!add_run(script, workload, params, error))
@@ -363,8 +357,8 @@ static void add_variant(const Script *script)
             script->text, variable->forced ? "export %1$s=%2$s\n" : "export %1$s=${%1$s-%2$s}\n",
             variable->name, variable->value);
     set_list(script, "patches", export->patches);
-    set_command(script, "configure", study->configure, false);
-    set_command(script, "build", study->build, false);
+    set_command(script, "configure", study->configure);
+    set_command(script, "build", study->build);
     set(script, "usual_cc", recipe->toolchain->family->cc);
     set(script, "usual_cxx", recipe->toolchain->family->cxx);
     set(script, "ref", recipe->spec->ref);

@@ -29,15 +29,19 @@ stand_in() {
     rule "$1" "$2=$path"
 }
 
+# usage: compile_natively ARGUMENT...
+compile_natively() {
+    local native
+    native=$(program "${CC_FOR_BUILD:-cc}") || native=$cc
+    "$native" -std=gnu11 -D_GNU_SOURCE -w -I"$here" "$@" ||
+        die "cannot compile buildoff's helper; set CC_FOR_BUILD to a compiler for this machine"
+}
+
 # It is the shim that built what was measured.
 compile_shim() {
-    local native sources=("$here"/helper/support.c "$here"/helper/shim/*.c)
     program "$cc" >/dev/null || die "the compiler $cc was not found"
-    native=$(program "${CC_FOR_BUILD:-cc}") || native=$cc
-    # shellcheck disable=SC2015 # either failure has the same remedy
-    "$native" -std=gnu11 -D_GNU_SOURCE -Dshim_main=main -w -I"$here" "${sources[@]}" -o "$STATE/buildoff-helper" &&
-        "$native" -D_GNU_SOURCE -std=gnu11 -shared -fPIC -fno-stack-protector -w -I"$here" "$here"/helper/{preload,redirect}/*.c -o "$STATE/redirect.so" ||
-        die "cannot compile the shim; set CC_FOR_BUILD to a compiler for this machine"
+    compile_natively -Dshim_main=main "$here"/helper/{support.c,shim/*.c} -o "$STATE/buildoff-helper"
+    compile_natively -shared -fPIC -fno-stack-protector "$here"/helper/{preload,redirect}/*.c -o "$STATE/redirect.so"
 }
 
 # usage: run_step STAGE COMMAND

@@ -100,13 +100,12 @@ Deployment *deployment_new(Arena *arena, Setups *setups, const RunContext *conte
         return NULL;
     Setup *setup = services_setup(services);
     Deployment *deployment = arena_keep(arena, g_new(Deployment, 1), deployment_free);
-    *deployment =
-        (Deployment){.setup = setup,
-                     .services = services,
-                     .params = params,
-                     .rules = rules,
-                     .copies = 1,
-                     .timeout = workload->timeout > 0 ? workload->timeout : FIRST_TIMEOUT_SECONDS};
+    *deployment = (Deployment){.setup = setup,
+                               .services = services,
+                               .params = params,
+                               .rules = rules,
+                               .copies = 1,
+                               .timeout = workload_first_timeout(workload)};
     bool ready =
         deployment_update_commands(deployment, error) &&
         (!workload->copies ||

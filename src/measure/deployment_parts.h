@@ -3,8 +3,6 @@
 
 #include "measure/services.h"
 
-#define FIRST_TIMEOUT_SECONDS 1800.0
-
 typedef struct Deployment {
     Setup *setup;
     Services *services;

@@ -83,6 +83,11 @@ bool workload_has_server(const Workload *workload)
     return false;
 }
 
+double workload_first_timeout(const Workload *workload)
+{
+    return workload->timeout > 0 ? workload->timeout : FIRST_TIMEOUT_SECONDS;
+}
+
 /* A workload's own timeout is a hint of how slow its services may be. */
 ServiceLimits service_limits(const Workload *workload, const ProcessSpec *service)
 {

@@ -80,6 +80,11 @@ DEFINE_LIST(WorkloadList, const Workload)
 const ProcessSpecList *workload_processes(const Workload *workload, const RunSpec *spec);
 /* Whether some service is measured. If none is, the client is what the variants are compared on. */
 bool workload_has_server(const Workload *workload);
+/* The time that a run may take before one has been seen, in seconds. */
+double workload_first_timeout(const Workload *workload);
+#define FIRST_TIMEOUT_SECONDS 1800.0
+/* Counting for a profile makes a program slower, above all one with threads. */
+#define INSTRUMENTED_SLOWDOWN 20
 typedef struct {
     double start, stop; /* in seconds */
 } ServiceLimits;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Five digits, so that all environments are equally long; and below the ports that the kernel
@@ -30,9 +30,11 @@ int port_choose(void)
 {
     /* The step leaves room for servers that also use $((PORT + 1)). */
     enum { STEP = 7 };
-    static bool seeded;
     static unsigned offset;
-    seeded = seeded || getrandom(&offset, sizeof offset, 0) > 0;
+    struct timespec now;
+    /* Two buildoffs on one machine should start far apart. */
+    if (!offset && clock_gettime(CLOCK_MONOTONIC, &now) == 0)
+        offset = (unsigned)now.tv_nsec;
     for (int tries = 0; tries < PORTS; tries++) {
         offset = (offset + STEP) % PORTS;
         if (port_is_free(FIRST_PORT + (int)offset))

@@ -2,15 +2,13 @@
 
 #include "helper/launcher/service.h"
 
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 static void carry_out_request(Launcher *launcher)
 {
     int count = launcher->request.jobs;
-    for (int i = 0; i < count; i++)
-        if (i >= MAX_JOBS || !job_receive(&launcher->jobs[i], launcher->socket))
-            launcher_shut_down();
     if (launcher->request.kind == REQUEST_SERVE)
         service_run(launcher);
     else
@@ -23,10 +21,29 @@ static void carry_out_request(Launcher *launcher)
     launcher->request.jobs = 0;
 }
 
+static _Noreturn void follow_requests(Launcher *launcher)
+{
+    for (;;) {
+        if (!launcher_wait(launcher, NEVER))
+            continue;
+        for (int i = 0; i < launcher->request.jobs; i++)
+            if (i >= MAX_JOBS || !job_receive(&launcher->jobs[i], launcher->socket))
+                launcher_shut_down();
+        carry_out_request(launcher);
+    }
+}
+
 int launcher_main(void)
 {
     Launcher launcher = launcher_become(STDIN_FILENO);
-    for (;;)
-        if (launcher_wait(&launcher, NEVER))
-            carry_out_request(&launcher);
+    follow_requests(&launcher);
+}
+
+void launcher_main_with(int socket, const Request *request, const Job *jobs)
+{
+    Launcher launcher = launcher_become(socket);
+    launcher.request = *request;
+    memcpy(launcher.jobs, jobs, (size_t)request->jobs * sizeof *jobs);
+    carry_out_request(&launcher);
+    follow_requests(&launcher);
 }

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 OwnClock own_clock_open(int id)
 {
@@ -55,7 +57,7 @@ static void ring(pid_t process, const Descent *descent)
     tree_find(&now, descent);
     if (tree_has(&now, process)) {
         if (main_thread_takes_alarms(process))
-            tgkill(process, process, SIGALRM);
+            syscall(SYS_tgkill, process, process, SIGALRM);
         else
             kill(process, SIGALRM);
     }

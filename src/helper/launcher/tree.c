@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define SETTLING_LIMIT_NS INT64_C(5000000000)
@@ -162,7 +163,7 @@ bool tree_is_idle(const Tree *tree, const Descent *descent)
 void tree_stop(const Tree *tree)
 {
     for (size_t i = tree->count; i-- > 0;)
-        tgkill(tree->members[i].process, tree->members[i].thread, SIGSTOP);
+        syscall(SYS_tgkill, tree->members[i].process, tree->members[i].thread, SIGSTOP);
 }
 
 void tree_continue(const Tree *tree)

@@ -19,3 +19,15 @@ void tracer_resume(pid_t pid, int wait_status);
 void tracer_note_end(const siginfo_t *info);
 /* Adds what is known only at the end of a run, and closes the output. */
 void tracer_finish(void);
+
+/* An export's trainer watches nothing, and must build with older kernels' headers than these need.
+ */
+#ifdef WITHOUT_TRACER
+#define tracer_set_output(...) (void)0
+#define tracer_attach(...) false
+#define tracer_filter_self(...) false
+#define tracer_resume(...) (void)0
+#define tracer_note_end(...) (void)0
+#define tracer_finish() (void)0
+#define activity_sample() 0
+#endif
