@@ -14,6 +14,7 @@
 #include "experiment/own_code.h"
 #include "experiment/qualifying.h"
 #include "experiment/resuming.h"
+#include "experiment/shown_files.h"
 #include "experiment/training.h"
 #include "experiment/warmup.h"
 #include "schedule/verdicts.h"
@@ -171,6 +172,9 @@ static bool prepare(Experiment *experiment, const VariantList *variants, GError 
     }
     for (guint i = 0; experiment->project && i < experiment->cells->len; i++)
         own_code_note_clients(store, AT(experiment->cells, i));
+    if (experiment->project)
+        shown_files_store(store, experiment->plan->study, experiment->project->work,
+                          experiment->builds, experiment->cells);
     return true;
 }
 

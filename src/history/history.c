@@ -230,6 +230,9 @@ static bool store_findings(const History *history, Store *store, GError **error)
     session_from_record(store->results->arena, record, session);
     store_begin_session(store, session);
     store_put_variant(store, AT(own->variants, 0));
+    g_autoptr(Strings) paths = table_sorted_keys(own->files);
+    EACH (const char, path, paths)
+        store_add_file(store, path, g_hash_table_lookup(own->files, path));
     g_autoptr(GHashTable) notes =
         json_get_table(journal ? journal_find(journal, "notes") : NULL, "notes");
     g_autoptr(Strings) kinds = table_sorted_keys(notes);

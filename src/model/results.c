@@ -34,7 +34,8 @@ Session *results_add_session(Results *results)
                          .command = arena_list(arena),
                          .variants = arena_list(arena),
                          .series = arena_list(arena),
-                         .notes = arena_list(arena)};
+                         .notes = arena_list(arena),
+                         .files = arena_take_table(arena, table_new())};
     list_add(results->sessions, session);
     return session;
 }

@@ -126,6 +126,7 @@ typedef struct {
     VariantResultList *variants;
     SeriesList *series;
     NoteList *notes;
+    GHashTable *files;        /* the texts that reports show, by their paths within $STUDY */
     const Timeline *timeline; /* of `bisect` and `history`, which have no series; else NULL */
 } Session;
 DEFINE_LIST(SessionList, Session)

@@ -48,17 +48,20 @@ static json_t *add_workload(Report *report, const Workload *workload, bool measu
 {
     report_add(report, BLOCK_HEADING, "Workload %s%s", workload->name,
                measured ? "" : ", only for training");
-    const char *const steps[][2] = {
-        {"setup", processes_command(workload->processes, ROLE_SETUP)},
-        {"server", processes_command(workload->processes, ROLE_SERVICE)},
-        {"prepare", processes_command(workload->processes, ROLE_PREPARE)},
-        {"run", processes_command(workload->processes, ROLE_CLIENT)}};
-    json_t *object = json_pack("{so sb}", "name", json_text(workload->name), "measured", measured),
-           *params = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        json_set(object, steps[i][0], json_text(steps[i][1]));
-        if (steps[i][1])
-            report_add(report, BLOCK_NOTE, "%s: %s", steps[i][0], steps[i][1]);
+    json_t *services = json_array(), *params = json_object(),
+           *object = json_pack("{so sb sn sn sn sn so}", "name", json_text(workload->name),
+                               "measured", measured, SETUP_NAME, SERVER_NAME, PREPARE_NAME,
+                               CLIENT_NAME, "services", services);
+    EACH (const ProcessSpec, process, workload->processes) {
+        bool has_own_key =
+            (process->role != ROLE_SERVICE || g_str_equal(process->name, SERVER_NAME));
+        if (has_own_key)
+            json_set(object, process->name, json_text(process->command));
+        else
+            json_append(services, json_pack("{so so}", "name", json_text(process->name), "start",
+                                            json_text(process->command)));
+        report_add(report, BLOCK_NOTE, "%s%s: %s", has_own_key ? "" : "service ", process->name,
+                   process->command);
     }
     EACH (const Sweep, sweep, workload->sweeps) {
         report_add(report, BLOCK_NOTE, "with %s as %s", sweep->name,

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "model/command_line.h"
-#include "study/load.h"
+#include "study/study_text.h"
 
 enum { MOST_PROGRAMS = 4 };
 
@@ -91,7 +91,7 @@ static void append_step(GString *listing, const char *key, const char *command)
                            strchr(trimmed, '\n') ? "\n  " : " ", lines->str);
 }
 
-static void explain_variables(Report *report, const char *commands)
+static void explain_variables(Report *report, const char *commands, bool has_services)
 {
     static const char *const meanings[][2] = {
         {"BUILD", "each variant's own build folder"},
@@ -106,6 +106,8 @@ static void explain_variables(Report *report, const char *commands)
     for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
         if (regex_matches(arena_printf(report->arena, "\\$\\{?%s\\b", meanings[i][0]), commands))
             strings_addf(parts, "$%s is %s", meanings[i][0], meanings[i][1]);
+    if (has_services)
+        strings_add(parts, "a service NAME has its own $NAME_PORT and $NAME_DATA");
     if (parts->len)
         report_add(report, BLOCK_TEXT, "%s.",
                    arena_take_text(report->arena, strings_join(parts, "; ")));
@@ -116,10 +118,36 @@ static bool is_named(const Strings *names, const WorkloadText *workload)
     return !names->len || strings_have(names, workload->name);
 }
 
+static void append_service(GString *listing, const char *key, const ServiceText *service)
+{
+    g_autofree char *ready = g_strconcat(key, ", ready", NULL),
+                    *stop = g_strconcat(key, ", stop", NULL);
+    append_step(listing, key, service->start);
+    append_step(listing, ready, service->ready);
+    append_step(listing, stop, service->stop);
+}
+
+static GString *list_commands(const WorkloadText *workload)
+{
+    GString *listing = g_string_new(NULL);
+    append_step(listing, "setup", workload->setup);
+    EACH (const ServiceText, service, workload->services) {
+        g_autofree char *key = g_strconcat("service ", service->name, NULL);
+        append_service(listing, key, service);
+    }
+    append_service(listing, "server", &workload->server);
+    append_step(listing, "prepare", workload->prepare);
+    append_step(listing, "run", workload->run);
+    append_step(listing, "input", workload->input);
+    append_step(listing, "copies", workload->copies);
+    return listing;
+}
+
 void add_study_commands(Report *report, const Session *session, const Strings *names)
 {
     StudyText study = study_read_commands(report->arena, session->study_text);
     g_autoptr(GString) building = g_string_new(NULL), all = g_string_new(NULL);
+    bool has_services = false;
     append_step(building, "configure", study.configure);
     append_step(building, "build", study.build);
     if (building->len || session->installed)
@@ -134,18 +162,13 @@ void add_study_commands(Report *report, const Session *session, const Strings *n
     EACH (const WorkloadText, workload, study.workloads) {
         if (!is_named(names, workload))
             continue;
-        const char *const steps[][2] = {
-            {"setup", workload->setup},     {"server", workload->server},
-            {"prepare", workload->prepare}, {"run", workload->run},
-            {"input", workload->input},     {"copies", workload->copies}};
-        g_autoptr(GString) listing = g_string_new(NULL);
-        for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-            append_step(listing, steps[i][0], steps[i][1]);
+        g_autoptr(GString) listing = list_commands(workload);
+        has_services |= workload->services->len > 0;
         report_add(report, BLOCK_TEXT, "The workload %s:", workload->name);
         report_add(report, BLOCK_LISTING, "%s", listing->str);
         g_string_append_printf(all, "%s\n", listing->str);
     }
-    explain_variables(report, g_string_append(all, building->str)->str);
+    explain_variables(report, g_string_append(all, building->str)->str, has_services);
 }
 
 void add_machine(Report *report, const char *host, const Machine *machine)
@@ -174,6 +197,11 @@ void add_how_to_repeat(Report *report, const Session *session, const Strings *co
         report_add(report, BLOCK_TEXT, "If a branch has moved since, name its commit from above.");
     if (session && session->study_text)
         report_add(report, BLOCK_CODE, "%s", session->study_text)->fold = "The study file";
+    g_autoptr(Strings) paths = session ? table_sorted_keys(session->files) : list_new();
+    EACH (const char, path, paths)
+        report_add(report, BLOCK_CODE, "%s",
+                   (const char *)g_hash_table_lookup(session->files, path))
+            ->fold = arena_printf(report->arena, "$STUDY/%s", path);
 }
 
 Strings *report_workloads(const Report *report)
@@ -189,6 +217,15 @@ Strings *report_workloads(const Report *report)
     return arena_take_list(report->arena, table_sorted_keys(names));
 }
 
+static json_t *services_to_json(const ServiceTextList *services)
+{
+    json_t *list = json_array();
+    EACH (const ServiceText, service, services)
+        json_append(list, json_pack("{so so}", "name", json_text(service->name), "start",
+                                    json_text(service->start)));
+    return list;
+}
+
 json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *command,
                            const Strings *names)
 {
@@ -197,16 +234,19 @@ json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *
     EACH (const WorkloadText, workload, study.workloads)
         if (is_named(names, workload))
             json_append(workloads,
-                        json_pack("{so so so so so}", "name", json_text(workload->name), "run",
-                                  json_text(workload->run), "server", json_text(workload->server),
-                                  "setup", json_text(workload->setup), "prepare",
-                                  json_text(workload->prepare)));
+                        json_pack("{so so so so so so}", "name", json_text(workload->name), "run",
+                                  json_text(workload->run), "server",
+                                  json_text(workload->server.start), "setup",
+                                  json_text(workload->setup), "prepare",
+                                  json_text(workload->prepare), "services",
+                                  services_to_json(workload->services)));
     /* Without a study, only their names are known. */
     for (guint i = 0; !study.workloads->len && i < names->len; i++)
-        json_append(workloads, json_pack("{so sn sn sn sn}", "name", json_text(AT(names, i)), "run",
-                                         "server", "setup", "prepare"));
+        json_append(workloads, json_pack("{so sn sn sn sn s[]}", "name", json_text(AT(names, i)),
+                                         "run", "server", "setup", "prepare", "services"));
     g_autofree char *text = command_line_text(command);
-    return json_pack("{so so so so}", "workloads", workloads, "configure",
+    return json_pack("{so so so so so}", "workloads", workloads, "files",
+                     session ? json_table(session->files) : json_object(), "configure",
                      json_text(study.configure), "build", json_text(study.build), "command_line",
                      json_text(text));
 }

@@ -20,6 +20,6 @@ void add_inquiry_origins(Report *report, const Session *session, const Strings *
 
 /* The workloads that have results, or that a profile is from. The report owns the list. */
 Strings *report_workloads(const Report *report);
-/* The members `workloads`, `configure`, `build` and `command_line`. */
+/* The members `workloads`, `files`, `configure`, `build` and `command_line`. */
 json_t *provenance_to_json(Arena *arena, const Session *session, const Strings *command,
                            const Strings *names);

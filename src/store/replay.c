@@ -152,6 +152,15 @@ static bool replay_variant(Replay *replay, json_t *record)
     return true;
 }
 
+static bool replay_file(Replay *replay, json_t *record)
+{
+    const char *path = json_get_text(record, "path"), *text = json_get_text(record, "text");
+    if (!replay->session || !path || !text)
+        return false;
+    table_set(replay->session->files, path, text);
+    return true;
+}
+
 static bool replay_note(Replay *replay, json_t *record)
 {
     const char *kind = json_get_text(record, "kind"), *message = json_get_text(record, "message");
@@ -252,14 +261,22 @@ typedef struct {
 } Kind;
 
 static const Kind kinds[] = {
-    {"sample", NULL, replay_sample},   {"round", NULL, replay_round},
-    {"series", NULL, replay_use},      {"use", NULL, replay_use},
-    {"design", NULL, replay_design},   {"verdict", NULL, replay_verdict},
+    {"sample", NULL, replay_sample},
+    {"round", NULL, replay_round},
+    {"series", NULL, replay_use},
+    {"use", NULL, replay_use},
+    {"design", NULL, replay_design},
+    {"verdict", NULL, replay_verdict},
 
-    {"session", replay_session, NULL}, {"session-copy", replay_session_copy, NULL},
-    {"warmup", replay_warmup, NULL},   {"variant", replay_variant, NULL},
-    {"note", replay_note, NULL},       {"timeline", replay_timeline, NULL},
-    {"hosts", replay_hosts, NULL},     {"host-failure", replay_host_failure, NULL},
+    {"session", replay_session, NULL},
+    {"session-copy", replay_session_copy, NULL},
+    {"warmup", replay_warmup, NULL},
+    {"variant", replay_variant, NULL},
+    {"note", replay_note, NULL},
+    {"timeline", replay_timeline, NULL},
+    {"file", replay_file, NULL},
+    {"hosts", replay_hosts, NULL},
+    {"host-failure", replay_host_failure, NULL},
 };
 
 static bool replay_known(Replay *replay, const Kind *kind, json_t *record)

@@ -116,6 +116,13 @@ void store_add_note(Store *store, const char *kind, const char *format, ...)
                                 json_text(message)));
 }
 
+void store_add_file(Store *store, const char *path, const char *text)
+{
+    table_set(store->session->files, path, text);
+    append(store, json_pack("{ss so so}", "record", "file", "path", json_text(path), "text",
+                            json_text(text)));
+}
+
 void store_use_series(Store *store, Series *series)
 {
     list_add(store->session->series, series);

@@ -34,6 +34,8 @@ void store_begin_session(Store *store, Session *session);
 void store_put_variant(Store *store, const VariantResult *variant);
 
 void store_add_note(Store *store, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* `path` counts from $STUDY. */
+void store_add_file(Store *store, const char *path, const char *text);
 /* Makes `series`, which is in `store->results`, part of this session. */
 void store_use_series(Store *store, Series *series);
 void store_set_design(Store *store, Series *series, Design design, const char *reason,

@@ -20,23 +20,36 @@ static bool read_ready(const Reader *reader, const Node *node, void *place, GErr
             node_fail(node, error, "ready needs exactly one of port, log and command"));
 }
 
+/* 0 if it names none. */
+static int signal_named(const char *text)
+{
+    bool prefixed = g_ascii_strncasecmp(text, "SIG", 3) == 0;
+    for (int number = 1; number < SIGRTMIN; number++) {
+        const char *name = sigabbrev_np(number);
+        if (name && (prefixed ? g_ascii_strcasecmp(text + 3, name) : strcmp(text, name)) == 0)
+            return number;
+    }
+    return 0;
+}
+
+bool stop_is_command(const char *text)
+{
+    return !signal_named(text) && !g_str_equal(text, "itself");
+}
+
 static bool read_stop(const Reader *reader, const Node *node, void *place, GError **error)
 {
     ProcessSpec *service = place;
     const char *text = NULL;
     if (!read_text(reader, node, &text, error))
         return false;
-    bool prefixed = g_ascii_strncasecmp(text, "SIG", 3) == 0;
-    for (int number = 1; number < SIGRTMIN; number++) {
-        const char *name = sigabbrev_np(number);
-        if (name && (prefixed ? g_ascii_strcasecmp(text + 3, name) : strcmp(text, name)) == 0) {
-            service->stop_signal = number;
-            return true;
-        }
+    if (signal_named(text)) {
+        service->stop_signal = signal_named(text);
+        return true;
     }
     if (g_regex_match_simple("^SIG[A-Z0-9]*$", text, 0, 0))
         return node_fail(node, error, "there is no signal %s", text);
-    service->stop = g_str_equal(text, "itself") ? STOP_BY_ITSELF : STOP_BY_COMMAND;
+    service->stop = stop_is_command(text) ? STOP_BY_COMMAND : STOP_BY_ITSELF;
     service->stop_command = service->stop == STOP_BY_COMMAND ? text : NULL;
     return true;
 }

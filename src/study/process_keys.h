@@ -8,3 +8,5 @@
 bool read_processes(const Reader *reader, const Entry *entry, Workload *workload, GError **error);
 /* The map of keys that describes `service`, within those of its workload. */
 const Node *service_keys(const Node *workload, const ProcessSpec *service);
+/* Of the value of a service's `stop`. */
+bool stop_is_command(const char *text);

@@ -3,7 +3,7 @@
 
 #include "base/passwords.h"
 #include "model/command_line.h"
-#include "study/load.h"
+#include "study/study_text.h"
 
 #include <math.h>
 
@@ -76,7 +76,7 @@ static char *row_end(const Analysis *analysis, const StudyText *study, const Cel
                                  variant->compiler,
                                  variant->flags,
                                  workload ? workload->run : NULL,
-                                 workload ? workload->server : NULL,
+                                 workload ? workload->server.start : NULL,
                                  dataset->session ? dataset->session->machine.cpu : NULL,
                                  command};
     GString *end = g_string_new(NULL);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "model/command_line.h"
 #include "report/provenance.h"
-#include "study/load.h"
+#include "study/study_text.h"
 
 #include <math.h>
 
@@ -94,7 +94,7 @@ static void append_provenance(const Report *report, const Analysis *analysis, GS
                 arena_join(arena, commands, "; ",
                            arena_printf(arena, "%s (%s)", workload->name,
                                         arena_join(arena, workload->run, ", against the server ",
-                                                   workload->server)));
+                                                   workload->server.start)));
     append_setting("builds", variants ? variants : "", out);
     append_setting("commands", commands ? commands : "", out);
 }

@@ -2,6 +2,7 @@
 
 #include "base/seal.h"
 #include "base/text.h"
+#include "report/formats/html_text.h"
 #include "report/formats/markdown_text.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. The rest is for the poster's words. */
@@ -66,8 +67,10 @@ static void append_block(const Block *block, guint most, GString *out)
 {
     g_autofree char *text =
         block->text ? text_shorten(block->text, (size_t)most * BYTES_FOR_A_ROW) : NULL;
-    if (block->fold)
-        g_string_append_printf(out, "<details><summary>%s</summary>\n\n", block->fold);
+    if (block->fold) {
+        html_append_text(block->fold, g_string_append(out, "<details><summary>"));
+        g_string_append(out, "</summary>\n\n");
+    }
     if (block->kind == BLOCK_TABLE) {
         append_table(block, most, out);
     } else if (block_is_code(block)) {
