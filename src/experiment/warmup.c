@@ -20,7 +20,13 @@ static bool run_first(const Warmup *warmup, const Cell *cell, const CellVariant 
     for (guint i = 0; i < tries->len; i++)
         store_add_warmup(warmup->store, cell->workload->name, cell->params, variant->name,
                          &g_array_index(tries, Sample, i));
-    if (valid && tries->len > 1)
+    if (valid && entry->first->waited_longer)
+        store_add_note(warmup->store, "early-port",
+                       "On %s, the first run of %s worked only when its services were given longer "
+                       "than it takes their ports to open. Say in 'ready' how to tell that one is "
+                       "up. The run had failed so: %s",
+                       cell->label, variant->name, g_array_index(tries, Sample, 0).problem);
+    else if (valid && tries->len > 1)
         store_add_note(warmup->store, "failed-runs", "A warm-up run of %s on %s gave no result: %s",
                        variant->name, cell->label, g_array_index(tries, Sample, 0).problem);
     return valid;
@@ -88,6 +94,11 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
                        "A run of %s prints several results, and %s.", cell->workload->name,
                        active->rules->tool ? "they count as one test over all of their requests"
                                            : "the last one counts");
+    if (entry->first->spares_data)
+        store_add_note(warmup->store, "not-reset",
+                       "The setup of %s left processes running, so its data was not put back "
+                       "between starts. Make them 'services', or state 'reset'.",
+                       cell->workload->name);
     note_failed_cases(warmup, cell, entry);
     return deployment_stop(deployment, error);
 }

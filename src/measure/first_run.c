@@ -20,7 +20,8 @@ FirstRun *first_run_new(Arena *arena, Deployment *deployment)
                    .copies = (int)deployment->copies,
                    .input = arena_text(arena, deployment->client->input),
                    .setup = deployment->setup->trace,
-                   .set_up_files = deployment->setup->set_up_files};
+                   .set_up_files = deployment->setup->set_up_files,
+                   .spares_data = deployment->setup->spares_data};
     return first;
 }
 
@@ -32,12 +33,14 @@ const Sample *first_run_sample(const FirstRun *first)
 bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
 {
     const Services *services = first->deployment->services;
-    int doubts = 0;
+    const int doubts_before = services_doubts(services);
+    int doubts = doubts_before;
     first->watched = true;
     for (int try = 0, timeouts = 0; first->watched && timeouts < TRIES_THAT_TIME_OUT; try++) {
         /* While the services get ever longer to become ready, the watch is not yet the suspect. */
         first->watched = try < WATCHED_TRIES || services_doubts(services) != doubts;
         doubts = services_doubts(services);
+        first->waited_longer = doubts != doubts_before;
         RunOptions options = {.cold = true, .watch = first->watched ? &first->watch : NULL};
         Stopwatch stopwatch = stopwatch_start();
         Sample sample = {0};

@@ -9,6 +9,7 @@ typedef struct {
     const Workload *workload;
     Watch watch;
     bool watched;           /* whether the try that succeeded was */
+    bool waited_longer;     /* for its services to become ready, after a try had failed */
     GArray *tries;          /* of Sample */
     const Outcome *printed; /* by that try, beside the numbers */
     int copies;
@@ -16,6 +17,7 @@ typedef struct {
     /* What the setup did, and fingerprints of what it wrote outside the data folders. */
     const Trace *setup;
     GHashTable *set_up_files;
+    bool spares_data; /* from the default `reset`, since the setup left processes running */
 } FirstRun;
 
 /* Runs nothing yet. `arena` owns the result. */

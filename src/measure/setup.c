@@ -230,7 +230,8 @@ static bool take_snapshots(Setup *setup, GError **error)
         return true;
     for (int look = 0; look < LOOKS && setup_has_processes(setup); look++)
         g_usleep(LOOK_MICROSECONDS);
-    if (setup_has_processes(setup) && !workload->reset_is_stated)
+    setup->spares_data = setup_has_processes(setup) && !workload->reset_is_stated;
+    if (setup->spares_data)
         return true;
     EACH (DataFolder, folder, setup->folders) {
         g_autofree char *copy = g_strconcat(folder->path, ".as-set-up", NULL);

@@ -27,6 +27,7 @@ typedef struct {
     Trace *trace;             /* of the setup step */
     GHashTable *set_up_files; /* fingerprints of what that wrote outside those folders */
     Launcher *keeper;         /* holds what it left running */
+    bool spares_data;         /* for the sake of that, though the default is to put the data back */
 } Setup;
 
 /* Nothing runs, and no file is made, before setup_run. */

@@ -6,17 +6,21 @@
 #include <math.h>
 
 #define SLOW_RELINK_SECONDS 2.0
+/* Rounds are to have this many times as long as putting data back takes. */
+#define RUNNING_FOR_A_RESET 3.0
 
 enum {
     EARLY_VISITS = 4, /* get two rounds each, which show the noise within a visit */
     FAIR_VISITS = 15, /* fewer leave the size of the luck itself in doubt */
     MOST_ROUNDS = 8,
     MOST_FIXED_ROUNDS = 3,
+    FEWEST_VISITS = 5, /* however much each costs */
 };
 
 /* Summed over the cells that are open. */
 typedef struct {
     double chores, running; /* seconds for a visit, and for a round */
+    double resets;          /* the part of the first that puts data back */
     double noise, luck;     /* variances of a log ratio: within a visit, and between visits */
     double visits, rounds;  /* the fewest so far; and those with the rounds still to come */
 } Experience;
@@ -35,10 +39,14 @@ static void add_spread(Experience *experience, const Series *series)
         }
     }
     experience->visits = fmin(experience->visits, visits);
-    double chores = 0;
-    for (guint i = 0; i < series->rounds->len; i++)
+    double chores = 0, resets = 0;
+    for (guint i = 0; i < series->rounds->len; i++) {
         for (Chore chore = 0; chore < CHORE_COUNT; chore++)
             chores += ROUND(series, i)->chore_seconds[chore];
+        resets += ROUND(series, i)->chore_seconds[CHORE_RESET];
+    }
+    /* Data is put back after a visit, and is charged to the next. */
+    experience->resets += resets / MAX(1, visits - 1);
     experience->chores += chores / MAX(1, visits);
     experience->running += (series->seconds - chores) / MAX(1, series->rounds->len);
 }
@@ -57,13 +65,17 @@ static int best_rounds(const Schedule *schedule, const CellStateList *states)
             fmin(experience.rounds,
                  cell->series->counted + policy->rounds_left(policy->data, states, cell));
     }
-    if (experience.visits < EARLY_VISITS)
-        return 2;
     double best = sqrt(experience.chores / experience.running * experience.noise / experience.luck);
     /* Where nothing varies, there is no telling. */
-    return isnan(best) ? 1
-                       : (int)fmax(1, fmin(round(best),
-                                           fmin(experience.rounds / FAIR_VISITS, MOST_ROUNDS)));
+    double usual = experience.visits < EARLY_VISITS ? 2
+                   : isnan(best)
+                       ? 1
+                       : fmin(round(best), fmin(experience.rounds / FAIR_VISITS, MOST_ROUNDS));
+    double for_resets = experience.resets > 0
+                            ? fmin(RUNNING_FOR_A_RESET * experience.resets / experience.running,
+                                   experience.rounds / FEWEST_VISITS)
+                            : 0;
+    return (int)fmax(1, fmax(usual, for_resets));
 }
 
 int visit_rounds(const Schedule *schedule, const CellStateList *states, int layout)
