@@ -93,3 +93,8 @@ def static_pair(shared_folder):
 @pytest.fixture(scope="session")
 def waits(shared_folder):
     return compiled(shared_folder, "waits")
+
+
+@pytest.fixture(scope="session")
+def relay(shared_folder):
+    return compiled(shared_folder, "relay")

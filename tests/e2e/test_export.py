@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import BOLT_WORKS, COMPILERS_PATH, COST, ENVIRONMENT, GCC
+from harness import BOLT_WORKS, COMPILERS_PATH, COST, ENVIRONMENT, GCC, PROGRAMS
 
 TRAINED = {"run": "./prog $word", "setup": "$STUDY/setup.sh", "metric": COST,
            "params": {"word": ["it's a b"]}}
@@ -138,3 +138,22 @@ def test_flags_stay_text_in_the_files_for_build_systems(project, name, text, com
                   build="cc show.c -o prog").buildoff("export", "b", "--to", "out")
     project.write({f"out/{name}": text}).shell(f"cp show.c out && cd out && {command}")
     assert project.shell("out/prog") == word.replace("\\\\", "\\") + "\n"
+
+
+def test_a_udp_server_is_trained_with_its_backend(project):
+    shutil.copy(PROGRAMS / "relay.c", project.path)
+    project.study({"a": {}, "b": {"pgo": True}}, {
+        "setup": 'touch "$BACK_DATA/seed"',
+        "services": {"back": {"start": 'rm "$BACK_DATA/seed" && echo up && exec ./prog serve 0',
+                              "ready": {"log": "^up"}},
+                     "store": {"start": "./prog serve $STORE_PORT"}},
+        "server": {"start": "./prog serve $PORT $STORE_PORT"},
+        "run": "./prog ask $PORT 50", "timeout": "20s"}, build="cc -O2 relay.c -o prog")
+    fresh, _ = export(project)
+    broken = shutil.copytree(fresh, fresh.parent / "broken")
+    source = (fresh / "relay.c").read_text()
+    (fresh / "relay.c").write_text(source.replace("alarm(120)", "alarm(110)"))
+    assert "training anew" in build(fresh) and not project.processes()
+    (broken / "relay.c").write_text(source.replace("(loaded)\n", "(upstream > 0) abort();"))
+    said = build(broken, status=1)
+    assert "the service 'server'" in said and "training on w failed" in said

@@ -62,7 +62,8 @@ def test_the_luck_of_a_start_is_no_difference(project):
     start = ('n=$(cat "$DATA/n" || echo $COST); echo $((200 - n)) >"$DATA/n"; '
              'echo up; exec sleep 60')
     project.script_study({"server": {"start": start, "ready": {"log": "^up"}},
-                          "run": 'echo cost $(cat "$DATA/n").001', "metric": COST}, costs=(95, 105))
+                          "run": 'echo cost $(cat "$DATA/n").001', "metric": COST,
+                          "reset": "never"}, costs=(95, 105))
     result = project.run("--rounds", 12, "--design", "interleaved")
     comparison = result.comparison()
     assert comparison["verdict"] == "unclear" and comparison["starts"] == 6

@@ -1,0 +1,59 @@
+"""Data that is put back as the setup left it."""
+import json
+
+import pytest
+
+from harness import COST
+
+IDLE = {"start": "echo up; exec sleep 60", "ready": {"log": "^up"}}
+
+
+def study(project, rounds=4, **keys):
+    workload = {"setup": 'echo 0 >"$DATA/n"', "metric": COST,
+                "run": 'wc -l <"$DATA/n" >>"$STUDY/../seen"; echo >>"$DATA/n"; echo cost 1', **keys}
+    return project.write({"buildoff.yaml": json.dumps({
+        "variants": {"a": {}}, "workloads": {"w": workload},
+        "measure": {"rounds": rounds, "design": "interleaved"}})})
+
+
+@pytest.mark.parametrize("keys, seen", [
+    ({"server": IDLE}, "1 12 12 12 12"),
+    ({"server": IDLE, "reset": "run"}, "1 11 11"),
+    ({"server": IDLE, "reset": "never"}, "1 23 45 67 89"),
+    ({"server": {**IDLE, "lifetime": "run"}}, "1 11 11"),
+    ({}, "1 23 45"),
+    ({"reset": "run"}, "1 11 11"),
+])
+def test_what_each_run_finds(project, keys, seen):
+    study(project, rounds=4, **keys).run("--rounds", 4)
+    found = "".join((project.path.parent / "seen").read_text().split())
+    assert found == seen.replace(" ", "")
+
+
+def test_each_service_finds_its_own_data_as_it_was(project):
+    start = 'test -e "$CACHE_DATA/seed" && mv "$CACHE_DATA/seed" "$CACHE_DATA/used" || exit; '
+    result = study(project, setup='touch "$CACHE_DATA/seed" "$DATA/n"',
+                   services={"cache": {**IDLE, "start": start + IDLE["start"]}}).run()
+    assert not result.notes("failed-runs") and result.json["method"]["seconds"]["resets"] > 0
+
+
+def test_what_prepare_writes_is_there_for_every_start(project):
+    result = study(project, prepare='touch "$DATA/conf"',
+                   server={**IDLE, "start": 'test -e "$DATA/conf" || exit; ' + IDLE["start"]}).run()
+    assert not result.notes("failed-runs")
+    assert result.json["measurements"][0]["n"] == 4
+
+
+def test_data_under_what_the_setup_left_running_stays(project):
+    result = study(project, setup='echo 0 >"$DATA/n"; sleep 60 &', server=IDLE).run()
+    assert (project.path.parent / "seen").read_text().split()[:3] == ["1", "2", "3"]
+    assert "reset" in result.notes("not-reset")
+
+
+def test_a_program_in_the_data_keeps_its_new_layout(project):
+    project.with_c_program().study(
+        {"a": {}, "b": {"flags": "-DCOST=80"}},
+        {"setup": 'cp prog "$DATA"', "reset": "run", "metric": COST,
+         "run": 'cksum <"$DATA/prog" >>"$STUDY/../seen"; "$DATA/prog"'},
+        measure={"rounds": 4, "layouts": 4}).run()
+    assert len(set((project.path.parent / "seen").read_text().splitlines())) >= 8
