@@ -123,7 +123,7 @@ static char *describe_conditions(const ActiveCell *cell, const Deployment *deplo
     EACH (const ProcessSpec, service, workload->services)
         if (service->cpus)
             strings_addf(parts, "%s pinned to CPU %s", service->name, service->cpus);
-    if (tool && tool->length_variable && !strstr(client->command, "min_time"))
+    if (client && tool && tool->length_variable && !strstr(client->command, "min_time"))
         strings_addf(parts, "%s=%s", tool->length_variable,
                      deployment_variable(deployment, tool->length_variable));
     return parts->len ? strings_join(parts, ", ") : NULL;

@@ -149,7 +149,7 @@ static bool run_clients(Batch *batch, Part *parts, int count, const Manner *mann
     for (int i = 0; i < count; i++)
         services_leave_run(parts[i].deployment->services, &parts[i].tally);
     for (Part *part = parts; ran && part < parts + count; part++)
-        for (int i = 0; !part->problem && i < part->deployment->copies; i++)
+        for (int i = 0; part->launches && !part->problem && i < part->deployment->copies; i++)
             tally_add(&part->tally, &part->launches[i], &part->readings[i], &part->problem);
     if (observer->end)
         observer->end(observer->data, parts->problem ? NULL : &parts->problem);
@@ -233,7 +233,7 @@ static bool run_batch(const Manner *manner, Run *runs, int count, GError **error
     for (int i = 0; i < count; i++)
         most += (int)runs[i].deployment->copies;
     g_autofree Part *parts = g_new0(Part, count);
-    g_autofree Launch *launches = g_new(Launch, most);
+    g_autofree Launch *launches = g_new0(Launch, most);
     Batch batch = {.launches = launches,
                    .strays = manner->options->waits_for_strays ? STRAYS_WAIT : STRAYS_KILL,
                    .lockstep = slicing,

@@ -195,9 +195,10 @@ void add_how_to_repeat(Report *report, const Session *session, const Strings *co
     if (command->len && g_strv_contains((const char *const[]){"compare", "bisect", "history", NULL},
                                         AT(command, 0)))
         report_add(report, BLOCK_TEXT, "If a branch has moved since, name its commit from above.");
-    if (session && session->study_text)
-        report_add(report, BLOCK_CODE, "%s", session->study_text)->fold = "The study file";
-    g_autoptr(Strings) paths = session ? table_sorted_keys(session->files) : list_new();
+    if (!session || !session->study_text)
+        return;
+    report_add(report, BLOCK_CODE, "%s", session->study_text)->fold = "The study file";
+    g_autoptr(Strings) paths = table_sorted_keys(session->files);
     EACH (const char, path, paths)
         report_add(report, BLOCK_CODE, "%s",
                    (const char *)g_hash_table_lookup(session->files, path))
