@@ -30,20 +30,21 @@ def options(project):
     return found
 
 
-def study_keys(schema, path=""):
+def study_keys(schema, path="", root=None):
     """As places in the schema, which another test holds equal to the parser's own tables."""
     if isinstance(schema, list):
-        return [key for item in schema for key in study_keys(item, path)]
+        return [key for item in schema for key in study_keys(item, path, root)]
     if not isinstance(schema, dict):
         return []
-    found = []
+    found, root = [], root or schema
     for name, child in schema.items():
-        if name in ("properties", "$defs", "definitions"):
+        if name == "properties":
             for key, value in child.items():
-                found += [f"{path}{key}"] * (name == "properties")
-                found += study_keys(value, f"{path}{key}.")
-        else:
-            found += study_keys(child, path)
+                found += [f"{path}{key}", *study_keys(value, f"{path}{key}.", root)]
+        elif name == "$ref":
+            found += study_keys(root["$defs"][child.split("/")[-1]], path, root)
+        elif name != "$defs":
+            found += study_keys(child, path, root)
     return found
 
 

@@ -71,9 +71,9 @@ def test_each_service_has_its_own_account(project, relay, measured):
 
 def test_all_services_are_stopped_with_their_client(project, relay, pair):
     """The backend counts how often it was continued."""
+    start = f'exec {pair} serve $BACK_PORT 1 stops >>"$DATA/../stops$V"'
     installed(project, relay, {
-        "services": {"back": {"start": f'exec {pair} serve $BACK_PORT 1 stops >>"$DATA/../stops$V"'},
-                     "other": {"start": "$RELAY serve $OTHER_PORT"}},
+        "services": {"back": {"start": start}, "other": {"start": "$RELAY serve $OTHER_PORT"}},
         "run": f"{pair} ask $BACK_PORT 100", "metric": {"match": r"([\d.]+)", "unit": "ms"}},
         measure={"rounds": 2, "design": "lockstep"})
     assert project.run().comparison()["design"] == "lockstep"
@@ -173,8 +173,8 @@ def test_a_report_shows_the_files_that_were_read_but_none_that_is_private(projec
         "ready.sh": "#!/bin/sh\nexit 0 # is it up\n",
         "<b>.conf": "threads 4\nrequirepass hunter2\nstats auth admin:opensesame\n",
         "local.conf": "ignored words\n", ".env": "HIDDEN=1\nX=2\n", "word.txt": "lonelyword\n",
-        "mine.txt": "only for me\n", "large.txt": "much data\n" * 1000, "unread.cfg": "never read\n",
-        ".gitignore": "local.conf\n"})
+        "mine.txt": "only for me\n", "large.txt": "much data\n" * 1000,
+        "unread.cfg": "never read\n", ".gitignore": "local.conf\n"})
     (project.path / "mine.txt").chmod(0o600)
     project.commit()
     installed(project, relay, {"server": {"start": "sleep 60", "ready": {"command": "./ready.sh"}},
