@@ -82,6 +82,7 @@ COMPILERS_PATH = f"{Path(GCC).parent}:/usr/bin:/bin"
 PERF_WORKS = subprocess.run("perf record -q -e cpu-clock -o - true", shell=True,
                             capture_output=True).returncode == 0
 BOLT_WORKS = bool(list(Path("/usr/lib").glob("llvm-*/lib/libbolt_rt_instr.a")))
+NEEDS_BOLT = pytest.mark.skipif(not BOLT_WORKS, reason="BOLT's runtime is not installed")
 
 
 class Result:

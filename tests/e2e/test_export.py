@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import BOLT_WORKS, COMPILERS_PATH, COST, ENVIRONMENT, GCC, PROGRAMS
+from harness import COMPILERS_PATH, COST, ENVIRONMENT, GCC, NEEDS_BOLT, PROGRAMS
 
 TRAINED = {"run": "./prog $word", "setup": "$STUDY/setup.sh", "metric": COST,
            "params": {"word": ["it's a b"]}}
@@ -89,13 +89,14 @@ def test_patches_and_flags_arrive(project):
     assert subprocess.check_output([fresh / "prog"]) == b"cost 6\n"
 
 
+@NEEDS_BOLT
 def test_a_server_is_trained_again(project):
-    keys = {"pgo": True, "bolt": BOLT_WORKS}
+    keys = {"pgo": True, "bolt": True}
     fresh, _ = export(project.serve({"stop": "SIGINT"}, {"b": keys}, user="nobody"))
     with open(fresh / "server.c", "a") as source:
         source.write("\n")
     assert "training anew" in build(fresh, through=["env", "--ignore-signal=INT"])  # as after &
-    assert (b"bolt_info" in (fresh / "server").read_bytes()) == BOLT_WORKS
+    assert b"bolt_info" in (fresh / "server").read_bytes()
 
 
 def test_a_folder_with_other_files_is_not_written_to(project):

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import AB, COST, PROGRAMS, wait_until
+from harness import AB, COST, LIMIT, LIMIT_SECONDS, PROGRAMS, wait_until
 
 ONE_REQUEST = "ab http://127.0.0.1:$PORT/"
 
@@ -76,12 +76,12 @@ def test_the_luck_of_a_start_is_no_difference(project):
 
 def test_a_suspension_while_a_server_starts_trips_no_timeout(project):
     start = 'touch "$STUDY/../mark"; sleep 0.5; echo up; exec sleep 60'
-    project.script_study({"server": {"start": start, "ready": {"log": "^up"}, "timeout": "2s"},
+    project.script_study({"server": {"start": start, "ready": {"log": "^up"}, "timeout": LIMIT},
                           "run": "true"}, costs=[1])
     process = project.start("run", "--rounds", 1)
     wait_until((project.path.parent / "mark").exists)
     process.send_signal(signal.SIGSTOP)
-    time.sleep(2.2)
+    time.sleep(LIMIT_SECONDS + 0.2)
     process.send_signal(signal.SIGCONT)
     assert process.wait() == 0
 
@@ -93,7 +93,7 @@ def test_a_server_that_ends_by_itself_is_timed_to_its_end(project):
 
 
 def test_a_stubborn_server_is_killed_and_cannot_be_trained(project):
-    project.serve({"start": "./server $PORT stubborn", "timeout": "1s"},
+    project.serve({"start": "./server $PORT stubborn", "timeout": LIMIT},
                   {"a": {}, "b": {"pgo": True}})
     result = project.run(status=3)
     assert "was killed" in result.notes("server-killed")
@@ -102,9 +102,11 @@ def test_a_stubborn_server_is_killed_and_cannot_be_trained(project):
 
 @pytest.mark.parametrize("server, run, cause", [
     ({"start": "echo bad config; exit 4"}, AB, "status 4 while starting\n| bad config"),
-    ({"start": "./server $PORT crash"}, AB + "; sleep 0.3", "SIGABRT under load"),
+    ({"start": 'echo $PPID >"$DATA/launcher"; exec ./server $PORT crash'},
+     AB + '; until [ -z "$(cat /proc/"$(cat "$DATA/launcher")"/task/*/children)" ]; '
+     'do sleep 0.01; done', "SIGABRT "),
     ({"ready": {"log": "never"}, "timeout": "0.3s"}, AB, "was not ready"),
-    ({"stop": "itself", "timeout": "1s"}, AB, "did not end by itself"),
+    ({"stop": "itself", "timeout": LIMIT}, AB, "did not end by itself"),
     ({}, AB + "missing", "Non-2xx"),
 ])
 def test_trouble_with_the_server_is_named(project, server, run, cause):

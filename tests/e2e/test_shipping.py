@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BOLT_WORKS, COST, Project
+from harness import COST, NEEDS_BOLT, Project
 from test_export import build, code_of, export
 
 CMAKE = """
@@ -60,7 +60,8 @@ def shares(said):
     return [float(share) for share in re.findall(r"([\d.]+)% of the counts", said)]
 
 
-@pytest.mark.parametrize("keys", [{"lto": True, "bolt": BOLT_WORKS}, {"cc": "clang"}])
+@pytest.mark.parametrize("keys", [pytest.param({"lto": True, "bolt": True}, marks=NEEDS_BOLT),
+                                  {"cc": "clang"}])
 def test_a_frozen_profile_gives_the_same_bytes_and_says_how_stale_it_is(project, keys):
     fresh, code, mark = shipped(project, {"pgo": True, **keys})
     deeper, edited = copy_of(fresh, "a-longer-name"), copy_of(fresh, "edited")
@@ -94,8 +95,9 @@ def test_a_source_beside_the_study_keeps_its_counts(project):
     assert shares(build(fresh, FROZEN_PROFILE="1")) == [100] and code_of(fresh) == code
 
 
+@NEEDS_BOLT
 def test_without_pgo_nothing_is_trained_or_read(project):
-    fresh, code, mark = shipped(project, {"pgo": True, "bolt": BOLT_WORKS})
+    fresh, code, mark = shipped(project, {"pgo": True, "bolt": True})
     shutil.rmtree(fresh.parent / "shipped here/profile")
     for variables, cause in [({"NO_PGO": "maybe"}, "must be 1 or 0"),
                              ({"FROZEN_PROFILE": "1", "MIN_PROFILE": "0.9"}, "a percentage")]:

@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from harness import COST, DATA, SLOW, TWO, wait_until
+from harness import COST, DATA, SLOW, TWO, holding, wait_until
 from test_limits import SANITIZED
 
 
@@ -49,12 +49,14 @@ def test_a_second_buildoff_is_refused(project):
 
 
 def test_a_round_that_was_suspended_is_run_again(project):
-    project.script_study({"run": "sleep 0.1"}, measure={"rounds": 6})
+    project.script_study({"run": holding(5)}, measure={"rounds": 6, "design": "interleaved"})
     process = project.start("run")
-    wait_until(lambda: project.records("round"))
+    project.wait_until_held()
     process.send_signal(signal.SIGSTOP)
     process.send_signal(signal.SIGCONT)
+    project.release()
     assert process.wait() == 0 and len(project.records("round")) == 6
+    assert len(project.records("sample")) == 2 * 7
 
 
 def test_a_damaged_line_costs_only_itself(project):
