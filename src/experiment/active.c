@@ -13,11 +13,28 @@ CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant)
     return NULL;
 }
 
-bool cell_judges_kept_memory(const ActiveCell *cell)
+static bool services_share_an_address(const ActiveCell *cell)
+{
+    g_autoptr(GHashTable) earlier = table_new();
+    EACH (const CellVariant, entry, cell->variants) {
+        g_autoptr(GHashTable) bound = table_new();
+        table_set_all(bound, entry->first->watch.server->bound);
+        table_set_all(bound, entry->first->watch.apart->bound);
+        g_autoptr(Strings) addresses = table_sorted_keys(bound);
+        EACH (const char, address, addresses)
+            if (!g_str_equal(address, "0") &&
+                !g_hash_table_insert(earlier, g_strdup(address), NULL))
+                return true;
+    }
+    return false;
+}
+
+bool cell_restarts_services(const ActiveCell *cell)
 {
     const Workload *workload = cell->cell.workload;
-    return cell->judged.has[METRIC_PEAK_MEMORY] && workload_has_server(workload) &&
-           workload_keeps_services(workload);
+    return workload_keeps_services(workload) &&
+           ((cell->judged.has[METRIC_PEAK_MEMORY] && workload_has_server(workload)) ||
+            services_share_an_address(cell));
 }
 
 void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample)

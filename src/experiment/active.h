@@ -55,9 +55,10 @@ DEFINE_LIST(ActiveCellList, ActiveCell)
 
 /* NULL if it has not warmed up there. */
 CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant);
-/* A service's peak memory is that of its whole start. So that each round gives a sample of the same
- * thing, services that would be kept then restart for each. */
-bool cell_judges_kept_memory(const ActiveCell *cell);
+/* Whether services that would be kept start anew for each run, after which they stop. They do where
+ * their peak memory is judged, so that each round gives a sample of the same thing. They also do
+ * where two variants bind one port or socket, since one would then get the other's requests. */
+bool cell_restarts_services(const ActiveCell *cell);
 /* Spoils `sample` if the workload demands the same output and it differs. */
 void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample);
 /* After `problem`, ends the command if a disk is so nearly full that it may be the cause. */

@@ -68,7 +68,7 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
 {
     const Workload *workload = cell->cell.workload;
     CellVariantList *entries = arena_list(arena);
-    bool restarts = !task->instrument && cell_judges_kept_memory(cell);
+    bool restarts = cell_restarts_services(cell);
     FirstLook *looks = arena_keep(arena, g_new(FirstLook, variants->len), g_free);
     EACH (const ActiveVariant, variant, variants) {
         list_add(entries, cell_variant(cell, variant));

@@ -112,12 +112,15 @@ static char *describe_conditions(const ActiveCell *cell, const Deployment *deplo
     g_autoptr(Strings) parts = strings_new();
     if (workload->services->len)
         strings_add(parts, !workload_keeps_services(workload) ? "a new server for each run"
-                           : cell_judges_kept_memory(cell)
+                           : cell_restarts_services(cell)
                                ? "a new server for each run and its warm-up"
                                : "servers kept up for a few runs");
     EACH (const ProcessSpec, service, workload->services)
         if (service->for_each_run && workload_keeps_services(workload))
             strings_addf(parts, "a new %s for each run", service->name);
+    EACH (const ProcessSpec, service, workload->services)
+        if (service->measured && !g_str_equal(service->name, SERVER_NAME))
+            strings_addf(parts, "%s counted as part of the server", service->name);
     if (client && client->cpus)
         strings_addf(parts, "run pinned to CPU %s", client->cpus);
     EACH (const ProcessSpec, service, workload->services)

@@ -24,7 +24,8 @@ double deployment_timeout(const Deployment *deployment);
 void deployment_set_timeout(Deployment *deployment, double seconds);
 /* Asks a suite for only these cases, where its tool has a filter. NULL asks for all. */
 void deployment_choose_cases(Deployment *deployment, const Strings *cases);
-/* With `restarts`, services that would be kept serve one run to warm them and one more. */
+/* With `restarts`, services that would be kept serve one run to warm them and one more. Their peak
+ * memory is then that of the first, which is one run's load on a fresh start. */
 void deployment_set_restarts(Deployment *deployment, bool restarts);
 
 /* Stops its services, if any are up, and puts their data back. */

@@ -147,7 +147,8 @@ static bool run_clients(Batch *batch, Part *parts, int count, const Manner *mann
         services_enter_run(parts[i].deployment->services);
     bool ran = launcher_run(manner->launcher, batch, error);
     for (int i = 0; i < count; i++)
-        services_leave_run(parts[i].deployment->services, &parts[i].tally);
+        services_leave_run(parts[i].deployment->services, parts[i].deployment->restarts,
+                           &parts[i].tally);
     for (Part *part = parts; ran && part < parts + count; part++)
         for (int i = 0; part->launches && !part->problem && i < part->deployment->copies; i++)
             tally_add(&part->tally, &part->launches[i], &part->readings[i], &part->problem);

@@ -61,8 +61,7 @@ static bool fail_as_port_taken(const Service *service, GError **error)
                        .process = g_intern_string(spec->name),
                        .phase = PHASE_STARTING};
     return fail_as(error, failure,
-                   "port %d is in use before %s starts; give each one its own with $%s, or set "
-                   "'lifetime: run'",
+                   "port %d is in use before %s starts; stop what listens there, or use $%s",
                    service->plan.port, who, spec->port_variable);
 }
 

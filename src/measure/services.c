@@ -20,6 +20,7 @@ typedef struct {
     /* The rest is of its present start. */
     Service *running;
     bool has_served;
+    double peak_bytes;
     Phase phase;
     TreeClock clock;
 } Member;
@@ -274,13 +275,14 @@ void services_enter_run(Services *services)
         enter_phase(&services->members[i], PHASE_IN_RUN);
 }
 
-void services_leave_run(Services *services, Tally *tally)
+void services_leave_run(Services *services, bool first_peak, Tally *tally)
 {
     for (Member *member = services->members; member < services->members + services->up; member++) {
         double seconds = enter_phase(member, PHASE_BETWEEN_RUNS);
+        if (!member->has_served || !first_peak)
+            member->peak_bytes = process_tree_peak_bytes(service_ancestor(member->running));
         if (member->account.service->stop != STOP_BY_ITSELF)
-            tally_add_service(tally, member->account.service, seconds,
-                              process_tree_peak_bytes(service_ancestor(member->running)));
+            tally_add_service(tally, member->account.service, seconds, member->peak_bytes);
     }
 }
 

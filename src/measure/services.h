@@ -27,9 +27,10 @@ bool services_are_up(const Services *services);
 Ancestors services_measured(const Services *services);
 GroupServices services_for_lockstep(const Services *services);
 
-/* Around the client itself. The second adds what they used to `tally`. */
+/* Around the client itself. The second adds what they used to `tally`: with `first_peak`, the peak
+ * memory as it was after the first run of this start. */
 void services_enter_run(Services *services);
-void services_leave_run(Services *services, Tally *tally);
+void services_leave_run(Services *services, bool first_peak, Tally *tally);
 /* Stops those that last for one run, or all if `stops_all` or the run has a `*problem`. A service's
  * own trouble explains the client's, and so replaces it there. */
 void services_end_run(Services *services, bool stops_all, Tally *tally, GError **problem);

@@ -4,6 +4,8 @@ import os
 import pwd
 import shutil
 import signal
+import socket
+import sys
 import time
 
 import pytest
@@ -113,11 +115,38 @@ def test_trouble_with_the_server_is_named(project, server, run, cause):
     assert cause in project.serve(server, {"a": {}}, run=run).run(status=3).variant("a")["error"]
 
 
-def test_two_kept_servers_cannot_be_confused_on_one_port(project):
-    port = 9000 + os.getpid() % 900
-    project.serve({"start": f"./server {port}", "ready": {"port": port}},
-                  run="echo cost 1", metric=COST)
-    assert "in use" in project.run(status=3).variant("b")["error"]
+def test_a_port_that_something_else_has_is_refused(project):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+        project.serve({"start": f"./server {port}", "ready": {"port": port}}, {"a": {}},
+                      run="echo cost 1", metric=COST)
+        assert "in use" in project.run(status=3).variant("a")["error"]
+
+
+def test_two_kept_servers_cannot_be_confused_on_one_socket(project):
+    """The later to start would take the socket over, and answer both clients."""
+    project.write({"serve.py": """
+        import os, signal, socket, sys
+        signal.alarm(60)
+        if os.path.exists(sys.argv[1]):
+            os.unlink(sys.argv[1])
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(sys.argv[1])
+        listener.listen()
+        print("up", flush=True)
+        while True:
+            listener.accept()[0].send(b"cost " + os.environb[b"COST"])
+    """, "ask.py": """
+        import socket, sys
+        client = socket.socket(socket.AF_UNIX)
+        client.connect(sys.argv[1])
+        print(client.recv(99).decode())
+    """})
+    python = f"{sys.executable} -IS"
+    project.script_study({
+        "server": {"start": f"{python} serve.py $STUDY/../socket", "ready": {"log": "^up"}},
+        "run": f"{python} ask.py $STUDY/../socket", "metric": COST})
+    assert project.run().comparison()["ratio"] == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize("cc", ["gcc", "clang"])

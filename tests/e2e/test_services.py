@@ -116,7 +116,7 @@ def test_judged_memory_does_not_grow_with_the_rounds(project, relay):
                                "judge": "peak_memory"},
               {"a": {"KEEPS": 500000}, "b": {"KEEPS": 1000000}}, {**INTERLEAVED, "rounds": 6})
     result = project.run()
-    assert result.comparison()["ratio"] == pytest.approx(1.9, rel=0.1)
+    assert result.comparison()["ratio"] == pytest.approx(1.85, rel=0.1)
     for each in result.json["measurements"]:
         assert each["metric"] != "peak_memory" or each["max"] < 1.1 * each["min"]
 
