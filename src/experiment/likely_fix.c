@@ -177,9 +177,12 @@ static char *for_port(const Mishap *mishap)
                            who, variable);
 }
 
-/* For a client that failed although it was given time. */
-static char *for_early_port(const Mishap *mishap)
+/* For a command that may have come before a service could answer. */
+static char *for_early_command(const Mishap *mishap)
 {
+    if (mishap->process->role == ROLE_PREPARE && mishap->workload->services->len)
+        return g_strdup("\n'prepare' also runs before the server starts, so it must work without "
+                        "one. To give every run the same data, use 'reset: run'.");
     EACH (const ProcessSpec, service, mishap->workload->services) {
         g_autofree char *who = service_for_people(service);
         if (mishap->process->role == ROLE_CLIENT && service->ready_port)
@@ -232,7 +235,7 @@ static char *find_fix(const Mishap *mishap)
             return g_strconcat("\nLikely fix: ", fix, NULL);
     }
     g_autofree char *tree = recipe_start_folder(mishap->recipe), *shown = path_for_people(tree);
-    g_autofree char *readiness = for_early_port(mishap);
+    g_autofree char *readiness = for_early_command(mishap);
     return g_strdup_printf("\nTry it by hand in %s, where it starts.%s", shown, readiness);
 }
 

@@ -67,12 +67,19 @@ bool deployment_start(Deployment *deployment, Launcher *launcher, const RunOptio
 {
     options = options ? options : &timed;
     Trace *trace = options->watch ? options->watch->steps : NULL;
-    return services_check(deployment->services, error) &&
-           deployment_update_commands(deployment, error) &&
-           (!deployment->prepare || run_prepare(deployment, launcher, trace, error)) &&
-           check_input(deployment->client->input, error) &&
-           services_start(deployment->services, options, error) &&
-           deployment_update_commands(deployment, error);
+    for (;;) {
+        if (!services_get_ready(deployment->services, error) ||
+            !deployment_update_commands(deployment, error) ||
+            (deployment->prepare && !run_prepare(deployment, launcher, trace, error)) ||
+            !check_input(deployment->client->input, error))
+            return false;
+        bool may_retry = false;
+        g_autoptr(GError) problem = NULL;
+        if (services_start(deployment->services, options, &may_retry, &problem))
+            return true;
+        if (!may_retry)
+            return pass_on(error, &problem);
+    }
 }
 
 /* The CPU that the scheduler gave buildoff is likely to be an idle one. */

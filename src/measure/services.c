@@ -15,8 +15,9 @@ static const double pauses[] = {0, 0.25, LONGEST_PAUSE_SECONDS};
 
 typedef struct {
     Account account;
-    int doubts;        /* an index of `pauses` */
-    bool changes_port; /* it cannot bind a port that it has just used */
+    int doubts;            /* an index of `pauses` */
+    bool changes_port;     /* it cannot bind a port that it has just used */
+    bool port_is_doubtful; /* it is about to try that */
     /* The rest is of its present start. */
     Service *running;
     bool has_served;
@@ -127,7 +128,24 @@ static bool are_alive(const Services *services, Phase phase, GError **error)
     return true;
 }
 
-bool services_check(Services *services, GError **error)
+/* A port stays as long as it can if the setup may have written it into a file, or a running service
+ * knows it. */
+static void settle_ports(Services *services)
+{
+    Setup *setup = services->setup;
+    bool are_known = services->up || processes_find(setup->processes, ROLE_SETUP);
+    for (int i = services->up; i < services->count; i++) {
+        Member *member = &services->members[i];
+        const char *variable = member->account.service->port_variable;
+        bool is_free = port_is_free(setup_port(setup, variable)),
+             changes = member->changes_port || (!is_free && !are_known);
+        if (changes)
+            setup_choose_port(setup, variable);
+        member->port_is_doubtful = !changes && !is_free;
+    }
+}
+
+bool services_get_ready(Services *services, GError **error)
 {
     /* Data is put back here only if that failed when its service stopped. */
     if (!are_alive(services, PHASE_BETWEEN_RUNS, error) || !put_data_back(services, error)) {
@@ -137,6 +155,7 @@ bool services_check(Services *services, GError **error)
     EACH (const DataFolder, folder, services->setup->folders)
         if (folder->snapshot)
             snapshot_guard(folder->snapshot);
+    settle_ports(services);
     return true;
 }
 
@@ -200,45 +219,18 @@ static bool start_next(Services *services, const RunOptions *options, GError **e
     return true;
 }
 
-/* Each port is settled before any service starts, since all of them are told all ports. One stays
- * as long as it can if the setup may have written it into a file, or a running service knows it.
- * Returns a bit for each that is kept although it is not free. */
-static uint32_t settle_ports(Services *services)
+bool services_start(Services *services, const RunOptions *options, bool *may_retry, GError **error)
 {
-    Setup *setup = services->setup;
-    bool are_known = services->up || processes_find(setup->processes, ROLE_SETUP);
-    uint32_t doubtful = 0;
-    for (int i = services->up; i < services->count; i++) {
-        const Member *member = &services->members[i];
-        const char *variable = member->account.service->port_variable;
-        bool is_free = port_is_free(setup_port(setup, variable));
-        if (member->changes_port || (!is_free && !are_known))
-            setup_choose_port(setup, variable);
-        else if (!is_free)
-            doubtful |= 1U << i;
-    }
-    return doubtful;
-}
-
-bool services_start(Services *services, const RunOptions *options, GError **error)
-{
-    uint32_t doubtful = settle_ports(services);
-    int first = services->up;
-    g_autoptr(GError) problem = NULL;
-    while (services->up < services->count && start_next(services, options, &problem))
-        continue;
-    if (!problem)
-        return true;
-    if (!(doubtful >> services->up & 1) || is_interruption(problem)) {
+    while (services->up < services->count) {
+        Member *member = &services->members[services->up];
+        if (start_next(services, options, error))
+            continue;
+        *may_retry = member->port_is_doubtful && interrupt_check(NULL);
+        member->changes_port |= *may_retry;
         services_stop(services, NULL);
-        return pass_on(error, &problem);
+        return false;
     }
-    services->members[services->up].changes_port = true;
-    while (services->up > first) {
-        service_stop(services->members[services->up - 1].running, NULL);
-        drop_last(services);
-    }
-    return services_start(services, options, error);
+    return true;
 }
 
 bool services_are_up(const Services *services)

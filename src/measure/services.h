@@ -15,10 +15,12 @@ Services *services_new(Setup *setup);
 void services_free(Services *services);
 Setup *services_setup(const Services *services);
 
-/* Comes before `prepare`. It fails if a service has died since the last run. */
-bool services_check(Services *services, GError **error);
-/* Starts those that are down. If one fails, none is left up. */
-bool services_start(Services *services, const RunOptions *options, GError **error);
+/* Comes before `prepare`: guards the data, and settles the ports of the services that are down. It
+ * fails if one has died since the last run. */
+bool services_get_ready(Services *services, GError **error);
+/* Starts those that are down. If one fails, none is left up, and `may_retry` says whether it will
+ * get another port next time. */
+bool services_start(Services *services, const RunOptions *options, bool *may_retry, GError **error);
 /* Stops all, the last first, and puts their data back. */
 bool services_stop(Services *services, GError **error);
 bool services_are_up(const Services *services);

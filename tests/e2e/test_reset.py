@@ -44,6 +44,14 @@ def test_what_prepare_writes_is_there_for_every_start(project):
     assert result.json["measurements"][0]["n"] == 4
 
 
+def test_prepare_knows_the_port_that_the_server_gets(project):
+    """This server cannot bind a port that it has just used."""
+    project.serve({"start": 'test "$(cat "$DATA/port")" = $PORT && exec ./server $PORT'},
+                  prepare='echo $PORT | tee "$DATA/port"', setup="true")
+    result = project.run("--rounds", 3, "--design", "interleaved")
+    assert result.comparison()["n"] == 3 and not result.notes("failed-runs")
+
+
 def test_data_under_what_the_setup_left_running_stays(project):
     result = study(project, setup='echo 0 >"$DATA/n"; sleep 60 &', server=IDLE).run()
     assert (project.path.parent / "seen").read_text().split()[:3] == ["1", "2", "3"]
