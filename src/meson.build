@@ -278,6 +278,7 @@ library_sources = files(
   'measure/pace.c',
   'measure/pages.c',
   'measure/reading.c',
+  'measure/reset.c',
   'measure/run.c',
   'measure/service.c',
   'measure/services.c',

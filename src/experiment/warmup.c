@@ -94,11 +94,13 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
                        "A run of %s prints several results, and %s.", cell->workload->name,
                        active->rules->tool ? "they count as one test over all of their requests"
                                            : "the last one counts");
-    if (entry->first->spares_data)
+    if (entry->first->reset_doubt)
         store_add_note(warmup->store, "not-reset",
-                       "The setup of %s left processes running, so its data was not put back "
-                       "between starts. Make them 'services', or state 'reset'.",
-                       cell->workload->name);
+                       cell->workload->reset_is_stated
+                           ? "The 'reset' of %s may not make all runs alike, since %s."
+                           : "The data of %s was not put back between starts, since %s. State "
+                             "'reset' to choose.",
+                       cell->workload->name, entry->first->reset_doubt);
     note_failed_cases(warmup, cell, entry);
     return deployment_stop(deployment, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "measure/deployment_parts.h"
+#include "measure/reset.h"
 
 /* C++'s regular expressions refuse much longer patterns. */
 enum { LONGEST_FILTER = 24000 };
@@ -33,7 +34,8 @@ static Services *find_or_set_up(Setups *setups, const RunContext *context, const
             return known;
     Services *services = services_new(g_steal_pointer(&setup));
     list_add(setups->all, services);
-    return setup_run(services_setup(services), setups->all->len, error) ? services : NULL;
+    Setup *made = services_setup(services);
+    return setup_run(made, setups->all->len, error) && reset_prepare(made, error) ? services : NULL;
 }
 
 static void deployment_free(void *thing)

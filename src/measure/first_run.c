@@ -20,8 +20,7 @@ FirstRun *first_run_new(Arena *arena, Deployment *deployment)
                    .copies = (int)deployment->copies,
                    .input = arena_text(arena, deployment->client->input),
                    .setup = deployment->setup->trace,
-                   .set_up_files = deployment->setup->set_up_files,
-                   .spares_data = deployment->setup->spares_data};
+                   .set_up_files = deployment->setup->set_up_files};
     return first;
 }
 
@@ -49,6 +48,7 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
             return false;
         }
         g_array_append_val(first->tries, sample);
+        first->reset_doubt = first->deployment->setup->reset_doubt;
         if (sample.status == RUN_OK)
             return true;
         timeouts += sample.status == RUN_TIMED_OUT ||

@@ -17,7 +17,7 @@ typedef struct {
     /* What the setup did, and fingerprints of what it wrote outside the data folders. */
     const Trace *setup;
     GHashTable *set_up_files;
-    bool spares_data; /* from the default `reset`, since the setup left processes running */
+    const char *reset_doubt; /* see reset.h */
 } FirstRun;
 
 /* Runs nothing yet. `arena` owns the result. */

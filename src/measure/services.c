@@ -1,5 +1,6 @@
 #include "measure/services.h"
 
+#include "measure/reset.h"
 #include "measure/service.h"
 #include "process/interrupt.h"
 #include "process/tree_clock.h"
@@ -31,6 +32,7 @@ struct Services {
     Member members[MAX_SERVICES];
     int count, up;
     double reset_seconds;
+    const Watch *watch; /* of the run that is under way, or NULL */
 };
 
 Services *services_new(Setup *setup)
@@ -112,6 +114,8 @@ static bool stop_down_to(Services *services, int kept, Tally *tally, GError **er
             tally_add_ended_service(tally, spec, service_result(member->running));
         drop_last(services);
     }
+    if (services->watch && !services->up)
+        reset_consider(services->setup, g_steal_pointer(&services->watch));
     return put_data_back(services, ok ? error : NULL) && ok;
 }
 
@@ -221,6 +225,7 @@ static bool start_next(Services *services, const RunOptions *options, GError **e
 
 bool services_start(Services *services, const RunOptions *options, bool *may_retry, GError **error)
 {
+    services->watch = options->watch;
     while (services->up < services->count) {
         Member *member = &services->members[services->up];
         if (start_next(services, options, error))

@@ -121,7 +121,7 @@ static bool make_data_folders(const Setup *setup, GError **error)
     return true;
 }
 
-static bool is_in_data(const Setup *setup, const char *path)
+bool setup_holds(const Setup *setup, const char *path)
 {
     EACH (const DataFolder, folder, setup->folders)
         if (path_inside(path, folder->path))
@@ -133,7 +133,7 @@ static void note_written_files(Setup *setup, const Trace *trace)
 {
     g_autoptr(Strings) written = table_sorted_keys(trace->written);
     EACH (const char, path, written)
-        if (!is_in_data(setup, path) && !path_inside(path, "/proc") && is_file(path))
+        if (!setup_holds(setup, path) && !path_inside(path, "/proc") && is_file(path))
             g_hash_table_insert(setup->set_up_files, g_strdup(path), fingerprint_of(path));
 }
 
@@ -221,29 +221,6 @@ static void add_folder_and_port(Setup *setup, const char *path, const ProcessSpe
     setup_choose_port(setup, owner ? owner->port_variable : "PORT");
 }
 
-/* What the setup left running may be using the data, so then only the study can ask for a reset. */
-static bool take_snapshots(Setup *setup, GError **error)
-{
-    enum { LOOKS = 10, LOOK_MICROSECONDS = 50000 };
-    const Workload *workload = setup->workload;
-    if (workload->reset == RESET_NEVER)
-        return true;
-    for (int look = 0; look < LOOKS && setup_has_processes(setup); look++)
-        g_usleep(LOOK_MICROSECONDS);
-    setup->spares_data = setup_has_processes(setup) && !workload->reset_is_stated;
-    if (setup->spares_data)
-        return true;
-    EACH (DataFolder, folder, setup->folders) {
-        g_autofree char *copy = g_strconcat(folder->path, ".as-set-up", NULL);
-        if (!(folder->snapshot = snapshot_take(folder->path, copy, error))) {
-            g_prefix_error(error,
-                           "its data could not be copied, which 'reset: never' would spare: ");
-            return false;
-        }
-    }
-    return true;
-}
-
 bool setup_run(Setup *setup, guint number, GError **error)
 {
     const RunContext *context = setup->context;
@@ -257,5 +234,5 @@ bool setup_run(Setup *setup, guint number, GError **error)
         if (!g_str_equal(service->name, SERVER_NAME))
             add_folder_and_port(
                 setup, arena_printf(setup->arena, "%s-%s", setup->data, service->name), service);
-    return watch_setup(setup, error) && take_snapshots(setup, error);
+    return watch_setup(setup, error);
 }

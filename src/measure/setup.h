@@ -27,7 +27,7 @@ typedef struct {
     Trace *trace;             /* of the setup step */
     GHashTable *set_up_files; /* fingerprints of what that wrote outside those folders */
     Launcher *keeper;         /* holds what it left running */
-    bool spares_data;         /* for the sake of that, though the default is to put the data back */
+    const char *reset_doubt;  /* why putting the data back may do harm; or NULL */
 } Setup;
 
 /* Nothing runs, and no file is made, before setup_run. */
@@ -35,7 +35,7 @@ Setup *setup_new(const RunContext *context, const Workload *workload, const Para
 /* Removes its folders. */
 void setup_free(Setup *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
-/* Makes the folders, runs the step and takes the snapshots. `number` tells it from the variant's
+/* Makes the folders, and runs the step. `number` tells it from the variant's
  * other setups. */
 bool setup_run(Setup *setup, guint number, GError **error);
 
@@ -47,6 +47,8 @@ char *setup_substitute(const Setup *setup, const char *text, const Params *param
 bool setup_count(const Setup *setup, const char *text, const Params *params, int64_t most,
                  int64_t *count, GError **error);
 
+/* Whether `path` lies in one of its folders. */
+bool setup_holds(const Setup *setup, const char *path);
 void setup_choose_port(Setup *setup, const char *variable);
 int setup_port(const Setup *setup, const char *variable);
 

@@ -58,6 +58,23 @@ def test_data_under_what_the_setup_left_running_stays(project):
     assert "reset" in result.notes("not-reset")
 
 
+@pytest.mark.parametrize("writes", [True, False])
+def test_data_that_goes_with_a_log_elsewhere_stays(project, writes):
+    start = ('echo >>"$DATA/log/x"; ' if writes else 'ls "$DATA/log/"; ') + IDLE["start"]
+    (project.path.parent / "disk").mkdir()
+    result = study(project, setup='echo 0 >"$DATA/n"; ln -s "$STUDY/../disk" "$DATA/log"',
+                   server={**IDLE, "start": start}).run()
+    assert (project.path.parent / "seen").read_text().split()[1] == ("2" if writes else "1")
+    assert ("through a link" in result.notes("not-reset")) == writes
+
+
+def test_a_kept_service_does_not_lose_its_files_to_the_servers_reset(project):
+    result = study(project, server={**IDLE, "lifetime": "run"},
+                   services={"back": {**IDLE, "start": 'touch "$DATA/its"; ' + IDLE["start"]}},
+                   run='test -e "$DATA/its" && echo cost 1').run()
+    assert "outlasts" in result.notes("not-reset") and not result.notes("failed-runs")
+
+
 def test_a_program_in_the_data_keeps_its_new_layout(project):
     project.with_c_program().study(
         {"a": {}, "b": {"flags": "-DCOST=80"}},
