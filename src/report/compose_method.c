@@ -135,7 +135,7 @@ static void add_spending(Report *report)
     Spending spending = report->analysis->spending;
     g_autoptr(GString) parts = g_string_new(NULL);
     for (Chore chore = 0; chore < CHORE_COUNT; chore++)
-        if (spending.chores[chore] > 0)
+        if (spending.chores[chore] > (chore == CHORE_RESET ? spending.total / 200 : 0))
             g_string_append_printf(parts, ", %.0f%% to %s",
                                    100 * spending.chores[chore] / spending.total, chores[chore]);
     if (parts->len)

@@ -107,7 +107,7 @@ static void explain_variables(Report *report, const char *commands, bool has_ser
         if (regex_matches(arena_printf(report->arena, "\\$\\{?%s\\b", meanings[i][0]), commands))
             strings_addf(parts, "$%s is %s", meanings[i][0], meanings[i][1]);
     if (has_services)
-        strings_add(parts, "a service NAME has its own $NAME_PORT and $NAME_DATA");
+        strings_add(parts, "$NAME_PORT and $NAME_DATA are those of the service NAME");
     if (parts->len)
         report_add(report, BLOCK_TEXT, "%s.",
                    arena_take_text(report->arena, strings_join(parts, "; ")));
