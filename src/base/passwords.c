@@ -28,7 +28,8 @@ static const struct {
     {"(" SURE_NAME ASSIGNED VALUE, ANY_VALUE},
     {"(?<![\\w-])-(?!-?no-)[\\w-]*(" SURE_NAME " +)(?!-)" VALUE, ANY_VALUE},
     {"(\\b(?i:password|identified by) +)(?=\\\\?[\"'])" VALUE, ANY_VALUE},
-    {"(\\b(?:requirepass|masterauth|rootpw)\\s+)" VALUE, ANY_VALUE},
+    {"(\\b(?:requirepass|masterauth|rootpw|insecure-password)\\s+)" VALUE, ANY_VALUE},
+    {"(?im:^[ \\t]*user|--user|\\bsetuser)[ \\t][^\\n>]*?\\bon\\b[^\\n>]*(>)" VALUE, ANY_VALUE},
     {"(?<![\\w-])-D\\w+=(*SKIP)(*FAIL)|(?:\\b|_|DB|PG|SSH)(" LIKELY_NAME "=)" VALUE, NO_NUMBER},
     {"(" VAGUE_NAME ASSIGNED VALUE, NO_PLAIN_WORD},
     {"(?<![\\w-])--?[\\w-]*?(" VAGUE_NAME " +)(?!-)" VALUE, NO_PLAIN_WORD},
@@ -146,7 +147,7 @@ static const GRegex *regex_of(Password *password)
 }
 
 /* Where a variable with a default stands for the password, that default is one. */
-static void consider(const char *before, const char *value, Doubt doubt)
+static void consider(const char *before, const char *value, Doubt doubt, void *data)
 {
     enum { LONGEST_PASSWORD = 2000 };
     g_auto(GStrv) parts =
@@ -160,7 +161,10 @@ static void consider(const char *before, const char *value, Doubt doubt)
         remember(before, value);
 }
 
-void passwords_learn(const char *command)
+typedef void TakePlace(const char *before, const char *value, Doubt doubt, void *data);
+
+/* Calls `take` for all that stands in `command` as a password would. */
+static void find_forms(const char *command, TakePlace *take, void *data)
 {
     static GRegex *regexes[G_N_ELEMENTS(forms)];
     for (size_t i = 0; command && i < G_N_ELEMENTS(forms); i++) {
@@ -171,9 +175,33 @@ void passwords_learn(const char *command)
              g_match_info_next(match, NULL)) {
             g_autofree char *before = g_match_info_fetch(match, 1),
                             *value = g_match_info_fetch(match, 2);
-            consider(before, value, forms[i].doubt);
+            take(before, value, forms[i].doubt, data);
         }
     }
+}
+
+void passwords_learn(const char *command)
+{
+    find_forms(command, consider, NULL);
+}
+
+static void add_variable(const char *before, const char *value, Doubt doubt, void *names)
+{
+    if (doubt == ANY_VALUE && matches("\\A\\$(\\w+|\\{\\w+\\})\\z", value)) {
+        const char *name = value + strspn(value, "${");
+        g_hash_table_insert(names, g_strndup(name, strcspn(name, "}")), NULL);
+    }
+}
+
+void passwords_find_variables(const char *command, GHashTable *names)
+{
+    find_forms(command, add_variable, names);
+}
+
+void passwords_learn_value(const char *name, const char *value)
+{
+    g_autofree char *before = g_strconcat(name, "=", NULL);
+    consider(before, value, ANY_VALUE, NULL);
 }
 
 void passwords_learn_setting(const char *name, const char *value)

@@ -14,6 +14,10 @@
 void passwords_learn(const char *command);
 /* From a variable or a key, whose name may say that its value is one. */
 void passwords_learn_setting(const char *name, const char *value);
+/* Adds to the set `names` the variables that `command` gives as passwords, as in --password $x. */
+void passwords_find_variables(const char *command, GHashTable *names);
+/* The value of such a variable. */
+void passwords_learn_value(const char *name, const char *value);
 void passwords_learn_environment(void);
 /* A password that is also this name, as of a workload, is from now on treated as a plain word. */
 void passwords_spare(const char *name);

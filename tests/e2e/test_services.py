@@ -167,20 +167,22 @@ def test_explain_follows_the_services_that_are_measured(project, measured):
     assert ";work " in said and ("work_behind" in said) == measured
 
 
-def test_a_report_shows_the_files_that_were_read_but_none_that_is_private(project, relay):
+def test_a_report_shows_the_files_that_were_read_but_nothing_private(project, relay):
     project.write({
-        "client.sh": '#!/bin/sh\ncat "$STUDY"/*.conf "$STUDY"/.env "$STUDY"/*.txt >/dev/null\n',
+        "client": '#!/bin/sh\ncd "$STUDY"; cat *.conf .hidden.cfg *.csv shut/* >/dev/null\n',
         "ready.sh": "#!/bin/sh\nexit 0 # is it up\n",
-        "<b>.conf": "threads 4\nrequirepass hunter2\nstats auth admin:opensesame\n",
-        "local.conf": "ignored words\n", ".env": "HIDDEN=1\nX=2\n", "word.txt": "lonelyword\n",
-        "mine.txt": "only for me\n", "large.txt": "much data\n" * 1000,
-        "unread.cfg": "never read\n", ".gitignore": "local.conf\n"})
-    (project.path / "mine.txt").chmod(0o600)
+        "<b>.conf": "threads 4\nrequirepass private1\nstats auth admin:private2\n"
+                    "user me on >private3 ~* +@all\npassword:\n  private4\npwd: private5\n",
+        "local.conf": "ignored private\n", ".hidden.cfg": "hidden private\n",
+        "word.conf": "private\n", "mine.conf": "mode private\n", "shut/a.conf": "shut private\n",
+        "people.csv": "name, private\n", "large.conf": "much private\n" * 1000,
+        "unread.cfg": "unread private\n", ".gitignore": "local.conf\n"})
+    project.shell("chmod 600 mine.conf; chmod 700 shut")
     project.commit()
     installed(project, relay, {"server": {"start": "sleep 60", "ready": {"command": "./ready.sh"}},
-                               "run": "$STUDY/client.sh"})
-    assert set(project.run().json["files"]) == {"client.sh", "ready.sh", "<b>.conf"}
+                               "run": "$STUDY/client --password $word"},
+              {"a": {"word": "private"}})
+    assert set(project.run().json["files"]) == {"client", "ready.sh", "<b>.conf"}
     posted = project.buildoff("report", "--format", "markdown").out
     assert "$STUDY/&lt;b&gt;.conf" in posted and "threads 4" in posted and "is it up" in posted
-    for private in "hunter2", "opensesame", "ignored words", "lonelyword", "only for me":
-        assert private not in posted + project.store.read_text()
+    assert "private" not in posted + project.store.read_text()
