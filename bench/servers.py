@@ -1,4 +1,4 @@
-"""usage: servers.py [sharpness|false|planted|starts|agreement|unsliced|kills]...
+"""usage: servers.py [sharpness|false|planted|starts|agreement|unsliced|kills|resets]...
 
 How verdicts on servers and threaded programs stand up to noise. With no argument, everything.
 It needs Debian's postgresql, nginx-light, wrk and xz-utils.
@@ -226,7 +226,15 @@ def holds_within(seconds: float, condition: Callable[[], bool]) -> bool:
 
 
 def kills(folder: Path) -> None:
-    study, dice = pair_study(folder, "", "pair", (2, 2)), random.Random(1)
+    """The study has three services, and its client asks each in turn."""
+    pair, dice = folder / "pair", random.Random(1)
+    output_of("cc", "-O1", ROOT / "tests/programs/pair.c", "-o", pair)
+    study = new_study(folder, {
+        "services": {"back": {"start": f"{pair} serve $BACK_PORT 2"},
+                     "replica": {"start": f"{pair} serve $REPLICA_PORT 2", "after": "server"}},
+        "server": {"start": f"{pair} serve $PORT 2"},
+        "run": f"for port in $BACK_PORT $REPLICA_PORT $PORT; do {pair} ask $port 70; done",
+        "metric": {"match": r"cost (\S+)", "unit": "ms"}})
     store = study.parent / ".buildoff/results.jsonl"
     measure(study, "--rounds", 2)
     left = lost = in_slices = 0
@@ -246,9 +254,23 @@ def kills(folder: Path) -> None:
          f"results; {counted} rounds stored, {result['n']} reported, {result['design']}")
 
 
+def resets(folder: Path) -> None:
+    """nginx beside 2 GB of data, in which each start changes nothing, or a block of each file."""
+    setup = 'for name in one two; do head -c 1G /dev/urandom >"$DATA/$name"; done; sync'
+    write = ('for name in one two; do dd if=/dev/urandom of="$DATA/$name" bs=8k count=1 seek=99 '
+             'conv=notrunc; done\n')
+    for name, first in (("unchanged", ""), ("changed", write)):
+        study = new_study(folder, {**WORKLOADS["nginx"], "setup": setup,
+                                   "server": {"start": first + NGINX_START}})
+        result = measure(study, "--budget", "60s")
+        spent = result["spent"]
+        show(f"2 GB, {name}: resets took {spent['resets']:.2f} s of {spent['total']:.0f}, for "
+             f"{result['starts']} starts of each variant; {describe(result)}")
+
+
 def main() -> None:
     parts = {part.__name__: part
-             for part in (sharpness, false, planted, starts, agreement, unsliced, kills)}
+             for part in (sharpness, false, planted, starts, agreement, unsliced, kills, resets)}
     with scratch() as folder:
         folder.chmod(0o755)
         (folder / "data").write_bytes((POSTGRESQL / "postgres").read_bytes()[:6 << 20])
