@@ -127,7 +127,7 @@ static void add_launches(Batch *batch, Part *part, const Run *run, const Manner 
                       .services = services_for_lockstep(deployment->services),
                       .clock = part->clock};
     part->launches = &batch->launches[batch->count];
-    part->readings = g_new(Reading, deployment->copies);
+    part->readings = g_new0(Reading, deployment->copies);
     for (int i = 0; i < deployment->copies; i++) {
         Reading *reading = &part->readings[i];
         reading_init(reading, deployment->rules, readings);
