@@ -27,6 +27,7 @@ helper_sources = files(
   'helper/tracer/activity.c',
   'helper/tracer/compile_watch.c',
   'helper/tracer/compilers.c',
+  'helper/tracer/lineage.c',
   'helper/tracer/tracer.c',
   'helper/trainer/plan.c',
   'helper/trainer/trainer.c',

@@ -123,6 +123,9 @@ typedef struct {
 /* A trace is a series of NUL-ended records: one of these letters, then a path or nothing. */
 typedef enum {
     TRACE_CODE = 'X', /* executed, or mapped as code */
+    /* Two paths with a line break between them: a program, and one that it led to by any number of
+     * forks and execs. If the first is empty, the second is a path that exec was given. */
+    TRACE_START = 's',
     TRACE_READ = 'R',
     TRACE_WRITE = 'W',
     TRACE_LOOK = 'K', /* asked whether it exists, or what it is */

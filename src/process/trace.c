@@ -10,7 +10,8 @@
 #define SETS_OF(trace)                                                                    \
     {                                                                                     \
         (trace)->code, (trace)->read, (trace)->written, (trace)->listed, (trace)->opened, \
-            (trace)->looked_at, (trace)->bound, (trace)->connected, (trace)->ends         \
+            (trace)->looked_at, (trace)->bound, (trace)->connected, (trace)->ends,        \
+            (trace)->executed, (trace)->starts                                            \
     }
 
 Trace *trace_new(void)
@@ -25,6 +26,8 @@ Trace *trace_new(void)
                      .looked_at = table_new(),
                      .bound = table_new(),
                      .connected = table_new(),
+                     .executed = table_new(),
+                     .starts = table_new(),
                      .ends = table_new(),
                      .began = file_time_now()};
     return trace;
@@ -65,6 +68,10 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
         disk_note_full_at(path);
     else if (event == TRACE_END)
         table_set(trace->ends, path, NULL);
+    else if (event == TRACE_START && *path == '\n')
+        table_set(trace->executed, path + 1, NULL);
+    else if (event == TRACE_START)
+        table_set(trace->starts, path, NULL);
     else if (event == TRACE_LOOK)
         table_set(trace->looked_at, path, NULL);
     else if (event != TRACE_READ || g_hash_table_insert(trace->opened, g_strdup(path), NULL))
@@ -94,6 +101,12 @@ void trace_read(Trace *trace, int fd)
         trace->killed |= event == TRACE_KILLED || event == TRACE_COMPILER_KILLED;
         trace->compiler_killed |= event == TRACE_COMPILER_KILLED;
     }
+}
+
+bool trace_started(const Trace *trace, const char *starter, const char *program)
+{
+    g_autofree char *pair = g_strconcat(starter, "\n", program, NULL);
+    return g_hash_table_contains(trace->starts, pair);
 }
 
 void trace_merge(Trace *trace, const Trace *more)

@@ -7,7 +7,9 @@ typedef struct {
     GHashTable *code, *read, *written, *listed; /* sets of resolved paths */
     GHashTable *opened, *looked_at;             /* sets of paths as they were spelled */
     GHashTable *bound, *connected;              /* sets of ports, and for the first also of paths */
-    GHashTable *ends; /* the set of texts of TRACE_END, if it `wants_ends` */
+    GHashTable *executed; /* the set of paths that exec was given, as spelled; scripts too */
+    GHashTable *starts;   /* see trace_started */
+    GHashTable *ends;     /* the set of texts of TRACE_END, if it `wants_ends` */
     bool wants_ends;
     bool wants_links; /* `looked_at` also gets the links that were read */
     bool only_files;  /* it goes without `parallel` and `idles`, and slows the run less */
@@ -31,6 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 void trace_read(Trace *trace, int fd);
 /* As the sets of resolved paths would have it. */
 char *trace_resolve(const char *path);
+/* Whether `starter` led to `program`, directly or through others. Both are resolved paths. */
+bool trace_started(const Trace *trace, const char *starter, const char *program);
 void trace_merge(Trace *trace, const Trace *more);
 /* Why it may lack something that was done; NULL if it is whole. */
 const char *trace_gap(const Trace *trace);

@@ -5,6 +5,7 @@
 #include "helper/tracer/activity.h"
 #include "helper/tracer/compile_watch.h"
 #include "helper/tracer/compilers.h"
+#include "helper/tracer/lineage.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -152,6 +153,13 @@ static void record(TraceEvent event, const char *path)
     dprintf(output, "%c%s%c", event, path, '\0');
 }
 
+static void record_start(const char *starter, const char *program)
+{
+    char text[3 * PATH_MAX];
+    snprintf(text, sizeof text, "%s\n%s", starter, program);
+    record(TRACE_START, text);
+}
+
 static void record_end(pid_t pid, int signal)
 {
     clockid_t clock = 0;
@@ -171,6 +179,7 @@ void tracer_note_end(const siginfo_t *info)
     if (info->si_code == CLD_KILLED && info->si_status == SIGKILL)
         record(is_of_compiler(info->si_pid) ? TRACE_COMPILER_KILLED : TRACE_KILLED, "");
     compilers_note_end(info->si_pid);
+    lineage_note_end(info->si_pid);
     record_end(info->si_pid, info->si_code == CLD_EXITED ? 0 : info->si_status);
 }
 
@@ -320,8 +329,10 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
         event = TRACE_READ;
     else if (event != TRACE_LOOK)
         compile_watch_open(pid, whole, event == TRACE_WRITE);
-    if (call->number == SYS_execve)
+    if (call->number == SYS_execve) {
         compile_watch_program(pid);
+        record_start("", whole);
+    }
     if (frees_full_disk(call, whole))
         record(TRACE_FULL, whole);
     record(event, whole);
@@ -390,6 +401,8 @@ static void record_program(pid_t pid)
     if (!read_process_link(pid, "exe", 0, path))
         return;
     record(TRACE_CODE, path);
+    for (const Lineage *each = lineage_note_program(pid, path); each; each = each->starter)
+        record_start(each->program, path);
     compilers_note_program(pid, path);
     record_end(pid, TRACE_EXEC);
     if (stat(path, &program) == 0 && (program.st_mode & (S_ISUID | S_ISGID)) &&
@@ -410,8 +423,10 @@ void tracer_resume(pid_t pid, int wait_status)
     /* A new process may queue for a CPU before its first stop, while its parent waits for it. */
     unsigned long child = 0;
     if ((event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
-        ptrace(PTRACE_GETEVENTMSG, pid, NULL, &child) == 0)
+        ptrace(PTRACE_GETEVENTMSG, pid, NULL, &child) == 0) {
         activity_add_process((pid_t)child);
+        lineage_note_fork(pid, (pid_t)child);
+    }
     if (event == PTRACE_EVENT_STOP && stop_signal != SIGTRAP) {
         ptrace(PTRACE_LISTEN, pid, NULL, NULL);
         return;
