@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/curves.h"
+#include "analysis/doubts.h"
 #include "analysis/notes.h"
 #include "analysis/settling.h"
 #include "analysis/steps.h"
@@ -36,7 +37,7 @@ static void level_measurements(const Finding *finding)
         Pair pair = {finding->cell, first->column, measurement->column};
         if (pair_checks_disagree(pair, CHECKS_DISAGREE))
             return;
-        shares[measurement_index] = pair_estimate(pair, ROUND_MEASURE).trimmed.value;
+        shares[measurement_index] = pair_earned(pair).estimate.value;
         level += (log(measurement->summary.mean) - shares[measurement_index]) /
                  finding->measurements->len;
     }
@@ -44,24 +45,10 @@ static void level_measurements(const Finding *finding)
         AT(finding->measurements, i)->level = exp(level + shares[i]);
 }
 
-/* Where the two kinds of rounds contradict each other, either may be right. */
-static Ratio span_checks(Ratio ratio, Pair pair)
-{
-    if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
-        return ratio;
-    Ratio plain = ratio_from_log(pair_estimate(pair, ROUND_CHECK).trimmed, CONFIDENCE);
-    return (Ratio){ratio.ratio, fmin(ratio.low, plain.low), fmax(ratio.high, plain.high), ratio.p};
-}
-
-static Ratio paired_ratio(Pair pair, Estimate estimate)
-{
-    return span_checks(stopping_ratio(estimate, pair.cell->sequential), pair);
-}
-
 Ratio analyse_pair(Pair pair)
 {
     return ratio_widen(
-        paired_ratio(pair, pair_estimate(pair, ROUND_MEASURE).trimmed),
+        earned_ratio(pair_earned(pair), pair.cell->sequential),
         hypot(steps_doubt(pair.cell, pair.baseline, pair.variant), pair_page_doubt(pair)),
         CONFIDENCE);
 }
@@ -80,7 +67,8 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
                                .trained = strings_have(result->trained_on, cell->workload)};
     if (cell->rows) {
         comparison->paired = pair_estimate(comparison_pair(comparison), ROUND_MEASURE);
-        comparison->ratio = paired_ratio(comparison_pair(comparison), comparison->paired.trimmed);
+        comparison->earned = pair_earned(comparison_pair(comparison));
+        comparison->ratio = earned_ratio(comparison->earned, cell->sequential);
         comparison->luck = pair_luck(comparison_pair(comparison));
         comparison->page_doubt = pair_page_doubt(comparison_pair(comparison));
     } else {
@@ -168,8 +156,8 @@ static void give_verdicts(const Analysis *analysis)
         const Series *series = comparison->cell->series;
         if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p) &&
             settings->layouts <= 1 &&
-            comparison_fixed_doubt(comparison) <= comparison->paired.trimmed.error) {
-            double growth = stopping_growth_needed(comparison->paired.trimmed,
+            comparison_fixed_doubt(comparison) <= earned_with_doubts(comparison->earned).error) {
+            double growth = stopping_growth_needed(earned_with_doubts(comparison->earned),
                                                    (Goal){settings->precision, settings->margin},
                                                    (int)analysis->tests);
             comparison->seconds_to_settle = series->seconds * fmax(growth - 1, 0.5);
@@ -273,6 +261,7 @@ AnalysisList *analyse_together(const DatasetList *datasets, const Question *ques
         analysis->settling = settling_of(analysis);
         curves_add(analysis);
         add_overalls(analysis);
+        notes_on_doubts(analysis);
         notes_on_builds(analysis);
         notes_on_runs(analysis);
         notes_on_verdicts(analysis);

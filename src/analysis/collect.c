@@ -26,6 +26,27 @@ static bool is_from_checks(const Series *series, MetricId metric)
     return series->design == DESIGN_LOCKSTEP && metric_info[metric].is_tail;
 }
 
+/* A mean rate is all operations over all time, and a mean latency is that of all requests. */
+typedef enum { WEIGHS_EQUALLY, WEIGHS_BY_TIME, WEIGHS_BY_OPERATIONS } Weighing;
+
+static Weighing weighing_of(const CellData *cell)
+{
+    return cell->higher_is_better && unit_is_rate(cell->unit) ? WEIGHS_BY_TIME
+           : cell->id == METRIC_SERVER_CPU_PER_OPERATION ||
+                   g_str_equal(cell->metric, metric_info[METRIC_LATENCY].name)
+               ? WEIGHS_BY_OPERATIONS
+               : WEIGHS_EQUALLY;
+}
+
+static double weight_of(const CellData *cell, const Sample *sample)
+{
+    double weight = weighing_of(cell) == WEIGHS_BY_TIME ? sample_get(sample, METRIC_WALL_TIME)
+                    : cell->id == METRIC_SERVER_CPU_PER_OPERATION
+                        ? sample_get(sample, METRIC_SERVER_CPU_TIME) / sample_get(sample, cell->id)
+                        : sample_get(sample, METRIC_OPERATIONS);
+    return weight > 0 ? weight : 1;
+}
+
 static CellData *add_cell(Dataset *dataset, const Series *series, const Case *owner,
                           MetricId metric, GArray *rows)
 {
@@ -52,6 +73,9 @@ static CellData *add_cell(Dataset *dataset, const Series *series, const Case *ow
     EACH (const char, name, series->variants) {
         Column *column = cell_column(dataset, cell, name);
         g_array_set_size(column->values, rows->len);
+        if (!owner->name && !owner->service && weighing_of(cell) != WEIGHS_EQUALLY)
+            column->weights =
+                g_array_set_size(arena_array(dataset->arena, sizeof(double)), rows->len);
         for (guint i = 0; i < rows->len; i++)
             VALUE(column, i) = NAN;
     }
@@ -99,10 +123,13 @@ static void fill_row(const Series *series, const Round *round, guint row, Owners
         const Sample *sample = SAMPLE(series, round->first_sample + i);
         for (guint j = 0; j < sample->count; j++) {
             Value value = sample->values[j];
-            const Case *owner = owner_of(owners, value);
-            if (owner->data[value.metric] &&
-                (round->kind == ROUND_CHECK || !is_from_checks(series, value.metric)))
-                VALUE(AT(owner->data[value.metric]->columns, sample->variant), row) = value.value;
+            const CellData *cell = owner_of(owners, value)->data[value.metric];
+            if (!cell || (round->kind != ROUND_CHECK && is_from_checks(series, value.metric)))
+                continue;
+            const Column *column = AT(cell->columns, sample->variant);
+            VALUE(column, row) = value.value;
+            if (column->weights)
+                DOUBLES(column->weights)[row] = weight_of(cell, sample);
         }
     }
 }
@@ -280,6 +307,7 @@ BadRuns series_bad_runs(const Series *series, const char *variant)
             continue;
         bad.runs++;
         bad.count += sample->status != RUN_OK;
+        bad.timeouts += sample->status == RUN_TIMED_OUT;
         bad.problem = sample->status != RUN_OK ? sample->problem : bad.problem;
     }
     return bad;

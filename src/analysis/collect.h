@@ -15,6 +15,7 @@ char *series_failure(const Series *series, int position);
 
 typedef struct {
     int count, runs;     /* so many of so many */
+    int timeouts;        /* among them */
     const char *problem; /* of the last */
 } BadRuns;
 

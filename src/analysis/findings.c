@@ -9,6 +9,13 @@ Pair comparison_pair(const Comparison *comparison)
     return (Pair){comparison->cell, comparison->baseline->column, comparison->variant->column};
 }
 
+char *comparison_name(const Analysis *analysis, const Comparison *comparison)
+{
+    bool usual = g_str_equal(comparison->baseline->name, analysis->baseline);
+    return g_strdup_printf("%s%s%s on %s", comparison->variant->name, usual ? "" : " against ",
+                           usual ? "" : comparison->baseline->name, comparison->cell->label);
+}
+
 bool comparison_has_moved(const Comparison *comparison)
 {
     return comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;

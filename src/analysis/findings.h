@@ -1,7 +1,7 @@
 /* All that is concluded from a Dataset. Reports only lay it out. */
 #pragma once
 
-#include "analysis/paired.h"
+#include "analysis/earned.h"
 #include "analysis/question.h"
 #include "analysis/spending.h"
 
@@ -28,6 +28,7 @@ typedef struct {
     Ratio ratio;
     double p_adjusted;
     PairedEstimate paired; /* only its counts, for unpaired data */
+    Earned earned;         /* all zero for those */
     Luck luck;
     double step_doubt;        /* see steps_doubt; the ratio allows for it */
     double page_doubt;        /* see pair_page_doubt; likewise */
@@ -96,6 +97,8 @@ typedef struct {
 DEFINE_LIST(AnalysisList, Analysis)
 
 Pair comparison_pair(const Comparison *comparison);
+/* As in "lto on select", or "pgo against lto on select". */
+char *comparison_name(const Analysis *analysis, const Comparison *comparison);
 /* The log ratio, signed so that more is better. */
 double comparison_gain(const Comparison *comparison);
 /* The size of the largest loss that its interval allows, as a log ratio; negative if it allows

@@ -13,6 +13,8 @@ GateStatus gate_status_of(const Comparison *comparison, double limit)
 {
     Ratio ratio = comparison->ratio;
     bool higher = comparison->cell->higher_is_better;
+    if (pair_variant_fails(comparison_pair(comparison)))
+        return GATE_FAILED;
     if (comparison->p_adjusted < SIGNIFICANCE &&
         (higher ? ratio.high < 1 - limit : ratio.low > 1 + limit))
         return GATE_FAILED;

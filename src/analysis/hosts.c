@@ -137,8 +137,8 @@ static double test_hosts(AcrossHosts *row, double margin)
     guint count = row->verdicts->len;
     for (guint i = 0; i < count; i++) {
         for (guint j = 0; j < count; j++) {
-            Estimate low = HOST_VERDICT(row, i)->comparison->paired.trimmed,
-                     high = HOST_VERDICT(row, j)->comparison->paired.trimmed;
+            Estimate low = earned_with_doubts(HOST_VERDICT(row, i)->comparison->earned),
+                     high = earned_with_doubts(HOST_VERDICT(row, j)->comparison->earned);
             Estimate gap = {high.value - low.value, hypot(low.error, high.error),
                             fmin(low.df, high.df)};
             if (gap.value > log1p(margin) && gap.value * widest.error > widest.value * gap.error) {

@@ -31,13 +31,10 @@ static void note_failed_runs(Analysis *analysis, const Series *series, const cha
 {
     BadRuns bad = series_bad_runs(series, variant);
     if (bad.count)
-        notes_append(
-            analysis->arena, analysis->notes, "failed-runs",
-            arena_printf(
-                analysis->arena,
-                "%d of %d runs of %s on %s gave no result, and the verdict ignores them. The "
-                "last time, %s",
-                bad.count, bad.runs, variant, label, bad.problem));
+        notes_append(analysis->arena, analysis->notes, "failed-runs",
+                     arena_printf(analysis->arena,
+                                  "%d of %d runs of %s on %s gave no result. The last time, %s",
+                                  bad.count, bad.runs, variant, label, bad.problem));
 }
 
 /* How many of the variant's valid runs printed `*hash`, which the first sets if it is 0. */

@@ -35,30 +35,6 @@ static char *within_layout_luck(const Analysis *analysis, const Comparison *comp
                : NULL;
 }
 
-static char *checks_disagree(const Analysis *analysis, const Comparison *comparison)
-{
-    Pair pair = comparison_pair(comparison);
-    if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
-        return NULL;
-    return g_strdup_printf("%s in whole runs, %s in slices",
-                           format_change(exp(pair_estimate(pair, ROUND_CHECK).trimmed.value)).text,
-                           format_change(comparison->ratio.ratio).text);
-}
-
-/* Rare slow runs on one side move the mean, and one-sided they are no mere noise. */
-static char *mean_disagrees(const Analysis *analysis, const Comparison *comparison)
-{
-    if (!comparison->cell->rows)
-        return NULL;
-    PairedEstimate paired = comparison->paired;
-    double gap = fabs(paired.mean.value - paired.trimmed.value);
-    bool applies = gap > fmax(0.02, 2 * estimate_half_width(paired.trimmed, CONFIDENCE)) &&
-                   gap > 0.9 * paired.mean.error && gap > fabs(paired.trimmed.value) / 4;
-    return applies ? g_strdup_printf("%s, not %s", format_change(exp(paired.mean.value)).text,
-                                     format_change(comparison->ratio.ratio).text)
-                   : NULL;
-}
-
 static char *lost_to_correction(const Analysis *analysis, const Comparison *comparison)
 {
     return comparison_may_be_chance(comparison)
@@ -93,14 +69,8 @@ static char *time_to_settle(const Analysis *analysis, const Comparison *comparis
 static const VerdictNote verdict_notes[] = {
     {"untrained-regression", "PGO made workloads worse that were not profiled",
      "Name them under 'pgo' too if they matter.", untrained_regression},
-    {"lockstep-disagrees",
-     "Whole runs contradict those that took turns in slices, so the interval spans both",
-     "Measure again with --design interleaved.", checks_disagree},
     {"layout-luck", "These differences are within what relinking alone does",
      "They hold on average, but any one link may not show them.", within_layout_luck},
-    {"outliers",
-     "The estimate leaves out the most extreme rounds, and with them the mean tells another story",
-     "", mean_disagrees},
     {"many-comparisons", "These are unclear although their intervals exclude zero",
      "Among this many comparisons and tries, chance could give as much.", lost_to_correction},
     {"coarse", "The results are rounded so coarsely that a difference could hide in them",
@@ -121,11 +91,9 @@ static void add_verdict_note(Analysis *analysis, const VerdictNote *note)
     EACH (const Finding, finding, analysis->findings) {
         EACH (const Comparison, comparison, finding->comparisons) {
             g_autofree char *detail = note->detail(analysis, comparison);
-            bool usual = g_str_equal(comparison->baseline->name, analysis->baseline);
+            g_autofree char *name = detail ? comparison_name(analysis, comparison) : NULL;
             if (detail)
-                strings_addf(cases, "%s%s%s on %s (%s)", comparison->variant->name,
-                             usual ? "" : " against ", usual ? "" : comparison->baseline->name,
-                             finding->cell->label, detail);
+                strings_addf(cases, "%s (%s)", name, detail);
         }
     }
     const Settling *settling = &analysis->settling;
@@ -147,7 +115,7 @@ void notes_on_verdicts(Analysis *analysis)
         if (cell->verdicts > 1 && finding->comparisons->len)
             strings_include(repeated, times);
         EACH (const Comparison, comparison, finding->comparisons)
-            if (isnan(comparison->ratio.p))
+            if (isnan(comparison->ratio.p) && !comparison->earned.doubt)
                 strings_include(single, finding->cell->label);
     }
     note_cases(analysis, "repeated", "The same builds have been judged before", repeated,

@@ -20,15 +20,35 @@ static bool is_relinked(const CellData *cell, const Column *column)
 typedef enum { BY_LAYOUT, BY_START } Grouping;
 
 /* A round with no kept servers has a start of its own. */
+static int group_of(const CellData *cell, guint index, Grouping grouping)
+{
+    Row row = ROW(cell, index);
+    return grouping == BY_LAYOUT ? row.layout : row.start > 0 ? row.start : INT_MIN + (int)index;
+}
+
+static Total total_of(const Column *column, guint row)
+{
+    double weight = column && column->weights ? DOUBLES(column->weights)[row] : 1;
+    return (Total){weight * (column ? VALUE(column, row) : 1), weight};
+}
+
+static double log_ratio_in(Pair pair, guint row)
+{
+    return log(VALUE(pair.variant, row) / (pair.baseline ? VALUE(pair.baseline, row) : 1));
+}
+
+bool pair_row(Pair pair, guint row, Totals *totals)
+{
+    *totals = (Totals){total_of(pair.baseline, row), total_of(pair.variant, row)};
+    return isfinite(log_ratio_in(pair, row));
+}
+
 static GArray *log_ratios(Pair pair, RoundKind kind, RoundKind other_role, Grouping grouping)
 {
     GArray *ratios = g_array_new(false, false, sizeof(Grouped));
     for (guint i = 0; i < pair.cell->rows->len; i++) {
         Row row = ROW(pair.cell, i);
-        int start = row.start > 0 ? row.start : INT_MIN + (int)i;
-        Grouped ratio = {
-            grouping == BY_LAYOUT ? row.layout : start,
-            log(VALUE(pair.variant, i) / (pair.baseline ? VALUE(pair.baseline, i) : 1))};
+        Grouped ratio = {group_of(pair.cell, i, grouping), log_ratio_in(pair, i)};
         if ((row.kind == kind || row.kind == other_role) && isfinite(ratio.value))
             g_array_append_val(ratios, ratio);
     }
@@ -57,10 +77,32 @@ static GArray *means_of_groups(GArray *ratios)
     return means;
 }
 
+static Grouping unit_of(Pair pair)
+{
+    return count_relinked(pair) ? BY_LAYOUT : BY_START;
+}
+
 GArray *pair_units(Pair pair, RoundKind kind)
 {
-    return means_of_groups(
-        log_ratios(pair, kind, kind, count_relinked(pair) ? BY_LAYOUT : BY_START));
+    return means_of_groups(log_ratios(pair, kind, kind, unit_of(pair)));
+}
+
+/* In the order of pair_units, which gave `count` values. */
+static Totals *totals_of_units(Pair pair, RoundKind kind, guint count)
+{
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Grouped));
+    Grouping unit = unit_of(pair);
+    for (guint i = 0; i < pair.cell->rows->len; i++)
+        if (ROW(pair.cell, i).kind == kind && isfinite(log_ratio_in(pair, i)))
+            g_array_append_val(rows, ((Grouped){group_of(pair.cell, i, unit), i}));
+    groups_sort(GROUPED(rows), rows->len);
+    Totals *units = g_new0(Totals, count + 1), row;
+    for (guint i = 0, place = 0; i < rows->len; i++) {
+        place += i && GROUPED(rows)[i].group != GROUPED(rows)[i - 1].group;
+        pair_row(pair, (guint)GROUPED(rows)[i].value, &row);
+        totals_add(&units[place], row);
+    }
+    return units;
 }
 
 PairedEstimate pair_estimate(Pair pair, RoundKind kind)
@@ -68,8 +110,10 @@ PairedEstimate pair_estimate(Pair pair, RoundKind kind)
     g_autoptr(GArray) ratios = log_ratios(pair, kind, kind, BY_START),
                       units = pair_units(pair, kind),
                       starts = has_starts(pair) ? means_of_groups(g_array_copy(ratios)) : NULL;
+    g_autofree Totals *totals = totals_of_units(pair, kind, units->len);
     return (PairedEstimate){.trimmed = estimate_trimmed(DOUBLES(units), units->len),
-                            .mean = estimate_mean(DOUBLES(units), units->len),
+                            .mean = estimate_totals(totals, units->len),
+                            .gap = estimate_trimming_gap(totals, DOUBLES(units), units->len),
                             .rounds = (int)ratios->len,
                             .layouts = count_relinked(pair) == 2 ? (int)units->len : 1,
                             .starts = starts ? (int)starts->len : 0,
@@ -97,8 +141,7 @@ static Spread spread_if_known(GArray *ratios, int least_repeats)
 
 Spread pair_unit_spread(Pair pair)
 {
-    g_autoptr(GArray) ratios =
-        log_ratios(pair, ROUND_MEASURE, ROUND_REPEAT, count_relinked(pair) ? BY_LAYOUT : BY_START);
+    g_autoptr(GArray) ratios = log_ratios(pair, ROUND_MEASURE, ROUND_REPEAT, unit_of(pair));
     clip_outliers(ratios);
     return spread_if_known(ratios, LEAST_REPEATS);
 }
@@ -146,7 +189,7 @@ double pair_page_doubt(Pair pair)
     int unmoved = strings_have(cell->series->unmoved, pair.baseline->variant) +
                   strings_have(cell->series->unmoved, pair.variant->variant);
     /* A number that never varies is no time. */
-    return unmoved && pair_estimate(pair, ROUND_MEASURE).mean.error != 0
+    return unmoved && pair_estimate(pair, ROUND_MEASURE).mean.error > 1e-12
                ? PAGE_LUCK_SD * sqrt(unmoved)
                : 0;
 }
@@ -157,9 +200,7 @@ bool pair_checks_disagree(Pair pair, double alpha)
         return false;
     PairedEstimate sliced = pair_estimate(pair, ROUND_MEASURE),
                    plain = pair_estimate(pair, ROUND_CHECK);
-    Estimate gap = {plain.trimmed.value - sliced.trimmed.value,
-                    hypot(plain.trimmed.error, sliced.trimmed.error),
-                    fmin(plain.trimmed.df, sliced.trimmed.df)};
+    Estimate gap = estimate_difference(plain.trimmed, sliced.trimmed);
     return plain.units >= LEAST_CHECKS && fabs(gap.value) > LEAST_DISAGREEMENT &&
            estimate_p(gap) < alpha;
 }

@@ -4,6 +4,7 @@
 #include "model/dataset.h"
 #include "stats/estimate.h"
 #include "stats/groups.h"
+#include "stats/totals.h"
 
 typedef struct {
     const CellData *cell;
@@ -12,7 +13,9 @@ typedef struct {
 } Pair;
 
 typedef struct {
-    Estimate trimmed, mean;
+    Estimate trimmed; /* of the units' log ratios */
+    Estimate mean;    /* the log of the ratio of the plain means, in which every run counts */
+    Estimate gap;     /* the second less the first */
     int rounds;
     int layouts; /* 1 unless both sides were relinked */
     int starts;  /* of kept servers; 0 without any */
@@ -24,6 +27,8 @@ typedef struct {
     Spread layout, start;
 } Luck;
 
+/* What the two gave in one row. False unless both have a value there. */
+bool pair_row(Pair pair, guint row, Totals *totals);
 /* The independent log ratios: one for each layout where there is relinking, else one for each start
  * of kept servers, else one a round. */
 GArray *pair_units(Pair pair, RoundKind kind);

@@ -43,6 +43,9 @@ static Settling find_open(const Analysis *analysis)
     guint all = 0;
     EACH (const Finding, finding, analysis->findings) {
         EACH (Comparison, comparison, finding->comparisons) {
+            Doubt doubt = comparison->earned.doubt;
+            if (doubt_withholds(doubt) && doubt != DOUBT_FEW_UNITS) /* more rounds would not help */
+                continue;
             int kind = is_open_to_gate(analysis, comparison)    ? 3
                        : comparison->verdict != VERDICT_UNCLEAR ? 0
                        : is_of_same_code(analysis, comparison)  ? 1
@@ -74,7 +77,7 @@ static double growth_of(const Analysis *analysis, const Comparison *comparison)
         return fmax((double)FAIR_UNITS / units, GROWTH_TO_HALVE);
     Estimate estimate =
         cell->rows
-            ? comparison->paired.trimmed
+            ? earned_with_doubts(comparison->earned)
             : (Estimate){log(ratio.ratio),
                          log(ratio.high / ratio.low) / 2 / t_quantile(0.975, MAX(1, 2 * units - 2)),
                          NAN};
@@ -113,8 +116,8 @@ static Effort choose_effort(const Analysis *analysis, const ComparisonList *open
         if (!(growths[comparison_index] <= effort.growth))
             continue;
         effort.settled++;
-        effort.narrowest =
-            fmin(effort.narrowest, 2 * comparison->paired.trimmed.error / sqrt(effort.growth));
+        effort.narrowest = fmin(effort.narrowest, 2 * earned_with_doubts(comparison->earned).error /
+                                                      sqrt(effort.growth));
     }
     return effort;
 }

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "analysis/doubts.h"
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/seal.h"
@@ -46,10 +47,15 @@ bool deliver_report(const Options *options, Report *report, GError **error)
     return sealed_file_write(options->output, text->str, text->len, error);
 }
 
-static void warn_of_regression(const Gate *gate, bool names_host)
+static void warn_of_regression(Arena *arena, const Gate *gate, bool names_host)
 {
     const Offender *worst = AT(gate->offenders, 0);
     const Comparison *regression = worst->comparison;
+    const char *failures = comparison_failures(arena, regression);
+    if (failures) {
+        progress(PROGRESS_WARNING, "on %s, %s", regression->cell->label, failures);
+        return;
+    }
     bool names_metric = regression->cell->id != METRIC_OWN && !regression->cell->further;
     progress(PROGRESS_WARNING, "%s%s%s is worse than %s by more than %g%% on %s%s%s",
              names_host ? worst->analysis->dataset->host : "", names_host ? ": " : "",
@@ -69,7 +75,7 @@ Status deliver_gated(const Options *options, Report *report, bool host_failed, G
         return STATUS_USAGE;
     GateStatus outcome = gate ? gate->status : GATE_PASSED;
     if (outcome == GATE_FAILED)
-        warn_of_regression(gate, report->analyses->len > 1);
+        warn_of_regression(report->arena, gate, report->analyses->len > 1);
     if (outcome == GATE_UNCLEAR)
         progress(PROGRESS_WARNING, "the gate could not tell%s",
                  options->fail_if_unclear ? "" : "; --fail-if-unclear would make that a failure");

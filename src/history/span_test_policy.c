@@ -20,8 +20,7 @@ static Pair test_pair(const SpanTestRounds *rounds, const Span *span, const Cell
 
 static Estimate estimate_of(const SpanTestRounds *rounds, guint span, const CellData *data)
 {
-    return pair_estimate(test_pair(rounds, AT(rounds->test->spans, span), data), ROUND_MEASURE)
-        .trimmed;
+    return earned_with_doubts(pair_earned(test_pair(rounds, AT(rounds->test->spans, span), data)));
 }
 
 /* A screening may leave twice the margin open, since what stands out of it is tried again. */
@@ -31,10 +30,10 @@ static bool span_is_settled(const SpanTestRounds *rounds, const Span *span, cons
     PairedEstimate estimate = pair_estimate(pair, ROUND_MEASURE);
     if (span->aim == AIM_NONE || (data->case_name && !estimate.rounds))
         return true;
+    Estimate change = earned_with_doubts(pair_earned(pair));
     bool confirms = span->aim == AIM_CONFIRM;
-    double size = fabs(estimate.trimmed.value),
-           reach = log(stopping_ratio(estimate.trimmed, true).high) - estimate.trimmed.value,
-           sure_reach = estimate_half_width(estimate.trimmed, SURE_CONFIDENCE);
+    double size = fabs(change.value), reach = log(stopping_ratio(change, true).high) - change.value,
+           sure_reach = estimate_half_width(change, SURE_CONFIDENCE);
     bool flat = size + reach <= (confirms ? 1 : 2) * log1p(rounds->settings.margin),
          moved = size > sure_reach && reach <= size / (confirms ? 3 : 2);
     return (estimate.units >= LEAST_UNITS || data->series->simulated) &&
@@ -94,6 +93,8 @@ static bool is_settled(const SpanTestRounds *rounds, const Series *series)
         return true;
     if (aim_of(rounds) == AIM_HALVE || series->simulated ? series->counted < LEAST_ROUNDS
                                                          : !stopping_is_look(series->counted))
+        return false;
+    if (aim_of(rounds) != AIM_HALVE && !series_has_seen_enough(series))
         return false;
     g_autoptr(Dataset) dataset = dataset_from_series(series);
     EACH (const CellData, data, dataset->cells)

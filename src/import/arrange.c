@@ -179,8 +179,8 @@ static bool add_set(Arrangement *arrangement, const Set *set, GError **error)
     if (!FIND(dataset->variants, name, key.variant))
         list_add(dataset->variants, variant_result_new(dataset->arena, key.variant));
     Column *column = cell_column(dataset, cell, key.variant);
-    *column = (Column){column->variant, set->column.values, set->column.mean * factor,
-                       set->column.sd * factor, set->column.count};
+    *column = (Column){column->variant,         set->column.values, set->column.mean * factor,
+                       set->column.sd * factor, set->column.count,  NULL};
     for (guint i = 0; i < column->values->len; i++)
         VALUE(column, i) *= factor;
     return dataset->variants->len <= MAX_VARIANTS ||

@@ -14,6 +14,7 @@ typedef struct {
     GArray *values;  /* doubles in run order; in a paired cell one a row, NaN for a bad run */
     double mean, sd; /* with `count`, for data that came as a summary and has no values */
     size_t count;
+    GArray *weights; /* of each value in a mean, as a run's time is of its rate; NULL if equal */
 } Column;
 DEFINE_LIST(ColumnList, Column)
 

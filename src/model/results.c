@@ -164,6 +164,16 @@ bool series_counts(const Series *series, const Round *round)
     return round->kind == ROUND_MEASURE && round->design == series->design;
 }
 
+bool series_has_seen_enough(const Series *series)
+{
+    /* These rounds meet a run that comes once in 15 with a chance of 95%. */
+    const int enough_rounds = 45;
+    const double enough_seconds = 15;
+    /* Counts hardly vary, and kept servers get a long start instead. */
+    return series->counted >= enough_rounds || series->seconds >= enough_seconds ||
+           series->simulated || (series->rounds->len && ROUND(series, 0)->start);
+}
+
 void series_add_round(Series *series, Round round)
 {
     round.first_sample = series->samples->len - round.samples;

@@ -184,6 +184,9 @@ void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *form
 #define SAMPLE(series, index) (&g_array_index((series)->samples, Sample, index))
 
 bool series_counts(const Series *series, const Round *round);
+/* Whether it has had enough runs to have met a slow one that comes only now and then. No estimate
+ * can allow for what has not happened yet, so measuring does not stop before this. */
+bool series_has_seen_enough(const Series *series);
 /* Closes a round over the last `round.samples` samples. */
 void series_add_round(Series *series, Round round);
 void series_set_design(Series *series, Design design, const char *reason, double slice);

@@ -1,6 +1,7 @@
 /* The headline. It leads with the worst loss, and names at most two variants. */
 #include "report/parts.h"
 
+#include "analysis/doubts.h"
 #include "base/text.h"
 #include "report/phrases.h"
 
@@ -193,10 +194,20 @@ static void append_losses(const Report *report, const RecordList *records, const
         append_winner(report, records, winner, g_string_append(out, ". "));
 }
 
+static bool has_one_value(const Comparison *comparison)
+{
+    return isnan(comparison->ratio.p) && !comparison->earned.doubt;
+}
+
 static void append_unclear(const Report *report, const RecordList *records, const Record *open,
                            GString *out)
 {
-    bool single = isnan(open->best->ratio.p) && isnan(open->worst->ratio.p);
+    if (open->count == 1 && records->len == 1 && doubt_withholds(open->best->earned.doubt)) {
+        g_string_append_printf(out, "There is no verdict on %s against %s", open->variant,
+                               open->baseline);
+        return;
+    }
+    bool single = has_one_value(open->best) && has_one_value(open->worst);
     if (!single && records->len > 1) {
         g_string_append_printf(out, "It is unclear whether any variant differs from %s",
                                phrase_name(report, report->analysis->baseline));
@@ -220,6 +231,28 @@ static void append_unclear(const Report *report, const RecordList *records, cons
     if (open->count == 1 && comparison_may_be_chance(open->best))
         g_string_append_printf(out, ". That excludes zero, but %s",
                                phrase_chance(report, open->best));
+}
+
+/* Names the gravest cause that keeps a comparison from its verdict. */
+static void append_doubt(const Report *report, GString *out)
+{
+    const Comparison *gravest = NULL;
+    EACH (const Finding, finding, report->analysis->findings)
+        EACH (const Comparison, comparison, finding->comparisons)
+            if (comparison->verdict == VERDICT_UNCLEAR &&
+                comparison->earned.doubt > (gravest ? gravest->earned.doubt : DOUBT_NONE))
+                gravest = comparison;
+    /* Among many comparisons, the machine alone gives some of them a few slow runs. */
+    if (!gravest || (gravest->earned.doubt == DOUBT_SLOW_RUNS && report->analysis->tests > 1))
+        return;
+    g_autofree char *name = comparison_name(report->analysis, gravest);
+    if (report->analysis->tests > 1)
+        g_string_append_printf(out, ". There is no verdict for %s", phrase_name(report, name));
+    g_string_append_printf(out, "%s %s",
+                           report->analysis->tests > 1 || doubt_withholds(gravest->earned.doubt)
+                               ? ", since"
+                               : ". That is because",
+                           comparison_doubt(report->arena, gravest));
 }
 
 static void append_comparisons(const Report *report, const RecordList *records, GString *out)
@@ -276,6 +309,7 @@ void compose_answer(Report *report)
     const Finding *first = analysis->findings->len ? AT(analysis->findings, 0) : NULL;
     if (records->len) {
         append_comparisons(report, records, answer);
+        append_doubt(report, answer);
     } else if (first) {
         const Measurement *only = AT(first->measurements, 0);
         g_string_printf(answer, "The mean %s of %s%s%s is %s, with nothing to compare it with",

@@ -13,7 +13,8 @@ static char *describe_design(const CellData *cell)
     if (!series)
         return g_strdup(
             cell->rows
-                ? "Paired by row; the estimate is the 20% trimmed mean of the log ratios"
+                ? "Paired by row; the estimate is the 20% trimmed mean of the log ratios, "
+                  "checked against the plain mean"
                 : "Unpaired; Welch's test, and Fieller's interval for the ratio of the means");
     const char *reason = series->design_reason ? series->design_reason : "no design was chosen";
     return g_strdup_printf(

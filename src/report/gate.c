@@ -1,5 +1,7 @@
 #include "report/gate.h"
 
+#include "analysis/doubts.h"
+
 enum { MOST_OFFENDERS = 5 };
 
 static void add_outcome(Report *report, const Gate *gate)
@@ -11,7 +13,10 @@ static void add_outcome(Report *report, const Gate *gate)
     const char *where = !worst       ? NULL
                         : count == 1 ? arena_printf(arena, "on %s", worst->cell->label)
                                      : arena_printf(arena, "in %u comparisons", count);
-    if (gate->status == GATE_FAILED)
+    const char *failures = worst ? comparison_failures(arena, worst) : NULL;
+    if (failures)
+        report_add(report, BLOCK_ANSWER, "Gate failed: on %s, %s.", worst->cell->label, failures);
+    else if (gate->status == GATE_FAILED)
         report_add(report, BLOCK_ANSWER, "Gate failed: a slowdown of more than %s was shown %s.",
                    limit, where);
     else if (gate->status == GATE_PASSED)

@@ -32,19 +32,29 @@ static void review(const Loop *loop, ScheduledCell *cell)
         policy->review(policy->data, loop->states, &cell->state);
 }
 
+/* Whether something that comes after about every tenth round is due. The gaps are uneven. If they
+ * were not, a program that is slow in every twelfth run could be so only in rounds that do not
+ * count. `gap` is far from any simple fraction. */
+static bool falls_due(int counted, double gap)
+{
+    return (int)(counted / gap) > (int)((counted - 1) / gap);
+}
+
 /* The benchmarks of a suite all show the luck of one repeat, so it needs fewer. */
 static bool is_repeat_due(const Schedule *schedule, const ScheduledCell *cell)
 {
     const Series *series = cell->state.series;
     int counted = series->counted;
     return counted && series->relinked->len > 1 && schedule->layouts == AUTOMATIC &&
-           counted % (counted <= 3 * EARLY_REPEATS && !cell->is_suite ? 3 : 10) == 0;
+           (counted <= 3 * EARLY_REPEATS && !cell->is_suite ? counted % 3 == 0
+                                                            : falls_due(counted, 9.618));
 }
 
 static bool is_check_due(const ScheduledCell *cell)
 {
     int counted = cell->state.series->counted;
-    return cell->wants_checks || counted % (counted <= EARLY_CHECKS * 4 ? 4 : 10) == 0;
+    return cell->wants_checks ||
+           (counted <= EARLY_CHECKS * 4 ? counted % 4 == 0 : falls_due(counted, 10.414));
 }
 
 /* Only a cell that will go on for long repays the trial. A suite's mean would hide what short

@@ -1,6 +1,7 @@
 #include "schedule/verdicts.h"
 
 #include "analysis/collect.h"
+#include "analysis/earned.h"
 #include "analysis/findings.h"
 #include "analysis/gate.h"
 #include "base/progress.h"
@@ -42,21 +43,22 @@ static bool pair_is_settled(Pair pair, const Settings *settings, double tests)
     PairedEstimate estimate = pair_estimate(pair, ROUND_MEASURE);
     if (pair.cell->case_name && !estimate.rounds) /* one side lacks it */
         return true;
+    Estimate change = earned_with_doubts(pair_earned(pair));
     /* Counts hardly vary, and are slow to get. */
     if (pair.cell->series->simulated && estimate.units >= LEAST_COUNTS &&
-        estimate_half_width(estimate.trimmed, COUNTS_CONFIDENCE) <= settings->precision)
+        estimate_half_width(change, COUNTS_CONFIDENCE) <= settings->precision)
         return true;
     if (settings->limit >= 0) {
         bool higher = pair.cell->higher_is_better;
-        Estimate loss = estimate.trimmed;
+        Estimate loss = change;
         loss.value *= higher ? -1 : 1;
         return stopping_is_on_one_side(loss, estimate.units, gate_edge(settings->limit, higher),
                                        tests) &&
                !pair_checks_disagree(pair, CHECKS_SUSPECT);
     }
-    return stopping_is_settled(estimate.trimmed, estimate.units,
+    return stopping_is_settled(change, estimate.units,
                                (Goal){settings->precision, settings->margin}) &&
-           !(pair.cell->case_name && would_be_unclear(estimate.trimmed, settings, tests)) &&
+           !(pair.cell->case_name && would_be_unclear(change, settings, tests)) &&
            !pair_checks_disagree(pair, CHECKS_SUSPECT);
 }
 
@@ -149,7 +151,8 @@ static const char *reason_to_end(const Verdicts *verdicts, const CellStateList *
         return NULL;
     }
     if (rounds != AUTOMATIC ? series->counted >= rounds
-                            : is_look(series) && is_settled(verdicts, cell))
+                            : is_look(series) && is_settled(verdicts, cell) &&
+                                  (running == 1 || series_has_seen_enough(series)))
         return rounds != AUTOMATIC ? "done" : "settled";
     if (rounds == AUTOMATIC && series->relinked->len && layouts > 1 &&
         series->counted >= FAIR_ROUNDS * layouts)
@@ -202,8 +205,8 @@ static char *describe_widest(const Verdicts *verdicts, const CellState *cell)
                     continue;
                 Pair pair = {data, FIND(data->columns, variant, other->name),
                              FIND(data->columns, variant, variant->name)};
-                Ratio ratio = stopping_ratio(pair_estimate(pair, ROUND_MEASURE).trimmed,
-                                             verdicts->settings.rounds == AUTOMATIC);
+                Ratio ratio =
+                    earned_ratio(pair_earned(pair), verdicts->settings.rounds == AUTOMATIC);
                 if (ratio.high / ratio.low < MOST_SHOWN_SPAN &&
                     ratio.high / ratio.low >= widest.high / widest.low) {
                     widest = ratio;

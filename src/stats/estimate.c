@@ -67,6 +67,25 @@ Estimate estimate_trimmed(const double *values, size_t n)
     return (Estimate){value, error, (double)kept - 1};
 }
 
+void trimmed_linearize(const double *values, size_t n, double *pulls)
+{
+    if (n == 0)
+        return;
+    size_t cut = n / 5, kept = n - 2 * cut;
+    g_autofree double *sorted = sorted_copy(values, n);
+    for (size_t i = 0; i < n; i++)
+        pulls[i] = CLAMP(values[i], sorted[cut], sorted[n - 1 - cut]);
+    double value = summarize(sorted + cut, kept).mean, centre = summarize(pulls, n).mean;
+    for (size_t i = 0; i < n; i++)
+        pulls[i] = value + (pulls[i] - centre) * (double)n / (double)kept;
+}
+
+Estimate estimate_difference(Estimate estimate, Estimate other)
+{
+    return (Estimate){estimate.value - other.value, hypot(estimate.error, other.error),
+                      fmin(estimate.df, other.df)};
+}
+
 double estimate_half_width(Estimate estimate, double confidence)
 {
     return estimate.df > 0 ? t_quantile((1 + confidence) / 2, estimate.df) * estimate.error

@@ -26,10 +26,15 @@ double median(const double *values, size_t n);
 Estimate estimate_mean(const double *values, size_t n);
 /* The mean without the lowest and highest fifth, with Yuen's standard error. */
 Estimate estimate_trimmed(const double *values, size_t n);
+/* Writes a value for each of `values`, in their order. The mean of those is the trimmed mean, and
+ * each differs from it by the pull that its value has on it. */
+void trimmed_linearize(const double *values, size_t n, double *pulls);
 double estimate_half_width(Estimate estimate, double confidence);
 /* Two-sided, against a value of 0. */
 double estimate_p(Estimate estimate);
 
+/* Of two that are independent. */
+Estimate estimate_difference(Estimate estimate, Estimate other);
 /* From an estimate of the ratio's logarithm. */
 Ratio ratio_from_log(Estimate estimate, double confidence);
 /* For unpaired data: Welch's test, and Fieller's interval for the ratio of the means. */

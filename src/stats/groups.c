@@ -11,6 +11,12 @@ static int compare_groups(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+void groups_sort(Grouped *values, size_t n)
+{
+    if (n)
+        qsort(values, n, sizeof *values, compare_groups);
+}
+
 /* The size and mean of the group that starts at `values`. */
 static size_t first_group(const Grouped *values, size_t n, double *mean)
 {
@@ -23,8 +29,7 @@ static size_t first_group(const Grouped *values, size_t n, double *mean)
 size_t group_means(Grouped *values, size_t n, double *means)
 {
     size_t groups = 0;
-    if (n)
-        qsort(values, n, sizeof *values, compare_groups);
+    groups_sort(values, n);
     for (size_t start = 0; start < n; groups++)
         start += first_group(values + start, n - start, &means[groups]);
     return groups;
@@ -33,8 +38,7 @@ size_t group_means(Grouped *values, size_t n, double *means)
 Spread group_spread(Grouped *values, size_t n)
 {
     double total = (double)n, grand = 0, between = 0, within = 0, groups = 0, squared_sizes = 0;
-    if (n)
-        qsort(values, n, sizeof *values, compare_groups);
+    groups_sort(values, n);
     for (size_t i = 0; i < n; i++)
         grand += values[i].value / total;
     for (size_t start = 0, size; start < n; start += size, groups++) {

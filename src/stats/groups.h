@@ -18,6 +18,7 @@ typedef struct {
 
 #define SPREAD_UNKNOWN ((Spread){NAN, NAN, NAN, 0})
 
+void groups_sort(Grouped *values, size_t n);
 /* Sorts `values`, writes each group's mean, and returns the number of groups. */
 size_t group_means(Grouped *values, size_t n, double *means);
 /* A one-way analysis of variance. Sorts `values`. NaN without repeats. */

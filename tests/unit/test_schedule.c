@@ -230,9 +230,9 @@ static int rounds_under_gate(double limit)
 
 static void test_under_a_gate_measuring_ends_on_one_side_of_the_limit(void)
 {
-    g_assert_cmpint(rounds_under_gate(-1), ==, 10);
-    g_assert_cmpint(rounds_under_gate(0.02), ==, 10);
-    g_assert_cmpint(rounds_under_gate(0.2), ==, 10);
+    g_assert_cmpint(rounds_under_gate(-1), ==, 15);
+    g_assert_cmpint(rounds_under_gate(0.02), ==, 15);
+    g_assert_cmpint(rounds_under_gate(0.2), ==, 15);
     g_assert_cmpint(rounds_under_gate(0.105), >, 30);
     g_assert_cmpint(rounds_under_gate(0.105), <, 400);
     g_assert_cmpint(rounds_under_gate(0.1), ==, 400);
@@ -254,8 +254,8 @@ static void test_a_cell_goes_on_until_its_last_case_is_settled(void)
     simulation_add_cell(simulation, false);
     simulation_add_cell(simulation, false);
     simulation_run_to_verdicts(simulation);
-    g_assert_cmpint(series_of(simulation, 0)->counted, ==, 10);
-    g_assert_cmpint(series_of(simulation, 1)->counted, ==, 50);
+    g_assert_cmpint(series_of(simulation, 0)->counted, ==, 15);
+    g_assert_cmpint(series_of(simulation, 1)->counted, ==, 45);
 }
 
 static void test_a_race_drops_what_is_decided_and_keeps_its_time(void)

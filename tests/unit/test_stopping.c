@@ -72,17 +72,20 @@ typedef struct {
     const Scenario *scenario;
     GRand *random;
     const GArray *noise;
+    double pair; /* the log ratio of the round that is under way */
 } Draws;
 
-/* With one variant the recorded pairs serve as they are; several share their baseline's noise. */
+/* With one variant the recorded pairs serve as they are, and the noise slows one side or the other.
+ * Several variants share their baseline's noise. */
 static void run(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
                 Sample *sample)
 {
-    const Draws *draws = simulation->data;
-    double share = draws->scenario->variants > 1 ? 1 / G_SQRT2 : variant;
-    sample_add(
-        sample, NULL, METRIC_OWN,
-        exp((variant ? draws->scenario->effect : 0) + share * draw(draws->random, draws->noise)));
+    Draws *draws = simulation->data;
+    bool several = draws->scenario->variants > 1;
+    if (several || variant == plan->order[0])
+        draws->pair = draw(draws->random, draws->noise);
+    double noise = several ? draws->pair / G_SQRT2 : fmax(0, variant ? draws->pair : -draws->pair);
+    sample_add(sample, NULL, METRIC_OWN, exp((variant ? draws->scenario->effect : 0) + noise));
 }
 
 /* True if it has a verdict. `budget` is in rounds for each cell. */
@@ -120,7 +123,7 @@ static void test_error_rates(const void *data)
     int reports = MAX(LEAST_REPORTS, MOST_REPORTS / scenario->cells);
     for (int report = 0; report < reports; report++)
         reports_with_verdict +=
-            simulate_report(&(Draws){scenario, random, AT(kinds, report / 2 % kinds->len)},
+            simulate_report(&(Draws){scenario, random, AT(kinds, report / 2 % kinds->len), 0},
                             report % 2 ? SHORT_BUDGET : LONG_BUDGET, &covered);
     double verdict_rate = (double)reports_with_verdict / reports,
            coverage = (double)covered / reports / count;

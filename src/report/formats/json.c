@@ -81,6 +81,8 @@ static json_t *comparison_to_json(const Analysis *analysis, const Comparison *co
                                                                      : (double)NAN)},
         {"trained", json_boolean(comparison->trained)},
         {"verdict", json_text(verdict_names[comparison->verdict])},
+        {"basis", json_text(cell->rows ? basis_names[comparison->earned.basis] : NULL)},
+        {"doubt", json_text(doubt_names[comparison->earned.doubt])},
         {"seconds_to_settle", json_number(comparison->seconds_to_settle)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)

@@ -1,0 +1,106 @@
+#include "analysis/doubts.h"
+
+#include "analysis/collect.h"
+#include "analysis/notes.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <math.h>
+
+static const char *describe_failures(Arena *arena, const CellData *cell, const Measurement *failing,
+                                     const Measurement *other)
+{
+    BadRuns bad = series_bad_runs(cell->series, failing->name);
+    int count = column_failures(cell, failing->column);
+    return arena_printf(arena, "%s %s in %d of %d runs, and %s in %d", failing->name,
+                        bad.timeouts == count ? "timed out" : "failed", count, bad.runs,
+                        other->name, column_failures(cell, other->column));
+}
+
+const char *comparison_failures(Arena *arena, const Comparison *comparison)
+{
+    return pair_variant_fails(comparison_pair(comparison))
+               ? describe_failures(arena, comparison->cell, comparison->variant,
+                                   comparison->baseline)
+               : NULL;
+}
+
+static const char *describe_few(Arena *arena, const Comparison *comparison)
+{
+    PairedEstimate paired = comparison->paired;
+    return arena_printf(arena, "%d %s are too few to say anything", paired.units,
+                        paired.starts == paired.units   ? "starts of the server"
+                        : paired.units == paired.rounds ? "rounds"
+                                                        : "layouts");
+}
+
+const char *comparison_doubt(Arena *arena, const Comparison *comparison)
+{
+    Label plainer = format_change(exp(comparison->earned.plainer));
+    switch (comparison->earned.doubt) {
+    case DOUBT_NONE:
+        break;
+    case DOUBT_SLOW_RUNS:
+        return arena_printf(arena, "a few slow runs put the mean of all runs at %s", plainer.text);
+    case DOUBT_WHOLE_RUNS:
+        return arena_printf(arena, "whole runs give %s, unlike those in slices", plainer.text);
+    case DOUBT_FEW_UNITS:
+        return describe_few(arena, comparison);
+    case DOUBT_BASELINE_TIMES_OUT:
+        return describe_failures(arena, comparison->cell, comparison->baseline,
+                                 comparison->variant);
+    case DOUBT_VARIANT_FAILS:
+        return comparison_failures(arena, comparison);
+    }
+    return NULL;
+}
+
+static const struct {
+    Doubt doubt;
+    const char *kind, *lead, *advice;
+} doubt_notes[] = {
+    {DOUBT_SLOW_RUNS, "outliers",
+     "Rare slow runs may be a variant's own or the machine's, so the interval allows for both",
+     "More rounds would tell."},
+    {DOUBT_WHOLE_RUNS, "lockstep-disagrees",
+     "Whole runs contradict those that took turns in slices, so the interval spans both",
+     "Measure again with --design interleaved."},
+    {DOUBT_FEW_UNITS, "too-few", "There is no interval yet", ""},
+    {DOUBT_BASELINE_TIMES_OUT, "baseline-times-out",
+     "The baseline's slowest runs were cut off, so there is no verdict", "Raise 'timeout'."},
+    {DOUBT_VARIANT_FAILS, "variant-fails",
+     "A variant that fails where its baseline does not gets no verdict", ""},
+};
+
+/* The judged comparisons that have `doubt`; or for DOUBT_NONE, those that have `basis`. */
+static Strings *list_comparisons(Analysis *analysis, Doubt doubt, Basis basis)
+{
+    Strings *cases = strings_new();
+    EACH (const Finding, finding, analysis->findings) {
+        EACH (const Comparison, comparison, finding->comparisons) {
+            if (doubt ? comparison->earned.doubt != doubt : comparison->earned.basis != basis)
+                continue;
+            g_autofree char *name = comparison_name(analysis, comparison),
+                            *sharp = g_strconcat(
+                                format_change(exp(comparison->paired.trimmed.value)).text,
+                                " otherwise", NULL);
+            strings_addf(cases, "%s (%s)", name,
+                         doubt ? comparison_doubt(analysis->arena, comparison) : sharp);
+        }
+    }
+    return cases;
+}
+
+void notes_on_doubts(Analysis *analysis)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(doubt_notes); i++) {
+        g_autoptr(Strings) cases = list_comparisons(analysis, doubt_notes[i].doubt, BASIS_TRIMMED);
+        note_cases(analysis, doubt_notes[i].kind, doubt_notes[i].lead, cases,
+                   doubt_notes[i].advice);
+    }
+    g_autoptr(Strings) cases = list_comparisons(analysis, DOUBT_NONE, BASIS_EVERY_RUN);
+    note_cases(analysis, "slow-runs",
+               "The slow runs fall on one variant, and so are its own cost. The change is that of "
+               "the mean of all runs",
+               cases, "");
+}

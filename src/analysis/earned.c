@@ -1,0 +1,130 @@
+#include "analysis/earned.h"
+
+#include "analysis/collect.h"
+#include "stats/stopping.h"
+
+#include <math.h>
+
+/* At the first level, a gap between two estimates is a doubt. At the second, it is a fact. */
+#define GAP_SUSPECT 0.05
+#define GAP_SHOWN 0.005
+#define SPAN_CONFIDENCE 0.95
+/* An interval whose ends lie this many times apart, from so few units, tells nothing. */
+#define EMPTY_SPAN 10.0
+enum { FEW_UNITS = 5 };
+
+const char *const basis_names[] = {"trimmed-mean", "every-run"};
+const char *const doubt_names[] = {NULL,      "slow-runs",          "whole-runs",
+                                   "too-few", "baseline-times-out", "variant-fails"};
+
+/* The interval is to take in `plainer`: its value alone, or its `whole` interval. That is a doubt
+ * only if it lies outside the estimate's own interval. */
+static void take_in(Earned *earned, Doubt doubt, Estimate plainer, bool whole)
+{
+    double reach = whole ? fmax(0, estimate_half_width(plainer, SPAN_CONFIDENCE)) : 0;
+    if (!(fabs(plainer.value - earned->estimate.value) + reach >
+          estimate_half_width(earned->estimate, SPAN_CONFIDENCE) + 1e-9))
+        return;
+    earned->least = fmin(earned->least, plainer.value - reach);
+    earned->most = fmax(earned->most, plainer.value + reach);
+    earned->doubt = doubt;
+    earned->plainer = plainer.value;
+}
+
+/* The machine's noise falls on all variants alike, so what it does to the plain mean averages out.
+ * A variant's own slow runs keep pulling it one way. */
+static void count_every_run(Earned *earned, PairedEstimate paired)
+{
+    double p = estimate_p(paired.gap);
+    if (p < GAP_SHOWN && fabs(paired.gap.value) > paired.trimmed.error + 1e-9) {
+        earned->estimate = paired.mean;
+        earned->basis = BASIS_EVERY_RUN;
+    } else {
+        take_in(earned, DOUBT_SLOW_RUNS, paired.mean, p < GAP_SUSPECT);
+    }
+}
+
+int column_failures(const CellData *cell, const Column *column)
+{
+    if (!cell->series || !column)
+        return 0;
+    /* One benchmark of a suite may fail in a run that is otherwise valid. */
+    int gaps = 0;
+    for (guint row = 0; cell->case_name && row < cell->rows->len; row++) {
+        bool any = false;
+        EACH (const Column, other, cell->columns)
+            any |= !isnan(VALUE(other, row));
+        gaps += any && isnan(VALUE(column, row));
+    }
+    int bad = series_bad_runs(cell->series, column->variant).count;
+    return MAX(gaps, bad);
+}
+
+static bool fails_more(int failures, int others)
+{
+    return failures > others && (!others || failures - others > sqrt(failures + others));
+}
+
+bool pair_variant_fails(Pair pair)
+{
+    return pair.baseline && fails_more(column_failures(pair.cell, pair.variant),
+                                       column_failures(pair.cell, pair.baseline));
+}
+
+static int timeouts_of(const CellData *cell, const Column *column)
+{
+    return cell->series && column ? series_bad_runs(cell->series, column->variant).timeouts : 0;
+}
+
+/* A variant that fails more than its baseline can be shown to lose, but never to win or to be
+ * level. And a baseline's runs that timed out were its slowest, so the rest do not give its mean.
+ */
+static void count_failures(Earned *earned, Pair pair, Ratio ratio)
+{
+    bool loses = pair.cell->higher_is_better ? ratio.high < 1 : ratio.low > 1;
+    if (pair_variant_fails(pair) &&
+        (!loses || timeouts_of(pair.cell, pair.variant) > timeouts_of(pair.cell, pair.baseline)))
+        earned->doubt = DOUBT_VARIANT_FAILS;
+    else if (fails_more(timeouts_of(pair.cell, pair.baseline),
+                        timeouts_of(pair.cell, pair.variant)))
+        earned->doubt = DOUBT_BASELINE_TIMES_OUT;
+}
+
+Earned pair_earned(Pair pair)
+{
+    PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
+    Earned earned = {.estimate = paired.trimmed,
+                     .least = NAN,
+                     .most = NAN,
+                     .plainer = NAN,
+                     .units = paired.units};
+    count_every_run(&earned, paired);
+    if (pair_checks_disagree(pair, CHECKS_DISAGREE))
+        take_in(&earned, DOUBT_WHOLE_RUNS, pair_estimate(pair, ROUND_CHECK).trimmed, true);
+    Ratio ratio = earned_ratio(earned, pair.cell->sequential);
+    if (paired.units < FEW_UNITS && ratio.high > EMPTY_SPAN * ratio.low && ratio.p > GAP_SUSPECT)
+        earned.doubt = DOUBT_FEW_UNITS;
+    count_failures(&earned, pair, ratio);
+    return earned;
+}
+
+Ratio earned_ratio(Earned earned, bool sequential)
+{
+    Ratio ratio = stopping_ratio(earned.estimate, sequential);
+    if (doubt_withholds(earned.doubt))
+        return (Ratio){ratio.ratio, NAN, NAN, NAN};
+    if (!isnan(ratio.low)) {
+        ratio.low = fmin(ratio.low, exp(earned.least));
+        ratio.high = fmax(ratio.high, exp(earned.most));
+    }
+    return ratio;
+}
+
+Estimate earned_with_doubts(Earned earned)
+{
+    Estimate estimate = earned.estimate;
+    double reach = fmax(estimate.value - earned.least, earned.most - estimate.value),
+           needed = reach / estimate_half_width((Estimate){0, 1, estimate.df}, SPAN_CONFIDENCE);
+    estimate.error = needed > estimate.error ? needed : estimate.error;
+    return estimate;
+}

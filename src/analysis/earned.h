@@ -1,0 +1,56 @@
+/* The change that a verdict may rest on.
+ *
+ * A verdict is about the mean cost of the user's own command. The sharpest estimate of that takes
+ * shortcuts: it leaves out the most extreme rounds, and comes from slices, short starts and short
+ * benchmarks. Each shortcut is checked here against a plainer estimate that does without it. Where
+ * the two agree, the sharp one stands. Where the plainer one is shown to differ, it takes over. In
+ * between, the interval spans both.
+ *
+ * Take a build that compacts its store in every eighth run, at four times the cost of a run. After
+ * 16 rounds the trimmed mean says 0%, and the plain mean says +50%. Two slow runs could be the
+ * machine's, so the interval runs from 0% to +50%, and measuring goes on. After 80 rounds, ten slow
+ * runs have all fallen on one build. The estimate is then the plain mean, with its own interval. */
+#pragma once
+
+#include "analysis/paired.h"
+
+/* What the estimate comes from. */
+typedef enum { BASIS_TRIMMED, BASIS_EVERY_RUN } Basis;
+extern const char *const basis_names[];
+
+typedef enum {
+    DOUBT_NONE,
+    /* With these, the interval also takes in a plainer estimate. */
+    DOUBT_SLOW_RUNS,  /* the mean of all runs */
+    DOUBT_WHOLE_RUNS, /* the plain rounds under lockstep */
+    /* With these there is no interval, and so no verdict. */
+    DOUBT_FEW_UNITS,
+    DOUBT_BASELINE_TIMES_OUT, /* more often than the variant */
+    DOUBT_VARIANT_FAILS,      /* more often than the baseline */
+} Doubt;
+extern const char *const doubt_names[];
+
+static inline bool doubt_withholds(Doubt doubt)
+{
+    return doubt >= DOUBT_FEW_UNITS;
+}
+
+typedef struct {
+    Estimate estimate; /* of the log ratio */
+    Basis basis;
+    double least, most; /* log ratios that the interval must take in; NaN for none */
+    Doubt doubt;        /* the gravest */
+    double plainer;     /* the log ratio that this doubt speaks of, if it widens the interval */
+    int units;
+} Earned;
+
+Earned pair_earned(Pair pair);
+/* With its 95% interval and p, as stopping_ratio gives them. */
+Ratio earned_ratio(Earned earned, bool sequential);
+/* For the rules of stopping: the estimate, with an error that is large enough to cover all that its
+ * interval takes in. */
+Estimate earned_with_doubts(Earned earned);
+/* Whether it fails where the baseline does not, or clearly more often. */
+bool pair_variant_fails(Pair pair);
+/* In how many rounds `column` ran and gave no value. */
+int column_failures(const CellData *cell, const Column *column);
