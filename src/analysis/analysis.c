@@ -35,14 +35,25 @@ static void level_measurements(const Finding *finding)
     double level = 0;
     EACH (const Measurement, measurement, finding->measurements) {
         Pair pair = {finding->cell, first->column, measurement->column};
-        if (pair_checks_disagree(pair, CHECKS_DISAGREE))
-            return;
         shares[measurement_index] = pair_earned(pair).estimate.value;
         level += (log(measurement->summary.mean) - shares[measurement_index]) /
                  finding->measurements->len;
     }
     for (guint i = 0; isfinite(level) && i < finding->measurements->len; i++)
         AT(finding->measurements, i)->level = exp(level + shares[i]);
+}
+
+/* From the rounds that count, as a factor, so that a time's interval never reaches below zero. */
+static void bound_level(const CellData *cell, Measurement *measurement)
+{
+    Summary counted = cell->rows ? summarize_rows(cell, measurement->column, ROUND_MEASURE)
+                                 : measurement->summary;
+    double n = (double)counted.n,
+           half = estimate_half_width((Estimate){0, counted.sd / sqrt(n), n - 1}, CONFIDENCE),
+           factor = exp(half / fabs(counted.mean));
+    bool is_positive = measurement->level > 0 && !(counted.min <= 0);
+    measurement->low = is_positive ? measurement->level / factor : measurement->level - half;
+    measurement->high = is_positive ? measurement->level * factor : measurement->level + half;
 }
 
 Ratio analyse_pair(Pair pair)
@@ -96,11 +107,7 @@ static void add_finding(Analysis *analysis, const CellData *cell, const Question
         if (!summary.n)
             continue;
         Measurement *measurement = arena_make(arena, Measurement);
-        *measurement = (Measurement){
-            variant->name, column, summary, summary.mean,
-            estimate_half_width((Estimate){summary.mean, summary.sd / sqrt((double)summary.n),
-                                           (double)summary.n - 1},
-                                CONFIDENCE)};
+        *measurement = (Measurement){variant->name, column, summary, summary.mean, NAN, NAN};
         list_add(finding->measurements, measurement);
         list_add(present, variant);
     }
@@ -108,6 +115,8 @@ static void add_finding(Analysis *analysis, const CellData *cell, const Question
         return;
     if (cell->design == DESIGN_LOCKSTEP)
         level_measurements(finding);
+    EACH (Measurement, measurement, finding->measurements)
+        bound_level(cell, measurement);
     EACH (const VariantResult, variant, present)
         EACH (const VariantResult, other, present)
             if (question_compares(question, present, variant, other))

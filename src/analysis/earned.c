@@ -35,8 +35,8 @@ static void take_in(Earned *earned, Doubt doubt, Estimate plainer, bool whole)
  * A variant's own slow runs keep pulling it one way. */
 static void count_every_run(Earned *earned, PairedEstimate paired)
 {
-    double p = estimate_p(paired.gap);
-    if (p < GAP_SHOWN && fabs(paired.gap.value) > paired.trimmed.error + 1e-9) {
+    double p = fabs(paired.gap.value) > paired.trimmed.error + 1e-9 ? estimate_p(paired.gap) : 1;
+    if (p < GAP_SHOWN) {
         earned->estimate = paired.mean;
         earned->basis = BASIS_EVERY_RUN;
     } else {

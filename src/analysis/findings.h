@@ -18,7 +18,7 @@ typedef struct {
     /* The value to show beside the changes. Lockstep has few plain runs, so there it is their
      * common level, shared out by the sliced rounds. Elsewhere it is the mean. */
     double level;
-    double half_width; /* of the mean's 95% interval */
+    double low, high; /* the 95% interval of that level */
 } Measurement;
 DEFINE_LIST(MeasurementList, Measurement)
 

@@ -127,10 +127,9 @@ void plot_curve(Report *report, const Curve *curve)
             const Comparison *comparison =
                 change ? finding_comparison(finding, named->name, NULL) : NULL;
             if (measurement)
-                add_point(value,
-                          (Point){finding_index, scale.factor * measurement->level,
-                                  scale.factor * (measurement->level - measurement->half_width),
-                                  scale.factor * (measurement->level + measurement->half_width)});
+                add_point(value, (Point){finding_index, scale.factor * measurement->level,
+                                         scale.factor * measurement->low,
+                                         scale.factor * measurement->high});
             if (comparison)
                 add_point(change,
                           (Point){finding_index, percent(comparison->ratio.ratio),

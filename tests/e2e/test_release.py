@@ -11,9 +11,20 @@ PINNED = json.loads(release.PINNED.read_text())
 PROSE = {"answer", "message", "buildoff"}
 
 
+def corrected(now, then):
+    """The members of a comparison that the changelog says are given otherwise."""
+    if "baseline_value" not in then:
+        return set()
+    members = {"baseline_value", "value"} if now["design"] == "lockstep" else set()
+    if now["doubt"] == "slow-runs":
+        assert now["low"] <= then["low"] + 1e-9 and now["high"] >= then["high"] - 1e-9
+        members |= {"low", "high", "verdict"}
+    return members
+
+
 def assert_holds(now, then, place=""):
     if isinstance(then, dict):
-        for key in then.keys() - PROSE:
+        for key in then.keys() - PROSE - corrected(now, then):
             assert_holds(now[key], then[key], f"{place}.{key}")
     elif isinstance(then, list):
         assert len(now) == len(then), place

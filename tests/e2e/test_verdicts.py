@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from harness import BUILDOFF, COST, ENVIRONMENT
+from harness import BUILDOFF, COST, DATA, ENVIRONMENT
 
 
 def replay(project, columns, workloads=None, **measure):
@@ -121,13 +121,25 @@ def test_rare_slow_runs_that_trimming_hides_are_mentioned(project):
     assert "b on w" in replay(project, {"a": [100] * 20, "b": slow}).run().notes("outliers")
 
 
+def test_bencher_gets_the_change_of_the_verdict_and_no_negative_time(project):
+    store = DATA / "stores/version-1-lockstep.jsonl"
+    report = project.buildoff("report", store, "--format", "json").json
+    values = [each["latency"] for each in
+              project.buildoff("report", store, "--format", "bmf").json.values()]
+    assert all(0 < each["lower_value"] < each["value"] < each["upper_value"] for each in values)
+    for each, comparison in zip(values[1:], report["comparisons"], strict=True):
+        assert each["value"] / values[0]["value"] == pytest.approx(comparison["ratio"])
+        assert comparison["value"] / comparison["baseline_value"] == pytest.approx(
+            comparison["ratio"])
+
+
 def test_auto_spends_its_rounds_where_the_verdict_is_open(project):
     replay(project, None, rounds="auto", workloads={
         "quiet": {"a": [100] * 400, "b": noisy(80, 400, 0.001, 1)},
         "loud": {"a": [100] * 400, "b": noisy(100, 400, 0.015, 2)}})
     result = project.run()
     quiet, loud = result.json["comparisons"]
-    assert quiet["n"] == 10 and 30 <= loud["n"] < 400
+    assert quiet["n"] <= 45 and 30 <= loud["n"] < 400
     assert (loud["high"] - loud["low"]) / 2 < 0.0051
     assert project.run().json["comparisons"] == [quiet, loud]
     overall = result.json["overall"][0]

@@ -1,4 +1,4 @@
-/* Bencher's format. The bounds are the 95% interval of the mean. */
+/* Bencher's format. The value is the level that the tables show, with its 95% interval. */
 #include "base/passwords.h"
 #include "report/formats/renderers.h"
 
@@ -9,13 +9,12 @@ static json_t *measure_to_json(const CellData *cell, const Measurement *measurem
     g_autofree char *time_unit =
         g_strndup(cell->unit, g_str_has_suffix(cell->unit, "/op") ? strlen(cell->unit) - 3
                                                                   : strlen(cell->unit));
-    double seconds = unit_seconds(time_unit), scale = seconds > 0 ? seconds * 1e9 : 1,
-           mean = measurement->summary.mean;
-    json_t *values = json_pack("{so}", "value", json_number(mean * scale)),
+    double seconds = unit_seconds(time_unit), scale = seconds > 0 ? seconds * 1e9 : 1;
+    json_t *values = json_pack("{so}", "value", json_number(measurement->level * scale)),
            *measure = json_object();
-    if (isfinite(measurement->half_width)) {
-        json_set(values, "lower_value", json_number((mean - measurement->half_width) * scale));
-        json_set(values, "upper_value", json_number((mean + measurement->half_width) * scale));
+    if (isfinite(measurement->high)) {
+        json_set(values, "lower_value", json_number(measurement->low * scale));
+        json_set(values, "upper_value", json_number(measurement->high * scale));
     }
     json_set(measure,
              seconds > 0              ? "latency"

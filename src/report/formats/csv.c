@@ -113,9 +113,8 @@ static void append_comparison(const char *start, const char *end, const Comparis
     Ratio ratio = comparison->ratio;
     g_string_append_printf(out, "%s%s,", start,
                            comparison->cell->secondary ? "secondary" : "comparison");
-    append_numbers(
-        (double[]){comparison->variant->summary.mean, NAN, NAN, NAN, comparison->paired.rounds}, 5,
-        out);
+    append_numbers((double[]){comparison->variant->level, NAN, NAN, NAN, comparison->paired.rounds},
+                   5, out);
     append_text(comparison->baseline->name, out);
     append_numbers((double[]){ratio.ratio, ratio.low, ratio.high, ratio.p, comparison->p_adjusted},
                    5, out);
