@@ -268,7 +268,7 @@ PROGRAMS = [
     Program("lock-handoff", command(), Unknown.CALIBRATED),
     Program("nagle", server("$PORT 4 1"), Unknown.CALIBRATED),
     Program("cache-footprint", command(), Unknown.CALIBRATED),
-    Program("aligned-loops", command(), Unknown.CALIBRATED),
+    Program("aligned-blocks", command(), Unknown.CALIBRATED),
     Program("object-order", command(), Unknown.CALIBRATED, build=LINK_IN_ORDER,
             variants={"old": {"env": {"ORDER": "mixed"}}, "new": {"env": {"ORDER": "sorted"}}}),
 ]
