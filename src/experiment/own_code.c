@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/overhead.h"
+#include "experiment/data_files.h"
 
 static bool is_shared_in(const ActiveCell *cell, const Build *owner, const char *path)
 {
@@ -260,6 +261,9 @@ bool own_code_conclude(Store *store, const ActiveCellList *cells, ActiveVariant 
     else
         describe_installed(cells, variant);
     note_untrained(store, variant);
+    EACH (const ActiveCell, cell, cells)
+        if (cell_variant(cell, variant))
+            data_files_add(proof->recipe, cell_variant(cell, variant)->first, result);
     result->run_digest = arena_take_text(store->results->arena, digest_run(cells, variant));
     g_autoptr(Strings) sentences = objects_without_flags(proof->objects);
     EACH (const char, sentence, sentences)

@@ -108,6 +108,8 @@ VariantResult *variant_result_new(Arena *arena, const char *name)
     *variant = (VariantResult){.name = arena_text(arena, name),
                                .vars = arena_take_table(arena, table_new()),
                                .binaries = arena_take_table(arena, table_new()),
+                               .data_files = arena_take_table(arena, table_new()),
+                               .data_folders = arena_take_table(arena, table_new()),
                                .text_bytes = NAN,
                                .trained_on = arena_list(arena)};
     return variant;

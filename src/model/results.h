@@ -24,6 +24,10 @@ typedef struct {
     GHashTable *binaries; /* the code hash of each file of its own that the workloads ran */
     /* A digest of how it was run, and of all else that it loaded. NULL in older files. */
     const char *run_digest;
+    /* The fingerprint of each data file of its source or its build that the workloads read, and the
+     * set of folders there that they listed. Paths count from the source's root, which is ".", or
+     * start with "$PREFIX". Both are empty in older files. */
+    GHashTable *data_files, *data_folders;
     double text_bytes; /* NaN without any */
     bool lto;
     int pgo_functions, pgo_executed; /* 0 without PGO */

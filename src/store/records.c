@@ -73,17 +73,18 @@ void session_from_record(Arena *arena, json_t *record, Session *session)
 
 json_t *variant_to_record(const VariantResult *variant)
 {
-    return json_pack("{ss sb so so so so so so so sb so so so sb si si si si so so}", "record",
-                     "variant", "spared", variant->spared, "name", json_text(variant->name),
-                     "against", json_text(variant->against), "error", json_text(variant->error),
-                     "compiler", json_text(variant->compiler), "flags", json_text(variant->flags),
-                     "source", json_text(variant->source), "commit", json_text(variant->commit),
-                     "dirty", variant->dirty, "binaries", json_table(variant->binaries), "way",
-                     json_text(variant->run_digest), "text_bytes", json_number(variant->text_bytes),
-                     "lto", variant->lto, "pgo_functions", variant->pgo_functions, "pgo_executed",
-                     variant->pgo_executed, "bolt_functions", variant->bolt_functions,
-                     "bolt_executed", variant->bolt_executed, "trained_on",
-                     json_strings(variant->trained_on), "vars", json_table(variant->vars));
+    return json_pack(
+        "{ss sb so so so so so so so sb so so so sb si si si si so so so so}", "record", "variant",
+        "spared", variant->spared, "name", json_text(variant->name), "against",
+        json_text(variant->against), "error", json_text(variant->error), "compiler",
+        json_text(variant->compiler), "flags", json_text(variant->flags), "source",
+        json_text(variant->source), "commit", json_text(variant->commit), "dirty", variant->dirty,
+        "binaries", json_table(variant->binaries), "way", json_text(variant->run_digest),
+        "text_bytes", json_number(variant->text_bytes), "lto", variant->lto, "pgo_functions",
+        variant->pgo_functions, "pgo_executed", variant->pgo_executed, "bolt_functions",
+        variant->bolt_functions, "bolt_executed", variant->bolt_executed, "trained_on",
+        json_strings(variant->trained_on), "vars", json_table(variant->vars), "data_files",
+        json_table(variant->data_files), "data_folders", json_table(variant->data_folders));
 }
 
 void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
@@ -102,6 +103,8 @@ void variant_from_record(Arena *arena, json_t *record, VariantResult *variant)
     variant->commit = text_or(arena, record, "commit", NULL);
     variant->dirty = json_get_bool(record, "dirty");
     variant->binaries = arena_take_table(arena, json_get_table(record, "binaries"));
+    variant->data_files = arena_take_table(arena, json_get_table(record, "data_files"));
+    variant->data_folders = arena_take_table(arena, json_get_table(record, "data_folders"));
     double text_bytes = json_get_number(record, "text_bytes");
     variant->text_bytes = text_bytes >= 0 && text_bytes < 1e15 ? text_bytes : (double)NAN;
     variant->lto = json_get_bool(record, "lto");
