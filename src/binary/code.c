@@ -6,23 +6,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static bool dynamic_entry(const Section *dynamic, int index, GElf_Dyn *entry)
-{
-    return gelf_getdyn(elf_getdata(dynamic->handle, NULL), index, entry) && entry->d_tag != DT_NULL;
-}
-
-static void read_needed(Elf *elf, const Section *dynamic, Strings *needed)
-{
-    GElf_Dyn entry;
-    for (int i = 0; dynamic_entry(dynamic, i, &entry); i++) {
-        const char *name = entry.d_tag == DT_NEEDED
-                               ? elf_strptr(elf, dynamic->header.sh_link, entry.d_un.d_val)
-                               : NULL;
-        if (name)
-            strings_add(needed, path_name(name));
-    }
-}
-
 /* Code and relocations know an import only by its place in this table. */
 static void digest_symbols(GChecksum *digest, Elf *elf, const Section *table)
 {
@@ -65,7 +48,7 @@ Code *code_read(const char *path, const char *own_name)
         if (section.header.sh_flags & SHF_EXECINSTR)
             code->text_bytes += (int64_t)section.header.sh_size;
         if (type == SHT_DYNAMIC)
-            read_needed(file.elf, &section, code->needed);
+            section_read_needed(file.elf, &section, code->needed);
         if (type == SHT_DYNSYM)
             digest_symbols(digest, file.elf, &section);
         if (type == SHT_GNU_verneed)
@@ -103,7 +86,7 @@ static GBytes *section_bytes(Elf *elf, const char *name, Section *section)
 static int find_search_path(Elf *elf, Section *dynamic, GElf_Dyn *entry)
 {
     bool found = section_find(elf, ".dynamic", dynamic);
-    for (int i = 0; found && dynamic_entry(dynamic, i, entry); i++)
+    for (int i = 0; found && section_dynamic_entry(dynamic, i, entry); i++)
         if (entry->d_tag == DT_RPATH || entry->d_tag == DT_RUNPATH)
             return i;
     return -1;

@@ -49,3 +49,20 @@ bool member_next(const ElfFile *file, Elf **member)
     *member = elf_begin(file->fd, command, file->elf);
     return *member;
 }
+
+bool section_dynamic_entry(const Section *dynamic, int index, GElf_Dyn *entry)
+{
+    return gelf_getdyn(elf_getdata(dynamic->handle, NULL), index, entry) && entry->d_tag != DT_NULL;
+}
+
+void section_read_needed(Elf *elf, const Section *dynamic, Strings *needed)
+{
+    GElf_Dyn entry;
+    for (int i = 0; section_dynamic_entry(dynamic, i, &entry); i++) {
+        const char *name = entry.d_tag == DT_NEEDED
+                               ? elf_strptr(elf, dynamic->header.sh_link, entry.d_un.d_val)
+                               : NULL;
+        if (name)
+            strings_add(needed, path_name(name));
+    }
+}

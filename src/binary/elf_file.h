@@ -23,6 +23,10 @@ typedef struct {
 /* Start with a zeroed `section`. */
 bool section_next(Elf *elf, Section *section);
 bool section_find(Elf *elf, const char *name, Section *section);
+/* False from the end of the dynamic section on. */
+bool section_dynamic_entry(const Section *dynamic, int index, GElf_Dyn *entry);
+/* Adds the names of the libraries that it asks for. */
+void section_read_needed(Elf *elf, const Section *dynamic, Strings *needed);
 
 /* Start with `*member` NULL, and go on until this is false. A plain object is its own only member.
  */

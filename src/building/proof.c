@@ -65,6 +65,12 @@ static Link *find_link(Proof *proof, const char *path, const Code *code)
     return NULL;
 }
 
+const Link *proof_link_of(Proof *proof, const char *path)
+{
+    g_autoptr(Code) code = code_read(path, proof->recipe->folder_name);
+    return code ? find_link(proof, path, code) : NULL;
+}
+
 static bool add_own_file(Proof *proof, const char *path, Link *link, OwnFileList *own,
                          GError **error)
 {

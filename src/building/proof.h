@@ -16,8 +16,9 @@ typedef struct {
     const Recipe *recipe;
     LinkList *links;
     Objects *objects;
-    bool compiled;      /* the shim compiled something */
-    OwnFileList *files; /* of OwnFile, over all workloads so far */
+    bool compiled;        /* the shim compiled something */
+    OwnFileList *files;   /* of OwnFile, over all workloads so far */
+    GHashTable *programs; /* for installed.c; NULL until it is needed */
 } Proof;
 
 /* A variant's `preload`, and the programs of its build that were given it. */
@@ -30,6 +31,8 @@ Proof *proof_new(const Recipe *recipe);
 void proof_free(Proof *proof);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
 
+/* The link whose result the file at `path` is, or is a copy of; or NULL. */
+const Link *proof_link_of(Proof *proof, const char *path);
 /* Checks the code that one workload loaded. Returns its OwnFiles, which the proof owns. */
 OwnFileList *proof_add_workload(Proof *proof, const Trace *trace, GError **error);
 /* Fails unless each of `libraries` was loaded into the programs in `trace`, of which `own` has the

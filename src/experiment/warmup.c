@@ -3,6 +3,8 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/progress.h"
+#include "building/allocator.h"
+#include "building/installed.h"
 #include "experiment/likely_fix.h"
 #include "experiment/unwatched_code.h"
 
@@ -32,6 +34,42 @@ static bool run_first(const Warmup *warmup, const Cell *cell, const CellVariant 
     return valid;
 }
 
+/* A client only puts load on services where one is measured, or runs the variant's code. */
+static bool client_is_compared(const CellVariant *entry)
+{
+    EACH (const OwnFile, file, entry->own)
+        if (g_hash_table_contains(entry->first->watch.apart->code, file->path))
+            return false;
+    return !workload_has_server(entry->first->workload);
+}
+
+static bool prove_programs(const Warmup *warmup, const CellVariant *entry, GError **error)
+{
+    Proof *proof = entry->variant->build->proof;
+    const Watch *watch = &entry->first->watch;
+    g_autoptr(Strings) doubts = strings_new();
+    if (!installed_check(proof, entry->own, watch->server, true, doubts, error) ||
+        !installed_check(proof, entry->own, watch->client, client_is_compared(entry), doubts,
+                         error))
+        return false;
+    EACH (const char, doubt, doubts)
+        store_add_note(warmup->store, "installed-copy", "%s", doubt);
+    return true;
+}
+
+static bool prove_preload(const Warmup *warmup, const CellVariant *entry, GError **error)
+{
+    const Trace *subject = first_run_subject(entry->first);
+    const Strings *libraries = entry->variant->context.preload;
+    g_autoptr(Strings) doubts = strings_new();
+    if (!proof_check_preload(entry->own, subject, libraries, error) ||
+        !allocator_check(entry->own, subject, libraries, doubts, error))
+        return false;
+    EACH (const char, doubt, doubts)
+        store_add_note(warmup->store, "allocator-bypassed", "%s", doubt);
+    return true;
+}
+
 static bool prove(const Warmup *warmup, CellVariant *entry, GError **error)
 {
     const ActiveVariant *variant = entry->variant;
@@ -49,8 +87,7 @@ static bool prove(const Warmup *warmup, CellVariant *entry, GError **error)
                        "same.",
                        entry->first->workload->name, trace_gap(code));
     return (entry->own = proof_add_workload(variant->build->proof, code, error)) &&
-           proof_check_preload(entry->own, first_run_subject(entry->first),
-                               variant->context.preload, error);
+           prove_programs(warmup, entry, error) && prove_preload(warmup, entry, error);
 }
 
 static void note_failed_cases(const Warmup *warmup, const Cell *cell, const CellVariant *entry)
