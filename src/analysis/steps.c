@@ -71,28 +71,55 @@ static double last_digit_used(const GArray *values)
     return digit;
 }
 
+/* The METRIC_RESOLUTION of each of the column's runs that has one, sorted. */
+static GArray *resolutions_of(const CellData *cell, const Column *column)
+{
+    GArray *found = g_array_new(false, false, sizeof(double));
+    if (!cell->series || cell->case_name || cell->id != METRIC_OWN)
+        return found;
+    int position = strings_index(cell->series->variants, column->variant);
+    for (guint i = 0; i < cell->series->samples->len; i++) {
+        double resolution = sample_get(SAMPLE(cell->series, i), METRIC_RESOLUTION);
+        if (SAMPLE(cell->series, i)->variant == position && resolution > 0)
+            g_array_append_val(found, resolution);
+    }
+    g_array_sort(found, compare_numbers);
+    return found;
+}
+
+/* The step of a timer, if the resolutions come from one; else 0. A digit is worth a power of ten.
+ */
+static double timer_step(const GArray *resolutions)
+{
+    for (guint i = 0; i < resolutions->len; i++)
+        if (fabs(remainder(log10(DOUBLES(resolutions)[i]), 1)) > 1e-4)
+            return median(DOUBLES(resolutions), resolutions->len);
+    return 0;
+}
+
 /* Digits that are printed, but are always zero, tell nothing. 0 for what was not printed. */
-static double last_digit(const CellData *cell, const Column *column, double used)
+static double last_digit(const CellData *cell, const GArray *resolutions, double used)
 {
     if (!cell->series || cell->case_name || metric_info[cell->id].is_latency ||
         g_str_equal(cell->metric, metric_info[METRIC_LATENCY].name))
         return used;
-    if (cell->id != METRIC_OWN)
-        return 0;
-    double printed = INFINITY;
-    int position = strings_index(cell->series->variants, column->variant);
-    for (guint i = 0; i < cell->series->samples->len; i++)
-        if (SAMPLE(cell->series, i)->variant == position)
-            printed = fmin(printed, sample_get(SAMPLE(cell->series, i), METRIC_RESOLUTION));
-    return isfinite(printed) ? fmax(printed, used) : 0;
+    return resolutions->len ? fmax(DOUBLES(resolutions)[0], used) : 0;
 }
 
 /* As a share of the values. */
-static double step_of(const GArray *values, double digit)
+static double step_of(const CellData *cell, const Column *column, const GArray *values, double used)
 {
+    g_autoptr(GArray) resolutions = resolutions_of(cell, column);
+    double digit = last_digit(cell, resolutions, used), tick = timer_step(resolutions);
     double middle = median(DOUBLES(values), values->len),
            noise = summarize(DOUBLES(values), values->len).sd;
-    double step = fmax(step_between_ties(values), noise < digit / 2 ? digit : 0) / middle;
+    double step = fmax(step_between_ties(values), noise < digit / 2 ? digit : 0);
+    /* Runs that a busy machine delayed by whole ticks do not make the timer finer. It is averaged
+     * out only where the middle half of the runs spans more than two neighbouring readings. */
+    if (values->len &&
+        DOUBLES(values)[values->len * 3 / 4] - DOUBLES(values)[values->len / 4] < 2.5 * tick)
+        step = fmax(step, tick);
+    step /= middle;
     return isfinite(step) ? step : 0;
 }
 
@@ -103,7 +130,6 @@ double steps_doubt(const CellData *cell, const Column *baseline, const Column *v
     g_autoptr(GArray) before = sorted_values(baseline), after = sorted_values(variant);
     double used = fmin(last_digit_used(before), last_digit_used(after));
     /* A value is as likely to be anywhere within its step. */
-    return hypot(step_of(before, last_digit(cell, baseline, used)),
-                 step_of(after, last_digit(cell, variant, used))) /
+    return hypot(step_of(cell, baseline, before, used), step_of(cell, variant, after, used)) /
            sqrt(12);
 }

@@ -103,21 +103,48 @@ static void note_failed_cases(const Warmup *warmup, const Cell *cell, const Cell
                        entry->variant->name, cell->label, list);
 }
 
+/* Results under one name are averaged, which would hide a change in the smaller of two different
+ * things. Noise can set results far apart too, but not the same ones in run after run. */
+static bool check_names(const Warmup *warmup, const FirstRun *first, OutputRules *rules,
+                        GError **error)
+{
+    enum { CONFIRMATIONS = 2 };
+    if (!rules->cases || !outcome_unlike_case(first->printed, first->printed))
+        return true;
+    g_autofree char *problem = NULL;
+    for (int i = 0; i < CONFIRMATIONS; i++) {
+        g_auto(Sample) again = {0};
+        rules->suspect = first->printed;
+        bool ran = deployment_run(first->deployment, warmup->launcher, NULL, &again, error);
+        rules->suspect = NULL;
+        if (!ran || again.status == RUN_OK)
+            return ran;
+        replace_text(&problem, g_strdup(again.problem));
+    }
+    return fail(error, "%s", problem);
+}
+
 static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVariant *entry,
                           GError **error)
 {
     const Cell *cell = &active->cell;
     ActiveVariant *variant = entry->variant;
-    Deployment *deployment = deployment_new(warmup->arena, variant->setups, &variant->context, cell,
-                                            active->rules, error);
+    /* Each variant has its own rules, since its first run adds to them. */
+    OutputRules *rules = arena_make(warmup->arena, OutputRules);
+    *rules = *active->rules;
+    Deployment *deployment =
+        deployment_new(warmup->arena, variant->setups, &variant->context, cell, rules, error);
     entry->first = deployment ? first_run_new(warmup->arena, deployment) : NULL;
     if (!deployment || !run_first(warmup, cell, entry, error)) {
         if (variant->build)
             explain_failure(variant->build->recipe, cell->workload, error);
         return false;
     }
-    if (!prove(warmup, entry, error))
+    if (!prove(warmup, entry, error) || !check_names(warmup, entry->first, rules, error))
         return false;
+    output_rules_learn_ticks(rules, entry->first->watch.client->threads,
+                             first_run_sample(entry->first), entry->first->printed->tests,
+                             entry->first->copies);
     entry->expected = sample_get(first_run_sample(entry->first), METRIC_WALL_TIME);
     if (cell->workload->timeout <= 0)
         deployment_set_timeout(deployment,

@@ -13,7 +13,8 @@ Outcome outcome_new(void)
                        .rate = NAN,
                        .cases = list_new_owning(g_free),
                        .by_name = g_hash_table_new(NULL, NULL),
-                       .sequence = list_new()};
+                       .sequence = list_new(),
+                       .numbers = g_array_new(false, false, sizeof(double))};
     for (int i = 0; i < METRIC_COUNT; i++)
         outcome.values[i] = NAN;
     return outcome;
@@ -25,6 +26,7 @@ void outcome_clear(Outcome *outcome)
     g_clear_pointer(&outcome->cases, list_free);
     g_clear_pointer(&outcome->by_name, g_hash_table_unref);
     g_clear_pointer(&outcome->sequence, list_free);
+    g_clear_pointer(&outcome->numbers, g_array_unref);
 }
 
 static const char *intern_printable(const char *text)
@@ -58,6 +60,7 @@ static bool add_to_case(Outcome *outcome, const char *name, const double *values
     list_add(outcome->sequence, target->name);
     if (!failure && !(values[METRIC_OWN] > 0))
         failure = "its result is not above 0, and so has no ratio";
+    g_array_append_val(outcome->numbers, ((double){failure ? (double)NAN : values[METRIC_OWN]}));
     if (failure)
         target->failure = intern_printable(failure);
     else
@@ -80,6 +83,7 @@ typedef struct {
     bool held;
     Case whole;
     double seconds_per_operation; /* summed over its tests */
+    GHashTable *owners;           /* from the name of each case, to its origin and its test */
 } Sink;
 
 /* "us" and "us/op" alike. */
@@ -87,6 +91,20 @@ static double seconds_in(const char *unit)
 {
     g_autofree char *time = g_strndup(unit, strcspn(unit, "/"));
     return unit_seconds(time);
+}
+
+/* Two programs, or two of Go's packages, may each have a benchmark of one name. */
+static char *case_name(const Sink *sink, const ToolResult *result)
+{
+    g_autofree char *key = g_strconcat(result->test, "\n", result->origin, NULL);
+    for (int number = 1;; number++) {
+        g_autofree char *name = tool_numbered_name(result->test, number);
+        const char *owner = g_hash_table_lookup(sink->owners, name);
+        if (!owner)
+            table_set(sink->owners, name, key);
+        if (!owner || g_str_equal(owner, key))
+            return g_steal_pointer(&name);
+    }
 }
 
 static bool take_result(const ToolResult *result, void *data, GError **error)
@@ -113,8 +131,13 @@ static bool take_result(const ToolResult *result, void *data, GError **error)
                         "latency: %s",
                         tool->name, tool->latency_advice);
     }
-    if (tool->live == LIVE_CASES)
-        return add_to_case(sink->outcome, result->test, values, failure, error);
+    /* The digits of a case, or of a latency, are judged by their values alone. */
+    if (tool->live == LIVE_CASES || sink->outcome->fixed_rate)
+        values[METRIC_RESOLUTION] = NAN;
+    if (tool->live == LIVE_CASES) {
+        g_autofree char *name = case_name(sink, result);
+        return add_to_case(sink->outcome, name, values, failure, error);
+    }
     add_values(&sink->whole, values, 1);
     latencies_add(&sink->outcome->latencies, result);
     sink->seconds_per_operation += 1 / rate;
@@ -126,7 +149,8 @@ static bool take_result(const ToolResult *result, void *data, GError **error)
 bool outcome_read_tool(Outcome *outcome, const ToolReader *tool, bool held, const char *text,
                        GError **error)
 {
-    Sink sink = {.outcome = outcome, .held = held};
+    g_autoptr(GHashTable) owners = table_new();
+    Sink sink = {.outcome = outcome, .held = held, .owners = owners};
     const char *place = NULL;
     if (!reader_read(tool, text, take_result, &sink, &place, error))
         return false;
@@ -179,8 +203,54 @@ void outcome_merge_cases(Outcome *outcome, const Outcome *other)
         add_values(target, each->sums, each->results);
         target->failure = each->failure ? each->failure : target->failure;
     }
-    if (!outcome->sequence->len)
-        list_extend(outcome->sequence, other->sequence);
+    if (outcome->sequence->len)
+        return;
+    list_extend(outcome->sequence, other->sequence);
+    g_array_append_vals(outcome->numbers, other->numbers->data, other->numbers->len);
+}
+
+/* Where a case's results lie in the sequence. */
+typedef struct {
+    guint lowest, highest;
+    int count;
+} Extremes;
+
+static double number_at(const Outcome *outcome, guint index)
+{
+    return g_array_index(outcome->numbers, double, index);
+}
+
+static bool are_unlike(const Outcome *outcome, const char *name, const Extremes *places)
+{
+    return MAX(places->lowest, places->highest) < outcome->sequence->len &&
+           AT(outcome->sequence, places->lowest) == name &&
+           AT(outcome->sequence, places->highest) == name &&
+           number_at(outcome, places->highest) > 2 * number_at(outcome, places->lowest);
+}
+
+const char *outcome_unlike_case(const Outcome *first, const Outcome *again)
+{
+    /* The first of this many results may be that of a cold start, and is left out. */
+    enum { MANY = 4 };
+    g_autoptr(GHashTable) found = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    EACH (const char, name, first->sequence) {
+        const Case *each = g_hash_table_lookup(first->by_name, name);
+        Extremes *places = g_hash_table_lookup(found, name);
+        if (!places)
+            table_put(found, name, places = g_new0(Extremes, 1));
+        bool starts = ++places->count == 1 || (places->count == 2 && each->results >= MANY);
+        if (starts || number_at(first, name_index) < number_at(first, places->lowest))
+            places->lowest = name_index;
+        if (starts || number_at(first, name_index) > number_at(first, places->highest))
+            places->highest = name_index;
+    }
+    EACH (const Case, each, first->cases) {
+        const Extremes *places = g_hash_table_lookup(found, each->name);
+        if (places && are_unlike(first, each->name, places) &&
+            are_unlike(again, each->name, places))
+            return each->name;
+    }
+    return NULL;
 }
 
 bool outcome_has_failed_case(const Outcome *outcome)

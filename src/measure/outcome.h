@@ -25,6 +25,7 @@ typedef struct {
     CaseList *cases;             /* of a suite; it owns them */
     GHashTable *by_name;
     Strings *sequence; /* the case of each of a suite's results, as they came */
+    GArray *numbers;   /* the METRIC_OWN of each of those, or NaN */
 } Outcome;
 
 Outcome outcome_new(void);
@@ -38,4 +39,7 @@ bool outcome_read_tool(Outcome *outcome, const ToolReader *tool, bool held, cons
 bool outcome_read_cases(Outcome *outcome, const GRegex *pattern, const char *text, GError **error);
 /* Adds the cases of another copy of the same run. */
 void outcome_merge_cases(Outcome *outcome, const Outcome *other);
+/* A case whose highest and lowest results in `first` are more than twice apart, and are so in
+ * `again` too; or NULL. The two may be the same outcome. */
+const char *outcome_unlike_case(const Outcome *first, const Outcome *again);
 bool outcome_has_failed_case(const Outcome *outcome);

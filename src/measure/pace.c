@@ -9,6 +9,12 @@ static char *stage_name(GHashTable *counts, const char *name)
     return g_strdup_printf("%s\n%d", name, table_count(counts, name));
 }
 
+/* A filter cannot tell "map #2" from "map", and lets both run. */
+static char *filtered_name(const char *name)
+{
+    return g_strndup(name, tool_name_length(name));
+}
+
 static GArray *find_stages(const Strings *own, const Strings *common, const Strings *cases)
 {
     g_autoptr(GHashTable) places = table_new(), wanted = table_new(), common_counts = table_new(),
@@ -17,15 +23,15 @@ static GArray *find_stages(const Strings *own, const Strings *common, const Stri
         g_hash_table_insert(places, stage_name(common_counts, name),
                             g_memdup2(&(int){2 * (int)name_index}, sizeof(int)));
     for (guint i = 0; cases && i < cases->len; i++)
-        table_set(wanted, AT(cases, i), "");
+        g_hash_table_insert(wanted, filtered_name(AT(cases, i)), NULL);
     GArray *stages = g_array_new(false, false, sizeof(int));
     int stage = -1;
     EACH (const char, name, own) {
-        g_autofree char *key = stage_name(own_counts, name);
+        g_autofree char *key = stage_name(own_counts, name), *filtered = filtered_name(name);
         const int *place = g_hash_table_lookup(places, key);
         /* One that the leader lacks comes between two of the leader's. */
         stage = place ? *place : stage | 1;
-        if (!cases || g_hash_table_contains(wanted, name))
+        if (!cases || g_hash_table_contains(wanted, filtered))
             g_array_append_val(stages, stage);
     }
     return stages;

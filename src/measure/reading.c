@@ -35,6 +35,32 @@ OutputRules *output_rules_new(Arena *arena, const Workload *workload)
     return rules;
 }
 
+/* Short forms of output give a rate alone. The first run's length then tells how many operations
+ * that rate stands for, and so how long each later run took by the tool's own clock. */
+void output_rules_learn_ticks(OutputRules *rules, bool threads, const Sample *sample, int tests,
+                              int copies)
+{
+    const ToolReader *tool = rules->tool;
+    if (!tool || tool->threaded_tick <= 0 ||
+        !(threads ||
+          strstr(processes_command(rules->workload->processes, ROLE_CLIENT), tool->threads_option)))
+        return;
+    double ticks =
+        fmax(1, floor(sample_get(sample, METRIC_WALL_TIME) / tests / tool->threaded_tick));
+    rules->ticked_operations =
+        sample_get(sample, METRIC_OWN) / copies * ticks * tool->threaded_tick;
+    rules->ticked_copies = copies;
+}
+
+/* One tick more or less changes the rate by the tick's share of the test's time. */
+static void allow_for_tick(const OutputRules *rules, Outcome *outcome)
+{
+    double printed = outcome->values[METRIC_OPERATIONS] / outcome->tests,
+           seconds = (printed > 0 ? printed : rules->ticked_operations) / outcome->rate;
+    outcome->values[METRIC_RESOLUTION] =
+        rules->ticked_copies * outcome->rate * rules->tool->threaded_tick / seconds;
+}
+
 /* A carriage return ends a line of progress, and a NUL would end the text. */
 static void append_output(GString *text, const char *bytes, size_t size)
 {
@@ -112,8 +138,18 @@ static bool read_metric(const Reading *reading, Outcome *outcome, GError **error
 static bool read_text(const OutputRules *rules, char *text, Outcome *outcome, GError **error)
 {
     text_strip_colours(text);
-    return rules->tool ? outcome_read_tool(outcome, rules->tool, rules->held, text, error)
-                       : outcome_read_cases(outcome, rules->cases, text, error);
+    if (rules->tool ? !outcome_read_tool(outcome, rules->tool, rules->held, text, error)
+                    : !outcome_read_cases(outcome, rules->cases, text, error))
+        return false;
+    if (rules->tool && rules->ticked_operations > 0)
+        allow_for_tick(rules, outcome);
+    const char *unlike = rules->suspect ? outcome_unlike_case(rules->suspect, outcome) : NULL;
+    return !unlike ||
+           fail(error,
+                "the benchmark '%s' has results that are more than twice apart in every run, so "
+                "different things share one name and would be averaged; make the names distinct, "
+                "or let the group 'case' take in what tells them apart",
+                unlike);
 }
 
 guint reading_count_results(const Reading *reading)

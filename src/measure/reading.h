@@ -15,10 +15,19 @@ typedef struct {
     bool is_suite;
     const GRegex *cases; /* the `match` of a suite */
     GRegex *patterns[PATTERN_COUNT];
+    /* If it is set, a run is invalid where outcome_unlike_case finds a case in both. */
+    const Outcome *suspect;
+    /* For a tool that ends at a tick: how many operations each of its tests does, and how many
+     * copies run. Else both are 0. */
+    double ticked_operations, ticked_copies;
 } OutputRules;
 
 /* `arena` owns the result. */
 OutputRules *output_rules_new(Arena *arena, const Workload *workload);
+/* Sees from a first run, which gave `sample`, whether later ones end at a timer's tick. `threads`
+ * says that the client was seen to start some. */
+void output_rules_learn_ticks(OutputRules *rules, bool threads, const Sample *sample, int tests,
+                              int copies);
 
 /* Must not move between reading_init and reading_clear. */
 typedef struct {

@@ -7,6 +7,39 @@ static void adjust(ToolResult *result)
         result->values[metric] /= metric_info[metric].is_latency ? 1000 : 1;
 }
 
+typedef struct {
+    GHashTable *seen;            /* counts the names since the last header; NULL before the first */
+    const char *last, *numbered; /* the name of the last result, and what became of that */
+    const char *read_to;
+} Tests;
+
+/* A test that comes again after others, as in "readrandom,compact,readrandom", meets another
+ * database. One that follows itself is a repetition. */
+static void take(Scan *scan, ToolResult *result, void *data)
+{
+    Tests *tests = data;
+    if (g_strstr_len(tests->read_to, MAX(result->at - tests->read_to, 0), "Entries:")) {
+        tests->seen = arena_take_table(scan->arena, table_new());
+        tests->last = NULL;
+    }
+    tests->read_to = MAX(tests->read_to, result->at);
+    if (result->test && tests->seen) {
+        const char *name = g_intern_string(result->test);
+        if (name != tests->last)
+            tests->numbered = scan_numbered(scan, name, table_count(tests->seen, name));
+        tests->last = name;
+        result->test = tests->numbered;
+        EACH (const Param, setting, result->settings)
+            result->origin = arena_join(scan->arena, result->origin, " ", setting->value);
+    }
+    scan_emit(scan, result);
+}
+
+static void read_text(Scan *scan, const char *text)
+{
+    scan_patterns(scan, text, take, &(Tests){.read_to = text});
+}
+
 const ToolReader db_bench_reader = {
     .name = "db_bench",
     .metric = "operations",
@@ -14,6 +47,7 @@ const ToolReader db_bench_reader = {
     .live = LIVE_CASES,
     .tests = TESTS_ARE_WORKLOADS,
     .adjust = adjust,
+    .read = read_text,
     .patterns = PATTERNS(
         "Entries: +(?<entries>\\d+)", "Values: +(?<value_size>\\d+) bytes",
         "(?<next>)(Set seed to|Initializing RocksDB|RocksDB: +version|DB path:)",

@@ -4,7 +4,9 @@
 
 enum { MAX_JOBS = 4096 };
 
-/* The results of one report, in which the clones of a job add up. */
+/* The results of one report, in which the clones of a job add up. Jobs with one name in different
+ * groups, as `stonewall` makes them, are no clones. A result's `origin` holds its group meanwhile.
+ */
 typedef struct {
     GArray *results;
     bool has_start; /* without one, clones cannot be told from runs */
@@ -12,8 +14,13 @@ typedef struct {
 
 static void end_report(Scan *scan, Report *report)
 {
-    for (guint i = 0; i < report->results->len; i++)
-        scan_emit(scan, &g_array_index(report->results, ToolResult, i));
+    g_autoptr(GHashTable) seen = table_new();
+    for (guint i = 0; i < report->results->len; i++) {
+        ToolResult *result = &g_array_index(report->results, ToolResult, i);
+        result->test = scan_numbered(scan, result->test, table_count(seen, result->test));
+        result->origin = NULL;
+        scan_emit(scan, result);
+    }
     g_array_set_size(report->results, 0);
 }
 
@@ -24,7 +31,7 @@ static void add_job(Scan *scan, Report *report, ToolResult *result, const char *
     result->settings = NULL;
     for (guint i = 0; i < report->results->len; i++) {
         ToolResult *first = &g_array_index(report->results, ToolResult, i);
-        if (first->test != result->test)
+        if (first->test != result->test || first->origin != result->origin)
             continue;
         double rate = first->values[METRIC_OWN] + result->values[METRIC_OWN];
         first->values[METRIC_LATENCY] =
@@ -53,6 +60,8 @@ static void take(Scan *scan, ToolResult *result, void *data)
     if (start || !report->has_start)
         end_report(scan, report);
     report->has_start |= start != NULL;
+    const Param *group = FIND(result->settings, name, "group");
+    result->origin = group ? group->value : NULL;
     add_job(scan, report, result, FIND(result->settings, name, "direction")->value);
     if (g_strstr_len(result->at, result->to - result->at, "Run status group")) {
         end_report(scan, report);
@@ -94,6 +103,8 @@ static void read_json(Scan *scan, json_t *root)
                 return;
             }
             result.test = json_get_text(job, "jobname");
+            result.origin =
+                g_intern_string(arena_printf(scan->arena, "%g", json_get_number(job, "groupid")));
             result.values[METRIC_OWN] = json_get_number(side, "iops");
             result.values[METRIC_LATENCY] =
                 json_get_number(json_object_get(side, "lat_ns"), "mean") / 1e9;
@@ -121,7 +132,7 @@ const ToolReader fio_reader = {
     .patterns = PATTERNS("(?<start>)Starting \\d+ (process|thread)",
                          "(?<failure>fio: (pid=\\d+, err=|io_u error|terminating on signal)|"
                          ".+?: \\(groupid=.*: err= ?[1-9])",
-                         "(?<test>.+?): \\(groupid=",
+                         "(?<test>.+?): \\(groupid=(?<group>\\d*)",
                          "(?<direction>read|write|trim|mixed) ?: IOPS=(?<value>[\\d.]+[kM]?),",
                          "lat \\((?<unit>[num]sec)\\): min=.*avg= *(?<latency>[\\d.]+)",
                          "c?lat percentiles \\((?<unit>[num]sec)\\):" PERCENTILE("50.00", "p50")

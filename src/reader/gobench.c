@@ -25,11 +25,18 @@ static char *next_word(char **rest)
     return word;
 }
 
+static const char *package_of(const Reader *reader)
+{
+    const Param *package = FIND(reader->configuration, name, "pkg");
+    return package ? package->value : NULL;
+}
+
 static void emit_failure(const Reader *reader, const char *name, const char *why)
 {
     ToolResult result = scan_result(reader->scan, reader->from, reader->to);
     result.test = name + strlen("Benchmark");
     result.settings = reader->configuration;
+    result.origin = package_of(reader);
     result.failure = why;
     scan_emit(reader->scan, &result);
 }
@@ -39,6 +46,7 @@ static void read_result(const Reader *reader, const char *name, char *rest)
     ToolResult result = scan_result(reader->scan, reader->from, reader->to);
     result.test = name + strlen("Benchmark");
     result.settings = reader->configuration;
+    result.origin = package_of(reader);
     for (const char *number; *(number = next_word(&rest)); result.secondary = true) {
         result.unit = next_word(&rest);
         if (!*result.unit || !parse_decimal(number, &result.values[METRIC_OWN]))

@@ -6,12 +6,54 @@
 #include <math.h>
 
 /* Rows of aggregates are no runs. They count only where they are all there is, as with
- * --benchmark_report_aggregates_only. */
+ * --benchmark_report_aggregates_only.
+ *
+ * Two benchmarks may have one name. Repetitions of one are always followed by their mean, which
+ * gives their count. So rows with one name wait until it is known which belong together: of
+ * "a, a, a, a_mean (2)", the first is "a", and the other two are "a #2". */
 typedef struct {
-    char *last_run, *summarised; /* their names */
+    GArray *waiting;     /* of ToolResult, all with one name */
+    GHashTable *seen;    /* counts the names in the present table */
+    bool in_table;       /* without a heading, the rows may come from several runs of the program */
+    const char *program; /* that printed the table; or NULL */
+    const char *read_to; /* the end of the last row of text */
+    const char
+        *announced;   /* the rest of the text, after the last "Running PROGRAM" that was used */
+    char *summarised; /* the name in the last aggregate */
     ToolResult mean;
     bool has_mean;
 } Rows;
+
+static Rows rows_new(const Scan *scan)
+{
+    return (Rows){.waiting = arena_array(scan->arena, sizeof(ToolResult)),
+                  .seen = arena_take_table(scan->arena, table_new())};
+}
+
+#define WAITING(rows, index) (&g_array_index((rows)->waiting, ToolResult, index))
+
+static const char *next_name(const Scan *scan, const Rows *rows, const char *name)
+{
+    return rows->in_table ? scan_numbered(scan, name, table_count(rows->seen, name)) : name;
+}
+
+/* The last `repetitions` good rows are of one benchmark, and each before them is of its own. A
+ * benchmark that fails has a row for each repetition, and no mean. */
+static void emit_waiting(Scan *scan, Rows *rows, double repetitions)
+{
+    guint first = rows->waiting->len;
+    for (int good = 0; first > 0 && good < repetitions; first--)
+        good += !WAITING(rows, first - 1)->failure;
+    const char *name = NULL;
+    for (guint i = 0; i < rows->waiting->len; i++) {
+        ToolResult *row = WAITING(rows, i);
+        if (i == 0 || (i <= first && !(row->failure && WAITING(rows, i - 1)->failure)))
+            name = next_name(scan, rows, row->test);
+        row->test = name;
+        scan_emit(scan, row);
+    }
+    g_array_set_size(rows->waiting, 0);
+}
 
 /* The part of `name` from "_mean", "_stddev" or the like; or NULL. */
 static const char *aggregate_in(const char *name)
@@ -24,18 +66,22 @@ static const char *aggregate_in(const char *name)
 
 static void take_row(Scan *scan, Rows *rows, ToolResult *row, const char *aggregate)
 {
+    if (rows->waiting->len && !g_str_equal(WAITING(rows, 0)->test, row->test))
+        emit_waiting(scan, rows, 0);
+    row->origin = rows->program;
+    row->settings = NULL;
     if (!aggregate) {
-        replace_text(&rows->last_run, g_strdup(row->test));
         row->runs = NAN;
-        scan_emit(scan, row);
+        row->test = g_intern_string(row->test);
+        row->failure = g_intern_string(row->failure);
+        g_array_append_val(rows->waiting, *row);
     } else if (g_str_equal(aggregate, "mean")) {
-        rows->has_mean = g_strcmp0(rows->last_run, row->test) != 0;
-        replace_text(&rows->last_run, NULL);
+        rows->has_mean = !rows->waiting->len;
+        emit_waiting(scan, rows, row->runs >= 2 ? row->runs : (double)INFINITY);
         rows->mean = *row;
-        rows->mean.settings = NULL;
     } else if (g_str_equal(aggregate, "stddev") && rows->has_mean) {
         rows->has_mean = false;
-        rows->mean.test = row->test;
+        rows->mean.test = next_name(scan, rows, row->test);
         rows->mean.sd = row->values[METRIC_OWN];
         rows->mean.to = row->to;
         scan_emit(scan, &rows->mean);
@@ -60,9 +106,35 @@ static bool extends_summarised(const Rows *rows, const ToolResult *row)
            row->test[strlen(rows->summarised)] == '_';
 }
 
+/* Each run of a program announces itself on standard error, which may come after all the tables.
+ * So the announcements are paired with the tables by their order. */
+static const char *next_program(Rows *rows)
+{
+    const char *end = rows->announced ? strstr(rows->announced, "\nRun on (") : NULL;
+    const char *line =
+        end ? g_strrstr_len(rows->announced, end - rows->announced, "Running ") : NULL;
+    rows->announced = end ? end + 1 : NULL;
+    g_autofree char *program = line ? g_strndup(line, strcspn(line, "\n")) : NULL;
+    return g_intern_string(program);
+}
+
+static void look_for_heading(Scan *scan, Rows *rows, const ToolResult *row)
+{
+    gssize size = MAX(row->at - rows->read_to, 0);
+    if (g_strstr_len(rows->read_to, size, " Iterations") ||
+        g_strstr_len(rows->read_to, size, "name,iterations,")) {
+        emit_waiting(scan, rows, 0);
+        g_hash_table_remove_all(rows->seen);
+        rows->in_table = true;
+        rows->program = next_program(rows);
+    }
+    rows->read_to = MAX(rows->read_to, row->at);
+}
+
 static void take_named(Scan *scan, ToolResult *row, void *data)
 {
     Rows *rows = data;
+    look_for_heading(scan, rows, row);
     const char *suffix = row->failure ? NULL : aggregate_in(row->test);
     g_autofree char *stem = suffix ? g_strndup(row->test, (size_t)(suffix - row->test)) : NULL;
     /* A benchmark may itself be called "vector_mean". */
@@ -81,9 +153,10 @@ static void take_named(Scan *scan, ToolResult *row, void *data)
 
 static void read_text(Scan *scan, const char *text)
 {
-    Rows rows = {0};
+    Rows rows = rows_new(scan);
+    rows.read_to = rows.announced = text;
     scan_patterns(scan, text, take_named, &rows);
-    g_free(rows.last_run);
+    emit_waiting(scan, &rows, 0);
     g_free(rows.summarised);
 }
 
@@ -94,7 +167,8 @@ static bool knows_json(json_t *root)
 
 static void read_json(Scan *scan, json_t *root)
 {
-    Rows rows = {0};
+    Rows rows = rows_new(scan);
+    rows.program = json_get_text(json_object_get(root, "context"), "executable");
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (json_object_get(root, "benchmarks"), index, entry) {
@@ -121,19 +195,28 @@ static void read_json(Scan *scan, json_t *root)
                 entry, json_get_bool(entry, "skipped") ? "skip_message" : "error_message");
             row.failure = message ? message : "it gave no time";
         }
+        /* Here each row says whether it repeats the one before, even if the mean is missing. */
+        double repetition = json_get_number(entry, "repetition_index");
+        if (!aggregate && repetition == 0)
+            emit_waiting(scan, &rows, INFINITY);
+        rows.in_table |= aggregate || repetition >= 0;
+        if (rows.waiting->len && !g_str_equal(WAITING(&rows, 0)->test, row.test))
+            emit_waiting(scan, &rows, INFINITY);
         take_row(scan, &rows, &row, aggregate);
     }
-    g_free(rows.last_run);
+    emit_waiting(scan, &rows, INFINITY);
 }
 
-/* Its patterns are POSIX extended ones. */
+/* Its patterns are POSIX extended ones. "map #2" is called "map", unless that is its real name. */
 static char *filter(const Strings *cases)
 {
     GString *pattern = g_string_new("^(");
     EACH (const char, name, cases) {
         g_string_append(pattern, name_index ? "|" : "");
-        for (const char *c = name; *c; c++)
+        const char *end = name + tool_name_length(name);
+        for (const char *c = name; c < end; c++)
             g_string_append_printf(pattern, "%s%c", strchr(".[\\()*+?{|^$", *c) ? "\\" : "", *c);
+        g_string_append(pattern, *end ? "( #[0-9]+)*" : "");
     }
     return g_string_free(g_string_append(pattern, ")$"), false);
 }

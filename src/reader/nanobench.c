@@ -54,6 +54,7 @@ static void read_row(Reader *reader, char **cells, const char *line, const char 
     result.at = at;
     result.test = scan_distinct(reader->scan, reader->seen, name->str);
     result.unit = reader->unit;
+    result.origin = strchr(reader->unit, '/'); /* a time for each byte is not one for each call */
     result.values[METRIC_OWN] = read_number(cells[reader->time]);
     if (strstr(line, ":boom:"))
         result.failure = "the compiler may have removed its code";

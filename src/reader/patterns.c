@@ -112,6 +112,7 @@ static void fill(ToolResult *result, int meaning, const char *text, const char *
     if (meaning == METRIC_OWN) {
         result->unit = unit ? g_intern_string(unit) : result->unit;
         result->values[METRIC_OWN] = scan_number(text, &result->unit);
+        result->values[METRIC_RESOLUTION] = printed_resolution(text, result->values[METRIC_OWN]);
     } else if (meaning == SD) {
         unit = result->unit;
         result->sd = scan_number(text, &unit);

@@ -27,6 +27,8 @@ const ToolReader redis_reader = {
                  "Error writing to the server|All clients disconnected))"),
     .distribution = PATTERNS("(?<percent>" NUMBER ")% <= (?<time>" NUMBER
                              ") milliseconds \\(cumulative count (?<rank>\\d+)"),
+    .threaded_tick = 0.25,
+    .threads_option = "--threads",
     .latency_advice =
         "redis-benchmark gives p50 with -q, also p95 and p99 with --csv, and all with neither",
 };

@@ -52,3 +52,25 @@ const char *scan_distinct(const Scan *scan, GHashTable *seen, const char *name)
     int copy = table_count(seen, name);
     return copy > 1 ? arena_printf(scan->arena, "%s (%d)", name, copy) : name;
 }
+
+char *tool_numbered_name(const char *name, int number)
+{
+    return number > 1 ? g_strdup_printf("%s #%d", name, number) : g_strdup(name);
+}
+
+size_t tool_name_length(const char *numbered)
+{
+    size_t length = strlen(numbered);
+    for (const char *mark; (mark = g_strrstr_len(numbered, (gssize)length, " #"));) {
+        size_t digits = strspn(mark + 2, G_CSET_DIGITS);
+        if (!digits || mark + 2 + digits != numbered + length)
+            break;
+        length = (size_t)(mark - numbered);
+    }
+    return length;
+}
+
+const char *scan_numbered(const Scan *scan, const char *name, int number)
+{
+    return number > 1 ? arena_take_text(scan->arena, tool_numbered_name(name, number)) : name;
+}

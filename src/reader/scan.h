@@ -23,6 +23,8 @@ void scan_fail(Scan *scan, const char *place, const char *format, ...) G_GNUC_PR
 const char *scan_line(const Scan *scan, const char **rest, GString *line);
 /* `name` itself, or "name (2)" and so on if `seen`, a table_new, has had it before. */
 const char *scan_distinct(const Scan *scan, GHashTable *seen, const char *name);
+/* As tool_numbered_name; the scan owns the result. */
+const char *scan_numbered(const Scan *scan, const char *name, int number);
 
 /* Gathers results by the tool's `patterns`. Each is tried at the start of every line, after its
  * indentation, and may span lines. The names of its groups say what they hold:

@@ -1,10 +1,13 @@
 #include "reader/scan.h"
 
+#include <math.h>
+
 /* The tests fileio, mutex and threads print no rate, and so their total time ends the result. */
 static void adjust(ToolResult *result)
 {
     if (!result->failure && g_str_equal(result->unit, "s")) {
         result->values[METRIC_OWN] = result->values[METRIC_OPERATIONS] / result->values[METRIC_OWN];
+        result->values[METRIC_RESOLUTION] = NAN;
         result->unit = result->tool->unit;
     }
 }

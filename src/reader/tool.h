@@ -9,7 +9,10 @@ typedef struct ToolReader ToolReader;
 /* What one run of one test gave. It is valid only while a ResultSink has it. */
 typedef struct {
     const ToolReader *tool;
-    const char *test;          /* or NULL */
+    const char *test; /* or NULL */
+    /* The program or package that it came from, where the output tells; or NULL. In a live run,
+     * results of one test from different origins are different cases. */
+    const char *origin;
     Params *settings;          /* such as the number of clients; or NULL */
     const char *metric, *unit; /* of METRIC_OWN */
     Choice higher_is_better;
@@ -21,6 +24,12 @@ typedef struct {
     const char *failure;
     const char *from, *at, *to; /* its text, and where the value or the failure is in that */
 } ToolResult;
+
+/* The name of the `number`th of several benchmarks that are all called `name`, counted from 1:
+ * "name", "name #2" and so on. The caller frees it. */
+char *tool_numbered_name(const char *name, int number);
+/* The length of such a name without its number. */
+size_t tool_name_length(const char *numbered);
 
 typedef bool (*ResultSink)(const ToolResult *result, void *data, GError **error);
 typedef struct Scan Scan;
@@ -60,7 +69,11 @@ struct ToolReader {
     bool settings_name_variants; /* as Go's do; else they are parameters */
     const char *caveat;          /* a note for whoever compares such results */
     const char *rate_option;     /* a pattern of the commands that hold it at a fixed rate */
-    const char *latency_advice;  /* how to get percentiles, or other ones, out of it */
+    /* With several threads it notices its end only at a timer's tick, of this many seconds; or 0.
+     * The option tells of threads where the run could not be watched. */
+    double threaded_tick;
+    const char *threads_option;
+    const char *latency_advice; /* how to get percentiles, or other ones, out of it */
     /* The variable that limits a run to some cases, and the value that does so. */
     const char *filter_variable;
     char *(*filter)(const Strings *cases);

@@ -5,7 +5,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1',
 }
 
-foreach name : ['counters', 'cpus', 'definition', 'earned', 'fuzz', 'histogram', 'keys', 'link_map', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'snapshot', 'steps', 'waits', 'words']
+foreach name : ['counters', 'cpus', 'definition', 'earned', 'fuzz', 'histogram', 'keys', 'link_map', 'meant', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'snapshot', 'steps', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/launcher/counters.c')
