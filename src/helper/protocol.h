@@ -88,6 +88,7 @@ typedef struct {
     /* The rest is for lockstep, and the same for the jobs of a group, which are neighbours. */
     int32_t group;
     int32_t shares_placement; /* see placement.h */
+    int32_t watches_waits;    /* see `waited_ns` */
     int32_t clock;            /* the id of its ClockPage, or negative */
     GroupServices services;
     int64_t slice_ns;
@@ -111,6 +112,7 @@ typedef struct {
     int64_t ended_ns;
     int64_t wall_ns;   /* under lockstep, the sum of the job's own slices */
     int64_t idle_ns;   /* under lockstep, of the slices at whose end its group was waiting */
+    int64_t waited_ns; /* with `watches_waits`, how long its group wanted no CPU, from samples */
     int64_t hidden_ns; /* under lockstep, how long its group was stopped */
     int64_t user_ns;
     int64_t system_ns;

@@ -49,3 +49,8 @@ pid_t start_child(const List *command);
 int wait_for(pid_t child);
 
 int64_t now_ns(void);
+
+static inline int64_t earlier(int64_t time, int64_t other)
+{
+    return time < other ? time : other;
+}

@@ -123,6 +123,7 @@ static void add_launches(Batch *batch, Part *part, const Run *run, const Manner 
         turn = (Turn){.group = batch->count,
                       .slice = manner->slicing->seconds * run->stretch,
                       .shares_placement = !manner->slicing->on_one_cpu && !run->places_itself,
+                      .watches_waits = manner->slicing->on_one_cpu && !part->clock,
                       .expected = run->expected,
                       .services = services_for_lockstep(deployment->services),
                       .clock = part->clock};

@@ -111,6 +111,9 @@ void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu)
     tally->sliced = true;
     tally->on_one_cpu = on_one_cpu;
     tally->sums[METRIC_IDLE_TIME] = seconds_of(result->idle_ns);
+    double off_cpu = seconds_of(result->wall_ns - result->user_ns - result->system_ns);
+    if (result->waited_ns && off_cpu > 0)
+        tally->sums[METRIC_WAIT_TIME] = fmin(seconds_of(result->waited_ns), off_cpu);
     tally->sums[METRIC_THREADS] = result->threads;
 }
 
@@ -182,7 +185,8 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
         metric->higher_is_better == YES || (metric->kind == BY_MATCH && unit_is_rate(metric->unit));
     int rate_copies = is_rate && !tally->printed.fixed_rate ? tally->copies : 1;
     /* Slices on one CPU may also hold the time of other programs that wanted it. */
-    double charged = tally->on_one_cpu ? sums[METRIC_CPU_TIME] : wall;
+    double charged =
+        tally->on_one_cpu ? sums[METRIC_CPU_TIME] + fmax(0, sums[METRIC_WAIT_TIME]) : wall;
     if (metric->kind == BY_TIME) {
         sums[METRIC_OWN] = charged;
     } else if (metric->kind == BY_OPERATIONS) {

@@ -24,6 +24,7 @@ const MetricInfo metric_info[METRIC_COUNT] = {
     [METRIC_SERVER_CPU_TIME] = {.name = "server_cpu_time", .unit = "s"},
     [METRIC_SERVER_CPU_PER_OPERATION] = {.name = "server_cpu_per_operation", .unit = "s", COMPARED},
     [METRIC_IDLE_TIME] = {.name = "idle_time", .unit = "s"},
+    [METRIC_WAIT_TIME] = {.name = "wait_time", .unit = "s"},
     [METRIC_THREADS] = {.name = "threads", .unit = ""},
     [METRIC_RESOLUTION] = {.name = "resolution", .unit = ""},
     [METRIC_LATENCY_HISTOGRAM] = {.name = "latency_histogram", .unit = "s"},

@@ -25,8 +25,9 @@ typedef enum {
     METRIC_SERVER_CPU_TIME,
     METRIC_SERVER_CPU_PER_OPERATION,
     METRIC_IDLE_TIME,
-    METRIC_THREADS,           /* that a sliced run and its services had to stop */
-    METRIC_RESOLUTION,        /* what the last printed digit of METRIC_OWN is worth */
+    METRIC_WAIT_TIME,  /* of a sliced run on one CPU, which is charged that and its CPU time */
+    METRIC_THREADS,    /* that a sliced run and its services had to stop */
+    METRIC_RESOLUTION, /* what the last printed digit of METRIC_OWN is worth */
     METRIC_LATENCY_HISTOGRAM, /* no number; see sample_add_latencies */
     /* The rest is recorded only under an instrument. */
     METRIC_WORK, /* operations where they are counted, and else runs */

@@ -64,8 +64,8 @@ extern const char *const round_kind_names[];
 /* How a round is run under lockstep. */
 typedef struct {
     double seconds;
-    /* All variants share one CPU, and are charged their CPU time. Otherwise they keep the CPUs that
-     * they would have had, and are charged the time of their slices. */
+    /* All variants share one CPU, and are charged their CPU time and their waits. Otherwise they
+     * keep the CPUs that they would have had, and are charged the time of their slices. */
     bool on_one_cpu;
     int pause_slices; /* after each slice, nothing runs for this many times as long */
 } Slicing;

@@ -127,6 +127,7 @@ static bool send_request(Launcher *launcher, const Launch *launch, const int *fd
         .group = launch->turn.group,
         .services = launch->turn.services,
         .shares_placement = launch->turn.shares_placement,
+        .watches_waits = launch->turn.watches_waits,
         .clock = launch->turn.clock ? launch->turn.clock->id : -1,
         .slice_ns = (int64_t)(launch->turn.slice * 1e9),
         .expected_ns = (int64_t)(launch->turn.expected * 1e9),

@@ -16,6 +16,7 @@ typedef struct {
     double slice, expected; /* seconds at a time, and in all */
     GroupServices services;
     bool shares_placement; /* its threads wake where those of the group before it ran */
+    bool watches_waits;    /* see JobResult */
     const RunClock *clock; /* or NULL */
 } Turn;
 

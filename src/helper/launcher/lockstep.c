@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define IDLE_LOOK_NS INT64_C(1000000)
+#define WAIT_LOOK_NS INT64_C(2000000)
 #define SERVICE_END_LOOK_NS INT64_C(200000)
 /* So that the slices do not fall in step with the kernel's tick, or with the program. */
 #define JITTER 0.25
@@ -22,7 +23,8 @@ typedef struct {
     OwnClock clock;
     int64_t running_since; /* 0 while it is stopped */
     int64_t stopped_since;
-    int64_t used_ns, idle_ns;
+    int64_t used_ns, idle_ns, waited_ns;
+    int64_t looked_at;      /* for a wait; as `used_ns` goes */
     int64_t jobs_ended_at;  /* as `used_ns` goes; 0 until then */
     int32_t stage;          /* of a suite, as last seen */
     int64_t stage_began_at; /* as `used_ns` goes */
@@ -126,11 +128,28 @@ static bool is_done(Group *group)
                          time_used(group) - group->jobs_ended_at > group->request->services.end_ns;
 }
 
+/* A run that is charged its CPU time must be charged its waits too. So the group is looked at every
+ * few milliseconds, from a random start. If it wants no CPU then, the time since the last look
+ * counts as a wait. That is right on average, even for waits that are shorter than the gap. Time in
+ * the queue for a CPU is the machine's, and never counts. Returns when the next look is due. */
+static int64_t look_for_wait(Group *group, const Descent *descent)
+{
+    int64_t used = time_used(group);
+    if (used >= group->looked_at + WAIT_LOOK_NS) {
+        if (tree_is_waiting(&group->tree, descent))
+            group->waited_ns += used - group->looked_at;
+        group->looked_at = used;
+    }
+    return group->running_since + group->looked_at + WAIT_LOOK_NS - group->used_ns;
+}
+
 static void run_until(Group *group, int64_t deadline, JobControl control)
 {
     Descent descent = descent_of(group);
     for (int64_t now; !is_done(group) && (now = now_ns()) < deadline;) {
         int64_t wake = own_clock_ring(&group->clock, &descent, deadline);
+        if (group->request->watches_waits)
+            wake = earlier(wake, look_for_wait(group, &descent));
         if (group->jobs_ended_at && now + SERVICE_END_LOOK_NS < wake)
             wake = now + SERVICE_END_LOOK_NS;
         control.wait(control.data, wake);
@@ -207,6 +226,7 @@ static void make_groups(const Request *request, Job *jobs)
         if (!i || jobs[i].request.group != jobs[i - 1].request.group)
             groups[group_count++] = (Group){.jobs = &jobs[i],
                                             .request = &jobs[i].request,
+                                            .looked_at = -lrand48() % WAIT_LOOK_NS,
                                             .clock = own_clock_open(jobs[i].request.clock)};
         groups[group_count - 1].count++;
     }
@@ -219,6 +239,7 @@ static void finish_group(Group *group)
         result->ended_ns =
             group->request->services.end_ns ? group->used_ns : result->started_ns + result->wall_ns;
         result->idle_ns = group->idle_ns;
+        result->waited_ns = group->waited_ns;
         result->hidden_ns = group->clock.hidden_ns;
         result->threads = (int32_t)group->most_threads;
         result->unstoppable = group->unstoppable;

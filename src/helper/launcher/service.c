@@ -22,11 +22,6 @@ typedef struct {
     int64_t kill_at;
 } Service;
 
-static int64_t earlier(int64_t time, int64_t other)
-{
-    return time < other ? time : other;
-}
-
 static bool has_ended(const Service *service)
 {
     return service->start->ended && !children_exist();

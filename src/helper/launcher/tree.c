@@ -141,14 +141,30 @@ Settled tree_settle(Tree *tree, const Descent *descent)
     return search.settled;
 }
 
-bool tree_is_idle(const Tree *tree, const Descent *descent)
+static bool known_member_runs(const Tree *tree)
 {
     for (size_t i = tree->count; i-- > 0;) {
         Member member = tree->members[i];
         if (read_member(&member) && member.state == 'R')
-            return false;
+            return true;
     }
-    bool idle = true;
+    return false;
+}
+
+bool tree_is_waiting(Tree *tree, const Descent *descent)
+{
+    if (known_member_runs(tree))
+        return false;
+    tree_find(tree, descent);
+    if (!tree_is_idle(tree, descent))
+        return false;
+    tree_find(tree, descent);
+    return tree->count;
+}
+
+bool tree_is_idle(const Tree *tree, const Descent *descent)
+{
+    bool idle = !known_member_runs(tree);
     for (int look = 1; idle && look < IDLE_LOOKS; look++) {
         Tree now = {0};
         tree_find(&now, descent);

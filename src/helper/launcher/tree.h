@@ -48,6 +48,9 @@ Settled tree_settle(Tree *tree, const Descent *descent);
 void tree_find(Tree *tree, const Descent *descent);
 /* Whether no member, newcomers included, wants a CPU right now. */
 bool tree_is_idle(const Tree *tree, const Descent *descent);
+/* The same for a tree that still has members. It takes in newcomers when the known ones are idle.
+ */
+bool tree_is_waiting(Tree *tree, const Descent *descent);
 bool tree_has(const Tree *tree, pid_t process);
 /* Whether some member's state is one of the letters `states`. */
 bool tree_has_state(const Tree *tree, const char *states);
