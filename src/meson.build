@@ -44,6 +44,7 @@ clock_sources = files(
   'helper/clock/alarms.c',
   'helper/clock/deadlines.c',
   'helper/clock/page.c',
+  'helper/clock/polls.c',
   'helper/clock/readings.c',
   'helper/clock/sleeps.c',
   'helper/clock/system_calls.c',

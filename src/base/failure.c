@@ -7,10 +7,10 @@
 enum { SHELL_NOT_PERMITTED = 126, SHELL_NOT_FOUND = 127, SHELL_KILLED = 128 };
 
 const char *const failure_kind_names[] = {
-    "none",      "other",      "not-found",    "not-permitted", "cannot-start", "exited",
-    "killed",    "timed-out",  "port-taken",   "not-ready",     "stayed",       "left-strays",
-    "no-result", "bad-output", "wrong-output", "clock-unseen",  "waits",        "unstoppable",
-    NULL};
+    "none",         "other",       "not-found",   "not-permitted", "cannot-start",
+    "exited",       "killed",      "timed-out",   "port-taken",    "not-ready",
+    "stayed",       "left-strays", "no-result",   "bad-output",    "wrong-output",
+    "clock-unseen", "waits",       "unstoppable", "real-timers",   NULL};
 const char *const phase_names[] = {"in-run", "starting", "between-runs", "stopping", NULL};
 
 Failure failure_of_status(int wait_status)
@@ -54,6 +54,8 @@ char *failure_words(Failure failure)
                         "wait for them, or use 'server'");
     case FAILURE_CLOCK_UNSEEN:
         return g_strdup(WORDS_CLOCK_UNSEEN);
+    case FAILURE_REAL_TIMERS:
+        return g_strdup(WORDS_REAL_TIMERS);
     case FAILURE_WAITS:
         return g_strdup(WORDS_WAITS);
     case FAILURE_UNSTOPPABLE:

@@ -20,10 +20,11 @@ typedef enum {
     FAILURE_NO_RESULT,    /* its output does not hold the metric */
     FAILURE_BAD_OUTPUT,   /* its output shows that the result cannot be trusted */
     FAILURE_WRONG_OUTPUT, /* it broke `same_output` */
-    /* Only a sliced run can have these three. */
+    /* Only a sliced run can have these four. */
     FAILURE_CLOCK_UNSEEN,
     FAILURE_WAITS,
     FAILURE_UNSTOPPABLE,
+    FAILURE_REAL_TIMERS,
 } FailureKind;
 extern const char *const failure_kind_names[];
 
@@ -56,6 +57,7 @@ char *failure_words(Failure failure);
 
 /* The words of the kinds that only a sliced run can have. Each is also a reason to interleave. */
 #define WORDS_CLOCK_UNSEEN "its numbers do not come from a clock that buildoff can stop"
+#define WORDS_REAL_TIMERS "its server's timers cannot be stopped with it"
 #define WORDS_WAITS "it spends time waiting"
 #define WORDS_UNSTOPPABLE "not all of its processes could be stopped"
 

@@ -29,12 +29,20 @@ static bool services_share_an_address(const ActiveCell *cell)
     return false;
 }
 
+bool cell_keeps_own_time(const ActiveCell *cell)
+{
+    EACH (const CellVariant, entry, cell->variants)
+        if (!entry->first->keeps_own_time)
+            return false;
+    return true;
+}
+
 bool cell_restarts_services(const ActiveCell *cell)
 {
     const Workload *workload = cell->cell.workload;
     return workload_keeps_services(workload) &&
            ((cell->judged.has[METRIC_PEAK_MEMORY] && workload_has_server(workload)) ||
-            services_share_an_address(cell));
+            services_share_an_address(cell) || !cell_keeps_own_time(cell));
 }
 
 void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample)

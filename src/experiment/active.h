@@ -57,8 +57,11 @@ DEFINE_LIST(ActiveCellList, ActiveCell)
 CellVariant *cell_variant(const ActiveCell *cell, const ActiveVariant *variant);
 /* Whether services that would be kept start anew for each run, after which they stop. They do where
  * their peak memory is judged, so that each round gives a sample of the same thing. They also do
- * where two variants bind one port or socket, since one would then get the other's requests. */
+ * where two variants bind one port or socket, since one would then get the other's requests. And
+ * they do where a server's timers would run on while it is paused. */
 bool cell_restarts_services(const ActiveCell *cell);
+/* Whether the server of every variant can be given a clock of its own. True without a server. */
+bool cell_keeps_own_time(const ActiveCell *cell);
 /* Spoils `sample` if the workload demands the same output and it differs. */
 void cell_check_output(const ActiveCell *cell, const CellVariant *variant, Sample *sample);
 /* After `problem`, ends the command if a disk is so nearly full that it may be the cause. */

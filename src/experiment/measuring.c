@@ -60,7 +60,8 @@ static char *find_obstacle(const Task *task, const ActiveCell *cell, const CellV
                       : cell->fixed_rate ? "it is held at a fixed rate"
                       : judges_a_tail    ? "slices would move the tail that is judged"
                                          : NULL;
-    return own ? g_strdup(own) : slicing_obstacle(entries);
+    char *found = own ? g_strdup(own) : slicing_obstacle(entries);
+    return found || cell_keeps_own_time(cell) ? found : g_strdup(WORDS_REAL_TIMERS);
 }
 
 static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, const Task *task,
@@ -74,6 +75,7 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
         list_add(entries, cell_variant(cell, variant));
         const FirstRun *first = AT(entries, variant_index)->first;
         deployment_set_restarts(first->deployment, restarts);
+        deployment_set_turns(first->deployment, !task->instrument && cell_keeps_own_time(cell));
         const Sample *sample = first_run_sample(first);
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),
                                            first->watch.client->idles, sample->output_hash};

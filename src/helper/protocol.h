@@ -14,6 +14,9 @@ typedef enum {
      * A launcher serves only once. */
     REQUEST_SERVE,
     REQUEST_STOP, /* ends that service in its own way */
+    /* These stop and continue all of its processes, and its clock. Its state comes back. */
+    REQUEST_PAUSE,
+    REQUEST_RESUME,
 } RequestKind;
 
 enum { MAX_SERVICES = 16 }; /* of a workload, with its server */
@@ -39,6 +42,7 @@ typedef struct {
     int32_t has_ready_command, has_stop_command;
     int32_t stop_signal; /* also for a `stop` command that fails */
     int32_t ends_by_itself;
+    int32_t has_clock, clock; /* the id of its ClockPage */
     int64_t start_ns, stop_ns;
     /* Once its port is open, it is left alone for the first, and then has at most the second to
      * come to rest. */
@@ -65,6 +69,7 @@ typedef struct {
 /* The services that take their turns with a group of jobs. */
 typedef struct {
     int32_t ancestors[MAX_SERVICES]; /* their launchers, up to the first 0 */
+    int32_t clocks[MAX_SERVICES];    /* the ids of their ClockPages, or negative */
     uint32_t end_by_themselves;      /* a bit for each of those */
     int64_t end_ns;                  /* how long to wait for such ones; 0 if there are none */
 } GroupServices;
@@ -175,7 +180,7 @@ enum { COMPILE_TRIED = '?' };
 #define CLOCK_LIBRARY "libbuildoff-clock.so"
 #define CLOCK_VARIABLE "BUILDOFF_CLOCK"
 
-enum { CLOCK_HELD = -1, CLOCK_ALARMS = 1024 };
+enum { CLOCK_HELD = -1, CLOCK_ALARMS = 1024, EARLY_TIMERS_THAT_COUNT = 2 };
 
 typedef struct {
     _Atomic int32_t process; /* 0 for this and all later ones while they are free */
@@ -183,10 +188,11 @@ typedef struct {
 } ClockAlarm;
 
 typedef struct {
-    _Atomic int64_t hidden_ns; /* how long the run has been stopped, or CLOCK_HELD while it is */
-    _Atomic int32_t seen;      /* the run has read its clock since its first stop */
-    _Atomic int32_t stage;     /* how far a suite has come; buildoff writes it */
-    int32_t wants_lines;       /* standard output is to be flushed at each line's end */
+    _Atomic int64_t hidden_ns;    /* how long the run has been stopped, or CLOCK_HELD while it is */
+    _Atomic int32_t seen;         /* the run has read its clock since its first stop */
+    _Atomic int32_t stage;        /* how far a suite has come; buildoff writes it */
+    int32_t wants_lines;          /* standard output is to be flushed at each line's end */
+    _Atomic int32_t early_timers; /* see helper/clock/timers.c */
     ClockAlarm alarms[CLOCK_ALARMS];
 } ClockPage;
 

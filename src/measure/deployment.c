@@ -147,6 +147,11 @@ void deployment_set_restarts(Deployment *deployment, bool restarts)
     deployment->restarts = restarts;
 }
 
+void deployment_set_turns(Deployment *deployment, bool takes_turns)
+{
+    services_set_turns(deployment->services, takes_turns);
+}
+
 bool deployment_stop(Deployment *deployment, GError **error)
 {
     return services_stop(deployment->services, error);

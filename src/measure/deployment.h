@@ -28,6 +28,9 @@ void deployment_choose_cases(Deployment *deployment, const Strings *cases);
  * memory is then that of the first, which is one run's load on a fresh start. */
 void deployment_set_restarts(Deployment *deployment, bool restarts);
 
+/* With `takes_turns`, its services are paused whenever it is not running, so that they take nothing
+ * from another variant. Each then has a clock that stands still meanwhile, and under lockstep. */
+void deployment_set_turns(Deployment *deployment, bool takes_turns);
 /* Stops its services, if any are up, and puts their data back. */
 bool deployment_stop(Deployment *deployment, GError **error);
 bool deployment_is_up(const Deployment *deployment);

@@ -1,5 +1,6 @@
 #include "measure/first_run.h"
 
+#include "binary/object.h"
 #include "measure/deployment_parts.h"
 #include "process/interrupt.h"
 
@@ -29,18 +30,39 @@ const Sample *first_run_sample(const FirstRun *first)
     return &g_array_index(first->tries, Sample, first->tries->len - 1);
 }
 
+/* The library is buildoff's, and no part of what the workload runs. */
+static void forget_clock(const Watch *watch)
+{
+    g_autofree char *library = helper_file(CLOCK_LIBRARY, NULL);
+    Trace *const traces[] = {watch->server, watch->apart};
+    for (size_t i = 0; library && i < G_N_ELEMENTS(traces); i++)
+        trace_forget(traces[i], library);
+}
+
+static bool server_bypasses_libc(const FirstRun *first)
+{
+    g_autoptr(Strings) code = table_sorted_keys(first->watch.server->code);
+    EACH (const char, path, code)
+        if (object_bypasses_libc(path))
+            return true;
+    return false;
+}
+
 bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
 {
     const Services *services = first->deployment->services;
     const int doubts_before = services_doubts(services);
     int doubts = doubts_before;
+    bool tries_clock = true;
     first->watched = true;
     for (int try = 0, timeouts = 0; first->watched && timeouts < TRIES_THAT_TIME_OUT; try++) {
         /* While the services get ever longer to become ready, the watch is not yet the suspect. */
         first->watched = try < WATCHED_TRIES || services_doubts(services) != doubts;
         doubts = services_doubts(services);
         first->waited_longer = doubts != doubts_before;
-        RunOptions options = {.cold = true, .watch = first->watched ? &first->watch : NULL};
+        RunOptions options = {.cold = true,
+                              .tries_clock = tries_clock && first->watched,
+                              .watch = first->watched ? &first->watch : NULL};
         Stopwatch stopwatch = stopwatch_start();
         Sample sample = {0};
         if (!deployment_run(first->deployment, launcher, &options, &sample, error)) {
@@ -49,8 +71,13 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
         }
         g_array_append_val(first->tries, sample);
         first->reset_doubt = first->deployment->setup->reset_doubt;
+        forget_clock(&first->watch);
+        first->keeps_own_time = services_keep_own_time(services) && !server_bypasses_libc(first);
         if (sample.status == RUN_OK)
             return true;
+        /* A service may fail only because of its clock, as one with a filter on system calls can.
+         */
+        tries_clock &= g_strcmp0(sample.failure.process, CLIENT_NAME) == 0;
         timeouts += sample.status == RUN_TIMED_OUT ||
                     (first->workload->services->len &&
                      stopwatch_seconds(&stopwatch) > SLOW_FAILURE_SECONDS);

@@ -9,6 +9,7 @@ typedef struct {
     const Workload *workload;
     Watch watch;
     bool watched;           /* whether the try that succeeded was */
+    bool keeps_own_time;    /* its server can be given a clock that its timers go by */
     bool waited_longer;     /* for its services to become ready, after a try had failed */
     GArray *tries;          /* of Sample */
     const Outcome *printed; /* by that try, beside the numbers */

@@ -62,10 +62,9 @@ static bool check_input(const char *input, GError **error)
            fail(error, "its input %s is not a file that can be read again for each run", input);
 }
 
-bool deployment_start(Deployment *deployment, Launcher *launcher, const RunOptions *options,
+static bool get_ready(Deployment *deployment, Launcher *launcher, const RunOptions *options,
                       GError **error)
 {
-    options = options ? options : &timed;
     Trace *trace = options->watch ? options->watch->steps : NULL;
     for (;;) {
         if (!services_get_ready(deployment->services, error) ||
@@ -82,6 +81,14 @@ bool deployment_start(Deployment *deployment, Launcher *launcher, const RunOptio
     }
 }
 
+bool deployment_start(Deployment *deployment, Launcher *launcher, const RunOptions *options,
+                      GError **error)
+{
+    bool started = get_ready(deployment, launcher, options ? options : &timed, error);
+    services_pause(deployment->services);
+    return started;
+}
+
 /* The CPU that the scheduler gave buildoff is likely to be an idle one. */
 static int choose_cpu(const uint64_t allowed[CPU_MASK_WORDS])
 {
@@ -96,7 +103,7 @@ static bool begin_part(Part *part, const Manner *manner, int cpu)
 {
     Deployment *deployment = part->deployment;
     const RunOptions *options = manner->options;
-    if (!deployment_start(deployment, manner->launcher, options, &part->problem))
+    if (!get_ready(deployment, manner->launcher, options, &part->problem))
         return false;
     bool is_wrapped = options->wrapper && !options->ignores_client;
     if (!manner->slicing && !is_wrapped)
@@ -180,6 +187,8 @@ static FailureKind find_fault_of_slices(const Part *part)
     const JobResult *result = &part->launches->result;
     if (result->unstoppable)
         return FAILURE_UNSTOPPABLE;
+    if (!services_keep_own_time(part->deployment->services))
+        return FAILURE_REAL_TIMERS;
     if (!part->clock || clock_took_effect(part))
         return FAILURE_NONE;
     /* One that mostly waits may get its first stop when it has done with the clock. */
@@ -208,6 +217,7 @@ static bool end_part(Part *part, const Manner *manner, Sample *sample, GError **
     services_end_run(deployment->services,
                      manner->options->cold || (deployment->restarts && !manner->warms),
                      &part->tally, &part->problem);
+    services_pause(deployment->services);
     sample_clear(sample);
     *sample = tally_finish(&part->tally, &deployment->setup->workload->metric,
                            (double)deployment->operations);

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     bool cold;          /* the services start and stop with it, and get no run to warm them */
     const Watch *watch; /* only for a cold run */
+    bool tries_clock;   /* likewise: its services get clocks of their own */
     Observer observer;
     bool ignores_client;   /* the observer and the wrapper pass it over */
     bool waits_for_strays; /* what the client leaves running is part of the run */

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "process/interrupt.h"
 #include "process/tool.h"
+#include "process/tree.h"
 
 #include <fcntl.h>
 
@@ -15,6 +16,8 @@ struct Service {
     Launch launches[3]; /* `start`, and those of `ready` and `stop` that it has */
     Batch batch;
     ServiceState state;
+    RunClock *clock; /* or NULL */
+    bool is_paused, was_seen_with_clock;
 };
 
 static bool fail_with_log(const Service *service, Failure failure, const char *problem,
@@ -101,7 +104,11 @@ static bool wait_for_log(Service *service, GError **error)
 static bool launch(Service *service, GError **error)
 {
     const ServicePlan *plan = &service->plan;
+    if (plan->has_clock && !(service->clock = run_clock_new(plan->start, error)))
+        return false;
     ServiceRules rules = {.port = plan->port,
+                          .has_clock = plan->has_clock,
+                          .clock = service_clock(service),
                           .has_ready_command = plan->ready != NULL,
                           .has_stop_command = plan->stop != NULL,
                           .stop_signal = plan->spec->stop_signal,
@@ -148,6 +155,32 @@ bool service_check(Service *service, Phase phase, GError **error)
            (service->state != SERVICE_ENDED || fail_as_ended(service, phase, error));
 }
 
+/* If it has ended meanwhile, the next service_check says so. */
+void service_pause(Service *service, bool paused)
+{
+    if (paused != service->is_paused)
+        launcher_pause(service->launcher, paused, &service->state, NULL);
+    service->is_paused = paused;
+}
+
+int service_clock(const Service *service)
+{
+    return service->clock ? service->clock->id : -1;
+}
+
+/* A wrapper such as `env -i` or sudo drops the library, and a static program never loads it. */
+bool service_keeps_own_time(Service *service)
+{
+    if (!service->clock || run_clock_has_early_timers(service->clock))
+        return false;
+    g_autoptr(ProcessList) tree =
+        service->was_seen_with_clock ? list_new() : process_tree(service_ancestor(service));
+    for (guint i = 1; i < tree->len; i++)
+        if (!run_clock_is_loaded_in(AT(tree, i)->pid))
+            return false;
+    return service->was_seen_with_clock = true;
+}
+
 bool service_stop(Service *service, GError **error)
 {
     launcher_ask_to_stop(service->launcher);
@@ -184,6 +217,7 @@ void service_free(Service *service)
     if (!service)
         return;
     launcher_free(service->launcher);
+    run_clock_free(service->clock);
     descriptor_close(&service->launches->log);
     command_free(service->plan.start);
     command_free(service->plan.ready);

@@ -13,6 +13,7 @@ typedef struct {
     int port;
     double start_seconds, stop_seconds;
     double pause_seconds, rest_seconds; /* see ServiceRules */
+    bool has_clock; /* of its own, which stands still while it is paused or sliced */
     const char *log;
     /* Of `start`, and of the other two commands. They may be NULL, and are filled at its end. */
     Trace *trace, *side_trace;
@@ -22,6 +23,12 @@ typedef struct {
 Service *service_start(ServicePlan plan, GError **error);
 /* Fails, quoting its log, if it has ended when it should not. */
 bool service_check(Service *service, Phase phase, GError **error);
+/* A paused service uses no CPU, and sees no time pass if it has a clock. Stopping it resumes it. */
+void service_pause(Service *service, bool paused);
+/* The id of its clock, or -1. */
+int service_clock(const Service *service);
+/* Whether its timers stand still with it, as far as that has been seen. */
+bool service_keeps_own_time(Service *service);
 /* Stops it in its own way, and with SIGKILL after the time limit. Fails if
  * it crashed, or did not end by itself where it should. */
 bool service_stop(Service *service, GError **error);

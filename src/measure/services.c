@@ -31,6 +31,7 @@ struct Services {
     Setup *setup;
     Member members[MAX_SERVICES];
     int count, up;
+    bool takes_turns, keep_own_time;
     double reset_seconds;
     const Watch *watch; /* of the run that is under way, or NULL */
 };
@@ -74,6 +75,28 @@ Setup *services_setup(const Services *services)
     return services->setup;
 }
 
+void services_set_turns(Services *services, bool takes_turns)
+{
+    services->takes_turns = takes_turns;
+}
+
+void services_pause(Services *services)
+{
+    for (int i = services->up; services->takes_turns && i-- > 0;)
+        service_pause(services->members[i].running, true);
+}
+
+static void resume(Services *services)
+{
+    for (int i = 0; i < services->up; i++)
+        service_pause(services->members[i].running, false);
+}
+
+bool services_keep_own_time(const Services *services)
+{
+    return services->keep_own_time;
+}
+
 static bool is_in_use(const Services *services, const DataFolder *folder)
 {
     for (int i = 0; i < services->up; i++)
@@ -101,6 +124,8 @@ static bool put_data_back(Services *services, GError **error)
 static bool stop_down_to(Services *services, int kept, Tally *tally, GError **error)
 {
     bool ok = true;
+    if (services->up > kept)
+        resume(services);
     while (services->up > kept) {
         Member *member = &services->members[services->up - 1];
         const ProcessSpec *spec = member->account.service;
@@ -151,6 +176,7 @@ static void settle_ports(Services *services)
 
 bool services_get_ready(Services *services, GError **error)
 {
+    resume(services);
     /* Data is put back here only if that failed when its service stopped. */
     if (!are_alive(services, PHASE_BETWEEN_RUNS, error) || !put_data_back(services, error)) {
         services_stop(services, NULL);
@@ -202,6 +228,7 @@ static bool start_next(Services *services, const RunOptions *options, GError **e
     ServicePlan plan = {.spec = spec,
                         .start = setup_command(setup, spec, NULL, error),
                         .port = (int)port,
+                        .has_clock = options->cold ? options->tries_clock : services->takes_turns,
                         .log = log,
                         .trace = spec->measured ? watch->server : watch->apart,
                         .side_trace = watch->steps};
@@ -260,6 +287,7 @@ GroupServices services_for_lockstep(const Services *services)
         const Service *service = services->members[i].running;
         int64_t end_ns = (int64_t)(service_seconds_to_end(service) * 1e9);
         group.ancestors[i] = service_ancestor(service);
+        group.clocks[i] = service_clock(service);
         group.end_by_themselves |= (uint32_t)(end_ns > 0) << i;
         group.end_ns = MAX(group.end_ns, end_ns);
     }
@@ -274,8 +302,11 @@ void services_enter_run(Services *services)
 
 void services_leave_run(Services *services, bool first_peak, Tally *tally)
 {
+    services->keep_own_time = true;
     for (Member *member = services->members; member < services->members + services->up; member++) {
         double seconds = enter_phase(member, PHASE_BETWEEN_RUNS);
+        services->keep_own_time &=
+            !member->account.service->measured || service_keeps_own_time(member->running);
         if (!member->has_served || !first_peak)
             member->peak_bytes = process_tree_peak_bytes(service_ancestor(member->running));
         if (member->account.service->stop != STOP_BY_ITSELF)

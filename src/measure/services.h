@@ -25,6 +25,13 @@ bool services_start(Services *services, const RunOptions *options, bool *may_ret
 bool services_stop(Services *services, GError **error);
 bool services_are_up(const Services *services);
 
+/* See deployment_set_turns. It holds from their next start. */
+void services_set_turns(Services *services, bool takes_turns);
+/* Does nothing unless they take turns. services_get_ready resumes them. */
+void services_pause(Services *services);
+/* Whether the timers of all measured ones could be held back by their clocks in the last run. */
+bool services_keep_own_time(const Services *services);
+
 /* These describe the services that are up. */
 Ancestors services_measured(const Services *services);
 GroupServices services_for_lockstep(const Services *services);

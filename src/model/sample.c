@@ -129,6 +129,7 @@ static RunStatus status_of(FailureKind kind)
     case FAILURE_NO_RESULT:
     case FAILURE_BAD_OUTPUT:
     case FAILURE_CLOCK_UNSEEN:
+    case FAILURE_REAL_TIMERS:
     case FAILURE_WAITS:
     case FAILURE_UNSTOPPABLE:
         return RUN_INVALID;

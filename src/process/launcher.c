@@ -295,6 +295,14 @@ bool launcher_follow(Launcher *launcher, double seconds, ServiceState *state, GE
     return service_is_up(*state) || collect(launcher, error);
 }
 
+bool launcher_pause(Launcher *launcher, bool paused, ServiceState *state, GError **error)
+{
+    Request request = {.kind = paused ? REQUEST_PAUSE : REQUEST_RESUME};
+    if (launcher->batch)
+        send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL);
+    return launcher_follow(launcher, -1, state, error);
+}
+
 void launcher_ask_to_stop(Launcher *launcher)
 {
     launcher->asked_to_stop = true;

@@ -53,6 +53,8 @@ bool launcher_serve(Launcher *launcher, Batch *batch, const ServiceRules *rules,
 /* Waits for a change in the service's `state`: up to `seconds`, or without end if that is negative.
  * Once it is no longer up, the batch has its results. */
 bool launcher_follow(Launcher *launcher, double seconds, ServiceState *state, GError **error);
+/* Pauses or resumes the service, and waits as launcher_follow does until that is done. */
+bool launcher_pause(Launcher *launcher, bool paused, ServiceState *state, GError **error);
 void launcher_ask_to_stop(Launcher *launcher);
 int launcher_pid(const Launcher *launcher);
 

@@ -36,6 +36,18 @@ bool run_clock_was_seen(const RunClock *clock)
     return clock->page->seen;
 }
 
+bool run_clock_is_loaded_in(int pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid), *maps = NULL;
+    return !g_file_get_contents(path, &maps, NULL, NULL) || !*maps ||
+           strstr(maps, "/" CLOCK_LIBRARY);
+}
+
+bool run_clock_has_early_timers(const RunClock *clock)
+{
+    return clock->page->early_timers >= EARLY_TIMERS_THAT_COUNT;
+}
+
 void run_clock_set_stage(RunClock *clock, int stage)
 {
     clock->page->stage = stage;

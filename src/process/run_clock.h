@@ -1,4 +1,4 @@
-/* The clock of one sliced run, which stands still while the run is stopped. */
+/* The clock of one sliced run or one service, which stands still while that is stopped. */
 #pragma once
 
 #include "process/command.h"
@@ -12,6 +12,10 @@ typedef struct {
 RunClock *run_clock_new(Command *command, GError **error);
 /* Whether any process has read it since it began to hide time. */
 bool run_clock_was_seen(const RunClock *clock);
+/* Whether the living process `pid` has the library, as far as that can be seen. */
+bool run_clock_is_loaded_in(int pid);
+/* Whether it has timers that go by the real clock, and that its program takes at their word. */
+bool run_clock_has_early_timers(const RunClock *clock);
 /* Among runs that are sliced together, those at the lowest stage go on. All begin at 0. */
 void run_clock_set_stage(RunClock *clock, int stage);
 /* Has its programs write their standard output line by line, as they would to a terminal. */

@@ -109,6 +109,16 @@ bool trace_started(const Trace *trace, const char *starter, const char *program)
     return g_hash_table_contains(trace->starts, pair);
 }
 
+void trace_forget(Trace *trace, const char *path)
+{
+    g_autofree char *real = trace_resolve(path);
+    GHashTable *const sets[] = {trace->code, trace->read, trace->opened, trace->looked_at};
+    for (size_t i = 0; real && i < G_N_ELEMENTS(sets); i++) {
+        g_hash_table_remove(sets[i], path);
+        g_hash_table_remove(sets[i], real);
+    }
+}
+
 void trace_merge(Trace *trace, const Trace *more)
 {
     GHashTable *const sets[] = SETS_OF(trace), *const others[] = SETS_OF(more);

@@ -35,6 +35,8 @@ void trace_read(Trace *trace, int fd);
 char *trace_resolve(const char *path);
 /* Whether `starter` led to `program`, directly or through others. Both are resolved paths. */
 bool trace_started(const Trace *trace, const char *starter, const char *program);
+/* Takes out the file at `path`, however it was used. */
+void trace_forget(Trace *trace, const char *path);
 void trace_merge(Trace *trace, const Trace *more);
 /* Why it may lack something that was done; NULL if it is whole. */
 const char *trace_gap(const Trace *trace);

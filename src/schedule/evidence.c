@@ -135,7 +135,8 @@ static const char *describe_failure(const Evidence *evidence)
     if (!sample)
         return NULL;
     FailureKind kind = sample->failure.kind;
-    if (kind == FAILURE_CLOCK_UNSEEN || kind == FAILURE_WAITS || kind == FAILURE_UNSTOPPABLE)
+    if (kind == FAILURE_CLOCK_UNSEEN || kind == FAILURE_WAITS || kind == FAILURE_REAL_TIMERS ||
+        kind == FAILURE_UNSTOPPABLE)
         return g_intern_string(sample->problem);
     g_autofree char *reason = g_strdup_printf("a sliced run failed where plain runs did not: %.*s",
                                               (int)strcspn(sample->problem, "\n"), sample->problem);

@@ -2,6 +2,7 @@
  * the process notes in the shared page when it is due, and the launcher sends the signal. */
 #include "helper/clock/page.h"
 #include "helper/clock/readings.h"
+#include "helper/clock/timers.h"
 #include "helper/clock/times.h"
 #include "helper/preload/real.h"
 
@@ -39,5 +40,8 @@ int setitimer(__itimer_which_t which, const struct itimerval *timer, struct itim
     ClockAlarm *slot = which == ITIMER_REAL ? own_alarm(false) : NULL;
     if (slot)
         slot->due_ns = 0;
+    if (which == ITIMER_REAL && timer)
+        timer_note(timer->it_value.tv_sec * SECOND + timer->it_value.tv_usec * 1000,
+                   timer->it_interval.tv_sec || timer->it_interval.tv_usec);
     return REAL(setitimer)(which, timer, old);
 }

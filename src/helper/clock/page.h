@@ -1,6 +1,6 @@
-/* The clock library is preloaded into a sliced run that prints its own numbers. It hides the time
- * for which the run was stopped: from the clocks, from deadlines that were read off them, and from
- * sleeps and alarms. All of it keeps to the rules in helper/preload/real.h.
+/* The clock library is preloaded into services, and into a sliced run that prints its own numbers.
+ * It hides the time for which the run was stopped: from the clocks, from deadlines that were read
+ * off them, and from sleeps and alarms. All of it keeps to the rules in helper/preload/real.h.
  *
  * This file gives the page of memory in which the launcher says how much time to hide. */
 #pragma once

@@ -94,6 +94,10 @@ bool launcher_wait(Launcher *launcher, int64_t deadline)
         launcher->asked_to_stop = true;
         return false;
     }
+    if (request.kind == REQUEST_PAUSE || request.kind == REQUEST_RESUME) {
+        launcher->asked = (RequestKind)request.kind;
+        return false;
+    }
     launcher->request = request;
     return true;
 }

@@ -16,6 +16,7 @@ typedef struct {
     Request request;     /* `jobs` is 0 between batches */
     Job *jobs;           /* in shared memory */
     bool asked_to_stop;  /* by REQUEST_STOP */
+    RequestKind asked;   /* REQUEST_PAUSE or REQUEST_RESUME until that is done; else REQUEST_RUN */
     pid_t side_launcher; /* a child that runs a service's `ready` or `stop` now, or 0 */
     int orphan_status;   /* of the last process to end, unless that was a job */
 } Launcher;

@@ -20,9 +20,10 @@ typedef struct {
     const JobRequest *request; /* of the first, which speaks for all */
     Tree tree;
     Placement placement;
-    OwnClock clock;
-    int64_t running_since; /* 0 while it is stopped */
-    int64_t stopped_since;
+    OwnClock clock, service_clocks[MAX_SERVICES];
+    int64_t running_since;             /* 0 while it is stopped */
+    int64_t held_since, stopped_since; /* it may have found newcomers between the two */
+    int64_t hidden_ns;
     int64_t used_ns, idle_ns, waited_ns;
     int64_t looked_at;      /* for a wait; as `used_ns` goes */
     int64_t jobs_ended_at;  /* as `used_ns` goes; 0 until then */
@@ -65,7 +66,9 @@ static void stop_group(Group *group, int64_t slice)
 {
     tree_stop(&group->tree);
     own_clock_hold(&group->clock);
-    int64_t stopped = now_ns();
+    for (int i = 0; i < MAX_SERVICES; i++)
+        own_clock_hold(&group->service_clocks[i]);
+    int64_t stopped = group->held_since = now_ns();
     Descent descent = descent_of(group);
     Settled settled = tree_settle(&group->tree, &descent);
     group->stopped_since = settled.last_found_ns > stopped ? settled.last_found_ns : stopped;
@@ -85,7 +88,10 @@ static void stop_group(Group *group, int64_t slice)
 static void continue_group(Group *group, JobControl control)
 {
     int64_t now = group->running_since = now_ns();
-    own_clock_resume(&group->clock, group->started ? now - group->stopped_since : 0);
+    group->hidden_ns += group->started ? now - group->stopped_since : 0;
+    own_clock_resume(&group->clock, group->stopped_since - group->held_since);
+    for (int i = 0; i < MAX_SERVICES; i++)
+        own_clock_resume(&group->service_clocks[i], group->stopped_since - group->held_since);
     if (group->started && latest != group)
         placement_continue(&group->placement, &group->tree, &latest->placement);
     else
@@ -230,6 +236,9 @@ static void make_groups(const Request *request, Job *jobs)
                                             .clock = own_clock_open(jobs[i].request.clock)};
         groups[group_count - 1].count++;
     }
+    for (Group *group = groups; group < groups + group_count; group++)
+        for (int i = 0; i < MAX_SERVICES && group->request->services.ancestors[i]; i++)
+            group->service_clocks[i] = own_clock_open(group->request->services.clocks[i]);
 }
 
 static void finish_group(Group *group)
@@ -240,19 +249,22 @@ static void finish_group(Group *group)
             group->request->services.end_ns ? group->used_ns : result->started_ns + result->wall_ns;
         result->idle_ns = group->idle_ns;
         result->waited_ns = group->waited_ns;
-        result->hidden_ns = group->clock.hidden_ns;
+        result->hidden_ns = group->hidden_ns;
         result->threads = (int32_t)group->most_threads;
         result->unstoppable = group->unstoppable;
     }
-    own_clock_close(&group->clock);
     placement_clear(&group->placement);
     tree_clear(&group->tree);
 }
 
 void lockstep_abandon(void)
 {
-    for (int i = 0; i < group_count; i++)
-        tree_continue(&groups[i].tree);
+    for (Group *group = groups; group < groups + group_count; group++) {
+        own_clock_close(&group->clock);
+        for (int i = 0; i < MAX_SERVICES; i++)
+            own_clock_close(&group->service_clocks[i]);
+        tree_continue(&group->tree);
+    }
 }
 
 void lockstep_run(const Request *request, Job *jobs, JobControl control)

@@ -13,7 +13,7 @@ OwnClock own_clock_open(int id)
 {
     ClockPage *page = id < 0 ? NULL : shmat(id, NULL, 0);
     /* It fails only once buildoff has gone, and the launcher then ends the run. */
-    return (OwnClock){(intptr_t)page == -1 ? NULL : page, 0};
+    return (OwnClock){(intptr_t)page == -1 ? NULL : page, 0, 0};
 }
 
 void own_clock_close(OwnClock *clock)
@@ -26,15 +26,17 @@ void own_clock_close(OwnClock *clock)
 
 void own_clock_hold(OwnClock *clock)
 {
-    if (clock->page)
-        clock->page->hidden_ns = CLOCK_HELD;
+    if (!clock->page || clock->held_since)
+        return;
+    clock->hidden_ns = atomic_exchange(&clock->page->hidden_ns, CLOCK_HELD);
+    clock->held_since = now_ns();
 }
 
-void own_clock_resume(OwnClock *clock, int64_t stopped_ns)
+void own_clock_resume(OwnClock *clock, int64_t unhidden_ns)
 {
-    clock->hidden_ns += stopped_ns;
-    if (clock->page)
-        clock->page->hidden_ns = clock->hidden_ns;
+    if (clock->held_since)
+        clock->page->hidden_ns = clock->hidden_ns + now_ns() - clock->held_since - unhidden_ns;
+    clock->held_since = 0;
 }
 
 static bool main_thread_takes_alarms(pid_t process)
@@ -66,8 +68,11 @@ static void ring(pid_t process, const Descent *descent)
 
 int64_t own_clock_ring(OwnClock *clock, const Descent *descent, int64_t latest)
 {
-    int64_t now = now_ns() - clock->hidden_ns, next = latest - clock->hidden_ns;
-    for (int i = 0; clock->page && i < CLOCK_ALARMS && clock->page->alarms[i].process; i++) {
+    int64_t hidden = clock->page ? clock->page->hidden_ns : CLOCK_HELD;
+    if (hidden == CLOCK_HELD)
+        return latest;
+    int64_t now = now_ns() - hidden, next = latest - hidden;
+    for (int i = 0; i < CLOCK_ALARMS && clock->page->alarms[i].process; i++) {
         ClockAlarm *alarm = &clock->page->alarms[i];
         int64_t due = alarm->due_ns;
         pid_t process = alarm->process;
@@ -76,5 +81,5 @@ int64_t own_clock_ring(OwnClock *clock, const Descent *descent, int64_t latest)
         else if (due && atomic_compare_exchange_strong(&alarm->due_ns, &due, 0))
             ring(process, descent);
     }
-    return next + clock->hidden_ns;
+    return next + hidden;
 }

@@ -1,6 +1,7 @@
 #include "helper/launcher/service.h"
 
 #include "helper/launcher/children.h"
+#include "helper/launcher/own_clock.h"
 #include "helper/launcher/tree.h"
 #include "helper/support.h"
 #include "helper/tracer/tracer.h"
@@ -12,6 +13,8 @@
 #include <unistd.h>
 
 #define MILLISECOND_NS INT64_C(1000000)
+/* Alarms are set in whole seconds, so it is enough to look for them this often. */
+#define ALARM_LOOK_NS (100 * MILLISECOND_NS)
 #define CRASH_GRACE_NS (1000 * MILLISECOND_NS)
 
 typedef struct {
@@ -20,6 +23,8 @@ typedef struct {
     Job *start, *ready, *stop; /* the last two may be NULL */
     int signal;                /* that its processes get as they become the launcher's children */
     int64_t kill_at;
+    OwnClock clock;
+    Tree paused; /* empty while it runs */
 } Service;
 
 static bool has_ended(const Service *service)
@@ -48,6 +53,9 @@ static void tend(Service *service, int64_t deadline)
         children_signal_once(service->signal);
         deadline = earlier(deadline, now_ns() + STRAY_GRACE_NS);
     }
+    if (service->clock.page && !service->clock.held_since)
+        deadline = own_clock_ring(&service->clock, &(Descent){.ancestors = {getpid()}},
+                                  earlier(deadline, now_ns() + ALARM_LOOK_NS));
     launcher_wait(service->launcher, deadline);
 }
 
@@ -152,11 +160,48 @@ static bool has_crashed(const Service *service)
             number == SIGFPE);
 }
 
-static ServiceState serve_until_stopped(Service *service)
+static void tell(const Launcher *launcher, ServiceState state)
+{
+    if (send(launcher->socket, &(int32_t){state}, sizeof(int32_t), MSG_NOSIGNAL) < 0)
+        launcher_shut_down();
+}
+
+static void pause_processes(Service *service)
+{
+    tree_settle(&service->paused, &(Descent){.ancestors = {getpid()}});
+    own_clock_hold(&service->clock);
+}
+
+static void resume_processes(Service *service)
+{
+    own_clock_resume(&service->clock, 0);
+    tree_continue(&service->paused);
+    tree_clear(&service->paused);
+}
+
+/* Until it ends or is asked to stop. `state` is the one that it became ready in. */
+static void serve(Service *service, ServiceState state)
+{
+    Launcher *launcher = service->launcher;
+    tell(launcher, state);
+    while (!has_ended(service) && !launcher->asked_to_stop) {
+        if (launcher->asked != REQUEST_RUN) {
+            (launcher->asked == REQUEST_PAUSE ? pause_processes : resume_processes)(service);
+            launcher->asked = REQUEST_RUN;
+            tell(launcher, state);
+        }
+        tend(service, NEVER);
+    }
+    resume_processes(service);
+    /* A wrapper such as su may have stopped itself, on seeing its child paused. */
+    tree_find(&service->paused, &(Descent){.ancestors = {getpid()}});
+    tree_continue_stopped(&service->paused);
+    tree_clear(&service->paused);
+}
+
+static ServiceState stop(Service *service)
 {
     const ServiceRules *rules = service->rules;
-    while (!has_ended(service) && !service->launcher->asked_to_stop)
-        tend(service, NEVER);
     if (has_ended(service))
         return rules->ends_by_itself && !has_crashed(service) ? SERVICE_STOPPED : SERVICE_ENDED;
     if (!rules->ends_by_itself &&
@@ -167,19 +212,13 @@ static ServiceState serve_until_stopped(Service *service)
                                                           : SERVICE_STOPPED;
 }
 
-static void tell(const Launcher *launcher, ServiceState state)
-{
-    if (send(launcher->socket, &(int32_t){state}, sizeof(int32_t), MSG_NOSIGNAL) < 0)
-        launcher_shut_down();
-}
-
 static ServiceState live(Service *service)
 {
     job_start(service->start, false);
     ServiceState state = wait_until_ready(service);
     if (service_is_up(state)) {
-        tell(service->launcher, state);
-        state = serve_until_stopped(service);
+        serve(service, state);
+        state = stop(service);
     }
     if (!has_ended(service))
         send_signal(service, SIGKILL);
@@ -198,7 +237,8 @@ void service_run(Launcher *launcher)
                        .start = jobs,
                        .ready = rules->has_ready_command ? &jobs[1] : NULL,
                        .stop = rules->has_stop_command ? &jobs[launcher->request.jobs - 1] : NULL,
-                       .kill_at = NEVER};
+                       .kill_at = NEVER,
+                       .clock = own_clock_open(rules->has_clock ? rules->clock : -1)};
     launcher->request.jobs = 1; /* so that the usage of every orphan is the service's */
     batch_begin(launcher);
     /* Whatever listens there already would be taken for this service. */
