@@ -2,6 +2,7 @@
 
 #include "analysis/curves.h"
 #include "analysis/doubts.h"
+#include "analysis/long_runs.h"
 #include "analysis/notes.h"
 #include "analysis/settling.h"
 #include "analysis/steps.h"
@@ -26,6 +27,28 @@ static Summary summarize_column(const CellData *cell, const Column *column)
     Summary plain =
         cell->design == DESIGN_LOCKSTEP ? summarize_rows(cell, column, ROUND_CHECK) : (Summary){0};
     return plain.n ? plain : summarize_rows(cell, column, ROUND_MEASURE);
+}
+
+/* Where some change does not come from the rounds that count, neither do the values. Returns
+ * whether that is so. */
+static bool summarize_long_rounds(const Finding *finding)
+{
+    const CellData *cell = finding->cell;
+    bool is_long = false;
+    for (guint i = 1; cell->rows && i < finding->measurements->len; i++)
+        is_long |= pair_earned((Pair){cell, AT(finding->measurements, 0)->column,
+                                      AT(finding->measurements, i)->column})
+                       .basis >= BASIS_LONG_START;
+    for (guint i = 0; is_long && i < finding->measurements->len; i++) {
+        Measurement *measurement = AT(finding->measurements, i);
+        g_autoptr(GArray) rows = pair_long_rows((Pair){cell, NULL, measurement->column}, true);
+        g_autofree double *values = g_new(double, rows->len + 1);
+        for (guint j = 0; j < rows->len; j++)
+            values[j] = VALUE(measurement->column, g_array_index(rows, guint, j));
+        if (rows->len)
+            measurement->summary = summarize(values, rows->len);
+    }
+    return is_long;
 }
 
 static void level_measurements(const Finding *finding)
@@ -74,12 +97,14 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
                                .baseline = baseline,
                                .variant = variant,
                                .luck = {SPREAD_UNKNOWN, SPREAD_UNKNOWN},
+                               .uptime = NAN,
                                .seconds_to_settle = NAN,
                                .trained = strings_have(result->trained_on, cell->workload)};
     if (cell->rows) {
         comparison->paired = pair_estimate(comparison_pair(comparison), ROUND_MEASURE);
         comparison->earned = pair_earned(comparison_pair(comparison));
         comparison->ratio = earned_ratio(comparison->earned, cell->sequential);
+        comparison->uptime = pair_uptime(comparison_pair(comparison));
         comparison->luck = pair_luck(comparison_pair(comparison));
         comparison->page_doubt = pair_page_doubt(comparison_pair(comparison));
     } else {
@@ -113,7 +138,7 @@ static void add_finding(Analysis *analysis, const CellData *cell, const Question
     }
     if (!present->len)
         return;
-    if (cell->design == DESIGN_LOCKSTEP)
+    if (summarize_long_rounds(finding) || cell->design == DESIGN_LOCKSTEP)
         level_measurements(finding);
     EACH (Measurement, measurement, finding->measurements)
         bound_level(cell, measurement);

@@ -15,6 +15,8 @@ DEFINE_LIST(CaseList, Case)
 
 static bool is_usable(const Series *series, const Round *round)
 {
+    if (round->kind == ROUND_LONG)
+        return series_is_long(series, round);
     return round->kind == ROUND_CHECK
                ? series->design == DESIGN_LOCKSTEP
                : round->kind != ROUND_PROBE && round->design == series->design;
@@ -143,7 +145,7 @@ static GArray *make_rows(Dataset *dataset, const Series *series, bool from_check
                          : round->kind == ROUND_CHECK ? ROUND_MEASURE
                                                       : ROUND_PROBE;
         if (is_usable(series, round))
-            g_array_append_val(rows, ((Row){kind, round->layout, round->start}));
+            g_array_append_val(rows, ((Row){kind, round->layout, round->start, i}));
     }
     return rows;
 }
@@ -301,9 +303,11 @@ BadRuns series_bad_runs(const Series *series, const char *variant)
     BadRuns bad = {0};
     for (guint i = 0; position >= 0 && i < series->rounds->len; i++) {
         const Sample *sample = series_sample(series, ROUND(series, i), position);
-        /* What went wrong only under slicing is not the variant's fault. */
+        /* What went wrong only under slicing is not the variant's fault. But a crash that the
+         * probes did not bring about may be a rare one of its own. */
         if (!sample ||
-            (ROUND(series, i)->design == DESIGN_LOCKSTEP && series->design != DESIGN_LOCKSTEP))
+            (ROUND(series, i)->design == DESIGN_LOCKSTEP && series->design != DESIGN_LOCKSTEP &&
+             (ROUND(series, i)->kind == ROUND_PROBE || !failure_is_crash(sample->failure))))
             continue;
         bad.runs++;
         bad.count += sample->status != RUN_OK;

@@ -44,6 +44,26 @@ const char *comparison_doubt(Arena *arena, const Comparison *comparison)
         return arena_printf(arena, "a few slow runs put the mean of all runs at %s", plainer.text);
     case DOUBT_WHOLE_RUNS:
         return arena_printf(arena, "whole runs give %s, unlike those in slices", plainer.text);
+    case DOUBT_LONG_START:
+        return arena_printf(
+            arena, "the late part of a long start gives %s, unlike the short starts", plainer.text);
+    case DOUBT_AS_WRITTEN:
+        return arena_printf(arena, "the suite as it is written gives %s, unlike its shortened runs",
+                            plainer.text);
+    case DOUBT_PUT_OFF:
+        return arena_printf(
+            arena,
+            "a server puts work off until after its runs, and with that work the change is %s",
+            plainer.text);
+    case DOUBT_UNFINISHED:
+        return "a server puts work off until after its runs, and more than there was time to wait "
+               "for";
+    case DOUBT_NOT_STEADY:
+        return arena_printf(arena,
+                            "a server was still warming up or slowing down after %s under load",
+                            format_duration(comparison->uptime).text);
+    case DOUBT_DRIFTS:
+        return "the results drift from run to run, as they do when data grow";
     case DOUBT_FEW_UNITS:
         return describe_few(arena, comparison);
     case DOUBT_BASELINE_TIMES_OUT:
@@ -65,11 +85,42 @@ static const struct {
     {DOUBT_WHOLE_RUNS, "lockstep-disagrees",
      "Whole runs contradict those that took turns in slices, so the interval spans both",
      "Measure again with --design interleaved."},
+    {DOUBT_LONG_START, "long-start-disagrees",
+     "A server changes as it stays up, so the interval spans both",
+     "A longer --uptime would tell more, and --warmup would give every start time to warm up."},
+    {DOUBT_AS_WRITTEN, "as-written-disagrees",
+     "A benchmark changes when it is short or alone, so the interval spans both",
+     "A larger --budget would tell more. With your own BENCHMARK_MIN_TIME, nothing is shortened."},
+    {DOUBT_PUT_OFF, "put-off-work", "The interval also allows for work that is in none of the runs",
+     "Judge server_cpu_per_operation, which counts it."},
+    {DOUBT_UNFINISHED, "unfinished-work", "Not all of the work was seen, so there is no verdict",
+     "Have 'run' wait until the server has caught up."},
+    {DOUBT_NOT_STEADY, "not-steady", "No steady state was reached, so there is no verdict",
+     "If it warms up, raise --uptime. If its data grow, use 'reset: run' and a fixed amount of "
+     "work."},
+    {DOUBT_DRIFTS, "drifts", "The runs did not start from an equal state, so there is no verdict",
+     "Keep the data in $DATA and use 'reset: run', or put it back in 'prepare'."},
     {DOUBT_FEW_UNITS, "too-few", "There is no interval yet", ""},
     {DOUBT_BASELINE_TIMES_OUT, "baseline-times-out",
      "The baseline's slowest runs were cut off, so there is no verdict", "Raise 'timeout'."},
     {DOUBT_VARIANT_FAILS, "variant-fails",
      "A variant that fails where its baseline does not gets no verdict", ""},
+};
+
+static const struct {
+    Basis basis;
+    const char *kind, *lead;
+} basis_notes[] = {
+    {BASIS_EVERY_RUN, "slow-runs",
+     "The slow runs fall on one variant, and so are its own cost. The change is that of the mean "
+     "of all runs"},
+    {BASIS_LONG_START, "long-start",
+     "A server changes as it stays up. The change is that in the second half of its long start"},
+    {BASIS_AS_WRITTEN, "as-written",
+     "A benchmark changes when it is short or alone. The change is that of the suite as it is "
+     "written"},
+    {BASIS_WITH_PUT_OFF, "put-off-work",
+     "A server puts work off until after its runs. The change includes that work"},
 };
 
 /* The judged comparisons that have `doubt`; or for DOUBT_NONE, those that have `basis`. */
@@ -98,9 +149,8 @@ void notes_on_doubts(Analysis *analysis)
         note_cases(analysis, doubt_notes[i].kind, doubt_notes[i].lead, cases,
                    doubt_notes[i].advice);
     }
-    g_autoptr(Strings) cases = list_comparisons(analysis, DOUBT_NONE, BASIS_EVERY_RUN);
-    note_cases(analysis, "slow-runs",
-               "The slow runs fall on one variant, and so are its own cost. The change is that of "
-               "the mean of all runs",
-               cases, "");
+    for (size_t i = 0; i < G_N_ELEMENTS(basis_notes); i++) {
+        g_autoptr(Strings) cases = list_comparisons(analysis, DOUBT_NONE, basis_notes[i].basis);
+        note_cases(analysis, basis_notes[i].kind, basis_notes[i].lead, cases, "");
+    }
 }

@@ -1,6 +1,7 @@
 #include "analysis/earned.h"
 
 #include "analysis/collect.h"
+#include "analysis/long_runs.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -13,9 +14,21 @@
 #define EMPTY_SPAN 10.0
 enum { FEW_UNITS = 5 };
 
-const char *const basis_names[] = {"trimmed-mean", "every-run"};
-const char *const doubt_names[] = {NULL,      "slow-runs",          "whole-runs",
-                                   "too-few", "baseline-times-out", "variant-fails"};
+/* Long rounds are doubted for a gap beyond both this size and this confidence. */
+#define LEAST_LONG_GAP 0.005
+#define LONG_CONFIDENCE 0.99
+/* A long start that takes over goes on until its change is this many times its error. */
+#define SHARP_ENOUGH 25.0
+/* Put-off work is measured once, and not beside the other variant's. */
+#define PUT_OFF_ERROR 0.05
+enum { LEAST_LONG_ROUNDS = 3 };
+
+const char *const basis_names[] = {"trimmed-mean", "every-run", "long-start", "as-written",
+                                   "with-put-off-work"};
+const char *const doubt_names[] = {NULL,         "slow-runs",          "whole-runs",
+                                   "long-start", "as-written",         "put-off-work",
+                                   "too-few",    "unfinished-work",    "not-steady",
+                                   "drifts",     "baseline-times-out", "variant-fails"};
 
 /* The interval is to take in `plainer`: its value alone, or its `whole` interval. That is a doubt
  * only if it lies outside the estimate's own interval. */
@@ -90,20 +103,88 @@ static void count_failures(Earned *earned, Pair pair, Ratio ratio)
         earned->doubt = DOUBT_BASELINE_TIMES_OUT;
 }
 
-Earned pair_earned(Pair pair)
+/* One long start has its own luck, so a gap counts only beyond that. Where the gap is more than
+ * chance but its size is still open, as after one long stall, the interval spans both. */
+static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
 {
-    PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
-    Earned earned = {.estimate = paired.trimmed,
-                     .least = NAN,
-                     .most = NAN,
-                     .plainer = NAN,
-                     .units = paired.units};
+    LongEstimate longer = pair_long_estimate(pair, paired);
+    if (!longer.rounds)
+        return;
+    Estimate gap = estimate_difference(longer.estimate, earned->estimate);
+    bool is_suspect =
+        fabs(gap.value) > fmax(LEAST_LONG_GAP, estimate_half_width(longer.chance, LONG_CONFIDENCE));
+    if (is_suspect && estimate_p(gap) < GAP_SHOWN && longer.rounds >= LEAST_LONG_ROUNDS &&
+        !longer.in_turn) {
+        *earned = (Earned){.estimate = longer.estimate,
+                           .least = NAN,
+                           .most = NAN,
+                           .plainer = NAN,
+                           .basis = longer.is_start ? BASIS_LONG_START : BASIS_AS_WRITTEN};
+        earned->wants_longer =
+            !longer.is_start
+                ? longer.rounds < STRETCHES
+                : longer.estimate.error >
+                      fmax(G_SQRT2 * longer.luck, fabs(longer.estimate.value) / SHARP_ENOUGH);
+    } else if (is_suspect) {
+        take_in(earned, longer.is_start ? DOUBT_LONG_START : DOUBT_AS_WRITTEN, longer.estimate,
+                true);
+        earned->wants_longer = longer.is_start || longer.rounds < 2 * STRETCHES;
+    }
+    g_autoptr(GArray) rows = pair_long_rows(pair, false);
+    if (longer.is_start && pair_keeps_moving(pair, rows)) {
+        earned->doubt = DOUBT_NOT_STEADY;
+        earned->wants_longer = true;
+    }
+}
+
+/* Put-off work is CPU time like any other. What it would do to a rate depends on whether a CPU is
+ * free for it, so there it is only a doubt. */
+static void charge_put_off(Earned *earned, Pair pair)
+{
+    PutOff put_off = pair_put_off(pair);
+    Estimate charged = earned->estimate;
+    charged.value += pair.cell->higher_is_better ? -put_off.loss : put_off.loss;
+    charged.error = hypot(charged.error, PUT_OFF_ERROR * put_off.loss);
+    if (doubt_withholds(earned->doubt))
+        return;
+    if (put_off.loss != 0 && pair.cell->id == METRIC_SERVER_CPU_PER_OPERATION) {
+        earned->estimate = charged;
+        earned->least += put_off.loss;
+        earned->most += put_off.loss;
+        earned->basis = BASIS_WITH_PUT_OFF;
+    } else if (put_off.loss != 0) {
+        take_in(earned, DOUBT_PUT_OFF, charged, true);
+    }
+    if (put_off.unfinished)
+        earned->doubt = DOUBT_UNFINISHED;
+}
+
+static Earned earn_by_short_runs(Pair pair, PairedEstimate paired)
+{
+    Earned earned = {.estimate = paired.trimmed, .least = NAN, .most = NAN, .plainer = NAN};
     count_every_run(&earned, paired);
     if (pair_checks_disagree(pair, CHECKS_DISAGREE))
         take_in(&earned, DOUBT_WHOLE_RUNS, pair_estimate(pair, ROUND_CHECK).trimmed, true);
+    return earned;
+}
+
+Earned pair_earned_by_short_runs(Pair pair)
+{
+    return earn_by_short_runs(pair, pair_estimate(pair, ROUND_MEASURE));
+}
+
+Earned pair_earned(Pair pair)
+{
+    PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
+    Earned earned = earn_by_short_runs(pair, paired);
+    weigh_long_runs(&earned, pair, paired);
+    charge_put_off(&earned, pair);
     Ratio ratio = earned_ratio(earned, pair.cell->sequential);
     if (paired.units < FEW_UNITS && ratio.high > EMPTY_SPAN * ratio.low && ratio.p > GAP_SUSPECT)
         earned.doubt = DOUBT_FEW_UNITS;
+    g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
+    if (pair.cell->series && pair.cell->series->keeps_state && pair_keeps_moving(pair, rows))
+        earned.doubt = DOUBT_DRIFTS;
     count_failures(&earned, pair, ratio);
     return earned;
 }

@@ -15,7 +15,13 @@
 #include "analysis/paired.h"
 
 /* What the estimate comes from. */
-typedef enum { BASIS_TRIMMED, BASIS_EVERY_RUN } Basis;
+typedef enum {
+    BASIS_TRIMMED,
+    BASIS_EVERY_RUN,
+    BASIS_LONG_START, /* its second half */
+    BASIS_AS_WRITTEN,
+    BASIS_WITH_PUT_OFF, /* one of those, and the CPU time that the server used after its runs */
+} Basis;
 extern const char *const basis_names[];
 
 typedef enum {
@@ -23,8 +29,14 @@ typedef enum {
     /* With these, the interval also takes in a plainer estimate. */
     DOUBT_SLOW_RUNS,  /* the mean of all runs */
     DOUBT_WHOLE_RUNS, /* the plain rounds under lockstep */
+    DOUBT_LONG_START,
+    DOUBT_AS_WRITTEN,
+    DOUBT_PUT_OFF, /* what a rate would be if the server had done that work in its runs */
     /* With these there is no interval, and so no verdict. */
     DOUBT_FEW_UNITS,
+    DOUBT_UNFINISHED,         /* a server had more work put off than there was time for */
+    DOUBT_NOT_STEADY,         /* the long start was still changing at its end */
+    DOUBT_DRIFTS,             /* so were the rounds, of a workload that keeps its data */
     DOUBT_BASELINE_TIMES_OUT, /* more often than the variant */
     DOUBT_VARIANT_FAILS,      /* more often than the baseline */
 } Doubt;
@@ -41,10 +53,12 @@ typedef struct {
     double least, most; /* log ratios that the interval must take in; NaN for none */
     Doubt doubt;        /* the gravest */
     double plainer;     /* the log ratio that this doubt speaks of, if it widens the interval */
-    int units;
+    bool wants_longer;  /* more long rounds would tell more */
 } Earned;
 
 Earned pair_earned(Pair pair);
+/* The same without the long rounds, to tell whether more of the others are needed. */
+Earned pair_earned_by_short_runs(Pair pair);
 /* With its 95% interval and p, as stopping_ratio gives them. */
 Ratio earned_ratio(Earned earned, bool sequential);
 /* For the rules of stopping: the estimate, with an error that is large enough to cover all that its

@@ -29,6 +29,7 @@ typedef struct {
     double p_adjusted;
     PairedEstimate paired; /* only its counts, for unpaired data */
     Earned earned;         /* all zero for those */
+    double uptime;         /* see pair_uptime */
     Luck luck;
     double step_doubt;        /* see steps_doubt; the ratio allows for it */
     double page_doubt;        /* see pair_page_doubt; likewise */

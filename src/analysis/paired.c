@@ -32,15 +32,23 @@ static Total total_of(const Column *column, guint row)
     return (Total){weight * (column ? VALUE(column, row) : 1), weight};
 }
 
-static double log_ratio_in(Pair pair, guint row)
+double pair_log_ratio(Pair pair, guint row)
 {
     return log(VALUE(pair.variant, row) / (pair.baseline ? VALUE(pair.baseline, row) : 1));
 }
 
-bool pair_row(Pair pair, guint row, Totals *totals)
+GArray *pair_rows(Pair pair, RoundKind kind)
 {
-    *totals = (Totals){total_of(pair.baseline, row), total_of(pair.variant, row)};
-    return isfinite(log_ratio_in(pair, row));
+    GArray *rows = g_array_new(false, false, sizeof(guint));
+    for (guint i = 0; i < pair.cell->rows->len; i++)
+        if (ROW(pair.cell, i).kind == kind && isfinite(pair_log_ratio(pair, i)))
+            g_array_append_val(rows, i);
+    return rows;
+}
+
+Totals pair_totals(Pair pair, guint row)
+{
+    return (Totals){total_of(pair.baseline, row), total_of(pair.variant, row)};
 }
 
 static GArray *log_ratios(Pair pair, RoundKind kind, RoundKind other_role, Grouping grouping)
@@ -48,7 +56,7 @@ static GArray *log_ratios(Pair pair, RoundKind kind, RoundKind other_role, Group
     GArray *ratios = g_array_new(false, false, sizeof(Grouped));
     for (guint i = 0; i < pair.cell->rows->len; i++) {
         Row row = ROW(pair.cell, i);
-        Grouped ratio = {group_of(pair.cell, i, grouping), log_ratio_in(pair, i)};
+        Grouped ratio = {group_of(pair.cell, i, grouping), pair_log_ratio(pair, i)};
         if ((row.kind == kind || row.kind == other_role) && isfinite(ratio.value))
             g_array_append_val(ratios, ratio);
     }
@@ -65,7 +73,7 @@ static int count_relinked(Pair pair)
 
 static bool has_starts(Pair pair)
 {
-    return pair.cell->rows->len && ROW(pair.cell, pair.cell->rows->len - 1).start > 0;
+    return pair.cell->rows->len && ROW(pair.cell, 0).start > 0;
 }
 
 /* Takes `ratios`. */
@@ -93,14 +101,13 @@ static Totals *totals_of_units(Pair pair, RoundKind kind, guint count)
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Grouped));
     Grouping unit = unit_of(pair);
     for (guint i = 0; i < pair.cell->rows->len; i++)
-        if (ROW(pair.cell, i).kind == kind && isfinite(log_ratio_in(pair, i)))
+        if (ROW(pair.cell, i).kind == kind && isfinite(pair_log_ratio(pair, i)))
             g_array_append_val(rows, ((Grouped){group_of(pair.cell, i, unit), i}));
     groups_sort(GROUPED(rows), rows->len);
-    Totals *units = g_new0(Totals, count + 1), row;
+    Totals *units = g_new0(Totals, count + 1);
     for (guint i = 0, place = 0; i < rows->len; i++) {
         place += i && GROUPED(rows)[i].group != GROUPED(rows)[i - 1].group;
-        pair_row(pair, (guint)GROUPED(rows)[i].value, &row);
-        totals_add(&units[place], row);
+        totals_add(&units[place], pair_totals(pair, (guint)GROUPED(rows)[i].value));
     }
     return units;
 }

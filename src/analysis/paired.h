@@ -27,8 +27,11 @@ typedef struct {
     Spread layout, start;
 } Luck;
 
-/* What the two gave in one row. False unless both have a value there. */
-bool pair_row(Pair pair, guint row, Totals *totals);
+/* Not finite unless both have a value in that row. */
+double pair_log_ratio(Pair pair, guint row);
+/* The indexes of the rows of that kind in which both have a value. */
+GArray *pair_rows(Pair pair, RoundKind kind);
+Totals pair_totals(Pair pair, guint row);
 /* The independent log ratios: one for each layout where there is relinking, else one for each start
  * of kept servers, else one a round. */
 GArray *pair_units(Pair pair, RoundKind kind);

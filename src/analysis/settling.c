@@ -44,7 +44,9 @@ static Settling find_open(const Analysis *analysis)
     EACH (const Finding, finding, analysis->findings) {
         EACH (Comparison, comparison, finding->comparisons) {
             Doubt doubt = comparison->earned.doubt;
-            if (doubt_withholds(doubt) && doubt != DOUBT_FEW_UNITS) /* more rounds would not help */
+            /* More of the rounds that count would not help these. Their notes say what would. */
+            if ((doubt >= DOUBT_LONG_START && doubt != DOUBT_FEW_UNITS) ||
+                comparison->earned.basis >= BASIS_LONG_START)
                 continue;
             int kind = is_open_to_gate(analysis, comparison)    ? 3
                        : comparison->verdict != VERDICT_UNCLEAR ? 0

@@ -11,8 +11,9 @@ Spending spending_of(const Session *session)
                 spending.chores[chore] += round->chore_seconds[chore];
                 running -= round->chore_seconds[chore];
             }
-            *(series_counts(series, round) ? &spending.counted : &spending.checks) +=
-                MAX(0, running);
+            *(series_counts(series, round)    ? &spending.counted
+              : series_is_long(series, round) ? &spending.long_runs
+                                              : &spending.checks) += MAX(0, running);
             spending.total += round->seconds;
         }
     }

@@ -6,7 +6,8 @@
 typedef struct {
     RoundKind kind;
     int layout;
-    int start; /* of the kept servers; 0 without any */
+    int start;   /* of the kept servers; 0 without any */
+    guint round; /* its index in the series, if there is one */
 } Row;
 
 typedef struct {

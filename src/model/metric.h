@@ -24,6 +24,13 @@ typedef enum {
     METRIC_OPERATIONS,
     METRIC_SERVER_CPU_TIME,
     METRIC_SERVER_CPU_PER_OPERATION,
+    METRIC_UPTIME, /* for how long the server has been under load since its start, this run included
+                    */
+    /* These two come with the last run of a start. The first is the server's CPU time after its
+     * first run that fell into no run. The second is 1 if it was still at work when it was ended.
+     */
+    METRIC_PUT_OFF_TIME,
+    METRIC_UNFINISHED,
     METRIC_IDLE_TIME,
     METRIC_WAIT_TIME,  /* of a sliced run on one CPU, which is charged that and its CPU time */
     METRIC_THREADS,    /* that a sliced run and its services had to stop */

@@ -5,7 +5,7 @@
 #include <math.h>
 
 const char *const chore_names[] = {"relinks", "starts", "warmups", "resets", NULL};
-const char *const round_kind_names[] = {"measure", "check", "repeat", "probe", NULL};
+const char *const round_kind_names[] = {"measure", "check", "repeat", "probe", "long", NULL};
 
 Results *results_new(void)
 {
@@ -166,6 +166,11 @@ bool series_counts(const Series *series, const Round *round)
     return round->kind == ROUND_MEASURE && round->design == series->design;
 }
 
+bool series_is_long(const Series *series, const Round *round)
+{
+    return round->kind == ROUND_LONG && (round->design == series->design || round->in_turn);
+}
+
 bool series_has_seen_enough(const Series *series)
 {
     /* These rounds meet a run that comes once in 15 with a chance of 95%. */
@@ -173,7 +178,9 @@ bool series_has_seen_enough(const Series *series)
     const double enough_seconds = 15;
     /* Counts hardly vary, and kept servers get a long start instead. */
     return series->counted >= enough_rounds || series->seconds >= enough_seconds ||
-           series->simulated || (series->rounds->len && ROUND(series, 0)->start);
+           series->simulated ||
+           (series->samples->len && sample_get(SAMPLE(series, 0), METRIC_UPTIME) >
+                                        sample_get(SAMPLE(series, 0), METRIC_WALL_TIME));
 }
 
 void series_add_round(Series *series, Round round)

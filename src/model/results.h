@@ -58,6 +58,9 @@ typedef enum {
     ROUND_CHECK,  /* a plain round under lockstep */
     ROUND_REPEAT, /* a layout measured again, to tell its luck from noise */
     ROUND_PROBE,
+    /* It does without a shortcut that the others take: it is one of a server's long start, or has a
+     * suite as its user wrote it. */
+    ROUND_LONG,
 } RoundKind;
 extern const char *const round_kind_names[];
 
@@ -84,6 +87,7 @@ typedef struct {
     double seconds; /* all that it cost */
     double chore_seconds[CHORE_COUNT]; /* parts of that */
     bool killed;                       /* a run in it failed as launcher_kills describes */
+    bool in_turn; /* its variants had their long starts one after another, and so met other noise */
     guint first_sample, samples;
 } Round;
 
@@ -95,7 +99,8 @@ typedef struct {
     const char *metric, *unit;
     bool higher_is_better;
     MetricSet judged;
-    bool simulated; /* it ran under valgrind, so only its count of instructions means anything */
+    bool simulated;   /* it ran under valgrind, so only its count of instructions means anything */
+    bool keeps_state; /* its runs write files, which are not put back between them */
     Strings *variants;
     Strings *relinked;      /* those of them whose layout changes */
     Strings *unmoved;       /* those whose programs stay in the same physical memory */
@@ -188,6 +193,8 @@ void notes_add(Arena *arena, NoteList *notes, const char *kind, const char *form
 #define SAMPLE(series, index) (&g_array_index((series)->samples, Sample, index))
 
 bool series_counts(const Series *series, const Round *round);
+/* Whether `round` is a long one that still holds, whatever became of the design. */
+bool series_is_long(const Series *series, const Round *round);
 /* Whether it has had enough runs to have met a slow one that comes only now and then. No estimate
  * can allow for what has not happened yet, so measuring does not stop before this. */
 bool series_has_seen_enough(const Series *series);

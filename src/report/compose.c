@@ -128,6 +128,7 @@ Report *report_compose(Analysis *analysis)
     compose_answer(report);
     compose_legend(report);
     compose_results(report);
+    compose_course(report);
     compose_unclear(report);
     compose_failures(report);
     compose_notes(report);

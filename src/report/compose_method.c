@@ -135,6 +135,9 @@ static void add_spending(Report *report)
                                          [CHORE_RESET] = "putting data back"};
     Spending spending = report->analysis->spending;
     g_autoptr(GString) parts = g_string_new(NULL);
+    if (spending.long_runs > 0)
+        g_string_append_printf(parts, ", %.0f%% to long runs",
+                               100 * spending.long_runs / spending.total);
     for (Chore chore = 0; chore < CHORE_COUNT; chore++)
         if (spending.chores[chore] > (chore == CHORE_RESET ? spending.total / 200 : 0))
             g_string_append_printf(parts, ", %.0f%% to %s",
@@ -144,6 +147,20 @@ static void add_spending(Report *report)
                    "Of %s, %.0f%% went to the rounds that count, %.0f%% to checking the method%s.",
                    format_duration(spending.total).text, 100 * spending.counted / spending.total,
                    100 * spending.checks / spending.total, parts->str);
+}
+
+/* No budget sees everything. */
+static void add_horizon(Report *report)
+{
+    double uptime = NAN;
+    EACH (const Finding, finding, report->analysis->findings)
+        EACH (const Comparison, comparison, finding->comparisons)
+            uptime = fmin(uptime, comparison->uptime);
+    if (!isnan(uptime))
+        report_add(report, BLOCK_NOTE,
+                   "Each server was under load for up to %s in one start. What takes longer to "
+                   "happen, such as a checkpoint, was not seen; --uptime asks for more.",
+                   format_duration(uptime).text);
 }
 
 static void add_meanings(Report *report)
@@ -181,6 +198,7 @@ void compose_method(Report *report)
     if (session)
         add_machine(report, analysis->dataset->host, &session->machine);
     add_designs(report);
+    add_horizon(report);
     add_spending(report);
     add_meanings(report);
     const Finding *first = analysis->findings->len ? AT(analysis->findings, 0) : NULL;

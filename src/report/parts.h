@@ -10,6 +10,7 @@ void compose_results(Report *report);
 /* Whether the report has a table with this finding, which is not judged. */
 bool is_shown_unjudged(const Finding *finding);
 void compose_suites(Report *report, Columns columns);
+void compose_course(Report *report);
 void compose_unclear(Report *report);
 void compose_method(Report *report);
 /* Those that belong to no table. */

@@ -130,6 +130,8 @@ json_t *series_to_record(const Series *series)
         json_set(record, "judged", json_strings(judged));
     if (series->unmoved->len)
         json_set(record, "unmoved", json_strings(series->unmoved));
+    if (series->keeps_state)
+        json_set(record, "keeps_state", json_true());
     if (series->simulated)
         json_set(record, "simulated", json_true());
     return record;
@@ -160,6 +162,7 @@ bool series_from_record(Arena *arena, json_t *record, Series *series)
     series->unmoved = arena_take_list(arena, json_get_strings(record, "unmoved"));
     series->judged = judged_in(record);
     series->simulated = json_get_bool(record, "simulated");
+    series->keeps_state = json_get_bool(record, "keeps_state");
     series->seed = seed_of(record);
     series->conditions = text_or(arena, record, "conditions", NULL);
     g_autoptr(GHashTable) names = table_new();
@@ -285,6 +288,8 @@ void round_to_record(const Round *round, json_t *record)
     json_set(record, "layout", json_integer(round->layout));
     if (round->start)
         json_set(record, "start", json_integer(round->start));
+    if (round->in_turn)
+        json_set(record, "in_turn", json_true());
     if (round->killed)
         json_set(record, "killed", json_true());
     json_set(record, "seconds", json_number(round->seconds));
@@ -304,6 +309,7 @@ bool round_from_record(json_t *record, Round *round)
                      .design = (Design)design,
                      .layout = json_get_int(record, "layout", 0),
                      .start = json_get_int(record, "start", 0),
+                     .in_turn = json_get_bool(record, "in_turn"),
                      .killed = json_get_bool(record, "killed"),
                      .seconds = number_or(record, "seconds", 0)};
     for (Chore chore = 0; chore < CHORE_COUNT; chore++)

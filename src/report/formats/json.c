@@ -81,6 +81,7 @@ static json_t *comparison_to_json(const Analysis *analysis, const Comparison *co
                                                                      : (double)NAN)},
         {"trained", json_boolean(comparison->trained)},
         {"verdict", json_text(verdict_names[comparison->verdict])},
+        {"uptime_seconds", json_number(comparison->uptime)},
         {"basis", json_text(cell->rows ? basis_names[comparison->earned.basis] : NULL)},
         {"doubt", json_text(doubt_names[comparison->earned.doubt])},
         {"seconds_to_settle", json_number(comparison->seconds_to_settle)},
@@ -132,8 +133,9 @@ static json_t *overalls_to_json(const Analysis *analysis)
 static json_t *spending_to_json(Spending spending)
 {
     json_t *seconds =
-        json_pack("{so so so}", "total", json_number(spending.total), "counted",
-                  json_number(spending.counted), "checks", json_number(spending.checks));
+        json_pack("{so so so so}", "total", json_number(spending.total), "counted",
+                  json_number(spending.counted), "checks", json_number(spending.checks),
+                  "long_runs", json_number(spending.long_runs));
     for (Chore chore = 0; chore < CHORE_COUNT; chore++)
         json_set(seconds, chore_names[chore], json_number(spending.chores[chore]));
     return seconds;

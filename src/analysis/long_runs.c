@@ -1,0 +1,183 @@
+#include "analysis/long_runs.h"
+
+#include "stats/trend.h"
+
+#include <math.h>
+
+/* Less than these, over three quarters of the rounds, is no reason to withhold a verdict. The
+ * machine moves a level far more than it does a ratio. */
+#define NOTABLE_RATIO_TREND 0.03
+#define NOTABLE_LEVEL_TREND 0.15
+
+/* Put-off work counts if it differs by all of these: in seconds, which the kernel counts in ticks;
+ * as a share of the runs; and as a share of itself. */
+#define NOTABLE_PUT_OFF_SECONDS 0.05
+#define NOTABLE_PUT_OFF_SHARE 0.005
+#define NOTABLE_PUT_OFF_CHANGE 0.25
+
+enum { LEAST_FOR_OWN_ERROR = 3 };
+
+#define INDEX(rows, i) g_array_index(rows, guint, i)
+
+static double value_in(Pair pair, const Column *column, guint row, MetricId metric)
+{
+    const Series *series = pair.cell->series;
+    const Sample *sample = series_sample(series, ROUND(series, ROW(pair.cell, row).round),
+                                         list_index(pair.cell->columns, column));
+    return sample ? sample_get(sample, metric) : (double)NAN;
+}
+
+static double uptime_in(Pair pair, guint row)
+{
+    return fmin(value_in(pair, pair.variant, row, METRIC_UPTIME),
+                value_in(pair, pair.baseline ? pair.baseline : pair.variant, row, METRIC_UPTIME));
+}
+
+double pair_uptime(Pair pair)
+{
+    double longest = NAN;
+    for (guint row = 0; pair.cell->series && row < pair.cell->rows->len; row++)
+        longest = fmax(longest, uptime_in(pair, row));
+    return longest;
+}
+
+GArray *pair_long_rows(Pair pair, bool late)
+{
+    g_autoptr(GArray) all = pair_rows(pair, ROUND_LONG);
+    double longest = 0;
+    int start = 0;
+    for (guint i = 0; i < all->len; i++) {
+        if (uptime_in(pair, INDEX(all, i)) > longest) {
+            longest = uptime_in(pair, INDEX(all, i));
+            start = ROW(pair.cell, INDEX(all, i)).start;
+        }
+    }
+    GArray *rows = g_array_new(false, false, sizeof(guint));
+    for (guint i = 0; i < all->len; i++)
+        if (ROW(pair.cell, INDEX(all, i)).start == start &&
+            (!late || !start || uptime_in(pair, INDEX(all, i)) > longest / 2))
+            g_array_append_val(rows, INDEX(all, i));
+    return rows;
+}
+
+/* Adds up `rows` in at most STRETCHES blocks of neighbours, and returns how many. */
+static guint add_up_blocks(Pair pair, const GArray *rows, Totals blocks[STRETCHES])
+{
+    guint count = MIN(rows->len, STRETCHES);
+    memset(blocks, 0, STRETCHES * sizeof *blocks);
+    for (guint i = 0; i < rows->len; i++)
+        totals_add(&blocks[i * count / rows->len], pair_totals(pair, INDEX(rows, i)));
+    return count;
+}
+
+/* The logs of the variant's values in `rows`, over the baseline's if there is one. */
+static double *logs_in(Pair pair, const GArray *rows)
+{
+    double *logs = g_new(double, rows->len + 1);
+    for (guint i = 0; i < rows->len; i++)
+        logs[i] = pair_log_ratio(pair, INDEX(rows, i));
+    return logs;
+}
+
+LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired)
+{
+    g_autoptr(GArray) rows = pair_long_rows(pair, true);
+    if (!rows->len)
+        return (LongEstimate){0};
+    Row last = ROW(pair.cell, INDEX(rows, rows->len - 1));
+    LongEstimate result = {.rounds = (int)rows->len,
+                           .in_turn = ROUND(pair.cell->series, last.round)->in_turn,
+                           .is_start = last.start > 0};
+    Totals blocks[STRETCHES];
+    guint count = add_up_blocks(pair, rows, blocks);
+    Estimate own = estimate_totals(blocks, count);
+    /* The other rounds show the noise of the machine, and the luck of a start. Few of them share a
+     * start, so that luck is taken to be at least half of all that they vary by. */
+    double unit_sd = paired.trimmed.error * sqrt(paired.units),
+           noise = paired.mean.error * sqrt((double)paired.rounds / rows->len);
+    if (result.is_start)
+        result.luck =
+            result.in_turn ? unit_sd : fmax(pair_unit_spread(pair).between_sd, unit_sd / 2);
+    bool has_own_error = count >= LEAST_FOR_OWN_ERROR;
+    g_autofree double *logs = logs_in(pair, rows);
+    noise = fmax(noise, has_own_error ? estimate_trimmed(logs, rows->len).error : 0);
+    result.chance =
+        (Estimate){0, hypot(hypot(noise, result.luck), paired.trimmed.error), paired.trimmed.df};
+    result.estimate = has_own_error ? (Estimate){own.value, hypot(own.error, result.luck), own.df}
+                                    : (Estimate){own.value, result.chance.error, paired.trimmed.df};
+    return result;
+}
+
+static double trend_in(Pair pair, const GArray *rows)
+{
+    g_autofree double *logs = logs_in(pair, rows);
+    return fabs(trend_of(logs, rows->len));
+}
+
+bool pair_keeps_moving(Pair pair, const GArray *rows)
+{
+    return pair.baseline &&
+           (trend_in(pair, rows) > NOTABLE_RATIO_TREND ||
+            trend_in((Pair){pair.cell, NULL, pair.baseline}, rows) > NOTABLE_LEVEL_TREND ||
+            trend_in((Pair){pair.cell, NULL, pair.variant}, rows) > NOTABLE_LEVEL_TREND);
+}
+
+/* Sums over the ends of starts. */
+typedef struct {
+    double put_off, in_runs; /* in seconds of what the metric counts */
+    int ends;
+    bool unfinished;
+} Debt;
+
+static Debt debt_of(Pair pair, const Column *column, const GArray *rows)
+{
+    Debt debt = {0};
+    double cpu = 0, wall = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        guint row = INDEX(rows, i);
+        cpu += value_in(pair, column, row, METRIC_SERVER_CPU_TIME);
+        wall += value_in(pair, column, row, METRIC_WALL_TIME);
+        if (isnan(value_in(pair, column, row, METRIC_PUT_OFF_TIME)))
+            continue;
+        debt.put_off += value_in(pair, column, row, METRIC_PUT_OFF_TIME);
+        debt.in_runs += value_in(pair, column, row, METRIC_UPTIME);
+        debt.unfinished |= value_in(pair, column, row, METRIC_UNFINISHED) > 0;
+        debt.ends++;
+    }
+    debt.in_runs *= pair.cell->id == METRIC_SERVER_CPU_PER_OPERATION ? cpu / wall : 1;
+    return debt;
+}
+
+PutOff pair_put_off(Pair pair)
+{
+    const CellData *cell = pair.cell;
+    if (!cell->series || !pair.baseline || cell->service ||
+        !(cell->id == METRIC_OWN || cell->id == METRIC_SERVER_CPU_PER_OPERATION))
+        return (PutOff){0};
+    /* What a server does at every stop, however little it has served, weighs least in a long start.
+     */
+    g_autoptr(GArray) of_long = pair_long_rows(pair, false),
+                      rows = of_long->len ? g_array_ref(of_long) : pair_rows(pair, ROUND_MEASURE);
+    Debt before = debt_of(pair, pair.baseline, rows), after = debt_of(pair, pair.variant, rows);
+    double old = before.put_off / before.in_runs, new = after.put_off / after.in_runs,
+           change = fabs(new - old);
+    bool counts =
+        change > NOTABLE_PUT_OFF_SHARE && change > NOTABLE_PUT_OFF_CHANGE * fmax(old, new) &&
+        change * fmin(before.in_runs, after.in_runs) > NOTABLE_PUT_OFF_SECONDS * sqrt(after.ends);
+    return (PutOff){counts ? log1p(new) - log1p(old) : 0, before.unfinished || after.unfinished};
+}
+
+int pair_stretches(Pair pair, Stretch stretches[STRETCHES])
+{
+    g_autoptr(GArray) of_long = pair_long_rows(pair, false),
+                      rows = of_long->len ? g_array_ref(of_long) : pair_rows(pair, ROUND_MEASURE);
+    Totals blocks[STRETCHES];
+    guint count = add_up_blocks(pair, rows, blocks);
+    for (guint i = 0; i < rows->len; i++) {
+        Totals block = blocks[i * count / rows->len];
+        stretches[i * count / rows->len] = (Stretch){
+            of_long->len ? uptime_in(pair, INDEX(rows, i)) : i + 1,
+            block.baseline.sum / block.baseline.weight, block.variant.sum / block.variant.weight};
+    }
+    return (int)count;
+}
