@@ -195,10 +195,48 @@ static bool threads_differ(const ScheduledCell *cell)
     return between.most - between.least > MOST_EXTRA_THREADS;
 }
 
+/* The extreme of each benchmark's cost over the probes, or over the plain rounds. */
+static GHashTable *extremes_of_cases(const Series *series, int position, Design design,
+                                     double (*extreme)(double, double))
+{
+    GHashTable *costs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < series->rounds->len; i++) {
+        const Sample *sample = series_sample(series, ROUND(series, i), position);
+        for (guint j = 0; sample && ROUND(series, i)->design == design && j < sample->count; j++) {
+            Value value = sample->values[j];
+            if (!value.case_name || value.metric != METRIC_OWN)
+                continue;
+            const double *known = g_hash_table_lookup(costs, value.case_name);
+            double cost = series->higher_is_better ? 1 / value.value : value.value;
+            table_put(costs, value.case_name,
+                      g_memdup2(&(double){known ? extreme(*known, cost) : cost}, sizeof(double)));
+        }
+    }
+    return costs;
+}
+
+/* One benchmark of a suite may time itself with another clock than the rest. */
+static bool a_case_sees_stops(const Series *series)
+{
+    for (int position = 0; position < (int)series->variants->len; position++) {
+        g_autoptr(GHashTable) sliced = extremes_of_cases(series, position, DESIGN_LOCKSTEP, fmin),
+                              plain = extremes_of_cases(series, position, DESIGN_INTERLEAVED, fmax);
+        GHashTableIter cases;
+        g_hash_table_iter_init(&cases, sliced);
+        for (void *name, *least; g_hash_table_iter_next(&cases, &name, &least);) {
+            const double *most = g_hash_table_lookup(plain, name);
+            if (most && *(double *)least > MOST_SLICED_SHARE * *most)
+                return true;
+        }
+    }
+    return false;
+}
+
 const char *evidence_doubt(const ScheduledCell *cell)
 {
     const char *found = find_in_variants(cell, doubt);
-    return found                  ? found
+    return found                                   ? found
+           : a_case_sees_stops(cell->state.series) ? WORDS_CLOCK_UNSEEN
            : threads_differ(cell) ? "one variant has many more threads to stop than another"
            : switching_estimate(cell->state.series).gains ? GETS_TIME_FREE
                                                           : NULL;

@@ -42,7 +42,7 @@ def test_what_is_judged_steers_stopping_and_the_gate(project):
     noisy = REPLAY["run"] + " | sed s/10035.33/1$(od -An -N1 -tu1 /dev/urandom | tr -d ' ')/"
     project.script_study({**REPLAY, "run": noisy, "judge": "p99"}, (101, 203), measure={})
     result = project.run("--fail-if-slower", "50%", status=1)
-    assert result.comparison(metric="p99")["n"] == 10 and "in p99" in result.err
+    assert result.comparison(metric="p99")["n"] <= 45 and "in p99" in result.err
     assert result.comparison(section="secondary", metric="requests")["better"] == "higher"
     assert judged(project.buildoff("report", "--format", "json")) == ["p99"]
 

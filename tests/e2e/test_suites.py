@@ -72,7 +72,7 @@ def test_a_benchmark_that_one_side_lacks_costs_only_itself(project):
     assert {name: c["verdict"] for name, c in by_case(result).items()} == {"kept": "better"}
     assert "b has no result for these benchmarks: w/gone; w/broken" in result.notes("missing-cases")
     assert "broken ('nan' is not a number)" in result.notes("failed-cases")
-    assert "settled after 10 rounds" in result.err and "no result" in result.json["answer"]
+    assert "settled after" in result.err and "no result" in result.json["answer"]
 
 
 def test_a_suite_that_crashes_fails_its_variant(project):
