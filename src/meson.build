@@ -403,6 +403,7 @@ library_sources = files(
   'report/tuning.c',
   'schedule/design.c',
   'schedule/evidence.c',
+  'schedule/long_runs.c',
   'schedule/schedule.c',
   'schedule/switching.c',
   'schedule/verdicts.c',

@@ -24,9 +24,10 @@ static bool compare_with_itself(Design design, double seconds, Noise *noise, GEr
     variant_set_commands(study, study_add_variant(study, "second"), NULL, NULL, BUSY_COMMAND);
     Question question = {.variants = arena_list(study->arena),
                          .workloads = arena_list(study->arena)};
-    Plan plan = {.study = study,
-                 .settings = {.warmup = 1, .budget = seconds, .design = design, .seed = -1},
-                 .question = &question};
+    Plan plan = {
+        .study = study,
+        .settings = {.warmup = {.runs = 1}, .budget = seconds, .design = design, .seed = -1},
+        .question = &question};
     g_autoptr(Store) store = store_open(NULL, error);
     if (!experiment_run(&plan, store, error))
         return false;

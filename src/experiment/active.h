@@ -38,6 +38,10 @@ typedef struct {
     FirstRun *first;  /* its deployment serves all later runs too */
     OwnFileList *own; /* what it ran of its build; NULL without one */
     double expected;  /* seconds for a run under lockstep */
+    /* A crash in a warm-up or at a stop, which spoils its next run; of no kind if there was none.
+     */
+    Failure crash;
+    const char *crash_problem;
 } CellVariant;
 DEFINE_LIST(CellVariantList, CellVariant)
 
@@ -47,9 +51,10 @@ typedef struct {
     CellVariantList *variants;    /* those that have warmed up */
     const CellVariant *reference; /* for `same_output` */
     Probed probed;
-    MetricSet judged; /* by timed rounds */
-    bool counts;      /* its instructions are judged too, and only valgrind can count them */
-    bool fixed_rate;  /* its own metric is then the latency */
+    MetricSet judged;     /* by timed rounds */
+    bool counts;          /* its instructions are judged too, and only valgrind can count them */
+    bool needs_all_cases; /* a run of its suite failed when it was filtered */
+    bool fixed_rate;      /* its own metric is then the latency */
 } ActiveCell;
 DEFINE_LIST(ActiveCellList, ActiveCell)
 

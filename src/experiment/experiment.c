@@ -127,7 +127,7 @@ static ActiveVariant *add_variant(Experiment *experiment, const Variant *variant
 static Warmup warmup_of(const Experiment *experiment)
 {
     return (Warmup){experiment->arena, experiment->store, experiment->launcher,
-                    experiment->plan->settings.warmup};
+                    experiment->plan->settings.warmup.runs};
 }
 
 static void add_cells(Experiment *experiment)

@@ -75,6 +75,7 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
         list_add(entries, cell_variant(cell, variant));
         const FirstRun *first = AT(entries, variant_index)->first;
         deployment_set_restarts(first->deployment, restarts);
+        deployment_set_warmup(first->deployment, resuming->settings.warmup);
         deployment_set_turns(first->deployment, !task->instrument && cell_keeps_own_time(cell));
         const Sample *sample = first_run_sample(first);
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),
@@ -83,10 +84,12 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     g_autoptr(Strings) unmoved = strings_new();
     RoundCell *handle = arena_make(arena, RoundCell);
     *handle = (RoundCell){
-        cell, entries,
-        task->instrument
-            ? arena_list(arena)
-            : arena_take_list(arena, own_pages_choose(entries, resuming->relinks, unmoved))};
+        .cell = cell,
+        .variants = entries,
+        .moving =
+            task->instrument
+                ? arena_list(arena)
+                : arena_take_list(arena, own_pages_choose(entries, resuming->relinks, unmoved))};
     ScheduledCell *scheduled =
         scheduled_cell_new(arena, series_join(resuming, cell, entries, unmoved));
     scheduled->handle = handle;
@@ -99,6 +102,14 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     scheduled->probed = &cell->probed;
     scheduled->setup = deployment_setup_id(AT(entries, 0)->first->deployment);
     scheduled->has_server = workload->services->len;
+    scheduled->state.long_run = task->instrument || task->policy.screens ? LONG_NONE
+                                : deployment_has_shortcuts(AT(entries, 0)->first->deployment)
+                                    ? LONG_AS_WRITTEN
+                                : !workload_keeps_services(workload) ? LONG_NONE
+                                : restarts                           ? LONG_STARTS_IN_TURN
+                                                                     : LONG_START;
+    handle->warms_briefly =
+        resuming->settings.warmup.runs <= 1 && resuming->settings.warmup.seconds == 0;
     scheduled->keeps_servers = workload_keeps_services(workload) && !restarts &&
                                !(task->instrument && task->instrument->wrapper);
     return scheduled;

@@ -3,6 +3,7 @@
 #include "analysis/collect.h"
 #include "base/overhead.h"
 #include "base/progress.h"
+#include "experiment/slicing_safety.h"
 
 static bool is_relinked(const Resuming *resuming, const CellVariant *entry)
 {
@@ -43,7 +44,9 @@ static Inputs *gather_inputs(const Resuming *resuming, const ActiveCell *active,
     g_autofree char *list = strings_join(names, "\n"),
                     *place = g_strjoin("\n", machine->host, machine->cpu, machine->system, NULL),
                     *moved = strings_join(relinked, "\n"),
-                    *layouts = g_strdup_printf("%d", resuming->settings.layouts);
+                    *layouts = g_strdup_printf("%d", resuming->settings.layouts),
+                    *warmup = g_strdup_printf("%d %g", MAX(1, resuming->settings.warmup.runs),
+                                              resuming->settings.warmup.seconds);
     const char *const given[][2] = {{"its name", cell->label},
                                     {"its purpose", resuming->purpose},
                                     {"the workload", cell->workload->definition},
@@ -52,6 +55,7 @@ static Inputs *gather_inputs(const Resuming *resuming, const ActiveCell *active,
                                     {"the machine", place},
                                     {"'design'", design_names[resuming->settings.design]},
                                     {"'layouts'", layouts},
+                                    {"'warmup'", warmup},
                                     {"which builds are relinked", moved}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         inputs_add(inputs, given[i][0], given[i][1]);
@@ -160,6 +164,7 @@ static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
         strings_add(series->variants, entry->variant->name);
         strings_addf(series->first_outputs, "%016" G_GINT64_MODIFIER "x",
                      first_run_sample(entry->first)->output_hash);
+        series->keeps_state |= workload->reset == RESET_NEVER && !writes_nothing(entry->first);
         if (is_relinked(resuming, entry))
             strings_add(series->relinked, entry->variant->name);
     }

@@ -13,11 +13,24 @@ static void record(const Rounds *rounds, const ScheduledCell *cell, int position
 {
     const RoundCell *own = cell->handle;
     sample->variant = position;
-    cell_check_output(own->cell, AT(own->variants, position), sample);
+    CellVariant *entry = AT(own->variants, position);
+    cell_check_output(own->cell, entry, sample);
+    if (entry->crash.kind)
+        sample_spoil(sample, entry->crash, entry->crash_problem);
+    entry->crash = (Failure){0};
     /* A plain round will tell whether slicing is to blame. */
     if (doubts_slicing && sample->status == RUN_WRONG_OUTPUT)
         sample->status = RUN_INVALID;
     store_add_sample(rounds->store, cell->state.series, sample);
+}
+
+static void remember_crash(const Rounds *rounds, CellVariant *entry, Failure failure,
+                           const char *problem)
+{
+    if (!failure_is_crash(failure))
+        return;
+    entry->crash = failure;
+    entry->crash_problem = arena_text(rounds->store->results->arena, problem);
 }
 
 static double time_under_lockstep(const Sample *sample, Slicing slicing)
@@ -35,10 +48,11 @@ static bool run_in_turn(const Rounds *rounds, const ScheduledCell *cell, const R
         Observation run = {
             .series = series, .round = series->next_number, .position = plan->order[i]};
         g_auto(Sample) sample = {0};
-        if (!(rounds->instrument ? observed_run(rounds->instrument, run, own->cell, entry,
-                                                rounds->launcher, &sample, error)
-                                 : deployment_run(entry->first->deployment, rounds->launcher, NULL,
-                                                  &sample, error)))
+        if (!(rounds->instrument
+                  ? observed_run(rounds->instrument, run, own->cell, entry, rounds->launcher,
+                                 &sample, error)
+                  : deployment_run(entry->first->deployment, rounds->launcher,
+                                   &(RunOptions){.closes = plan->closes}, &sample, error)))
             return false;
         record(rounds, cell, plan->order[i], false, &sample);
         /* The first run was slowed by being watched. */
@@ -68,8 +82,8 @@ static bool run_in_slices(const Rounds *rounds, const ScheduledCell *cell, const
             .places_itself = entry->first->watch.client->pins || entry->first->watch.server->pins ||
                              entry->first->watch.apart->pins};
     }
-    bool ran =
-        !plan->count || run_sliced(plan->slicing, runs, plan->count, rounds->launcher, error);
+    bool ran = !plan->count || run_sliced(plan->slicing, &(RunOptions){.closes = plan->closes},
+                                          runs, plan->count, rounds->launcher, error);
     for (int i = 0; i < plan->count; i++) {
         g_auto(Sample) sample = runs[i].sample;
         CellVariant *entry = AT(own->variants, plan->order[i]);
@@ -78,7 +92,7 @@ static bool run_in_slices(const Rounds *rounds, const ScheduledCell *cell, const
             record(rounds, cell, plan->order[i],
                    plan->kind == ROUND_PROBE || entry->expected >= plan->slicing.seconds, &sample);
         double took = time_under_lockstep(&sample, plan->slicing);
-        if (took > 0)
+        if (took > 0 && plan->kind != ROUND_LONG)
             entry->expected += learning_rate * (took - entry->expected);
     }
     return ran;
@@ -112,6 +126,34 @@ static const Sample *find_bad_run(const Series *series, guint count)
     return NULL;
 }
 
+/* Returns whether the suite is filtered. */
+static bool choose_cases(const ScheduledCell *cell, const RoundPlan *plan)
+{
+    const RoundCell *own = cell->handle;
+    bool as_written = plan->kind == ROUND_LONG && cell->state.long_run == LONG_AS_WRITTEN,
+         is_filtered = false;
+    const Strings *cases = as_written || own->cell->needs_all_cases ? NULL : cell->state.open_cases;
+    EACH (const CellVariant, entry, own->variants)
+        is_filtered |= deployment_choose_cases(entry->first->deployment, cases, as_written);
+    return is_filtered;
+}
+
+/* Whether one of the last `count` runs lacks an open case that its variant's first run had. */
+static bool has_gaps(const ScheduledCell *cell, guint count)
+{
+    const Series *series = cell->state.series;
+    const RoundCell *own = cell->handle;
+    for (guint i = series->samples->len - count; i < series->samples->len; i++) {
+        const Sample *sample = SAMPLE(series, i),
+                     *first = first_run_sample(AT(own->variants, sample->variant)->first);
+        EACH (const char, name, cell->state.open_cases)
+            if (isnan(sample_get_case(sample, name, METRIC_OWN)) &&
+                !isnan(sample_get_case(first, name, METRIC_OWN)))
+                return true;
+    }
+    return false;
+}
+
 /* A round that buildoff was stopped in the middle of is run again. */
 static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *plan, GError **error)
 {
@@ -121,8 +163,7 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
                    .layout = plan->layout,
                    .start = plan->start,
                    .samples = (guint)plan->count};
-    EACH (const CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
-        deployment_choose_cases(entry->first->deployment, cell->state.open_cases);
+    bool is_filtered = choose_cases(cell, plan);
     if (rounds->uncharged.resumes != interrupt_resume_count())
         charge(rounds, &(Round){0});
     if (!cell->keeps_servers)
@@ -141,9 +182,14 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
         round.killed = bad && launcher_kills() != kills;
         rounds->chore_seconds[CHORE_RESET] += reset_seconds(cell) - resets_before;
         charge(rounds, &round);
-        /* A wrapper counts, and does not time. */
-        if (resumes == interrupt_resume_count() ||
-            (rounds->instrument && rounds->instrument->wrapper)) {
+        /* A benchmark may need what an earlier one leaves behind, so the filter is the first
+         * suspect. */
+        if (is_filtered && has_gaps(cell, round.samples)) {
+            ((const RoundCell *)cell->handle)->cell->needs_all_cases = true;
+            is_filtered = choose_cases(cell, plan);
+        } else if (resumes == interrupt_resume_count() ||
+                   (rounds->instrument && rounds->instrument->wrapper)) {
+            /* A wrapper counts and does not time, so a stop does it no harm. */
             store_end_round(rounds->store, cell->state.series, round);
             return store_check(rounds->store, error);
         }
@@ -190,6 +236,7 @@ static bool warm_together(const Rounds *rounds, const CellVariantList *variants,
         for (guint i = 0; i < variants->len; i++) {
             g_auto(Sample) sample = runs[i].sample;
             runs[i].sample = (Sample){0};
+            remember_crash(rounds, AT(variants, i), sample.failure, sample.problem);
             needed -= sample_work(&sample, &AT(variants, i)->first->workload->metric);
         }
     }
@@ -203,18 +250,20 @@ static bool warm_servers(const Rounds *rounds, const ScheduledCell *cell, GError
     EACH (CellVariant, entry, ((const RoundCell *)cell->handle)->variants)
         if (deployment_is_up(entry->first->deployment))
             list_add(up, entry);
-    if (cell->state.series->design == DESIGN_LOCKSTEP)
+    if (cell->state.series->design == DESIGN_LOCKSTEP &&
+        ((const RoundCell *)cell->handle)->warms_briefly)
         return warm_together(rounds, up, error);
-    EACH (const CellVariant, entry, up) {
-        g_auto(Sample) ignored = {0};
-        if (!deployment_run(entry->first->deployment, rounds->launcher, NULL, &ignored, error))
+    EACH (CellVariant, entry, up) {
+        g_auto(Sample) last = {0};
+        if (!deployment_warm(entry->first->deployment, rounds->launcher, &last, error))
             return false;
+        remember_crash(rounds, entry, last.failure, last.problem);
     }
     return true;
 }
 
 /* One that does not start is tried again by the round, which then has a bad sample to show. */
-static bool start_servers(void *data, const ScheduledCell *cell, GError **error)
+static bool start_servers(void *data, const ScheduledCell *cell, bool is_long, GError **error)
 {
     Rounds *rounds = data;
     const RoundCell *own = cell->handle;
@@ -228,8 +277,9 @@ static bool start_servers(void *data, const ScheduledCell *cell, GError **error)
     for (guint i = 0; i < own->variants->len; i++) {
         guint position = (i + first) % own->variants->len;
         Deployment *deployment = AT(own->variants, position)->first->deployment;
-        if (!cell->state.out[position] && !deployment_is_up(deployment))
-            deployment_start(deployment, rounds->launcher, NULL, NULL);
+        if (!cell->state.out[position] && !deployment_is_up(deployment) &&
+            deployment_start(deployment, rounds->launcher, NULL, NULL) && is_long)
+            deployment_watch_idle(deployment);
     }
     double started = seconds_now();
     bool warm = interrupt_check(error) && warm_servers(rounds, cell, error);
@@ -243,12 +293,13 @@ static bool stop_servers(void *data, const ScheduledCell *cell, GError **error)
     Rounds *rounds = data;
     double since = seconds_now(), resets_before = reset_seconds(cell);
     const RoundCell *own = cell->handle;
-    EACH (const CellVariant, entry, own->variants) {
+    EACH (CellVariant, entry, own->variants) {
         g_autoptr(GError) problem = NULL;
         if (deployment_stop(entry->first->deployment, &problem))
             continue;
         if (is_interruption(problem))
             return pass_on(error, &problem);
+        remember_crash(rounds, entry, failure_in(problem), problem->message);
         store_add_note(rounds->store, "failed-runs", "When %s was stopped, %s",
                        entry->variant->name, problem->message);
     }
@@ -256,6 +307,66 @@ static bool stop_servers(void *data, const ScheduledCell *cell, GError **error)
     rounds->chore_seconds[CHORE_RESET] += resets;
     rounds->chore_seconds[CHORE_START] += seconds_now() - since - resets;
     return true;
+}
+
+/* One variant's start, of `*runs` runs; or if that is 0, of as many as make up `uptime` or take
+ * `seconds`. It ends at the first that fails. */
+static bool run_long_start(const Rounds *rounds, Deployment *deployment, LongGoal goal, guint *runs,
+                           GArray *samples, GError **error)
+{
+    double since = seconds_now(), uptime = 0;
+    if (deployment_start(deployment, rounds->launcher, NULL, NULL))
+        deployment_watch_idle(deployment);
+    deployment_set_restarts(deployment, false);
+    bool ok = true;
+    for (bool closes = false; ok && !closes;) {
+        closes = *runs ? samples->len + 1 >= *runs
+                       : uptime >= goal.uptime || seconds_now() - since >= goal.seconds;
+        Sample sample = {0};
+        ok = deployment_run(deployment, rounds->launcher, &(RunOptions){.closes = closes}, &sample,
+                            error);
+        g_array_append_val(samples, sample);
+        uptime = sample_get(&sample, METRIC_UPTIME);
+        closes |= sample.status != RUN_OK || isnan(uptime);
+    }
+    deployment_set_restarts(deployment, true);
+    *runs = *runs ? *runs : samples->len;
+    return ok && deployment_stop(deployment, error);
+}
+
+DEFINE_LIST(SamplesList, GArray)
+
+static bool run_long_starts(void *data, const ScheduledCell *cell, const RoundPlan *plan,
+                            LongGoal goal, GError **error)
+{
+    Rounds *rounds = data;
+    const RoundCell *own = cell->handle;
+    g_autoptr(SamplesList) all = list_new_owning((GDestroyNotify)g_array_unref);
+    guint runs = 0;
+    goal.seconds /= plan->count;
+    for (int i = 0; i < plan->count; i++) {
+        list_add(all, samples_new());
+        if (!run_long_start(rounds, AT(own->variants, plan->order[i])->first->deployment, goal,
+                            &runs, AT(all, i), error))
+            return false;
+    }
+    for (guint run = 0; run < runs; run++) {
+        Round round = {.kind = ROUND_LONG,
+                       .design = DESIGN_INTERLEAVED,
+                       .layout = plan->layout,
+                       .start = plan->start,
+                       .in_turn = true};
+        EACH (GArray, samples, all) {
+            if (run >= samples->len)
+                continue;
+            record(rounds, cell, plan->order[samples_index], false,
+                   &g_array_index(samples, Sample, run));
+            round.samples++;
+        }
+        charge(rounds, &round);
+        store_end_round(rounds->store, cell->state.series, round);
+    }
+    return store_check(rounds->store, error);
 }
 
 static bool try_slices(void *data, const ScheduledCell *cell, Slicing *slicing, GError **error)
@@ -268,6 +379,6 @@ static bool try_slices(void *data, const ScheduledCell *cell, Slicing *slicing, 
 Backend rounds_backend(Rounds *rounds)
 {
     rounds->uncharged = stopwatch_start();
-    return (Backend){rounds,        run_round,    change_layout, relink_seconds,
-                     start_servers, stop_servers, try_slices};
+    return (Backend){rounds,        run_round,    change_layout,   relink_seconds,
+                     start_servers, stop_servers, run_long_starts, try_slices};
 }

@@ -17,9 +17,10 @@ typedef struct {
 
 /* What a ScheduledCell's `handle` leads to. */
 typedef struct {
-    const ActiveCell *cell;
+    ActiveCell *cell;
     const CellVariantList *variants; /* in the order of the series */
     const Strings *moving;           /* files that get other memory for each round, or start */
+    bool warms_briefly;              /* with the one run that every start gets */
 } RoundCell;
 
 /* Borrows `rounds`. */

@@ -22,7 +22,7 @@ static bool measure_slowdown(const CellVariant *entry, Launcher *launcher, Slici
         runs[i] = (Run){.deployment = entry->first->deployment,
                         .expected = entry->expected,
                         .stretch = i == turn % COPIES ? 1 : slice / usual.seconds};
-    bool ran = run_sliced(usual, runs, COPIES, launcher, error);
+    bool ran = run_sliced(usual, NULL, runs, COPIES, launcher, error);
     *slowdown = 0;
     for (int i = 0; i < COPIES; i++) {
         g_auto(Sample) sample = runs[i].sample;

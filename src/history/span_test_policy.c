@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "analysis/collect.h"
 #include "base/progress.h"
+#include "schedule/long_runs.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -20,7 +21,8 @@ static Pair test_pair(const SpanTestRounds *rounds, const Span *span, const Cell
 
 static Estimate estimate_of(const SpanTestRounds *rounds, guint span, const CellData *data)
 {
-    return earned_with_doubts(pair_earned(test_pair(rounds, AT(rounds->test->spans, span), data)));
+    return earned_with_doubts(
+        pair_earned_by_short_runs(test_pair(rounds, AT(rounds->test->spans, span), data)));
 }
 
 /* A screening may leave twice the margin open, since what stands out of it is tried again. */
@@ -30,7 +32,7 @@ static bool span_is_settled(const SpanTestRounds *rounds, const Span *span, cons
     PairedEstimate estimate = pair_estimate(pair, ROUND_MEASURE);
     if (span->aim == AIM_NONE || (data->case_name && !estimate.rounds))
         return true;
-    Estimate change = earned_with_doubts(pair_earned(pair));
+    Estimate change = earned_with_doubts(pair_earned_by_short_runs(pair));
     bool confirms = span->aim == AIM_CONFIRM;
     double size = fabs(change.value), reach = log(stopping_ratio(change, true).high) - change.value,
            sure_reach = estimate_half_width(change, SURE_CONFIDENCE);
@@ -107,15 +109,13 @@ static void review(void *data, const CellStateList *cells, CellState *latest)
 {
     SpanTestRounds *rounds = data;
     const Series *series = latest->series;
-    double seconds = 0;
     bool failed = false;
     EACH (const CellState, cell, cells) {
-        seconds += cell->series->seconds;
         for (guint i = 0; i < cell->series->variants->len; i++)
             failed |= cell->out[i];
     }
     latest->done = failed || is_settled(rounds, series);
-    if (!latest->done && seconds >= rounds->test->seconds &&
+    if (!latest->done && long_runs_leave(cells, &rounds->settings) <= 0 &&
         series->counted >= least_rounds(rounds))
         latest->done = rounds->ran_out = true;
 }
@@ -128,8 +128,14 @@ static void announce(void *data, const CellStateList *cells, const CellState *ne
 
 Policy span_test_policy(SpanTestRounds *rounds)
 {
-    return (Policy){
-        rounds, review, announce, NULL, rounds->settings.rounds, aim_of(rounds) == AIM_HALVE};
+    rounds->settings.budget = fmax(rounds->test->seconds, 1e-3);
+    return (Policy){rounds,
+                    review,
+                    announce,
+                    NULL,
+                    rounds->settings.rounds,
+                    aim_of(rounds) == AIM_HALVE,
+                    &rounds->settings};
 }
 
 static const Track *track_of(Timeline *timeline, const CellData *data)

@@ -67,7 +67,8 @@ static void steer_suite(const Deployment *deployment)
 {
     const ToolReader *tool = deployment->rules->tool;
     GHashTable *environment = deployment->client->environment;
-    if (tool && tool->length_variable && !g_hash_table_contains(environment, tool->length_variable))
+    if (tool && tool->length_variable && !deployment->as_written &&
+        !g_hash_table_contains(environment, tool->length_variable))
         table_set(environment, tool->length_variable, tool->length);
     if (tool && deployment->chosen)
         g_hash_table_replace(environment, g_strdup(tool->filter_variable),
@@ -117,19 +118,27 @@ Deployment *deployment_new(Arena *arena, Setups *setups, const RunContext *conte
     return ready ? deployment : NULL;
 }
 
-void deployment_choose_cases(Deployment *deployment, const Strings *cases)
+bool deployment_choose_cases(Deployment *deployment, const Strings *cases, bool as_written)
 {
     const ToolReader *tool = deployment->rules->tool;
     /* What `expect` looks for might be filtered out. */
     g_autofree char *filter = cases && tool && tool->filter && !deployment->setup->workload->expect
                                   ? tool->filter(cases)
                                   : NULL;
-    if (!filter && !deployment->chosen)
-        return;
+    if (!filter && !deployment->chosen && as_written == deployment->as_written)
+        return false;
+    deployment->as_written = as_written;
     g_clear_pointer(&deployment->chosen, list_free);
     if (filter && strlen(filter) <= LONGEST_FILTER)
         deployment->chosen = strings_copy(cases);
     deployment->ports_chosen = -1; /* so that its commands are made anew */
+    return deployment->chosen;
+}
+
+bool deployment_has_shortcuts(const Deployment *deployment)
+{
+    const ToolReader *tool = deployment->rules->tool;
+    return tool && (tool->length_variable || tool->filter);
 }
 
 double deployment_timeout(const Deployment *deployment)
@@ -145,6 +154,24 @@ void deployment_set_timeout(Deployment *deployment, double seconds)
 void deployment_set_restarts(Deployment *deployment, bool restarts)
 {
     deployment->restarts = restarts;
+}
+
+void deployment_set_warmup(Deployment *deployment, WarmupLength warmup)
+{
+    deployment->warmup = warmup;
+}
+
+bool deployment_is_warm(const Deployment *deployment)
+{
+    Served served = services_served(deployment->services);
+    return !workload_keeps_services(deployment->setup->workload) ||
+           (served.runs >= MAX(1, deployment->warmup.runs) &&
+            served.seconds >= deployment->warmup.seconds);
+}
+
+void deployment_watch_idle(Deployment *deployment)
+{
+    services_watch_idle(deployment->services);
 }
 
 void deployment_set_turns(Deployment *deployment, bool takes_turns)

@@ -22,18 +22,29 @@ Deployment *deployment_new(Arena *arena, Setups *setups, const RunContext *conte
 /* For a run of the client, in seconds. */
 double deployment_timeout(const Deployment *deployment);
 void deployment_set_timeout(Deployment *deployment, double seconds);
-/* Asks a suite for only these cases, where its tool has a filter. NULL asks for all. */
-void deployment_choose_cases(Deployment *deployment, const Strings *cases);
+/* Asks a suite for only these cases, where its tool has a filter; NULL asks for all. Its benchmarks
+ * are shortened, where the tool allows that, unless it is to run `as_written`. Returns whether it
+ * is filtered. */
+bool deployment_choose_cases(Deployment *deployment, const Strings *cases, bool as_written);
+/* Whether it is a suite whose benchmarks buildoff shortens or filters. */
+bool deployment_has_shortcuts(const Deployment *deployment);
 /* With `restarts`, services that would be kept serve one run to warm them and one more. Their peak
  * memory is then that of the first, which is one run's load on a fresh start. */
 void deployment_set_restarts(Deployment *deployment, bool restarts);
 
+/* How long each start of its kept services is warmed. They always get one run. */
+void deployment_set_warmup(Deployment *deployment, WarmupLength warmup);
 /* With `takes_turns`, its services are paused whenever it is not running, so that they take nothing
  * from another variant. Each then has a clock that stands still meanwhile, and under lockstep. */
 void deployment_set_turns(Deployment *deployment, bool takes_turns);
 /* Stops its services, if any are up, and puts their data back. */
 bool deployment_stop(Deployment *deployment, GError **error);
 bool deployment_is_up(const Deployment *deployment);
+/* Whether its kept services, if it has any, are up and have had their warm-up. */
+bool deployment_is_warm(const Deployment *deployment);
+/* Lets its services idle for a moment, before any load. That tells what they do anyway from what
+ * they put off; see RunOptions.closes. */
+void deployment_watch_idle(Deployment *deployment);
 /* Equal for deployments that share their setup, and so their services. */
 const void *deployment_setup_id(const Deployment *deployment);
 /* Whether something that its setup started is running now. */

@@ -13,6 +13,8 @@ typedef struct Deployment {
     int64_t copies, operations;
     double timeout;
     bool restarts;
+    WarmupLength warmup;
+    bool as_written;
     bool prints_little;    /* in its last plain run */
     uint64_t output_bytes; /* likewise */
     Strings *chosen;       /* the only cases that a suite is asked for; or NULL */

@@ -12,6 +12,9 @@
 /* A load generator may count a little more time than it had, and rounds what it prints. */
 #define MOST_COUNTED_SHARE 1.2
 
+/* A suite may take this many times as long as the shortened run that its time limit comes from. */
+#define AS_WRITTEN_SLOWDOWN 10.0
+
 enum { LITTLE_OUTPUT_BYTES = 16384 };
 
 static const RunOptions timed = {0};
@@ -146,7 +149,12 @@ static void add_launches(Batch *batch, Part *part, const Run *run, const Manner 
                      .trace = watch && !i ? watch->client : NULL,
                      .turn = turn};
     }
-    batch->timeout = fmax(batch->timeout, deployment->timeout * fmax(1, manner->options->slowdown));
+    batch->timeout = fmax(
+        batch->timeout, deployment->timeout *
+                            fmax(deployment->as_written && deployment->setup->workload->timeout <= 0
+                                     ? AS_WRITTEN_SLOWDOWN
+                                     : 1,
+                                 manner->options->slowdown));
     batch->prints_little &= deployment->prints_little;
 }
 
@@ -214,8 +222,11 @@ static bool end_part(Part *part, const Manner *manner, Sample *sample, GError **
         deployment->output_bytes = reading->out.total;
         deployment->prints_little = reading->out.total + reading->err.total < LITTLE_OUTPUT_BYTES;
     }
+    if (manner->options->closes && !part->problem)
+        services_let_finish(deployment->services);
     services_end_run(deployment->services,
-                     manner->options->cold || (deployment->restarts && !manner->warms),
+                     manner->options->cold || manner->options->closes ||
+                         (deployment->restarts && !manner->warms),
                      &part->tally, &part->problem);
     services_pause(deployment->services);
     sample_clear(sample);
@@ -291,12 +302,22 @@ static bool run_alone(const Manner *manner, Run *run, GError **error)
     }
 }
 
-/* Leaves the sample alone unless there is a run. */
-static bool warm_if_down(Run *run, Launcher *launcher, GError **error)
+/* Leaves the sample valid, unless a run fails. */
+static bool warm(Run *run, Launcher *launcher, GError **error)
 {
-    return !workload_keeps_services(run->deployment->setup->workload) ||
-           deployment_is_up(run->deployment) ||
-           run_alone(&(Manner){launcher, &timed, .warms = true}, run, error);
+    while (run->sample.status == RUN_OK && !deployment_is_warm(run->deployment))
+        if (!run_alone(&(Manner){launcher, &timed, .warms = true}, run, error))
+            return false;
+    return true;
+}
+
+bool deployment_warm(Deployment *deployment, Launcher *launcher, Sample *sample, GError **error)
+{
+    Run run = {.deployment = deployment};
+    bool ok = warm(&run, launcher, error);
+    sample_clear(sample);
+    *sample = run.sample;
+    return ok;
 }
 
 bool deployment_run(Deployment *deployment, Launcher *launcher, const RunOptions *options,
@@ -306,19 +327,21 @@ bool deployment_run(Deployment *deployment, Launcher *launcher, const RunOptions
     Run run = {.deployment = deployment};
     if (manner.options->cold)
         deployment_stop(deployment, NULL);
-    bool ok = (manner.options->cold || warm_if_down(&run, launcher, error)) &&
+    bool ok = (manner.options->cold || warm(&run, launcher, error)) &&
               (run.sample.status != RUN_OK || run_alone(&manner, &run, error));
     sample_clear(sample);
     *sample = run.sample;
     return ok;
 }
 
-bool run_sliced(Slicing slicing, Run *runs, int count, Launcher *launcher, GError **error)
+bool run_sliced(Slicing slicing, const RunOptions *options, Run *runs, int count,
+                Launcher *launcher, GError **error)
 {
     for (int i = 0; i < count; i++)
-        if (!warm_if_down(&runs[i], launcher, error))
+        if (!warm(&runs[i], launcher, error))
             return false;
-    return run_batch(&(Manner){launcher, &timed, .slicing = &slicing}, runs, count, error);
+    return run_batch(&(Manner){launcher, options ? options : &timed, .slicing = &slicing}, runs,
+                     count, error);
 }
 
 bool run_side_by_side(Run *runs, int count, Launcher *launcher, GError **error)

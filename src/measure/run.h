@@ -8,9 +8,11 @@
 #include "process/launcher.h"
 
 /* One run by itself, which replaces `*sample`. `options` may be NULL for a timed run. Unless it is
- * cold, kept services that are down are first started and warmed by a run that does not count. */
+ * cold, kept services that are down are first started, and warmed by runs that do not count. */
 bool deployment_run(Deployment *deployment, Launcher *launcher, const RunOptions *options,
                     Sample *sample, GError **error);
+/* Does only that warming. `*sample` becomes that of the last such run, if there is one. */
+bool deployment_warm(Deployment *deployment, Launcher *launcher, Sample *sample, GError **error);
 /* Runs `prepare`, and starts the services that are down. It also fails if one of those does. */
 bool deployment_start(Deployment *deployment, Launcher *launcher, const RunOptions *options,
                       GError **error);
@@ -25,6 +27,7 @@ typedef struct {
 } Run;
 
 /* A slice at a time, each run with its copies and its services. They start in the order given. */
-bool run_sliced(Slicing slicing, Run *runs, int count, Launcher *launcher, GError **error);
+bool run_sliced(Slicing slicing, const RunOptions *options, Run *runs, int count,
+                Launcher *launcher, GError **error);
 /* With no slices, which is good only for warming services. */
 bool run_side_by_side(Run *runs, int count, Launcher *launcher, GError **error);

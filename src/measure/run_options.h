@@ -31,6 +31,9 @@ typedef struct {
     bool cold;          /* the services start and stop with it, and get no run to warm them */
     const Watch *watch; /* only for a cold run */
     bool tries_clock;   /* likewise: its services get clocks of their own */
+    /* It is the last run of a long start. The services then get time to finish what they have put
+     * off, and stop. The sample says what that took. */
+    bool closes;
     Observer observer;
     bool ignores_client;   /* the observer and the wrapper pass it over */
     bool waits_for_strays; /* what the client leaves running is part of the run */

@@ -1,5 +1,6 @@
 #include "measure/services.h"
 
+#include "base/units.h"
 #include "measure/reset.h"
 #include "measure/service.h"
 #include "process/interrupt.h"
@@ -14,14 +15,25 @@
 static const double pauses[] = {0, 0.25, LONGEST_PAUSE_SECONDS};
 #define FIRST_REST_SECONDS 3.0
 
+/* A service's use of the CPU is watched for this long at a time, when it has no client. */
+#define IDLE_LOOK_SECONDS 0.1
+/* As shares of one CPU: what it may use beyond its idling and still be at rest; and what is work.
+ */
+#define RESTING_SHARE 0.02
+#define WORKING_SHARE 0.25
+
 typedef struct {
     Account account;
     int doubts;            /* an index of `pauses` */
     bool changes_port;     /* it cannot bind a port that it has just used */
+    bool is_prepared;      /* the workload has a `prepare` step */
     bool port_is_doubtful; /* it is about to try that */
     /* The rest is of its present start. */
     Service *running;
-    bool has_served;
+    Served served;
+    double idle_share;      /* of a CPU, that it used before its first client */
+    double put_off_seconds; /* of CPU time, since its first run and in none */
+    bool is_unfinished;
     double peak_bytes;
     Phase phase;
     TreeClock clock;
@@ -41,7 +53,8 @@ Services *services_new(Setup *setup)
     Services *services = g_new0(Services, 1);
     services->setup = setup;
     EACH (const ProcessSpec, spec, setup->workload->services)
-        services->members[services->count++].account.service = spec;
+        services->members[services->count++] = (Member){
+            .account.service = spec, .is_prepared = processes_find(setup->processes, ROLE_PREPARE)};
     return services;
 }
 
@@ -50,8 +63,18 @@ static double enter_phase(Member *member, Phase next)
 {
     double seconds = tree_clock_lap(&member->clock);
     member->account.cpu_seconds[member->phase] += seconds;
+    /* A `prepare` may well give it work, which the study does not want timed. */
+    if (member->served.runs && member->phase != PHASE_IN_RUN &&
+        (member->phase == PHASE_STOPPING || !member->is_prepared))
+        member->put_off_seconds += seconds;
     member->phase = next;
     return seconds;
+}
+
+/* One that polls is busy whether it has work or not. */
+static bool can_owe_work(const Member *member)
+{
+    return member->account.service->measured && member->idle_share < WORKING_SHARE;
 }
 
 /* Kills the last that is up, if it still runs. */
@@ -130,11 +153,18 @@ static bool stop_down_to(Services *services, int kept, Tally *tally, GError **er
         Member *member = &services->members[services->up - 1];
         const ProcessSpec *spec = member->account.service;
         enter_phase(member, PHASE_STOPPING);
+        double since = seconds_now();
         /* With no valid run behind it, one that ends by itself never will. */
         if (tally || spec->stop != STOP_BY_ITSELF)
             ok &= service_stop(member->running, ok ? error : NULL);
-        enter_phase(member, PHASE_STARTING);
-        member->account.was_killed |= service_state(member->running) == SERVICE_KILLED;
+        bool was_busy =
+                 enter_phase(member, PHASE_STARTING) > WORKING_SHARE * (seconds_now() - since),
+             was_killed = service_state(member->running) == SERVICE_KILLED;
+        member->account.was_killed |= was_killed;
+        if (tally && spec->measured && spec->stop != STOP_BY_ITSELF)
+            tally_add_put_off(tally, member->put_off_seconds,
+                              member->is_unfinished ||
+                                  (was_killed && was_busy && can_owe_work(member)));
         if (tally && spec->stop == STOP_BY_ITSELF)
             tally_add_ended_service(tally, spec, service_result(member->running));
         drop_last(services);
@@ -243,7 +273,10 @@ static bool start_next(Services *services, const RunOptions *options, GError **e
         return false;
     services->up++;
     member->account.stayed_busy = service_state(member->running) == SERVICE_READY_BUT_BUSY;
-    member->has_served = false;
+    member->served = (Served){0};
+    member->idle_share = NAN;
+    member->put_off_seconds = 0;
+    member->is_unfinished = false;
     member->phase = PHASE_STARTING;
     member->clock = (TreeClock){.root = service_ancestor(member->running)};
     enter_phase(member, PHASE_BETWEEN_RUNS);
@@ -294,6 +327,59 @@ GroupServices services_for_lockstep(const Services *services)
     return group;
 }
 
+Served services_served(const Services *services)
+{
+    return services->up ? services->members->served : (Served){0};
+}
+
+/* Gives the share of a CPU that each uses for the next moment. */
+static void watch_shares(Services *services, double shares[MAX_SERVICES])
+{
+    for (int i = 0; i < services->up; i++)
+        enter_phase(&services->members[i], services->members[i].phase);
+    double since = seconds_now();
+    g_usleep((gulong)(IDLE_LOOK_SECONDS * G_USEC_PER_SEC));
+    for (int i = 0; i < services->up; i++)
+        shares[i] = enter_phase(&services->members[i], services->members[i].phase) /
+                    (seconds_now() - since);
+}
+
+void services_watch_idle(Services *services)
+{
+    double shares[MAX_SERVICES] = {0};
+    resume(services);
+    watch_shares(services, shares);
+    for (int i = 0; i < services->up; i++)
+        services->members[i].idle_share = shares[i];
+    services_pause(services);
+}
+
+void services_let_finish(Services *services)
+{
+    /* Some servers begin to tidy up only when they have had no client for a while. */
+    const double least_seconds = 0.3, most_seconds = fmax(1, services_served(services).seconds / 4);
+    bool waits = false;
+    for (Member *member = services->members; member < services->members + services->up; member++) {
+        enter_phase(member, PHASE_STOPPING);
+        waits |= can_owe_work(member);
+    }
+    Stopwatch stopwatch = stopwatch_start();
+    while (waits && interrupt_check(NULL)) {
+        double shares[MAX_SERVICES] = {0};
+        watch_shares(services, shares);
+        double waited = stopwatch_seconds(&stopwatch);
+        waits = false;
+        for (int i = 0; i < services->up; i++) {
+            Member *member = &services->members[i];
+            if (!can_owe_work(member))
+                continue;
+            waits |= waited < least_seconds || shares[i] > 2 * member->idle_share + RESTING_SHARE;
+            member->is_unfinished = shares[i] > WORKING_SHARE + member->idle_share;
+        }
+        waits &= waited < most_seconds;
+    }
+}
+
 void services_enter_run(Services *services)
 {
     for (int i = 0; i < services->up; i++)
@@ -307,7 +393,7 @@ void services_leave_run(Services *services, bool first_peak, Tally *tally)
         double seconds = enter_phase(member, PHASE_BETWEEN_RUNS);
         services->keep_own_time &=
             !member->account.service->measured || service_keeps_own_time(member->running);
-        if (!member->has_served || !first_peak)
+        if (!member->served.runs || !first_peak)
             member->peak_bytes = process_tree_peak_bytes(service_ancestor(member->running));
         if (member->account.service->stop != STOP_BY_ITSELF)
             tally_add_service(tally, member->account.service, seconds, member->peak_bytes);
@@ -323,7 +409,7 @@ static bool may_have_come_too_soon(Failure failure)
 
 static void doubt_readiness(Member *member)
 {
-    if (member->has_served || !member->account.service->ready_port ||
+    if (member->served.runs || !member->account.service->ready_port ||
         member->doubts + 1 == G_N_ELEMENTS(pauses))
         return;
     member->doubts++;
@@ -338,7 +424,10 @@ void services_end_run(Services *services, bool stops_all, Tally *tally, GError *
     for (Member *member = services->members; member < services->members + services->up; member++) {
         if (alive && may_have_come_too_soon(failure_in(*problem)))
             doubt_readiness(member);
-        member->has_served = true;
+        member->served.runs++;
+        member->served.seconds += tally_seconds(tally);
+        if (member->account.service->measured)
+            tally->sums[METRIC_UPTIME] = member->served.seconds;
         /* A client that was cut off may have left them busy. */
         kept += valid && !stops_all && !member->account.service->for_each_run;
     }

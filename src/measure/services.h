@@ -36,6 +36,17 @@ bool services_keep_own_time(const Services *services);
 Ancestors services_measured(const Services *services);
 GroupServices services_for_lockstep(const Services *services);
 
+/* What the present start of the first service has had. */
+typedef struct {
+    int runs;
+    double seconds;
+} Served;
+Served services_served(const Services *services);
+/* See deployment_watch_idle. */
+void services_watch_idle(Services *services);
+/* Waits until the measured ones have done what they put off, or for a quarter of their time under
+ * load. Those that are busy even with nothing to do are not waited for. */
+void services_let_finish(Services *services);
 /* Around the client itself. The second adds what they used to `tally`: with `first_peak`, the peak
  * memory as it was after the first run of this start. */
 void services_enter_run(Services *services);

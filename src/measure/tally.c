@@ -106,6 +106,18 @@ void tally_add_ended_service(Tally *tally, const ProcessSpec *service, const Job
                       (double)result->peak_bytes);
 }
 
+void tally_add_put_off(Tally *tally, double cpu_seconds, bool unfinished)
+{
+    tally->sums[METRIC_PUT_OFF_TIME] = fmax(0, tally->sums[METRIC_PUT_OFF_TIME]) + cpu_seconds;
+    if (unfinished)
+        tally->sums[METRIC_UNFINISHED] = 1;
+}
+
+double tally_seconds(const Tally *tally)
+{
+    return tally->copies ? seconds_of(tally->ended_ns - tally->started_ns) : 0;
+}
+
 void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu)
 {
     tally->sliced = true;
@@ -176,7 +188,7 @@ Sample tally_finish(Tally *tally, const Metric *metric, double operations)
     Sample sample = {.output_hash = tally->output_hash};
     if (!tally->copies)
         return sample;
-    double *sums = tally->sums, wall = seconds_of(tally->ended_ns - tally->started_ns);
+    double *sums = tally->sums, wall = tally_seconds(tally);
     sums[METRIC_WALL_TIME] = wall;
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         sums[id] /= metric_info[id].is_latency ? tally->copies : 1;

@@ -32,6 +32,10 @@ void tally_add_service(Tally *tally, const ProcessSpec *service, double cpu_seco
                        double peak_bytes);
 /* The same for one that ends by itself, whose end is part of the run. */
 void tally_add_ended_service(Tally *tally, const ProcessSpec *service, const JobResult *result);
+/* For a measured service that has stopped: the CPU time that it used outside its runs. */
+void tally_add_put_off(Tally *tally, double cpu_seconds, bool unfinished);
+/* How long the run took; 0 if no copy was valid. */
+double tally_seconds(const Tally *tally);
 /* For a run under lockstep, whose time is only that of its own slices. */
 void tally_count_slices(Tally *tally, const JobResult *result, bool on_one_cpu);
 Sample tally_finish(Tally *tally, const Metric *metric, double operations);

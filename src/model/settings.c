@@ -29,10 +29,21 @@ static bool parse_layouts(Settings *settings, const char *text, GError **error)
 
 static bool parse_warmup(Settings *settings, const char *text, GError **error)
 {
-    int64_t number = 0;
-    bool valid = parse_integer(text, 0, MAX_COUNT, &number, error);
-    settings->warmup = (int)number;
-    return valid;
+    int64_t runs = 1;
+    double seconds = 0;
+    bool is_count = !text[strspn(text, "-+.0123456789")];
+    if (is_count ? !parse_integer(text, 0, MAX_COUNT, &runs, error)
+                 : !parse_duration(text, &seconds, NULL) &&
+                       !fail(error, "expected a number of runs or a duration such as 20s, not '%s'",
+                             text))
+        return false;
+    settings->warmup = (WarmupLength){(int)runs, seconds};
+    return true;
+}
+
+static bool parse_uptime(Settings *settings, const char *text, GError **error)
+{
+    return parse_duration(text, &settings->uptime, error);
 }
 
 static bool parse_precision(Settings *settings, const char *text, GError **error)
@@ -77,14 +88,16 @@ const SettingKey setting_keys[] = {
     {"layouts", "N", "Use N code layouts (auto: a new one a round)", parse_layouts},
     {"design", "D", "auto, lockstep or interleaved", parse_design},
     {"seed", "N", "Fix the order of runs and the layouts", parse_seed},
-    {"warmup", "N", "Untimed runs before measuring (1, at least)", parse_warmup},
+    {"warmup", "N", "Untimed runs, or a time, for each start (1)", parse_warmup},
+    {"uptime", "TIME", "Keep each server under load this long, once", parse_uptime},
     {"fail_if_slower", "P%", NULL, parse_limit},
     {0},
 };
 
 Settings settings_default(void)
 {
-    return (Settings){.warmup = 1, .precision = 0.005, .margin = 0.01, .limit = -1, .seed = -1};
+    return (Settings){
+        .warmup = {.runs = 1}, .precision = 0.005, .margin = 0.01, .limit = -1, .seed = -1};
 }
 
 double settings_budget(const Settings *settings)

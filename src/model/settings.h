@@ -10,10 +10,17 @@ enum { AUTOMATIC = 0, MAX_COUNT = 1000000 };
 
 #define LIMIT_KEY "fail_if_slower"
 
+/* Untimed runs go on until both are reached. */
+typedef struct {
+    int runs;
+    double seconds;
+} WarmupLength;
+
 typedef struct {
     int rounds;  /* or AUTOMATIC */
     int layouts; /* or AUTOMATIC */
-    int warmup;
+    WarmupLength warmup;
+    double uptime;            /* seconds under load for each long start; 0 when it was not given */
     double precision, margin; /* fractions */
     double budget;            /* seconds; 0 when it was not given */
     double limit;             /* of the gate, as a fraction; negative without one */

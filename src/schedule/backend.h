@@ -31,6 +31,7 @@ typedef struct {
     bool prints_metric, is_suite;
     bool prints_any_number; /* and not that of a known load generator, which tells on its clock */
     int start;              /* of its kept servers; the schedule's own */
+    bool closes;            /* its next round ends its long start; the schedule's own */
     bool wants_checks;      /* after every round; the schedule's own */
     int *bad_streaks;       /* for each variant; the schedule's own */
 } ScheduledCell;
@@ -40,11 +41,18 @@ typedef struct {
     RoundKind kind;
     Design design;
     int layout, start;
+    bool closes;             /* it is the last of a long start */
     Slicing slicing;         /* under lockstep */
     const double *stretches; /* of the slices, by position; NULL to leave them to the backend */
     const int *order;        /* positions in the series */
     int count;
 } RoundPlan;
+
+/* A long start ends when it reaches either. */
+typedef struct {
+    double uptime;  /* of each variant */
+    double seconds; /* in all */
+} LongGoal;
 
 typedef struct {
     void *data;
@@ -54,8 +62,11 @@ typedef struct {
     bool (*change_layout)(void *data, int layout, GError **error);
     double (*relink_seconds)(void *data);
     /* These two are called only for cells that keep servers. */
-    bool (*start_servers)(void *data, const ScheduledCell *cell, GError **error);
+    bool (*start_servers)(void *data, const ScheduledCell *cell, bool is_long, GError **error);
     bool (*stop_servers)(void *data, const ScheduledCell *cell, GError **error);
+    /* For LONG_STARTS_IN_TURN. Adds a round for each run of those starts. */
+    bool (*run_long_starts)(void *data, const ScheduledCell *cell, const RoundPlan *plan,
+                            LongGoal goal, GError **error);
     /* For a cell on one CPU. May shorten `slicing->seconds`. It costs about SLICE_TRIAL_ROUNDS
      * rounds of two variants. */
     bool (*try_slices)(void *data, const ScheduledCell *cell, Slicing *slicing, GError **error);

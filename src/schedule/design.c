@@ -60,6 +60,7 @@ static bool run_round(const Schedule *schedule, ScheduledCell *cell, RoundKind k
                                                       : series->design,
                       .layout = layout,
                       .start = cell->start,
+                      .closes = cell->closes,
                       .order = order};
     /* The rounds that count are balanced among themselves. */
     balanced_order(series->seed, cell->state.label,

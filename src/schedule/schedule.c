@@ -1,7 +1,15 @@
 #include "schedule/schedule.h"
 
+#include "base/progress.h"
+#include "base/units.h"
 #include "schedule/design.h"
+#include "schedule/long_runs.h"
 #include "schedule/visits.h"
+
+#include <math.h>
+
+/* A long start that leaves a question open goes on for up to this many times its plan. */
+#define MOST_LONGER 4.0
 
 enum { EARLY_CHECKS = 5, EARLY_REPEATS = 10 };
 
@@ -130,8 +138,8 @@ static guint count_open(const Loop *loop, const void *setup)
 static void count_start(ScheduledCell *cell)
 {
     const Series *series = cell->state.series;
-    if (series->rounds->len)
-        cell->start = MAX(cell->start, ROUND(series, series->rounds->len - 1)->start);
+    for (guint i = 0; i < series->rounds->len; i++)
+        cell->start = MAX(cell->start, ROUND(series, i)->start);
     cell->start++;
 }
 
@@ -144,7 +152,7 @@ static bool visit_setup(const Loop *loop, const ScheduledCell *first, RoundKind 
     EACH (ScheduledCell, cell, loop->cells)
         if (!cell->state.done && cell->setup == first->setup)
             list_add(cells, cell);
-    if (first->keeps_servers && !backend->start_servers(backend->data, first, error))
+    if (first->keeps_servers && !backend->start_servers(backend->data, first, false, error))
         return false;
     EACH (ScheduledCell, cell, cells) {
         if (cell->keeps_servers)
@@ -188,6 +196,91 @@ static bool visit_layout(Loop *loop, GError **error)
     return true;
 }
 
+static bool run_as_written(Loop *loop, ScheduledCell *cell, GError **error)
+{
+    const Schedule *schedule = loop->schedule;
+    Design design = cell->state.series->design;
+    cell->start = 0; /* each of these rounds has a start of its own */
+    while (cell->state.series->design == design &&
+           long_run_plan(loop->states, &cell->state, schedule->policy.settings).is_due) {
+        progress(PROGRESS_STATUS, "running %s as it is written", cell->state.label);
+        if (!change_layout(loop, error) ||
+            !design_run(schedule, cell, ROUND_LONG, loop->layout, error) ||
+            (cell->keeps_servers &&
+             !schedule->backend.stop_servers(schedule->backend.data, cell, error)))
+            return false;
+    }
+    return true;
+}
+
+/* One that says something else than the short starts goes on, until it is clear what. It ends at
+ * once when a run fails, since that stops the server. */
+static bool run_long_start(const Loop *loop, ScheduledCell *cell, LongPlan plan, GError **error)
+{
+    const Schedule *schedule = loop->schedule;
+    const Series *series = cell->state.series;
+    Design design = series->design;
+    double since = series->seconds, goal = plan.uptime, uptime = 0, step = 0;
+    if (!schedule->backend.start_servers(schedule->backend.data, cell, true, error))
+        return false;
+    while (!cell->closes && !isnan(uptime) && series->design == design) {
+        if (uptime >= goal && goal < MOST_LONGER * plan.uptime && long_run_is_open(series))
+            goal *= G_SQRT2;
+        double before = series->seconds;
+        cell->closes = uptime >= goal || before - since + 2 * step > plan.seconds;
+        progress(PROGRESS_STATUS, "a long start of %s: %s of %s under load", cell->state.label,
+                 format_duration(uptime).text, format_duration(goal).text);
+        if (!design_run(schedule, cell, ROUND_LONG, loop->layout, error))
+            return false;
+        uptime = last_uptime(series);
+        /* The shortest, since a stall says nothing of the next round. */
+        step = step > 0 ? fmin(step, series->seconds - before) : series->seconds - before;
+    }
+    cell->closes = false;
+    return schedule->backend.stop_servers(schedule->backend.data, cell, error);
+}
+
+static bool run_long_starts_in_turn(const Loop *loop, const ScheduledCell *cell, LongPlan plan,
+                                    GError **error)
+{
+    const Backend *backend = &loop->schedule->backend;
+    guint variants = cell->state.series->variants->len;
+    g_autofree int *order = g_new(int, variants);
+    RoundPlan round = {.layout = loop->layout, .start = cell->start, .order = order};
+    for (guint i = 0; i < variants; i++)
+        if (!cell->state.out[i])
+            order[round.count++] = (int)i;
+    progress(PROGRESS_STATUS, "long starts of %s, one after another", cell->state.label);
+    return backend->run_long_starts(backend->data, cell, &round,
+                                    (LongGoal){plan.uptime, plan.seconds}, error);
+}
+
+static bool run_long_if_due(Loop *loop, ScheduledCell *cell, GError **error)
+{
+    const Settings *settings = loop->schedule->policy.settings;
+    LongPlan plan = settings ? long_run_plan(loop->states, &cell->state, settings) : (LongPlan){0};
+    if (!plan.is_due || cell->state.series->design == DESIGN_AUTO)
+        return true;
+    if (cell->state.long_run == LONG_AS_WRITTEN)
+        return run_as_written(loop, cell, error);
+    count_start(cell);
+    return cell->state.long_run == LONG_START ? run_long_start(loop, cell, plan, error)
+                                              : run_long_starts_in_turn(loop, cell, plan, error);
+}
+
+/* A long run may show that slices do not suit a cell, which then has to begin again. */
+static bool run_long(Loop *loop, GError **error)
+{
+    EACH (ScheduledCell, cell, loop->cells) {
+        Design design = cell->state.series->design;
+        if (!run_long_if_due(loop, cell, error))
+            return false;
+        cell->state.done = cell->state.series->design == design;
+        cell->start = 0;
+    }
+    return true;
+}
+
 bool schedule_run(const Schedule *schedule, GError **error)
 {
     g_autoptr(CellStateList) states = list_new();
@@ -200,8 +293,12 @@ bool schedule_run(const Schedule *schedule, GError **error)
     }
     EACH (ScheduledCell, cell, schedule->cells)
         review(&loop, cell);
-    while (count_open(&loop, NULL))
-        if (!visit_layout(&loop, error))
+    do {
+        while (count_open(&loop, NULL))
+            if (!visit_layout(&loop, error))
+                return false;
+        if (!run_long(&loop, error))
             return false;
+    } while (count_open(&loop, NULL));
     return true;
 }

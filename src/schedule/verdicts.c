@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "schedule/long_runs.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -19,10 +20,7 @@ enum { LEAST_COUNTS = 3 };
 
 static double seconds_left(const Verdicts *verdicts, const CellStateList *cells)
 {
-    double left = settings_budget(&verdicts->settings);
-    EACH (const CellState, cell, cells)
-        left -= cell->series->seconds;
-    return left;
+    return long_runs_leave(cells, &verdicts->settings);
 }
 
 static double seconds_per_round(const Series *series)
@@ -43,7 +41,7 @@ static bool pair_is_settled(Pair pair, const Settings *settings, double tests)
     PairedEstimate estimate = pair_estimate(pair, ROUND_MEASURE);
     if (pair.cell->case_name && !estimate.rounds) /* one side lacks it */
         return true;
-    Estimate change = earned_with_doubts(pair_earned(pair));
+    Estimate change = earned_with_doubts(pair_earned_by_short_runs(pair));
     /* Counts hardly vary, and are slow to get. */
     if (pair.cell->series->simulated && estimate.units >= LEAST_COUNTS &&
         estimate_half_width(change, COUNTS_CONFIDENCE) <= settings->precision)
@@ -260,5 +258,7 @@ static double rounds_left(void *data, const CellStateList *cells, const CellStat
 
 Policy verdicts_policy(Verdicts *verdicts)
 {
-    return (Policy){verdicts, review, announce, rounds_left, verdicts->settings.rounds, false};
+    return (Policy){
+        verdicts,           review, announce, rounds_left, verdicts->settings.rounds, false,
+        &verdicts->settings};
 }

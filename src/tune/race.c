@@ -161,5 +161,5 @@ static void announce(void *data, const CellStateList *cells, const CellState *ne
 
 Policy race_policy(Race *race)
 {
-    return (Policy){race, review, announce, NULL, LEAST_ROUNDS, true};
+    return (Policy){race, review, announce, NULL, LEAST_ROUNDS, true, NULL};
 }

@@ -94,7 +94,7 @@ static double relink_seconds(void *data)
     return ((const Simulation *)data)->relink_seconds;
 }
 
-static bool start_servers(void *data, const ScheduledCell *cell, GError **error)
+static bool start_servers(void *data, const ScheduledCell *cell, bool is_long, GError **error)
 {
     return note(data, '+', list_index(((const Simulation *)data)->cells, cell));
 }
@@ -116,7 +116,7 @@ void simulation_run(Simulation *simulation, Policy policy)
     Schedule schedule = {simulation->store,
                          policy,
                          {simulation, run_round, change_layout, relink_seconds, start_servers,
-                          stop_servers, try_slices},
+                          stop_servers, NULL, try_slices},
                          settings->design,
                          settings->layouts,
                          simulation->cells};

@@ -1,0 +1,151 @@
+#include "schedule/long_runs.h"
+
+#include "analysis/collect.h"
+#include "analysis/earned.h"
+
+#include <math.h>
+
+/* Of the budget: the most that is kept for long runs, and what long starts are to take by default.
+ */
+#define KEPT_SHARE 0.3
+#define USUAL_SHARE 0.1
+#define LEAST_UPTIME 15.0
+/* A start counts as long if it is to last this many times as long as the others. One that cannot
+ * get the second many is left out. */
+#define LONGER 3.0
+#define LEAST_LONGER 1.5
+/* What Google Benchmark takes for one benchmark, unless it is told otherwise. */
+#define CASE_SECONDS 0.7
+
+/* A study that asks for fewer wants a quick look. */
+enum { LEAST_FIXED_ROUNDS = 6 };
+
+/* What the rounds of one cell have come to so far. */
+typedef struct {
+    double short_seconds, long_seconds;
+    double short_uptime, long_uptime; /* the longest */
+    int long_rounds;
+} Spent;
+
+static double uptime_in(const Series *series, const Round *round)
+{
+    double least = INFINITY;
+    for (guint i = 0; i < round->samples; i++) {
+        double uptime = sample_get(SAMPLE(series, round->first_sample + i), METRIC_UPTIME);
+        least = uptime < least || isnan(uptime) ? uptime : least;
+    }
+    return round->samples ? least : (double)NAN;
+}
+
+double last_uptime(const Series *series)
+{
+    return uptime_in(series, ROUND(series, series->rounds->len - 1));
+}
+
+static Spent spent_on(const Series *series)
+{
+    Spent spent = {0};
+    for (guint i = 0; i < series->rounds->len; i++) {
+        const Round *round = ROUND(series, i);
+        if (series_is_long(series, round)) {
+            spent.long_seconds += round->seconds;
+            spent.long_uptime = fmax(spent.long_uptime, uptime_in(series, round));
+            spent.long_rounds++;
+        } else {
+            spent.short_seconds += round->seconds;
+            if (series_counts(series, round))
+                spent.short_uptime = fmax(spent.short_uptime, uptime_in(series, round));
+        }
+    }
+    return spent;
+}
+
+static bool wants_long_run(const CellState *cell, const Settings *settings)
+{
+    return cell->long_run != LONG_NONE &&
+           ((settings->uptime > 0 && cell->long_run != LONG_AS_WRITTEN) ||
+            (cell->series->variants->len > 1 &&
+             (settings->rounds == AUTOMATIC || settings->rounds >= LEAST_FIXED_ROUNDS)));
+}
+
+static double wanted_uptime(const CellStateList *cells, const Settings *settings)
+{
+    double starts = 0, budget = settings_budget(settings);
+    EACH (const CellState, cell, cells)
+        starts += wants_long_run(cell, settings) ? cell->series->variants->len : 0;
+    return settings->uptime > 0
+               ? settings->uptime
+               : fmax(LEAST_UPTIME, isfinite(budget) ? USUAL_SHARE * budget / starts : 0);
+}
+
+static double count_cases(const Series *series)
+{
+    const Sample *first = series->samples->len ? SAMPLE(series, 0) : &(Sample){0};
+    double cases = 0;
+    for (guint i = 0; i < first->count; i++)
+        cases += first->values[i].case_name && first->values[i].metric == METRIC_OWN;
+    return cases;
+}
+
+double long_runs_leave(const CellStateList *cells, const Settings *settings)
+{
+    double budget = settings_budget(settings), left = budget, needed = 0, taken = 0;
+    EACH (const CellState, cell, cells) {
+        const Series *series = cell->series;
+        left -= series->seconds;
+        if (!wants_long_run(cell, settings))
+            continue;
+        taken += spent_on(series).long_seconds;
+        needed += series->variants->len * (cell->long_run == LONG_AS_WRITTEN
+                                               ? CASE_SECONDS * count_cases(series)
+                                               : wanted_uptime(cells, settings));
+    }
+    double kept = fmin(needed, (settings->uptime > 0 ? 1 - KEPT_SHARE : KEPT_SHARE) * budget);
+    return left - fmax(0, kept - taken);
+}
+
+LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const Settings *settings)
+{
+    const Series *series = cell->series;
+    int running = 0, sharing = 0;
+    for (guint i = 0; i < series->variants->len; i++)
+        running += !cell->out[i];
+    if (!wants_long_run(cell, settings) || running < (settings->uptime > 0 ? 1 : 2))
+        return (LongPlan){0};
+    double left = settings_budget(settings);
+    EACH (const CellState, other, cells) {
+        left -= other->series->seconds;
+        sharing += (sharing || other == cell) && wants_long_run(other, settings);
+    }
+    Spent spent = spent_on(series);
+    LongPlan plan = {.seconds = left / sharing};
+    /* A given number of rounds is a budget too: the long run may take as long again. */
+    if (settings->rounds != AUTOMATIC)
+        plan.seconds = fmin(plan.seconds, spent.short_seconds - spent.long_seconds);
+    if (cell->long_run == LONG_AS_WRITTEN) {
+        plan.is_due =
+            !spent.long_rounds ||
+            (plan.seconds > spent.long_seconds / spent.long_rounds && long_run_is_open(series));
+    } else if (settings->uptime > 0) {
+        plan.uptime = settings->uptime;
+        plan.seconds = INFINITY;
+        plan.is_due = spent.long_uptime < plan.uptime;
+    } else {
+        plan.uptime = fmax(wanted_uptime(cells, settings), LONGER * spent.short_uptime);
+        double within_reach = fmin(plan.uptime, plan.seconds / running);
+        plan.is_due = spent.long_rounds
+                          ? within_reach > LEAST_LONGER * spent.long_uptime && spent.long_uptime > 0
+                          : within_reach > LEAST_LONGER * spent.short_uptime;
+    }
+    return plan;
+}
+
+bool long_run_is_open(const Series *series)
+{
+    g_autoptr(Dataset) dataset = dataset_from_series(series);
+    EACH (const CellData, data, dataset->cells)
+        for (guint i = 1; i < data->columns->len; i++)
+            if (pair_earned((Pair){data, AT(data->columns, 0), AT(data->columns, i)}).wants_longer)
+                return true;
+    return false;
+}
