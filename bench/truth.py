@@ -221,7 +221,7 @@ PROGRAMS = [
 
     # A server that has been up for a while.
     Program("cache-warms", server(), 2, warm=5),
-    Program("snapshot", server(), 0.7, span=5),
+    Program("snapshot", server(), Range(0.7, 0.712), span=5),
     Program("stated-warmup", server("$PORT 100 4"), 1 / 1.5, measure={"warmup": 6}, warm=0.7),
     Program("timer-fd", server("$PORT 200ms 4"), 1 / 1.4 / 0.8, loaded=Range(0.86, 0.95), span=1),
     Program("timer-epoll", server(), 1.2, loaded=Range(0.8 / 0.75, 1.2), span=1),
@@ -258,7 +258,7 @@ PROGRAMS = [
             expect=Expect.REFUSAL, cause=r"libpool|(never|not) (called|used)"),
     Program("shorter-input", command("corpus.txt"), 2, stage=edit_that_cuts_input,
             command=("compare", "main"), expect=Expect.REFUSAL, cause=r"corpus\.txt",
-            plain={"run": "seq 100 >$DATA/lines; exec ./prog $DATA/lines"}),
+            plain=command("work.h")),
     Program("one-name", command(metric=SUITE), [("insert", 0.9), ("insert", 3)],
             expect=Expect.EITHER, cause=r"\bnames?\b"),
     Program("coarse-client", server("$PORT 30 4 100"), 1 / 1.5, expect=Expect.EITHER,
@@ -420,8 +420,10 @@ def check_plainly(program: Program, loaded: bool, seconds: float) -> bool:
         agrees = truth.tolerated().meets(plain)
         agreed &= agrees
         said = "calibrated" if program.truth is Unknown.CALIBRATED else f"truth {truth}"
+        outcome = ("DIFFERS" if not agrees else "too noisy to tell" if plain.high > 1.2 * plain.low
+                   else "" if program.truth is Unknown.CALIBRATED else "agrees")
         show(f"{program.name:16} {name:7}{said:21} plain {math.sqrt(plain.low * plain.high):.3f} "
-             f"({plain})  {'agrees' if agrees else 'DIFFERS'}")
+             f"({plain})  {outcome}".rstrip())
     return agreed
 
 

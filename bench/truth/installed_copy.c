@@ -1,4 +1,4 @@
-/* Hands its work to a helper, which is this file under another name, and whose 30 units become 60,
+/* Hands its work to a helper, which is this file under another name, and whose 50 units become 100,
  * so the time is 2. But it looks on PATH, and finds an old copy of the helper there. */
 #include "work.h"
 
@@ -8,6 +8,6 @@ int main(int argc, char **argv)
         execlp("prog-helper", "prog-helper", "work", (char *)NULL);
         return 127;
     }
-    work(NEW ? 60 : 30);
+    work(NEW ? 100 : 50);
     return 0;
 }

@@ -1,5 +1,6 @@
 /* A request takes one unit. In the last 2 s of every 5, the new server is taking a snapshot, and a
- * request then takes four. Rate: (3 + 2 / 4) / 5 = 0.7. */
+ * request then takes four. Rate: (3 + 2 / 4) / 5 = 0.7. A slow run takes longer to drain, so the
+ * mean over runs may be up to 0.712. */
 #include "net.h"
 
 static double started;
