@@ -182,6 +182,7 @@ static void add_series(Dataset *dataset, const Series *series, bool with_seconda
                 continue;
             each->data[metric] = add_cell(dataset, series, each, metric,
                                           is_from_checks(series, metric) ? checks : rows);
+            each->data[metric]->cases = (int)MAX(1, g_hash_table_size(by_name) - 1);
             if (!each->data[metric]->secondary &&
                 metric != metrics_first(metrics_in_both(metrics, series->judged)))
                 cell_make_further(dataset, each->data[metric]);

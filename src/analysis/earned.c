@@ -14,9 +14,10 @@
 #define EMPTY_SPAN 10.0
 enum { FEW_UNITS = 5 };
 
-/* Long rounds are doubted for a gap beyond both this size and this confidence. */
+/* Long rounds are doubted for a gap beyond both this size and this level, which the cases of a
+ * suite share. */
 #define LEAST_LONG_GAP 0.005
-#define LONG_CONFIDENCE 0.99
+#define LONG_SUSPECT 0.01
 /* A long start that takes over goes on until its change is this many times its error. */
 #define SHARP_ENOUGH 25.0
 /* Put-off work is measured once, and not beside the other variant's. */
@@ -112,7 +113,9 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
         return;
     Estimate gap = estimate_difference(longer.estimate, earned->estimate);
     bool is_suspect =
-        fabs(gap.value) > fmax(LEAST_LONG_GAP, estimate_half_width(longer.chance, LONG_CONFIDENCE));
+        fabs(gap.value) >
+        fmax(LEAST_LONG_GAP,
+             estimate_half_width(longer.chance, 1 - LONG_SUSPECT / MAX(1, pair.cell->cases)));
     if (is_suspect && estimate_p(gap) < GAP_SHOWN && longer.rounds >= LEAST_LONG_ROUNDS &&
         !longer.in_turn) {
         *earned = (Earned){.estimate = longer.estimate,

@@ -8,6 +8,7 @@
  * machine moves a level far more than it does a ratio. */
 #define NOTABLE_RATIO_TREND 0.03
 #define NOTABLE_LEVEL_TREND 0.15
+#define TREND_SIGNIFICANCE 0.005 /* for all the cases of a suite together */
 
 /* Put-off work counts if it differs by all of these: in seconds, which the kernel counts in ticks;
  * as a share of the runs; and as a share of itself. */
@@ -111,7 +112,7 @@ LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired)
 static double trend_in(Pair pair, const GArray *rows)
 {
     g_autofree double *logs = logs_in(pair, rows);
-    return fabs(trend_of(logs, rows->len));
+    return fabs(trend_of(logs, rows->len, TREND_SIGNIFICANCE / MAX(1, pair.cell->cases)));
 }
 
 bool pair_keeps_moving(Pair pair, const GArray *rows)

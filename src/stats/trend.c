@@ -4,12 +4,10 @@
 
 #include <math.h>
 
-#define TREND_SIGNIFICANCE 0.005
-
 /* Neighbouring values share their noise, so the line is fitted to the medians of a few blocks. */
 enum { BLOCKS = 6 };
 
-double trend_of(const double *values, size_t n)
+double trend_of(const double *values, size_t n, double significance)
 {
     size_t first = n / 4, count = n - first;
     if (count < BLOCKS)
@@ -29,5 +27,5 @@ double trend_of(const double *values, size_t n)
         residuals += pow(medians[i] - mean - slope * (i - middle), 2);
     Estimate line = {slope, sqrt(residuals / (BLOCKS - 2) / spread), BLOCKS - 2};
     double change = slope * BLOCKS, lately = medians[BLOCKS - 1] - medians[BLOCKS - 3];
-    return estimate_p(line) < TREND_SIGNIFICANCE && lately / change > 1.0 / 8 ? change : 0;
+    return estimate_p(line) < significance && lately / change > 1.0 / 8 ? change : 0;
 }

@@ -112,7 +112,7 @@ static void decide(Tuning *tuning)
                        : NULL;
     double least = winner ? winner->cost.ratio : 1;
     EACH (const Contender, contender, tuning->contenders) {
-        if (contender->confirmed && contender->safety != GATE_PASSED &&
+        if ((contender->confirmed || contender->fails_on) && contender->safety != GATE_PASSED &&
             contender->cost.ratio < least) {
             least = contender->cost.ratio;
             tuning->unsafe = contender;

@@ -54,7 +54,7 @@ def test_kept_servers_restart_whatever_the_layouts(project):
                   keys={"measure": {"layouts": 1, "design": "interleaved"}})
     comparison = project.run("--rounds", 6).comparison()
     assert (comparison["n"], comparison["layouts"], comparison["starts"]) == (6, 1, 3)
-    assert len(logged_starts(project)) == 2 * (1 + 3)  # with that of the watched first run
+    assert len(logged_starts(project)) == 2 * (1 + 3 + 1)  # with the watched and the long one
     comparison = project.run("--rounds", 6, "--layouts", "auto").comparison()
     assert (comparison["n"], comparison["layouts"], comparison["starts"]) == (6, 3, 3)
 

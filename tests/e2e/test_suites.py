@@ -85,7 +85,8 @@ def test_later_rounds_run_only_what_is_unsettled(project):
         {"run": "./suite", "metric": "google-benchmark"}, measure={"design": "interleaved"})
     found = by_case(project.run())
     assert found["steady<1>"]["n"] == 10 and found["noisy"]["n"] > 10
-    assert (project.path.parent / "filters").read_text().split()[-1] == "^(noisy)$"
+    filters = (project.path.parent / "filters").read_text().split()
+    assert "^(noisy)$" in filters and filters[-1] == "all"  # it ends with the suite as written
     assert by_case(project.buildoff("report", "--format", "json")) == found
 
 
