@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/curves.h"
+#include "analysis/differing_input.h"
 #include "analysis/doubts.h"
 #include "analysis/long_runs.h"
 #include "analysis/notes.h"
@@ -100,6 +101,8 @@ static void add_comparison(const Analysis *analysis, Finding *finding, const Mea
                                .uptime = NAN,
                                .seconds_to_settle = NAN,
                                .trained = strings_have(result->trained_on, cell->workload)};
+    comparison->other_input = arena_take_text(
+        analysis->arena, differing_input(FIND(analysis->variants, name, baseline->name), result));
     if (cell->rows) {
         comparison->paired = pair_estimate(comparison_pair(comparison), ROUND_MEASURE);
         comparison->earned = pair_earned(comparison_pair(comparison));

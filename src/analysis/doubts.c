@@ -144,6 +144,12 @@ static Strings *list_comparisons(Analysis *analysis, Doubt doubt, Basis basis)
 
 void notes_on_doubts(Analysis *analysis)
 {
+    const Comparison *unequal = analysis_other_input(analysis);
+    if (unequal)
+        notes_add(analysis->arena, analysis->notes, "input-differs",
+                  "The variants do different work, since these differ: %s. To give all the same "
+                  "input, read it from $STUDY or $BASELINE_BUILD.",
+                  unequal->other_input);
     for (size_t i = 0; i < G_N_ELEMENTS(doubt_notes); i++) {
         g_autoptr(Strings) cases = list_comparisons(analysis, doubt_notes[i].doubt, BASIS_TRIMMED);
         note_cases(analysis, doubt_notes[i].kind, doubt_notes[i].lead, cases,

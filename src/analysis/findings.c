@@ -60,6 +60,15 @@ const char *analysis_same_code_as(const Analysis *analysis, const VariantResult 
     return NULL;
 }
 
+const Comparison *analysis_other_input(const Analysis *analysis)
+{
+    EACH (const Finding, finding, analysis->findings)
+        EACH (const Comparison, comparison, finding->comparisons)
+            if (comparison->other_input)
+                return comparison;
+    return NULL;
+}
+
 bool analysis_has_failure(const Analysis *analysis)
 {
     EACH (const VariantResult, variant, analysis->variants)

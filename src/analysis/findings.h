@@ -34,6 +34,7 @@ typedef struct {
     double step_doubt;        /* see steps_doubt; the ratio allows for it */
     double page_doubt;        /* see pair_page_doubt; likewise */
     double seconds_to_settle; /* NaN unless the verdict is unclear and more rounds would help */
+    const char *other_input;  /* the data files that the two do not read alike; or NULL */
     bool trained;
     Verdict verdict;
 } Comparison;
@@ -116,4 +117,6 @@ const Comparison *finding_comparison(const Finding *finding, const char *variant
                                      const char *baseline);
 /* The first earlier variant that is the same, or NULL. */
 const char *analysis_same_code_as(const Analysis *analysis, const VariantResult *variant);
+/* The first judged comparison whose variants read different input, or NULL. */
+const Comparison *analysis_other_input(const Analysis *analysis);
 bool analysis_has_failure(const Analysis *analysis);

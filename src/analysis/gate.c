@@ -18,7 +18,8 @@ GateStatus gate_status_of(const Comparison *comparison, double limit)
     if (comparison->p_adjusted < SIGNIFICANCE &&
         (higher ? ratio.high < 1 - limit : ratio.low > 1 + limit))
         return GATE_FAILED;
-    return (higher ? ratio.low >= 1 - limit : ratio.high <= 1 + limit) ? GATE_PASSED : GATE_UNCLEAR;
+    bool is_within = higher ? ratio.low >= 1 - limit : ratio.high <= 1 + limit;
+    return is_within && !comparison->other_input ? GATE_PASSED : GATE_UNCLEAR;
 }
 
 static int worse_first(const void *first, const void *second)
@@ -38,10 +39,11 @@ static const char *find_gap(const Analysis *analysis)
         lost |= finding->cell->case_name && FIND(finding->measurements, name, analysis->baseline) &&
                 finding->measurements->len < analysis->variants->len;
     }
-    return analysis_has_failure(analysis) ? "a variant failed"
-           : lost                         ? "a benchmark has no result"
-           : !compared                    ? "nothing was compared"
-                                          : NULL;
+    return analysis_has_failure(analysis)   ? "a variant failed"
+           : analysis_other_input(analysis) ? "the variants read different input"
+           : lost                           ? "a benchmark has no result"
+           : !compared                      ? "nothing was compared"
+                                            : NULL;
 }
 
 static void take_in(Arena *arena, Gate *gate, const Comparison *comparison,

@@ -18,7 +18,8 @@ enum { FAIR_UNITS = 10, MOST_USEFUL_RUNS = 10000 };
 static bool is_open_to_gate(const Analysis *analysis, const Comparison *comparison)
 {
     double limit = analysis->dataset->settings.limit;
-    return limit >= 0 && gate_status_of(comparison, limit) == GATE_UNCLEAR;
+    return limit >= 0 && !comparison->other_input &&
+           gate_status_of(comparison, limit) == GATE_UNCLEAR;
 }
 
 static bool is_of_same_code(const Analysis *analysis, const Comparison *comparison)

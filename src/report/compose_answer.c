@@ -288,6 +288,11 @@ void append_gaps(const Report *report, GString *out)
                                report->analysis->dataset->session->installed ? "run" : "built");
     else if (failures)
         g_string_append_printf(out, ". %d variant%s failed", failures, plural(failures));
+    const Comparison *unequal = analysis_other_input(report->analysis);
+    if (unequal)
+        g_string_append_printf(out, ". But %s and %s do not read the same input: %s",
+                               phrase_name(report, unequal->variant->name),
+                               phrase_name(report, unequal->baseline->name), unequal->other_input);
     if (FIND(notes, kind, "missing-cases") || FIND(notes, kind, "failed-cases"))
         g_string_append(out, ". Some benchmarks have no result; see the notes");
     if (FIND(notes, kind, "failed-runs"))
