@@ -60,7 +60,8 @@ executable('buildoff-helper', helper_sources,
 # The preloaded libraries may run before they are relocated (see helper/preload/real.h), so the
 # compiler must add no calls of its own. Linking without libc leaves them without symbol versions.
 # Only then does dlvsym find their functions, which is how clang's sanitizers look for some.
-foreach name, sources : {'clock': clock_sources, 'redirect': redirect_sources}
+foreach name, sources : {'clock': clock_sources, 'redirect': redirect_sources,
+    'crashes': files('src/helper/clock/crashes.c', 'src/helper/clock/page.c')}
   shared_module('buildoff-' + name, sources, preload_sources,
     include_directories: includes,
     c_args: ['-fno-builtin', '-fno-stack-protector', '-U_FORTIFY_SOURCE'],

@@ -42,6 +42,7 @@ preload_sources = files(
 )
 clock_sources = files(
   'helper/clock/alarms.c',
+  'helper/clock/crashes.c',
   'helper/clock/deadlines.c',
   'helper/clock/page.c',
   'helper/clock/polls.c',
@@ -183,6 +184,7 @@ library_sources = files(
   'experiment/judging.c',
   'experiment/likely_fix.c',
   'experiment/machine.c',
+  'experiment/meant.c',
   'experiment/measuring.c',
   'experiment/observed_run.c',
   'experiment/own_code.c',

@@ -1,16 +1,20 @@
 #include "base/failure.h"
 
+#include "helper/protocol.h"
+
 #include <signal.h>
 #include <sys/wait.h>
 
 /* The statuses by which a shell tells of the command that it ran. */
 enum { SHELL_NOT_PERMITTED = 126, SHELL_NOT_FOUND = 127, SHELL_KILLED = 128 };
 
-const char *const failure_kind_names[] = {
-    "none",         "other",       "not-found",   "not-permitted", "cannot-start",
-    "exited",       "killed",      "timed-out",   "port-taken",    "not-ready",
-    "stayed",       "left-strays", "no-result",   "bad-output",    "wrong-output",
-    "clock-unseen", "waits",       "unstoppable", "real-timers",   NULL};
+const char *const failure_kind_names[] = {"none",          "other",         "not-found",
+                                          "not-permitted", "cannot-start",  "exited",
+                                          "killed",        "timed-out",     "port-taken",
+                                          "not-ready",     "stayed",        "left-strays",
+                                          "no-result",     "bad-output",    "wrong-output",
+                                          "clock-unseen",  "waits",         "unstoppable",
+                                          "real-timers",   "child-crashed", NULL};
 const char *const phase_names[] = {"in-run", "starting", "between-runs", "stopping", NULL};
 
 Failure failure_of_status(int wait_status)
@@ -30,9 +34,7 @@ Failure failure_of_status(int wait_status)
 
 bool failure_is_crash(Failure failure)
 {
-    int number = failure.signal;
-    return number == SIGSEGV || number == SIGBUS || number == SIGABRT || number == SIGILL ||
-           number == SIGFPE;
+    return signal_is_crash(failure.signal);
 }
 
 char *failure_words(Failure failure)
@@ -49,6 +51,9 @@ char *failure_words(Failure failure)
         return g_strdup("exited");
     case FAILURE_KILLED:
         return g_strdup_printf("was killed by SIG%s", signal);
+    case FAILURE_CHILD_CRASHED:
+        return g_strdup_printf(
+            "had a process that crashed with SIG%s, though its status did not show that", signal);
     case FAILURE_LEFT_STRAYS:
         return g_strdup("left processes running in the background, whose time would not count; "
                         "wait for them, or use 'server'");

@@ -25,6 +25,7 @@ typedef enum {
     FAILURE_WAITS,
     FAILURE_UNSTOPPABLE,
     FAILURE_REAL_TIMERS,
+    FAILURE_CHILD_CRASHED, /* a process further down did, as in a pipe, and no status showed that */
 } FailureKind;
 extern const char *const failure_kind_names[];
 

@@ -127,7 +127,7 @@ static ActiveVariant *add_variant(Experiment *experiment, const Variant *variant
 static Warmup warmup_of(const Experiment *experiment)
 {
     return (Warmup){experiment->arena, experiment->store, experiment->launcher,
-                    experiment->plan->settings.warmup.runs};
+                    experiment->plan->settings.warmup};
 }
 
 static void add_cells(Experiment *experiment)
@@ -252,7 +252,7 @@ const VariantResult *experiment_add(Experiment *experiment, const Variant *varia
     experiment->profiles_stay_home |= usable != offered;
     Warmup warmup = warmup_of(experiment);
     return warm_up(&warmup, experiment->cells, active, error) &&
-                   warmup_check_output(&warmup, experiment->cells, active, error) &&
+                   warmup_check(&warmup, experiment->cells, active, error) &&
                    own_code_conclude(store, experiment->cells, active, error)
                ? result
                : NULL;

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "building/own_files.h"
 #include "experiment/account_notes.h"
+#include "experiment/meant.h"
 #include "experiment/own_pages.h"
 #include "experiment/relinking.h"
 #include "experiment/resuming.h"
@@ -76,6 +77,8 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
         const FirstRun *first = AT(entries, variant_index)->first;
         deployment_set_restarts(first->deployment, restarts);
         deployment_set_warmup(first->deployment, resuming->settings.warmup);
+        deployment_watch_crashes(first->deployment,
+                                 task->instrument ? (CrashWatch){0} : meant_crash_watch(cell));
         deployment_set_turns(first->deployment, !task->instrument && cell_keeps_own_time(cell));
         const Sample *sample = first_run_sample(first);
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),

@@ -183,7 +183,7 @@ bool variants_qualify(const Qualifying *qualifying, GError **error)
         !check_setups_intact(qualifying->cells, error))
         return false;
     EACH (ActiveVariant, variant, qualifying->variants)
-        if (!warmup_check_output(&qualifying->warmup, qualifying->cells, variant, error))
+        if (!warmup_check(&qualifying->warmup, qualifying->cells, variant, error))
             return false;
     return true;
 }

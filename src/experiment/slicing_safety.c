@@ -82,7 +82,7 @@ static char *find_outside_port(const Trace *trace)
 {
     g_autoptr(Strings) ports = table_sorted_keys(trace->connected);
     EACH (const char, port, ports)
-        if (!g_hash_table_contains(trace->bound, port) &&
+        if (*port != '/' && !g_hash_table_contains(trace->bound, port) &&
             !(g_hash_table_contains(trace->bound, "0") &&
               g_ascii_strtoll(port, NULL, 10) >= FIRST_EPHEMERAL_PORT))
             return g_strdup_printf("it connects to port %s, which is not its own server's", port);

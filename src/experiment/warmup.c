@@ -6,6 +6,7 @@
 #include "building/allocator.h"
 #include "building/installed.h"
 #include "experiment/likely_fix.h"
+#include "experiment/meant.h"
 #include "experiment/unwatched_code.h"
 
 #include <math.h>
@@ -124,6 +125,19 @@ static bool check_names(const Warmup *warmup, const FirstRun *first, OutputRules
     return fail(error, "%s", problem);
 }
 
+/* Kept services get their warm-up at each start instead. */
+static bool warm_up_further(const Warmup *warmup, const FirstRun *first, GError **error)
+{
+    g_auto(Sample) ignored = {0};
+    double until = seconds_now() + warmup->length.seconds;
+    for (int i = 1; !workload_keeps_services(first->workload) &&
+                    (i < warmup->length.runs || seconds_now() < until);
+         i++)
+        if (!deployment_run(first->deployment, warmup->launcher, NULL, &ignored, error))
+            return false;
+    return true;
+}
+
 static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVariant *entry,
                           GError **error)
 {
@@ -149,10 +163,8 @@ static bool warm_up_entry(const Warmup *warmup, const ActiveCell *active, CellVa
     if (cell->workload->timeout <= 0)
         deployment_set_timeout(deployment,
                                fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_FACTOR * entry->expected));
-    g_auto(Sample) ignored = {0};
-    for (int i = 1; i < warmup->runs; i++)
-        if (!deployment_run(deployment, warmup->launcher, NULL, &ignored, error))
-            return false;
+    if (!warm_up_further(warmup, entry->first, error))
+        return false;
     if (entry->first->printed->tests > 1)
         store_add_note(warmup->store, "several-results",
                        "A run of %s prints several results, and %s.", cell->workload->name,
@@ -210,9 +222,11 @@ static bool check_output_in(const Warmup *warmup, const ActiveCell *cell, Active
                         error);
 }
 
-bool warmup_check_output(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
-                         GError **error)
+bool warmup_check(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
+                  GError **error)
 {
+    if (!meant_check(warmup->store, cells, variant, error))
+        return false;
     EACH (const ActiveCell, cell, cells)
         if (!variant->result->error && !check_output_in(warmup, cell, variant, error))
             return false;

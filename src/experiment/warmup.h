@@ -7,7 +7,7 @@ typedef struct {
     Arena *arena; /* owns the CellVariants */
     Store *store;
     Launcher *launcher;
-    int runs; /* untimed, the watched one included */
+    WarmupLength length; /* the watched run is one of its runs */
 } Warmup;
 
 /* These fail only if buildoff cannot go on. A variant that fails is taken out. */
@@ -15,9 +15,9 @@ typedef struct {
 /* Adds the variant to each cell, until it is out. */
 bool warm_up(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
              GError **error);
-/* Holds it to `same_output`, once the cells have their references. */
-bool warmup_check_output(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
-                         GError **error);
+/* Holds it to `same_output` and to meant_check, once the cells have their references. */
+bool warmup_check(const Warmup *warmup, const ActiveCellList *cells, ActiveVariant *variant,
+                  GError **error);
 /* Where the study says nothing, holds it to what `model` prints, if that is always the same. */
 bool warmup_compare_output(const Warmup *warmup, const ActiveCell *cell, ActiveVariant *variant,
                            const ActiveVariant *model, GError **error);

@@ -1,9 +1,17 @@
 /* What buildoff and its libc-only helper agree on. The two are always built together. */
 #pragma once
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* Whether a process that this signal ends has died of a fault in its own code. */
+static inline bool signal_is_crash(int number)
+{
+    return number == SIGSEGV || number == SIGBUS || number == SIGABRT || number == SIGILL ||
+           number == SIGFPE;
+}
 
 /* ---- The launcher: `buildoff-helper launch`, with a stream socket as standard input. ---- */
 
@@ -139,7 +147,7 @@ typedef enum {
     TRACE_LIST = 'L', /* read the names in a folder */
     TRACE_SOCKET = 'N',
     TRACE_BIND = 'b',    /* to this port, or to this absolute path */
-    TRACE_CONNECT = 'c', /* to this port */
+    TRACE_CONNECT = 'c', /* to this port, or to the socket at this absolute path */
     TRACE_THREAD = 'T',
     TRACE_SLEEP = 'S',           /* slept, or set a timer */
     TRACE_SYNC = 'Y',            /* waited for the disk, or for a lock on a file */
@@ -150,6 +158,9 @@ typedef enum {
     TRACE_OVERFLOW = 'O',        /* there were too many paths to list */
     TRACE_BLIND = 'B',           /* a call could not be read */
     TRACE_FOREIGN = 'F',         /* it ran a program of another architecture, or a setuid one */
+    TRACE_FORK = 'p',            /* it started another process */
+    TRACE_CRASH = 'C',           /* a process died of a fault, by this signal */
+    TRACE_SHELL_CRASH = 'D',     /* the same, where its parent was the command's own shell */
     TRACE_KILLED = 'k',          /* a process ended by SIGKILL */
     TRACE_COMPILER_KILLED = 'x', /* the same, of one that the shim started */
     TRACE_FULL = 'f',            /* it removed this file from a disk that was full */
@@ -178,6 +189,8 @@ enum { COMPILE_TRIED = '?' };
 /* ---- A run's own clock: System V shared memory, whose id is in CLOCK_VARIABLE. ---- */
 
 #define CLOCK_LIBRARY "libbuildoff-clock.so"
+/* The part of that library which only notes crashes, for a run whose clock is the real one. */
+#define CRASH_LIBRARY "libbuildoff-crashes.so"
 #define CLOCK_VARIABLE "BUILDOFF_CLOCK"
 
 enum { CLOCK_HELD = -1, CLOCK_ALARMS = 1024, EARLY_TIMERS_THAT_COUNT = 2 };
@@ -193,6 +206,7 @@ typedef struct {
     _Atomic int32_t stage;        /* how far a suite has come; buildoff writes it */
     int32_t wants_lines;          /* standard output is to be flushed at each line's end */
     _Atomic int32_t early_timers; /* see helper/clock/timers.c */
+    _Atomic int32_t crash;        /* the signal of a fault that one of its processes has died of */
     ClockAlarm alarms[CLOCK_ALARMS];
 } ClockPage;
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -178,6 +179,15 @@ void append_to_file(const char *path, const void *data, size_t size)
     if (fd < 0 || !write_all(fd, data, size))
         die("cannot write %s: %s", path, strerror(errno));
     close(fd);
+}
+
+bool is_shell(pid_t pid)
+{
+    char path[64], program[PATH_MAX] = "";
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return readlink(path, program, sizeof program - 1) > 0 &&
+           (has_suffix(program, "/sh") || has_suffix(program, "/dash") ||
+            has_suffix(program, "/bash"));
 }
 
 int64_t now_ns(void)

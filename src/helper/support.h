@@ -48,6 +48,8 @@ pid_t start_child(const List *command);
 /* Its exit status, as a shell gives it. */
 int wait_for(pid_t child);
 
+/* Whether that process runs sh, dash or bash. */
+bool is_shell(pid_t pid);
 int64_t now_ns(void);
 
 static inline int64_t earlier(int64_t time, int64_t other)

@@ -156,6 +156,11 @@ void deployment_set_restarts(Deployment *deployment, bool restarts)
     deployment->restarts = restarts;
 }
 
+void deployment_watch_crashes(Deployment *deployment, CrashWatch watch)
+{
+    deployment->crashes = watch;
+}
+
 void deployment_set_warmup(Deployment *deployment, WarmupLength warmup)
 {
     deployment->warmup = warmup;

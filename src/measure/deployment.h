@@ -32,6 +32,12 @@ bool deployment_has_shortcuts(const Deployment *deployment);
  * memory is then that of the first, which is one run's load on a fresh start. */
 void deployment_set_restarts(Deployment *deployment, bool restarts);
 
+/* Whose crashes spoil a run, beside those that a status shows. */
+typedef struct {
+    bool of_client; /* the processes that its client starts, which costs a preloaded library */
+    bool of_services;
+} CrashWatch;
+void deployment_watch_crashes(Deployment *deployment, CrashWatch watch);
 /* How long each start of its kept services is warmed. They always get one run. */
 void deployment_set_warmup(Deployment *deployment, WarmupLength warmup);
 /* With `takes_turns`, its services are paused whenever it is not running, so that they take nothing

@@ -1,9 +1,10 @@
 /* The inside of a Deployment. For this folder only. */
 #pragma once
 
+#include "measure/deployment.h"
 #include "measure/services.h"
 
-typedef struct Deployment {
+struct Deployment {
     Setup *setup;
     Services *services;
     const Params *params;
@@ -14,12 +15,13 @@ typedef struct Deployment {
     double timeout;
     bool restarts;
     WarmupLength warmup;
+    CrashWatch crashes;
     bool as_written;
     bool prints_little;    /* in its last plain run */
     uint64_t output_bytes; /* likewise */
     Strings *chosen;       /* the only cases that a suite is asked for; or NULL */
     Outcome first;         /* what its first valid run printed, beside the numbers */
-} Deployment;
+};
 
 /* Makes `client` and `prepare` anew if a port or the choice of cases has changed. */
 bool deployment_update_commands(Deployment *deployment, GError **error);

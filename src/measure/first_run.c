@@ -78,6 +78,9 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
         /* A service may fail only because of its clock, as one with a filter on system calls can.
          */
         tries_clock &= g_strcmp0(sample.failure.process, CLIENT_NAME) == 0;
+        /* An unwatched try would only hide this. */
+        if (sample.failure.kind == FAILURE_CHILD_CRASHED)
+            break;
         timeouts += sample.status == RUN_TIMED_OUT ||
                     (first->workload->services->len &&
                      stopwatch_seconds(&stopwatch) > SLOW_FAILURE_SECONDS);

@@ -32,6 +32,7 @@ typedef struct {
     Deployment *deployment;
     Command *own_command; /* NULL if the deployment's serves as it is */
     RunClock *clock;      /* NULL unless it is sliced, and prints its own numbers */
+    RunClock *crashes;    /* stands in for that where only crashes are watched for */
     Launch *launches;     /* one for each copy; NULL if it could not begin */
     Reading *readings;
     Pace pace;
@@ -109,7 +110,8 @@ static bool begin_part(Part *part, const Manner *manner, int cpu)
     if (!get_ready(deployment, manner->launcher, options, &part->problem))
         return false;
     bool is_wrapped = options->wrapper && !options->ignores_client;
-    if (!manner->slicing && !is_wrapped)
+    bool watches_crashes = deployment->crashes.of_client && !options->cold;
+    if (!manner->slicing && !is_wrapped && !watches_crashes)
         return true;
     Command *command = part->own_command = command_copy(deployment->client);
     if (is_wrapped)
@@ -118,8 +120,9 @@ static bool begin_part(Part *part, const Manner *manner, int cpu)
         memset(command->cpus, 0, sizeof command->cpus);
         command->cpus[cpu / 64] = UINT64_C(1) << (cpu % 64);
     }
-    return !manner->slicing || !metric_is_printed(&deployment->setup->workload->metric) ||
-           (part->clock = run_clock_new(command, &part->problem));
+    if (manner->slicing && metric_is_printed(&deployment->setup->workload->metric))
+        return (part->clock = run_clock_new(command, &part->problem));
+    return !watches_crashes || (part->crashes = run_clock_new_for_crashes(command, &part->problem));
 }
 
 /* `readings` is how many there are in the whole batch, which share a limit on output. */
@@ -212,10 +215,30 @@ static void judge_slices(Part *part, const Slicing *slicing)
         fail_as(&part->problem, fault, "%s", words);
 }
 
+static void judge_crashes(Part *part, const Watch *watch)
+{
+    const Deployment *deployment = part->deployment;
+    Failure failure = {.kind = FAILURE_CHILD_CRASHED, .process = g_intern_string(CLIENT_NAME)};
+    /* A program may mean its children to crash, as a test of assertions does. A pipe does not. */
+    failure.signal = watch ? watch->client->shell_crash
+                     : deployment->crashes.of_client
+                         ? run_clock_take_crash(part->clock ? part->clock : part->crashes)
+                         : 0;
+    if (failure.signal) {
+        g_autofree char *words = failure_words(failure),
+                        *quoted = reading_quote(part->readings, words);
+        fail_as(&part->problem, failure, "it %s", quoted);
+    } else if (deployment->crashes.of_services) {
+        services_check_crashes(deployment->services, &part->problem);
+    }
+}
+
 static bool end_part(Part *part, const Manner *manner, Sample *sample, GError **error)
 {
     Deployment *deployment = part->deployment;
     const Reading *reading = part->readings;
+    if (reading && !part->problem)
+        judge_crashes(part, manner->options->watch);
     if (reading && manner->slicing) {
         judge_slices(part, manner->slicing);
     } else if (reading) {
@@ -249,6 +272,7 @@ static void clear_part(Part *part)
         reading_clear(&part->readings[i]);
     g_free(part->readings);
     run_clock_free(part->clock);
+    run_clock_free(part->crashes);
     command_free(part->own_command);
     pace_clear(&part->pace);
     tally_clear(&part->tally);

@@ -163,6 +163,11 @@ void service_pause(Service *service, bool paused)
     service->is_paused = paused;
 }
 
+int service_take_crash(Service *service)
+{
+    return run_clock_take_crash(service->clock);
+}
+
 int service_clock(const Service *service)
 {
     return service->clock ? service->clock->id : -1;

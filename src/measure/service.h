@@ -27,6 +27,8 @@ bool service_check(Service *service, Phase phase, GError **error);
 void service_pause(Service *service, bool paused);
 /* The id of its clock, or -1. */
 int service_clock(const Service *service);
+/* See run_clock_take_crash. It is seen only with a clock. */
+int service_take_crash(Service *service);
 /* Whether its timers stand still with it, as far as that has been seen. */
 bool service_keeps_own_time(Service *service);
 /* Stops it in its own way, and with SIGKILL after the time limit. Fails if

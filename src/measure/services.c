@@ -400,6 +400,20 @@ void services_leave_run(Services *services, bool first_peak, Tally *tally)
     }
 }
 
+bool services_check_crashes(Services *services, GError **error)
+{
+    for (Member *member = services->members; member < services->members + services->up; member++) {
+        const ProcessSpec *spec = member->account.service;
+        Failure failure = {.kind = FAILURE_CHILD_CRASHED,
+                           .process = g_intern_string(spec->name),
+                           .signal = service_take_crash(member->running)};
+        g_autofree char *who = service_for_people(spec), *words = failure_words(failure);
+        if (failure.signal && failure.signal != spec->stop_signal)
+            return fail_as(error, failure, "%s %s", who, words);
+    }
+    return true;
+}
+
 static bool may_have_come_too_soon(Failure failure)
 {
     return g_strcmp0(failure.process, CLIENT_NAME) == 0 &&

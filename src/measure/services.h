@@ -51,6 +51,8 @@ void services_let_finish(Services *services);
  * memory as it was after the first run of this start. */
 void services_enter_run(Services *services);
 void services_leave_run(Services *services, bool first_peak, Tally *tally);
+/* Fails if a process of a service has crashed since the last call, though the service lives. */
+bool services_check_crashes(Services *services, GError **error);
 /* Stops those that last for one run, or all if `stops_all` or the run has a `*problem`. A service's
  * own trouble explains the client's, and so replaces it there. */
 void services_end_run(Services *services, bool stops_all, Tally *tally, GError **problem);

@@ -13,9 +13,9 @@ static void hand_over(int id, const Command *command)
 
 /* System V memory needs no file that the run's user can reach, and no descriptor that a wrapper
  * might close. Marked as removed, it can still be attached, and goes with its last user. */
-RunClock *run_clock_new(Command *command, GError **error)
+static RunClock *share_page(Command *command, const char *name, GError **error)
 {
-    g_autofree char *library = helper_file(CLOCK_LIBRARY, error);
+    g_autofree char *library = helper_file(name, error);
     if (!library)
         return NULL;
     int id = shmget(IPC_PRIVATE, sizeof(ClockPage), 0600);
@@ -29,6 +29,21 @@ RunClock *run_clock_new(Command *command, GError **error)
     g_hash_table_replace(command->environment, g_strdup(CLOCK_VARIABLE),
                          g_strdup_printf("%010d", id));
     return g_memdup2(&(RunClock){id, page}, sizeof(RunClock));
+}
+
+RunClock *run_clock_new(Command *command, GError **error)
+{
+    return share_page(command, CLOCK_LIBRARY, error);
+}
+
+RunClock *run_clock_new_for_crashes(Command *command, GError **error)
+{
+    return share_page(command, CRASH_LIBRARY, error);
+}
+
+int run_clock_take_crash(RunClock *clock)
+{
+    return clock ? atomic_exchange(&clock->page->crash, 0) : 0;
 }
 
 bool run_clock_was_seen(const RunClock *clock)

@@ -10,6 +10,11 @@ typedef struct {
 
 /* Makes `command`, which has not been packed yet, read the new clock. */
 RunClock *run_clock_new(Command *command, GError **error);
+/* One that leaves the command's clocks alone, and serves only run_clock_take_crash. */
+RunClock *run_clock_new_for_crashes(Command *command, GError **error);
+/* The signal of a fault that a child of one of its processes has died of since the last call; or 0.
+ */
+int run_clock_take_crash(RunClock *clock);
 /* Whether any process has read it since it began to hide time. */
 bool run_clock_was_seen(const RunClock *clock);
 /* Whether the living process `pid` has the library, as far as that can be seen. */

@@ -64,6 +64,9 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
                                              : trace->read;
     if (event == TRACE_BIND || event == TRACE_CONNECT)
         table_set(event == TRACE_BIND ? trace->bound : trace->connected, path, NULL);
+    else if (event == TRACE_CRASH || event == TRACE_SHELL_CRASH)
+        *(event == TRACE_CRASH ? &trace->crash : &trace->shell_crash) =
+            (int)g_ascii_strtoll(path, NULL, 10);
     else if (event == TRACE_FULL)
         disk_note_full_at(path);
     else if (event == TRACE_END)
@@ -86,6 +89,7 @@ void trace_read(Trace *trace, int fd)
         TraceEvent event = (TraceEvent)record[0];
         if (event && record[1])
             add_path(trace, event, record + 1);
+        trace->forks |= event == TRACE_FORK;
         trace->sockets |= event == TRACE_SOCKET;
         trace->threads |= event == TRACE_THREAD;
         trace->sleeps |= event == TRACE_SLEEP;
@@ -128,6 +132,7 @@ void trace_merge(Trace *trace, const Trace *more)
         for (void *path; g_hash_table_iter_next(&iterator, &path, NULL);)
             table_set(sets[i], path, NULL);
     }
+    trace->forks |= more->forks;
     trace->sockets |= more->sockets;
     trace->threads |= more->threads;
     trace->sleeps |= more->sleeps;

@@ -6,7 +6,7 @@
 typedef struct {
     GHashTable *code, *read, *written, *listed; /* sets of resolved paths */
     GHashTable *opened, *looked_at;             /* sets of paths as they were spelled */
-    GHashTable *bound, *connected;              /* sets of ports, and for the first also of paths */
+    GHashTable *bound, *connected;              /* sets of ports, and of paths */
     GHashTable *executed; /* the set of paths that exec was given, as spelled; scripts too */
     GHashTable *starts;   /* see trace_started */
     GHashTable *ends;     /* the set of texts of TRACE_END, if it `wants_ends` */
@@ -14,7 +14,10 @@ typedef struct {
     bool wants_links; /* `looked_at` also gets the links that were read */
     bool only_files;  /* it goes without `parallel` and `idles`, and slows the run less */
     int64_t began;    /* as files' times go, in nanoseconds */
-    bool sockets, threads, sleeps, syncs, escapes, pins, parallel, idles;
+    /* The signal of a fault that some process died of, or 0. The second is for a child of the
+     * command's own shell. */
+    int crash, shell_crash;
+    bool forks, sockets, threads, sleeps, syncs, escapes, pins, parallel, idles;
     bool overflowed, blind, foreign, hindered, killed, compiler_killed; /* see TraceEvent */
     bool refused;    /* the system does not permit ptrace or seccomp */
     bool skipped;    /* something ran unwatched, since it fails when watched */

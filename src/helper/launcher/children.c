@@ -19,16 +19,6 @@ bool children_exist(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
 
-/* A shell does not pass signals on to the command that it waits for. */
-static bool is_shell(pid_t pid)
-{
-    char path[64], program[PATH_MAX] = "";
-    snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    return readlink(path, program, sizeof program - 1) > 0 &&
-           (has_suffix(program, "/sh") || has_suffix(program, "/dash") ||
-            has_suffix(program, "/bash"));
-}
-
 static bool is_first_signal(pid_t pid)
 {
     for (size_t i = 0; i < signalled_count; i++)
@@ -46,6 +36,7 @@ void children_signal_once(int signal)
     for (pid_t pid; (pid = procfs_next(&processes));) {
         if (procfs_parent(pid) != getpid() || (signal != SIGKILL && !is_first_signal(pid)))
             continue;
+        /* A shell does not pass signals on to the command that it waits for. */
         pid_t target = getpgid(pid) == pid && (signal == SIGKILL || is_shell(pid)) ? -pid : pid;
         kill(target, signal);
         if (signalled_count < COUNT_OF(signalled))

@@ -155,9 +155,7 @@ static bool has_crashed(const Service *service)
     int status = final_status(service), number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (service->rules->ends_by_itself)
         return status != 0;
-    return number != service->rules->stop_signal &&
-           (number == SIGSEGV || number == SIGBUS || number == SIGABRT || number == SIGILL ||
-            number == SIGFPE);
+    return number != service->rules->stop_signal && signal_is_crash(number);
 }
 
 static void tell(const Launcher *launcher, ServiceState state)

@@ -6,6 +6,7 @@
 #include "helper/tracer/compile_watch.h"
 #include "helper/tracer/compilers.h"
 #include "helper/tracer/lineage.h"
+#include "procfs/procfs.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -172,12 +173,24 @@ static void record_end(pid_t pid, int signal)
     record(TRACE_END, text);
 }
 
+/* Call while `pid` is a zombie. Each job leads a process group, which shows the command's own
+ * shell. */
+static void record_crash(pid_t pid, int signal)
+{
+    pid_t parent = procfs_parent(pid);
+    char text[16];
+    snprintf(text, sizeof text, "%d", signal);
+    record(parent == getpgid(pid) && is_shell(parent) ? TRACE_SHELL_CRASH : TRACE_CRASH, text);
+}
+
 void tracer_note_end(const siginfo_t *info)
 {
     if (info->si_code != CLD_EXITED && info->si_code != CLD_KILLED && info->si_code != CLD_DUMPED)
         return;
     if (info->si_code == CLD_KILLED && info->si_status == SIGKILL)
         record(is_of_compiler(info->si_pid) ? TRACE_COMPILER_KILLED : TRACE_KILLED, "");
+    if (info->si_code != CLD_EXITED && signal_is_crash(info->si_status))
+        record_crash(info->si_pid, info->si_status);
     compilers_note_end(info->si_pid);
     lineage_note_end(info->si_pid);
     record_end(info->si_pid, info->si_code == CLD_EXITED ? 0 : info->si_status);
@@ -353,8 +366,9 @@ static void record_socket(pid_t pid, bool binds, uint64_t socket_address)
     record(TRACE_SOCKET, "");
     char number[8];
     snprintf(number, sizeof number, "%d", port);
-    if (family == AF_UNIX && binds && address.local.sun_path[0] == '/')
-        record(TRACE_BIND, address.local.sun_path);
+    if (family == AF_UNIX && address.local.sun_path[0] == '/' &&
+        (binds || access(address.local.sun_path, F_OK) == 0))
+        record(binds ? TRACE_BIND : TRACE_CONNECT, address.local.sun_path);
     else if ((family == AF_INET || family == AF_INET6) && (binds || (port && port != DNS_PORT)))
         record(binds ? TRACE_BIND : TRACE_CONNECT, number);
 }
@@ -426,6 +440,7 @@ void tracer_resume(pid_t pid, int wait_status)
         ptrace(PTRACE_GETEVENTMSG, pid, NULL, &child) == 0) {
         activity_add_process((pid_t)child);
         lineage_note_fork(pid, (pid_t)child);
+        record(TRACE_FORK, "");
     }
     if (event == PTRACE_EVENT_STOP && stop_signal != SIGTRAP) {
         ptrace(PTRACE_LISTEN, pid, NULL, NULL);
