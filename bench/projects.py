@@ -30,7 +30,7 @@ VARIANTS = ["default", "lto", "pgo"]
 MEASURING = ["--rounds", "3", "--layouts", "3", "--seed", "1"]
 # Three rounds are too few for verdicts, so what is said of those is left out.
 NOTES_ON_MEASURING = {"budget", "client-bound", "coarse", "design", "drift",
-                      "many-comparisons", "noisy", "one-sample", "output-differs", "server-memory",
+                      "many-comparisons", "noisy", "one-sample", "output-differs",
                       "shell", "steps"}
 COLUMNS = ["Project", "Build system", "Result", "Functions that ran", "Layouts", "Notes",
            "Beyond `init`"]

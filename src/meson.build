@@ -321,6 +321,7 @@ library_sources = files(
   'process/trace.c',
   'process/tree.c',
   'process/tree_clock.c',
+  'process/tree_memory.c',
   'process/tree_usage.c',
   'procfs/ports.c',
   'procfs/procfs.c',

@@ -120,11 +120,8 @@ static void note_memory(Store *store, const ActiveCell *cell)
     const double launcher_bytes = 2.5e6;
     const Workload *workload = cell->cell.workload;
     EACH (const CellVariant, entry, cell->variants) {
-        if (workload_has_server(workload))
-            store_add_note(store, "server-memory",
-                           "The peak memory of %s is that of its server's largest process.",
-                           workload->name);
-        else if (sample_get(first_run_sample(entry->first), METRIC_PEAK_MEMORY) < launcher_bytes)
+        if (!workload_has_server(workload) &&
+            sample_get(first_run_sample(entry->first), METRIC_PEAK_MEMORY) < launcher_bytes)
             store_add_note(store, "little-memory",
                            "A process starts with its parent's peak memory, of about 2 MB, so "
                            "differences below that do not show in %s.",

@@ -51,16 +51,31 @@ static MetricSet judged_in(const Task *task, const ActiveCell *cell)
                : cell->judged;
 }
 
+/* Watching costs a run some time, so it is done only where memory is judged. Elsewhere no figure is
+ * better than that of the largest process. */
+static MemoryWay memory_way(const ActiveCell *cell)
+{
+    bool is_spread = false;
+    EACH (const CellVariant, entry, cell->variants)
+        is_spread |= entry->first->spreads_memory;
+    return !is_spread                             ? MEMORY_OF_KERNEL
+           : cell->judged.has[METRIC_PEAK_MEMORY] ? MEMORY_WATCHED
+                                                  : MEMORY_OMITTED;
+}
+
 static char *find_obstacle(const Task *task, const ActiveCell *cell, const CellVariantList *entries)
 {
     bool judges_a_tail = false;
     for (MetricId metric = 0; metric < METRIC_COUNT; metric++)
         judges_a_tail |= cell->judged.has[metric] && metric_info[metric].is_tail;
-    const char *own = task->counts       ? "valgrind counts its instructions"
-                      : task->instrument ? "it is being looked into"
-                      : cell->fixed_rate ? "it is held at a fixed rate"
-                      : judges_a_tail    ? "slices would move the tail that is judged"
-                                         : NULL;
+    const char *own =
+        task->counts       ? "valgrind counts its instructions"
+        : task->instrument ? "it is being looked into"
+        : cell->fixed_rate ? "it is held at a fixed rate"
+        : memory_way(cell) == MEMORY_WATCHED && !workload_has_server(cell->cell.workload)
+            ? "the memory of its processes is watched"
+        : judges_a_tail ? "slices would move the tail that is judged"
+                        : NULL;
     char *found = own ? g_strdup(own) : slicing_obstacle(entries);
     return found || cell_keeps_own_time(cell) ? found : g_strdup(WORDS_REAL_TIMERS);
 }
@@ -79,6 +94,7 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
         deployment_set_warmup(first->deployment, resuming->settings.warmup);
         deployment_watch_crashes(first->deployment,
                                  task->instrument ? (CrashWatch){0} : meant_crash_watch(cell));
+        deployment_set_memory(first->deployment, memory_way(cell));
         deployment_set_turns(first->deployment, !task->instrument && cell_keeps_own_time(cell));
         const Sample *sample = first_run_sample(first);
         looks[variant_index] = (FirstLook){sample_get(sample, METRIC_WALL_TIME),

@@ -156,6 +156,11 @@ void deployment_set_restarts(Deployment *deployment, bool restarts)
     deployment->restarts = restarts;
 }
 
+void deployment_set_memory(Deployment *deployment, MemoryWay way)
+{
+    deployment->memory = way;
+}
+
 void deployment_watch_crashes(Deployment *deployment, CrashWatch watch)
 {
     deployment->crashes = watch;

@@ -32,6 +32,9 @@ bool deployment_has_shortcuts(const Deployment *deployment);
  * memory is then that of the first, which is one run's load on a fresh start. */
 void deployment_set_restarts(Deployment *deployment, bool restarts);
 
+/* The kernel knows the peak memory of each process. That of several at once takes watching. */
+typedef enum { MEMORY_OF_KERNEL, MEMORY_WATCHED, MEMORY_OMITTED } MemoryWay;
+void deployment_set_memory(Deployment *deployment, MemoryWay way);
 /* Whose crashes spoil a run, beside those that a status shows. */
 typedef struct {
     bool of_client; /* the processes that its client starts, which costs a preloaded library */

@@ -16,6 +16,11 @@ struct Deployment {
     bool restarts;
     WarmupLength warmup;
     CrashWatch crashes;
+    MemoryWay memory;
+    double
+        held_bytes; /* the most that was seen in the last run, or in its server's present start */
+    bool kernel_misses_memory; /* in its last watched run, the kernel's peak was not that of all at
+                                  once */
     bool as_written;
     bool prints_little;    /* in its last plain run */
     uint64_t output_bytes; /* likewise */

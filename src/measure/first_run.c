@@ -61,6 +61,7 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
         doubts = services_doubts(services);
         first->waited_longer = doubts != doubts_before;
         RunOptions options = {.cold = true,
+                              .is_first = true,
                               .tries_clock = tries_clock && first->watched,
                               .watch = first->watched ? &first->watch : NULL};
         Stopwatch stopwatch = stopwatch_start();
@@ -71,6 +72,7 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
         }
         g_array_append_val(first->tries, sample);
         first->reset_doubt = first->deployment->setup->reset_doubt;
+        first->spreads_memory = first->deployment->kernel_misses_memory;
         forget_clock(&first->watch);
         first->keeps_own_time = services_keep_own_time(services) && !server_bypasses_libc(first);
         if (sample.status == RUN_OK)

@@ -10,6 +10,7 @@ typedef struct {
     Watch watch;
     bool watched;           /* whether the try that succeeded was */
     bool keeps_own_time;    /* its server can be given a clock that its timers go by */
+    bool spreads_memory;    /* over processes, so that the peak of one is not that of all */
     bool waited_longer;     /* for its services to become ready, after a try had failed */
     GArray *tries;          /* of Sample */
     const Outcome *printed; /* by that try, beside the numbers */

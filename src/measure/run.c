@@ -4,6 +4,7 @@
 #include "measure/deployment_parts.h"
 #include "measure/pace.h"
 #include "process/interrupt.h"
+#include "process/tree_memory.h"
 
 #include <math.h>
 #include <sched.h>
@@ -14,6 +15,10 @@
 
 /* A suite may take this many times as long as the shortened run that its time limit comes from. */
 #define AS_WRITTEN_SLOWDOWN 10.0
+
+/* A shell beside a program adds less than these together. */
+#define NOTABLE_MEMORY_SHARE 0.01
+#define NOTABLE_MEMORY_BYTES 1e6
 
 enum { LITTLE_OUTPUT_BYTES = 16384 };
 
@@ -35,6 +40,7 @@ typedef struct {
     RunClock *crashes;    /* stands in for that where only crashes are watched for */
     Launch *launches;     /* one for each copy; NULL if it could not begin */
     Reading *readings;
+    MemoryWatch *memory;
     Pace pace;
     Tally tally;
     GError *problem;
@@ -161,6 +167,35 @@ static void add_launches(Batch *batch, Part *part, const Run *run, const Manner 
     batch->prints_little &= deployment->prints_little;
 }
 
+/* A server that restarts for its memory's sake is watched in the run that warms it. */
+static bool has_its_peak(const Deployment *deployment)
+{
+    return deployment->restarts && workload_has_server(deployment->setup->workload) &&
+           services_served(deployment->services).runs;
+}
+
+static void begin_memory(Part *part, const Manner *manner)
+{
+    const Deployment *deployment = part->deployment;
+    Ancestors server = services_measured(deployment->services),
+              client = {{launcher_pid(manner->launcher)}, 1};
+    if (manner->options->is_first ||
+        (deployment->memory == MEMORY_WATCHED && !has_its_peak(deployment)))
+        part->memory = memory_watch_start(server.count ? server : client);
+}
+
+static void end_memory(Part *part)
+{
+    Deployment *deployment = part->deployment;
+    double seen = memory_watch_end(part->memory);
+    bool goes_on = services_served(deployment->services).runs &&
+                   workload_keeps_services(deployment->setup->workload) &&
+                   workload_has_server(deployment->setup->workload);
+    deployment->held_bytes = fmax(seen, goes_on ? deployment->held_bytes : (double)NAN);
+    part->tally.held_bytes = deployment->held_bytes;
+    part->tally.omits_memory = deployment->memory == MEMORY_OMITTED;
+}
+
 /* The observer's failure is the first part's, which is the only one where there is an observer. */
 static bool run_clients(Batch *batch, Part *parts, int count, const Manner *manner, GError **error)
 {
@@ -169,9 +204,13 @@ static bool run_clients(Batch *batch, Part *parts, int count, const Manner *mann
                          manner->options->ignores_client ? 0 : launcher_pid(manner->launcher)};
     if (observer->begin && !observer->begin(observer->data, &observed, &parts->problem))
         return true;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         services_enter_run(parts[i].deployment->services);
+        begin_memory(&parts[i], manner);
+    }
     bool ran = launcher_run(manner->launcher, batch, error);
+    for (int i = 0; i < count; i++)
+        end_memory(&parts[i]);
     for (int i = 0; i < count; i++)
         services_leave_run(parts[i].deployment->services, parts[i].deployment->restarts,
                            &parts[i].tally);
@@ -259,6 +298,10 @@ static bool end_part(Part *part, const Manner *manner, Sample *sample, GError **
         sample_spoil(sample, failure_in(part->problem), part->problem->message);
         return interrupt_check(error);
     }
+    if (manner->options->is_first)
+        deployment->kernel_misses_memory =
+            fabs(sample_get(sample, METRIC_PEAK_MEMORY) - part->tally.unwatched_bytes) >
+            NOTABLE_MEMORY_SHARE * part->tally.unwatched_bytes + NOTABLE_MEMORY_BYTES;
     if (!deployment->first.cases) {
         deployment->first = part->tally.printed;
         part->tally.printed = (Outcome){0};

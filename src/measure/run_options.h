@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     bool cold;          /* the services start and stop with it, and get no run to warm them */
     const Watch *watch; /* only for a cold run */
+    bool is_first;      /* likewise: the memory of all its processes is watched */
     bool tries_clock;   /* likewise: its services get clocks of their own */
     /* It is the last run of a long start. The services then get time to finish what they have put
      * off, and stop. The sample says what that took. */

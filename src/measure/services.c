@@ -5,6 +5,7 @@
 #include "measure/service.h"
 #include "process/interrupt.h"
 #include "process/tree_clock.h"
+#include "process/tree_memory.h"
 #include "procfs/ports.h"
 
 #include <math.h>
@@ -394,7 +395,7 @@ void services_leave_run(Services *services, bool first_peak, Tally *tally)
         services->keep_own_time &=
             !member->account.service->measured || service_keeps_own_time(member->running);
         if (!member->served.runs || !first_peak)
-            member->peak_bytes = process_tree_peak_bytes(service_ancestor(member->running));
+            member->peak_bytes = tree_memory_of_largest(service_ancestor(member->running));
         if (member->account.service->stop != STOP_BY_ITSELF)
             tally_add_service(tally, member->account.service, seconds, member->peak_bytes);
     }

@@ -7,7 +7,7 @@
 
 Tally tally_start(void)
 {
-    Tally tally = {.started_ns = INT64_MAX, .printed = outcome_new()};
+    Tally tally = {.started_ns = INT64_MAX, .printed = outcome_new(), .held_bytes = NAN};
     for (int i = METRIC_SERVER_CPU_TIME; i < METRIC_COUNT; i++)
         tally.sums[i] = NAN;
     return tally;
@@ -152,7 +152,7 @@ static double geometric_mean(const CaseList *cases, int rate_copies)
  * not the client's. */
 static void count_server(Tally *tally, double operations)
 {
-    double seconds = 0, bytes = 0;
+    double seconds = 0, bytes = 0, largest = 0;
     bool has_server = false;
     for (int i = 0; i < tally->service_count; i++) {
         const ServiceUsage *usage = &tally->services[i];
@@ -161,12 +161,17 @@ static void count_server(Tally *tally, double operations)
         has_server = true;
         seconds += usage->cpu_seconds;
         bytes += usage->peak_bytes;
+        largest = fmax(largest, usage->peak_bytes);
     }
+    double *memory = &tally->sums[METRIC_PEAK_MEMORY];
+    tally->unwatched_bytes = has_server ? bytes : *memory;
+    *memory = tally->omits_memory        ? (double)NAN
+              : isnan(tally->held_bytes) ? tally->unwatched_bytes
+                                         : fmax(tally->held_bytes, has_server ? largest : *memory);
     if (!has_server)
         return;
     tally->sums[METRIC_SERVER_CPU_TIME] = seconds;
     tally->sums[METRIC_SERVER_CPU_PER_OPERATION] = seconds / operations;
-    tally->sums[METRIC_PEAK_MEMORY] = bytes;
 }
 
 static void add_services_apart(const Tally *tally, double operations, Sample *sample)

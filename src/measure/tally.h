@@ -21,6 +21,11 @@ typedef struct {
     Outcome printed; /* the cases, and the most `tests` that one copy had */
     ServiceUsage services[MAX_SERVICES];
     int service_count;
+    /* What the processes of the server, or else of the client, were seen to hold at once. NaN
+     * unless they were watched. */
+    double held_bytes;
+    double unwatched_bytes; /* what tally_finish would have given without that */
+    bool omits_memory;
 } Tally;
 
 Tally tally_start(void);

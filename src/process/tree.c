@@ -21,6 +21,8 @@ static bool read_process(pid_t pid, Process *process)
         .pid = pid,
         .parent = stat.parent,
         .ended = stat.state == 'Z' && stat.threads <= 1,
+        .is_fork = stat.unexecuted,
+        .is_blocked = stat.state == 'D',
         .reaped_seconds = seconds_in(stat.child_user_ticks + stat.child_system_ticks),
         .user_seconds = seconds_in(stat.user_ticks + stat.child_user_ticks),
         .system_seconds = seconds_in(stat.system_ticks + stat.child_system_ticks),
@@ -29,24 +31,33 @@ static bool read_process(pid_t pid, Process *process)
     return true;
 }
 
+static void add_children(ProcessList *tree, int parent)
+{
+    ProcListing threads = procfs_list_threads(parent);
+    for (ThreadId thread = {.pid = parent}; (thread.tid = procfs_next(&threads));) {
+        g_autofree char *path = thread_file(thread, "children"), *children = NULL;
+        g_file_get_contents(path, &children, NULL, NULL);
+        Process process;
+        char *next = children;
+        for (pid_t child; next && (child = (pid_t)strtol(next, &next, 10)) > 0;)
+            if (read_process(child, &process))
+                list_add(tree, g_memdup2(&process, sizeof process));
+    }
+}
+
+bool process_trees_are_listed(void)
+{
+    return path_exists("/proc/thread-self/children");
+}
+
 ProcessList *process_tree(int root)
 {
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Process));
     ProcessList *tree = list_new_owning(g_free);
-    ProcListing processes = procfs_list_processes();
-    for (pid_t pid; (pid = procfs_next(&processes));) {
-        Process process;
-        if (!read_process(pid, &process))
-            continue;
-        if (process.pid == root)
-            list_add(tree, g_memdup2(&process, sizeof process));
-        else
-            g_array_append_val(all, process);
-    }
+    Process process;
+    if (read_process(root, &process))
+        list_add(tree, g_memdup2(&process, sizeof process));
     EACH (const Process, member, tree)
-        for (guint i = 0; i < all->len; i++)
-            if (g_array_index(all, Process, i).parent == member->pid)
-                list_add(tree, g_memdup2(&g_array_index(all, Process, i), sizeof(Process)));
+        add_children(tree, member->pid);
     return tree;
 }
 
@@ -59,20 +70,6 @@ ProcessList *process_trees(const Ancestors *roots)
             list_add(all, g_memdup2(process, sizeof *process));
     }
     return all;
-}
-
-double process_tree_peak_bytes(int root)
-{
-    g_autoptr(ProcessList) tree = process_tree(root);
-    double peak = NAN;
-    for (guint i = 1; i < tree->len; i++) {
-        g_autofree char *path = g_strdup_printf("/proc/%d/status", AT(tree, i)->pid);
-        char status[4096] = "";
-        const char *line =
-            file_peek(path, 0, status, sizeof status - 1) ? strstr(status, "\nVmHWM:") : NULL;
-        peak = line ? fmax(peak, 1024 * strtod(line + strlen("\nVmHWM:"), NULL)) : peak;
-    }
-    return peak;
 }
 
 void process_tree_add_threads(GArray *threads, int root)

@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     int pid, parent;
     bool ended;                          /* and not yet waited for */
+    bool is_fork;                        /* it still runs its parent's program */
+    bool is_blocked;                     /* as a parent is during vfork */
     double reaped_seconds;               /* of CPU time, in children that it has waited for */
     double user_seconds, system_seconds; /* its own and those children's, in clock ticks' steps */
     bool forgets_children; /* with SIGCHLD ignored, the kernel adds their time to no one's */
@@ -23,8 +25,8 @@ DEFINE_LIST(ProcessList, const Process)
 ProcessList *process_tree(int root);
 /* The trees of all `roots`, one after the other. */
 ProcessList *process_trees(const Ancestors *roots);
-/* The most memory that any living descendant has had; NaN without any. */
-double process_tree_peak_bytes(int root);
+/* False on a kernel that lists no children, where every tree is its root alone. */
+bool process_trees_are_listed(void);
 
 typedef struct {
     int pid, tid;

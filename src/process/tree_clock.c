@@ -41,7 +41,7 @@ static double seconds_used(int root, ProcessList **tree)
 {
     enum { TRIES = 20 };
     *tree = process_tree(root);
-    for (int try = 0; try < TRIES; try++) {
+    for (int try = 0; try < TRIES && process_trees_are_listed(); try++) {
         g_autoptr(ProcessList) before = *tree;
         double seconds = add_up(before);
         *tree = process_tree(root);

@@ -112,7 +112,7 @@ def test_a_servers_own_costs(project):
                   judge=["instructions", "server_cpu_per_operation", "peak_memory"])
     result = project.run()
     assert result.comparison(metric="instructions")["ratio"] == pytest.approx(4, rel=0.1)
-    assert result.comparison(metric="peak_memory")["value"] < 4e6 and result.notes("server-memory")
+    assert result.comparison(metric="peak_memory")["value"] < 4e6
     assert result.comparison(metric="server_cpu_per_operation")
 
 
