@@ -98,7 +98,8 @@ static const struct {
     {DOUBT_NOT_STEADY, "not-steady", "No steady state was reached, so there is no verdict",
      "If it warms up, raise --uptime. If its data grow, use 'reset: run' and a fixed amount of "
      "work."},
-    {DOUBT_DRIFTS, "drifts", "The runs did not start from an equal state, so there is no verdict",
+    {DOUBT_DRIFTS, "drifts",
+     "The runs did not start from an equal state, so no gain or loss can be shown",
      "Keep the data in $DATA and use 'reset: run', or put it back in 'prepare'."},
     {DOUBT_FEW_UNITS, "too-few", "There is no interval yet", ""},
     {DOUBT_BASELINE_TIMES_OUT, "baseline-times-out",

@@ -26,10 +26,9 @@ enum { LEAST_LONG_ROUNDS = 3 };
 
 const char *const basis_names[] = {"trimmed-mean", "every-run", "long-start", "as-written",
                                    "with-put-off-work"};
-const char *const doubt_names[] = {NULL,         "slow-runs",          "whole-runs",
-                                   "long-start", "as-written",         "put-off-work",
-                                   "too-few",    "unfinished-work",    "not-steady",
-                                   "drifts",     "baseline-times-out", "variant-fails"};
+const char *const doubt_names[] = {
+    NULL,     "slow-runs", "whole-runs",      "long-start", "as-written",         "put-off-work",
+    "drifts", "too-few",   "unfinished-work", "not-steady", "baseline-times-out", "variant-fails"};
 
 /* The interval is to take in `plainer`: its value alone, or its `whole` interval. That is a doubt
  * only if it lies outside the estimate's own interval. */
@@ -162,6 +161,26 @@ static void charge_put_off(Earned *earned, Pair pair)
         earned->doubt = DOUBT_UNFINISHED;
 }
 
+/* A build that does more in a fixed time has more data to work on next time. Where the cost of an
+ * operation grows in step with the data, that hides half of a change. And a ratio that is moving
+ * may go anywhere. So all that can be said is that two variants are level, if they stay so
+ * throughout. */
+static void allow_for_drift(Earned *earned, Pair pair)
+{
+    if (!pair.cell->series || !pair.cell->series->keeps_state || doubt_withholds(earned->doubt))
+        return;
+    g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
+    if (!pair_keeps_moving(pair, rows))
+        return;
+    Estimate doubled = earned->estimate;
+    doubled.value *= 2;
+    doubled.error *= 2;
+    take_in(earned, DOUBT_DRIFTS, doubled, true);
+    earned->least = fmin(earned->least, 0);
+    earned->most = fmax(earned->most, 0);
+    earned->doubt = DOUBT_DRIFTS;
+}
+
 static Earned earn_by_short_runs(Pair pair, PairedEstimate paired)
 {
     Earned earned = {.estimate = paired.trimmed, .least = NAN, .most = NAN, .plainer = NAN};
@@ -181,13 +200,11 @@ Earned pair_earned(Pair pair)
     PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
     Earned earned = earn_by_short_runs(pair, paired);
     weigh_long_runs(&earned, pair, paired);
+    allow_for_drift(&earned, pair);
     charge_put_off(&earned, pair);
     Ratio ratio = earned_ratio(earned, pair.cell->sequential);
     if (paired.units < FEW_UNITS && ratio.high > EMPTY_SPAN * ratio.low && ratio.p > GAP_SUSPECT)
         earned.doubt = DOUBT_FEW_UNITS;
-    g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
-    if (pair.cell->series && pair.cell->series->keeps_state && pair_keeps_moving(pair, rows))
-        earned.doubt = DOUBT_DRIFTS;
     count_failures(&earned, pair, ratio);
     return earned;
 }

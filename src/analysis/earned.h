@@ -32,11 +32,11 @@ typedef enum {
     DOUBT_LONG_START,
     DOUBT_AS_WRITTEN,
     DOUBT_PUT_OFF, /* what a rate would be if the server had done that work in its runs */
+    DOUBT_DRIFTS,  /* all that data which grow from run to run could make of it */
     /* With these there is no interval, and so no verdict. */
     DOUBT_FEW_UNITS,
     DOUBT_UNFINISHED,         /* a server had more work put off than there was time for */
     DOUBT_NOT_STEADY,         /* the long start was still changing at its end */
-    DOUBT_DRIFTS,             /* so were the rounds, of a workload that keeps its data */
     DOUBT_BASELINE_TIMES_OUT, /* more often than the variant */
     DOUBT_VARIANT_FAILS,      /* more often than the baseline */
 } Doubt;

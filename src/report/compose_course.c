@@ -10,7 +10,8 @@ static bool moves_over_time(const Comparison *comparison)
 {
     Earned earned = comparison->earned;
     return earned.basis == BASIS_LONG_START || earned.doubt == DOUBT_LONG_START ||
-           earned.doubt == DOUBT_NOT_STEADY || earned.doubt == DOUBT_DRIFTS;
+           earned.doubt == DOUBT_NOT_STEADY ||
+           (earned.doubt == DOUBT_DRIFTS && comparison->verdict != VERDICT_SAME);
 }
 
 static void add_course(Report *report, const Comparison *comparison)
