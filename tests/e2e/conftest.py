@@ -86,6 +86,11 @@ def pair(shared_folder):
 
 
 @pytest.fixture(scope="session")
+def lasting(shared_folder):
+    return compiled(shared_folder, "lasting")
+
+
+@pytest.fixture(scope="session")
 def static_pair(shared_folder):
     return compiled(shared_folder, "pair", "-static")
 

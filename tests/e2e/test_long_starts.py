@@ -1,0 +1,102 @@
+"""A verdict on a server holds for one that has been up for a while, and has the machine to itself."""
+import socket
+import subprocess
+
+import pytest
+
+from harness import COST
+
+
+def study(project, lasting, mode, measure=None, port="$PORT", run="", **workload):
+    """Variant b's server is in that mode."""
+    idled = project.path.parent / "idled"
+    idled.touch()
+    return project.study(
+        {name: {"env": {"MODE": each, "IDLED": str(idled)}}
+         for name, each in {"a": "plain", "b": mode}.items()},
+        {"server": {"start": f"exec {lasting} serve {port} $MODE", "ready": {"port": port}},
+         "run": f"{run}{lasting} ask {port}", "metric": COST, **workload},
+        build="true", measure={"rounds": 6, "layouts": 1, **(measure or {})})
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+# Each run takes about as long on a busy machine, so that an uptime stands for a number of runs.
+PACED = "sleep 0.02; "
+LONG = {"uptime": "1.2s"}
+
+
+def test_a_server_that_warms_up_is_judged_warm(project, lasting):
+    result = study(project, lasting, "warms", LONG, run=PACED).run()
+    comparison = result.comparison()
+    assert comparison["verdict"] != "worse" and comparison["uptime_seconds"] >= 1.2
+    assert comparison["low"] <= 0.252 and "long-start" in (comparison["basis"], comparison["doubt"])
+    text = project.buildoff("report").out
+    assert "w over time" in text and "--uptime asks for more" in " ".join(text.split())
+    rounds = len(project.records("round"))
+    project.run()
+    assert len(project.records("round")) == rounds
+
+
+def test_servers_on_one_port_get_their_long_starts_in_turn(project, lasting):
+    result = study(project, lasting, "warms", LONG, port=free_port(), run=PACED).run()
+    comparison = result.comparison()
+    assert (comparison["verdict"], comparison["doubt"]) == ("unclear", "long-start")
+    assert "long start" in result.json["answer"] and comparison["low"] < 0.3
+
+
+@pytest.mark.parametrize("warmup", [8, "1s"])
+def test_the_warmup_holds_for_every_start(project, lasting, warmup):
+    result = study(project, lasting, "warms", {"warmup": warmup, "rounds": 2}).run()
+    assert result.comparison()["ratio"] == pytest.approx(0.25, rel=0.01)
+
+
+def test_work_that_is_put_off_is_charged(project, lasting):
+    study(project, lasting, "defers", {"uptime": "0.3s"}, judge=["value", "server_cpu_per_operation"])
+    result = project.run("--fail-if-slower", "50%", status=1)
+    cpu, own = result.comparison(metric="server_cpu_per_operation"), result.comparison(metric="value")
+    assert cpu["verdict"] == "worse" and cpu["ratio"] == pytest.approx(3, rel=0.2)
+    assert (own["verdict"], own["doubt"]) == ("unclear", "put-off-work")
+
+
+def test_no_server_runs_during_a_rivals_turn(project, lasting):
+    look = "wc -l <$IDLED"
+    study(project, lasting, "spins", {"rounds": 2, "design": "interleaved"},
+          run=f'n=$({look}); sleep 0.05; [ $MODE = spins ] || [ $n = $({look}) ] || exit 1; ')
+    result = project.run()
+    assert not result.notes("failed-runs") and (project.path.parent / "idled").read_text()
+
+
+def test_a_paused_server_sees_no_time_pass(project, lasting):
+    """Its rival's runs outlast its time limit. Stopping a start takes too little time to."""
+    study(project, lasting, "polls", {"rounds": 4, "design": "interleaved", "warmup": 2},
+          run="[ $MODE = polls ] || sleep 0.25; ").run()
+    assert len((project.path.parent / "idled").read_text().split()) <= 2
+
+
+def test_a_server_whose_timers_cannot_be_stopped_is_never_paused(project, lasting):
+    comparison = study(project, lasting, "ticks", {"rounds": 2}).run().comparison()
+    assert comparison["design"] == "interleaved" and "timers" in comparison["design_reason"]
+    assert "a new server for each run" in project.records("series")[0]["conditions"]
+
+
+def test_a_server_whose_worker_crashes_is_not_the_same(project, lasting):
+    result = study(project, lasting, "crashes", {"uptime": "0.2s"}).run(
+        "--fail-if-slower", "5%", status=1)
+    assert result.comparison()["doubt"] == "variant-fails" and "SIGSEGV" in result.notes("failed-runs")
+
+
+def test_requests_that_reach_another_server_give_no_verdict(project, lasting):
+    port = free_port()
+    with subprocess.Popen([lasting, "serve", str(port)]) as other:
+        try:
+            project.script_study({"server": {"start": f"exec {lasting} serve $PORT"},
+                                  "run": f"sleep 0.1; {lasting} ask {port}", "metric": COST})
+            result = project.run(status=3)
+        finally:
+            other.terminate()
+    assert f"port {port}" in result.variant("b")["error"] and not result.json["comparisons"]
