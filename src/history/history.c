@@ -30,6 +30,7 @@ typedef struct {
     Experiment *experiment;
     BuiltList *built; /* the commit that it started with, and then the latest used last */
     SearchBackend backend;
+    LongNeed long_need;
 } History;
 
 static char *journal_key(const History *history, const char *first)
@@ -182,7 +183,8 @@ static bool measure(void *data, const SpanTest *test, const char *name, bool *se
     History *history = data;
     g_autoptr(GHashTable) by_code = table_new();
     g_autoptr(Strings) names = list_new();
-    SpanTestRounds rounds = {test, history->plan->settings, by_code, NULL, false};
+    SpanTestRounds rounds = {test, history->plan->settings, by_code,
+                             NULL, &history->long_need,     false};
     EACH (const Span, span, test->spans) {
         if (!take_part(history, span->from, &rounds, names, error) ||
             !take_part(history, span->to, &rounds, names, error))
@@ -265,7 +267,8 @@ bool history_run(const Plan *plan, const Variant *like, const Range *range, Stor
                         .measure = measure,
                         .list_tracks = list_tracks,
                         .timeline = timeline,
-                        .settings = plan->settings}};
+                        .settings = plan->settings},
+                       {0}};
     bool done =
         steps_find(&history.backend, range, error) && store_findings(&history, store, error);
     experiment_free(history.experiment);

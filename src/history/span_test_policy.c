@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/collect.h"
+#include "analysis/long_runs.h"
 #include "base/progress.h"
 #include "schedule/long_runs.h"
 #include "stats/stopping.h"
@@ -82,7 +83,7 @@ static bool track_is_settled(const SpanTestRounds *rounds, const CellData *data)
 
 static int least_rounds(const SpanTestRounds *rounds)
 {
-    return aim_of(rounds) == AIM_CONFIRM ? FAIR_ROUNDS : LEAST_ROUNDS;
+    return aim_of(rounds) == AIM_CONFIRM || rounds->need->is_needed ? FAIR_ROUNDS : LEAST_ROUNDS;
 }
 
 static bool is_settled(const SpanTestRounds *rounds, const Series *series)
@@ -93,6 +94,8 @@ static bool is_settled(const SpanTestRounds *rounds, const Series *series)
     if (series->relinked->len && settings->layouts > 1 &&
         series->counted >= FAIR_ROUNDS * settings->layouts)
         return true;
+    if (aim_of(rounds) == AIM_HALVE && rounds->need->is_needed)
+        return series->counted >= least_rounds(rounds);
     if (aim_of(rounds) == AIM_HALVE || series->simulated ? series->counted < LEAST_ROUNDS
                                                          : !stopping_is_look(series->counted))
         return false;
@@ -128,13 +131,14 @@ static void announce(void *data, const CellStateList *cells, const CellState *ne
 
 Policy span_test_policy(SpanTestRounds *rounds)
 {
+    rounds->settings.uptime = fmax(rounds->settings.uptime, rounds->need->uptime);
     rounds->settings.budget = fmax(rounds->test->seconds, 1e-3);
     return (Policy){rounds,
                     review,
                     announce,
                     NULL,
                     rounds->settings.rounds,
-                    aim_of(rounds) == AIM_HALVE,
+                    aim_of(rounds) == AIM_HALVE && !rounds->need->is_needed,
                     &rounds->settings};
 }
 
@@ -158,7 +162,12 @@ void span_test_read(const SpanTestRounds *rounds, const Series *series, Timeline
                     arena_take_text(timeline->arena, series_failure(series, position));
         }
         EACH (const CellData, data, dataset->cells) {
-            Ratio ratio = analyse_pair(test_pair(rounds, span, data));
+            Pair pair = test_pair(rounds, span, data);
+            Basis basis = pair_earned(pair).basis;
+            if (basis >= BASIS_LONG_START && !rounds->need->is_needed)
+                *rounds->need =
+                    (LongNeed){true, basis == BASIS_AS_WRITTEN ? 0 : fmax(0, pair_uptime(pair))};
+            Ratio ratio = analyse_pair(pair);
             if (ratio.ratio > 0)
                 list_add(span->changes,
                          timeline_keep(timeline, (Change){.track = track_of(timeline, data),

@@ -90,7 +90,7 @@ static bool measure(void *data, const SpanTest *test, const char *name, bool *se
     /* A simulated round takes a second, however many run in it. */
     SpanTest scaled = *test;
     scaled.seconds /= RUN_SECONDS * running->len;
-    SpanTestRounds rounds = {&scaled, world->backend.settings, names, "", false};
+    SpanTestRounds rounds = {&scaled, world->backend.settings, names, "", &(LongNeed){0}, false};
     g_autoptr(Simulation) simulation =
         simulation_new(NULL, (int)running->len, world->backend.settings);
     simulation->run = run;
