@@ -9,6 +9,7 @@
 #define NOTABLE_RATIO_TREND 0.03
 #define NOTABLE_LEVEL_TREND 0.15
 #define TREND_SIGNIFICANCE 0.005 /* for all the cases of a suite together */
+#define SIGNIFICANCE_OF_CAUSE 0.05
 
 /* Put-off work counts if it differs by all of these: in seconds, which the kernel counts in ticks;
  * as a share of the runs; and as a share of itself. */
@@ -80,6 +81,34 @@ static double *logs_in(Pair pair, const GArray *rows)
     return logs;
 }
 
+/* The SD of one round's log ratio, from the steps between neighbours. A stall or a slow stretch
+ * makes only two large steps, which the median passes over. */
+static double noise_between_neighbours(Pair pair, const GArray *rows)
+{
+    const double sds_in_median_step = 0.954;
+    g_autofree double *steps = logs_in(pair, rows);
+    for (guint i = 0; i + 1 < rows->len; i++)
+        steps[i] = fabs(steps[i + 1] - steps[i]);
+    return median(steps, rows->len - 1) / sds_in_median_step;
+}
+
+/* Blocks that are shorter than the period of a snapshot differ widely, though the mean of several
+ * periods is well known. So a long window slides over the last three quarters of the start. Over a
+ * period, its means must pass the true one. Returns how far they get from `estimate`. */
+static double reach_of_windows(Pair pair, double estimate)
+{
+    g_autoptr(GArray) rows = pair_long_rows(pair, false);
+    guint first = rows->len / 4, length = (rows->len - first) / 2, step = length / 32 + 1;
+    double reach = length < STRETCHES ? (double)INFINITY : 0;
+    for (guint from = first; length && from + length <= rows->len; from += step) {
+        Totals window = {0};
+        for (guint i = from; i < from + length; i++)
+            totals_add(&window, pair_totals(pair, INDEX(rows, i)));
+        reach = fmax(reach, fabs(estimate_totals(&window, 1).value - estimate));
+    }
+    return reach;
+}
+
 LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired)
 {
     g_autoptr(GArray) rows = pair_long_rows(pair, true);
@@ -100,8 +129,12 @@ LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired)
         result.luck =
             result.in_turn ? unit_sd : fmax(pair_unit_spread(pair).between_sd, unit_sd / 2);
     bool has_own_error = count >= LEAST_FOR_OWN_ERROR;
-    g_autofree double *logs = logs_in(pair, rows);
-    noise = fmax(noise, has_own_error ? estimate_trimmed(logs, rows->len).error : 0);
+    double own_noise = has_own_error ? noise_between_neighbours(pair, rows) / sqrt(rows->len) : 0,
+           by_windows = result.is_start ? fmax(own_noise, reach_of_windows(pair, own.value) / 2)
+                                        : (double)INFINITY;
+    noise = fmax(noise, own_noise);
+    if (by_windows < own.error)
+        own = (Estimate){own.value, by_windows, 2 * own.df};
     result.chance =
         (Estimate){0, hypot(hypot(noise, result.luck), paired.trimmed.error), paired.trimmed.df};
     result.estimate = has_own_error ? (Estimate){own.value, hypot(own.error, result.luck), own.df}
@@ -115,12 +148,24 @@ static double trend_in(Pair pair, const GArray *rows)
     return fabs(trend_of(logs, rows->len, TREND_SIGNIFICANCE / MAX(1, pair.cell->cases)));
 }
 
+/* A machine that grows busier slows a server too, but does not make it use more CPU time for an
+ * operation. */
+static bool level_keeps_moving(Pair pair, const Column *column, const GArray *rows)
+{
+    if (!(trend_in((Pair){pair.cell, NULL, column}, rows) > NOTABLE_LEVEL_TREND))
+        return false;
+    g_autofree double *costs = g_new(double, rows->len + 1);
+    for (guint i = 0; i < rows->len; i++)
+        costs[i] = log(value_in(pair, column, INDEX(rows, i), METRIC_SERVER_CPU_PER_OPERATION));
+    return !isfinite(summarize(costs, rows->len).mean) || pair.cell->id == METRIC_PEAK_MEMORY ||
+           fabs(trend_of(costs, rows->len, SIGNIFICANCE_OF_CAUSE)) > NOTABLE_LEVEL_TREND / 2;
+}
+
 bool pair_keeps_moving(Pair pair, const GArray *rows)
 {
-    return pair.baseline &&
-           (trend_in(pair, rows) > NOTABLE_RATIO_TREND ||
-            trend_in((Pair){pair.cell, NULL, pair.baseline}, rows) > NOTABLE_LEVEL_TREND ||
-            trend_in((Pair){pair.cell, NULL, pair.variant}, rows) > NOTABLE_LEVEL_TREND);
+    return pair.baseline && (trend_in(pair, rows) > NOTABLE_RATIO_TREND ||
+                             level_keeps_moving(pair, pair.baseline, rows) ||
+                             level_keeps_moving(pair, pair.variant, rows));
 }
 
 /* Sums over the ends of starts. */
