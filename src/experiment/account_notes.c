@@ -1,9 +1,5 @@
 #include "experiment/account_notes.h"
 
-/* Less than these is taken for a service's housekeeping. */
-#define NOTABLE_SHARE_BETWEEN_RUNS 0.25
-#define NOTABLE_SECONDS_BETWEEN_RUNS 0.5
-
 static void note_account(Store *store, const CellVariant *entry, const Account *account)
 {
     const Workload *workload = entry->first->workload;
@@ -18,15 +14,6 @@ static void note_account(Store *store, const CellVariant *entry, const Account *
                        "In %s, %s was still busy long after its port had opened. If it was loading "
                        "data, that is in the times; say in 'ready' how to tell that it can answer.",
                        workload->name, who);
-    double between = account->cpu_seconds[PHASE_BETWEEN_RUNS];
-    /* A `prepare` may well give it work. */
-    if (service->measured && !processes_find(workload->processes, ROLE_PREPARE) &&
-        between > NOTABLE_SECONDS_BETWEEN_RUNS &&
-        between > NOTABLE_SHARE_BETWEEN_RUNS * (between + account->cpu_seconds[PHASE_IN_RUN]))
-        store_add_note(store, "works-between-runs",
-                       "In %s, %s of %s used over a quarter of its CPU time between runs. That "
-                       "work is in none of its figures, and may have slowed the other variants.",
-                       workload->name, who, entry->variant->name);
 }
 
 void note_accounts(Store *store, const CellVariant *entry)

@@ -127,6 +127,10 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
                                 : !workload_keeps_services(workload) ? LONG_NONE
                                 : restarts                           ? LONG_STARTS_IN_TURN
                                                                      : LONG_START;
+    handle->all_have_setup_processes = true;
+    EACH (const CellVariant, entry, entries)
+        handle->all_have_setup_processes &=
+            deployment_setup_has_processes(entry->first->deployment);
     handle->warms_briefly =
         resuming->settings.warmup.runs <= 1 && resuming->settings.warmup.seconds == 0;
     scheduled->keeps_servers = workload_keeps_services(workload) && !restarts &&

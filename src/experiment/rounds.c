@@ -38,6 +38,15 @@ static double time_under_lockstep(const Sample *sample, Slicing slicing)
     return sample_get(sample, slicing.on_one_cpu ? METRIC_CPU_TIME : METRIC_WALL_TIME);
 }
 
+/* Pauses or resumes what the setups of the other variants have left running. Where some variant's
+ * setup left nothing, that variant may be using another's process, so nothing is paused. */
+static void pause_rivals(const RoundCell *own, const CellVariant *entry, bool paused)
+{
+    for (guint i = 0; own->all_have_setup_processes && i < own->variants->len; i++)
+        if (AT(own->variants, i) != entry)
+            deployment_pause_setup(AT(own->variants, i)->first->deployment, paused);
+}
+
 static bool run_in_turn(const Rounds *rounds, const ScheduledCell *cell, const RoundPlan *plan,
                         GError **error)
 {
@@ -48,11 +57,14 @@ static bool run_in_turn(const Rounds *rounds, const ScheduledCell *cell, const R
         Observation run = {
             .series = series, .round = series->next_number, .position = plan->order[i]};
         g_auto(Sample) sample = {0};
-        if (!(rounds->instrument
-                  ? observed_run(rounds->instrument, run, own->cell, entry, rounds->launcher,
-                                 &sample, error)
-                  : deployment_run(entry->first->deployment, rounds->launcher,
-                                   &(RunOptions){.closes = plan->closes}, &sample, error)))
+        pause_rivals(own, entry, true);
+        bool ran = rounds->instrument
+                       ? observed_run(rounds->instrument, run, own->cell, entry, rounds->launcher,
+                                      &sample, error)
+                       : deployment_run(entry->first->deployment, rounds->launcher,
+                                        &(RunOptions){.closes = plan->closes}, &sample, error);
+        pause_rivals(own, entry, false);
+        if (!ran)
             return false;
         record(rounds, cell, plan->order[i], false, &sample);
         /* The first run was slowed by being watched. */

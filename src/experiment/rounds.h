@@ -21,6 +21,7 @@ typedef struct {
     const CellVariantList *variants; /* in the order of the series */
     const Strings *moving;           /* files that get other memory for each round, or start */
     bool warms_briefly;              /* with the one run that every start gets */
+    bool all_have_setup_processes;
 } RoundCell;
 
 /* Borrows `rounds`. */

@@ -209,6 +209,12 @@ bool deployment_setup_has_processes(const Deployment *deployment)
     return setup_has_processes(deployment->setup);
 }
 
+void deployment_pause_setup(Deployment *deployment, bool paused)
+{
+    if (deployment->setup->keeper)
+        launcher_pause_strays(deployment->setup->keeper, paused);
+}
+
 const char *deployment_variable(const Deployment *deployment, const char *name)
 {
     return g_hash_table_lookup(deployment->client->environment, name);

@@ -58,6 +58,8 @@ void deployment_watch_idle(Deployment *deployment);
 const void *deployment_setup_id(const Deployment *deployment);
 /* Whether something that its setup started is running now. */
 bool deployment_setup_has_processes(const Deployment *deployment);
+/* Pauses or resumes that. */
+void deployment_pause_setup(Deployment *deployment, bool paused);
 /* The value that its client gets, or NULL. */
 const char *deployment_variable(const Deployment *deployment, const char *name);
 /* Of the workload's service at `index`. */

@@ -63,7 +63,6 @@ Services *services_new(Setup *setup)
 static double enter_phase(Member *member, Phase next)
 {
     double seconds = tree_clock_lap(&member->clock);
-    member->account.cpu_seconds[member->phase] += seconds;
     /* A `prepare` may well give it work, which the study does not want timed. */
     if (member->served.runs && member->phase != PHASE_IN_RUN &&
         (member->phase == PHASE_STOPPING || !member->is_prepared))

@@ -303,6 +303,13 @@ bool launcher_pause(Launcher *launcher, bool paused, ServiceState *state, GError
     return launcher_follow(launcher, -1, state, error);
 }
 
+void launcher_pause_strays(Launcher *launcher, bool paused)
+{
+    Request request = {.kind = paused ? REQUEST_PAUSE : REQUEST_RESUME};
+    if (send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL) == sizeof request)
+        recv(launcher->socket, &(int32_t){0}, sizeof(int32_t), MSG_WAITALL);
+}
+
 void launcher_ask_to_stop(Launcher *launcher)
 {
     launcher->asked_to_stop = true;

@@ -55,6 +55,8 @@ bool launcher_serve(Launcher *launcher, Batch *batch, const ServiceRules *rules,
 bool launcher_follow(Launcher *launcher, double seconds, ServiceState *state, GError **error);
 /* Pauses or resumes the service, and waits as launcher_follow does until that is done. */
 bool launcher_pause(Launcher *launcher, bool paused, ServiceState *state, GError **error);
+/* The same for a launcher that has no service, but keeps what its jobs have left running. */
+void launcher_pause_strays(Launcher *launcher, bool paused);
 void launcher_ask_to_stop(Launcher *launcher);
 int launcher_pid(const Launcher *launcher);
 

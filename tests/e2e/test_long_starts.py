@@ -71,6 +71,16 @@ def test_no_server_runs_during_a_rivals_turn(project, lasting):
     assert not result.notes("failed-runs") and (project.path.parent / "idled").read_text()
 
 
+def test_nor_does_what_its_setup_left_running(project):
+    project.script_study({
+        "setup": "(for i in $(seq 2000); do echo >>$STUDY/../$V; sleep 0.01; done) >/dev/null &",
+        "run": 'echo $V >>$STUDY/../runs; [ $(wc -l <$STUDY/../runs) -gt 2 ] && [ $V = a ] && '
+               '{ n=$(wc -l <$STUDY/../b); sleep 0.1; echo $(($(wc -l <$STUDY/../b) - n)) '
+               '>>$STUDY/../seen; }; echo cost 1.00',
+        "metric": COST}).run()
+    assert (project.path.parent / "seen").read_text().split() == ["0", "0"]
+
+
 def test_a_paused_server_sees_no_time_pass(project, lasting):
     """Its rival's runs outlast its time limit. Stopping a start takes too little time to."""
     study(project, lasting, "polls", {"rounds": 4, "design": "interleaved", "warmup": 2},

@@ -22,6 +22,12 @@ _Noreturn void launcher_shut_down(void)
     _exit(0);
 }
 
+void launcher_tell(const Launcher *launcher, ServiceState state)
+{
+    if (send(launcher->socket, &(int32_t){state}, sizeof(int32_t), MSG_NOSIGNAL) < 0)
+        launcher_shut_down();
+}
+
 static Job *find_job(Launcher *launcher, pid_t pid)
 {
     for (int i = 0; i < launcher->request.jobs; i++)

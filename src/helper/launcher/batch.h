@@ -28,6 +28,8 @@ _Noreturn void launcher_shut_down(void);
 /* Sleeps until something happens, or until `deadline`, and reaps what has ended. True when
  * `request` has become a new one, whose jobs are still to be received. */
 bool launcher_wait(Launcher *launcher, int64_t deadline);
+/* Sends the state to whoever gives the orders. */
+void launcher_tell(const Launcher *launcher, ServiceState state);
 /* Call before the jobs start. */
 void batch_begin(const Launcher *launcher);
 /* Runs the jobs of a REQUEST_RUN to their ends, and fills in their results. */

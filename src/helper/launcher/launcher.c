@@ -1,6 +1,7 @@
 #include "helper/launcher/launcher.h"
 
 #include "helper/launcher/service.h"
+#include "helper/launcher/tree.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -21,11 +22,28 @@ static void carry_out_request(Launcher *launcher)
     launcher->request.jobs = 0;
 }
 
+/* For what its jobs have left running, as a setup may. */
+static void pause_if_asked(Launcher *launcher)
+{
+    static Tree paused;
+    if (launcher->asked == REQUEST_PAUSE) {
+        tree_settle(&paused, &(Descent){.ancestors = {getpid()}});
+    } else if (launcher->asked == REQUEST_RESUME) {
+        tree_continue(&paused);
+        tree_clear(&paused);
+    }
+    if (launcher->asked != REQUEST_RUN)
+        launcher_tell(launcher, SERVICE_READY);
+    launcher->asked = REQUEST_RUN;
+}
+
 static _Noreturn void follow_requests(Launcher *launcher)
 {
     for (;;) {
-        if (!launcher_wait(launcher, NEVER))
+        if (!launcher_wait(launcher, NEVER)) {
+            pause_if_asked(launcher);
             continue;
+        }
         for (int i = 0; i < launcher->request.jobs; i++)
             if (i >= MAX_JOBS || !job_receive(&launcher->jobs[i], launcher->socket))
                 launcher_shut_down();

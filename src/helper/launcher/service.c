@@ -158,12 +158,6 @@ static bool has_crashed(const Service *service)
     return number != service->rules->stop_signal && signal_is_crash(number);
 }
 
-static void tell(const Launcher *launcher, ServiceState state)
-{
-    if (send(launcher->socket, &(int32_t){state}, sizeof(int32_t), MSG_NOSIGNAL) < 0)
-        launcher_shut_down();
-}
-
 static void pause_processes(Service *service)
 {
     tree_settle(&service->paused, &(Descent){.ancestors = {getpid()}});
@@ -181,12 +175,12 @@ static void resume_processes(Service *service)
 static void serve(Service *service, ServiceState state)
 {
     Launcher *launcher = service->launcher;
-    tell(launcher, state);
+    launcher_tell(launcher, state);
     while (!has_ended(service) && !launcher->asked_to_stop) {
         if (launcher->asked != REQUEST_RUN) {
             (launcher->asked == REQUEST_PAUSE ? pause_processes : resume_processes)(service);
             launcher->asked = REQUEST_RUN;
-            tell(launcher, state);
+            launcher_tell(launcher, state);
         }
         tend(service, NEVER);
     }
@@ -243,5 +237,5 @@ void service_run(Launcher *launcher)
     ServiceState state =
         rules->port && port_is_listening(rules->port) ? SERVICE_PORT_TAKEN : live(&service);
     tracer_finish();
-    tell(launcher, state);
+    launcher_tell(launcher, state);
 }
