@@ -44,6 +44,10 @@ const char *comparison_doubt(Arena *arena, const Comparison *comparison)
         return arena_printf(arena, "a few slow runs put the mean of all runs at %s", plainer.text);
     case DOUBT_WHOLE_RUNS:
         return arena_printf(arena, "whole runs give %s, unlike those in slices", plainer.text);
+    case DOUBT_AS_BUILT:
+        return arena_printf(arena,
+                            "the programs as they were linked give %s, which relinking erases",
+                            plainer.text);
     case DOUBT_LONG_START:
         return arena_printf(
             arena, "the late part of a long start gives %s, unlike the short starts", plainer.text);
@@ -85,6 +89,9 @@ static const struct {
     {DOUBT_WHOLE_RUNS, "lockstep-disagrees",
      "Whole runs contradict those that took turns in slices, so the interval spans both",
      "Measure again with --design interleaved."},
+    {DOUBT_AS_BUILT, "as-built-differs",
+     "The order or place of the code matters here, so the interval spans both",
+     "If that order is meant, --layouts 1 measures the programs as they were linked."},
     {DOUBT_LONG_START, "long-start-disagrees",
      "A server changes as it stays up, so the interval spans both",
      "A longer --uptime would tell more, and --warmup would give every start time to warm up."},

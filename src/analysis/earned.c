@@ -27,8 +27,9 @@ enum { LEAST_LONG_ROUNDS = 3 };
 const char *const basis_names[] = {"trimmed-mean", "every-run", "long-start", "as-written",
                                    "with-put-off-work"};
 const char *const doubt_names[] = {
-    NULL,     "slow-runs", "whole-runs",      "long-start", "as-written",         "put-off-work",
-    "drifts", "too-few",   "unfinished-work", "not-steady", "baseline-times-out", "variant-fails"};
+    NULL,         "slow-runs",          "whole-runs",   "as-built", "long-start",
+    "as-written", "put-off-work",       "drifts",       "too-few",  "unfinished-work",
+    "not-steady", "baseline-times-out", "variant-fails"};
 
 /* The interval is to take in `plainer`: its value alone, or its `whole` interval. That is a doubt
  * only if it lies outside the estimate's own interval. */
@@ -140,7 +141,8 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
 }
 
 /* Put-off work is CPU time like any other. What it would do to a rate depends on whether a CPU is
- * free for it, so there it is only a doubt. */
+ * free for it, so there it is only a doubt. So it is too where the long start has changed: a
+ * backlog that has reached its limit is already paid for in the late runs. */
 static void charge_put_off(Earned *earned, Pair pair)
 {
     PutOff put_off = pair_put_off(pair);
@@ -149,7 +151,8 @@ static void charge_put_off(Earned *earned, Pair pair)
     charged.error = hypot(charged.error, PUT_OFF_ERROR * put_off.loss);
     if (doubt_withholds(earned->doubt))
         return;
-    if (put_off.loss != 0 && pair.cell->id == METRIC_SERVER_CPU_PER_OPERATION) {
+    if (put_off.loss != 0 && pair.cell->id == METRIC_SERVER_CPU_PER_OPERATION &&
+        earned->basis != BASIS_LONG_START) {
         earned->estimate = charged;
         earned->least += put_off.loss;
         earned->most += put_off.loss;
@@ -199,6 +202,11 @@ Earned pair_earned(Pair pair)
 {
     PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
     Earned earned = earn_by_short_runs(pair, paired);
+    if (pair_differs_as_built(pair))
+        take_in(&earned, DOUBT_AS_BUILT,
+                (Estimate){pair_estimate(pair, ROUND_AS_BUILT).mean.value,
+                           paired.trimmed.error * sqrt(paired.units), paired.trimmed.df},
+                true);
     weigh_long_runs(&earned, pair, paired);
     allow_for_drift(&earned, pair);
     charge_put_off(&earned, pair);

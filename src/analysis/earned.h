@@ -29,6 +29,7 @@ typedef enum {
     /* With these, the interval also takes in a plainer estimate. */
     DOUBT_SLOW_RUNS,  /* the mean of all runs */
     DOUBT_WHOLE_RUNS, /* the plain rounds under lockstep */
+    DOUBT_AS_BUILT,   /* the rounds on the builds' own links */
     DOUBT_LONG_START,
     DOUBT_AS_WRITTEN,
     DOUBT_PUT_OFF, /* what a rate would be if the server had done that work in its runs */

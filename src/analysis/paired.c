@@ -4,6 +4,7 @@
 
 /* Below this, a disagreement between designs is no reason to doubt either. */
 #define LEAST_DISAGREEMENT 0.02
+#define AS_BUILT_SIGNIFICANCE 0.002
 /* In median absolute deviations: about four standard deviations. */
 #define OUTLIER_REACH 6.0
 
@@ -199,6 +200,24 @@ double pair_page_doubt(Pair pair)
     return unmoved && pair_estimate(pair, ROUND_MEASURE).mean.error > 1e-12
                ? PAGE_LUCK_SD * sqrt(unmoved)
                : 0;
+}
+
+bool pair_differs_as_built(Pair pair)
+{
+    g_autoptr(GArray) built = log_ratios(pair, ROUND_AS_BUILT, ROUND_AS_BUILT, BY_START);
+    if (!built->len)
+        return false;
+    g_autoptr(GArray) units = pair_units(pair, ROUND_MEASURE);
+    Summary others = summarize(DOUBLES(units), units->len);
+    double reach = fmax(LEAST_DISAGREEMENT,
+                        estimate_half_width((Estimate){0, others.sd, (double)others.n - 1},
+                                            1 - AS_BUILT_SIGNIFICANCE / MAX(1, pair.cell->cases)));
+    guint above = 0, below = 0;
+    for (guint i = 0; i < built->len; i++) {
+        above += GROUPED(built)[i].value > fmax(others.max, others.mean + reach);
+        below += GROUPED(built)[i].value < fmin(others.min, others.mean - reach);
+    }
+    return above == built->len || below == built->len;
 }
 
 bool pair_checks_disagree(Pair pair, double alpha)

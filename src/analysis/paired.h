@@ -42,6 +42,10 @@ double pair_page_doubt(Pair pair);
 /* Between and within the groups of rounds that pair_units averages. */
 Spread pair_unit_spread(Pair pair);
 
+/* Whether every round on the builds' own links lies beyond all that other layouts give. A link is
+ * usually one more draw of layout luck, but then it is something else, such as a chosen order. */
+bool pair_differs_as_built(Pair pair);
+
 /* Plain rounds that contradict the sliced ones at the first level are worth more of them. At the
  * second, the report no longer trusts the sliced ones alone. */
 #define CHECKS_SUSPECT 0.05

@@ -140,6 +140,10 @@ static bool apply(Layouts *layouts, uint32_t seed, int number, bool with_maps, G
 {
     double started = seconds_now();
     g_hash_table_remove_all(layouts->moves);
+    if (number == 0) {
+        own_files_restore(layouts->recipe);
+        return true;
+    }
     EACH (const Relink, relink, layouts->relinks) {
         g_autofree char *output = output_of(relink, LAYOUT_FILE),
                         *map = with_maps ? output_of(relink, LAYOUT_MAP) : NULL;

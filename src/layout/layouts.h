@@ -14,7 +14,8 @@ void layouts_free(Layouts *layouts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layouts, layouts_free)
 DEFINE_LIST(LayoutsList, Layouts)
 
-/* Relinks the builds side by side. The same `seed` and `number` always give the same layouts. */
+/* Relinks the builds side by side. The same `seed` and `number` always give the same layouts.
+ * Number 0 puts the originals back. */
 bool layouts_apply(const LayoutsList *all, uint32_t seed, int number, bool with_maps,
                    GError **error);
 /* Where the code that is now at `address` of the file `path` lay as it was built; 0 for the

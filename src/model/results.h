@@ -61,6 +61,7 @@ typedef enum {
     /* It does without a shortcut that the others take: it is one of a server's long start, or has a
      * suite as its user wrote it. */
     ROUND_LONG,
+    ROUND_AS_BUILT, /* on the programs as their own builds linked them */
 } RoundKind;
 extern const char *const round_kind_names[];
 

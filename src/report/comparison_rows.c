@@ -75,7 +75,7 @@ void add_comparison_items(Report *report, Block *table, Columns columns, const F
     table_add(report, table, TONE_PLAIN, "%s",
               !comparison ? ""
               : isnan(comparison->ratio.p) && comparison->cell->series
-                  ? "too few rounds"
+                  ? (comparison->earned.doubt > DOUBT_FEW_UNITS ? "none" : "too few rounds")
                   : format_interval(comparison->ratio).text);
     table_add(report, table, tone, "%s", comparison ? draw_bar(comparison->ratio, reach).text : "");
     table_add(report, table, tone, "%s%s", comparison ? verdict_word(comparison) : "",

@@ -58,7 +58,8 @@ typedef struct {
     void *data;
     /* Adds the round to the cell's series. A run that fails is a sample, and no error. */
     bool (*run_round)(void *data, const ScheduledCell *cell, const RoundPlan *plan, GError **error);
-    /* No server is running. It is called only if some variant is relinked. */
+    /* No server is running. It is called only if some variant is relinked. Layout 0 is the
+     * one that the builds made themselves. */
     bool (*change_layout)(void *data, int layout, GError **error);
     double (*relink_seconds)(void *data);
     /* These two are called only for cells that keep servers. */

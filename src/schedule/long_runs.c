@@ -19,6 +19,8 @@
 
 /* A study that asks for fewer wants a quick look. */
 enum { LEAST_FIXED_ROUNDS = 6 };
+/* Noise does not make so many rounds in a row stand out. */
+enum { MOST_AS_BUILT = 4 };
 
 /* What the rounds of one cell have come to so far. */
 typedef struct {
@@ -140,12 +142,34 @@ LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const 
     return plan;
 }
 
-bool long_run_is_open(const Series *series)
+static bool some_pair(const Series *series, bool (*holds)(Pair pair))
 {
     g_autoptr(Dataset) dataset = dataset_from_series(series);
     EACH (const CellData, data, dataset->cells)
         for (guint i = 1; i < data->columns->len; i++)
-            if (pair_earned((Pair){data, AT(data->columns, 0), AT(data->columns, i)}).wants_longer)
+            if (holds((Pair){data, AT(data->columns, 0), AT(data->columns, i)}))
                 return true;
     return false;
+}
+
+static bool wants_longer(Pair pair)
+{
+    return pair_earned(pair).wants_longer;
+}
+
+bool long_run_is_open(const Series *series)
+{
+    return some_pair(series, wants_longer);
+}
+
+bool as_built_is_due(const CellState *cell, const Settings *settings)
+{
+    const Series *series = cell->series;
+    int done = 0;
+    for (guint i = 0; i < series->rounds->len; i++)
+        done +=
+            ROUND(series, i)->kind == ROUND_AS_BUILT && ROUND(series, i)->design == series->design;
+    return settings && series->relinked->len && series->variants->len > 1 &&
+           series->counted >= LEAST_FIXED_ROUNDS &&
+           (!done || (done < MOST_AS_BUILT && some_pair(series, pair_differs_as_built)));
 }

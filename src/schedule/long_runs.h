@@ -23,5 +23,8 @@ LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const 
 /* Whether its long runs so far say something else than its other rounds, and more would tell what.
  */
 bool long_run_is_open(const Series *series);
+/* Whether a relinked cell needs a round, or one more, on the programs as they were built. Relinking
+ * erases a gain that comes from the order of code. `settings` may be NULL. */
+bool as_built_is_due(const CellState *cell, const Settings *settings);
 /* The least over the variants, in the last round; NaN if one of them failed in it. */
 double last_uptime(const Series *series);

@@ -107,6 +107,14 @@ static bool advance(const Loop *loop, ScheduledCell *cell, bool may_repeat, GErr
     return try_slices_if_due(loop, cell, error);
 }
 
+static int last_layout(const Series *series)
+{
+    for (guint i = series->rounds->len; i-- > 0;)
+        if (ROUND(series, i)->layout)
+            return ROUND(series, i)->layout;
+    return 0;
+}
+
 /* A resumed series goes on from the layout where it stopped. */
 static bool change_layout(Loop *loop, GError **error)
 {
@@ -116,8 +124,7 @@ static bool change_layout(Loop *loop, GError **error)
     EACH (const ScheduledCell, cell, loop->cells) {
         const Series *series = cell->state.series;
         relinked |= series->relinked->len > 0;
-        if (!loop->layout && !cell->state.done && series->rounds->len)
-            last = MAX(last, ROUND(series, series->rounds->len - 1)->layout);
+        last = loop->layout ? last : MAX(last, last_layout(series));
     }
     if (!relinked)
         return true;
@@ -196,6 +203,29 @@ static bool visit_layout(Loop *loop, GError **error)
     return true;
 }
 
+static bool restore_layout(Loop *loop, const ScheduledCell *cell, GError **error)
+{
+    const Backend *backend = &loop->schedule->backend;
+    if (!cell->state.series->relinked->len)
+        return true;
+    loop->layout = 0;
+    return backend->change_layout(backend->data, 0, error);
+}
+
+static bool run_as_built(Loop *loop, ScheduledCell *cell, GError **error)
+{
+    const Schedule *schedule = loop->schedule;
+    Design design = cell->state.series->design;
+    /* A server's long start is on that layout anyway. */
+    while (cell->state.series->design == design && cell->state.long_run != LONG_STARTS_IN_TURN &&
+           !cell->keeps_servers && schedule->layouts == AUTOMATIC && !schedule->policy.screens &&
+           as_built_is_due(&cell->state, schedule->policy.settings))
+        if (!restore_layout(loop, cell, error) ||
+            !design_run(schedule, cell, ROUND_AS_BUILT, 0, error))
+            return false;
+    return true;
+}
+
 static bool run_as_written(Loop *loop, ScheduledCell *cell, GError **error)
 {
     const Schedule *schedule = loop->schedule;
@@ -264,6 +294,8 @@ static bool run_long_if_due(Loop *loop, ScheduledCell *cell, GError **error)
     if (cell->state.long_run == LONG_AS_WRITTEN)
         return run_as_written(loop, cell, error);
     count_start(cell);
+    if (!restore_layout(loop, cell, error))
+        return false;
     return cell->state.long_run == LONG_START ? run_long_start(loop, cell, plan, error)
                                               : run_long_starts_in_turn(loop, cell, plan, error);
 }
@@ -273,7 +305,7 @@ static bool run_long(Loop *loop, GError **error)
 {
     EACH (ScheduledCell, cell, loop->cells) {
         Design design = cell->state.series->design;
-        if (!run_long_if_due(loop, cell, error))
+        if (!run_long_if_due(loop, cell, error) || !run_as_built(loop, cell, error))
             return false;
         cell->state.done = cell->state.series->design == design;
         cell->start = 0;
