@@ -97,6 +97,7 @@ library_sources = files(
   'analysis/doubts.c',
   'analysis/drift.c',
   'analysis/earned.c',
+  'analysis/filtering.c',
   'analysis/findings.c',
   'analysis/gate.c',
   'analysis/hosts.c',

@@ -1,5 +1,6 @@
 #include "analysis/collect.h"
 
+#include "analysis/filtering.h"
 #include "base/units.h"
 #include "model/judge.h"
 
@@ -191,6 +192,10 @@ static void add_series(Dataset *dataset, const Series *series, bool with_seconda
     for (guint i = 0, row = 0; i < series->rounds->len; i++)
         if (is_usable(series, ROUND(series, i)))
             fill_row(series, ROUND(series, i), row++, owners);
+    EACH (const Case, each, cases)
+        for (MetricId metric = 0; each->name && metric < METRIC_COUNT; metric++)
+            if (each->data[metric])
+                filtering_check(each->data[metric]);
 }
 
 Dataset *dataset_from_series(const Series *series)

@@ -191,6 +191,7 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
             disk_suspect(bad->problem, 0);
         if (!interrupt_check(error))
             return false;
+        round.filtered = is_filtered;
         round.killed = bad && launcher_kills() != kills;
         rounds->chore_seconds[CHORE_RESET] += reset_seconds(cell) - resets_before;
         charge(rounds, &round);

@@ -35,6 +35,7 @@ typedef struct {
     GArray *rows; /* NULL if unpaired */
     ColumnList *columns;
     const Series *series; /* NULL for imported numbers */
+    bool differs_alone;   /* when its suite is filtered, so those rounds are left out */
     int cases;            /* how many its series has */
     int verdicts;         /* how often this question has been answered, this time included */
     bool sequential;

@@ -88,6 +88,7 @@ typedef struct {
     double seconds; /* all that it cost */
     double chore_seconds[CHORE_COUNT]; /* parts of that */
     bool killed;                       /* a run in it failed as launcher_kills describes */
+    bool filtered;                     /* its suite was asked for only some of its benchmarks */
     bool in_turn; /* its variants had their long starts one after another, and so met other noise */
     guint first_sample, samples;
 } Round;
@@ -101,7 +102,7 @@ typedef struct {
     bool higher_is_better;
     MetricSet judged;
     bool simulated;   /* it ran under valgrind, so only its count of instructions means anything */
-    bool keeps_state; /* its runs write files, which are not put back between them */
+    bool keeps_state; /* its runs go on from files that earlier ones have left */
     Strings *variants;
     Strings *relinked;      /* those of them whose layout changes */
     Strings *unmoved;       /* those whose programs stay in the same physical memory */

@@ -115,7 +115,7 @@ static bool is_settled(const Verdicts *verdicts, CellState *cell)
     g_autoptr(Strings) open = list_new();
     bool settled = true, needs_all = false;
     EACH (const CellData, data, dataset->cells) {
-        needs_all |= !data->case_name;
+        needs_all |= !data->case_name || data->differs_alone;
         if (case_is_settled(verdicts, data, running, tests))
             continue;
         settled = false;

@@ -169,7 +169,7 @@ class Project:
             [*self.program, *map(str, arguments)], cwd=self.path,
             env={**ENVIRONMENT, **(env or {})},
             capture_output=True, text=True, timeout=300, **options))
-        assert result.status == status, result.err + result.out[:1000]
+        assert status in (None, result.status), result.err + result.out[:1000]
         return result
 
     def run(self, *arguments, **options):
