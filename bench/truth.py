@@ -65,6 +65,7 @@ class Expect(enum.Enum):
     VERDICT = "the true verdict"
     REFUSAL = "no verdict, with the cause named"
     EITHER = "the true verdict or none; a cause, if there is one, must then be named"
+    WARNING = "a headline that names the cause, and no passed gate"
 
 
 class Unknown(enum.Enum):
@@ -257,7 +258,7 @@ PROGRAMS = [
             variants={"old": {}, "new": {"preload": ["libpool.so"]}},
             expect=Expect.REFUSAL, cause=r"libpool|(never|not) (called|used)"),
     Program("shorter-input", command("corpus.txt"), 2, stage=edit_that_cuts_input,
-            command=("compare", "main"), expect=Expect.REFUSAL, cause=r"corpus\.txt",
+            command=("compare", "main"), expect=Expect.WARNING, cause=r"corpus\.txt",
             plain=command("work.h")),
     Program("one-name", command(metric=SUITE), [("insert", 0.9), ("insert", 3)],
             expect=Expect.EITHER, cause=r"\bnames?\b"),
@@ -545,15 +546,17 @@ def examine(program: Program, place: Path, loaded: bool, options: argparse.Names
     counted = [finding for finding in findings if finding.counts]
     said = explanation(report, errors).replace(str(place), "")
 
-    wrong = [finding for finding in findings if is_wrong(program, finding)]
+    warned = program.expect is Expect.WARNING and bool(
+        re.search(program.cause, report.get("answer", "")))
+    wrong = [finding for finding in findings if is_wrong(program, finding) and not warned]
     undecided = [finding for finding in counted if finding.verdict not in VERDICTS]
     named = re.search(program.cause, said, re.I) if program.cause else report.get("measurements")
     refused = len(undecided) == len(counted) and bool(named)
-    right = {Expect.VERDICT: not undecided, Expect.REFUSAL: refused,
+    right = {Expect.VERDICT: not undecided, Expect.REFUSAL: refused, Expect.WARNING: warned,
              Expect.EITHER: refused or not undecided}[program.expect]
     # An interval is a claim, unless the report rightly declines to make one.
     claims = [(finding, finding.truth.tolerated().meets(finding.interval)) for finding in counted
-              if finding.truth and finding.interval
+              if finding.truth and finding.interval and not warned
               and (program.expect is Expect.VERDICT or finding.verdict in VERDICTS)]
     missed = [finding for finding, holds in claims if not holds]
     wrong_gate = gate if gate == wrong_status else ""

@@ -44,6 +44,11 @@ const char *comparison_doubt(Arena *arena, const Comparison *comparison)
         return arena_printf(arena, "a few slow runs put the mean of all runs at %s", plainer.text);
     case DOUBT_WHOLE_RUNS:
         return arena_printf(arena, "whole runs give %s, unlike those in slices", plainer.text);
+    case DOUBT_COARSE:
+        return arena_printf(
+            arena,
+            "the length of the runs implies %s, which the client's timer is too coarse to show",
+            plainer.text);
     case DOUBT_AS_BUILT:
         return arena_printf(arena,
                             "the programs as they were linked give %s, which relinking erases",
@@ -89,6 +94,9 @@ static const struct {
     {DOUBT_WHOLE_RUNS, "lockstep-disagrees",
      "Whole runs contradict those that took turns in slices, so the interval spans both",
      "Measure again with --design interleaved."},
+    {DOUBT_COARSE, "coarse",
+     "The printed rate hardly varies, though the runs do, so the interval spans both",
+     "Make each run longer, or use 'metric: {operations: N}' to have buildoff time it."},
     {DOUBT_AS_BUILT, "as-built-differs",
      "The order or place of the code matters here, so the interval spans both",
      "If that order is meant, --layouts 1 measures the programs as they were linked."},

@@ -2,6 +2,7 @@
 
 #include "analysis/collect.h"
 #include "analysis/long_runs.h"
+#include "base/unit_table.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -22,14 +23,26 @@ enum { FEW_UNITS = 5 };
 #define SHARP_ENOUGH 25.0
 /* Put-off work is measured once, and not beside the other variant's. */
 #define PUT_OFF_ERROR 0.05
+/* Rates that lie this close could be called the same. */
+#define LEVEL_WITHIN 0.015
 enum { LEAST_LONG_ROUNDS = 3 };
 
 const char *const basis_names[] = {"trimmed-mean", "every-run", "long-start", "as-written",
                                    "with-put-off-work"};
-const char *const doubt_names[] = {
-    NULL,         "slow-runs",          "whole-runs",   "as-built", "long-start",
-    "as-written", "put-off-work",       "drifts",       "too-few",  "unfinished-work",
-    "not-steady", "baseline-times-out", "variant-fails"};
+const char *const doubt_names[] = {NULL,
+                                   "slow-runs",
+                                   "whole-runs",
+                                   "coarse",
+                                   "as-built",
+                                   "long-start",
+                                   "as-written",
+                                   "put-off-work",
+                                   "drifts",
+                                   "too-few",
+                                   "unfinished-work",
+                                   "not-steady",
+                                   "baseline-times-out",
+                                   "variant-fails"};
 
 /* The interval is to take in `plainer`: its value alone, or its `whole` interval. That is a doubt
  * only if it lies outside the estimate's own interval. */
@@ -170,10 +183,7 @@ static void charge_put_off(Earned *earned, Pair pair)
  * throughout. */
 static void allow_for_drift(Earned *earned, Pair pair)
 {
-    if (!pair.cell->series || !pair.cell->series->keeps_state || doubt_withholds(earned->doubt))
-        return;
-    g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
-    if (!pair_keeps_moving(pair, rows))
+    if (doubt_withholds(earned->doubt) || !pair_drifts(pair))
         return;
     Estimate doubled = earned->estimate;
     doubled.value *= 2;
@@ -182,6 +192,21 @@ static void allow_for_drift(Earned *earned, Pair pair)
     earned->least = fmin(earned->least, 0);
     earned->most = fmax(earned->most, 0);
     earned->doubt = DOUBT_DRIFTS;
+}
+
+/* A generator that times itself with a coarse timer prints the same rate for runs of different
+ * lengths. buildoff's own clock shows that. */
+static void check_timer(Earned *earned, Pair pair, PairedEstimate paired)
+{
+    const CellData *cell = pair.cell;
+    if (cell->id != METRIC_OWN || cell->case_name || !unit_is_rate(cell->unit) ||
+        !(pair_uptime(pair) > 0) || !(fabs(earned->estimate.value) < LEVEL_WITHIN))
+        return;
+    Estimate took = pair_estimate_of(pair, METRIC_WALL_TIME);
+    took.value = -took.value;
+    if (estimate_p(took) < GAP_SHOWN && fabs(took.value) > 2 * LEVEL_WITHIN &&
+        paired.trimmed.error < took.error / 4)
+        take_in(earned, DOUBT_COARSE, took, true);
 }
 
 static Earned earn_by_short_runs(Pair pair, PairedEstimate paired)
@@ -202,6 +227,7 @@ Earned pair_earned(Pair pair)
 {
     PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
     Earned earned = earn_by_short_runs(pair, paired);
+    check_timer(&earned, pair, paired);
     if (pair_differs_as_built(pair))
         take_in(&earned, DOUBT_AS_BUILT,
                 (Estimate){pair_estimate(pair, ROUND_AS_BUILT).mean.value,

@@ -29,6 +29,7 @@ typedef enum {
     /* With these, the interval also takes in a plainer estimate. */
     DOUBT_SLOW_RUNS,  /* the mean of all runs */
     DOUBT_WHOLE_RUNS, /* the plain rounds under lockstep */
+    DOUBT_COARSE,     /* the rate that the length of the runs implies */
     DOUBT_AS_BUILT,   /* the rounds on the builds' own links */
     DOUBT_LONG_START,
     DOUBT_AS_WRITTEN,

@@ -43,6 +43,16 @@ double pair_uptime(Pair pair)
     return longest;
 }
 
+Estimate pair_estimate_of(Pair pair, MetricId metric)
+{
+    g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
+    g_autofree double *logs = g_new(double, rows->len + 1);
+    for (guint i = 0; pair.baseline && i < rows->len; i++)
+        logs[i] = log(value_in(pair, pair.variant, INDEX(rows, i), metric) /
+                      value_in(pair, pair.baseline, INDEX(rows, i), metric));
+    return estimate_trimmed(logs, pair.baseline ? rows->len : 0);
+}
+
 GArray *pair_long_rows(Pair pair, bool late)
 {
     g_autoptr(GArray) all = pair_rows(pair, ROUND_LONG);
@@ -166,6 +176,40 @@ bool pair_keeps_moving(Pair pair, const GArray *rows)
     return pair.baseline && (trend_in(pair, rows) > NOTABLE_RATIO_TREND ||
                              level_keeps_moving(pair, pair.baseline, rows) ||
                              level_keeps_moving(pair, pair.variant, rows));
+}
+
+/* From the first quarter of `values` to the last. It frees them. */
+static double change_over(double *values, guint count)
+{
+    guint quarter = count / 4;
+    double change = median(values + count - quarter, quarter) - median(values, quarter);
+    g_free(values);
+    return fabs(change);
+}
+
+/* It takes little evidence, since runs of a fixed time are suspect as soon as they keep their data.
+ */
+static bool level_moves_in_fixed_time(Pair pair, const Column *column, const GArray *rows)
+{
+    double *times = g_new(double, rows->len + 1);
+    for (guint i = 0; i < rows->len; i++)
+        times[i] = log(value_in(pair, column, INDEX(rows, i), METRIC_WALL_TIME));
+    double of_time = change_over(times, rows->len),
+           of_level = change_over(logs_in((Pair){pair.cell, NULL, column}, rows), rows->len);
+    return of_level > NOTABLE_LEVEL_TREND && of_time < of_level / 2;
+}
+
+bool pair_drifts(Pair pair)
+{
+    const CellData *cell = pair.cell;
+    if (!cell->series || !cell->series->keeps_state || !pair.baseline)
+        return false;
+    g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
+    if (cell->case_name || cell->id != METRIC_OWN)
+        return cell->case_name && pair_keeps_moving(pair, rows);
+    return trend_in(pair, rows) > NOTABLE_RATIO_TREND ||
+           level_moves_in_fixed_time(pair, pair.baseline, rows) ||
+           level_moves_in_fixed_time(pair, pair.variant, rows);
 }
 
 /* Sums over the ends of starts. */

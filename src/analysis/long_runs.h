@@ -23,6 +23,10 @@ LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired);
 /* Whether the ratio or a level is still moving at the end of `rows`. */
 bool pair_keeps_moving(Pair pair, const GArray *rows);
 
+/* The same for the rounds that count, of a workload that keeps its data. Its level matters only if
+ * it runs for a fixed time. Otherwise all variants do the same work, and so have the same data. */
+bool pair_drifts(Pair pair);
+
 /* What servers left for after their last runs. */
 typedef struct {
     /* The log of how much more the variant would cost against the baseline, if that were done in
@@ -32,6 +36,8 @@ typedef struct {
 } PutOff;
 
 PutOff pair_put_off(Pair pair);
+/* The trimmed mean of the log ratios of another metric, over the same rounds that count. */
+Estimate pair_estimate_of(Pair pair, MetricId metric);
 /* The longest time under load that a start of both had; NaN without a server. */
 double pair_uptime(Pair pair);
 

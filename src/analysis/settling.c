@@ -46,7 +46,7 @@ static Settling find_open(const Analysis *analysis)
         EACH (Comparison, comparison, finding->comparisons) {
             Doubt doubt = comparison->earned.doubt;
             /* More of the rounds that count would not help these. Their notes say what would. */
-            if ((doubt >= DOUBT_AS_BUILT && doubt != DOUBT_FEW_UNITS) ||
+            if ((doubt >= DOUBT_COARSE && doubt != DOUBT_FEW_UNITS) ||
                 comparison->earned.basis >= BASIS_LONG_START)
                 continue;
             int kind = is_open_to_gate(analysis, comparison)    ? 3

@@ -3,7 +3,6 @@
 #include "analysis/collect.h"
 #include "base/overhead.h"
 #include "base/progress.h"
-#include "experiment/slicing_safety.h"
 
 static bool is_relinked(const Resuming *resuming, const CellVariant *entry)
 {
@@ -164,7 +163,7 @@ static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
         strings_add(series->variants, entry->variant->name);
         strings_addf(series->first_outputs, "%016" G_GINT64_MODIFIER "x",
                      first_run_sample(entry->first)->output_hash);
-        series->keeps_state |= workload->reset == RESET_NEVER && !writes_nothing(entry->first);
+        series->keeps_state |= first_run_keeps_state(entry->first);
         if (is_relinked(resuming, entry))
             strings_add(series->relinked, entry->variant->name);
     }

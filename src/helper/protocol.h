@@ -143,6 +143,8 @@ typedef enum {
     TRACE_START = 's',
     TRACE_READ = 'R',
     TRACE_WRITE = 'W',
+    TRACE_AMEND =
+        'M', /* beside that: opened to change what it holds, and not to replace or extend it */
     TRACE_LOOK = 'K', /* asked whether it exists, or what it is */
     TRACE_LIST = 'L', /* read the names in a folder */
     TRACE_SOCKET = 'N',

@@ -1,5 +1,6 @@
 #include "measure/first_run.h"
 
+#include "base/files.h"
 #include "binary/object.h"
 #include "measure/deployment_parts.h"
 #include "process/interrupt.h"
@@ -88,6 +89,19 @@ bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)
                      stopwatch_seconds(&stopwatch) > SLOW_FAILURE_SECONDS);
     }
     return fail_as(error, first_run_sample(first)->failure, "%s", first_run_sample(first)->problem);
+}
+
+bool first_run_keeps_state(const FirstRun *first)
+{
+    g_autoptr(Trace) trace = first_run_code(first);
+    g_autoptr(Strings) written = table_sorted_keys(trace->written);
+    EACH (const char, path, written)
+        if ((g_hash_table_contains(trace->amended, path) ||
+             g_hash_table_contains(trace->read, path)) &&
+            is_file(path) && !path_inside(path, "/proc") &&
+            !g_hash_table_contains(first->watch.steps->written, path))
+            return first->workload->reset == RESET_NEVER;
+    return false;
 }
 
 Trace *first_run_subject(const FirstRun *first)

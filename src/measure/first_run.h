@@ -26,6 +26,8 @@ typedef struct {
 FirstRun *first_run_new(Arena *arena, Deployment *deployment);
 /* Fails unless one of a few tries is valid. It leaves no service up. */
 bool first_run_make(FirstRun *first, Launcher *launcher, GError **error);
+/* Whether its runs leave files behind that later ones go on from, and that nothing puts back. */
+bool first_run_keeps_state(const FirstRun *first);
 /* The valid try. */
 const Sample *first_run_sample(const FirstRun *first);
 /* What the variant's `preload` went to: its server, or else its client. */

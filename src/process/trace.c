@@ -11,7 +11,7 @@
     {                                                                                     \
         (trace)->code, (trace)->read, (trace)->written, (trace)->listed, (trace)->opened, \
             (trace)->looked_at, (trace)->bound, (trace)->connected, (trace)->ends,        \
-            (trace)->executed, (trace)->starts                                            \
+            (trace)->executed, (trace)->starts, (trace)->amended                          \
     }
 
 Trace *trace_new(void)
@@ -21,6 +21,7 @@ Trace *trace_new(void)
     *trace = (Trace){.code = table_new(),
                      .read = table_new(),
                      .written = table_new(),
+                     .amended = table_new(),
                      .listed = table_new(),
                      .opened = table_new(),
                      .looked_at = table_new(),
@@ -60,6 +61,7 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
 {
     GHashTable *set = event == TRACE_CODE    ? trace->code
                       : event == TRACE_WRITE ? trace->written
+                      : event == TRACE_AMEND ? trace->amended
                       : event == TRACE_LIST  ? trace->listed
                                              : trace->read;
     if (event == TRACE_BIND || event == TRACE_CONNECT)

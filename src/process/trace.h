@@ -5,6 +5,7 @@
 
 typedef struct {
     GHashTable *code, *read, *written, *listed; /* sets of resolved paths */
+    GHashTable *amended;                        /* those of `written` that it changed in place */
     GHashTable *opened, *looked_at;             /* sets of paths as they were spelled */
     GHashTable *bound, *connected;              /* sets of ports, and of paths */
     GHashTable *executed; /* the set of paths that exec was given, as spelled; scripts too */

@@ -89,7 +89,8 @@ def test_a_wait_that_the_first_run_did_not_have_is_charged(project):
 
 
 def test_runs_whose_data_grow_get_no_verdict(project):
-    project.script_study({"run": f"{COUNT}; echo cost $((COST * (n + 3))).0", "metric": COST})
+    project.script_study({"run": f"{COUNT}; sleep 0.02; echo cost $((COST * (n * n + 3))).0",
+                          "metric": COST})
     result = project.run("--rounds", 12)
     assert (result.comparison()["verdict"], result.comparison()["doubt"]) == ("unclear", "drifts")
     assert "reset: run" in result.notes("drifts")
@@ -122,6 +123,14 @@ def test_a_benchmark_that_differs_when_it_is_short_is_measured_as_written(projec
     assert (merge["verdict"], merge["basis"]) == ("worse", "as-written")
     assert merge["ratio"] == pytest.approx(2, rel=0.01) == merge["value"] / merge["baseline_value"]
     assert (steady["verdict"], steady["basis"]) == ("same", "trimmed-mean")
+
+
+def test_a_benchmark_that_differs_alone_is_measured_in_the_whole_suite(project):
+    suite(project, """[ -z "$BENCHMARK_FILTER" ] && show fill 50 && cost=120 || cost=60
+        [ $V = b ] || cost=100; show lookup $((cost + $$ % 9))""", "auto")
+    lookup = project.run("--budget", "2s", "--precision", "0.01%", "--fail-if-slower", "19.2%",
+                         status=None).comparison(case="lookup")
+    assert lookup["verdict"] == "worse" and lookup["ratio"] == pytest.approx(1.19, abs=0.05)
 
 
 def test_a_suite_that_fails_when_it_is_filtered_runs_whole(project):

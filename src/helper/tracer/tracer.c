@@ -346,6 +346,8 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
         compile_watch_program(pid);
         record_start("", whole);
     }
+    if (flags[0] & (O_WRONLY | O_RDWR) && !(flags[0] & (O_TRUNC | O_APPEND | O_EXCL)))
+        record(TRACE_AMEND, whole);
     if (frees_full_disk(call, whole))
         record(TRACE_FULL, whole);
     record(event, whole);
