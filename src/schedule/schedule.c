@@ -11,7 +11,7 @@
 /* A long start that leaves a question open goes on for up to this many times its plan. */
 #define MOST_LONGER 4.0
 
-enum { EARLY_CHECKS = 5, EARLY_REPEATS = 10 };
+enum { EARLY_CHECKS = 2, EARLY_REPEATS = 10 };
 
 typedef struct {
     const Schedule *schedule;
