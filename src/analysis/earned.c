@@ -21,6 +21,8 @@ enum { FEW_UNITS = 5 };
 #define LONG_SUSPECT 0.01
 /* A long start that takes over goes on until its change is this many times its error. */
 #define SHARP_ENOUGH 25.0
+/* One that agrees counts for at most this many short ones. */
+#define MOST_STARTS_OF_LONG 2.0
 /* Put-off work is measured once, and not beside the other variant's. */
 #define PUT_OFF_ERROR 0.05
 /* Rates that lie this close could be called the same. */
@@ -145,6 +147,13 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
         take_in(earned, longer.is_start ? DOUBT_LONG_START : DOUBT_AS_WRITTEN, longer.estimate,
                 true);
         earned->wants_longer = longer.is_start || longer.rounds < 2 * STRETCHES;
+    } else if (longer.is_start && !longer.in_turn && paired.units >= FEW_UNITS) {
+        /* It agrees, and so is one more start. It has less noise than the others, but as much luck.
+         */
+        longer.estimate.error =
+            fmax(longer.estimate.error,
+                 earned->estimate.error * sqrt(paired.units / MOST_STARTS_OF_LONG));
+        earned->estimate = estimate_pooled(earned->estimate, longer.estimate);
     }
     g_autoptr(GArray) rows = pair_long_rows(pair, false);
     if (longer.is_start && pair_keeps_moving(pair, rows)) {

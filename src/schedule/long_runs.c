@@ -7,7 +7,7 @@
 
 /* Of the budget: the most that is kept for long runs, and what long starts are to take by default.
  */
-#define KEPT_SHARE 0.3
+#define KEPT_SHARE 0.25
 #define USUAL_SHARE 0.1
 #define LEAST_UPTIME 15.0
 /* A start counts as long if it is to last this many times as long as the others. One that cannot

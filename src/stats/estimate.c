@@ -80,6 +80,14 @@ void trimmed_linearize(const double *values, size_t n, double *pulls)
         pulls[i] = value + (pulls[i] - centre) * (double)n / (double)kept;
 }
 
+Estimate estimate_pooled(Estimate estimate, Estimate other)
+{
+    double share = pow(estimate.error / hypot(estimate.error, other.error), 2);
+    return isnan(share) ? estimate
+                        : (Estimate){estimate.value + share * (other.value - estimate.value),
+                                     estimate.error * sqrt(1 - share), estimate.df + 1};
+}
+
 Estimate estimate_difference(Estimate estimate, Estimate other)
 {
     return (Estimate){estimate.value - other.value, hypot(estimate.error, other.error),

@@ -33,7 +33,9 @@ double estimate_half_width(Estimate estimate, double confidence);
 /* Two-sided, against a value of 0. */
 double estimate_p(Estimate estimate);
 
-/* Of two that are independent. */
+/* These two are of independent estimates. The first is of one quantity, and weighs each by its
+ * precision. */
+Estimate estimate_pooled(Estimate estimate, Estimate other);
 Estimate estimate_difference(Estimate estimate, Estimate other);
 /* From an estimate of the ratio's logarithm. */
 Ratio ratio_from_log(Estimate estimate, double confidence);

@@ -111,6 +111,116 @@ static void test_two_rounds_that_disagree_give_no_interval(void)
     g_assert_true(isnan(comparison->ratio.high));
 }
 
+/* A server whose runs take a second each. */
+typedef struct {
+    double (*cost)(double uptime); /* of the second variant; the first costs 1 */
+    int start;
+    double uptime[2];
+} Server;
+
+static void run_server(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                       Sample *sample)
+{
+    Server *server = simulation->data;
+    if (plan->start != server->start)
+        *server = (Server){server->cost, plan->start, {0}};
+    double uptime = ++server->uptime[variant], luck = 0.003 * sin(2.4 * plan->start + 2 * variant),
+           noise = 0.003 * sin(7.1 * (uptime + plan->start) + 2 * variant);
+    sample_add(sample, NULL, METRIC_OWN, (variant ? server->cost(uptime) : 1) * exp(luck + noise));
+    sample_add(sample, NULL, METRIC_UPTIME, uptime);
+}
+
+static Simulation *serve(Server *server, double budget)
+{
+    Settings settings = settings_default();
+    settings.budget = budget;
+    settings.design = DESIGN_INTERLEAVED;
+    Simulation *simulation = simulation_new(NULL, 2, settings);
+    simulation->run = run_server;
+    simulation->data = server;
+    ScheduledCell *cell = simulation_add_cell(simulation, false);
+    cell->has_server = cell->keeps_servers = true;
+    cell->state.long_run = LONG_START;
+    simulation_run_to_verdicts(simulation);
+    return simulation;
+}
+
+static double is_steady(double uptime)
+{
+    return 1.05;
+}
+
+static double warms_up(double uptime)
+{
+    return uptime < 10 ? 1.4 : 0.25;
+}
+
+static double takes_snapshots(double uptime)
+{
+    return (int)uptime % 12 < 9 ? 1 : 3;
+}
+
+static double stalls_once(double uptime)
+{
+    return uptime == 25 ? 20 : 1;
+}
+
+static double keeps_slowing(double uptime)
+{
+    return 0.9 + uptime / 100;
+}
+
+static void test_a_long_start_that_agrees_leaves_the_verdict_sharp(void)
+{
+    g_autoptr(Simulation) simulation = serve(&(Server){.cost = is_steady}, 600);
+    const Comparison *comparison = compare(simulation);
+    g_assert_cmpint(comparison->earned.basis, ==, BASIS_TRIMMED);
+    g_assert_cmpint(comparison->earned.doubt, ==, DOUBT_NONE);
+    g_assert_cmpfloat_with_epsilon(comparison->uptime, 30, 1.5);
+    assert_holds(comparison, 1.05);
+    simulation_run_to_verdicts(simulation);
+    g_assert_cmpstr(simulation->log->str, ==, "");
+}
+
+static void test_a_server_that_warms_up_is_measured_warm(void)
+{
+    g_autoptr(Simulation) simulation = serve(&(Server){.cost = warms_up}, 600);
+    const Comparison *comparison = compare(simulation);
+    g_assert_cmpint(comparison->verdict, ==, VERDICT_BETTER);
+    assert_holds(comparison, 0.25);
+    g_assert_cmpfloat_with_epsilon(comparison->variant->level, 0.25, 0.01);
+}
+
+static void test_periodic_work_is_in_the_verdict(void)
+{
+    g_autoptr(Simulation) simulation = serve(&(Server){.cost = takes_snapshots}, 600);
+    const Comparison *comparison = compare(simulation);
+    g_assert_cmpint(comparison->verdict, ==, VERDICT_WORSE);
+    assert_holds(comparison, 1.5);
+}
+
+static void test_a_stall_that_never_comes_again_is_outlasted(void)
+{
+    g_autoptr(Simulation) ample = serve(&(Server){.cost = stalls_once}, 600);
+    g_assert_cmpint(compare(ample)->verdict, ==, VERDICT_SAME);
+    g_assert_cmpfloat(compare(ample)->uptime, >, 50);
+}
+
+static void test_a_server_that_never_settles_gets_no_verdict(void)
+{
+    g_autoptr(Simulation) simulation = serve(&(Server){.cost = keeps_slowing}, 600);
+    const Comparison *comparison = compare(simulation);
+    g_assert_cmpint(comparison->earned.doubt, ==, DOUBT_NOT_STEADY);
+    g_assert_cmpint(gate_status_of(comparison, 5), ==, GATE_UNCLEAR);
+}
+
+static void test_the_long_start_comes_out_of_the_budget(void)
+{
+    g_autoptr(Simulation) simulation = serve(&(Server){.cost = keeps_slowing}, 40);
+    g_assert_cmpfloat(AT(simulation->cells, 0)->state.series->seconds, <=, 40);
+    g_assert_cmpfloat(compare(simulation)->uptime, >=, 10);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -121,5 +231,11 @@ int main(int argc, char **argv)
     ADD(test_a_variant_that_fails_alone_gets_no_verdict_and_fails_the_gate);
     ADD(test_failures_that_fall_on_both_are_passed_over);
     ADD(test_two_rounds_that_disagree_give_no_interval);
+    ADD(test_a_long_start_that_agrees_leaves_the_verdict_sharp);
+    ADD(test_a_server_that_warms_up_is_measured_warm);
+    ADD(test_periodic_work_is_in_the_verdict);
+    ADD(test_a_stall_that_never_comes_again_is_outlasted);
+    ADD(test_a_server_that_never_settles_gets_no_verdict);
+    ADD(test_the_long_start_comes_out_of_the_budget);
     return g_test_run();
 }
