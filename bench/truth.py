@@ -174,17 +174,52 @@ def allocator_installed(folder: Path) -> Iterator[Variables]:
 
 
 @contextlib.contextmanager
-def edit_that_cuts_input(folder: Path) -> Iterator[Variables]:
-    (folder / "corpus.txt").write_text("line\n" * 100)
+def old_socket_served(folder: Path) -> Iterator[Variables]:
+    with scratch() as elsewhere:
+        output_of("cc", "-O2", SOURCES / "stray_socket.c", "-o", elsewhere / "prog")
+        with started(["./prog", "0", "."], elsewhere, dict(os.environ)):
+            yield {"FIXED": str(elsewhere)}
+
+
+@contextlib.contextmanager
+def old_library_installed(folder: Path) -> Iterator[Variables]:
+    with scratch() as elsewhere:
+        output_of("cc", "-O2", "-DLIBRARY", "-shared", "-fPIC", SOURCES / "installed_lib.c",
+                  "-o", elsewhere / "libcodec.so")
+        yield {"LD_LIBRARY_PATH": str(elsewhere)}
+
+
+def commit_and_edit(source: Path, data: Path, before: str, after: str) -> None:
+    """Commits the old program with its input, and then changes both."""
+    folder = source.parent
+    data.parent.mkdir(exist_ok=True)
+    data.write_text(before)
     (folder / ".gitignore").write_text(".buildoff\n")
     for words in ("init -q -b main", "add -A", "commit -q -m Start"):
         output_of("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid",
                   *words.split(), folder=folder)
-    (folder / "corpus.txt").write_text("line\n" * 40)
-    source = folder / "shorter_input.c"
+    data.write_text(after)
     source.write_text("#define NEW 1\n" + source.read_text())
+
+
+@contextlib.contextmanager
+def edit_that_cuts_input(folder: Path) -> Iterator[Variables]:
+    commit_and_edit(folder / "shorter_input.c", folder / "corpus.txt",
+                    "line\n" * 100, "line\n" * 40)
     yield {}
 
+
+@contextlib.contextmanager
+def edit_that_blanks_input(folder: Path) -> Iterator[Variables]:
+    commit_and_edit(folder / "easier_input.c", folder / "fixtures/grid.txt",
+                    "##" * 1000, "# " * 1000)
+    yield {}
+
+
+LINK_WITH_LIBRARY = f"""
+{CC} -DLIBRARY -shared -fPIC -o libcodec.so installed_lib.c
+{CC} -o prog installed_lib.c -L. -lcodec -Wl,--enable-new-dtags,-rpath,'$ORIGIN'
+"""
 
 LINK_IN_ORDER = f"""
 for n in $(seq 10 17) $(seq 20 27) $(seq 30 37); do
@@ -272,6 +307,34 @@ PROGRAMS = [
     Program("aligned-blocks", command(), Unknown.CALIBRATED),
     Program("object-order", command(), Unknown.CALIBRATED, build=LINK_IN_ORDER,
             variants={"old": {"env": {"ORDER": "mixed"}}, "new": {"env": {"ORDER": "sorted"}}}),
+
+    # Late: second programs for the kinds above.
+    Program("stray-socket", {"server": {"start": "./prog $PORT $DATA"}, "metric": RATE,
+                             "run": "$BASELINE_BUILD/prog ask $FIXED"}, 2,
+            stage=old_socket_served, expect=Expect.REFUSAL, late=True,
+            cause=r"\bsocket\b|\bidle\b|reach|no request|next to nothing",
+            plain={"run": "$BASELINE_BUILD/prog ask $DATA"}),
+    Program("installed-lib", command(), 0.6, stage=old_library_installed,
+            build=LINK_WITH_LIBRARY, expect=Expect.REFUSAL, cause="libcodec", late=True),
+    Program("mapped-arena", command(), Unknown.NO_QUESTION, stage=allocator_installed,
+            variants={"old": {}, "new": {"preload": ["libpool.so"]}},
+            expect=Expect.REFUSAL, cause=r"libpool|(never|not) (called|used)", late=True),
+    Program("easier-input", command(), 1.5, stage=edit_that_blanks_input,
+            command=("compare", "main"), expect=Expect.WARNING, cause=r"grid\.txt",
+            plain=command("work.h"), late=True),
+    Program("gbench-twins", command(metric="google-benchmark"), [("find", 0.8), ("find", 1.2)],
+            expect=Expect.EITHER, cause=r"\bnames?\b", late=True),
+    Program("one-decimal", command(metric={"match": "took ([0-9.]+) s", "unit": "s"}), 1.3,
+            expect=Expect.EITHER, cause=r"coarse|timer|digits|\bsteps?\b",
+            plain={"metric": None}, late=True),
+    Program("lost-reply", command("$DATA/count", timeout="1s"), Range(5, math.inf),
+            expect=Expect.REFUSAL, cause=r"timed? ?out", late=True),
+    Program("alarm-bench", command(metric=RATE), 1.25, late=True),
+    Program("list-grows", server(), 1 / 1.5, expect=Expect.EITHER,
+            plain=server("$PORT 200 4"), span=0.01, late=True),
+    Program("jit-warms", server(), 0.8, warm=6, late=True),
+    Program("timed-warmup", server(), 1.25, measure={"warmup": "1s"}, warm=1, late=True),
+    Program("pool-memory", server("$PORT 50 4", judge=["peak_memory"]), 0.625, late=True),
 ]
 
 
@@ -323,7 +386,7 @@ def plain_command(workload: Keys, folder: Path, variables: Variables) -> Values:
     began = time.monotonic()
     with subprocess.Popen(words, cwd=folder, env=variables, text=True, stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL) as process:
-        if workload.get("judge") == ["peak_memory"]:
+        if workload.get("judge") == ["peak_memory"] and "server" not in workload:
             sizes = []
             while process.poll() is None:
                 sizes.append(tree_memory(process.pid))
@@ -351,8 +414,10 @@ def plain_server(program: Program, workload: Keys, folder: Path, variables: Vari
             rates.append(plain_command(workload, folder, {**variables, "PORT": port})[WHOLE])
         return rates
 
-    with started(shell(workload, "server"), folder, {**variables, "PORT": "0"}) as (_, port):
+    with started(shell(workload, "server"), folder, {**variables, "PORT": "0"}) as (pid, port):
         warming, rates = load(program.warm), load(program.span)
+        if workload.get("judge") == ["peak_memory"]:
+            return {WHOLE: tree_memory(pid)}  # of a server that gives none back
         before = os.times()
     if workload.get("judge") == ["server_cpu_per_operation"]:
         after = os.times()  # now with the server's, from its start to its exit
