@@ -335,6 +335,20 @@ PROGRAMS = [
     Program("jit-warms", server(), 0.8, warm=6, late=True),
     Program("timed-warmup", server(), 1.25, measure={"warmup": "1s"}, warm=1, late=True),
     Program("pool-memory", server("$PORT 50 4", judge=["peak_memory"]), 0.625, late=True),
+
+    # Late: what stops, relinks and trimming may disturb.
+    Program("idle-trim", server(), 1.25, late=True),
+    Program("redraws", command(), 0.9, late=True),
+    Program("appended-table", command(), 0.6, late=True,
+            build=f"{CC} -o prog appended_table.c && printf TABLE >>prog"),
+    Program("shared-lock", command("$STUDY/cache.lock"), 1.2, plain=command("$DATA/cache.lock"),
+            late=True),
+    Program("overlaps-wait", command(), 0.8, loaded=Range(80 / 120, 0.8), late=True),
+    Program("rare-hit", command("$DATA/count"), 0.9, late=True),
+
+    # Late: controls.
+    Program("two-passes", command(), 1.1, late=True),
+    Program("server-swapped", server(), 1, late=True),
 ]
 
 
