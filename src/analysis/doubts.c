@@ -11,7 +11,13 @@ static const char *describe_failures(Arena *arena, const CellData *cell, const M
                                      const Measurement *other)
 {
     BadRuns bad = series_bad_runs(cell->series, failing->name);
-    int count = column_failures(cell, failing->column);
+    int count = column_failures(cell, failing->column),
+        lapses = column_lapses(cell, failing->column, other->column);
+    if (lapses > count)
+        return arena_printf(arena,
+                            "a command of %s's pipe or script failed or was killed in %d of %d "
+                            "runs, and that of %s in none",
+                            failing->name, lapses, bad.runs, other->name);
     return arena_printf(arena, "%s %s in %d of %d runs, and %s in %d", failing->name,
                         bad.timeouts == count ? "timed out" : "failed", count, bad.runs,
                         other->name, column_failures(cell, other->column));
@@ -73,9 +79,13 @@ const char *comparison_doubt(Arena *arena, const Comparison *comparison)
                             format_duration(comparison->uptime).text);
     case DOUBT_DRIFTS:
         return "the results drift from run to run, as they do when data grow";
+    case DOUBT_LONG_RUN_FAILED:
+        return arena_printf(arena,
+                            "%s failed in its long run, so the short ones could not be checked",
+                            comparison->baseline->name);
     case DOUBT_FEW_UNITS:
         return describe_few(arena, comparison);
-    case DOUBT_BASELINE_TIMES_OUT:
+    case DOUBT_BASELINE_FAILS:
         return describe_failures(arena, comparison->cell, comparison->baseline,
                                  comparison->variant);
     case DOUBT_VARIANT_FAILS:
@@ -116,9 +126,10 @@ static const struct {
     {DOUBT_DRIFTS, "drifts",
      "The runs did not start from an equal state, so no gain or loss can be shown",
      "Keep the data in $DATA and use 'reset: run', or put it back in 'prepare'."},
+    {DOUBT_LONG_RUN_FAILED, "long-run-failed", "There is no verdict", ""},
     {DOUBT_FEW_UNITS, "too-few", "There is no interval yet", ""},
-    {DOUBT_BASELINE_TIMES_OUT, "baseline-times-out",
-     "The baseline's slowest runs were cut off, so there is no verdict", "Raise 'timeout'."},
+    {DOUBT_BASELINE_FAILS, "baseline-fails",
+     "Not all of the baseline's runs did their work, so there is no verdict", ""},
     {DOUBT_VARIANT_FAILS, "variant-fails",
      "A variant that fails where its baseline does not gets no verdict", ""},
 };
@@ -162,7 +173,7 @@ void notes_on_doubts(Analysis *analysis)
 {
     const Comparison *unequal = analysis_other_input(analysis);
     if (unequal)
-        notes_add(analysis->arena, analysis->notes, "input-differs",
+        notes_add(analysis->arena, analysis->notes, NOTE_INPUT_DIFFERS,
                   "The variants do different work, since these differ: %s. To give all the same "
                   "input, read it from $STUDY or $BASELINE_BUILD.",
                   unequal->other_input);

@@ -23,6 +23,10 @@ enum { FEW_UNITS = 5 };
 #define SHARP_ENOUGH 25.0
 /* One that agrees counts for at most this many short ones. */
 #define MOST_STARTS_OF_LONG 2.0
+/* For long starts in turn: the gap that no machine would make, and the SD to allow for its drift.
+ */
+#define SURE_GAP_IN_TURN 0.4
+#define DRIFT_IN_TURN 0.05
 /* Put-off work is measured once, and not beside the other variant's. */
 #define PUT_OFF_ERROR 0.05
 /* Rates that lie this close could be called the same. */
@@ -43,7 +47,8 @@ const char *const doubt_names[] = {NULL,
                                    "too-few",
                                    "unfinished-work",
                                    "not-steady",
-                                   "baseline-times-out",
+                                   "long-run-failed",
+                                   "baseline-fails",
                                    "variant-fails"};
 
 /* The interval is to take in `plainer`: its value alone, or its `whole` interval. That is a doubt
@@ -73,6 +78,19 @@ static void count_every_run(Earned *earned, PairedEstimate paired)
     }
 }
 
+int column_lapses(const CellData *cell, const Column *column, const Column *other)
+{
+    double least = NAN, most = NAN;
+    int lapses = 0;
+    for (guint row = 0; cell->series && row < cell->rows->len; row++) {
+        least = fmin(least, row_value(cell, other, row, METRIC_FAILED_COMMANDS));
+        most = fmax(most, row_value(cell, other, row, METRIC_FAILED_COMMANDS));
+    }
+    for (guint row = 0; least == most && row < cell->rows->len; row++)
+        lapses += row_value(cell, column, row, METRIC_FAILED_COMMANDS) > most;
+    return lapses;
+}
+
 int column_failures(const CellData *cell, const Column *column)
 {
     if (!cell->series || !column)
@@ -96,8 +114,9 @@ static bool fails_more(int failures, int others)
 
 bool pair_variant_fails(Pair pair)
 {
-    return pair.baseline && fails_more(column_failures(pair.cell, pair.variant),
-                                       column_failures(pair.cell, pair.baseline));
+    return pair.baseline && (fails_more(column_failures(pair.cell, pair.variant),
+                                        column_failures(pair.cell, pair.baseline)) ||
+                             column_lapses(pair.cell, pair.variant, pair.baseline));
 }
 
 static int timeouts_of(const CellData *cell, const Column *column)
@@ -115,8 +134,20 @@ static void count_failures(Earned *earned, Pair pair, Ratio ratio)
         (!loses || timeouts_of(pair.cell, pair.variant) > timeouts_of(pair.cell, pair.baseline)))
         earned->doubt = DOUBT_VARIANT_FAILS;
     else if (fails_more(timeouts_of(pair.cell, pair.baseline),
-                        timeouts_of(pair.cell, pair.variant)))
-        earned->doubt = DOUBT_BASELINE_TIMES_OUT;
+                        timeouts_of(pair.cell, pair.variant)) ||
+             (pair.baseline && column_lapses(pair.cell, pair.baseline, pair.variant)))
+        earned->doubt = DOUBT_BASELINE_FAILS;
+}
+
+/* Long rounds are sliced too, so the gap holds for their estimate as well. */
+static void check_slices(Earned *earned, Pair pair, PairedEstimate paired)
+{
+    if (!pair_checks_disagree(pair, CHECKS_DISAGREE))
+        return;
+    Estimate whole = pair_estimate(pair, ROUND_CHECK).trimmed;
+    whole.value +=
+        earned->basis >= BASIS_LONG_START ? earned->estimate.value - paired.trimmed.value : 0;
+    take_in(earned, DOUBT_WHOLE_RUNS, whole, true);
 }
 
 /* One long start has its own luck, so a gap counts only beyond that. Where the gap is more than
@@ -132,12 +163,15 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
         fmax(LEAST_LONG_GAP,
              estimate_half_width(longer.chance, 1 - LONG_SUSPECT / MAX(1, pair.cell->cases)));
     if (is_suspect && estimate_p(gap) < GAP_SHOWN && longer.rounds >= LEAST_LONG_ROUNDS &&
-        !longer.in_turn) {
+        (!longer.in_turn || fabs(gap.value) > SURE_GAP_IN_TURN)) {
+        /* The machine's speed may have changed between starts that came one after another. */
+        longer.estimate.error = hypot(longer.estimate.error, longer.in_turn ? DRIFT_IN_TURN : 0);
         *earned = (Earned){.estimate = longer.estimate,
                            .least = NAN,
                            .most = NAN,
                            .plainer = NAN,
                            .basis = longer.is_start ? BASIS_LONG_START : BASIS_AS_WRITTEN};
+        check_slices(earned, pair, paired);
         earned->wants_longer =
             !longer.is_start
                 ? longer.rounds < STRETCHES
@@ -182,7 +216,14 @@ static void charge_put_off(Earned *earned, Pair pair)
     } else if (put_off.loss != 0) {
         take_in(earned, DOUBT_PUT_OFF, charged, true);
     }
-    if (put_off.unfinished)
+    /* Work that is left can only add to a loss that is shown. Where both have some, a rate is taken
+     * to suffer alike, as from polling or from tidying that never ends. */
+    Ratio ratio = earned_ratio(*earned, true);
+    bool higher = pair.cell->higher_is_better, loses = higher ? ratio.high < 1 : ratio.low > 1,
+         gains = higher ? ratio.low > 1 : ratio.high < 1;
+    if (put_off.variant_unfinished == put_off.baseline_unfinished
+            ? put_off.variant_unfinished && pair.cell->id == METRIC_SERVER_CPU_PER_OPERATION
+            : !(put_off.variant_unfinished ? loses : gains))
         earned->doubt = DOUBT_UNFINISHED;
 }
 
@@ -222,8 +263,9 @@ static Earned earn_by_short_runs(Pair pair, PairedEstimate paired)
 {
     Earned earned = {.estimate = paired.trimmed, .least = NAN, .most = NAN, .plainer = NAN};
     count_every_run(&earned, paired);
-    if (pair_checks_disagree(pair, CHECKS_DISAGREE))
-        take_in(&earned, DOUBT_WHOLE_RUNS, pair_estimate(pair, ROUND_CHECK).trimmed, true);
+    take_in(&earned, DOUBT_SLOW_RUNS,
+            (Estimate){pair_mean_of_all(pair, paired.trimmed.value), NAN, NAN}, false);
+    check_slices(&earned, pair, paired);
     return earned;
 }
 
@@ -248,6 +290,8 @@ Earned pair_earned(Pair pair)
     Ratio ratio = earned_ratio(earned, pair.cell->sequential);
     if (paired.units < FEW_UNITS && ratio.high > EMPTY_SPAN * ratio.low && ratio.p > GAP_SUSPECT)
         earned.doubt = DOUBT_FEW_UNITS;
+    if (pair_long_run_failed(pair))
+        earned.doubt = DOUBT_LONG_RUN_FAILED;
     count_failures(&earned, pair, ratio);
     return earned;
 }

@@ -37,10 +37,11 @@ typedef enum {
     DOUBT_DRIFTS,  /* all that data which grow from run to run could make of it */
     /* With these there is no interval, and so no verdict. */
     DOUBT_FEW_UNITS,
-    DOUBT_UNFINISHED,         /* a server had more work put off than there was time for */
-    DOUBT_NOT_STEADY,         /* the long start was still changing at its end */
-    DOUBT_BASELINE_TIMES_OUT, /* more often than the variant */
-    DOUBT_VARIANT_FAILS,      /* more often than the baseline */
+    DOUBT_UNFINISHED, /* a server had more work put off than there was time for */
+    DOUBT_NOT_STEADY, /* the long start was still changing at its end */
+    DOUBT_LONG_RUN_FAILED,
+    DOUBT_BASELINE_FAILS, /* by timing out or by lapses, which both change its mean */
+    DOUBT_VARIANT_FAILS,  /* more often than the baseline */
 } Doubt;
 extern const char *const doubt_names[];
 
@@ -68,5 +69,8 @@ Ratio earned_ratio(Earned earned, bool sequential);
 Estimate earned_with_doubts(Earned earned);
 /* Whether it fails where the baseline does not, or clearly more often. */
 bool pair_variant_fails(Pair pair);
+/* In how many of its valid runs more of the shell's commands failed than in any run of `other`, if
+ * those are all alike in that. An early command of a pipe gives the run no status. */
+int column_lapses(const CellData *cell, const Column *column, const Column *other);
 /* In how many rounds `column` ran and gave no value. */
 int column_failures(const CellData *cell, const Column *column);

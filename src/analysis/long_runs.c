@@ -21,18 +21,11 @@ enum { LEAST_FOR_OWN_ERROR = 3 };
 
 #define INDEX(rows, i) g_array_index(rows, guint, i)
 
-static double value_in(Pair pair, const Column *column, guint row, MetricId metric)
-{
-    const Series *series = pair.cell->series;
-    const Sample *sample = series_sample(series, ROUND(series, ROW(pair.cell, row).round),
-                                         list_index(pair.cell->columns, column));
-    return sample ? sample_get(sample, metric) : (double)NAN;
-}
-
 static double uptime_in(Pair pair, guint row)
 {
-    return fmin(value_in(pair, pair.variant, row, METRIC_UPTIME),
-                value_in(pair, pair.baseline ? pair.baseline : pair.variant, row, METRIC_UPTIME));
+    return fmin(
+        row_value(pair.cell, pair.variant, row, METRIC_UPTIME),
+        row_value(pair.cell, pair.baseline ? pair.baseline : pair.variant, row, METRIC_UPTIME));
 }
 
 double pair_uptime(Pair pair)
@@ -48,8 +41,8 @@ Estimate pair_estimate_of(Pair pair, MetricId metric)
     g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
     g_autofree double *logs = g_new(double, rows->len + 1);
     for (guint i = 0; pair.baseline && i < rows->len; i++)
-        logs[i] = log(value_in(pair, pair.variant, INDEX(rows, i), metric) /
-                      value_in(pair, pair.baseline, INDEX(rows, i), metric));
+        logs[i] = log(row_value(pair.cell, pair.variant, INDEX(rows, i), metric) /
+                      row_value(pair.cell, pair.baseline, INDEX(rows, i), metric));
     return estimate_trimmed(logs, pair.baseline ? rows->len : 0);
 }
 
@@ -58,10 +51,15 @@ GArray *pair_long_rows(Pair pair, bool late)
     g_autoptr(GArray) all = pair_rows(pair, ROUND_LONG);
     double longest = 0;
     int start = 0;
+    bool is_closed = false;
+    /* One that was interrupted serves only while there is no other. */
     for (guint i = 0; i < all->len; i++) {
-        if (uptime_in(pair, INDEX(all, i)) > longest) {
+        Row row = ROW(pair.cell, INDEX(all, i));
+        bool closes = ROUND(pair.cell->series, row.round)->closes;
+        if (closes == is_closed ? uptime_in(pair, INDEX(all, i)) > longest : closes) {
             longest = uptime_in(pair, INDEX(all, i));
-            start = ROW(pair.cell, INDEX(all, i)).start;
+            start = row.start;
+            is_closed = closes;
         }
     }
     GArray *rows = g_array_new(false, false, sizeof(guint));
@@ -70,6 +68,30 @@ GArray *pair_long_rows(Pair pair, bool late)
             (!late || !start || uptime_in(pair, INDEX(all, i)) > longest / 2))
             g_array_append_val(rows, INDEX(all, i));
     return rows;
+}
+
+static GArray *long_or_counted_rows(Pair pair)
+{
+    g_autoptr(GArray) rows = pair_long_rows(pair, false);
+    return rows->len ? g_steal_pointer(&rows) : pair_rows(pair, ROUND_MEASURE);
+}
+
+static bool failed_in_long_round(Pair pair, const Column *column)
+{
+    for (guint row = 0; row < pair.cell->rows->len; row++) {
+        const Sample *sample = row_sample(pair.cell, column, row);
+        if (ROW(pair.cell, row).kind == ROUND_LONG && sample && sample->status != RUN_OK)
+            return true;
+    }
+    return false;
+}
+
+bool pair_long_run_failed(Pair pair)
+{
+    if (!pair.cell->series || !pair.baseline || !failed_in_long_round(pair, pair.baseline))
+        return false;
+    g_autoptr(GArray) rows = pair_long_rows(pair, false);
+    return !rows->len || !failed_in_long_round(pair, pair.variant);
 }
 
 /* Adds up `rows` in at most STRETCHES blocks of neighbours, and returns how many. */
@@ -166,7 +188,8 @@ static bool level_keeps_moving(Pair pair, const Column *column, const GArray *ro
         return false;
     g_autofree double *costs = g_new(double, rows->len + 1);
     for (guint i = 0; i < rows->len; i++)
-        costs[i] = log(value_in(pair, column, INDEX(rows, i), METRIC_SERVER_CPU_PER_OPERATION));
+        costs[i] =
+            log(row_value(pair.cell, column, INDEX(rows, i), METRIC_SERVER_CPU_PER_OPERATION));
     return !isfinite(summarize(costs, rows->len).mean) || pair.cell->id == METRIC_PEAK_MEMORY ||
            fabs(trend_of(costs, rows->len, SIGNIFICANCE_OF_CAUSE)) > NOTABLE_LEVEL_TREND / 2;
 }
@@ -178,13 +201,14 @@ bool pair_keeps_moving(Pair pair, const GArray *rows)
                              level_keeps_moving(pair, pair.variant, rows));
 }
 
-/* From the first quarter of `values` to the last. It frees them. */
+/* From the first quarter of `values` to the last, if the middle lies between. It frees them. */
 static double change_over(double *values, guint count)
 {
     guint quarter = count / 4;
-    double change = median(values + count - quarter, quarter) - median(values, quarter);
+    double first = median(values, quarter), last = median(values + count - quarter, quarter),
+           middle = median(values + quarter, count - 2 * quarter);
     g_free(values);
-    return fabs(change);
+    return (middle - first) * (last - middle) > 0 ? fabs(last - first) : 0;
 }
 
 /* It takes little evidence, since runs of a fixed time are suspect as soon as they keep their data.
@@ -193,7 +217,7 @@ static bool level_moves_in_fixed_time(Pair pair, const Column *column, const GAr
 {
     double *times = g_new(double, rows->len + 1);
     for (guint i = 0; i < rows->len; i++)
-        times[i] = log(value_in(pair, column, INDEX(rows, i), METRIC_WALL_TIME));
+        times[i] = log(row_value(pair.cell, column, INDEX(rows, i), METRIC_WALL_TIME));
     double of_time = change_over(times, rows->len),
            of_level = change_over(logs_in((Pair){pair.cell, NULL, column}, rows), rows->len);
     return of_level > NOTABLE_LEVEL_TREND && of_time < of_level / 2;
@@ -206,7 +230,8 @@ bool pair_drifts(Pair pair)
         return false;
     g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
     if (cell->case_name || cell->id != METRIC_OWN)
-        return cell->case_name && pair_keeps_moving(pair, rows);
+        return cell->case_name ? pair_keeps_moving(pair, rows)
+                               : trend_in(pair, rows) > NOTABLE_RATIO_TREND;
     return trend_in(pair, rows) > NOTABLE_RATIO_TREND ||
            level_moves_in_fixed_time(pair, pair.baseline, rows) ||
            level_moves_in_fixed_time(pair, pair.variant, rows);
@@ -225,13 +250,13 @@ static Debt debt_of(Pair pair, const Column *column, const GArray *rows)
     double cpu = 0, wall = 0;
     for (guint i = 0; i < rows->len; i++) {
         guint row = INDEX(rows, i);
-        cpu += value_in(pair, column, row, METRIC_SERVER_CPU_TIME);
-        wall += value_in(pair, column, row, METRIC_WALL_TIME);
-        if (isnan(value_in(pair, column, row, METRIC_PUT_OFF_TIME)))
+        cpu += row_value(pair.cell, column, row, METRIC_SERVER_CPU_TIME);
+        wall += row_value(pair.cell, column, row, METRIC_WALL_TIME);
+        if (isnan(row_value(pair.cell, column, row, METRIC_PUT_OFF_TIME)))
             continue;
-        debt.put_off += value_in(pair, column, row, METRIC_PUT_OFF_TIME);
-        debt.in_runs += value_in(pair, column, row, METRIC_UPTIME);
-        debt.unfinished |= value_in(pair, column, row, METRIC_UNFINISHED) > 0;
+        debt.put_off += row_value(pair.cell, column, row, METRIC_PUT_OFF_TIME);
+        debt.in_runs += row_value(pair.cell, column, row, METRIC_UPTIME);
+        debt.unfinished |= row_value(pair.cell, column, row, METRIC_UNFINISHED) > 0;
         debt.ends++;
     }
     debt.in_runs *= pair.cell->id == METRIC_SERVER_CPU_PER_OPERATION ? cpu / wall : 1;
@@ -246,27 +271,26 @@ PutOff pair_put_off(Pair pair)
         return (PutOff){0};
     /* What a server does at every stop, however little it has served, weighs least in a long start.
      */
-    g_autoptr(GArray) of_long = pair_long_rows(pair, false),
-                      rows = of_long->len ? g_array_ref(of_long) : pair_rows(pair, ROUND_MEASURE);
+    g_autoptr(GArray) rows = long_or_counted_rows(pair);
     Debt before = debt_of(pair, pair.baseline, rows), after = debt_of(pair, pair.variant, rows);
     double old = before.put_off / before.in_runs, new = after.put_off / after.in_runs,
            change = fabs(new - old);
     bool counts =
         change > NOTABLE_PUT_OFF_SHARE && change > NOTABLE_PUT_OFF_CHANGE * fmax(old, new) &&
         change * fmin(before.in_runs, after.in_runs) > NOTABLE_PUT_OFF_SECONDS * sqrt(after.ends);
-    return (PutOff){counts ? log1p(new) - log1p(old) : 0, before.unfinished || after.unfinished};
+    return (PutOff){counts ? log1p(new) - log1p(old) : 0, before.unfinished, after.unfinished};
 }
 
 int pair_stretches(Pair pair, Stretch stretches[STRETCHES])
 {
-    g_autoptr(GArray) of_long = pair_long_rows(pair, false),
-                      rows = of_long->len ? g_array_ref(of_long) : pair_rows(pair, ROUND_MEASURE);
+    g_autoptr(GArray) rows = long_or_counted_rows(pair);
     Totals blocks[STRETCHES];
     guint count = add_up_blocks(pair, rows, blocks);
     for (guint i = 0; i < rows->len; i++) {
         Totals block = blocks[i * count / rows->len];
         stretches[i * count / rows->len] = (Stretch){
-            of_long->len ? uptime_in(pair, INDEX(rows, i)) : i + 1,
+            ROW(pair.cell, INDEX(rows, i)).kind == ROUND_LONG ? uptime_in(pair, INDEX(rows, i))
+                                                              : i + 1,
             block.baseline.sum / block.baseline.weight, block.variant.sum / block.variant.weight};
     }
     return (int)count;

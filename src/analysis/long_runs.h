@@ -20,6 +20,9 @@ typedef struct {
 
 /* `paired` is the estimate of the rounds that count. */
 LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired);
+/* Whether a failure of the baseline has left the pair without a long run. Where both failed in the
+ * course of one, as servers with a time limit do, it stands as far as it went. */
+bool pair_long_run_failed(Pair pair);
 /* Whether the ratio or a level is still moving at the end of `rows`. */
 bool pair_keeps_moving(Pair pair, const GArray *rows);
 
@@ -32,7 +35,7 @@ typedef struct {
     /* The log of how much more the variant would cost against the baseline, if that were done in
      * the runs. 0 where it is negligible, or alike in both. */
     double loss;
-    bool unfinished; /* one of them was still at work when it was ended */
+    bool baseline_unfinished, variant_unfinished; /* it was still at work when it was ended */
 } PutOff;
 
 PutOff pair_put_off(Pair pair);

@@ -128,6 +128,35 @@ PairedEstimate pair_estimate(Pair pair, RoundKind kind)
                             .units = (int)units->len};
 }
 
+static double cpu_time_in(Pair pair, const Column *column, guint row)
+{
+    return row_value(pair.cell, column, row, METRIC_CPU_TIME) +
+           fmax(0, row_value(pair.cell, column, row, METRIC_SERVER_CPU_TIME));
+}
+
+/* A plain round under lockstep has far more noise than the others.
+ * A busy machine can make one of their runs take twice as long, but not use twice the CPU. */
+static bool has_own_slow_run(Pair pair, guint row, double usual)
+{
+    double cpu = log(cpu_time_in(pair, pair.variant, row) / cpu_time_in(pair, pair.baseline, row));
+    return fabs(pair_log_ratio(pair, row) - usual) > G_LN2 &&
+           fabs(cpu - (pair.cell->higher_is_better ? -usual : usual)) > G_LN2;
+}
+
+double pair_mean_of_all(Pair pair, double usual)
+{
+    Totals all = {0};
+    for (guint i = 0; i < pair.cell->rows->len; i++) {
+        RoundKind kind = ROW(pair.cell, i).kind;
+        if (isfinite(pair_log_ratio(pair, i)) &&
+            (kind == ROUND_MEASURE || kind == ROUND_REPEAT ||
+             (kind == ROUND_CHECK && pair.baseline && pair.cell->series &&
+              has_own_slow_run(pair, i, usual))))
+            totals_add(&all, pair_totals(pair, i));
+    }
+    return estimate_totals(&all, 1).value;
+}
+
 static void clip_outliers(GArray *ratios)
 {
     g_autofree double *values = g_new(double, ratios->len + 1);

@@ -36,6 +36,9 @@ Totals pair_totals(Pair pair, guint row);
  * of kept servers, else one a round. */
 GArray *pair_units(Pair pair, RoundKind kind);
 PairedEstimate pair_estimate(Pair pair, RoundKind kind);
+/* The log ratio of the plain means, over the rounds that count and any other in which one variant
+ * clearly did far more work than usual. */
+double pair_mean_of_all(Pair pair, double usual);
 Luck pair_luck(Pair pair);
 /* The SD to allow for programs that stayed in the same physical memory in all rounds. */
 double pair_page_doubt(Pair pair);

@@ -11,6 +11,9 @@
 
 #define SURE_CONFIDENCE 0.9995
 
+/* Every later test gets that uptime, whatever its share of the budget. */
+#define MOST_NEEDED_UPTIME 30.0
+
 enum { LEAST_ROUNDS = 4, LEAST_UNITS = 6 };
 
 static Pair test_pair(const SpanTestRounds *rounds, const Span *span, const CellData *data)
@@ -99,7 +102,7 @@ static bool is_settled(const SpanTestRounds *rounds, const Series *series)
     if (aim_of(rounds) == AIM_HALVE || series->simulated ? series->counted < LEAST_ROUNDS
                                                          : !stopping_is_look(series->counted))
         return false;
-    if (aim_of(rounds) != AIM_HALVE && !series_has_seen_enough(series))
+    if (aim_of(rounds) != AIM_HALVE && !series_has_seen_enough(series, settings->budget))
         return false;
     g_autoptr(Dataset) dataset = dataset_from_series(series);
     EACH (const CellData, data, dataset->cells)
@@ -166,7 +169,9 @@ void span_test_read(const SpanTestRounds *rounds, const Series *series, Timeline
             Basis basis = pair_earned(pair).basis;
             if (basis >= BASIS_LONG_START && !rounds->need->is_needed)
                 *rounds->need =
-                    (LongNeed){true, basis == BASIS_AS_WRITTEN ? 0 : fmax(0, pair_uptime(pair))};
+                    (LongNeed){true, basis == BASIS_AS_WRITTEN
+                                         ? 0
+                                         : fmin(fmax(0, pair_uptime(pair)), MOST_NEEDED_UPTIME)};
             Ratio ratio = analyse_pair(pair);
             if (ratio.ratio > 0)
                 list_add(span->changes,

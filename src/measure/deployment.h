@@ -5,6 +5,7 @@
 #include "measure/account.h"
 #include "measure/reading.h"
 #include "measure/run_context.h"
+#include "measure/run_options.h"
 
 typedef struct Deployment Deployment;
 /* The setups of one variant, each with its services. Deployments share one where they can. */
@@ -32,14 +33,7 @@ bool deployment_has_shortcuts(const Deployment *deployment);
  * memory is then that of the first, which is one run's load on a fresh start. */
 void deployment_set_restarts(Deployment *deployment, bool restarts);
 
-/* The kernel knows the peak memory of each process. That of several at once takes watching. */
-typedef enum { MEMORY_OF_KERNEL, MEMORY_WATCHED, MEMORY_OMITTED } MemoryWay;
 void deployment_set_memory(Deployment *deployment, MemoryWay way);
-/* Whose crashes spoil a run, beside those that a status shows. */
-typedef struct {
-    bool of_client; /* the processes that its client starts, which costs a preloaded library */
-    bool of_services;
-} CrashWatch;
 void deployment_watch_crashes(Deployment *deployment, CrashWatch watch);
 /* How long each start of its kept services is warmed. They always get one run. */
 void deployment_set_warmup(Deployment *deployment, WarmupLength warmup);

@@ -1,10 +1,9 @@
 /* The inside of a Deployment. For this folder only. */
 #pragma once
 
-#include "measure/deployment.h"
 #include "measure/services.h"
 
-struct Deployment {
+typedef struct Deployment {
     Setup *setup;
     Services *services;
     const Params *params;
@@ -26,7 +25,7 @@ struct Deployment {
     uint64_t output_bytes; /* likewise */
     Strings *chosen;       /* the only cases that a suite is asked for; or NULL */
     Outcome first;         /* what its first valid run printed, beside the numbers */
-};
+} Deployment;
 
 /* Makes `client` and `prepare` anew if a port or the choice of cases has changed. */
 bool deployment_update_commands(Deployment *deployment, GError **error);

@@ -259,10 +259,12 @@ static void judge_crashes(Part *part, const Watch *watch)
     const Deployment *deployment = part->deployment;
     Failure failure = {.kind = FAILURE_CHILD_CRASHED, .process = g_intern_string(CLIENT_NAME)};
     /* A program may mean its children to crash, as a test of assertions does. A pipe does not. */
-    failure.signal = watch ? watch->client->shell_crash
-                     : deployment->crashes.of_client
-                         ? run_clock_take_crash(part->clock ? part->clock : part->crashes)
-                         : 0;
+    RunClock *page = !deployment->crashes.of_client ? NULL
+                     : part->clock                  ? part->clock
+                                                    : part->crashes;
+    failure.signal = watch ? watch->client->shell_crash : run_clock_take_crash(page);
+    if (page)
+        part->tally.sums[METRIC_FAILED_COMMANDS] = run_clock_failed_commands(page);
     if (failure.signal) {
         g_autofree char *words = failure_words(failure),
                         *quoted = reading_quote(part->readings, words);

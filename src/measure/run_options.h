@@ -26,6 +26,15 @@ typedef struct {
     bool (*end)(void *data, GError **error);
 } Observer;
 
+/* The kernel knows the peak memory of each process. That of several at once takes watching. */
+typedef enum { MEMORY_OF_KERNEL, MEMORY_WATCHED, MEMORY_OMITTED } MemoryWay;
+
+/* Whose crashes spoil a run, beside those that a status shows. */
+typedef struct {
+    bool of_client; /* the processes that its client starts, which costs a preloaded library */
+    bool of_services;
+} CrashWatch;
+
 /* All zero is a timed run. */
 typedef struct {
     bool cold;          /* the services start and stop with it, and get no run to warm them */

@@ -1,5 +1,7 @@
 #include "model/dataset.h"
 
+#include <math.h>
+
 Dataset *dataset_new(void)
 {
     Arena *arena = arena_new();
@@ -60,4 +62,16 @@ Column *cell_column(Dataset *dataset, CellData *cell, const char *variant)
         list_add(cell->columns, column);
     }
     return column;
+}
+
+const Sample *row_sample(const CellData *cell, const Column *column, guint row)
+{
+    return series_sample(cell->series, ROUND(cell->series, ROW(cell, row).round),
+                         list_index(cell->columns, column));
+}
+
+double row_value(const CellData *cell, const Column *column, guint row, MetricId metric)
+{
+    const Sample *sample = row_sample(cell, column, row);
+    return sample ? sample_get(sample, metric) : (double)NAN;
 }

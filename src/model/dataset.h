@@ -67,6 +67,11 @@ void cell_make_further(Dataset *dataset, CellData *cell);
 /* Makes the column if it is new. */
 Column *cell_column(Dataset *dataset, CellData *cell, const char *variant);
 
+/* The run of that variant in that row of a cell that has a series; or NULL. */
+const Sample *row_sample(const CellData *cell, const Column *column, guint row);
+/* Another metric of that run as a whole; NaN if there is none. */
+double row_value(const CellData *cell, const Column *column, guint row, MetricId metric);
+
 #define VALUE(column, index) g_array_index((column)->values, double, index)
 #define ROW(cell, index) g_array_index((cell)->rows, Row, index)
 #define DOUBLES(array) ((double *)(void *)(array)->data)

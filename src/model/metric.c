@@ -26,6 +26,7 @@ const MetricInfo metric_info[METRIC_COUNT] = {
     [METRIC_UPTIME] = {.name = "uptime", .unit = "s"},
     [METRIC_PUT_OFF_TIME] = {.name = "put_off_time", .unit = "s"},
     [METRIC_UNFINISHED] = {.name = "unfinished", .unit = ""},
+    [METRIC_FAILED_COMMANDS] = {.name = "failed_commands", .unit = ""},
     [METRIC_IDLE_TIME] = {.name = "idle_time", .unit = "s"},
     [METRIC_WAIT_TIME] = {.name = "wait_time", .unit = "s"},
     [METRIC_THREADS] = {.name = "threads", .unit = ""},

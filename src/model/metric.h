@@ -31,6 +31,7 @@ typedef enum {
      */
     METRIC_PUT_OFF_TIME,
     METRIC_UNFINISHED,
+    METRIC_FAILED_COMMANDS, /* see run_clock_failed_commands */
     METRIC_IDLE_TIME,
     METRIC_WAIT_TIME,  /* of a sliced run on one CPU, which is charged that and its CPU time */
     METRIC_THREADS,    /* that a sliced run and its services had to stop */

@@ -172,11 +172,11 @@ bool series_is_long(const Series *series, const Round *round)
     return round->kind == ROUND_LONG && (round->design == series->design || round->in_turn);
 }
 
-bool series_has_seen_enough(const Series *series)
+bool series_has_seen_enough(const Series *series, double budget)
 {
     /* These rounds meet a run that comes once in 15 with a chance of 95%. */
     const int enough_rounds = 45;
-    const double enough_seconds = 15;
+    const double enough_seconds = MAX(15, budget / 5);
     /* Counts hardly vary, and kept servers get a long start instead. */
     return series->counted >= enough_rounds || series->seconds >= enough_seconds ||
            series->simulated ||

@@ -10,6 +10,8 @@
 /* The kinds of the note that holds the `remark` of Revisions, with a fork and without. */
 #define NOTE_FORK_POINT "fork-point"
 #define NOTE_DIVERGED "diverged"
+/* The kind of the note that names files which the variants do not read alike. */
+#define NOTE_INPUT_DIFFERS "input-differs"
 
 typedef struct {
     const char *name;
@@ -88,7 +90,8 @@ typedef struct {
     double seconds; /* all that it cost */
     double chore_seconds[CHORE_COUNT]; /* parts of that */
     bool killed;                       /* a run in it failed as launcher_kills describes */
-    bool filtered;                     /* its suite was asked for only some of its benchmarks */
+    bool closes;   /* it is the last of a long start, which came to its proper end */
+    bool filtered; /* its suite was asked for only some of its benchmarks */
     bool in_turn; /* its variants had their long starts one after another, and so met other noise */
     guint first_sample, samples;
 } Round;
@@ -199,7 +202,7 @@ bool series_counts(const Series *series, const Round *round);
 bool series_is_long(const Series *series, const Round *round);
 /* Whether it has had enough runs to have met a slow one that comes only now and then. No estimate
  * can allow for what has not happened yet, so measuring does not stop before this. */
-bool series_has_seen_enough(const Series *series);
+bool series_has_seen_enough(const Series *series, double budget);
 /* Closes a round over the last `round.samples` samples. */
 void series_add_round(Series *series, Round round);
 void series_set_design(Series *series, Design design, const char *reason, double slice);

@@ -46,6 +46,11 @@ int run_clock_take_crash(RunClock *clock)
     return clock ? atomic_exchange(&clock->page->crash, 0) : 0;
 }
 
+int run_clock_failed_commands(const RunClock *clock)
+{
+    return clock->page->failed_commands;
+}
+
 bool run_clock_was_seen(const RunClock *clock)
 {
     return clock->page->seen;

@@ -148,9 +148,11 @@ static const char *reason_to_end(const Verdicts *verdicts, const CellStateList *
         cell->open_cases = NULL; /* a change of design has dropped what was settled */
         return NULL;
     }
-    if (rounds != AUTOMATIC ? series->counted >= rounds
-                            : is_look(series) && is_settled(verdicts, cell) &&
-                                  (running == 1 || series_has_seen_enough(series)))
+    if (rounds != AUTOMATIC
+            ? series->counted >= rounds
+            : is_look(series) && is_settled(verdicts, cell) &&
+                  (running == 1 || series_has_seen_enough(
+                                       series, settings_budget(&verdicts->settings) / cells->len)))
         return rounds != AUTOMATIC ? "done" : "settled";
     if (rounds == AUTOMATIC && series->relinked->len && layouts > 1 &&
         series->counted >= FAIR_ROUNDS * layouts)

@@ -288,6 +288,8 @@ void round_to_record(const Round *round, json_t *record)
     json_set(record, "layout", json_integer(round->layout));
     if (round->start)
         json_set(record, "start", json_integer(round->start));
+    if (round->closes)
+        json_set(record, "closes", json_true());
     if (round->filtered)
         json_set(record, "filtered", json_true());
     if (round->in_turn)
@@ -311,6 +313,7 @@ bool round_from_record(json_t *record, Round *round)
                      .design = (Design)design,
                      .layout = json_get_int(record, "layout", 0),
                      .start = json_get_int(record, "start", 0),
+                     .closes = json_get_bool(record, "closes"),
                      .filtered = json_get_bool(record, "filtered"),
                      .in_turn = json_get_bool(record, "in_turn"),
                      .killed = json_get_bool(record, "killed"),

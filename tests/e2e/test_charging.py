@@ -65,6 +65,14 @@ def test_a_rare_crash_in_a_pipe_allows_no_verdict_and_fails_the_gate(project, cr
     assert "b failed in 1 of 5 runs, and a in 0" in result.json["answer"]
 
 
+@pytest.mark.parametrize("failure", ["exit 1", "kill -KILL $$"])
+def test_a_command_that_fails_early_in_a_pipe_is_not_faster(project, failure):
+    project.script_study({"run": f"sh -c '[ $V = a ] || {failure}' | cat; echo cost $COST.000",
+                          "metric": COST})
+    result = project.run()
+    assert result.comparison()["doubt"] == "variant-fails" and "pipe" in result.json["answer"]
+
+
 def test_children_that_crash_in_every_variant_are_part_of_the_workload(project):
     project.write({"tests": f"#!/bin/sh\n{CRASH}; echo cost $COST.000\n"})
     project.script_study({"run": "./tests; true", "metric": COST})

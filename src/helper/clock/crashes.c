@@ -10,12 +10,33 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+/* Each job leads a process group. A shell is known by its name, since nothing else shows that a
+ * program drops the statuses of a pipe. */
+static bool is_the_runs_shell(void)
+{
+    char program[256];
+    long length = REAL(readlink)("/proc/self/exe", program, sizeof program);
+    return length > 2 && program[length - 2] == 's' && program[length - 1] == 'h' &&
+           kernel_call(SYS_getpgid, 0, 0, 0) == kernel_call(SYS_getpid, 0, 0, 0);
+}
+
+static bool has_failed(int status)
+{
+    enum { SHELL_KILLED = 128 };
+    return WIFSIGNALED(status) ? WTERMSIG(status) != SIGPIPE
+                               : WIFEXITED(status) && WEXITSTATUS(status) &&
+                                     WEXITSTATUS(status) != SHELL_KILLED + SIGPIPE;
+}
 
 /* Returns `status`. */
 static int note(int status)
 {
     if (status > 0 && WIFSIGNALED(status) && signal_is_crash(WTERMSIG(status)))
         clock_page()->crash = WTERMSIG(status);
+    if (status > 0 && has_failed(status) && is_the_runs_shell())
+        clock_page()->failed_commands++;
     return status;
 }
 
