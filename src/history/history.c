@@ -1,5 +1,6 @@
 #include "history/history.h"
 
+#include "analysis/differing_input.h"
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/mark.h"
@@ -177,6 +178,22 @@ static bool keep_notes(const History *history, GError **error)
            journal_add(journal, "notes", json_pack("{so}", "notes", json_table(notes)), error);
 }
 
+static void note_input(const History *history, const SpanTestRounds *rounds)
+{
+    const Span *span = AT(rounds->test->spans, 0);
+    const VariantResult *from =
+                            experiment_result(history->experiment,
+                                              g_hash_table_lookup(rounds->names, span->from->code)),
+                        *to = experiment_result(history->experiment,
+                                                g_hash_table_lookup(rounds->names, span->to->code));
+    g_autofree char *files =
+        span->aim == AIM_CONFIRM && from && to ? differing_input(from, to) : NULL;
+    if (files)
+        store_add_note(history->rounds, NOTE_INPUT_DIFFERS,
+                       "The workloads' input changes at %.*s too: %s.", SHORT_HASH, span->to->id,
+                       files);
+}
+
 static bool measure(void *data, const SpanTest *test, const char *name, bool *settled,
                     GError **error)
 {
@@ -205,6 +222,7 @@ static bool measure(void *data, const SpanTest *test, const char *name, bool *se
     history->backend.spent += seconds_now() - started;
     EACH (const Series, series, measured)
         span_test_read(&rounds, series, history->backend.timeline);
+    note_input(history, &rounds);
     *settled = !rounds.ran_out;
     return keep_notes(history, error);
 }

@@ -331,6 +331,9 @@ Report *report_timelines(Arena *arena, const HostRunList *runs)
         if (runs->len > 1)
             g_string_append_printf(answer, "On %s: ", run->origin);
         append_answer(answer, run->session->timeline);
+        const Note *input = FIND(run->session->notes, kind, NOTE_INPUT_DIFFERS);
+        if (input)
+            g_string_append_printf(answer, " %s", input->message);
     }
     report_add(report, BLOCK_ANSWER, "%s", answer->str);
     json_merge(data,
