@@ -121,12 +121,12 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     scheduled->probed = &cell->probed;
     scheduled->setup = deployment_setup_id(AT(entries, 0)->first->deployment);
     scheduled->has_server = workload->services->len;
-    scheduled->state.long_run = task->instrument || task->policy.screens ? LONG_NONE
-                                : deployment_has_shortcuts(AT(entries, 0)->first->deployment)
-                                    ? LONG_AS_WRITTEN
-                                : !workload_keeps_services(workload) ? LONG_NONE
-                                : restarts                           ? LONG_STARTS_IN_TURN
-                                                                     : LONG_START;
+    scheduled->state.long_run =
+        task->instrument || task->policy.screens                               ? LONG_NONE
+        : deployment_has_shortcuts(AT(entries, 0)->first->deployment)          ? LONG_AS_WRITTEN
+        : !workload_keeps_services(workload) || !workload_has_server(workload) ? LONG_NONE
+        : restarts                                                             ? LONG_STARTS_IN_TURN
+                                                                               : LONG_START;
     handle->all_have_setup_processes = true;
     EACH (const CellVariant, entry, entries)
         handle->all_have_setup_processes &=

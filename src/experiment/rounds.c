@@ -174,6 +174,7 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
                    .design = plan->design,
                    .layout = plan->layout,
                    .start = plan->start,
+                   .closes = plan->closes,
                    .samples = (guint)plan->count};
     bool is_filtered = choose_cases(cell, plan);
     if (rounds->uncharged.resumes != interrupt_resume_count())
@@ -322,8 +323,8 @@ static bool stop_servers(void *data, const ScheduledCell *cell, GError **error)
     return true;
 }
 
-/* One variant's start, of `*runs` runs; or if that is 0, of as many as make up `uptime` or take
- * `seconds`. It ends at the first that fails. */
+/* One variant's start. It has as many `runs` as an earlier variant's, unless that is 0, if there is
+ * time for them. It ends at the first that fails. */
 static bool run_long_start(const Rounds *rounds, Deployment *deployment, LongGoal goal, guint *runs,
                            GArray *samples, GError **error)
 {
@@ -333,8 +334,9 @@ static bool run_long_start(const Rounds *rounds, Deployment *deployment, LongGoa
     deployment_set_restarts(deployment, false);
     bool ok = true;
     for (bool closes = false; ok && !closes;) {
-        closes = *runs ? samples->len + 1 >= *runs
-                       : uptime >= goal.uptime || seconds_now() - since >= goal.seconds;
+        bool is_late = uptime >= goal.least_uptime && seconds_now() - since >= goal.seconds;
+        closes = is_late || (*runs ? samples->len + 1 >= *runs && uptime >= goal.least_uptime
+                                   : uptime >= goal.uptime);
         Sample sample = {0};
         ok = deployment_run(deployment, rounds->launcher, &(RunOptions){.closes = closes}, &sample,
                             error);
@@ -343,7 +345,7 @@ static bool run_long_start(const Rounds *rounds, Deployment *deployment, LongGoa
         closes |= sample.status != RUN_OK || isnan(uptime);
     }
     deployment_set_restarts(deployment, true);
-    *runs = *runs ? *runs : samples->len;
+    *runs = *runs || isnan(uptime) ? *runs : samples->len;
     return ok && deployment_stop(deployment, error);
 }
 
@@ -363,17 +365,23 @@ static bool run_long_starts(void *data, const ScheduledCell *cell, const RoundPl
                             &runs, AT(all, i), error))
             return false;
     }
+    /* The last runs are paired, and the first of a longer start are left out. */
+    EACH (GArray, samples, all)
+        if (g_array_index(samples, Sample, samples->len - 1).status == RUN_OK)
+            runs = MIN(runs, samples->len);
+    runs = MAX(runs, 1);
     for (guint run = 0; run < runs; run++) {
         Round round = {.kind = ROUND_LONG,
                        .design = DESIGN_INTERLEAVED,
                        .layout = plan->layout,
                        .start = plan->start,
+                       .closes = run + 1 == runs,
                        .in_turn = true};
         EACH (GArray, samples, all) {
-            if (run >= samples->len)
+            if (run + samples->len < runs)
                 continue;
             record(rounds, cell, plan->order[samples_index], false,
-                   &g_array_index(samples, Sample, run));
+                   &g_array_index(samples, Sample, run + samples->len - runs));
             round.samples++;
         }
         charge(rounds, &round);

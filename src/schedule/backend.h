@@ -48,10 +48,11 @@ typedef struct {
     int count;
 } RoundPlan;
 
-/* A long start ends when it reaches either. */
+/* A long start ends when it reaches either of the first two, but not before the third. */
 typedef struct {
     double uptime;  /* of each variant */
     double seconds; /* in all */
+    double least_uptime;
 } LongGoal;
 
 typedef struct {

@@ -25,18 +25,18 @@ enum { MOST_AS_BUILT = 4 };
 /* What the rounds of one cell have come to so far. */
 typedef struct {
     double short_seconds, long_seconds;
-    double short_uptime, long_uptime; /* the longest */
+    double short_uptime,
+        long_uptime; /* the longest; of long starts, only those that came to an end */
+    bool long_failed;
     int long_rounds;
 } Spent;
 
 static double uptime_in(const Series *series, const Round *round)
 {
-    double least = INFINITY;
-    for (guint i = 0; i < round->samples; i++) {
-        double uptime = sample_get(SAMPLE(series, round->first_sample + i), METRIC_UPTIME);
-        least = uptime < least || isnan(uptime) ? uptime : least;
-    }
-    return round->samples ? least : (double)NAN;
+    double least = NAN;
+    for (guint i = 0; i < round->samples; i++)
+        least = fmin(least, sample_get(SAMPLE(series, round->first_sample + i), METRIC_UPTIME));
+    return least;
 }
 
 double last_uptime(const Series *series)
@@ -51,7 +51,9 @@ static Spent spent_on(const Series *series)
         const Round *round = ROUND(series, i);
         if (series_is_long(series, round)) {
             spent.long_seconds += round->seconds;
-            spent.long_uptime = fmax(spent.long_uptime, uptime_in(series, round));
+            spent.long_uptime =
+                fmax(spent.long_uptime, round->closes ? uptime_in(series, round) : 0);
+            spent.long_failed |= isnan(uptime_in(series, round));
             spent.long_rounds++;
         } else {
             spent.short_seconds += round->seconds;
@@ -127,27 +129,30 @@ LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const 
     if (cell->long_run == LONG_AS_WRITTEN) {
         plan.is_due =
             !spent.long_rounds ||
-            (plan.seconds > spent.long_seconds / spent.long_rounds && long_run_is_open(series));
+            (plan.seconds > spent.long_seconds / spent.long_rounds && long_run_is_open(cell));
     } else if (settings->uptime > 0) {
-        plan.uptime = settings->uptime;
-        plan.seconds = INFINITY;
-        plan.is_due = spent.long_uptime < plan.uptime;
+        plan.uptime = plan.least_uptime = settings->uptime;
+        plan.is_due = spent.long_uptime < plan.uptime && !spent.long_failed;
     } else {
         plan.uptime = fmax(wanted_uptime(cells, settings), LONGER * spent.short_uptime);
         double within_reach = fmin(plan.uptime, plan.seconds / running);
-        plan.is_due = spent.long_rounds
-                          ? within_reach > LEAST_LONGER * spent.long_uptime && spent.long_uptime > 0
-                          : within_reach > LEAST_LONGER * spent.short_uptime;
+        plan.is_due = !spent.long_failed &&
+                      within_reach > LEAST_LONGER * fmax(spent.long_uptime, spent.short_uptime);
     }
     return plan;
 }
 
-static bool some_pair(const Series *series, bool (*holds)(Pair pair))
+/* With the first variant that still runs. */
+static bool some_pair(const CellState *cell, bool (*holds)(Pair pair))
 {
-    g_autoptr(Dataset) dataset = dataset_from_series(series);
+    g_autoptr(Dataset) dataset = dataset_from_series(cell->series);
+    guint first = 0;
+    while (first < cell->series->variants->len && cell->out[first])
+        first++;
     EACH (const CellData, data, dataset->cells)
-        for (guint i = 1; i < data->columns->len; i++)
-            if (holds((Pair){data, AT(data->columns, 0), AT(data->columns, i)}))
+        for (guint i = first + 1; i < data->columns->len; i++)
+            if (!cell->out[i] &&
+                holds((Pair){data, AT(data->columns, first), AT(data->columns, i)}))
                 return true;
     return false;
 }
@@ -157,9 +162,9 @@ static bool wants_longer(Pair pair)
     return pair_earned(pair).wants_longer;
 }
 
-bool long_run_is_open(const Series *series)
+bool long_run_is_open(const CellState *cell)
 {
-    return some_pair(series, wants_longer);
+    return some_pair(cell, wants_longer);
 }
 
 bool as_built_is_due(const CellState *cell, const Settings *settings)
@@ -171,5 +176,5 @@ bool as_built_is_due(const CellState *cell, const Settings *settings)
             ROUND(series, i)->kind == ROUND_AS_BUILT && ROUND(series, i)->design == series->design;
     return settings && series->relinked->len && series->variants->len > 1 &&
            series->counted >= LEAST_FIXED_ROUNDS &&
-           (!done || (done < MOST_AS_BUILT && some_pair(series, pair_differs_as_built)));
+           (!done || (done < MOST_AS_BUILT && some_pair(cell, pair_differs_as_built)));
 }

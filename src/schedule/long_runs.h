@@ -13,8 +13,9 @@
 double long_runs_leave(const CellStateList *cells, const Settings *settings);
 
 typedef struct {
-    double uptime;  /* that each variant's long start is to reach; 0 for a suite */
-    double seconds; /* that it may take in all */
+    double uptime;       /* that each variant's long start is to reach; 0 for a suite */
+    double seconds;      /* that it may take in all */
+    double least_uptime; /* that it reaches even if that takes longer */
     bool is_due;
 } LongPlan;
 
@@ -22,9 +23,9 @@ typedef struct {
 LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const Settings *settings);
 /* Whether its long runs so far say something else than its other rounds, and more would tell what.
  */
-bool long_run_is_open(const Series *series);
+bool long_run_is_open(const CellState *cell);
 /* Whether a relinked cell needs a round, or one more, on the programs as they were built. Relinking
  * erases a gain that comes from the order of code. `settings` may be NULL. */
 bool as_built_is_due(const CellState *cell, const Settings *settings);
-/* The least over the variants, in the last round; NaN if one of them failed in it. */
+/* The least over the variants, in the last round; NaN if all of them failed in it. */
 double last_uptime(const Series *series);

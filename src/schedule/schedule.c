@@ -243,30 +243,44 @@ static bool run_as_written(Loop *loop, ScheduledCell *cell, GError **error)
     return true;
 }
 
-/* One that says something else than the short starts goes on, until it is clear what. It ends at
- * once when a run fails, since that stops the server. */
+/* A run that fails stops its server, so that variant sits out the rest of the long start. */
+static void leave_out_failed(ScheduledCell *cell)
+{
+    const Series *series = cell->state.series;
+    const Round *last = ROUND(series, series->rounds->len - 1);
+    for (guint i = 0; i < last->samples; i++) {
+        const Sample *sample = SAMPLE(series, last->first_sample + i);
+        cell->state.out[sample->variant] |= sample->status != RUN_OK;
+    }
+}
+
+/* One that says something else than the short starts goes on, until it is clear what. */
 static bool run_long_start(const Loop *loop, ScheduledCell *cell, LongPlan plan, GError **error)
 {
     const Schedule *schedule = loop->schedule;
     const Series *series = cell->state.series;
     Design design = series->design;
     double since = series->seconds, goal = plan.uptime, uptime = 0, step = 0;
+    g_autofree bool *was_out = g_memdup2(cell->state.out, series->variants->len * sizeof(bool));
     if (!schedule->backend.start_servers(schedule->backend.data, cell, true, error))
         return false;
     while (!cell->closes && !isnan(uptime) && series->design == design) {
-        if (uptime >= goal && goal < MOST_LONGER * plan.uptime && long_run_is_open(series))
+        if (uptime >= goal && goal < MOST_LONGER * plan.uptime && long_run_is_open(&cell->state))
             goal *= G_SQRT2;
         double before = series->seconds;
-        cell->closes = uptime >= goal || before - since + 2 * step > plan.seconds;
+        cell->closes = uptime >= goal ||
+                       (uptime >= plan.least_uptime && before - since + 2 * step > plan.seconds);
         progress(PROGRESS_STATUS, "a long start of %s: %s of %s under load", cell->state.label,
                  format_duration(uptime).text, format_duration(goal).text);
         if (!design_run(schedule, cell, ROUND_LONG, loop->layout, error))
             return false;
         uptime = last_uptime(series);
+        leave_out_failed(cell);
         /* The shortest, since a stall says nothing of the next round. */
         step = step > 0 ? fmin(step, series->seconds - before) : series->seconds - before;
     }
     cell->closes = false;
+    memcpy(cell->state.out, was_out, series->variants->len * sizeof(bool));
     return schedule->backend.stop_servers(schedule->backend.data, cell, error);
 }
 
@@ -282,7 +296,8 @@ static bool run_long_starts_in_turn(const Loop *loop, const ScheduledCell *cell,
             order[round.count++] = (int)i;
     progress(PROGRESS_STATUS, "long starts of %s, one after another", cell->state.label);
     return backend->run_long_starts(backend->data, cell, &round,
-                                    (LongGoal){plan.uptime, plan.seconds}, error);
+                                    (LongGoal){plan.uptime, plan.seconds, plan.least_uptime},
+                                    error);
 }
 
 static bool run_long_if_due(Loop *loop, ScheduledCell *cell, GError **error)

@@ -95,9 +95,9 @@ def test_the_worst_offender_comes_first_and_outranks_what_is_unclear(project):
 
 
 def test_a_benchmark_may_be_added_but_not_lost(project):
-    suite = {"run": "sh suite", "metric": {"match": r"^(?<case>\w+) (?<value>\d+)$", "unit": "ms"}}
-    edited(project.write({"suite": "./prog; echo steady 1001"}), 101, suite).commit()
-    project.write({"suite": "./prog; echo steady 1001; echo new 7"})
+    suite = {"run": "./suite", "metric": {"match": r"^(?<case>\w+) (?<value>\d+)$", "unit": "ms"}}
+    edited(project.write({"suite": "#!/bin/sh\n./prog; echo steady 1001"}), 101, suite).commit()
+    project.write({"suite": "#!/bin/sh\n./prog; echo steady 1001; echo new 7"})
     compare(project, "main", *GATE)
-    project.write({"suite": "./prog"})
+    project.write({"suite": "#!/bin/sh\n./prog"})
     assert "since a benchmark" in project.buildoff("compare", "main", *GATE, status=4).out

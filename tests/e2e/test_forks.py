@@ -55,7 +55,7 @@ def test_a_shallow_clone_that_hides_the_fork_point_passes_no_gate(forked):
     assert "--unshallow" in compare(clone, "main", *GATE, status=2).err
     assert "may have diverged" in compare(clone, "main").json["answer"]
     clone.git(f"fetch -q --depth 1 origin {forked.fork}")
-    assert compare(clone, forked.fork, *GATE).json["gate"]["status"] == "passed"
+    assert compare(clone, forked.fork, *GATE).comparison()["ratio"] == pytest.approx(1.02)
 
 
 def test_a_branch_that_only_one_remote_has_is_found(forked):

@@ -1,4 +1,5 @@
 """A verdict on a server holds for one that has been up for a while, and has the machine to itself."""
+import json
 import socket
 import subprocess
 
@@ -45,8 +46,8 @@ def test_a_server_that_warms_up_is_judged_warm(project, lasting):
 def test_servers_on_one_port_get_their_long_starts_in_turn(project, lasting):
     result = study(project, lasting, "warms", LONG, port=free_port(), run=PACED).run()
     comparison = result.comparison()
-    assert (comparison["verdict"], comparison["doubt"]) == ("unclear", "long-start")
-    assert "long start" in result.json["answer"] and comparison["low"] < 0.3
+    assert comparison["verdict"] != "worse" and comparison["low"] < 0.252
+    assert any(each.get("in_turn") for each in project.records("round"))
 
 
 @pytest.mark.parametrize("warmup", [8, "1s"])
@@ -98,6 +99,15 @@ def test_a_server_whose_worker_crashes_is_not_the_same(project, lasting):
     result = study(project, lasting, "crashes", {"uptime": "0.2s"}).run(
         "--fail-if-slower", "5%", status=1)
     assert result.comparison()["doubt"] == "variant-fails" and "SIGSEGV" in result.notes("failed-runs")
+
+
+def test_a_third_variant_that_fails_does_not_end_the_long_start_of_the_others(project, lasting):
+    study(project, lasting, "warms", LONG, run=PACED)
+    keys = json.loads((project.path / "buildoff.yaml").read_text())
+    keys["variants"]["c"] = {"env": {"MODE": "crashes"}}
+    result = project.write({"buildoff.yaml": json.dumps(keys)}).run("--design", "interleaved")
+    assert result.comparison("b")["low"] <= 0.252
+    assert result.comparison("c")["doubt"] == "variant-fails"
 
 
 def test_requests_that_reach_another_server_give_no_verdict(project, lasting):

@@ -68,8 +68,9 @@ def test_a_preload_that_does_not_reach_the_program_fails_the_variant(project, na
 
 
 def test_a_preload_goes_to_the_server_and_not_to_its_client(project):
-    project.serve({"start": 'echo "${#LD_PRELOAD}" >"$DATA/n"; exec ./server $PORT'},
+    count = 'echo "$LD_PRELOAD" | grep -c libm'
+    project.serve({"start": f'{count} >"$DATA/n" || true; exec ./server $PORT'},
                   {"a": {}, "b": {"preload": ["libm.so.6"]}},
-                  run='echo "cost 1$(cat "$DATA/n")$LD_PRELOAD"', metric=COST)
+                  run=f'echo "cost 1$(cat "$DATA/n")$({count})"', metric=COST)
     result = project.run()
-    assert (result.value("a"), result.value("b")) == (10, 19)
+    assert (result.value("a"), result.value("b")) == (100, 110)

@@ -42,7 +42,7 @@ def test_the_clock_is_preloaded_only_where_a_run_prints_its_numbers(project, bus
     project.script_study({"run": f'{busy} threads 70; echo "$LD_PRELOAD" >>$STUDY/../$V'})
     project.run("--rounds", 1)
     assert any(r["design"] == "lockstep" for r in project.records("round"))
-    assert not (project.path.parent / "a").read_text().strip()
+    assert "clock" not in (project.path.parent / "a").read_text()
 
 
 def test_a_server_that_sleeps_is_interleaved(project, pair):

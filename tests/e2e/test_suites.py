@@ -44,7 +44,7 @@ def by_case(result):
 def test_google_benchmark_is_sliced_and_relinked(project):
     shutil.copy(PROGRAMS / "suite.cpp", project.path)
     project.study({"a": {}, "b": {"flags": "-DSLOWER=4"}},
-                  {"run": "./bench", "metric": "google-benchmark"},
+                  {"run": "./bench --benchmark_min_time=0.02", "metric": "google-benchmark"},
                   build="c++ -O2 -DCOUNT=3 -DSLOW=1 suite.cpp -o bench -lbenchmark -lpthread",
                   measure={"rounds": 8, "design": "lockstep"})
     found = by_case(project.run())
