@@ -79,6 +79,7 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
                             .design = plan->design,
                             .layout = plan->layout,
                             .start = plan->start,
+                            .closes = plan->closes,
                             .seconds = 1,
                             .samples = (guint)plan->count});
     return note(simulation, *round_kind_names[plan->kind], index);

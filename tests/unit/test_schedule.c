@@ -230,10 +230,10 @@ static int rounds_under_gate(double limit)
 
 static void test_under_a_gate_measuring_ends_on_one_side_of_the_limit(void)
 {
-    g_assert_cmpint(rounds_under_gate(-1), ==, 15);
-    g_assert_cmpint(rounds_under_gate(0.02), ==, 15);
-    g_assert_cmpint(rounds_under_gate(0.2), ==, 15);
-    g_assert_cmpint(rounds_under_gate(0.105), >, 30);
+    g_assert_cmpint(rounds_under_gate(-1), ==, 45);
+    g_assert_cmpint(rounds_under_gate(0.02), ==, 45);
+    g_assert_cmpint(rounds_under_gate(0.2), ==, 45);
+    g_assert_cmpint(rounds_under_gate(0.105), >, 45);
     g_assert_cmpint(rounds_under_gate(0.105), <, 400);
     g_assert_cmpint(rounds_under_gate(0.1), ==, 400);
 }
