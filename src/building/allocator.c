@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     bool calls;           /* an allocation is bound to it */
     bool calls_libc;      /* the C library may allocate on the program's behalf */
+    bool uses_streams;    /* so the C library allocates at least a buffer */
     bool may_hide;        /* a file of the build may have an allocator that is not known by name */
     const Loaded *rival;  /* a file that has an allocator of its own; or NULL */
     const char *function; /* of that allocator */
@@ -32,6 +33,8 @@ typedef struct {
 /* Functions that return memory from malloc, or use much of it. A call of `free` betrays others. */
 static const char *const through_libc[] = {"free",    "strdup",         "strndup", "regcomp",
                                            "tsearch", "open_memstream", NULL};
+static const char *const streams[] = {"printf", "__printf_chk", "puts",    "putchar", "stdout",
+                                      "stdin",  "fopen",        "fopen64", NULL};
 static const char *const loader_calls[] = {"dlsym", "dlvsym", "dlopen", NULL};
 
 /* _Znw and _Zna start the names of operator new and operator new[]. */
@@ -50,7 +53,7 @@ static bool allocates(const char *name)
 static bool matters(const char *name)
 {
     return allocates(name) || strstr(name, "__wrap__Zn") || index_of(through_libc, name) >= 0 ||
-           index_of(loader_calls, name) >= 0;
+           index_of(loader_calls, name) >= 0 || index_of(streams, name) >= 0;
 }
 
 static bool exports(const Loaded *file, const char *name)
@@ -162,6 +165,7 @@ static Use find_use(const Run *run, const Loaded *program, const Loaded *allocat
         g_autoptr(Strings) names = table_sorted_keys(file->linkage->bound);
         EACH (const char, name, names) {
             use.calls_libc |= index_of(through_libc, name) >= 0;
+            use.uses_streams |= index_of(streams, name) >= 0;
             if (allocates(name))
                 add_call(run, program, allocator, g_intern_string(name), &use);
         }
@@ -206,10 +210,11 @@ static bool check_one(const Run *run, const Loaded *allocator, const char *name,
     g_autoptr(LoadedList) programs = programs_of(run);
     g_autofree char *cause = NULL;
     const Loaded *suspect = NULL;
-    bool called = false;
+    bool called = false, uses_streams = false;
     EACH (const Loaded, program, programs) {
         Use use = find_use(run, program, allocator);
         called |= use.calls;
+        uses_streams |= use.uses_streams;
         cause = cause || !use.rival ? cause : describe_rival(run, &use);
         suspect = use.may_hide ? program : suspect;
     }
@@ -218,6 +223,7 @@ static bool check_one(const Run *run, const Loaded *allocator, const char *name,
                     "%s is loaded but never called, since %s; leave that allocator out, or do not "
                     "preload this one",
                     name, cause);
+    suspect = suspect || uses_streams || !programs->len ? suspect : AT(programs, 0);
     if (!called && suspect)
         return fail(error,
                     "%s is loaded but never called, since %s takes neither malloc nor operator new "
@@ -227,8 +233,9 @@ static bool check_one(const Run *run, const Loaded *allocator, const char *name,
         strings_addf(doubts, "%s may get only some of the allocations, or none, since %s.", name,
                      cause);
     else if (!called && programs->len)
-        strings_addf(doubts, "%s has next to nothing to do, since %s calls no allocator.", name,
-                     path_name(AT(programs, 0)->path));
+        strings_addf(doubts,
+                     "%s has next to nothing to do, since %s never calls an allocator itself.",
+                     name, path_name(AT(programs, 0)->path));
     return true;
 }
 
