@@ -162,7 +162,11 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
         fabs(gap.value) >
         fmax(LEAST_LONG_GAP,
              estimate_half_width(longer.chance, 1 - LONG_SUSPECT / MAX(1, pair.cell->cases)));
-    if (is_suspect && estimate_p(gap) < GAP_SHOWN && longer.rounds >= LEAST_LONG_ROUNDS &&
+    /* Memory that both keep adding to only drowns a difference that was there after equal work. */
+    bool is_memory = pair.cell->id == METRIC_PEAK_MEMORY,
+         is_diluted = is_memory && fabs(longer.estimate.value) < fabs(earned->estimate.value);
+    if (is_suspect && !is_diluted && estimate_p(gap) < GAP_SHOWN &&
+        longer.rounds >= LEAST_LONG_ROUNDS &&
         (!longer.in_turn || fabs(gap.value) > SURE_GAP_IN_TURN)) {
         /* The machine's speed may have changed between starts that came one after another. */
         longer.estimate.error = hypot(longer.estimate.error, longer.in_turn ? DRIFT_IN_TURN : 0);
@@ -190,7 +194,7 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
         earned->estimate = estimate_pooled(earned->estimate, longer.estimate);
     }
     g_autoptr(GArray) rows = pair_long_rows(pair, false);
-    if (longer.is_start && pair_keeps_moving(pair, rows)) {
+    if (longer.is_start && !is_memory && pair_keeps_moving(pair, rows)) {
         earned->doubt = DOUBT_NOT_STEADY;
         earned->wants_longer = true;
     }

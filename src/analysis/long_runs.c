@@ -190,7 +190,7 @@ static bool level_keeps_moving(Pair pair, const Column *column, const GArray *ro
     for (guint i = 0; i < rows->len; i++)
         costs[i] =
             log(row_value(pair.cell, column, INDEX(rows, i), METRIC_SERVER_CPU_PER_OPERATION));
-    return !isfinite(summarize(costs, rows->len).mean) || pair.cell->id == METRIC_PEAK_MEMORY ||
+    return !isfinite(summarize(costs, rows->len).mean) ||
            fabs(trend_of(costs, rows->len, SIGNIFICANCE_OF_CAUSE)) > NOTABLE_LEVEL_TREND / 2;
 }
 
