@@ -1,5 +1,6 @@
 #include "experiment/meant.h"
 
+#include "base/files.h"
 #include "base/text.h"
 
 /* Of the run's time. A server that uses less CPU than this has only kept house. */
@@ -51,8 +52,22 @@ static bool connects_to(const Trace *trace, const Trace *server)
     return false;
 }
 
+/* Whether the server listens only where nothing but this workload's own commands would look for it.
+ */
+static bool has_only_own_addresses(const CellVariant *entry)
+{
+    const FirstRun *first = entry->first;
+    const char *port = deployment_variable(first->deployment, "PORT");
+    g_autoptr(Strings) addresses = table_sorted_keys(first->watch.server->bound);
+    EACH (const char, address, addresses)
+        if (g_strcmp0(address, port) != 0 &&
+            !path_inside(address, entry->variant->build->recipe->folder))
+            return false;
+    return addresses->len;
+}
+
 /* Requests may also reach a server through a process that the watch did not see, such as a proxy.
- * But such a process can learn $PORT only from a step, and the server would be seen to work. */
+ * But only a step or another service could tell that process the server's own address. */
 static char *find_other_server(const CellVariant *entry)
 {
     const FirstRun *first = entry->first;
@@ -63,16 +78,16 @@ static char *find_other_server(const CellVariant *entry)
         connects_to(watch->apart, watch->server))
         return NULL;
     const Sample *sample = first_run_sample(first);
-    const char *port = deployment_variable(first->deployment, "PORT"), *other = AT(addresses, 0);
+    const char *other = AT(addresses, 0);
     bool is_idle = sample_get(sample, METRIC_SERVER_CPU_TIME) <
                    IDLE_SHARE * sample_get(sample, METRIC_WALL_TIME),
-         is_hidden = port && *other != '/' && g_hash_table_size(watch->server->bound) == 1 &&
-                     g_hash_table_contains(watch->server->bound, port) &&
-                     first->workload->processes->len == 2; /* the server and the client */
+         is_alone = first->workload->processes->len == 2, /* the server and the client */
+        is_hidden = is_alone && has_only_own_addresses(entry);
     return is_idle || is_hidden
                ? g_strdup_printf(
                      "its requests did not reach its own server: it connected to %s %s, where "
-                     "another program answers. Have 'run' connect to $PORT",
+                     "another program answers. Have 'run' connect to $PORT, or to a socket in "
+                     "$DATA",
                      *other == '/' ? "the socket" : "port", other)
                : NULL;
 }

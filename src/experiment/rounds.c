@@ -390,6 +390,24 @@ static bool run_long_starts(void *data, const ScheduledCell *cell, const RoundPl
     return store_check(rounds->store, error);
 }
 
+static bool gives_up_pauses(void *data, const ScheduledCell *cell)
+{
+    const RoundCell *own = cell->handle;
+    bool gives_up = false;
+    EACH (const CellVariant, entry, own->variants)
+        gives_up |=
+            !cell->state.out[entry_index] && !deployment_keeps_own_time(entry->first->deployment);
+    if (!gives_up || ((const Rounds *)data)->instrument)
+        return false;
+    EACH (const CellVariant, entry, own->variants) {
+        entry->first->keeps_own_time = false;
+        deployment_stop(entry->first->deployment, NULL);
+        deployment_set_turns(entry->first->deployment, false);
+        deployment_set_restarts(entry->first->deployment, true);
+    }
+    return true;
+}
+
 static bool try_slices(void *data, const ScheduledCell *cell, Slicing *slicing, GError **error)
 {
     const Rounds *rounds = data;
@@ -400,6 +418,6 @@ static bool try_slices(void *data, const ScheduledCell *cell, Slicing *slicing, 
 Backend rounds_backend(Rounds *rounds)
 {
     rounds->uncharged = stopwatch_start();
-    return (Backend){rounds,        run_round,    change_layout,   relink_seconds,
-                     start_servers, stop_servers, run_long_starts, try_slices};
+    return (Backend){rounds,       run_round,       change_layout,   relink_seconds, start_servers,
+                     stop_servers, gives_up_pauses, run_long_starts, try_slices};
 }

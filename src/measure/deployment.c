@@ -189,6 +189,11 @@ void deployment_set_turns(Deployment *deployment, bool takes_turns)
     services_set_turns(deployment->services, takes_turns);
 }
 
+bool deployment_keeps_own_time(const Deployment *deployment)
+{
+    return services_keep_own_time(deployment->services);
+}
+
 bool deployment_stop(Deployment *deployment, GError **error)
 {
     return services_stop(deployment->services, error);

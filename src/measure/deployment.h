@@ -40,6 +40,8 @@ void deployment_set_warmup(Deployment *deployment, WarmupLength warmup);
 /* With `takes_turns`, its services are paused whenever it is not running, so that they take nothing
  * from another variant. Each then has a clock that stands still meanwhile, and under lockstep. */
 void deployment_set_turns(Deployment *deployment, bool takes_turns);
+/* Whether its server's timers went by that clock in its last run. */
+bool deployment_keeps_own_time(const Deployment *deployment);
 /* Stops its services, if any are up, and puts their data back. */
 bool deployment_stop(Deployment *deployment, GError **error);
 bool deployment_is_up(const Deployment *deployment);

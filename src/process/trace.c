@@ -65,7 +65,8 @@ static void add_path(Trace *trace, TraceEvent event, const char *path)
                       : event == TRACE_LIST  ? trace->listed
                                              : trace->read;
     if (event == TRACE_BIND || event == TRACE_CONNECT)
-        table_set(event == TRACE_BIND ? trace->bound : trace->connected, path, NULL);
+        g_hash_table_insert(event == TRACE_BIND ? trace->bound : trace->connected,
+                            *path == '/' ? trace_resolve(path) : g_strdup(path), NULL);
     else if (event == TRACE_CRASH || event == TRACE_SHELL_CRASH)
         *(event == TRACE_CRASH ? &trace->crash : &trace->shell_crash) =
             (int)g_ascii_strtoll(path, NULL, 10);

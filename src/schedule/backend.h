@@ -66,6 +66,9 @@ typedef struct {
     /* These two are called only for cells that keep servers. */
     bool (*start_servers)(void *data, const ScheduledCell *cell, bool is_long, GError **error);
     bool (*stop_servers)(void *data, const ScheduledCell *cell, GError **error);
+    /* Whether the last round has shown that its servers cannot be paused, because of their timers.
+     * If so, it stops them, and from now on starts them anew for each run. May be NULL. */
+    bool (*gives_up_pauses)(void *data, const ScheduledCell *cell);
     /* For LONG_STARTS_IN_TURN. Adds a round for each run of those starts. */
     bool (*run_long_starts)(void *data, const ScheduledCell *cell, const RoundPlan *plan,
                             LongGoal goal, GError **error);

@@ -78,6 +78,13 @@ static bool run_round(const Schedule *schedule, ScheduledCell *cell, RoundKind k
     }
     if (!schedule->backend.run_round(schedule->backend.data, cell, &plan, error))
         return false;
+    if (cell->keeps_servers && kind != ROUND_LONG && schedule->backend.gives_up_pauses &&
+        schedule->backend.gives_up_pauses(schedule->backend.data, cell)) {
+        cell->keeps_servers = false;
+        cell->start = 0;
+        cell->state.long_run =
+            cell->state.long_run == LONG_START ? LONG_STARTS_IN_TURN : cell->state.long_run;
+    }
     /* Trying on after so many failures would only waste the budget. */
     for (int i = 0; i < plan.count; i++) {
         int *streak = &cell->bad_streaks[order[i]];

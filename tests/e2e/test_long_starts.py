@@ -2,6 +2,7 @@
 import json
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -95,6 +96,13 @@ def test_a_server_whose_timers_cannot_be_stopped_is_never_paused(project, lastin
     assert "a new server for each run" in project.records("series")[0]["conditions"]
 
 
+def test_a_timer_that_shows_only_after_a_pause_ends_the_pauses(project, lasting):
+    study(project, lasting, "rearms", {"rounds": 5, "design": "interleaved"},
+          run="[ $MODE = rearms ] || sleep 0.15; ").run()
+    starts = [each.get("start") for each in project.records("round")]
+    assert starts[0] == 1 and starts[-1] is None
+
+
 def test_a_server_whose_worker_crashes_is_not_the_same(project, lasting):
     result = study(project, lasting, "crashes", {"uptime": "0.2s"}).run(
         "--fail-if-slower", "5%", status=1)
@@ -108,6 +116,17 @@ def test_a_third_variant_that_fails_does_not_end_the_long_start_of_the_others(pr
     result = project.write({"buildoff.yaml": json.dumps(keys)}).run("--design", "interleaved")
     assert result.comparison("b")["low"] <= 0.252
     assert result.comparison("c")["doubt"] == "variant-fails"
+
+
+def test_requests_to_another_servers_socket_give_no_verdict(project, lasting):
+    connect = ("import os, socket, sys; os.chdir(sys.argv[1]); "
+               "socket.socket(socket.AF_UNIX).connect('other'); print('cost 1')")
+    with socket.socket(socket.AF_UNIX) as other:
+        other.bind(str(project.path.parent / "other"))
+        other.listen()
+        project.script_study({"server": {"start": f"exec {lasting} serve $PORT"}, "metric": COST,
+                              "run": f'{sys.executable} -IS -c "{connect}" {project.path.parent}'})
+        assert "the socket" in project.run(status=3).variant("a")["error"]
 
 
 def test_requests_that_reach_another_server_give_no_verdict(project, lasting):

@@ -8,6 +8,7 @@
  *   defers   Each request leaves 20 ms more of work for when the server is stopped.
  *   crashes  A child that it starts for its fourth request crashes.
  *   ticks    It has a periodic timer that the kernel keeps.
+ *   rearms   Each request sets such a timer anew, for 100 ms.
  *   polls    Each time that it has had no client for 200 ms, it appends a line to the file $IDLED.
  *   spins    Whenever it has no client, it keeps appending to that file. */
 #include <fcntl.h>
@@ -23,6 +24,7 @@
 #include <unistd.h>
 
 static const char *mode;
+static int timer;
 static volatile sig_atomic_t stopping;
 
 static int is(const char *name)
@@ -44,6 +46,8 @@ static void burn(double milliseconds)
 static void answer(int client, int served)
 {
     burn(10);
+    if (is("rearms"))
+        timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 100000000}, NULL);
     if (is("crashes") && served == 3 && fork() == 0)
         raise(SIGSEGV);
     wait(NULL);
@@ -57,9 +61,9 @@ static int serve(int listener, const struct sockaddr_in *address)
     if (bind(listener, (const struct sockaddr *)address, sizeof *address) || listen(listener, 16))
         return 1;
     signal(SIGTERM, stop);
+    timer = timerfd_create(CLOCK_MONOTONIC, 0);
     if (is("ticks"))
-        timerfd_settime(timerfd_create(CLOCK_MONOTONIC, 0), 0, &(struct itimerspec){{1, 0}, {1, 0}},
-                        NULL);
+        timerfd_settime(timer, 0, &(struct itimerspec){{1, 0}, {1, 0}}, NULL);
     int served = 0,
         idled = is("polls") || is("spins") ? open(getenv("IDLED"), O_WRONLY | O_APPEND) : -1;
     while (!stopping) {

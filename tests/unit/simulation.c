@@ -117,7 +117,7 @@ void simulation_run(Simulation *simulation, Policy policy)
     Schedule schedule = {simulation->store,
                          policy,
                          {simulation, run_round, change_layout, relink_seconds, start_servers,
-                          stop_servers, NULL, try_slices},
+                          stop_servers, NULL, NULL, try_slices},
                          settings->design,
                          settings->layouts,
                          simulation->cells};

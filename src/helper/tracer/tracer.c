@@ -353,6 +353,22 @@ static void record_path(pid_t pid, const WatchedCall *call, const uint64_t *argu
     record(event, whole);
 }
 
+/* One with no path has a name that starts with a NUL, which is recorded as "/@NAME". */
+static void record_local_socket(pid_t pid, bool binds, const char *path)
+{
+    const int longest = sizeof(struct sockaddr_un) - sizeof(sa_family_t);
+    char folder[PATH_MAX] = "", whole[2 * PATH_MAX];
+    if (path[0] && path[0] != '/' && !read_process_link(pid, "cwd", AT_FDCWD, folder))
+        return;
+    snprintf(whole, sizeof whole, "%s%s%.*s", folder,
+             !path[0]    ? "/@"
+             : folder[0] ? "/"
+                         : "",
+             longest - !path[0], path + !path[0]);
+    if (path[0] ? binds || access(whole, F_OK) == 0 : path[1] != 0)
+        record(binds ? TRACE_BIND : TRACE_CONNECT, whole);
+}
+
 static void record_socket(pid_t pid, bool binds, uint64_t socket_address)
 {
     enum { DNS_PORT = 53 };
@@ -368,9 +384,8 @@ static void record_socket(pid_t pid, bool binds, uint64_t socket_address)
     record(TRACE_SOCKET, "");
     char number[8];
     snprintf(number, sizeof number, "%d", port);
-    if (family == AF_UNIX && address.local.sun_path[0] == '/' &&
-        (binds || access(address.local.sun_path, F_OK) == 0))
-        record(binds ? TRACE_BIND : TRACE_CONNECT, address.local.sun_path);
+    if (family == AF_UNIX)
+        record_local_socket(pid, binds, address.local.sun_path);
     else if ((family == AF_INET || family == AF_INET6) && (binds || (port && port != DNS_PORT)))
         record(binds ? TRACE_BIND : TRACE_CONNECT, number);
 }
