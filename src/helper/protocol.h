@@ -195,7 +195,9 @@ enum { COMPILE_TRIED = '?' };
 #define CRASH_LIBRARY "libbuildoff-crashes.so"
 #define CLOCK_VARIABLE "BUILDOFF_CLOCK"
 
-enum { CLOCK_HELD = -1, CLOCK_ALARMS = 1024, EARLY_TIMERS_THAT_COUNT = 2 };
+enum { CLOCK_HELD = -1, CLOCK_ALARMS = 1024 };
+/* A launcher looks for new alarms at least this often. */
+#define CLOCK_ALARM_LOOK_NS INT64_C(100000000)
 
 typedef struct {
     _Atomic int32_t process; /* 0 for this and all later ones while they are free */
@@ -203,12 +205,12 @@ typedef struct {
 } ClockAlarm;
 
 typedef struct {
-    _Atomic int64_t hidden_ns;    /* how long the run has been stopped, or CLOCK_HELD while it is */
-    _Atomic int32_t seen;         /* the run has read its clock since its first stop */
-    _Atomic int32_t stage;        /* how far a suite has come; buildoff writes it */
-    int32_t wants_lines;          /* standard output is to be flushed at each line's end */
-    _Atomic int32_t early_timers; /* see helper/clock/timers.c */
-    _Atomic int32_t crash;        /* the signal of a fault that one of its processes has died of */
+    _Atomic int64_t hidden_ns; /* how long the run has been stopped, or CLOCK_HELD while it is */
+    _Atomic int32_t seen;      /* the run has read its clock since its first stop */
+    _Atomic int32_t stage;     /* how far a suite has come; buildoff writes it */
+    int32_t wants_lines;       /* standard output is to be flushed at each line's end */
+    _Atomic int32_t has_early_timers; /* see helper/clock/timers.c */
+    _Atomic int32_t crash; /* the signal of a fault that one of its processes has died of */
     _Atomic int32_t failed_commands; /* of its own shell, other than by SIGPIPE */
     ClockAlarm alarms[CLOCK_ALARMS];
 } ClockPage;

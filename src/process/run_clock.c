@@ -65,7 +65,7 @@ bool run_clock_is_loaded_in(int pid)
 
 bool run_clock_has_early_timers(const RunClock *clock)
 {
-    return clock->page->early_timers >= EARLY_TIMERS_THAT_COUNT;
+    return clock->page->has_early_timers;
 }
 
 void run_clock_set_stage(RunClock *clock, int stage)

@@ -91,7 +91,8 @@ def test_a_wait_that_the_first_run_did_not_have_is_charged(project):
             while (clock() < CLOCKS_PER_SEC / 50) {}
         }"""})
     project.study({"a": {"flags": "-DWAITS_IN=0"}, "b": {"flags": "-DWAITS_IN=9"}},
-                  {"run": "./p $DATA/runs"}, build="cc p.c -o p", measure={**MAY_SLICE, "rounds": 10})
+                  {"run": "./p $DATA/runs"}, build="cc p.c -o p",
+                  measure={**MAY_SLICE, "rounds": 10})
     comparison = project.run().comparison()
     assert comparison["verdict"] == "unclear" and comparison["high"] > 1.2
 
@@ -124,7 +125,8 @@ def suite(project, script, rounds):
 
 
 def test_a_benchmark_that_differs_when_it_is_short_is_measured_as_written(project):
-    suite(project, """show steady 50; [ $V$BENCHMARK_MIN_TIME = b ] && show merge 200 || show merge 100""",
+    suite(project, """show steady 50
+        [ $V$BENCHMARK_MIN_TIME = b ] && show merge 200 || show merge 100""",
           "auto")
     result = project.run()
     merge, steady = result.comparison(case="merge"), result.comparison(case="steady")
@@ -142,7 +144,8 @@ def test_a_benchmark_that_differs_alone_is_measured_in_the_whole_suite(project):
 
 
 def test_a_suite_that_fails_when_it_is_filtered_runs_whole(project):
-    suite(project, """[ -z "$BENCHMARK_FILTER" ] || exit 1; show fill 50; show lookup $((100 + $$ % 9))""",
+    suite(project, """[ -z "$BENCHMARK_FILTER" ] || exit 1
+        show fill 50; show lookup $((100 + $$ % 9))""",
           "auto")
     result = project.run("--budget", "1s")
     assert len(result.json["comparisons"]) == 2 and not result.notes("failed-runs")

@@ -57,7 +57,8 @@ def test_the_option_overrides_the_study_and_the_stored_run(project):
 
 def test_a_tail_that_is_not_judged_comes_from_plain_rounds(project):
     busy = "i=0; while [ $i -lt 60000 ]; do i=$((i+1)); done; date >/dev/null; "
-    tail = ('sed "s/373.00us/$([ "${LD_PRELOAD%clock.so}" != "$LD_PRELOAD" ] && echo 999 || echo $COST)us/; '
+    tail = ('sed "s/373.00us/$([ "${LD_PRELOAD%clock.so}" != "$LD_PRELOAD" ] && echo 999 '
+            '|| echo $COST)us/; '
             '/requests in/d"')
     project.script_study({"run": f"{busy}{tail} '{WRK}'", "metric": "wrk"},
                          measure={"rounds": 8, "design": "lockstep"})

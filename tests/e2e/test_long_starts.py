@@ -1,4 +1,4 @@
-"""A verdict on a server holds for one that has been up for a while, and has the machine to itself."""
+"""A verdict on a server holds for one that has been up for a while, and runs alone."""
 import json
 import socket
 import subprocess
@@ -58,9 +58,11 @@ def test_the_warmup_holds_for_every_start(project, lasting, warmup):
 
 
 def test_work_that_is_put_off_is_charged(project, lasting):
-    study(project, lasting, "defers", {"uptime": "0.3s"}, judge=["value", "server_cpu_per_operation"])
+    study(project, lasting, "defers", {"uptime": "0.3s"},
+          judge=["value", "server_cpu_per_operation"])
     result = project.run("--fail-if-slower", "50%", status=1)
-    cpu, own = result.comparison(metric="server_cpu_per_operation"), result.comparison(metric="value")
+    cpu = result.comparison(metric="server_cpu_per_operation")
+    own = result.comparison(metric="value")
     assert cpu["verdict"] == "worse" and cpu["ratio"] == pytest.approx(3, rel=0.2)
     assert (own["verdict"], own["doubt"]) == ("unclear", "put-off-work")
 
@@ -103,10 +105,17 @@ def test_a_timer_that_shows_only_after_a_pause_ends_the_pauses(project, lasting)
     assert starts[0] == 1 and starts[-1] is None
 
 
+def test_a_long_time_limit_by_setitimer_is_held_back_with_its_server(project, lasting):
+    comparison = study(project, lasting, "limits", {"rounds": 3, "design": "interleaved"},
+                       run="[ $MODE = limits ] || sleep 0.45; ").run().comparison()
+    assert comparison["n"] == comparison["starts"] == 3
+
+
 def test_a_server_whose_worker_crashes_is_not_the_same(project, lasting):
     result = study(project, lasting, "crashes", {"uptime": "0.2s"}).run(
         "--fail-if-slower", "5%", status=1)
-    assert result.comparison()["doubt"] == "variant-fails" and "SIGSEGV" in result.notes("failed-runs")
+    assert result.comparison()["doubt"] == "variant-fails"
+    assert "SIGSEGV" in result.notes("failed-runs")
 
 
 def test_a_third_variant_that_fails_does_not_end_the_long_start_of_the_others(project, lasting):

@@ -9,6 +9,7 @@
  *   crashes  A child that it starts for its fourth request crashes.
  *   ticks    It has a periodic timer that the kernel keeps.
  *   rearms   Each request sets such a timer anew, for 100 ms.
+ *   limits   Each request sets a limit of 0.4 s by setitimer, which would end it.
  *   polls    Each time that it has had no client for 200 ms, it appends a line to the file $IDLED.
  *   spins    Whenever it has no client, it keeps appending to that file. */
 #include <fcntl.h>
@@ -18,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -46,6 +48,8 @@ static void burn(double milliseconds)
 static void answer(int client, int served)
 {
     burn(10);
+    if (is("limits"))
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 400000}, NULL);
     if (is("rearms"))
         timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 100000000}, NULL);
     if (is("crashes") && served == 3 && fork() == 0)
@@ -64,8 +68,9 @@ static int serve(int listener, const struct sockaddr_in *address)
     timer = timerfd_create(CLOCK_MONOTONIC, 0);
     if (is("ticks"))
         timerfd_settime(timer, 0, &(struct itimerspec){{1, 0}, {1, 0}}, NULL);
+    const char *log = getenv("IDLED");
     int served = 0,
-        idled = is("polls") || is("spins") ? open(getenv("IDLED"), O_WRONLY | O_APPEND) : -1;
+        idled = log && (is("polls") || is("spins")) ? open(log, O_WRONLY | O_APPEND) : -1;
     while (!stopping) {
         int ready = poll(&(struct pollfd){listener, POLLIN, 0}, 1, is("spins") ? 1 : 200);
         if (ready > 0)

@@ -34,14 +34,43 @@ unsigned alarm(unsigned seconds)
     return due > now ? (unsigned)((due - now + SECOND - 1) / SECOND) : real_rest;
 }
 
-/* alarm() and ITIMER_REAL are one timer, so setting this one cancels the alarm. */
+static int64_t nanoseconds_in(struct timeval time)
+{
+    return nanoseconds((struct timespec){time.tv_sec, time.tv_usec * 1000});
+}
+
+/* Puts what is left of the alarm in `slot` into `timer`, if one is set. */
+static void tell_rest(const ClockAlarm *slot, struct itimerval *timer)
+{
+    int64_t rest = slot && slot->due_ns ? slot->due_ns - own_time(CLOCK_MONOTONIC) : 0;
+    if (timer && rest > 0)
+        timer->it_value = (struct timeval){rest / SECOND, rest % SECOND / 1000};
+}
+
+int getitimer(__itimer_which_t which, struct itimerval *timer)
+{
+    int result = REAL(getitimer)(which, timer);
+    if (result == 0 && which == ITIMER_REAL)
+        tell_rest(own_alarm(false), timer);
+    return result;
+}
+
+/* alarm() and ITIMER_REAL are one timer. PostgreSQL uses this one for its time limits. The launcher
+ * looks for new alarms only so often, so one that is short or repeats is left to the kernel. */
 int setitimer(__itimer_which_t which, const struct itimerval *timer, struct itimerval *old)
 {
-    ClockAlarm *slot = which == ITIMER_REAL ? own_alarm(false) : NULL;
+    if (which != ITIMER_REAL || !timer)
+        return REAL(setitimer)(which, timer, old);
+    int64_t in_ns = nanoseconds_in(timer->it_value);
+    bool repeats = nanoseconds_in(timer->it_interval),
+         is_held = !repeats && in_ns >= 2 * CLOCK_ALARM_LOOK_NS;
+    ClockAlarm *slot = own_alarm(is_held);
+    is_held &= slot != NULL;
+    if (REAL(setitimer)(which, is_held ? &(struct itimerval){{0}, {0}} : timer, old) != 0)
+        return -1;
+    tell_rest(slot, old);
     if (slot)
-        slot->due_ns = 0;
-    if (which == ITIMER_REAL && timer)
-        timer_note(timer->it_value.tv_sec * SECOND + timer->it_value.tv_usec * 1000,
-                   timer->it_interval.tv_sec || timer->it_interval.tv_usec);
-    return REAL(setitimer)(which, timer, old);
+        slot->due_ns = is_held ? own_time(CLOCK_MONOTONIC) + in_ns : 0;
+    timer_note(is_held ? 0 : in_ns, repeats);
+    return 0;
 }

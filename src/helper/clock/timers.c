@@ -4,7 +4,7 @@
  *
  * Most event loops then read the clock, see that nothing is due, and set the timer again for the
  * same moment, which does no harm. A program that takes each firing for a tick does its periodic
- * work too often. The page counts such timers in `early_timers`, so that buildoff can measure that
+ * work too often. The page notes such a timer, so that buildoff can measure that
  * program without stops. */
 #include "helper/clock/timers.h"
 
@@ -23,13 +23,13 @@ void timer_note(int64_t in_ns, bool repeats)
     /* Of the timer that was set last: when it is due by the run's clock, and by the real one. */
     static _Atomic int64_t own_due, real_due;
     const int64_t slack = SECOND / 500;
-    if (!in_ns)
+    if (!in_ns && !own_due)
         return;
     int64_t now = own_time(CLOCK_MONOTONIC), hidden = hidden_now(), was_due = own_due;
     bool fired_early = real_due <= now + hidden && now + slack < was_due;
-    if (repeats || (fired_early && now + in_ns > was_due + slack))
-        clock_page()->early_timers += repeats ? EARLY_TIMERS_THAT_COUNT : 1;
-    own_due = now + in_ns;
+    if (in_ns && (repeats || (fired_early && now + in_ns > was_due + slack)))
+        clock_page()->has_early_timers = true;
+    own_due = in_ns ? now + in_ns : 0;
     real_due = now + in_ns + hidden;
 }
 
@@ -37,7 +37,7 @@ static const struct itimerspec *shifted_timer(const struct itimerspec *timer, bo
                                               struct itimerspec *space)
 {
     /* One that is set for an absolute time was worked out from the clock. */
-    if (timer && nanoseconds(timer->it_value) && (!absolute || nanoseconds(timer->it_interval)))
+    if (timer && (!absolute || nanoseconds(timer->it_interval)))
         timer_note(nanoseconds(timer->it_value), nanoseconds(timer->it_interval));
     if (!absolute || !timer || !(timer->it_value.tv_sec || timer->it_value.tv_nsec))
         return timer;

@@ -13,8 +13,6 @@
 #include <unistd.h>
 
 #define MILLISECOND_NS INT64_C(1000000)
-/* Alarms are set in whole seconds, so it is enough to look for them this often. */
-#define ALARM_LOOK_NS (100 * MILLISECOND_NS)
 #define CRASH_GRACE_NS (1000 * MILLISECOND_NS)
 
 typedef struct {
@@ -55,7 +53,7 @@ static void tend(Service *service, int64_t deadline)
     }
     if (service->clock.page && !service->clock.held_since)
         deadline = own_clock_ring(&service->clock, &(Descent){.ancestors = {getpid()}},
-                                  earlier(deadline, now_ns() + ALARM_LOOK_NS));
+                                  earlier(deadline, now_ns() + CLOCK_ALARM_LOOK_NS));
     launcher_wait(service->launcher, deadline);
 }
 
