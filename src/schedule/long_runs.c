@@ -25,8 +25,8 @@ enum { MOST_AS_BUILT = 4 };
 /* What the rounds of one cell have come to so far. */
 typedef struct {
     double short_seconds, long_seconds;
-    double short_uptime,
-        long_uptime; /* the longest; of long starts, only those that came to an end */
+    double short_uptime; /* the mean, over the rounds that count */
+    double long_uptime;  /* the longest, of those that came to their end */
     bool long_failed;
     int long_rounds;
 } Spent;
@@ -58,7 +58,7 @@ static Spent spent_on(const Series *series)
         } else {
             spent.short_seconds += round->seconds;
             if (series_counts(series, round))
-                spent.short_uptime = fmax(spent.short_uptime, uptime_in(series, round));
+                spent.short_uptime += fmax(0, uptime_in(series, round)) / series->counted;
         }
     }
     return spent;
