@@ -17,7 +17,7 @@
 #define NOTABLE_PUT_OFF_SHARE 0.005
 #define NOTABLE_PUT_OFF_CHANGE 0.25
 
-enum { LEAST_FOR_OWN_ERROR = 3 };
+enum { LEAST_FOR_OWN_ERROR = 3, LEAST_FOR_DRIFT = 8 };
 
 #define INDEX(rows, i) g_array_index(rows, guint, i)
 
@@ -220,7 +220,7 @@ static bool level_moves_in_fixed_time(Pair pair, const Column *column, const GAr
         times[i] = log(row_value(pair.cell, column, INDEX(rows, i), METRIC_WALL_TIME));
     double of_time = change_over(times, rows->len),
            of_level = change_over(logs_in((Pair){pair.cell, NULL, column}, rows), rows->len);
-    return of_level > NOTABLE_LEVEL_TREND && of_time < of_level / 2;
+    return rows->len >= LEAST_FOR_DRIFT && of_level > NOTABLE_LEVEL_TREND && of_time < of_level / 2;
 }
 
 bool pair_drifts(Pair pair)

@@ -211,7 +211,7 @@ typedef struct {
     int32_t wants_lines;       /* standard output is to be flushed at each line's end */
     _Atomic int32_t has_early_timers; /* see helper/clock/timers.c */
     _Atomic int32_t crash; /* the signal of a fault that one of its processes has died of */
-    _Atomic int32_t failed_commands; /* of its own shell, other than by SIGPIPE */
+    _Atomic int32_t failed_commands; /* of its own shell: early ones in a pipe, and killed ones */
     ClockAlarm alarms[CLOCK_ALARMS];
 } ClockPage;
 

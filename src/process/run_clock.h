@@ -15,7 +15,7 @@ RunClock *run_clock_new_for_crashes(Command *command, GError **error);
 /* The signal of a fault that a child of one of its processes has died of since the last call; or 0.
  */
 int run_clock_take_crash(RunClock *clock);
-/* How many commands of the run's own shell have failed, whether or not that became its status. */
+/* How many commands of the run's own shell have been killed, or have failed early in a pipe. */
 int run_clock_failed_commands(const RunClock *clock);
 /* Whether any process has read it since it began to hide time. */
 bool run_clock_was_seen(const RunClock *clock);

@@ -73,6 +73,12 @@ def test_a_command_that_fails_early_in_a_pipe_is_not_faster(project, failure):
     assert result.comparison()["doubt"] == "variant-fails" and "pipe" in result.json["answer"]
 
 
+def test_a_status_that_the_script_uses_is_no_failure(project):
+    project.script_study({"run": 'echo $V | grep -q a || n=$(grep -c none /dev/null); '
+                                 'yes | head -1; echo cost $COST.000', "metric": COST})
+    assert project.run().comparison()["verdict"] == "better"
+
+
 def test_children_that_crash_in_every_variant_are_part_of_the_workload(project):
     project.write({"tests": f"#!/bin/sh\n{CRASH}; echo cost $COST.000\n"})
     project.script_study({"run": "./tests; true", "metric": COST})

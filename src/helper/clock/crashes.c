@@ -22,12 +22,46 @@ static bool is_the_runs_shell(void)
            kernel_call(SYS_getpgid, 0, 0, 0) == kernel_call(SYS_getpid, 0, 0, 0);
 }
 
-static bool has_failed(int status)
+/* A shell makes a pipe, forks the command that writes into it, and then forks the next before it
+ * waits. That tells such a command from the last of a pipe, and from one in $(...), whose statuses
+ * a script may well use. Shells have one thread, and no other program's entries are ever used. */
+enum { MOST_WRITERS = 32 };
+static _Atomic pid_t writers[MOST_WRITERS], possible_writer;
+static atomic_uint writer_count;
+static atomic_bool has_new_pipe;
+
+int pipe(int ends[2])
+{
+    has_new_pipe = true;
+    return REAL(pipe)(ends);
+}
+
+pid_t fork(void)
+{
+    pid_t child = REAL(fork)();
+    if (child > 0 && possible_writer)
+        writers[writer_count++ % MOST_WRITERS] = possible_writer;
+    possible_writer = atomic_exchange(&has_new_pipe, false) && child > 0 ? child : 0;
+    return child;
+}
+
+static bool is_writer(pid_t child)
+{
+    for (int i = 0; i < MOST_WRITERS; i++)
+        if (writers[i] == child)
+            return true;
+    return false;
+}
+
+/* Whether it failed in a way that a shell passes over. A writer whose reader has had enough has
+ * not. */
+static bool has_lapsed(pid_t child, int status)
 {
     enum { SHELL_KILLED = 128 };
-    return WIFSIGNALED(status) ? WTERMSIG(status) != SIGPIPE
-                               : WIFEXITED(status) && WEXITSTATUS(status) &&
-                                     WEXITSTATUS(status) != SHELL_KILLED + SIGPIPE;
+    return WIFSIGNALED(status)
+               ? WTERMSIG(status) != SIGPIPE
+               : WIFEXITED(status) && WEXITSTATUS(status) &&
+                     WEXITSTATUS(status) != SHELL_KILLED + SIGPIPE && is_writer(child);
 }
 
 /* Returns `status`. */
@@ -35,8 +69,6 @@ static int note(int status)
 {
     if (status > 0 && WIFSIGNALED(status) && signal_is_crash(WTERMSIG(status)))
         clock_page()->crash = WTERMSIG(status);
-    if (status > 0 && has_failed(status) && is_the_runs_shell())
-        clock_page()->failed_commands++;
     return status;
 }
 
@@ -44,8 +76,10 @@ static pid_t wait_and_note(pid_t pid, int *status, int options, struct rusage *u
 {
     int own = 0;
     pid_t child = REAL(wait4)(pid, &own, options, usage);
-    if (child > 0)
-        note(own);
+    if (child > 0 && has_lapsed(child, note(own)) && is_the_runs_shell())
+        clock_page()->failed_commands++;
+    if (child > 0 && child == possible_writer)
+        possible_writer = 0;
     if (child > 0 && status)
         *status = own;
     return child;
