@@ -1,6 +1,7 @@
 #include "analysis/doubts.h"
 
 #include "analysis/collect.h"
+#include "analysis/failures.h"
 #include "analysis/notes.h"
 #include "base/text.h"
 #include "base/units.h"

@@ -1,6 +1,6 @@
 #include "analysis/earned.h"
 
-#include "analysis/collect.h"
+#include "analysis/failures.h"
 #include "analysis/long_runs.h"
 #include "base/unit_table.h"
 #include "stats/stopping.h"
@@ -78,64 +78,16 @@ static void count_every_run(Earned *earned, PairedEstimate paired)
     }
 }
 
-int column_lapses(const CellData *cell, const Column *column, const Column *other)
-{
-    double least = NAN, most = NAN;
-    int lapses = 0;
-    for (guint row = 0; cell->series && row < cell->rows->len; row++) {
-        least = fmin(least, row_value(cell, other, row, METRIC_FAILED_COMMANDS));
-        most = fmax(most, row_value(cell, other, row, METRIC_FAILED_COMMANDS));
-    }
-    for (guint row = 0; least == most && row < cell->rows->len; row++)
-        lapses += row_value(cell, column, row, METRIC_FAILED_COMMANDS) > most;
-    return lapses;
-}
-
-int column_failures(const CellData *cell, const Column *column)
-{
-    if (!cell->series || !column)
-        return 0;
-    /* One benchmark of a suite may fail in a run that is otherwise valid. */
-    int gaps = 0;
-    for (guint row = 0; cell->case_name && row < cell->rows->len; row++) {
-        bool any = false;
-        EACH (const Column, other, cell->columns)
-            any |= !isnan(VALUE(other, row));
-        gaps += any && isnan(VALUE(column, row));
-    }
-    int bad = series_bad_runs(cell->series, column->variant).count;
-    return MAX(gaps, bad);
-}
-
-static bool fails_more(int failures, int others)
-{
-    return failures > others && (!others || failures - others > sqrt(failures + others));
-}
-
-bool pair_variant_fails(Pair pair)
-{
-    return pair.baseline && (fails_more(column_failures(pair.cell, pair.variant),
-                                        column_failures(pair.cell, pair.baseline)) ||
-                             column_lapses(pair.cell, pair.variant, pair.baseline));
-}
-
-static int timeouts_of(const CellData *cell, const Column *column)
-{
-    return cell->series && column ? series_bad_runs(cell->series, column->variant).timeouts : 0;
-}
-
 /* A variant that fails more than its baseline can be shown to lose, but never to win or to be
  * level. And a baseline's runs that timed out were its slowest, so the rest do not give its mean.
  */
 static void count_failures(Earned *earned, Pair pair, Ratio ratio)
 {
     bool loses = pair.cell->higher_is_better ? ratio.high < 1 : ratio.low > 1;
-    if (pair_variant_fails(pair) &&
-        (!loses || timeouts_of(pair.cell, pair.variant) > timeouts_of(pair.cell, pair.baseline)))
+    if (pair_variant_fails(pair) && (!loses || column_timeouts(pair.cell, pair.variant) >
+                                                   column_timeouts(pair.cell, pair.baseline)))
         earned->doubt = DOUBT_VARIANT_FAILS;
-    else if (fails_more(timeouts_of(pair.cell, pair.baseline),
-                        timeouts_of(pair.cell, pair.variant)) ||
-             (pair.baseline && column_lapses(pair.cell, pair.baseline, pair.variant)))
+    else if (pair_baseline_fails(pair))
         earned->doubt = DOUBT_BASELINE_FAILS;
 }
 

@@ -67,10 +67,3 @@ Ratio earned_ratio(Earned earned, bool sequential);
 /* For the rules of stopping: the estimate, with an error that is large enough to cover all that its
  * interval takes in. */
 Estimate earned_with_doubts(Earned earned);
-/* Whether it fails where the baseline does not, or clearly more often. */
-bool pair_variant_fails(Pair pair);
-/* In how many of its valid runs more of the shell's commands failed than in any run of `other`, if
- * those are all alike in that. An early command of a pipe gives the run no status. */
-int column_lapses(const CellData *cell, const Column *column, const Column *other);
-/* In how many rounds `column` ran and gave no value. */
-int column_failures(const CellData *cell, const Column *column);

@@ -1,5 +1,7 @@
 #include "analysis/gate.h"
 
+#include "analysis/failures.h"
+
 #include <math.h>
 
 const char *const gate_status_names[] = {"passed", "unclear", "failed"};

@@ -1,15 +1,9 @@
 #include "schedule/schedule.h"
 
 #include "base/progress.h"
-#include "base/units.h"
 #include "schedule/design.h"
-#include "schedule/long_runs.h"
+#include "schedule/long_start.h"
 #include "schedule/visits.h"
-
-#include <math.h>
-
-/* A long start that leaves a question open goes on for up to this many times its plan. */
-#define MOST_LONGER 4.0
 
 enum { EARLY_CHECKS = 2, EARLY_REPEATS = 10 };
 
@@ -243,63 +237,6 @@ static bool run_as_written(Loop *loop, ScheduledCell *cell, GError **error)
     return true;
 }
 
-/* A run that fails stops its server, so that variant sits out the rest of the long start. */
-static void leave_out_failed(ScheduledCell *cell)
-{
-    const Series *series = cell->state.series;
-    const Round *last = ROUND(series, series->rounds->len - 1);
-    for (guint i = 0; i < last->samples; i++) {
-        const Sample *sample = SAMPLE(series, last->first_sample + i);
-        cell->state.out[sample->variant] |= sample->status != RUN_OK;
-    }
-}
-
-/* One that says something else than the short starts goes on, until it is clear what. */
-static bool run_long_start(const Loop *loop, ScheduledCell *cell, LongPlan plan, GError **error)
-{
-    const Schedule *schedule = loop->schedule;
-    const Series *series = cell->state.series;
-    Design design = series->design;
-    double since = series->seconds, goal = plan.uptime, uptime = 0, step = 0;
-    g_autofree bool *was_out = g_memdup2(cell->state.out, series->variants->len * sizeof(bool));
-    if (!schedule->backend.start_servers(schedule->backend.data, cell, true, error))
-        return false;
-    while (!cell->closes && !isnan(uptime) && series->design == design) {
-        if (uptime >= goal && goal < MOST_LONGER * plan.uptime && long_run_is_open(&cell->state))
-            goal *= G_SQRT2;
-        double before = series->seconds;
-        cell->closes = uptime >= goal ||
-                       (uptime >= plan.least_uptime && before - since + 2 * step > plan.seconds);
-        progress(PROGRESS_STATUS, "a long start of %s: %s of %s under load", cell->state.label,
-                 format_duration(uptime).text, format_duration(goal).text);
-        if (!design_run(schedule, cell, ROUND_LONG, loop->layout, error))
-            return false;
-        uptime = last_uptime(series);
-        leave_out_failed(cell);
-        /* The shortest, since a stall says nothing of the next round. */
-        step = step > 0 ? fmin(step, series->seconds - before) : series->seconds - before;
-    }
-    cell->closes = false;
-    memcpy(cell->state.out, was_out, series->variants->len * sizeof(bool));
-    return schedule->backend.stop_servers(schedule->backend.data, cell, error);
-}
-
-static bool run_long_starts_in_turn(const Loop *loop, const ScheduledCell *cell, LongPlan plan,
-                                    GError **error)
-{
-    const Backend *backend = &loop->schedule->backend;
-    guint variants = cell->state.series->variants->len;
-    g_autofree int *order = g_new(int, variants);
-    RoundPlan round = {.layout = loop->layout, .start = cell->start, .order = order};
-    for (guint i = 0; i < variants; i++)
-        if (!cell->state.out[i])
-            order[round.count++] = (int)i;
-    progress(PROGRESS_STATUS, "long starts of %s, one after another", cell->state.label);
-    return backend->run_long_starts(backend->data, cell, &round,
-                                    (LongGoal){plan.uptime, plan.seconds, plan.least_uptime},
-                                    error);
-}
-
 static bool run_long_if_due(Loop *loop, ScheduledCell *cell, GError **error)
 {
     const Settings *settings = loop->schedule->policy.settings;
@@ -311,8 +248,9 @@ static bool run_long_if_due(Loop *loop, ScheduledCell *cell, GError **error)
     count_start(cell);
     if (!restore_layout(loop, cell, error))
         return false;
-    return cell->state.long_run == LONG_START ? run_long_start(loop, cell, plan, error)
-                                              : run_long_starts_in_turn(loop, cell, plan, error);
+    return cell->state.long_run == LONG_START
+               ? long_start_run(loop->schedule, cell, plan, error)
+               : long_starts_run_in_turn(loop->schedule, cell, plan, error);
 }
 
 /* A long run may show that slices do not suit a cell, which then has to begin again. */
