@@ -109,6 +109,10 @@ static Evidence gather(const ScheduledCell *cell, int position)
         const Sample *sample = series_sample(series, ROUND(series, i), position);
         if (!sample)
             continue;
+        /* No plain run has been as long, so none can show that slices are to blame for this. */
+        if (ROUND(series, i)->kind == ROUND_LONG &&
+            (sample->status == RUN_FAILED || sample->status == RUN_TIMED_OUT))
+            continue;
         bool sliced = ROUND(series, i)->design == DESIGN_LOCKSTEP;
         (sliced ? add_sliced : add_plain)(&evidence, series, sample);
         *(sliced ? &evidence.sliced_differs : &evidence.plain_varies) |=

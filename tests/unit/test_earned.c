@@ -130,6 +130,13 @@ static void run_server(Simulation *simulation, guint cell, int variant, const Ro
     sample_add(sample, NULL, METRIC_UPTIME, uptime);
 }
 
+static void add_server(Simulation *simulation)
+{
+    ScheduledCell *cell = simulation_add_cell(simulation, false);
+    cell->has_server = cell->keeps_servers = true;
+    cell->state.long_run = LONG_START;
+}
+
 static Simulation *serve(Server *server, double budget)
 {
     Settings settings = settings_default();
@@ -138,9 +145,7 @@ static Simulation *serve(Server *server, double budget)
     Simulation *simulation = simulation_new(NULL, 2, settings);
     simulation->run = run_server;
     simulation->data = server;
-    ScheduledCell *cell = simulation_add_cell(simulation, false);
-    cell->has_server = cell->keeps_servers = true;
-    cell->state.long_run = LONG_START;
+    add_server(simulation);
     simulation_run_to_verdicts(simulation);
     return simulation;
 }
@@ -214,6 +219,27 @@ static void test_a_server_that_never_settles_gets_no_verdict(void)
     g_assert_cmpint(gate_status_of(comparison, 5), ==, GATE_UNCLEAR);
 }
 
+static void crash_late(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                       Sample *sample)
+{
+    if (variant < 2)
+        run_server(simulation, cell, variant, plan, sample);
+    else if (plan->kind == ROUND_LONG)
+        sample_spoil(sample, (Failure){.kind = FAILURE_KILLED}, "it went wrong");
+}
+
+static void test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others(void)
+{
+    g_autoptr(Simulation) simulation = simulation_new(NULL, 3, settings_default());
+    simulation->run = crash_late;
+    simulation->data = &(Server){.cost = warms_up};
+    add_server(simulation);
+    simulation_run_to_verdicts(simulation);
+    const Comparison *comparison = compare(simulation);
+    g_assert_cmpint(comparison->cell->design, ==, DESIGN_LOCKSTEP);
+    assert_holds(comparison, 0.25);
+}
+
 static void test_the_long_start_comes_out_of_the_budget(void)
 {
     g_autoptr(Simulation) simulation = serve(&(Server){.cost = keeps_slowing}, 40);
@@ -237,5 +263,6 @@ int main(int argc, char **argv)
     ADD(test_a_stall_that_never_comes_again_is_outlasted);
     ADD(test_a_server_that_never_settles_gets_no_verdict);
     ADD(test_the_long_start_comes_out_of_the_budget);
+    ADD(test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others);
     return g_test_run();
 }
