@@ -93,19 +93,24 @@ static double count_cases(const Series *series)
 
 double long_runs_leave(const CellStateList *cells, const Settings *settings)
 {
-    double budget = settings_budget(settings), left = budget, needed = 0, taken = 0;
+    double budget = settings_budget(settings), left = budget, needed = 0, taken = 0,
+           least_useful = 0;
     EACH (const CellState, cell, cells) {
         const Series *series = cell->series;
         left -= series->seconds;
         if (!wants_long_run(cell, settings))
             continue;
-        taken += spent_on(series).long_seconds;
+        Spent spent = spent_on(series);
+        taken += spent.long_seconds;
         needed += series->variants->len * (cell->long_run == LONG_AS_WRITTEN
                                                ? CASE_SECONDS * count_cases(series)
                                                : wanted_uptime(cells, settings));
+        least_useful += series->variants->len * LEAST_LONGER * spent.long_uptime;
     }
-    double kept = fmin(needed, (settings->uptime > 0 ? 1 - KEPT_SHARE : KEPT_SHARE) * budget);
-    return left - fmax(0, kept - taken);
+    double kept =
+        fmin(needed, (settings->uptime > 0 ? 1 - KEPT_SHARE : KEPT_SHARE) * budget) - taken;
+    /* A resumed series keeps nothing back for a long start that would hardly outlast its last. */
+    return kept > least_useful ? left - kept : left;
 }
 
 LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const Settings *settings)
