@@ -1,5 +1,6 @@
 #include "analysis/notes.h"
 
+#include "analysis/long_runs.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -32,6 +33,20 @@ static char *within_layout_luck(const Analysis *analysis, const Comparison *comp
                    fabs(comparison_gain(comparison)) < reach
                ? g_strdup_printf("%s, against up to %.1f%%",
                                  format_change(comparison->ratio.ratio).text, 100 * reach)
+               : NULL;
+}
+
+static char *memory_grows(const Analysis *analysis, const Comparison *comparison)
+{
+    const double notable = 1.2;
+    Stretch stretches[STRETCHES];
+    int count = comparison->cell->id == METRIC_PEAK_MEMORY && comparison->uptime > 0
+                    ? pair_stretches(comparison_pair(comparison), stretches)
+                    : 0;
+    double last = count ? stretches[count - 1].variant : 0;
+    return count && last > notable * stretches->variant
+               ? g_strdup_printf("from %s to %s", format_bytes(stretches->variant).text,
+                                 format_bytes(last).text)
                : NULL;
 }
 
@@ -71,6 +86,9 @@ static const VerdictNote verdict_notes[] = {
      "Name them under 'pgo' too if they matter.", untrained_regression},
     {"layout-luck", "These differences are within what relinking alone does",
      "They hold on average, but any one link may not show them.", within_layout_luck},
+    {"memory-grows", "The server's memory grows from run to run as it stays up",
+     "Its short starts give the peak after one run. 'lifetime: run' would measure only that.",
+     memory_grows},
     {"many-comparisons", "These are unclear although their intervals exclude zero",
      "Among this many comparisons and tries, chance could give as much.", lost_to_correction},
     {"coarse", "The results are rounded so coarsely that a difference could hide in them",
