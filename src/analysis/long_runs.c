@@ -229,12 +229,12 @@ bool pair_drifts(Pair pair)
     if (!cell->series || !cell->series->keeps_state || !pair.baseline)
         return false;
     g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
-    if (cell->case_name || cell->id != METRIC_OWN)
-        return cell->case_name ? pair_keeps_moving(pair, rows)
-                               : trend_in(pair, rows) > NOTABLE_RATIO_TREND;
-    return trend_in(pair, rows) > NOTABLE_RATIO_TREND ||
-           level_moves_in_fixed_time(pair, pair.baseline, rows) ||
-           level_moves_in_fixed_time(pair, pair.variant, rows);
+    if (cell->case_name)
+        return pair_keeps_moving(pair, rows);
+    if (trend_in(pair, rows) > NOTABLE_RATIO_TREND)
+        return true;
+    return cell->id == METRIC_OWN && (level_moves_in_fixed_time(pair, pair.baseline, rows) ||
+                                      level_moves_in_fixed_time(pair, pair.variant, rows));
 }
 
 /* Sums over the ends of starts. */

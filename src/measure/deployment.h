@@ -54,7 +54,7 @@ void deployment_watch_idle(Deployment *deployment);
 const void *deployment_setup_id(const Deployment *deployment);
 /* Whether something that its setup started is running now. */
 bool deployment_setup_has_processes(const Deployment *deployment);
-/* Pauses or resumes that. */
+/* Pauses or resumes the processes that its setup left running. */
 void deployment_pause_setup(Deployment *deployment, bool paused);
 /* The value that its client gets, or NULL. */
 const char *deployment_variable(const Deployment *deployment, const char *name);

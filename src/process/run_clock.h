@@ -10,7 +10,7 @@ typedef struct {
 
 /* Makes `command`, which has not been packed yet, read the new clock. */
 RunClock *run_clock_new(Command *command, GError **error);
-/* One that leaves the command's clocks alone, and serves only run_clock_take_crash. */
+/* Shares a page with `command`, through which it reports crashes. Its clocks are left alone. */
 RunClock *run_clock_new_for_crashes(Command *command, GError **error);
 /* The signal of a fault that a child of one of its processes has died of since the last call; or 0.
  */
