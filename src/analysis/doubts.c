@@ -84,6 +84,8 @@ const char *comparison_doubt(Arena *arena, const Comparison *comparison)
         return arena_printf(arena,
                             "%s failed in its long run, so the short ones could not be checked",
                             comparison->baseline->name);
+    case DOUBT_NO_LONG_RUN:
+        return "measuring ended before a long run had checked the short ones";
     case DOUBT_FEW_UNITS:
         return describe_few(arena, comparison);
     case DOUBT_BASELINE_FAILS:
@@ -127,6 +129,8 @@ static const struct {
     {DOUBT_DRIFTS, "drifts",
      "The runs did not start from an equal state, so no gain or loss can be shown",
      "Keep the data in $DATA and use 'reset: run', or put it back in 'prepare'."},
+    {DOUBT_NO_LONG_RUN, "no-long-run", "Short runs alone give no verdict",
+     "Run it again to go on, with a larger --budget if that was spent."},
     {DOUBT_LONG_RUN_FAILED, "long-run-failed", "There is no verdict", ""},
     {DOUBT_FEW_UNITS, "too-few", "There is no interval yet", ""},
     {DOUBT_BASELINE_FAILS, "baseline-fails",

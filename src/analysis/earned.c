@@ -35,21 +35,11 @@ enum { LEAST_LONG_ROUNDS = 3 };
 
 const char *const basis_names[] = {"trimmed-mean", "every-run", "long-start", "as-written",
                                    "with-put-off-work"};
-const char *const doubt_names[] = {NULL,
-                                   "slow-runs",
-                                   "whole-runs",
-                                   "coarse",
-                                   "as-built",
-                                   "long-start",
-                                   "as-written",
-                                   "put-off-work",
-                                   "drifts",
-                                   "too-few",
-                                   "unfinished-work",
-                                   "not-steady",
-                                   "long-run-failed",
-                                   "baseline-fails",
-                                   "variant-fails"};
+const char *const doubt_names[] = {
+    NULL,         "slow-runs",       "whole-runs",     "coarse",
+    "as-built",   "long-start",      "as-written",     "put-off-work",
+    "drifts",     "too-few",         "no-long-run",    "unfinished-work",
+    "not-steady", "long-run-failed", "baseline-fails", "variant-fails"};
 
 /* The interval is to take in `plainer`: its value alone, or its `whole` interval. That is a doubt
  * only if it lies outside the estimate's own interval. */
@@ -244,6 +234,8 @@ Earned pair_earned(Pair pair)
     allow_for_drift(&earned, pair);
     charge_put_off(&earned, pair);
     Ratio ratio = earned_ratio(earned, pair.cell->sequential);
+    if (!isnan(ratio.p) && pair_lacks_long_run(pair))
+        earned.doubt = DOUBT_NO_LONG_RUN;
     if (paired.units < FEW_UNITS && ratio.high > EMPTY_SPAN * ratio.low && ratio.p > GAP_SUSPECT)
         earned.doubt = DOUBT_FEW_UNITS;
     if (pair_long_run_failed(pair))

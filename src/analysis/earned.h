@@ -37,8 +37,9 @@ typedef enum {
     DOUBT_DRIFTS,  /* all that data which grow from run to run could make of it */
     /* With these there is no interval, and so no verdict. */
     DOUBT_FEW_UNITS,
-    DOUBT_UNFINISHED, /* a server had more work put off than there was time for */
-    DOUBT_NOT_STEADY, /* the long start was still changing at its end */
+    DOUBT_NO_LONG_RUN, /* measuring was interrupted, or the budget is far too small */
+    DOUBT_UNFINISHED,  /* a server had more work put off than there was time for */
+    DOUBT_NOT_STEADY,  /* the long start was still changing at its end */
     DOUBT_LONG_RUN_FAILED,
     DOUBT_BASELINE_FAILS, /* by timing out or by lapses, which both change its mean */
     DOUBT_VARIANT_FAILS,  /* more often than the baseline */

@@ -94,6 +94,18 @@ bool pair_long_run_failed(Pair pair)
     return !rows->len || !failed_in_long_round(pair, pair.variant);
 }
 
+bool pair_lacks_long_run(Pair pair)
+{
+    const Series *series = pair.cell->series;
+    if (!series || !series->needs_long_run || !pair.baseline)
+        return false;
+    for (guint i = 0; i < series->rounds->len; i++)
+        if (series_is_long(series, ROUND(series, i)) &&
+            (ROUND(series, i)->closes || !ROUND(series, i)->start))
+            return false;
+    return !(pair_uptime(pair) >= FAIR_UPTIME) && !failed_in_long_round(pair, pair.variant);
+}
+
 /* Adds up `rows` in at most STRETCHES blocks of neighbours, and returns how many. */
 static guint add_up_blocks(Pair pair, const GArray *rows, Totals blocks[STRETCHES])
 {

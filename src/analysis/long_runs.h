@@ -3,6 +3,9 @@
 
 #include "analysis/paired.h"
 
+/* Seconds under load. A start that lasts this long is a long one. */
+#define FAIR_UPTIME 15.0
+
 /* Indexes of the rows, in order, in which both have a value: those of the longest long start, or
  * all that ran a suite as written. With `late`, only the second half of that start. Whatever has
  * come round at all in a start, as a snapshot does, has also done so in its second half. */
@@ -23,6 +26,8 @@ LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired);
 /* Whether a failure of the baseline has left the pair without a long run. Where both failed in the
  * course of one, as servers with a time limit do, it stands as far as it went. */
 bool pair_long_run_failed(Pair pair);
+/* Whether it needs a long run, and has had none that came to an end. */
+bool pair_lacks_long_run(Pair pair);
 /* Whether the ratio or a level is still moving at the end of `rows`. */
 bool pair_keeps_moving(Pair pair, const GArray *rows);
 

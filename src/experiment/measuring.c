@@ -9,6 +9,7 @@
 #include "experiment/resuming.h"
 #include "experiment/rounds.h"
 #include "experiment/slicing_safety.h"
+#include "schedule/long_runs.h"
 #include "schedule/schedule.h"
 
 /* Screening cannot afford to reuse layouts. */
@@ -80,7 +81,17 @@ static char *find_obstacle(const Task *task, const ActiveCell *cell, const CellV
     return found || cell_keeps_own_time(cell) ? found : g_strdup(WORDS_REAL_TIMERS);
 }
 
-static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, const Task *task,
+static LongRun long_run_for(const Task *task, const ActiveCell *cell, const CellVariant *entry)
+{
+    const Workload *workload = cell->cell.workload;
+    return task->instrument || task->policy.screens                               ? LONG_NONE
+           : deployment_has_shortcuts(entry->first->deployment)                   ? LONG_AS_WRITTEN
+           : !workload_keeps_services(workload) || !workload_has_server(workload) ? LONG_NONE
+           : cell_restarts_services(cell) ? LONG_STARTS_IN_TURN
+                                          : LONG_START;
+}
+
+static ScheduledCell *schedule_cell(Arena *arena, Resuming *resuming, const Task *task,
                                     ActiveCell *cell, const ActiveVariantList *variants)
 {
     const Workload *workload = cell->cell.workload;
@@ -109,6 +120,8 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
             task->instrument
                 ? arena_list(arena)
                 : arena_take_list(arena, own_pages_choose(entries, resuming->relinks, unmoved))};
+    LongRun long_run = long_run_for(task, cell, AT(entries, 0));
+    resuming->needs_long_run = long_run_is_wanted(long_run, entries->len, task->policy.settings);
     ScheduledCell *scheduled =
         scheduled_cell_new(arena, series_join(resuming, cell, entries, unmoved));
     scheduled->handle = handle;
@@ -121,12 +134,7 @@ static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, cons
     scheduled->probed = &cell->probed;
     scheduled->setup = deployment_setup_id(AT(entries, 0)->first->deployment);
     scheduled->has_server = workload->services->len;
-    scheduled->state.long_run =
-        task->instrument || task->policy.screens                               ? LONG_NONE
-        : deployment_has_shortcuts(AT(entries, 0)->first->deployment)          ? LONG_AS_WRITTEN
-        : !workload_keeps_services(workload) || !workload_has_server(workload) ? LONG_NONE
-        : restarts                                                             ? LONG_STARTS_IN_TURN
-                                                                               : LONG_START;
+    scheduled->state.long_run = long_run;
     handle->all_have_setup_processes = true;
     EACH (const CellVariant, entry, entries)
         handle->all_have_setup_processes &=

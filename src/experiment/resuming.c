@@ -153,6 +153,7 @@ static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
     series->higher_is_better = !cell->fixed_rate && workload->metric.higher_is_better == YES;
     series->judged = resuming->judged;
     series->simulated = resuming->simulated;
+    series->needs_long_run = resuming->needs_long_run;
     series->variants = arena_take_list(arena, strings_new());
     series->relinked = arena_take_list(arena, strings_new());
     series->first_outputs = arena_take_list(arena, strings_new());

@@ -11,7 +11,8 @@ typedef struct {
     uint32_t seed; /* for a new series */
     bool relinks, fresh;
     MetricSet judged;
-    bool simulated; /* as in Series */
+    bool simulated;      /* as in Series */
+    bool needs_long_run; /* of the cell at hand */
 } Resuming;
 
 /* Adds its build, its way to run, and the files that its first run used. */

@@ -106,6 +106,7 @@ typedef struct {
     MetricSet judged;
     bool simulated;   /* it ran under valgrind, so only its count of instructions means anything */
     bool keeps_state; /* its runs go on from files that earlier ones have left */
+    bool needs_long_run; /* to check its short ones; see schedule/long_runs.h */
     Strings *variants;
     Strings *relinked;      /* those of them whose layout changes */
     Strings *unmoved;       /* those whose programs stay in the same physical memory */

@@ -2,17 +2,18 @@
 
 #include "analysis/collect.h"
 #include "analysis/earned.h"
+#include "analysis/long_runs.h"
 
 #include <math.h>
 
-/* Of the budget: the most that is kept for long runs, and what long starts are to take by default.
- */
-#define KEPT_SHARE 0.25
+/* Of the budget: what long starts are to take by default; what the other rounds leave for long
+ * runs; and what they leave if that would not do for the shortest long starts. */
 #define USUAL_SHARE 0.1
-#define LEAST_UPTIME 15.0
-/* A start counts as long if it is to last this many times as long as the others. One that cannot
- * get the second many is left out. */
+#define KEPT_SHARE 0.25
+#define MOST_KEPT_SHARE 0.5
+/* A long start is planned to last at least this many times as long as the short ones. */
 #define LONGER 3.0
+/* Another start is worth its time only if it outlasts all earlier ones by this factor. */
 #define LEAST_LONGER 1.5
 /* What Google Benchmark takes for one benchmark, unless it is told otherwise. */
 #define CASE_SECONDS 0.7
@@ -64,12 +65,25 @@ static Spent spent_on(const Series *series)
     return spent;
 }
 
+bool long_run_is_wanted(LongRun kind, guint variants, const Settings *settings)
+{
+    return kind != LONG_NONE && settings &&
+           ((settings->uptime > 0 && kind != LONG_AS_WRITTEN) ||
+            (variants > 1 &&
+             (settings->rounds == AUTOMATIC || settings->rounds >= LEAST_FIXED_ROUNDS)));
+}
+
 static bool wants_long_run(const CellState *cell, const Settings *settings)
 {
-    return cell->long_run != LONG_NONE &&
-           ((settings->uptime > 0 && cell->long_run != LONG_AS_WRITTEN) ||
-            (cell->series->variants->len > 1 &&
-             (settings->rounds == AUTOMATIC || settings->rounds >= LEAST_FIXED_ROUNDS)));
+    return long_run_is_wanted(cell->long_run, cell->series->variants->len, settings);
+}
+
+/* What the first long start must reach, or it would check nothing. */
+static double least_uptime(Spent spent)
+{
+    return spent.long_uptime > 0 || spent.short_uptime >= FAIR_UPTIME
+               ? 0
+               : fmin(LONGER * spent.short_uptime, FAIR_UPTIME);
 }
 
 static double wanted_uptime(const CellStateList *cells, const Settings *settings)
@@ -79,7 +93,7 @@ static double wanted_uptime(const CellStateList *cells, const Settings *settings
         starts += wants_long_run(cell, settings) ? cell->series->variants->len : 0;
     return settings->uptime > 0
                ? settings->uptime
-               : fmax(LEAST_UPTIME, isfinite(budget) ? USUAL_SHARE * budget / starts : 0);
+               : fmax(FAIR_UPTIME, isfinite(budget) ? USUAL_SHARE * budget / starts : 0);
 }
 
 static double count_cases(const Series *series)
@@ -93,7 +107,7 @@ static double count_cases(const Series *series)
 
 double long_runs_leave(const CellStateList *cells, const Settings *settings)
 {
-    double budget = settings_budget(settings), left = budget, needed = 0, taken = 0,
+    double budget = settings_budget(settings), left = budget, needed = 0, taken = 0, least = 0,
            least_useful = 0;
     EACH (const CellState, cell, cells) {
         const Series *series = cell->series;
@@ -105,10 +119,14 @@ double long_runs_leave(const CellStateList *cells, const Settings *settings)
         needed += series->variants->len * (cell->long_run == LONG_AS_WRITTEN
                                                ? CASE_SECONDS * count_cases(series)
                                                : wanted_uptime(cells, settings));
+        least +=
+            cell->long_run == LONG_AS_WRITTEN ? 0 : series->variants->len * least_uptime(spent);
         least_useful += series->variants->len * LEAST_LONGER * spent.long_uptime;
     }
-    double kept =
-        fmin(needed, (settings->uptime > 0 ? 1 - KEPT_SHARE : KEPT_SHARE) * budget) - taken;
+    double most = settings->uptime > 0
+                      ? (1 - KEPT_SHARE) * budget
+                      : CLAMP(least, KEPT_SHARE * budget, MOST_KEPT_SHARE * budget),
+           kept = fmin(needed, most) - taken;
     /* A resumed series keeps nothing back for a long start that would hardly outlast its last. */
     return kept > least_useful ? left - kept : left;
 }
@@ -140,9 +158,12 @@ LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const 
         plan.is_due = spent.long_uptime < plan.uptime && !spent.long_failed;
     } else {
         plan.uptime = fmax(wanted_uptime(cells, settings), LONGER * spent.short_uptime);
+        /* Rounds that may give a verdict are worth checking even if the budget is spent. */
+        plan.least_uptime = series->counted >= LEAST_FIXED_ROUNDS ? least_uptime(spent) : 0;
         double within_reach = fmin(plan.uptime, plan.seconds / running);
         plan.is_due = !spent.long_failed &&
-                      within_reach > LEAST_LONGER * fmax(spent.long_uptime, spent.short_uptime);
+                      (plan.least_uptime > 0 ||
+                       within_reach > LEAST_LONGER * fmax(spent.long_uptime, spent.short_uptime));
     }
     return plan;
 }

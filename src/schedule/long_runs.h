@@ -9,6 +9,8 @@
 
 #include "schedule/policy.h"
 
+/* For a cell with so many variants. `settings` may be NULL. */
+bool long_run_is_wanted(LongRun kind, guint variants, const Settings *settings);
 /* What the other rounds may still take of the budget in `settings`. */
 double long_runs_leave(const CellStateList *cells, const Settings *settings);
 

@@ -205,8 +205,8 @@ static char *describe_widest(const Verdicts *verdicts, const CellState *cell)
                     continue;
                 Pair pair = {data, FIND(data->columns, variant, other->name),
                              FIND(data->columns, variant, variant->name)};
-                Ratio ratio =
-                    earned_ratio(pair_earned(pair), verdicts->settings.rounds == AUTOMATIC);
+                Ratio ratio = earned_ratio(pair_earned_by_short_runs(pair),
+                                           verdicts->settings.rounds == AUTOMATIC);
                 if (ratio.high / ratio.low < MOST_SHOWN_SPAN &&
                     ratio.high / ratio.low >= widest.high / widest.low) {
                     widest = ratio;

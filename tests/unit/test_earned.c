@@ -135,6 +135,7 @@ static void add_server(Simulation *simulation)
     ScheduledCell *cell = simulation_add_cell(simulation, false);
     cell->has_server = cell->keeps_servers = true;
     cell->state.long_run = LONG_START;
+    cell->state.series->needs_long_run = true;
 }
 
 static Simulation *serve(Server *server, double budget)
@@ -247,6 +248,27 @@ static void test_the_long_start_comes_out_of_the_budget(void)
     g_assert_cmpfloat(compare(simulation)->uptime, >=, 10);
 }
 
+static double warms_up_soon(double uptime)
+{
+    return uptime < 3 ? 1.4 : 0.25;
+}
+
+/* Whatever the budget, the short starts never have the last word. */
+static void test_a_small_budget_gives_a_long_start_or_no_verdict(void)
+{
+    int verdicts = 0, unchecked = 0;
+    for (int budget = 4; budget <= 60; budget += 2) {
+        g_autoptr(Simulation) simulation = serve(&(Server){.cost = warms_up_soon}, budget);
+        const Comparison *comparison = compare(simulation);
+        g_assert_cmpint(comparison->verdict, !=, VERDICT_WORSE);
+        g_assert_cmpfloat(AT(simulation->cells, 0)->state.series->seconds, <=, 1.2 * budget);
+        verdicts += comparison->verdict == VERDICT_BETTER;
+        unchecked += comparison->earned.doubt == DOUBT_NO_LONG_RUN;
+    }
+    g_assert_cmpint(verdicts, >, 0);
+    g_assert_cmpint(unchecked, >, 0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -263,6 +285,7 @@ int main(int argc, char **argv)
     ADD(test_a_stall_that_never_comes_again_is_outlasted);
     ADD(test_a_server_that_never_settles_gets_no_verdict);
     ADD(test_the_long_start_comes_out_of_the_budget);
+    ADD(test_a_small_budget_gives_a_long_start_or_no_verdict);
     ADD(test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others);
     return g_test_run();
 }
