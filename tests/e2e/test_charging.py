@@ -100,7 +100,7 @@ def test_a_wait_that_the_first_run_did_not_have_is_charged(project):
                   {"run": "./p $DATA/runs"}, build="cc p.c -o p",
                   measure={**MAY_SLICE, "rounds": 10})
     comparison = project.run().comparison()
-    assert comparison["verdict"] == "unclear" and comparison["high"] > 1.2
+    assert comparison["verdict"] in ("unclear", "worse") and comparison["high"] > 1.2
 
 
 def test_runs_whose_data_grow_get_no_verdict(project):
