@@ -85,6 +85,16 @@ def test_a_script_that_the_workload_reads_can_be_the_step(project):
     assert steps(search(project, "bisect", "start", "HEAD")) == [([commit], 0.5, "better")]
 
 
+def test_a_step_whose_input_changes_too_is_said_to(project):
+    project.write({"corpus.txt": "cost 100.0\n"})
+    started(project, workload={"run": "./prog >/dev/null; cat corpus.txt", "metric": COST})
+    line_of(project, 60)
+    changed = project.write({"corpus.txt": "cost 150.0\n"}).commit("A larger corpus")
+    line_of(project, 70)
+    assert steps(search(project, "bisect", "start", "main")) == [([changed], 1.5, "worse")]
+    assert "corpus.txt" in project.buildoff("report").out.split("\n\n")[0]
+
+
 def test_each_workload_has_its_own_steps(project):
     started(project, workloads={"both": {"run": "./prog", "metric": COST},
                                 "b": {"run": "./prog $n", "params": {"n": [1]}, "metric": COST}})

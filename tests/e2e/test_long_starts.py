@@ -44,6 +44,31 @@ def test_a_server_that_warms_up_is_judged_warm(project, lasting):
     assert len(project.records("round")) == rounds
 
 
+def test_a_run_that_ended_before_its_long_start_has_no_verdict_until_it_goes_on(project, lasting):
+    study(project, lasting, "plain").run()
+    results = next(project.path.rglob("results.jsonl"))
+    lines = results.read_text().splitlines(keepends=True)
+    first_long = next(i for i, line in enumerate(lines) if json.loads(line).get("role") == "long")
+    results.write_text("".join(lines[:first_long]))
+    cut = project.buildoff("report", "--format", "json").comparison()
+    assert (cut["verdict"], cut["doubt"], cut["low"]) == ("unclear", "no-long-run", None)
+    assert project.run().comparison()["verdict"] == "same"
+
+
+def test_bisect_finds_a_step_that_only_a_long_start_shows(project, lasting):
+    """The build's program says in which mode to serve."""
+    project.study({"a": {}}, {"server": {"start": f"exec {lasting} serve $PORT $(./mode)"},
+                              "run": f"{PACED}{lasting} ask $PORT", "metric": COST},
+                  build="cc mode.c -o mode", measure={"layouts": 1, "rounds": 6, **LONG})
+    commits = []
+    for number, mode in enumerate(["plain", "plain", "slows"]):
+        project.write({"mode.c": f'int puts(const char *); int v{number} = {number + 1};\n'
+                                 f'int main(void) {{ puts("{mode}"); }}'})
+        commits.append(project.commit(f"Commit {number}"))
+    found = project.buildoff("bisect", commits[0], "HEAD", "--format", "json").json["steps"]
+    assert [(step["candidates"], step["verdict"]) for step in found] == [([commits[2]], "worse")]
+
+
 def test_servers_on_one_port_get_their_long_starts_in_turn(project, lasting):
     result = study(project, lasting, "warms", LONG, port=free_port(), run=PACED).run()
     comparison = result.comparison()

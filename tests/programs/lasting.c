@@ -4,6 +4,7 @@
  * mode `plain`, so the machine's noise plays no part. The server ends by itself after two minutes.
  *
  *   warms    The cost is 140 for the first eight requests of a start, and then 25.
+ *   slows    The cost is 100 for those eight, and then 200.
  *   grows    The cost rises with every request.
  *   defers   Each request leaves 20 ms more of work for when the server is stopped.
  *   crashes  A child that it starts for its fourth request crashes.
@@ -55,7 +56,10 @@ static void answer(int client, int served)
     if (is("crashes") && served == 3 && fork() == 0)
         raise(SIGSEGV);
     wait(NULL);
-    double cost = is("warms") ? (served < 8 ? 140 : 25) : is("grows") ? 100 + 5 * served : 100;
+    double cost = is("warms")                  ? (served < 8 ? 140 : 25)
+                  : is("slows") && served >= 8 ? 200
+                  : is("grows")                ? 100 + 5 * served
+                                               : 100;
     dprintf(client, "cost %.3f\n", cost + getpid() % 7 / 100.0);
     close(client);
 }
