@@ -17,19 +17,26 @@ int column_lapses(const CellData *cell, const Column *column, const Column *othe
     return lapses;
 }
 
+int column_gaps(const CellData *cell, const Column *column, int *rounds)
+{
+    int gaps = *rounds = 0;
+    for (guint row = 0; row < cell->rows->len; row++) {
+        bool any = false;
+        EACH (const Column, other, cell->columns)
+            any |= !isnan(VALUE(other, row));
+        *rounds += any;
+        gaps += any && isnan(VALUE(column, row));
+    }
+    return gaps;
+}
+
 int column_failures(const CellData *cell, const Column *column)
 {
     if (!cell->series || !column)
         return 0;
     /* One benchmark of a suite may fail in a run that is otherwise valid. */
-    int gaps = 0;
-    for (guint row = 0; cell->case_name && row < cell->rows->len; row++) {
-        bool any = false;
-        EACH (const Column, other, cell->columns)
-            any |= !isnan(VALUE(other, row));
-        gaps += any && isnan(VALUE(column, row));
-    }
-    int bad = series_bad_runs(cell->series, column->variant).count;
+    int gaps = cell->case_name ? column_gaps(cell, column, &(int){0}) : 0,
+        bad = series_bad_runs(cell->series, column->variant).count;
     return MAX(gaps, bad);
 }
 

@@ -25,7 +25,10 @@ static Estimate estimate_in(Pair pair, const GArray *rows, bool filtered)
 
 void filtering_check(CellData *cell)
 {
-    for (guint i = 1; i < cell->columns->len; i++) {
+    bool any = false;
+    for (guint row = 0; row < cell->rows->len; row++)
+        any |= is_filtered(cell, row);
+    for (guint i = 1; any && i < cell->columns->len; i++) {
         Pair pair = {cell, AT(cell->columns, 0), AT(cell->columns, i)};
         g_autoptr(GArray) rows = pair_rows(pair, ROUND_MEASURE);
         Estimate gap =

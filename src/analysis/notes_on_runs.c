@@ -1,6 +1,7 @@
 #include "analysis/notes.h"
 
 #include "analysis/collect.h"
+#include "analysis/failures.h"
 #include "analysis/steps.h"
 #include "base/text.h"
 #include "stats/distributions.h"
@@ -130,20 +131,6 @@ static void check_server_load(const CellData *cell, const char *label, Strings *
         strings_add(idle, label);
 }
 
-/* In how many rounds other variants had a result for the case, and this one ran and had none. */
-static int count_gaps(const CellData *cell, const Column *own, int *rounds)
-{
-    int gaps = *rounds = 0;
-    for (guint row = 0; row < cell->rows->len; row++) {
-        bool any = false;
-        EACH (const Column, column, cell->columns)
-            any |= !isnan(VALUE(column, row));
-        *rounds += any;
-        gaps += any && isnan(VALUE(own, row));
-    }
-    return gaps;
-}
-
 static int count_bad_runs(const Series *series, int position)
 {
     int bad = 0;
@@ -162,7 +149,7 @@ static void note_missing_cases(Analysis *analysis)
             const Column *own = FIND(cell->columns, variant, variant->name);
             if (variant->error || !cell->series || !cell->case_name || cell->further || !own)
                 continue;
-            int rounds = 0, gaps = count_gaps(cell, own, &rounds);
+            int rounds = 0, gaps = column_gaps(cell, own, &rounds);
             if (gaps == rounds)
                 strings_add(cases, cell->label);
             else if (gaps > count_bad_runs(cell->series, list_index(cell->columns, own)))

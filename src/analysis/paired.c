@@ -99,11 +99,13 @@ GArray *pair_units(Pair pair, RoundKind kind)
 /* In the order of pair_units, which gave `count` values. */
 static Totals *totals_of_units(Pair pair, RoundKind kind, guint count)
 {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Grouped));
+    g_autoptr(GArray) indexes = pair_rows(pair, kind),
+                      rows = g_array_new(false, false, sizeof(Grouped));
     Grouping unit = unit_of(pair);
-    for (guint i = 0; i < pair.cell->rows->len; i++)
-        if (ROW(pair.cell, i).kind == kind && isfinite(pair_log_ratio(pair, i)))
-            g_array_append_val(rows, ((Grouped){group_of(pair.cell, i, unit), i}));
+    for (guint i = 0; i < indexes->len; i++) {
+        guint row = g_array_index(indexes, guint, i);
+        g_array_append_val(rows, ((Grouped){group_of(pair.cell, row, unit), row}));
+    }
     groups_sort(GROUPED(rows), rows->len);
     Totals *units = g_new0(Totals, count + 1);
     for (guint i = 0, place = 0; i < rows->len; i++) {

@@ -52,8 +52,9 @@ static MetricSet judged_in(const Task *task, const ActiveCell *cell)
                : cell->judged;
 }
 
-/* Watching costs a run some time, so it is done only where memory is judged. Elsewhere no figure is
- * better than that of the largest process. */
+/* The kernel knows only the peak of the largest process. Where memory is spread over several, they
+ * must be watched. That costs a run some time, so unless memory is judged, it is left out instead.
+ */
 static MemoryWay memory_way(const ActiveCell *cell)
 {
     bool is_spread = false;

@@ -217,7 +217,7 @@ static double relink_seconds(void *data)
 
 /* One variant's start. It has as many `runs` as an earlier variant's, unless that is 0, if there is
  * time for them. It ends at the first that fails. */
-static bool run_long_start(const Rounds *rounds, Deployment *deployment, LongGoal goal, guint *runs,
+static bool run_long_start(const Rounds *rounds, Deployment *deployment, LongPlan goal, guint *runs,
                            GArray *samples, GError **error)
 {
     double since = seconds_now(), uptime = 0;
@@ -244,7 +244,7 @@ static bool run_long_start(const Rounds *rounds, Deployment *deployment, LongGoa
 DEFINE_LIST(SamplesList, GArray)
 
 static bool run_long_starts(void *data, const ScheduledCell *cell, const RoundPlan *plan,
-                            LongGoal goal, GError **error)
+                            LongPlan goal, GError **error)
 {
     Rounds *rounds = data;
     const RoundCell *own = cell->handle;

@@ -1,7 +1,7 @@
 /* What a schedule works on, and what it needs done. */
 #pragma once
 
-#include "schedule/policy.h"
+#include "schedule/long_runs.h"
 #include "store/store.h"
 
 /* What a variant's watched first run showed. */
@@ -48,13 +48,6 @@ typedef struct {
     int count;
 } RoundPlan;
 
-/* A long start ends when it reaches either of the first two, but not before the third. */
-typedef struct {
-    double uptime;  /* of each variant */
-    double seconds; /* in all */
-    double least_uptime;
-} LongGoal;
-
 typedef struct {
     void *data;
     /* Adds the round to the cell's series. A run that fails is a sample, and no error. */
@@ -71,7 +64,7 @@ typedef struct {
     bool (*gives_up_pauses)(void *data, const ScheduledCell *cell);
     /* For LONG_STARTS_IN_TURN. Adds a round for each run of those starts. */
     bool (*run_long_starts)(void *data, const ScheduledCell *cell, const RoundPlan *plan,
-                            LongGoal goal, GError **error);
+                            LongPlan goal, GError **error);
     /* For a cell on one CPU. May shorten `slicing->seconds`. It costs about SLICE_TRIAL_ROUNDS
      * rounds of two variants. */
     bool (*try_slices)(void *data, const ScheduledCell *cell, Slicing *slicing, GError **error);

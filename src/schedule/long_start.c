@@ -60,7 +60,5 @@ bool long_starts_run_in_turn(const Schedule *schedule, const ScheduledCell *cell
         if (!cell->state.out[i])
             order[round.count++] = (int)i;
     progress(PROGRESS_STATUS, "long starts of %s, one after another", cell->state.label);
-    return backend->run_long_starts(backend->data, cell, &round,
-                                    (LongGoal){plan.uptime, plan.seconds, plan.least_uptime},
-                                    error);
+    return backend->run_long_starts(backend->data, cell, &round, plan, error);
 }
