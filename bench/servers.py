@@ -73,7 +73,9 @@ def change(comparison: Any) -> float:
 
 
 def reach(comparison: Any) -> float:
-    return 50 * math.log(comparison["high"] / comparison["low"])
+    """Infinite where there is no interval."""
+    low, high = comparison["low"], comparison["high"]
+    return math.inf if low is None else 50 * math.log(high / low)
 
 
 def describe(comparison: Any) -> str:
@@ -130,7 +132,7 @@ def summarise(results: list[Any]) -> str:
 def false(folder: Path) -> None:
     for name in SERVERS:
         results = on_each_cpu(
-            name, 20, lambda workload: measure(new_study(folder, workload), "--budget", "25s"))
+            name, 20, lambda workload: measure(new_study(folder, workload), "--budget", "45s"))
         wrong = sum(result["verdict"] in ("better", "worse") for result in results)
         show(f"{name}: {wrong} false verdicts in {len(results)}; {summarise(results)}")
 
