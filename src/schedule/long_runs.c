@@ -6,14 +6,13 @@
 
 #include <math.h>
 
-/* Of the budget: what long starts are to take by default; what the other rounds leave for long
- * runs; and what they leave if that would not do for the shortest long starts. */
+/* Of the budget: what long starts are to take by default, and the most that the other rounds leave
+ * for long runs. With more, a small budget would have too few short starts for a verdict. */
 #define USUAL_SHARE 0.1
 #define KEPT_SHARE 0.25
-#define MOST_KEPT_SHARE 0.5
 /* A long start is planned to last at least this many times as long as the short ones. */
 #define LONGER 3.0
-/* Another start is worth its time only if it outlasts all earlier ones by this factor. */
+/* A start is long only if it outlasts all earlier ones by this factor. */
 #define LEAST_LONGER 1.5
 /* What Google Benchmark takes for one benchmark, unless it is told otherwise. */
 #define CASE_SECONDS 0.7
@@ -83,7 +82,7 @@ static double least_uptime(Spent spent)
 {
     return spent.long_uptime > 0 || spent.short_uptime >= FAIR_UPTIME
                ? 0
-               : fmin(LONGER * spent.short_uptime, FAIR_UPTIME);
+               : fmin(LEAST_LONGER * spent.short_uptime, FAIR_UPTIME);
 }
 
 static double wanted_uptime(const CellStateList *cells, const Settings *settings)
@@ -107,7 +106,7 @@ static double count_cases(const Series *series)
 
 double long_runs_leave(const CellStateList *cells, const Settings *settings)
 {
-    double budget = settings_budget(settings), left = budget, needed = 0, taken = 0, least = 0,
+    double budget = settings_budget(settings), left = budget, needed = 0, taken = 0,
            least_useful = 0;
     EACH (const CellState, cell, cells) {
         const Series *series = cell->series;
@@ -119,14 +118,10 @@ double long_runs_leave(const CellStateList *cells, const Settings *settings)
         needed += series->variants->len * (cell->long_run == LONG_AS_WRITTEN
                                                ? CASE_SECONDS * count_cases(series)
                                                : wanted_uptime(cells, settings));
-        least +=
-            cell->long_run == LONG_AS_WRITTEN ? 0 : series->variants->len * least_uptime(spent);
         least_useful += series->variants->len * LEAST_LONGER * spent.long_uptime;
     }
-    double most = settings->uptime > 0
-                      ? (1 - KEPT_SHARE) * budget
-                      : CLAMP(least, KEPT_SHARE * budget, MOST_KEPT_SHARE * budget),
-           kept = fmin(needed, most) - taken;
+    double kept =
+        fmin(needed, (settings->uptime > 0 ? 1 - KEPT_SHARE : KEPT_SHARE) * budget) - taken;
     /* A resumed series keeps nothing back for a long start that would hardly outlast its last. */
     return kept > least_useful ? left - kept : left;
 }

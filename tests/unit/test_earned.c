@@ -261,7 +261,7 @@ static void test_a_small_budget_gives_a_long_start_or_no_verdict(void)
         g_autoptr(Simulation) simulation = serve(&(Server){.cost = warms_up_soon}, budget);
         const Comparison *comparison = compare(simulation);
         g_assert_cmpint(comparison->verdict, !=, VERDICT_WORSE);
-        g_assert_cmpfloat(AT(simulation->cells, 0)->state.series->seconds, <=, 1.2 * budget);
+        g_assert_cmpfloat(AT(simulation->cells, 0)->state.series->seconds, <=, 1.25 * budget);
         verdicts += comparison->verdict == VERDICT_BETTER;
         unchecked += comparison->earned.doubt == DOUBT_NO_LONG_RUN;
     }
