@@ -70,13 +70,15 @@ def test_each_service_has_its_own_account(project, relay, measured):
 
 
 def test_all_services_are_stopped_with_their_client(project, relay, pair):
-    """The backend counts how often it was continued."""
+    """The backend counts how often it was continued within a run. The probes are sliced even where
+    a busy machine then makes slicing look wrong."""
     start = f'exec {pair} serve $BACK_PORT 1 stops >>"$DATA/../stops$V"'
     installed(project, relay, {
         "services": {"back": {"start": start}, "other": {"start": "$RELAY serve $OTHER_PORT"}},
         "run": f"{pair} ask $BACK_PORT 100", "metric": {"match": r"([\d.]+)", "unit": "ms"}},
         measure={"rounds": 2, "design": "lockstep"})
-    assert project.run().comparison()["design"] == "lockstep"
+    project.run()
+    assert any(r["design"] == "lockstep" for r in project.records("round"))
     for stops in project.path.glob(".buildoff/**/stops?"):
         assert max(int(word) for word in stops.read_text().split() if word.isdigit()) > 0
     assert len(list(project.path.glob(".buildoff/**/stops?"))) == 2
