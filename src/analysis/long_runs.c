@@ -136,6 +136,18 @@ static double noise_between_neighbours(Pair pair, const GArray *rows)
     return median(steps, rows->len - 1) / sds_in_median_step;
 }
 
+/* The SD that a start adds, where one of the short starts varies by `unit_sd`. If they had one
+ * round each, only the long start shows how much of that is noise. Either way few rounds share a
+ * start, so the luck is taken to be at least half of all. */
+static double luck_of_a_start(Pair pair, double unit_sd)
+{
+    Spread spread = pair_unit_spread(pair);
+    g_autoptr(GArray) rows = pair_long_rows(pair, false);
+    return fmax(unit_sd / 2, spread.repeats ? spread.between_sd
+                                            : sqrt(pow(unit_sd, 2) -
+                                                   pow(noise_between_neighbours(pair, rows), 2)));
+}
+
 /* Blocks that are shorter than the period of a snapshot differ widely, though the mean of several
  * periods is well known. So a long window slides over the last three quarters of the start. Over a
  * period, its means must pass the true one. Returns how far they get from `estimate`. */
@@ -165,13 +177,11 @@ LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired)
     Totals blocks[STRETCHES];
     guint count = add_up_blocks(pair, rows, blocks);
     Estimate own = estimate_totals(blocks, count);
-    /* The other rounds show the noise of the machine, and the luck of a start. Few of them share a
-     * start, so that luck is taken to be at least half of all that they vary by. */
+    /* The other rounds show the noise of the machine, and the luck of a start. */
     double unit_sd = paired.trimmed.error * sqrt(paired.units),
            noise = paired.mean.error * sqrt((double)paired.rounds / rows->len);
     if (result.is_start)
-        result.luck =
-            result.in_turn ? unit_sd : fmax(pair_unit_spread(pair).between_sd, unit_sd / 2);
+        result.luck = result.in_turn ? unit_sd : luck_of_a_start(pair, unit_sd);
     bool has_own_error = count >= LEAST_FOR_OWN_ERROR;
     double own_noise = has_own_error ? noise_between_neighbours(pair, rows) / sqrt(rows->len) : 0,
            by_windows = result.is_start ? fmax(own_noise, reach_of_windows(pair, own.value) / 2)

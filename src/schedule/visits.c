@@ -10,7 +10,7 @@
 #define RUNNING_FOR_A_RESET 3.0
 
 enum {
-    EARLY_VISITS = 4, /* get two rounds each, which show the noise within a visit */
+    EARLY_VISITS = 4, /* so many with two rounds each show the noise within a visit */
     FAIR_VISITS = 15, /* fewer leave the size of the luck itself in doubt */
     MOST_ROUNDS = 8,
     MOST_FIXED_ROUNDS = 3,
@@ -23,6 +23,7 @@ typedef struct {
     double resets;          /* the part of the first that puts data back */
     double noise, luck;     /* variances of a log ratio: within a visit, and between visits */
     double visits, rounds;  /* the fewest so far; and those with the rounds still to come */
+    double further;         /* the fewest rounds so far that were not the first of their visit */
 } Experience;
 
 static void add_spread(Experience *experience, const Series *series)
@@ -39,6 +40,7 @@ static void add_spread(Experience *experience, const Series *series)
         }
     }
     experience->visits = fmin(experience->visits, visits);
+    experience->further = fmin(experience->further, series->counted - visits);
     double chores = 0, resets = 0;
     for (guint i = 0; i < series->rounds->len; i++) {
         for (Chore chore = 0; chore < CHORE_COUNT; chore++)
@@ -51,12 +53,19 @@ static void add_spread(Experience *experience, const Series *series)
     experience->running += (series->seconds - chores) / MAX(1, series->rounds->len);
 }
 
+/* Where visits are cheap and time is short, second rounds would be paid for with visits that the
+ * interval needs. */
+static int early_rounds(Experience experience)
+{
+    return experience.chores < experience.running && experience.rounds < 2 * FAIR_VISITS ? 1 : 2;
+}
+
 /* The variance that a budget buys is least at sqrt(cost of a visit / cost of a round) times the
  * ratio of noise to luck. */
 static int best_rounds(const Schedule *schedule, const CellStateList *states)
 {
     const Policy *policy = &schedule->policy;
-    Experience experience = {.visits = INFINITY, .rounds = INFINITY};
+    Experience experience = {.visits = INFINITY, .rounds = INFINITY, .further = INFINITY};
     EACH (const CellState, cell, states) {
         if (cell->done)
             continue;
@@ -67,10 +76,10 @@ static int best_rounds(const Schedule *schedule, const CellStateList *states)
     }
     double best = sqrt(experience.chores / experience.running * experience.noise / experience.luck);
     /* Where nothing varies, there is no telling. */
-    double usual = experience.visits < EARLY_VISITS ? 2
-                   : isnan(best)
-                       ? 1
-                       : fmin(round(best), fmin(experience.rounds / FAIR_VISITS, MOST_ROUNDS));
+    double usual =
+        fmin(experience.visits, experience.further) < EARLY_VISITS ? early_rounds(experience)
+        : isnan(best)                                              ? 1
+                      : fmin(round(best), fmin(experience.rounds / FAIR_VISITS, MOST_ROUNDS));
     double for_resets = experience.resets > 0
                             ? fmin(RUNNING_FOR_A_RESET * experience.resets / experience.running,
                                    experience.rounds / FEWEST_VISITS)
