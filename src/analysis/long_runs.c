@@ -97,7 +97,8 @@ bool pair_long_run_failed(Pair pair)
 bool pair_lacks_long_run(Pair pair)
 {
     const Series *series = pair.cell->series;
-    if (!series || !series->needs_long_run || !pair.baseline)
+    if (!series || !series->long_run_from || series->counted < series->long_run_from ||
+        !pair.baseline)
         return false;
     for (guint i = 0; i < series->rounds->len; i++)
         if (series_is_long(series, ROUND(series, i)) &&

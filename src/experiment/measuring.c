@@ -92,7 +92,7 @@ static LongRun long_run_for(const Task *task, const ActiveCell *cell, const Cell
                                           : LONG_START;
 }
 
-static ScheduledCell *schedule_cell(Arena *arena, Resuming *resuming, const Task *task,
+static ScheduledCell *schedule_cell(Arena *arena, const Resuming *resuming, const Task *task,
                                     ActiveCell *cell, const ActiveVariantList *variants)
 {
     const Workload *workload = cell->cell.workload;
@@ -122,9 +122,9 @@ static ScheduledCell *schedule_cell(Arena *arena, Resuming *resuming, const Task
                 ? arena_list(arena)
                 : arena_take_list(arena, own_pages_choose(entries, resuming->relinks, unmoved))};
     LongRun long_run = long_run_for(task, cell, AT(entries, 0));
-    resuming->needs_long_run = long_run_is_wanted(long_run, entries->len, task->policy.settings);
+    int long_run_from = long_run_needed_from(long_run, entries->len, task->policy.settings);
     ScheduledCell *scheduled =
-        scheduled_cell_new(arena, series_join(resuming, cell, entries, unmoved));
+        scheduled_cell_new(arena, series_join(resuming, cell, entries, unmoved, long_run_from));
     scheduled->handle = handle;
     scheduled->looks = looks;
     scheduled->obstacle = arena_take_text(arena, find_obstacle(task, cell, entries));

@@ -153,7 +153,6 @@ static Series *start_series(const Resuming *resuming, const ActiveCell *cell,
     series->higher_is_better = !cell->fixed_rate && workload->metric.higher_is_better == YES;
     series->judged = resuming->judged;
     series->simulated = resuming->simulated;
-    series->needs_long_run = resuming->needs_long_run;
     series->variants = arena_take_list(arena, strings_new());
     series->relinked = arena_take_list(arena, strings_new());
     series->first_outputs = arena_take_list(arena, strings_new());
@@ -202,12 +201,14 @@ static Series *find_or_start(const Resuming *resuming, const ActiveCell *active,
 }
 
 Series *series_join(const Resuming *resuming, const ActiveCell *cell,
-                    const CellVariantList *variants, const Strings *unmoved)
+                    const CellVariantList *variants, const Strings *unmoved, int long_run_from)
 {
     Series *series = resuming->project ? find_or_start(resuming, cell, variants)
                                        : start_series(resuming, cell, variants, NULL);
-    if (!series->stored)
+    if (!series->stored) {
         series->unmoved = arena_take_list(resuming->store->results->arena, strings_copy(unmoved));
+        series->long_run_from = long_run_from;
+    }
     store_use_series(resuming->store, series);
     return series;
 }

@@ -11,12 +11,12 @@ typedef struct {
     uint32_t seed; /* for a new series */
     bool relinks, fresh;
     MetricSet judged;
-    bool simulated;      /* as in Series */
-    bool needs_long_run; /* of the cell at hand */
+    bool simulated; /* as in Series */
 } Resuming;
 
 /* Adds its build, its way to run, and the files that its first run used. */
 void inputs_add_run(Inputs *inputs, const CellVariant *entry);
-/* The series for `variants` in `cell`, which becomes part of the session. */
+/* The series for `variants` in `cell`, which becomes part of the session. A new one gets `unmoved`
+ * and `long_run_from`. */
 Series *series_join(const Resuming *resuming, const ActiveCell *cell,
-                    const CellVariantList *variants, const Strings *unmoved);
+                    const CellVariantList *variants, const Strings *unmoved, int long_run_from);

@@ -104,9 +104,9 @@ typedef struct {
     const char *metric, *unit;
     bool higher_is_better;
     MetricSet judged;
-    bool simulated;   /* it ran under valgrind, so only its count of instructions means anything */
-    bool keeps_state; /* its runs go on from files that earlier ones have left */
-    bool needs_long_run; /* to check its short ones; see schedule/long_runs.h */
+    bool simulated;    /* it ran under valgrind, so only its count of instructions means anything */
+    bool keeps_state;  /* its runs go on from files that earlier ones have left */
+    int long_run_from; /* with so many rounds, it needs a long run to check them; 0 for never */
     Strings *variants;
     Strings *relinked;      /* those of them whose layout changes */
     Strings *unmoved;       /* those whose programs stay in the same physical memory */

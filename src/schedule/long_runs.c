@@ -64,7 +64,7 @@ static Spent spent_on(const Series *series)
     return spent;
 }
 
-bool long_run_is_wanted(LongRun kind, guint variants, const Settings *settings)
+static bool is_wanted(LongRun kind, guint variants, const Settings *settings)
 {
     return kind != LONG_NONE && settings &&
            ((settings->uptime > 0 && kind != LONG_AS_WRITTEN) ||
@@ -72,9 +72,16 @@ bool long_run_is_wanted(LongRun kind, guint variants, const Settings *settings)
              (settings->rounds == AUTOMATIC || settings->rounds >= LEAST_FIXED_ROUNDS)));
 }
 
+int long_run_needed_from(LongRun kind, guint variants, const Settings *settings)
+{
+    return is_wanted(kind, variants, settings)             ? 1
+           : kind != LONG_NONE && settings && variants > 1 ? LEAST_FIXED_ROUNDS
+                                                           : 0;
+}
+
 static bool wants_long_run(const CellState *cell, const Settings *settings)
 {
-    return long_run_is_wanted(cell->long_run, cell->series->variants->len, settings);
+    return is_wanted(cell->long_run, cell->series->variants->len, settings);
 }
 
 /* What the first long start must reach, or it would check nothing. */

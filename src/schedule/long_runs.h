@@ -9,11 +9,13 @@
 
 #include "schedule/policy.h"
 
-/* For a cell with so many variants. `settings` may be NULL. */
-bool long_run_is_wanted(LongRun kind, guint variants, const Settings *settings);
+/* The Series.long_run_from of a cell with so many variants. A quick look needs no long run, but may
+ * later be resumed. `settings` may be NULL. */
+int long_run_needed_from(LongRun kind, guint variants, const Settings *settings);
 /* What the other rounds may still take of the budget in `settings`. */
 double long_runs_leave(const CellStateList *cells, const Settings *settings);
 
+/* A long start ends at `uptime`, or when its `seconds` are spent and `least_uptime` is reached. */
 typedef struct {
     double uptime;       /* that each variant's long start is to reach; 0 for a suite */
     double seconds;      /* that it may take in all */

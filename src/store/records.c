@@ -132,8 +132,8 @@ json_t *series_to_record(const Series *series)
         json_set(record, "unmoved", json_strings(series->unmoved));
     if (series->keeps_state)
         json_set(record, "keeps_state", json_true());
-    if (series->needs_long_run)
-        json_set(record, "needs_long_run", json_true());
+    if (series->long_run_from)
+        json_set(record, "long_run_from", json_integer(series->long_run_from));
     if (series->simulated)
         json_set(record, "simulated", json_true());
     return record;
@@ -165,7 +165,7 @@ bool series_from_record(Arena *arena, json_t *record, Series *series)
     series->judged = judged_in(record);
     series->simulated = json_get_bool(record, "simulated");
     series->keeps_state = json_get_bool(record, "keeps_state");
-    series->needs_long_run = json_get_bool(record, "needs_long_run");
+    series->long_run_from = json_get_int(record, "long_run_from", 0);
     series->seed = seed_of(record);
     series->conditions = text_or(arena, record, "conditions", NULL);
     g_autoptr(GHashTable) names = table_new();

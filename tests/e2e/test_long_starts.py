@@ -44,8 +44,14 @@ def test_a_server_that_warms_up_is_judged_warm(project, lasting):
     assert len(project.records("round")) == rounds
 
 
-def test_a_run_that_ended_before_its_long_start_has_no_verdict_until_it_goes_on(project, lasting):
-    study(project, lasting, "plain").run()
+@pytest.mark.parametrize("after_a_quick_look", [False, True])
+def test_a_run_that_ended_before_its_long_start_has_no_verdict_until_it_goes_on(
+        project, lasting, after_a_quick_look):
+    study(project, lasting, "plain")
+    if after_a_quick_look:
+        assert project.run("--rounds", 3).comparison()["doubt"] is None
+    project.run()
+    assert len(project.records("series")) == 1
     results = next(project.path.rglob("results.jsonl"))
     lines = results.read_text().splitlines(keepends=True)
     first_long = next(i for i, line in enumerate(lines) if json.loads(line).get("role") == "long")

@@ -135,7 +135,7 @@ static void add_server(Simulation *simulation)
     ScheduledCell *cell = simulation_add_cell(simulation, false);
     cell->has_server = cell->keeps_servers = true;
     cell->state.long_run = LONG_START;
-    cell->state.series->needs_long_run = true;
+    cell->state.series->long_run_from = 1;
 }
 
 static Simulation *serve(Server *server, double budget)
