@@ -113,11 +113,10 @@ static char *describe_conditions(const ActiveCell *cell, const Deployment *deplo
     const ToolReader *tool = cell->rules->tool;
     const ProcessSpec *client = processes_find(workload->processes, ROLE_CLIENT);
     g_autoptr(Strings) parts = strings_new();
-    if (workload->services->len)
-        strings_add(parts, !workload_keeps_services(workload) ? "a new server for each run"
-                           : cell_restarts_services(cell)
-                               ? "a new server for each run and its warm-up"
-                               : "servers kept up for a few runs");
+    if (workload->services->len && !workload_keeps_services(workload))
+        strings_add(parts, "a new server for each run");
+    else if (workload->services->len && cell_restarts_services(cell))
+        strings_add(parts, "a new server for each run and its warm-up");
     EACH (const ProcessSpec, service, workload->services)
         if (service->for_each_run && workload_keeps_services(workload))
             strings_addf(parts, "a new %s for each run", service->name);
