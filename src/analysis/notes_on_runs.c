@@ -131,14 +131,6 @@ static void check_server_load(const CellData *cell, const char *label, Strings *
         strings_add(idle, label);
 }
 
-static int count_bad_runs(const Series *series, int position)
-{
-    int bad = 0;
-    for (guint i = 0; i < series->samples->len; i++)
-        bad += SAMPLE(series, i)->variant == position && SAMPLE(series, i)->status != RUN_OK;
-    return bad;
-}
-
 /* Each is named, however many there are. */
 static void note_missing_cases(Analysis *analysis)
 {
@@ -152,7 +144,7 @@ static void note_missing_cases(Analysis *analysis)
             int rounds = 0, gaps = column_gaps(cell, own, &rounds);
             if (gaps == rounds)
                 strings_add(cases, cell->label);
-            else if (gaps > count_bad_runs(cell->series, list_index(cell->columns, own)))
+            else if (gaps > series_bad_runs(cell->series, own->variant).count)
                 strings_addf(cases, "%s (in %d of %d rounds)", cell->label, gaps, rounds);
         }
         g_autofree char *list = strings_join(cases, "; ");

@@ -1,7 +1,6 @@
 #include "experiment/slicing_safety.h"
 
 #include "base/files.h"
-#include "binary/object.h"
 
 /* The lowest port that the kernel picks for a program that binds to port 0. */
 enum { FIRST_EPHEMERAL_PORT = 32768 };
@@ -68,13 +67,11 @@ static char *find_unstoppable_clock(const FirstRun *first)
 {
     if (!metric_is_printed(&first->workload->metric))
         return NULL;
-    g_autoptr(Strings) code = table_sorted_keys(first->watch.client->code);
-    EACH (const char, path, code)
-        if (object_bypasses_libc(path))
-            return g_strdup_printf(
-                "%s is statically linked or written in Go, so its clock cannot be stopped",
-                path_name(path));
-    return NULL;
+    g_autofree char *path = find_code_that_bypasses_libc(first->watch.client);
+    return path ? g_strdup_printf(
+                      "%s is statically linked or written in Go, so its clock cannot be stopped",
+                      path_name(path))
+                : NULL;
 }
 
 /* Whatever listens there goes on while the variant is stopped. */

@@ -40,13 +40,19 @@ static void forget_clock(const Watch *watch)
         trace_forget(traces[i], library);
 }
 
-static bool server_bypasses_libc(const FirstRun *first)
+char *find_code_that_bypasses_libc(const Trace *trace)
 {
-    g_autoptr(Strings) code = table_sorted_keys(first->watch.server->code);
+    g_autoptr(Strings) code = table_sorted_keys(trace->code);
     EACH (const char, path, code)
         if (object_bypasses_libc(path))
-            return true;
-    return false;
+            return g_strdup(path);
+    return NULL;
+}
+
+static bool server_bypasses_libc(const FirstRun *first)
+{
+    g_autofree char *path = find_code_that_bypasses_libc(first->watch.server);
+    return path != NULL;
 }
 
 bool first_run_make(FirstRun *first, Launcher *launcher, GError **error)

@@ -38,3 +38,5 @@ Trace *first_run_code(const FirstRun *first);
 Trace *first_run_trace(const FirstRun *first);
 /* The same, and all that its setup did. */
 Trace *first_run_whole_trace(const FirstRun *first);
+/* A program in `trace` whose clock cannot be stopped; or NULL. */
+char *find_code_that_bypasses_libc(const Trace *trace);
