@@ -53,16 +53,17 @@ static void add_spread(Experience *experience, const Series *series)
     experience->running += (series->seconds - chores) / MAX(1, series->rounds->len);
 }
 
-/* Where visits are cheap and time is short, second rounds would be paid for with visits that the
- * interval needs. */
-static int early_rounds(Experience experience)
+/* Sliced rounds have little noise. So where time is short and a start costs less than two of them,
+ * second rounds would only take away starts that the interval needs. */
+static int early_rounds(Experience experience, bool slices_servers)
 {
-    return experience.chores < experience.running && experience.rounds < 2 * FAIR_VISITS ? 1 : 2;
+    bool is_cheap = experience.chores < 2 * experience.running;
+    return slices_servers && is_cheap && experience.rounds < 2 * FAIR_VISITS ? 1 : 2;
 }
 
 /* The variance that a budget buys is least at sqrt(cost of a visit / cost of a round) times the
  * ratio of noise to luck. */
-static int best_rounds(const Schedule *schedule, const CellStateList *states)
+static int best_rounds(const Schedule *schedule, const CellStateList *states, bool slices_servers)
 {
     const Policy *policy = &schedule->policy;
     Experience experience = {.visits = INFINITY, .rounds = INFINITY, .further = INFINITY};
@@ -76,10 +77,11 @@ static int best_rounds(const Schedule *schedule, const CellStateList *states)
     }
     double best = sqrt(experience.chores / experience.running * experience.noise / experience.luck);
     /* Where nothing varies, there is no telling. */
-    double usual =
-        fmin(experience.visits, experience.further) < EARLY_VISITS ? early_rounds(experience)
-        : isnan(best)                                              ? 1
-                      : fmin(round(best), fmin(experience.rounds / FAIR_VISITS, MOST_ROUNDS));
+    double usual = fmin(experience.visits, experience.further) < EARLY_VISITS
+                       ? early_rounds(experience, slices_servers)
+                   : isnan(best)
+                       ? 1
+                       : fmin(round(best), fmin(experience.rounds / FAIR_VISITS, MOST_ROUNDS));
     double for_resets = experience.resets > 0
                             ? fmin(RUNNING_FOR_A_RESET * experience.resets / experience.running,
                                    experience.rounds / FEWEST_VISITS)
@@ -104,7 +106,7 @@ int visit_rounds(const Schedule *schedule, const CellStateList *states, int layo
         (relinking < measuring || (relinking < SLOW_RELINK_SECONDS && !(learns && sliced))))
         return 1;
     if (rounds == AUTOMATIC)
-        return learns ? best_rounds(schedule, states) : 2;
+        return learns ? best_rounds(schedule, states, servers && sliced) : 2;
     return rounds >= 18 ? MOST_FIXED_ROUNDS : rounds >= 6 ? 2 : 1;
 }
 

@@ -248,15 +248,6 @@ static void test_the_long_start_comes_out_of_the_budget(void)
     g_assert_cmpfloat(compare(simulation)->uptime, >=, 10);
 }
 
-static void test_a_small_budget_is_spent_on_starts(void)
-{
-    g_autoptr(Simulation) small = serve(&(Server){.cost = is_steady}, 16),
-                          ample = serve(&(Server){.cost = is_steady}, 600);
-    g_assert_true(g_str_has_prefix(small->log->str, "+0 m0 m0 -0 +0 m0 -0 +0 m0 -0"));
-    assert_holds(compare(small), 1.05);
-    g_assert_true(g_str_has_prefix(ample->log->str, "+0 m0 m0 -0 +0 m0 m0 -0 +0 m0 m0 -0"));
-}
-
 static double warms_up_soon(double uptime)
 {
     return uptime < 3 ? 1.4 : 0.25;
@@ -294,7 +285,6 @@ int main(int argc, char **argv)
     ADD(test_a_stall_that_never_comes_again_is_outlasted);
     ADD(test_a_server_that_never_settles_gets_no_verdict);
     ADD(test_the_long_start_comes_out_of_the_budget);
-    ADD(test_a_small_budget_is_spent_on_starts);
     ADD(test_a_small_budget_gives_a_long_start_or_no_verdict);
     ADD(test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others);
     return g_test_run();

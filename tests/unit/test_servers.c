@@ -127,6 +127,15 @@ static void test_the_luck_of_starts_gives_few_false_verdicts(void)
     g_assert_cmpint(wrong, <=, 10);
 }
 
+static void test_a_small_budget_is_spent_on_starts(void)
+{
+    Server server = {.cost = 1, .noise_sd = 0.005};
+    g_autoptr(Simulation) small = simulate(&server, AUTOMATIC, 20, false),
+                          ample = simulate(&server, AUTOMATIC, 100, false);
+    g_assert_true(g_str_has_prefix(small->log->str, "+0 c0 p0 p0 m0 m0 -0 +0 m0 -0 +0 m0 c0 -0"));
+    g_assert_true(g_str_has_prefix(ample->log->str, "+0 c0 p0 p0 m0 m0 -0 +0 m0 m0 c0 -0"));
+}
+
 static void test_the_luck_of_starts_is_told_from_that_of_layouts(void)
 {
     Server server = {.cost = 1, .noise_sd = 0.01, .start_sd = 0.02, .layout_sd = 0.05};
@@ -145,6 +154,7 @@ int main(int argc, char **argv)
     ADD(test_what_gets_time_free_is_interleaved);
     ADD(test_a_cost_that_only_plain_rounds_show_is_not_denied);
     ADD(test_the_luck_of_starts_gives_few_false_verdicts);
+    ADD(test_a_small_budget_is_spent_on_starts);
     ADD(test_the_luck_of_starts_is_told_from_that_of_layouts);
     return g_test_run();
 }
