@@ -296,7 +296,6 @@ library_sources = files(
   'measure/reset.c',
   'measure/run.c',
   'measure/service.c',
-  'measure/service_accounts.c',
   'measure/services.c',
   'measure/setup.c',
   'measure/snapshot.c',

@@ -2,8 +2,10 @@
 
 #include "base/units.h"
 #include "measure/reset.h"
-#include "measure/services_parts.h"
+#include "measure/service.h"
 #include "process/interrupt.h"
+#include "process/tree_clock.h"
+#include "process/tree_memory.h"
 #include "procfs/ports.h"
 
 #include <math.h>
@@ -14,6 +16,39 @@
 static const double pauses[] = {0, 0.25, LONGEST_PAUSE_SECONDS};
 #define FIRST_REST_SECONDS 3.0
 
+/* A service's use of the CPU is watched for this long at a time, when it has no client. */
+#define IDLE_LOOK_SECONDS 0.1
+/* As shares of one CPU: what it may use beyond its idling and still be at rest; and what is work.
+ */
+#define RESTING_SHARE 0.02
+#define WORKING_SHARE 0.25
+
+typedef struct {
+    Account account;
+    int doubts;            /* an index of `pauses` */
+    bool changes_port;     /* it cannot bind a port that it has just used */
+    bool is_prepared;      /* the workload has a `prepare` step */
+    bool port_is_doubtful; /* it is about to try that */
+    /* The rest is of its present start. */
+    Service *running;
+    Served served;
+    double idle_share;      /* of a CPU, that it used before its first client */
+    double put_off_seconds; /* of CPU time, since its first run and in none */
+    bool is_unfinished;
+    double peak_bytes;
+    Phase phase;
+    TreeClock clock;
+} Member;
+
+struct Services {
+    Setup *setup;
+    Member members[MAX_SERVICES];
+    int count, up;
+    bool takes_turns, keep_own_time;
+    double reset_seconds;
+    const Watch *watch; /* of the run that is under way, or NULL */
+};
+
 Services *services_new(Setup *setup)
 {
     Services *services = g_new0(Services, 1);
@@ -22,6 +57,24 @@ Services *services_new(Setup *setup)
         services->members[services->count++] = (Member){
             .account.service = spec, .is_prepared = processes_find(setup->processes, ROLE_PREPARE)};
     return services;
+}
+
+/* Books the CPU time of the phase that ends, and returns it. */
+static double enter_phase(Member *member, Phase next)
+{
+    double seconds = tree_clock_lap(&member->clock);
+    /* A `prepare` may well give it work, which the study does not want timed. */
+    if (member->served.runs && member->phase != PHASE_IN_RUN &&
+        (member->phase == PHASE_STOPPING || !member->is_prepared))
+        member->put_off_seconds += seconds;
+    member->phase = next;
+    return seconds;
+}
+
+/* One that polls is busy whether it has work or not. */
+static bool can_owe_work(const Member *member)
+{
+    return member->account.service->measured && member->idle_share < WORKING_SHARE;
 }
 
 /* Kills the last that is up, if it still runs. */
@@ -56,7 +109,7 @@ void services_pause(Services *services)
         service_pause(services->members[i].running, true);
 }
 
-void services_resume(Services *services)
+static void resume(Services *services)
 {
     for (int i = 0; i < services->up; i++)
         service_pause(services->members[i].running, false);
@@ -95,16 +148,23 @@ static bool stop_down_to(Services *services, int kept, Tally *tally, GError **er
 {
     bool ok = true;
     if (services->up > kept)
-        services_resume(services);
+        resume(services);
     while (services->up > kept) {
         Member *member = &services->members[services->up - 1];
         const ProcessSpec *spec = member->account.service;
-        member_enter_phase(member, PHASE_STOPPING);
+        enter_phase(member, PHASE_STOPPING);
         double since = seconds_now();
         /* With no valid run behind it, one that ends by itself never will. */
         if (tally || spec->stop != STOP_BY_ITSELF)
             ok &= service_stop(member->running, ok ? error : NULL);
-        member_close_account(member, since, tally);
+        bool was_busy =
+                 enter_phase(member, PHASE_STARTING) > WORKING_SHARE * (seconds_now() - since),
+             was_killed = service_state(member->running) == SERVICE_KILLED;
+        member->account.was_killed |= was_killed;
+        if (tally && spec->measured && spec->stop != STOP_BY_ITSELF)
+            tally_add_put_off(tally, member->put_off_seconds,
+                              member->is_unfinished ||
+                                  (was_killed && was_busy && can_owe_work(member)));
         if (tally && spec->stop == STOP_BY_ITSELF)
             tally_add_ended_service(tally, spec, service_result(member->running));
         drop_last(services);
@@ -146,7 +206,7 @@ static void settle_ports(Services *services)
 
 bool services_get_ready(Services *services, GError **error)
 {
-    services_resume(services);
+    resume(services);
     /* Data is put back here only if that failed when its service stopped. */
     if (!are_alive(services, PHASE_BETWEEN_RUNS, error) || !put_data_back(services, error)) {
         services_stop(services, NULL);
@@ -219,7 +279,7 @@ static bool start_next(Services *services, const RunOptions *options, GError **e
     member->is_unfinished = false;
     member->phase = PHASE_STARTING;
     member->clock = (TreeClock){.root = service_ancestor(member->running)};
-    member_enter_phase(member, PHASE_BETWEEN_RUNS);
+    enter_phase(member, PHASE_BETWEEN_RUNS);
     return true;
 }
 
@@ -270,6 +330,74 @@ GroupServices services_for_lockstep(const Services *services)
 Served services_served(const Services *services)
 {
     return services->up ? services->members->served : (Served){0};
+}
+
+/* Gives the share of a CPU that each uses for the next moment. */
+static void watch_shares(Services *services, double shares[MAX_SERVICES])
+{
+    for (int i = 0; i < services->up; i++)
+        enter_phase(&services->members[i], services->members[i].phase);
+    double since = seconds_now();
+    g_usleep((gulong)(IDLE_LOOK_SECONDS * G_USEC_PER_SEC));
+    for (int i = 0; i < services->up; i++)
+        shares[i] = enter_phase(&services->members[i], services->members[i].phase) /
+                    (seconds_now() - since);
+}
+
+void services_watch_idle(Services *services)
+{
+    double shares[MAX_SERVICES] = {0};
+    resume(services);
+    watch_shares(services, shares);
+    for (int i = 0; i < services->up; i++)
+        services->members[i].idle_share = shares[i];
+    services_pause(services);
+}
+
+void services_let_finish(Services *services)
+{
+    /* Some servers begin to tidy up only when they have had no client for a while. */
+    const double least_seconds = 0.3, most_seconds = fmax(1, services_served(services).seconds / 4);
+    bool waits = false;
+    for (Member *member = services->members; member < services->members + services->up; member++) {
+        enter_phase(member, PHASE_STOPPING);
+        waits |= can_owe_work(member);
+    }
+    Stopwatch stopwatch = stopwatch_start();
+    while (waits && interrupt_check(NULL)) {
+        double shares[MAX_SERVICES] = {0};
+        watch_shares(services, shares);
+        double waited = stopwatch_seconds(&stopwatch);
+        waits = false;
+        for (int i = 0; i < services->up; i++) {
+            Member *member = &services->members[i];
+            if (!can_owe_work(member))
+                continue;
+            waits |= waited < least_seconds || shares[i] > 2 * member->idle_share + RESTING_SHARE;
+            member->is_unfinished = shares[i] > WORKING_SHARE + member->idle_share;
+        }
+        waits &= waited < most_seconds;
+    }
+}
+
+void services_enter_run(Services *services)
+{
+    for (int i = 0; i < services->up; i++)
+        enter_phase(&services->members[i], PHASE_IN_RUN);
+}
+
+void services_leave_run(Services *services, bool first_peak, Tally *tally)
+{
+    services->keep_own_time = true;
+    for (Member *member = services->members; member < services->members + services->up; member++) {
+        double seconds = enter_phase(member, PHASE_BETWEEN_RUNS);
+        services->keep_own_time &=
+            !member->account.service->measured || service_keeps_own_time(member->running);
+        if (!member->served.runs || !first_peak)
+            member->peak_bytes = tree_memory_of_largest(service_ancestor(member->running));
+        if (member->account.service->stop != STOP_BY_ITSELF)
+            tally_add_service(tally, member->account.service, seconds, member->peak_bytes);
+    }
 }
 
 bool services_check_crashes(Services *services, GError **error)
