@@ -3,6 +3,7 @@
 #include "analysis/curves.h"
 #include "analysis/differing_input.h"
 #include "analysis/doubts.h"
+#include "analysis/failures.h"
 #include "analysis/long_runs.h"
 #include "analysis/notes.h"
 #include "analysis/settling.h"
@@ -163,6 +164,19 @@ static Verdict decide(const Comparison *comparison, double margin)
     return (ratio.ratio > 1) == comparison->cell->higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
 }
 
+/* A variant that fails more than its baseline keeps its interval where that shows a loss. A loss
+ * within the margin must not make it the same. */
+static void give_verdict(Comparison *comparison, double margin)
+{
+    comparison->verdict = decide(comparison, margin);
+    if (comparison->verdict == VERDICT_WORSE || !pair_variant_fails(comparison_pair(comparison)))
+        return;
+    comparison->verdict = VERDICT_UNCLEAR;
+    comparison->earned.doubt = DOUBT_VARIANT_FAILS;
+    comparison->ratio = (Ratio){comparison->ratio.ratio, NAN, NAN, NAN};
+    comparison->p_adjusted = NAN;
+}
+
 static ComparisonList *comparisons_of(const FindingList *findings)
 {
     ComparisonList *all = list_new();
@@ -189,7 +203,7 @@ static void give_verdicts(const Analysis *analysis)
     g_autoptr(ComparisonList) primary = comparisons_of(analysis->findings);
     g_autoptr(ComparisonList) secondary = comparisons_of(analysis->secondary);
     EACH (Comparison, comparison, primary) {
-        comparison->verdict = decide(comparison, settings->margin);
+        give_verdict(comparison, settings->margin);
         const Series *series = comparison->cell->series;
         if (comparison->verdict == VERDICT_UNCLEAR && series && !isnan(comparison->ratio.p) &&
             settings->layouts <= 1 &&
@@ -201,7 +215,7 @@ static void give_verdicts(const Analysis *analysis)
         }
     }
     EACH (Comparison, comparison, secondary)
-        comparison->verdict = decide(comparison, settings->margin);
+        give_verdict(comparison, settings->margin);
 }
 
 /* The workloads share layouts, so their errors may move together. Averaging the ends of their

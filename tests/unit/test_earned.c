@@ -11,6 +11,7 @@ typedef struct {
     double factor; /* on the cost of those */
     FailureKind failure;
     bool in_both; /* the first variant has such runs too, at other times */
+    double loss;  /* of the second variant, in the log of every run's cost */
     int runs[2];
 } Program;
 
@@ -22,7 +23,8 @@ static void run_program(Simulation *simulation, guint cell, int variant, const R
     bool is_odd =
         variant ? run % program->period == 0 : program->in_both && run % program->period == 1;
     sample_add(sample, NULL, METRIC_OWN,
-               (is_odd ? program->factor : 1) * exp(0.002 * sin(2.4 * run + 2 * variant)));
+               (is_odd ? program->factor : 1) *
+                   exp(variant * program->loss + 0.002 * sin(2.4 * run + 2 * variant)));
     if (is_odd && program->failure)
         sample_spoil(sample, (Failure){.kind = program->failure}, "it went wrong");
 }
@@ -94,6 +96,18 @@ static void test_a_variant_that_fails_alone_gets_no_verdict_and_fails_the_gate(v
         g_assert_true(isnan(comparison->ratio.low));
         g_assert_cmpint(gate_status_of(comparison, 0.1), ==, GATE_FAILED);
     }
+}
+
+static void test_a_variant_that_fails_alone_may_be_worse_but_never_the_same(void)
+{
+    g_autoptr(Simulation) close = simulate(
+                              &(Program){.period = 20, .failure = FAILURE_KILLED, .loss = 0.005},
+                              20),
+                          far = simulate(
+                              &(Program){.period = 20, .failure = FAILURE_KILLED, .loss = 0.1}, 20);
+    g_assert_cmpint(compare(close)->verdict, ==, VERDICT_UNCLEAR);
+    g_assert_cmpint(compare(close)->earned.doubt, ==, DOUBT_VARIANT_FAILS);
+    g_assert_cmpint(compare(far)->verdict, ==, VERDICT_WORSE);
 }
 
 static void test_failures_that_fall_on_both_are_passed_over(void)
@@ -277,6 +291,7 @@ int main(int argc, char **argv)
     ADD(test_too_few_slow_runs_to_tell_allow_no_same_and_no_pass);
     ADD(test_slow_runs_that_fall_on_both_leave_the_interval_sharp);
     ADD(test_a_variant_that_fails_alone_gets_no_verdict_and_fails_the_gate);
+    ADD(test_a_variant_that_fails_alone_may_be_worse_but_never_the_same);
     ADD(test_failures_that_fall_on_both_are_passed_over);
     ADD(test_two_rounds_that_disagree_give_no_interval);
     ADD(test_a_long_start_that_agrees_leaves_the_verdict_sharp);
