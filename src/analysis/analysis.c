@@ -164,17 +164,26 @@ static Verdict decide(const Comparison *comparison, double margin)
     return (ratio.ratio > 1) == comparison->cell->higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
 }
 
-/* A variant that fails more than its baseline keeps its interval where that shows a loss. A loss
- * within the margin must not make it the same. */
+/* A variant that fails more than its baseline can be shown to be worse, but never better or the
+ * same. And runs that timed out were the slowest, so the rest do not give the mean. */
+static Doubt doubt_of_failures(Pair pair, Verdict verdict)
+{
+    if (pair_variant_fails(pair) &&
+        (verdict != VERDICT_WORSE ||
+         column_timeouts(pair.cell, pair.variant) > column_timeouts(pair.cell, pair.baseline)))
+        return DOUBT_VARIANT_FAILS;
+    return pair_baseline_fails(pair) ? DOUBT_BASELINE_FAILS : DOUBT_NONE;
+}
+
 static void give_verdict(Comparison *comparison, double margin)
 {
+    Doubt doubt = doubt_of_failures(comparison_pair(comparison), decide(comparison, margin));
+    if (doubt) {
+        comparison->earned.doubt = doubt;
+        comparison->ratio = earned_ratio(comparison->earned, comparison->cell->sequential);
+        comparison->p_adjusted = comparison->ratio.p;
+    }
     comparison->verdict = decide(comparison, margin);
-    if (comparison->verdict == VERDICT_WORSE || !pair_variant_fails(comparison_pair(comparison)))
-        return;
-    comparison->verdict = VERDICT_UNCLEAR;
-    comparison->earned.doubt = DOUBT_VARIANT_FAILS;
-    comparison->ratio = (Ratio){comparison->ratio.ratio, NAN, NAN, NAN};
-    comparison->p_adjusted = NAN;
 }
 
 static ComparisonList *comparisons_of(const FindingList *findings)

@@ -1,6 +1,5 @@
 #include "analysis/earned.h"
 
-#include "analysis/failures.h"
 #include "analysis/long_runs.h"
 #include "base/unit_table.h"
 #include "stats/stopping.h"
@@ -66,19 +65,6 @@ static void count_every_run(Earned *earned, PairedEstimate paired)
     } else {
         take_in(earned, DOUBT_SLOW_RUNS, paired.mean, p < GAP_SUSPECT);
     }
-}
-
-/* A variant that fails more than its baseline can be shown to lose, but never to win or to be
- * level. And a baseline's runs that timed out were its slowest, so the rest do not give its mean.
- */
-static void count_failures(Earned *earned, Pair pair, Ratio ratio)
-{
-    bool loses = pair.cell->higher_is_better ? ratio.high < 1 : ratio.low > 1;
-    if (pair_variant_fails(pair) && (!loses || column_timeouts(pair.cell, pair.variant) >
-                                                   column_timeouts(pair.cell, pair.baseline)))
-        earned->doubt = DOUBT_VARIANT_FAILS;
-    else if (pair_baseline_fails(pair))
-        earned->doubt = DOUBT_BASELINE_FAILS;
 }
 
 /* Long rounds are sliced too, so the gap holds for their estimate as well. */
@@ -240,7 +226,6 @@ Earned pair_earned(Pair pair)
         earned.doubt = DOUBT_FEW_UNITS;
     if (pair_long_run_failed(pair))
         earned.doubt = DOUBT_LONG_RUN_FAILED;
-    count_failures(&earned, pair, ratio);
     return earned;
 }
 
