@@ -143,10 +143,10 @@ static double noise_between_neighbours(Pair pair, const GArray *rows)
 static double luck_of_a_start(Pair pair, double unit_sd)
 {
     Spread spread = pair_unit_spread(pair);
+    if (spread.repeats)
+        return fmax(unit_sd / 2, spread.between_sd);
     g_autoptr(GArray) rows = pair_long_rows(pair, false);
-    return fmax(unit_sd / 2, spread.repeats ? spread.between_sd
-                                            : sqrt(pow(unit_sd, 2) -
-                                                   pow(noise_between_neighbours(pair, rows), 2)));
+    return fmax(unit_sd / 2, sqrt(pow(unit_sd, 2) - pow(noise_between_neighbours(pair, rows), 2)));
 }
 
 /* Blocks that are shorter than the period of a snapshot differ widely, though the mean of several

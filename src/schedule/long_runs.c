@@ -64,24 +64,21 @@ static Spent spent_on(const Series *series)
     return spent;
 }
 
-static bool is_wanted(LongRun kind, guint variants, const Settings *settings)
-{
-    return kind != LONG_NONE && settings &&
-           ((settings->uptime > 0 && kind != LONG_AS_WRITTEN) ||
-            (variants > 1 &&
-             (settings->rounds == AUTOMATIC || settings->rounds >= LEAST_FIXED_ROUNDS)));
-}
-
 int long_run_needed_from(LongRun kind, guint variants, const Settings *settings)
 {
-    return is_wanted(kind, variants, settings)             ? 1
-           : kind != LONG_NONE && settings && variants > 1 ? LEAST_FIXED_ROUNDS
-                                                           : 0;
+    if (kind == LONG_NONE || !settings)
+        return 0;
+    if (settings->uptime > 0 && kind != LONG_AS_WRITTEN)
+        return 1;
+    if (variants < 2)
+        return 0;
+    bool is_quick_look = settings->rounds != AUTOMATIC && settings->rounds < LEAST_FIXED_ROUNDS;
+    return is_quick_look ? LEAST_FIXED_ROUNDS : 1;
 }
 
 static bool wants_long_run(const CellState *cell, const Settings *settings)
 {
-    return is_wanted(cell->long_run, cell->series->variants->len, settings);
+    return long_run_needed_from(cell->long_run, cell->series->variants->len, settings) == 1;
 }
 
 /* What the first long start must reach, or it would check nothing. */
