@@ -114,7 +114,7 @@ static const struct {
      "The order or place of the code matters here, so the interval spans both",
      "If that order is meant, --layouts 1 measures the programs as they were linked."},
     {DOUBT_LONG_START, "long-start-disagrees",
-     "A server changes as it stays up, so the interval spans both",
+     "A server may change as it stays up, or one start had luck, so the interval spans both",
      "A longer --uptime would tell more, and --warmup would give every start time to warm up."},
     {DOUBT_AS_WRITTEN, "as-written-disagrees",
      "A benchmark changes when it is short or alone, so the interval spans both",
