@@ -153,14 +153,18 @@ static void add_spending(Report *report)
 static void add_horizon(Report *report)
 {
     double uptime = NAN;
-    EACH (const Finding, finding, report->analysis->findings)
-        EACH (const Comparison, comparison, finding->comparisons)
+    bool can_stay_up = false;
+    EACH (const Finding, finding, report->analysis->findings) {
+        EACH (const Comparison, comparison, finding->comparisons) {
             uptime = fmin(uptime, comparison->uptime);
+            can_stay_up |= !isnan(comparison->uptime) && finding->cell->series->long_run_from;
+        }
+    }
     if (!isnan(uptime))
         report_add(report, BLOCK_NOTE,
                    "Each server was under load for up to %s in one start. What takes longer to "
-                   "happen, such as a checkpoint, was not seen; --uptime asks for more.",
-                   format_duration(uptime).text);
+                   "happen, such as a checkpoint, was not seen%s.",
+                   format_duration(uptime).text, can_stay_up ? "; --uptime asks for more" : "");
 }
 
 static void add_meanings(Report *report)

@@ -94,6 +94,13 @@ def test_a_server_that_ends_by_itself_is_timed_to_its_end(project):
     assert project.run().json["measurements"][0]["min"] > 0.3
 
 
+def test_more_uptime_is_not_offered_for_a_server_that_ends_by_itself(project):
+    project.serve({"start": "./server $PORT once", "stop": "itself"}, {"a": {}, "b": {}},
+                  run=ONE_REQUEST, metric="time").run()
+    text = " ".join(project.buildoff("report").out.split())
+    assert "was not seen." in text and "--uptime" not in text
+
+
 def test_a_stubborn_server_is_killed_and_cannot_be_trained(project):
     project.serve({"start": "./server $PORT stubborn", "timeout": LIMIT},
                   {"a": {}, "b": {"pgo": True}})
