@@ -142,7 +142,7 @@ static double noise_between_neighbours(Pair pair, const GArray *rows)
  * start, so the luck is taken to be at least half of all. */
 static double luck_of_a_start(Pair pair, double unit_sd)
 {
-    Spread spread = pair_unit_spread(pair);
+    Spread spread = pair_start_spread(pair);
     if (spread.repeats)
         return fmax(unit_sd / 2, spread.between_sd);
     g_autoptr(GArray) rows = pair_long_rows(pair, false);

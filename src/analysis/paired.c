@@ -178,11 +178,21 @@ static Spread spread_if_known(GArray *ratios, int least_repeats)
     return spread.repeats >= least_repeats ? spread : SPREAD_UNKNOWN;
 }
 
-Spread pair_unit_spread(Pair pair)
+static Spread spread_by(Pair pair, Grouping grouping)
 {
-    g_autoptr(GArray) ratios = log_ratios(pair, ROUND_MEASURE, ROUND_REPEAT, unit_of(pair));
+    g_autoptr(GArray) ratios = log_ratios(pair, ROUND_MEASURE, ROUND_REPEAT, grouping);
     clip_outliers(ratios);
     return spread_if_known(ratios, LEAST_REPEATS);
+}
+
+Spread pair_unit_spread(Pair pair)
+{
+    return spread_by(pair, unit_of(pair));
+}
+
+Spread pair_start_spread(Pair pair)
+{
+    return spread_by(pair, BY_START);
 }
 
 /* One value for each start, in the group of its layout. Both lists have the same rounds. */

@@ -44,6 +44,8 @@ Luck pair_luck(Pair pair);
 double pair_page_doubt(Pair pair);
 /* Between and within the groups of rounds that pair_units averages. */
 Spread pair_unit_spread(Pair pair);
+/* The same for starts. What lies between them is the luck of a start and of its layout together. */
+Spread pair_start_spread(Pair pair);
 
 /* Whether every round on the builds' own links lies beyond all that other layouts give. A link is
  * usually one more draw of layout luck, but then it is something else, such as a chosen order. */

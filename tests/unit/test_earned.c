@@ -144,9 +144,9 @@ static void run_server(Simulation *simulation, guint cell, int variant, const Ro
     sample_add(sample, NULL, METRIC_UPTIME, uptime);
 }
 
-static void add_server(Simulation *simulation)
+static void add_server(Simulation *simulation, bool relinked)
 {
-    ScheduledCell *cell = simulation_add_cell(simulation, false);
+    ScheduledCell *cell = simulation_add_cell(simulation, relinked);
     cell->has_server = cell->keeps_servers = true;
     cell->state.long_run = LONG_START;
     cell->state.series->long_run_from = 1;
@@ -160,7 +160,7 @@ static Simulation *serve(Server *server, double budget)
     Simulation *simulation = simulation_new(NULL, 2, settings);
     simulation->run = run_server;
     simulation->data = server;
-    add_server(simulation);
+    add_server(simulation, false);
     simulation_run_to_verdicts(simulation);
     return simulation;
 }
@@ -200,6 +200,53 @@ static void test_a_long_start_that_agrees_leaves_the_verdict_sharp(void)
     assert_holds(comparison, 1.05);
     simulation_run_to_verdicts(simulation);
     g_assert_cmpstr(simulation->log->str, ==, "");
+}
+
+/* Equal servers, whose starts differ far more than their runs. Their layouts do not differ. */
+typedef struct {
+    GRand *dice;
+    int start;
+    double luck[2], uptime[2];
+} LuckyServer;
+
+/* Bell-shaped, with an SD of 1. */
+static double draw(GRand *dice)
+{
+    return 2 * (g_rand_double(dice) + g_rand_double(dice) + g_rand_double(dice) - 1.5);
+}
+
+static void run_lucky_server(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                             Sample *sample)
+{
+    LuckyServer *server = simulation->data;
+    if (plan->start != server->start) {
+        server->start = plan->start;
+        for (int i = 0; i < 2; i++) {
+            server->luck[i] = 0.015 * draw(server->dice);
+            server->uptime[i] = 0;
+        }
+    }
+    sample_add(sample, NULL, METRIC_OWN, exp(server->luck[variant] + 0.003 * draw(server->dice)));
+    sample_add(sample, NULL, METRIC_UPTIME, ++server->uptime[variant]);
+}
+
+static void test_a_lucky_long_start_is_not_taken_for_a_change(void)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    Settings settings = settings_default();
+    settings.budget = 200;
+    settings.design = DESIGN_INTERLEAVED;
+    settings.seed = 1;
+    int misled = 0;
+    for (int try = 0; try < 300; try++) {
+        g_autoptr(Simulation) simulation = simulation_new(NULL, 2, settings);
+        simulation->run = run_lucky_server;
+        simulation->data = &(LuckyServer){.dice = dice, .start = -1};
+        add_server(simulation, true);
+        simulation_run_to_verdicts(simulation);
+        misled += compare(simulation)->earned.basis == BASIS_LONG_START;
+    }
+    g_assert_cmpint(misled, <=, 4);
 }
 
 static void test_a_server_that_warms_up_is_measured_warm(void)
@@ -248,7 +295,7 @@ static void test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others(void)
     g_autoptr(Simulation) simulation = simulation_new(NULL, 3, settings_default());
     simulation->run = crash_late;
     simulation->data = &(Server){.cost = warms_up};
-    add_server(simulation);
+    add_server(simulation, false);
     simulation_run_to_verdicts(simulation);
     const Comparison *comparison = compare(simulation);
     g_assert_cmpint(comparison->cell->design, ==, DESIGN_LOCKSTEP);
@@ -295,6 +342,7 @@ int main(int argc, char **argv)
     ADD(test_failures_that_fall_on_both_are_passed_over);
     ADD(test_two_rounds_that_disagree_give_no_interval);
     ADD(test_a_long_start_that_agrees_leaves_the_verdict_sharp);
+    ADD(test_a_lucky_long_start_is_not_taken_for_a_change);
     ADD(test_a_server_that_warms_up_is_measured_warm);
     ADD(test_periodic_work_is_in_the_verdict);
     ADD(test_a_stall_that_never_comes_again_is_outlasted);
