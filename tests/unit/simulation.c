@@ -141,3 +141,9 @@ void simulation_run_to_verdicts(Simulation *simulation)
                          .question = simulation_question(simulation)};
     simulation_run(simulation, verdicts_policy(&verdicts));
 }
+
+double simulation_normal(GRand *dice)
+{
+    double radius = sqrt(-2 * log(1 - g_rand_double(dice)));
+    return radius * cos(2 * G_PI * g_rand_double(dice));
+}

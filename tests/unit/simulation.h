@@ -32,3 +32,6 @@ void simulation_run(Simulation *simulation, Policy policy);
 void simulation_run_to_verdicts(Simulation *simulation);
 /* Every variant against the first. */
 const Question *simulation_question(Simulation *simulation);
+
+/* Noise with a mean of 0 and an SD of 1. */
+double simulation_normal(GRand *dice);

@@ -209,12 +209,6 @@ typedef struct {
     double luck[2], uptime[2];
 } LuckyServer;
 
-/* Bell-shaped, with an SD of 1. */
-static double draw(GRand *dice)
-{
-    return 2 * (g_rand_double(dice) + g_rand_double(dice) + g_rand_double(dice) - 1.5);
-}
-
 static void run_lucky_server(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
                              Sample *sample)
 {
@@ -222,11 +216,12 @@ static void run_lucky_server(Simulation *simulation, guint cell, int variant, co
     if (plan->start != server->start) {
         server->start = plan->start;
         for (int i = 0; i < 2; i++) {
-            server->luck[i] = 0.015 * draw(server->dice);
+            server->luck[i] = 0.015 * simulation_normal(server->dice);
             server->uptime[i] = 0;
         }
     }
-    sample_add(sample, NULL, METRIC_OWN, exp(server->luck[variant] + 0.003 * draw(server->dice)));
+    sample_add(sample, NULL, METRIC_OWN,
+               exp(server->luck[variant] + 0.003 * simulation_normal(server->dice)));
     sample_add(sample, NULL, METRIC_UPTIME, ++server->uptime[variant]);
 }
 

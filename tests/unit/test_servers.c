@@ -21,7 +21,7 @@ static double normal(const Server *server, guint32 kind, int number)
 {
     g_autoptr(GRand) dice =
         g_rand_new_with_seed_array((guint32[]){server->seed, kind, (guint32)number}, 3);
-    return sqrt(-2 * log(1 - g_rand_double(dice))) * cos(2 * G_PI * g_rand_double(dice));
+    return simulation_normal(dice);
 }
 
 static void serve(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,

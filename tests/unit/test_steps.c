@@ -67,9 +67,8 @@ static void run(Simulation *simulation, guint cell, int variant, const RoundPlan
     if (world->lies && AT(spans, 0)->aim == AIM_HALVE && variant == 1)
         for (int i = AT(spans, 0)->from->order + 1; i <= AT(spans, 1)->to->order; i++)
             level += log1p(world->steps[i]) * (i <= order ? -1 : 1);
-    double normal = sqrt(-2 * log(1 - g_rand_double(world->random))) *
-                    cos(2 * G_PI * g_rand_double(world->random));
-    sample_add(sample, NULL, METRIC_OWN, exp(level + world->noise * normal));
+    sample_add(sample, NULL, METRIC_OWN,
+               exp(level + world->noise * simulation_normal(world->random)));
 }
 
 static bool measure(void *data, const SpanTest *test, const char *name, bool *settled,
