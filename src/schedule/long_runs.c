@@ -64,21 +64,31 @@ static Spent spent_on(const Series *series)
     return spent;
 }
 
-int long_run_needed_from(LongRun kind, guint variants, const Settings *settings)
+/* Whether a long run is to be made with these settings. A quick look puts it off. */
+typedef enum { NEED_NEVER, NEED_NOW, NEED_IF_RESUMED } Need;
+
+static Need need_of(LongRun kind, guint variants, const Settings *settings)
 {
     if (kind == LONG_NONE || !settings)
-        return 0;
+        return NEED_NEVER;
     if (settings->uptime > 0 && kind != LONG_AS_WRITTEN)
-        return 1;
+        return NEED_NOW;
     if (variants < 2)
-        return 0;
+        return NEED_NEVER;
     bool is_quick_look = settings->rounds != AUTOMATIC && settings->rounds < LEAST_FIXED_ROUNDS;
-    return is_quick_look ? LEAST_FIXED_ROUNDS : 1;
+    return is_quick_look ? NEED_IF_RESUMED : NEED_NOW;
+}
+
+int long_run_needed_from(LongRun kind, guint variants, const Settings *settings)
+{
+    static const int rounds[] = {
+        [NEED_NEVER] = 0, [NEED_NOW] = 1, [NEED_IF_RESUMED] = LEAST_FIXED_ROUNDS};
+    return rounds[need_of(kind, variants, settings)];
 }
 
 static bool wants_long_run(const CellState *cell, const Settings *settings)
 {
-    return long_run_needed_from(cell->long_run, cell->series->variants->len, settings) == 1;
+    return need_of(cell->long_run, cell->series->variants->len, settings) == NEED_NOW;
 }
 
 /* What the first long start must reach, or it would check nothing. */
