@@ -162,8 +162,8 @@ static void add_horizon(Report *report)
     }
     if (!isnan(uptime))
         report_add(report, BLOCK_NOTE,
-                   "Each server was under load for up to %s in one start. What takes longer to "
-                   "happen, such as a checkpoint, was not seen%s.",
+                   "Each server was under load for at least %s in its longest start. What takes "
+                   "longer to happen, such as a checkpoint, was not seen%s.",
                    format_duration(uptime).text, can_stay_up ? "; --uptime asks for more" : "");
 }
 
