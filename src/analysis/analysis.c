@@ -194,6 +194,7 @@ static ComparisonList *comparisons_of(const FindingList *findings)
     return all;
 }
 
+/* A pair whose verdict is later withheld for its failures was tested too, so it counts here. */
 static void correct_for_number(const ComparisonList *primary)
 {
     g_autofree double *p = g_new(double, primary->len + 1),
