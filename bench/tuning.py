@@ -55,10 +55,11 @@ def mean(costs: list[Cost]) -> Cost:
 
 
 def cost(rows: Any, variant: str, other: str) -> Cost:
+    """Its ends are NaN where buildoff gave no interval."""
     costs = []
     for row in rows:
         if {row["variant"], row["baseline"]} == {variant, other}:
-            own = Cost(row["ratio"], row["low"], row["high"])
+            own = Cost(row["ratio"], row["low"] or math.nan, row["high"] or math.nan)
             turned = (row["better"] == "higher") != (row["variant"] == other)
             costs.append(own.inverse() if turned else own)
     return mean(costs)
@@ -164,6 +165,10 @@ def try_example(name: str, top: Path) -> dict[str, Cost]:
               "random": search_at_random(study, tuned, example.seconds)}
     rows = measure(study, tuned, {**rivals, **winners}, "--all-pairs", "--fresh",
                    "--budget", f"{JUDGING_SECONDS}s")
+    for row in rows:
+        if row["low"] is None:
+            show(f"  no interval for {row['variant']} against {row['baseline']} on "
+                 f"{row['workload']}: {row['doubt']}")
     costs = {rival: cost(rows, "winner0", rival) for rival in ("default", *rivals)}
     for rival, found in costs.items():
         show(f"  against {rival}: {found}")
