@@ -85,7 +85,7 @@ Estimate estimate_pooled(Estimate estimate, Estimate other)
     double share = pow(estimate.error / hypot(estimate.error, other.error), 2);
     return isnan(share) ? estimate
                         : (Estimate){estimate.value + share * (other.value - estimate.value),
-                                     estimate.error * sqrt(1 - share), estimate.df + 1};
+                                     estimate.error * sqrt(1 - share), estimate.df};
 }
 
 Estimate estimate_difference(Estimate estimate, Estimate other)

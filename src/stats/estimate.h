@@ -34,7 +34,8 @@ double estimate_half_width(Estimate estimate, double confidence);
 double estimate_p(Estimate estimate);
 
 /* These two are of independent estimates. The first is of one quantity, and weighs each by its
- * precision. */
+ * precision. It keeps the degrees of freedom of `estimate`: the error of `other` may be derived
+ * from that one's, and then says nothing new of the spread. */
 Estimate estimate_pooled(Estimate estimate, Estimate other);
 Estimate estimate_difference(Estimate estimate, Estimate other);
 /* From an estimate of the ratio's logarithm. */

@@ -225,23 +225,46 @@ static void run_lucky_server(Simulation *simulation, guint cell, int variant, co
     sample_add(sample, NULL, METRIC_UPTIME, ++server->uptime[variant]);
 }
 
+static Simulation *serve_with_luck(LuckyServer *server, double budget)
+{
+    Settings settings = settings_default();
+    settings.budget = budget;
+    settings.design = DESIGN_INTERLEAVED;
+    settings.seed = 1;
+    Simulation *simulation = simulation_new(NULL, 2, settings);
+    simulation->run = run_lucky_server;
+    simulation->data = server;
+    add_server(simulation, true);
+    simulation_run_to_verdicts(simulation);
+    return simulation;
+}
+
 static void test_a_lucky_long_start_is_not_taken_for_a_change(void)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
-    Settings settings = settings_default();
-    settings.budget = 200;
-    settings.design = DESIGN_INTERLEAVED;
-    settings.seed = 1;
     int misled = 0;
     for (int try = 0; try < 300; try++) {
-        g_autoptr(Simulation) simulation = simulation_new(NULL, 2, settings);
-        simulation->run = run_lucky_server;
-        simulation->data = &(LuckyServer){.dice = dice, .start = -1};
-        add_server(simulation, true);
-        simulation_run_to_verdicts(simulation);
+        g_autoptr(Simulation) simulation =
+            serve_with_luck(&(LuckyServer){.dice = dice, .start = -1}, 200);
         misled += compare(simulation)->earned.basis == BASIS_LONG_START;
     }
     g_assert_cmpint(misled, <=, 4);
+}
+
+/* This budget has room for five short starts, whose spread is then poorly known. */
+static void test_a_long_start_after_few_short_ones_adds_no_false_verdicts(void)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    int misled = 0, judged = 0;
+    for (int try = 0; try < 2000; try++) {
+        g_autoptr(Simulation) simulation =
+            serve_with_luck(&(LuckyServer){.dice = dice, .start = -1}, 18);
+        const Comparison *comparison = compare(simulation);
+        judged += !doubt_withholds(comparison->earned.doubt);
+        misled += comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
+    }
+    g_assert_cmpint(judged, >, 1900);
+    g_assert_cmpint(misled, <=, 70);
 }
 
 static void test_a_server_that_warms_up_is_measured_warm(void)
@@ -338,6 +361,7 @@ int main(int argc, char **argv)
     ADD(test_two_rounds_that_disagree_give_no_interval);
     ADD(test_a_long_start_that_agrees_leaves_the_verdict_sharp);
     ADD(test_a_lucky_long_start_is_not_taken_for_a_change);
+    ADD(test_a_long_start_after_few_short_ones_adds_no_false_verdicts);
     ADD(test_a_server_that_warms_up_is_measured_warm);
     ADD(test_periodic_work_is_in_the_verdict);
     ADD(test_a_stall_that_never_comes_again_is_outlasted);
