@@ -6,13 +6,15 @@
 
 typedef struct Simulation Simulation;
 
+/* Fills in one run, which takes a second of one CPU unless it says otherwise. */
+typedef void SimulatedRun(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
+                          Sample *sample);
+
 struct Simulation {
     Arena *arena;
     Store *store;
     ScheduledCellList *cells;
-    /* Fills in one run, which takes a second of one CPU unless it says otherwise. */
-    void (*run)(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
-                Sample *sample);
+    SimulatedRun *run;
     void *data;
     double relink_seconds;
     /* All that the schedule asked for: "L3" is layout 3; "+0" and "-0" start and stop the servers

@@ -29,15 +29,21 @@ static void run_program(Simulation *simulation, guint cell, int variant, const R
         sample_spoil(sample, (Failure){.kind = program->failure}, "it went wrong");
 }
 
+static Simulation *new_interleaved_pair(Settings settings, SimulatedRun *run, void *data)
+{
+    settings.design = DESIGN_INTERLEAVED;
+    Simulation *simulation = simulation_new(NULL, 2, settings);
+    simulation->run = run;
+    simulation->data = data;
+    return simulation;
+}
+
 /* `rounds` may be AUTOMATIC. */
 static Simulation *simulate(Program *program, int rounds)
 {
     Settings settings = settings_default();
     settings.rounds = rounds;
-    settings.design = DESIGN_INTERLEAVED;
-    Simulation *simulation = simulation_new(NULL, 2, settings);
-    simulation->run = run_program;
-    simulation->data = program;
+    Simulation *simulation = new_interleaved_pair(settings, run_program, program);
     simulation_add_cell(simulation, false);
     simulation_run_to_verdicts(simulation);
     return simulation;
@@ -156,10 +162,7 @@ static Simulation *serve(Server *server, double budget)
 {
     Settings settings = settings_default();
     settings.budget = budget;
-    settings.design = DESIGN_INTERLEAVED;
-    Simulation *simulation = simulation_new(NULL, 2, settings);
-    simulation->run = run_server;
-    simulation->data = server;
+    Simulation *simulation = new_interleaved_pair(settings, run_server, server);
     add_server(simulation, false);
     simulation_run_to_verdicts(simulation);
     return simulation;
@@ -229,11 +232,8 @@ static Simulation *serve_with_luck(LuckyServer *server, double budget)
 {
     Settings settings = settings_default();
     settings.budget = budget;
-    settings.design = DESIGN_INTERLEAVED;
     settings.seed = 1;
-    Simulation *simulation = simulation_new(NULL, 2, settings);
-    simulation->run = run_lucky_server;
-    simulation->data = server;
+    Simulation *simulation = new_interleaved_pair(settings, run_lucky_server, server);
     add_server(simulation, true);
     simulation_run_to_verdicts(simulation);
     return simulation;
