@@ -78,6 +78,31 @@ static void check_slices(Earned *earned, Pair pair, PairedEstimate paired)
     take_in(earned, DOUBT_WHOLE_RUNS, whole, true);
 }
 
+/* A generator that times itself with a coarse timer prints the same rate for runs of different
+ * lengths. buildoff's own clock shows that. */
+static void check_timer(Earned *earned, Pair pair, PairedEstimate paired)
+{
+    const CellData *cell = pair.cell;
+    if (cell->id != METRIC_OWN || cell->case_name || !unit_is_rate(cell->unit) ||
+        !(pair_uptime(pair) > 0) || !(fabs(earned->estimate.value) < LEVEL_WITHIN))
+        return;
+    Estimate took = pair_estimate_of(pair, METRIC_WALL_TIME);
+    took.value = -took.value;
+    if (estimate_p(took) < GAP_SHOWN && fabs(took.value) > 2 * LEVEL_WITHIN &&
+        paired.trimmed.error < took.error / 4)
+        take_in(earned, DOUBT_COARSE, took, true);
+}
+
+static Earned earn_by_short_runs(Pair pair, PairedEstimate paired)
+{
+    Earned earned = {.estimate = paired.trimmed, .least = NAN, .most = NAN, .plainer = NAN};
+    count_every_run(&earned, paired);
+    take_in(&earned, DOUBT_SLOW_RUNS,
+            (Estimate){pair_mean_of_all(pair, paired.trimmed.value), NAN, NAN}, false);
+    check_slices(&earned, pair, paired);
+    return earned;
+}
+
 /* One long start has its own luck, so a gap counts only beyond that. Where the gap is more than
  * chance but its size is still open, as after one long stall, the interval spans both. */
 static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
@@ -174,31 +199,6 @@ static void allow_for_drift(Earned *earned, Pair pair)
     earned->least = fmin(earned->least, 0);
     earned->most = fmax(earned->most, 0);
     earned->doubt = DOUBT_DRIFTS;
-}
-
-/* A generator that times itself with a coarse timer prints the same rate for runs of different
- * lengths. buildoff's own clock shows that. */
-static void check_timer(Earned *earned, Pair pair, PairedEstimate paired)
-{
-    const CellData *cell = pair.cell;
-    if (cell->id != METRIC_OWN || cell->case_name || !unit_is_rate(cell->unit) ||
-        !(pair_uptime(pair) > 0) || !(fabs(earned->estimate.value) < LEVEL_WITHIN))
-        return;
-    Estimate took = pair_estimate_of(pair, METRIC_WALL_TIME);
-    took.value = -took.value;
-    if (estimate_p(took) < GAP_SHOWN && fabs(took.value) > 2 * LEVEL_WITHIN &&
-        paired.trimmed.error < took.error / 4)
-        take_in(earned, DOUBT_COARSE, took, true);
-}
-
-static Earned earn_by_short_runs(Pair pair, PairedEstimate paired)
-{
-    Earned earned = {.estimate = paired.trimmed, .least = NAN, .most = NAN, .plainer = NAN};
-    count_every_run(&earned, paired);
-    take_in(&earned, DOUBT_SLOW_RUNS,
-            (Estimate){pair_mean_of_all(pair, paired.trimmed.value), NAN, NAN}, false);
-    check_slices(&earned, pair, paired);
-    return earned;
 }
 
 Earned pair_earned_by_short_runs(Pair pair)
