@@ -20,8 +20,6 @@ enum { FEW_UNITS = 5 };
 #define LONG_SUSPECT 0.01
 /* A long start that takes over goes on until its change is this many times its error. */
 #define SHARP_ENOUGH 25.0
-/* One that agrees counts for at most this many short ones. */
-#define MOST_STARTS_OF_LONG 2.0
 /* For long starts in turn: the gap that no machine would make, and the SD to allow for its drift.
  */
 #define SURE_GAP_IN_TURN 0.4
@@ -103,6 +101,18 @@ static Earned earn_by_short_runs(Pair pair, PairedEstimate paired)
     return earned;
 }
 
+static Earned earn_without_long_runs(Pair pair, PairedEstimate paired)
+{
+    Earned earned = earn_by_short_runs(pair, paired);
+    check_timer(&earned, pair, paired);
+    if (pair_differs_as_built(pair))
+        take_in(&earned, DOUBT_AS_BUILT,
+                (Estimate){pair_estimate(pair, ROUND_AS_BUILT).mean.value,
+                           paired.trimmed.error * sqrt(paired.units), paired.trimmed.df},
+                true);
+    return earned;
+}
+
 /* One long start has its own luck, so a gap counts only beyond that. Where the gap is more than
  * chance but its size is still open, as after one long stall, the interval spans both. */
 static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
@@ -138,13 +148,13 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
         take_in(earned, longer.is_start ? DOUBT_LONG_START : DOUBT_AS_WRITTEN, longer.estimate,
                 true);
         earned->wants_longer = longer.is_start || longer.rounds < 2 * STRETCHES;
-    } else if (longer.is_start && !longer.in_turn && paired.units >= FEW_UNITS) {
-        /* It agrees, and so is one more start. It has less noise than the others, but as much luck.
-         */
-        longer.estimate.error =
-            fmax(longer.estimate.error,
-                 earned->estimate.error * sqrt(paired.units / MOST_STARTS_OF_LONG));
-        earned->estimate = estimate_pooled(earned->estimate, longer.estimate);
+    } else if (longer.is_start && !longer.in_turn) {
+        /* It agrees, and so is one more start. A narrower interval may raise new doubts. */
+        paired.trimmed =
+            estimate_with_one_more(paired.trimmed, paired.units, longer.estimate.value);
+        paired.mean = estimate_with_one_more(paired.mean, paired.units, longer.estimate.value);
+        paired.units++;
+        *earned = earn_without_long_runs(pair, paired);
     }
     g_autoptr(GArray) rows = pair_long_rows(pair, false);
     if (longer.is_start && !is_memory && pair_keeps_moving(pair, rows)) {
@@ -209,13 +219,7 @@ Earned pair_earned_by_short_runs(Pair pair)
 Earned pair_earned(Pair pair)
 {
     PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
-    Earned earned = earn_by_short_runs(pair, paired);
-    check_timer(&earned, pair, paired);
-    if (pair_differs_as_built(pair))
-        take_in(&earned, DOUBT_AS_BUILT,
-                (Estimate){pair_estimate(pair, ROUND_AS_BUILT).mean.value,
-                           paired.trimmed.error * sqrt(paired.units), paired.trimmed.df},
-                true);
+    Earned earned = earn_without_long_runs(pair, paired);
     weigh_long_runs(&earned, pair, paired);
     allow_for_drift(&earned, pair);
     charge_put_off(&earned, pair);

@@ -80,12 +80,13 @@ void trimmed_linearize(const double *values, size_t n, double *pulls)
         pulls[i] = value + (pulls[i] - centre) * (double)n / (double)kept;
 }
 
-Estimate estimate_pooled(Estimate estimate, Estimate other)
+Estimate estimate_with_one_more(Estimate estimate, size_t n, double value)
 {
-    double share = pow(estimate.error / hypot(estimate.error, other.error), 2);
-    return isnan(share) ? estimate
-                        : (Estimate){estimate.value + share * (other.value - estimate.value),
-                                     estimate.error * sqrt(1 - share), estimate.df};
+    double count = (double)n, step = value - estimate.value,
+           squares =
+               estimate.df * count * pow(estimate.error, 2) + step * step * count / (count + 1);
+    return (Estimate){estimate.value + step / (count + 1),
+                      sqrt(squares / (estimate.df + 1) / (count + 1)), estimate.df + 1};
 }
 
 Estimate estimate_difference(Estimate estimate, Estimate other)

@@ -33,10 +33,10 @@ double estimate_half_width(Estimate estimate, double confidence);
 /* Two-sided, against a value of 0. */
 double estimate_p(Estimate estimate);
 
-/* These two are of independent estimates. The first is of one quantity, and weighs each by its
- * precision. It keeps the degrees of freedom of `estimate`: the error of `other` may be derived
- * from that one's, and then says nothing new of the spread. */
-Estimate estimate_pooled(Estimate estimate, Estimate other);
+/* `estimate` is a mean of `n` values, trimmed or not. The further `value` is never trimmed, so one
+ * that lies far off widens the interval. */
+Estimate estimate_with_one_more(Estimate estimate, size_t n, double value);
+/* Of independent estimates. */
 Estimate estimate_difference(Estimate estimate, Estimate other);
 /* From an estimate of the ratio's logarithm. */
 Ratio ratio_from_log(Estimate estimate, double confidence);

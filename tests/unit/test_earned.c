@@ -267,6 +267,33 @@ static void test_a_long_start_after_few_short_ones_adds_no_false_verdicts(void)
     g_assert_cmpint(misled, <=, 70);
 }
 
+static void test_a_long_start_makes_up_for_the_short_one_that_it_displaced(void)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    double shares[200];
+    for (size_t try = 0; try < G_N_ELEMENTS(shares); try++) {
+        g_autoptr(Simulation) simulation =
+            serve_with_luck(&(LuckyServer){.dice = dice, .start = -1}, 18);
+        const Comparison *comparison = compare(simulation);
+        shares[try] = estimate_half_width(comparison->earned.estimate, 0.98) /
+                      estimate_half_width(comparison->paired.trimmed, 0.98);
+    }
+    g_assert_cmpfloat(median(shares, G_N_ELEMENTS(shares)), <, 0.75);
+}
+
+static void test_one_more_start_counts_in_full_however_far_off(void)
+{
+    const double starts[] = {0.3, -0.1, 0.2, 0, 0.1, 5};
+    Estimate all = estimate_mean(starts, 6),
+             added = estimate_with_one_more(estimate_mean(starts, 5), 5, starts[5]),
+             trimmed = estimate_with_one_more(estimate_trimmed(starts, 5), 5, starts[5]);
+    g_assert_cmpfloat_with_epsilon(added.value, all.value, 1e-12);
+    g_assert_cmpfloat_with_epsilon(added.error, all.error, 1e-12);
+    g_assert_cmpfloat(added.df, ==, 5);
+    g_assert_cmpfloat(trimmed.error, >, all.error);
+    g_assert_cmpfloat(trimmed.df, ==, 3);
+}
+
 static void test_a_server_that_warms_up_is_measured_warm(void)
 {
     g_autoptr(Simulation) simulation = serve(&(Server){.cost = warms_up}, 600);
@@ -362,6 +389,8 @@ int main(int argc, char **argv)
     ADD(test_a_long_start_that_agrees_leaves_the_verdict_sharp);
     ADD(test_a_lucky_long_start_is_not_taken_for_a_change);
     ADD(test_a_long_start_after_few_short_ones_adds_no_false_verdicts);
+    ADD(test_a_long_start_makes_up_for_the_short_one_that_it_displaced);
+    ADD(test_one_more_start_counts_in_full_however_far_off);
     ADD(test_a_server_that_warms_up_is_measured_warm);
     ADD(test_periodic_work_is_in_the_verdict);
     ADD(test_a_stall_that_never_comes_again_is_outlasted);
