@@ -5,6 +5,9 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1',
 }
 
+# Simulations of error rates take minutes under the sanitizers, where other tests run the same code.
+simulates_error_rates = get_option('b_sanitize') == 'none'
+
 foreach name : ['counters', 'cpus', 'definition', 'earned', 'fuzz', 'histogram', 'keys', 'link_map', 'meant', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'snapshot', 'steps', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
@@ -13,14 +16,14 @@ foreach name : ['counters', 'cpus', 'definition', 'earned', 'fuzz', 'histogram',
     sources += 'simulation.c'
   endif
   test(name, executable('test_' + name, sources, dependencies: library),
+    args: simulates_error_rates ? ['-m', 'slow'] : [],
     env: test_environment,
     protocol: 'tap',
     timeout: 300)
 endforeach
 
-# The simulation of error rates takes minutes under the sanitizers, and test_schedule runs the same
-# code there. It is split by file of noise, so that two CPUs can share it.
-if get_option('b_sanitize') == 'none'
+# This one is split by file of noise, so that two CPUs can share it.
+if simulates_error_rates
   stopping = executable('test_stopping', 'test_stopping.c', 'simulation.c',
     link_args: '-Wl,--wrap=g_rand_new_with_seed_array', dependencies: library)
   foreach noise : ['pairs.csv', 'lua.csv']

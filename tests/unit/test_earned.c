@@ -387,8 +387,6 @@ int main(int argc, char **argv)
     ADD(test_failures_that_fall_on_both_are_passed_over);
     ADD(test_two_rounds_that_disagree_give_no_interval);
     ADD(test_a_long_start_that_agrees_leaves_the_verdict_sharp);
-    ADD(test_a_lucky_long_start_is_not_taken_for_a_change);
-    ADD(test_a_long_start_after_few_short_ones_adds_no_false_verdicts);
     ADD(test_a_long_start_makes_up_for_the_short_one_that_it_displaced);
     ADD(test_one_more_start_counts_in_full_however_far_off);
     ADD(test_a_server_that_warms_up_is_measured_warm);
@@ -398,5 +396,9 @@ int main(int argc, char **argv)
     ADD(test_the_long_start_comes_out_of_the_budget);
     ADD(test_a_small_budget_gives_a_long_start_or_no_verdict);
     ADD(test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others);
+    if (g_test_slow()) {
+        ADD(test_a_lucky_long_start_is_not_taken_for_a_change);
+        ADD(test_a_long_start_after_few_short_ones_adds_no_false_verdicts);
+    }
     return g_test_run();
 }
