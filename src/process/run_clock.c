@@ -56,11 +56,21 @@ bool run_clock_was_seen(const RunClock *clock)
     return clock->page->seen;
 }
 
-bool run_clock_is_loaded_in(int pid)
+static bool is_listed_without_library(int pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid), *maps = NULL;
-    return !g_file_get_contents(path, &maps, NULL, NULL) || !*maps ||
-           strstr(maps, "/" CLOCK_LIBRARY);
+    return g_file_get_contents(path, &maps, NULL, NULL) && *maps &&
+           !strstr(maps, "/" CLOCK_LIBRARY);
+}
+
+/* One look can mislead. The list is cut short if the process ends while it is read, and a program
+ * that has only just started has not loaded its libraries yet. */
+bool run_clock_is_loaded_in(int pid)
+{
+    if (!is_listed_without_library(pid))
+        return true;
+    g_usleep(G_USEC_PER_SEC / 50);
+    return !is_listed_without_library(pid);
 }
 
 bool run_clock_has_early_timers(const RunClock *clock)

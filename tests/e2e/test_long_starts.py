@@ -129,6 +129,12 @@ def test_a_server_whose_timers_cannot_be_stopped_is_never_paused(project, lastin
     assert "a new server for each run" in project.records("series")[0]["conditions"]
 
 
+def test_a_worker_that_is_ending_does_not_count_as_one_without_the_clock(project, lasting):
+    """PostgreSQL's backends end with their client, which is just when buildoff looks."""
+    study(project, lasting, "forks", {"rounds": 5, "design": "interleaved"}).run()
+    assert all(each.get("start") for each in project.records("round"))
+
+
 def test_a_timer_that_shows_only_after_a_pause_ends_the_pauses(project, lasting):
     study(project, lasting, "rearms", {"rounds": 5, "design": "interleaved"},
           run="[ $MODE = rearms ] || sleep 0.15; ").run()

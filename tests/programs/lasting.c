@@ -8,6 +8,7 @@
  *   grows    The cost rises with every request.
  *   defers   Each request leaves 20 ms more of work for when the server is stopped.
  *   crashes  A child that it starts for its fourth request crashes.
+ *   forks    Each answer leaves workers that end one by one in the next moments.
  *   ticks    It has a periodic timer that the kernel keeps.
  *   rearms   Each request sets such a timer anew, for 100 ms.
  *   limits   Each request sets a limit of 0.4 s by setitimer, which would end it.
@@ -20,6 +21,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -46,6 +48,18 @@ static void burn(double milliseconds)
         continue;
 }
 
+/* Their many mappings take long to list, so that one is likely to end while it is looked at. */
+static void leave_workers(void)
+{
+    for (int i = 0; i < 2000; i++)
+        if (mmap(NULL, 1, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
+            MAP_FAILED)
+            abort();
+    for (int i = 0; i < 20; i++)
+        if (fork() == 0)
+            _exit(usleep(2000 * (20 - i)));
+}
+
 static void answer(int client, int served)
 {
     burn(10);
@@ -55,7 +69,10 @@ static void answer(int client, int served)
         timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 100000000}, NULL);
     if (is("crashes") && served == 3 && fork() == 0)
         raise(SIGSEGV);
-    wait(NULL);
+    while (wait(NULL) > 0)
+        continue;
+    if (is("forks"))
+        leave_workers();
     double cost = is("warms")                  ? (served < 8 ? 140 : 25)
                   : is("slows") && served >= 8 ? 200
                   : is("grows")                ? 100 + 5 * served
