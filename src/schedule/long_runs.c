@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* Of the budget: what long starts are to take by default, and the most that the other rounds leave
+/* Of the budget: what long starts are to take at least, and the most that the other rounds leave
  * for long runs. With more, a small budget would have too few short starts for a verdict. */
 #define USUAL_SHARE 0.1
 #define KEPT_SHARE 0.25
@@ -99,14 +99,22 @@ static double least_uptime(Spent spent)
                : fmin(LEAST_LONGER * spent.short_uptime, FAIR_UPTIME);
 }
 
+/* The longer the short starts go on, the finer is the claim that the long one must check. So it
+ * keeps up with them, and has all of KEPT_SHARE if they go on until the budget ends. */
 static double wanted_uptime(const CellStateList *cells, const Settings *settings)
 {
-    double starts = 0, budget = settings_budget(settings);
-    EACH (const CellState, cell, cells)
-        starts += wants_long_run(cell, settings) ? cell->series->variants->len : 0;
-    return settings->uptime > 0
-               ? settings->uptime
-               : fmax(FAIR_UPTIME, isfinite(budget) ? USUAL_SHARE * budget / starts : 0);
+    if (settings->uptime > 0)
+        return settings->uptime;
+    double starts = 0, short_seconds = 0, budget = settings_budget(settings);
+    EACH (const CellState, cell, cells) {
+        if (wants_long_run(cell, settings)) {
+            starts += cell->series->variants->len;
+            short_seconds += spent_on(cell->series).short_seconds;
+        }
+    }
+    double seconds = fmax(isfinite(budget) ? USUAL_SHARE * budget : 0,
+                          short_seconds * KEPT_SHARE / (1 - KEPT_SHARE));
+    return fmax(FAIR_UPTIME, seconds / starts);
 }
 
 static double count_cases(const Series *series)

@@ -239,6 +239,19 @@ static Simulation *serve_with_luck(LuckyServer *server, double budget)
     return simulation;
 }
 
+static void test_short_starts_that_never_settle_leave_a_quarter_for_the_long_one(void)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    Settings settings = settings_default();
+    settings.budget = 600;
+    settings.margin = settings.precision = 0;
+    LuckyServer server = {.dice = dice, .start = -1};
+    g_autoptr(Simulation) simulation = new_interleaved_pair(settings, run_lucky_server, &server);
+    add_server(simulation, true);
+    simulation_run_to_verdicts(simulation);
+    g_assert_cmpfloat_with_epsilon(compare(simulation)->uptime, 75, 5);
+}
+
 static void test_a_lucky_long_start_is_not_taken_for_a_change(void)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
@@ -394,6 +407,7 @@ int main(int argc, char **argv)
     ADD(test_a_stall_that_never_comes_again_is_outlasted);
     ADD(test_a_server_that_never_settles_gets_no_verdict);
     ADD(test_the_long_start_comes_out_of_the_budget);
+    ADD(test_short_starts_that_never_settle_leave_a_quarter_for_the_long_one);
     ADD(test_a_small_budget_gives_a_long_start_or_no_verdict);
     ADD(test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others);
     if (g_test_slow()) {
