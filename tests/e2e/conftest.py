@@ -11,6 +11,8 @@ import pytest
 
 from harness import BUILDOFF, ENVIRONMENT, PROGRAMS, Project, wait_until
 
+MOST_SECONDS = 300
+
 
 def pytest_configure():
     """Gives every test the same start, whatever the user's shell has handed down."""
@@ -32,6 +34,32 @@ def pytest_collection_modifyitems(items):
     """Files whose tests wait a lot go first. At the end they would keep one worker going alone."""
     first = {"test_servers", "test_services", "test_sliced_servers", "test_store"}
     items.sort(key=lambda item: Path(item.fspath).stem not in first)
+
+
+def describe_descendants(pid, depth=0):
+    """A line for each, with its state and where the kernel has it waiting."""
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        with contextlib.suppress(OSError):
+            for child in children.read_text().split():
+                stat, place, command = (Path("/proc", child, name).read_text(errors="replace")
+                                        for name in ("stat", "wchan", "cmdline"))
+                state, words = stat.rpartition(") ")[2][0], command.replace("\0", " ")
+                yield f"{'  ' * depth}{child} {state} {place} {words[:200]}"
+                yield from describe_descendants(child, depth + 1)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol():
+    """A test that hangs fails, and shows what it was waiting for. The alarm repeats, because
+    cleaning up may wait for the same process again."""
+    def fail(*_):
+        pytest.fail("\n".join([f"It took over {MOST_SECONDS} s. Its processes:",
+                               *describe_descendants(os.getpid())]))
+
+    signal.signal(signal.SIGALRM, fail)
+    signal.setitimer(signal.ITIMER_REAL, MOST_SECONDS, 60)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 @pytest.fixture(scope="session")

@@ -168,7 +168,7 @@ class Project:
         result = Result(subprocess.run(
             [*self.program, *map(str, arguments)], cwd=self.path,
             env={**ENVIRONMENT, **(env or {})},
-            capture_output=True, text=True, timeout=300, **options))
+            capture_output=True, text=True, **options))
         assert status in (None, result.status), result.err + result.out[:1000]
         return result
 

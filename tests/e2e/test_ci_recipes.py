@@ -26,7 +26,7 @@ def run_script(clone, script, variables, status):
     """The variables of a CI service that runs these tests stay out."""
     inherited = {k: v for k, v in ENVIRONMENT.items() if not k.startswith("CI_")}
     done = subprocess.run(
-        ["sh", "-ec", script], cwd=clone.path, capture_output=True, text=True, timeout=300,
+        ["sh", "-ec", script], cwd=clone.path, capture_output=True, text=True,
         env={**inherited, "PATH": f"{Path(BUILDOFF).parent}:{os.environ['PATH']}", **variables})
     assert done.returncode == status, done.stderr
     return done
