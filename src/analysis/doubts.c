@@ -62,7 +62,8 @@ const char *comparison_doubt(Arena *arena, const Comparison *comparison)
                             plainer.text);
     case DOUBT_LONG_START:
         return arena_printf(
-            arena, "the late part of a long start gives %s, unlike the short starts", plainer.text);
+            arena, "servers that have been under load for longer give %s, unlike the short starts",
+            plainer.text);
     case DOUBT_AS_WRITTEN:
         return arena_printf(arena, "the suite as it is written gives %s, unlike its shortened runs",
                             plainer.text);
@@ -114,7 +115,7 @@ static const struct {
      "The order or place of the code matters here, so the interval spans both",
      "If that order is meant, --layouts 1 measures the programs as they were linked."},
     {DOUBT_LONG_START, "long-start-disagrees",
-     "A server may change as it stays up, or one start had luck, so the interval spans both",
+     "A server may change as it stays up, or a few starts had luck, so the interval spans both",
      "A longer --uptime would tell more, and --warmup would give every start time to warm up."},
     {DOUBT_AS_WRITTEN, "as-written-disagrees",
      "A benchmark changes when it is short or alone, so the interval spans both",

@@ -115,9 +115,8 @@ static Earned earn_without_long_runs(Pair pair, PairedEstimate paired)
 
 /* One long start has its own luck, so a gap counts only beyond that. Where the gap is more than
  * chance but its size is still open, as after one long stall, the interval spans both. */
-static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
+static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired, LongEstimate longer)
 {
-    LongEstimate longer = pair_long_estimate(pair, paired);
     if (!longer.rounds)
         return;
     Estimate gap = estimate_difference(longer.estimate, earned->estimate);
@@ -161,6 +160,14 @@ static void weigh_long_runs(Earned *earned, Pair pair, PairedEstimate paired)
         earned->doubt = DOUBT_NOT_STEADY;
         earned->wants_longer = true;
     }
+}
+
+/* A change that one long start could owe to its luck stands out in several starts. */
+static void weigh_extended_starts(Earned *earned, Estimate late)
+{
+    if (earned->basis != BASIS_LONG_START && !doubt_withholds(earned->doubt) &&
+        estimate_p(estimate_difference(late, earned->estimate)) < GAP_SUSPECT)
+        take_in(earned, DOUBT_LONG_START, late, true);
 }
 
 /* Put-off work is CPU time like any other. What it would do to a rate depends on whether a CPU is
@@ -220,7 +227,9 @@ Earned pair_earned(Pair pair)
 {
     PairedEstimate paired = pair_estimate(pair, ROUND_MEASURE);
     Earned earned = earn_without_long_runs(pair, paired);
-    weigh_long_runs(&earned, pair, paired);
+    LongEstimate longer = pair_long_estimate(pair, paired);
+    weigh_long_runs(&earned, pair, paired, longer);
+    weigh_extended_starts(&earned, pair_late_estimate(pair, paired, longer));
     allow_for_drift(&earned, pair);
     charge_put_off(&earned, pair);
     Ratio ratio = earned_ratio(earned, pair.cell->sequential);

@@ -197,6 +197,38 @@ LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired)
     return result;
 }
 
+/* The spread of so few starts is poorly known, so it is taken to be at least what the short starts
+ * lead one to expect. */
+Estimate pair_late_estimate(Pair pair, PairedEstimate paired, LongEstimate longer)
+{
+    g_autoptr(GArray) rows = pair_rows(pair, ROUND_EXTENDED),
+                      starts = g_array_new(false, false, sizeof(double));
+    Totals start = {0};
+    int rounds = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        if (!(uptime_in(pair, INDEX(rows, i)) > FAIR_UPTIME / 2))
+            continue;
+        totals_add(&start, pair_totals(pair, INDEX(rows, i)));
+        rounds++;
+        if (i + 1 == rows->len ||
+            ROW(pair.cell, INDEX(rows, i + 1)).start != ROW(pair.cell, INDEX(rows, i)).start) {
+            g_array_append_val(starts, (double){estimate_totals(&start, 1).value});
+            start = (Totals){0};
+        }
+    }
+    if (!starts->len)
+        return (Estimate){NAN, NAN, NAN};
+    double unit_sd = paired.trimmed.error * sqrt(paired.units),
+           expected_sd = longer.rounds
+                             ? hypot(longer.luck, unit_sd * sqrt((double)starts->len / rounds))
+                             : unit_sd;
+    if (longer.rounds && !longer.in_turn)
+        g_array_append_val(starts, longer.estimate.value);
+    Estimate late = estimate_mean(DOUBLES(starts), starts->len);
+    return (Estimate){late.value, fmax(late.error, expected_sd / sqrt(starts->len)),
+                      paired.trimmed.df};
+}
+
 static double trend_in(Pair pair, const GArray *rows)
 {
     g_autofree double *logs = logs_in(pair, rows);

@@ -23,6 +23,9 @@ typedef struct {
 
 /* `paired` is the estimate of the rounds that count. */
 LongEstimate pair_long_estimate(Pair pair, PairedEstimate paired);
+/* The mean over the second halves of the extended starts and of the long one, each of which has
+ * its own luck. Its value is NaN if no start was extended. */
+Estimate pair_late_estimate(Pair pair, PairedEstimate paired, LongEstimate longer);
 /* Whether a failure of the baseline has left the pair without a long run. Where both failed in the
  * course of one, as servers with a time limit do, it stands as far as it went. */
 bool pair_long_run_failed(Pair pair);

@@ -11,9 +11,10 @@ Spending spending_of(const Session *session)
                 spending.chores[chore] += round->chore_seconds[chore];
                 running -= round->chore_seconds[chore];
             }
-            *(series_counts(series, round)    ? &spending.counted
-              : series_is_long(series, round) ? &spending.long_runs
-                                              : &spending.checks) += MAX(0, running);
+            bool is_long = series_is_long(series, round) || round->kind == ROUND_EXTENDED;
+            *(series_counts(series, round) ? &spending.counted
+              : is_long                    ? &spending.long_runs
+                                           : &spending.checks) += MAX(0, running);
             spending.total += round->seconds;
         }
     }

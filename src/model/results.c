@@ -5,8 +5,8 @@
 #include <math.h>
 
 const char *const chore_names[] = {"relinks", "starts", "warmups", "resets", NULL};
-const char *const round_kind_names[] = {"measure", "check",    "repeat", "probe",
-                                        "long",    "as-built", NULL};
+const char *const round_kind_names[] = {"measure", "check",    "repeat",   "probe",
+                                        "long",    "as-built", "extended", NULL};
 
 Results *results_new(void)
 {

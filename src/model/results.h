@@ -64,6 +64,7 @@ typedef enum {
      * suite as its user wrote it. */
     ROUND_LONG,
     ROUND_AS_BUILT, /* on the programs as their own builds linked them */
+    ROUND_EXTENDED, /* it keeps a short start under load after the rounds that count */
 } RoundKind;
 extern const char *const round_kind_names[];
 

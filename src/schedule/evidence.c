@@ -110,7 +110,7 @@ static Evidence gather(const ScheduledCell *cell, int position)
         if (!sample)
             continue;
         /* No plain run has been as long, so none can show that slices are to blame for this. */
-        if (ROUND(series, i)->kind == ROUND_LONG &&
+        if ((ROUND(series, i)->kind == ROUND_LONG || ROUND(series, i)->kind == ROUND_EXTENDED) &&
             (sample->status == RUN_FAILED || sample->status == RUN_TIMED_OUT))
             continue;
         bool sliced = ROUND(series, i)->design == DESIGN_LOCKSTEP;

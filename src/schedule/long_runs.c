@@ -10,6 +10,8 @@
  * for long runs. With more, a small budget would have too few short starts for a verdict. */
 #define USUAL_SHARE 0.1
 #define KEPT_SHARE 0.25
+/* Of the budget, the most that goes to extending short starts. */
+#define EXTENDED_SHARE 0.25
 /* A long start is planned to last at least this many times as long as the short ones. */
 #define LONGER 3.0
 /* A start is long only if it outlasts all earlier ones by this factor. */
@@ -19,14 +21,17 @@
 
 /* A study that asks for fewer wants a quick look. */
 enum { LEAST_FIXED_ROUNDS = 6 };
+/* One short start in so many is extended. */
+enum { EXTENDED_EVERY = 15 };
 /* Noise does not make so many rounds in a row stand out. */
 enum { MOST_AS_BUILT = 4 };
 
 /* What the rounds of one cell have come to so far. */
 typedef struct {
     double short_seconds, long_seconds;
-    double short_uptime; /* the mean, over the rounds that count */
-    double long_uptime;  /* the longest, of those that came to their end */
+    double extended_seconds; /* a part of the first */
+    double short_uptime;     /* the mean, over the rounds that count */
+    double long_uptime;      /* the longest, of those that came to their end */
     bool long_failed;
     int long_rounds;
 } Spent;
@@ -57,6 +62,7 @@ static Spent spent_on(const Series *series)
             spent.long_rounds++;
         } else {
             spent.short_seconds += round->seconds;
+            spent.extended_seconds += round->kind == ROUND_EXTENDED ? round->seconds : 0;
             if (series_counts(series, round))
                 spent.short_uptime += fmax(0, uptime_in(series, round)) / series->counted;
         }
@@ -183,6 +189,21 @@ LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const 
                        within_reach > LEAST_LONGER * fmax(spent.long_uptime, spent.short_uptime));
     }
     return plan;
+}
+
+bool extension_is_due(const CellStateList *cells, const CellState *cell, int start,
+                      const Settings *settings)
+{
+    /* Cells may share a server, and so have their turns in different starts. */
+    if (start < EXTENDED_EVERY || (start - list_index(cells, cell)) % EXTENDED_EVERY ||
+        cell->done || cell->long_run != LONG_START || !wants_long_run(cell, settings))
+        return false;
+    Spent spent = spent_on(cell->series);
+    double cost = FAIR_UPTIME * cell->series->variants->len,
+           budget = settings->rounds == AUTOMATIC ? settings_budget(settings) / cells->len
+                                                  : spent.short_seconds;
+    return spent.extended_seconds + cost <= EXTENDED_SHARE * budget &&
+           cost <= long_runs_leave(cells, settings);
 }
 
 /* With the first variant that still runs. */

@@ -25,6 +25,10 @@ typedef struct {
 
 /* For a cell whose other rounds are done. Those before it in `cells` have had their long runs. */
 LongPlan long_run_plan(const CellStateList *cells, const CellState *cell, const Settings *settings);
+/* Whether the short start with that number should go on until FAIR_UPTIME. One long start checks
+ * no finer than its own luck, while many short ones claim far more than that. */
+bool extension_is_due(const CellStateList *cells, const CellState *cell, int start,
+                      const Settings *settings);
 /* Whether its long runs so far say something else than its other rounds, and more would tell what.
  */
 bool long_run_is_open(const CellState *cell);

@@ -1,5 +1,6 @@
 #include "schedule/long_start.h"
 
+#include "analysis/long_runs.h"
 #include "base/progress.h"
 #include "base/units.h"
 #include "schedule/design.h"
@@ -47,6 +48,32 @@ bool long_start_run(const Schedule *schedule, ScheduledCell *cell, LongPlan plan
     cell->closes = false;
     memcpy(cell->state.out, was_out, series->variants->len * sizeof(bool));
     return schedule->backend.stop_servers(schedule->backend.data, cell, error);
+}
+
+static bool last_round_was_good(const Series *series)
+{
+    const Round *last = ROUND(series, series->rounds->len - 1);
+    for (guint i = 0; i < last->samples; i++)
+        if (SAMPLE(series, last->first_sample + i)->status != RUN_OK)
+            return false;
+    return true;
+}
+
+bool extend_start_if_due(const Schedule *schedule, const CellStateList *states, ScheduledCell *cell,
+                         int layout, GError **error)
+{
+    const Settings *settings = schedule->policy.settings;
+    const Series *series = cell->state.series;
+    Design design = series->design;
+    bool is_due = extension_is_due(states, &cell->state, cell->start, settings);
+    while (is_due && cell->keeps_servers && series->design == design &&
+           last_round_was_good(series) && last_uptime(series) < FAIR_UPTIME &&
+           long_runs_leave(states, settings) > 0) {
+        schedule->policy.announce(schedule->policy.data, states, &cell->state);
+        if (!design_run(schedule, cell, ROUND_EXTENDED, layout, error))
+            return false;
+    }
+    return true;
 }
 
 bool long_starts_run_in_turn(const Schedule *schedule, const ScheduledCell *cell, LongPlan plan,

@@ -168,6 +168,9 @@ static bool visit_setup(const Loop *loop, const ScheduledCell *first, RoundKind 
                       ? design_run(loop->schedule, cell, kind, loop->layout, error)
                       : advance(loop, cell, rounds == 1 && !cell->has_server, error)))
                 return false;
+    EACH (ScheduledCell, cell, cells)
+        if (!extend_start_if_due(loop->schedule, loop->states, cell, loop->layout, error))
+            return false;
     return !first->keeps_servers || backend->stop_servers(backend->data, first, error);
 }
 

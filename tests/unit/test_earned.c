@@ -210,6 +210,8 @@ typedef struct {
     GRand *dice;
     int start;
     double luck[2], uptime[2];
+    double luck_sd;
+    double early_gain; /* of the second, in the first five seconds of a start */
 } LuckyServer;
 
 static void run_lucky_server(Simulation *simulation, guint cell, int variant, const RoundPlan *plan,
@@ -219,12 +221,13 @@ static void run_lucky_server(Simulation *simulation, guint cell, int variant, co
     if (plan->start != server->start) {
         server->start = plan->start;
         for (int i = 0; i < 2; i++) {
-            server->luck[i] = 0.015 * simulation_normal(server->dice);
+            server->luck[i] = server->luck_sd * simulation_normal(server->dice);
             server->uptime[i] = 0;
         }
     }
+    double gain = variant && server->uptime[variant] < 5 ? server->early_gain : 0;
     sample_add(sample, NULL, METRIC_OWN,
-               exp(server->luck[variant] + 0.003 * simulation_normal(server->dice)));
+               exp(server->luck[variant] - gain + 0.003 * simulation_normal(server->dice)));
     sample_add(sample, NULL, METRIC_UPTIME, ++server->uptime[variant]);
 }
 
@@ -242,14 +245,39 @@ static Simulation *serve_with_luck(LuckyServer *server, double budget)
 static void test_short_starts_that_never_settle_leave_a_quarter_for_the_long_one(void)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
-    Settings settings = settings_default();
-    settings.budget = 600;
-    settings.margin = settings.precision = 0;
-    LuckyServer server = {.dice = dice, .start = -1};
-    g_autoptr(Simulation) simulation = new_interleaved_pair(settings, run_lucky_server, &server);
-    add_server(simulation, true);
-    simulation_run_to_verdicts(simulation);
+    g_autoptr(Simulation) simulation =
+        serve_with_luck(&(LuckyServer){.dice = dice, .luck_sd = 0.1}, 600);
     g_assert_cmpfloat_with_epsilon(compare(simulation)->uptime, 75, 5);
+}
+
+/* Of 40 studies with the default budget, how many have an interval that leaves out equality,
+ * and how many have a doubt. */
+static void count_misses(double early_gain, int *misses, int *doubts)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    for (int try = 0; try < 40; try++) {
+        g_autoptr(Simulation) simulation = serve_with_luck(
+            &(LuckyServer){.dice = dice, .luck_sd = 0.015, .early_gain = early_gain}, 600);
+        const Comparison *comparison = compare(simulation);
+        *misses += comparison->ratio.high < 1 || comparison->ratio.low > 1;
+        *doubts += comparison->earned.doubt != DOUBT_NONE;
+    }
+}
+
+/* The gain is under twice the luck of a start, which one long start cannot show. */
+static void test_a_small_gain_that_does_not_last_is_no_verdict(void)
+{
+    int misses = 0, doubts = 0;
+    count_misses(0.035, &misses, &doubts);
+    g_assert_cmpint(misses, <=, 3);
+}
+
+static void test_extended_starts_seldom_cast_doubt_on_a_steady_server(void)
+{
+    int misses = 0, doubts = 0;
+    count_misses(0, &misses, &doubts);
+    g_assert_cmpint(misses, <=, 3);
+    g_assert_cmpint(doubts, <=, 5);
 }
 
 static void test_a_lucky_long_start_is_not_taken_for_a_change(void)
@@ -258,7 +286,7 @@ static void test_a_lucky_long_start_is_not_taken_for_a_change(void)
     int misled = 0;
     for (int try = 0; try < 300; try++) {
         g_autoptr(Simulation) simulation =
-            serve_with_luck(&(LuckyServer){.dice = dice, .start = -1}, 200);
+            serve_with_luck(&(LuckyServer){.dice = dice, .luck_sd = 0.015}, 200);
         misled += compare(simulation)->earned.basis == BASIS_LONG_START;
     }
     g_assert_cmpint(misled, <=, 4);
@@ -271,7 +299,7 @@ static void test_a_long_start_after_few_short_ones_adds_no_false_verdicts(void)
     int misled = 0, judged = 0;
     for (int try = 0; try < 2000; try++) {
         g_autoptr(Simulation) simulation =
-            serve_with_luck(&(LuckyServer){.dice = dice, .start = -1}, 18);
+            serve_with_luck(&(LuckyServer){.dice = dice, .luck_sd = 0.015}, 18);
         const Comparison *comparison = compare(simulation);
         judged += !doubt_withholds(comparison->earned.doubt);
         misled += comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
@@ -286,7 +314,7 @@ static void test_a_long_start_makes_up_for_the_short_one_that_it_displaced(void)
     double shares[200];
     for (size_t try = 0; try < G_N_ELEMENTS(shares); try++) {
         g_autoptr(Simulation) simulation =
-            serve_with_luck(&(LuckyServer){.dice = dice, .start = -1}, 18);
+            serve_with_luck(&(LuckyServer){.dice = dice, .luck_sd = 0.015}, 18);
         const Comparison *comparison = compare(simulation);
         shares[try] = estimate_half_width(comparison->earned.estimate, 0.98) /
                       estimate_half_width(comparison->paired.trimmed, 0.98);
@@ -411,6 +439,8 @@ int main(int argc, char **argv)
     ADD(test_a_small_budget_gives_a_long_start_or_no_verdict);
     ADD(test_a_failure_in_a_sliced_long_start_leaves_it_to_the_others);
     if (g_test_slow()) {
+        ADD(test_a_small_gain_that_does_not_last_is_no_verdict);
+        ADD(test_extended_starts_seldom_cast_doubt_on_a_steady_server);
         ADD(test_a_lucky_long_start_is_not_taken_for_a_change);
         ADD(test_a_long_start_after_few_short_ones_adds_no_false_verdicts);
     }
