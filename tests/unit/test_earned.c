@@ -250,8 +250,8 @@ static void test_short_starts_that_never_settle_leave_a_quarter_for_the_long_one
     g_assert_cmpfloat_with_epsilon(compare(simulation)->uptime, 75, 5);
 }
 
-/* Of 40 studies with the default budget, how many have an interval that leaves out equality,
- * and how many have a doubt. */
+/* Of 40 studies with the default budget, how many have an interval that leaves out equality, and
+ * how many have a doubt. */
 static void count_misses(double early_gain, int *misses, int *doubts)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
