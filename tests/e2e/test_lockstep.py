@@ -1,9 +1,16 @@
 """Which programs are sliced, and that the others keep their true ratio."""
 import signal
+import sys
 
 import pytest
 
 from harness import COST, MAY_SLICE, is_stopped, wait_until
+
+# It stays one process. On a busy machine two may be seen to want a CPU at once, and are then sliced
+# without being pinned.
+COUNTS_CPUS = f"""exec {sys.executable} -IS -c 'import os, time
+while time.process_time() < {{ms}}e-3: sum(range(1000))
+os.execvp("nproc", ["nproc"])'"""
 
 
 def assert_timed_in_full(result, *least):
@@ -48,23 +55,15 @@ def test_short_commands_take_turns_on_one_cpu(project, busy):
     ("{busy} pool {ms}", "many more threads"),
     ("{busy} cpu {ms}; echo {ms} >shared", "share the file shared"),
     ("{busy} port {ms} || {busy} cpu {ms}", "sockets"),
+    pytest.param(COUNTS_CPUS, "printed something else", id="nproc"),
 ])
 def test_other_programs_are_interleaved(project, busy, template, reason):
+    if "nproc" in template and project.shell("nproc") == "1\n":
+        pytest.skip("with one CPU, pinning changes nothing")
     commands = [template.format(busy=busy, ms=ms) for ms in (70, 100)]
     result = project.time(*commands, "--rounds", 3)
     assert reason in result.comparison()["design_reason"] and result.comparison()["n"] == 3
     assert_timed_in_full(result, 0.07, 0.1)
-
-
-def test_a_program_that_notices_its_one_cpu_is_interleaved(project):
-    """It is one process. On a busy machine, two may be seen to want a CPU at once, and are then
-    sliced without being pinned."""
-    if project.shell("nproc") == "1\n":
-        pytest.skip("with one CPU, pinning changes nothing")
-    commands = [f"i=0; while [ $i -lt {count} ]; do i=$((i + 1)); done; exec nproc"
-                for count in (70000, 100000)]
-    comparison = project.time(*commands, "--rounds", 3).comparison()
-    assert "printed something else" in comparison["design_reason"] and comparison["n"] == 3
 
 
 def test_a_program_that_runs_for_a_fixed_time_gets_its_true_ratio(project, busy):
