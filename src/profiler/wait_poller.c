@@ -4,6 +4,8 @@
 #include "base/files.h"
 #include "process/tree.h"
 
+#include <time.h>
+
 enum { STACK_BYTES = 16384, MOST_BYTES = 128 << 20, LINE_BYTES = 256 };
 enum { REST_TRIES = 4, REST_PAUSE_MICROSECONDS = 700 };
 /* Looking takes at most about this share of a CPU, and so does finding new threads. */
@@ -125,6 +127,15 @@ static void poll_some_threads(WaitPoller *poller, const GArray *threads, GRand *
     }
 }
 
+/* Effort is CPU time. By the wall clock, each wait for a CPU would be followed by a pause twenty
+ * times as long, in which a whole run could go unseen. */
+static double effort_so_far(void)
+{
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
 static void *keep_looking(void *data)
 {
     WaitPoller *poller = data;
@@ -132,17 +143,17 @@ static void *keep_looking(void *data)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     double next_search = 0;
     while (!g_atomic_int_get(&poller->stopping) && poller->bytes < MOST_BYTES) {
-        double started = seconds_now();
-        if (started >= next_search) {
+        double effort = effort_so_far();
+        if (seconds_now() >= next_search) {
             g_array_set_size(threads, 0);
             add_server_threads(poller, threads);
             poller->server_threads = threads->len;
             process_tree_add_threads(threads, poller->client);
-            next_search = started + (seconds_now() - started) / MOST_EFFORT;
-            started = seconds_now();
+            next_search = seconds_now() + (effort_so_far() - effort) / MOST_EFFORT;
+            effort = effort_so_far();
         }
         poll_some_threads(poller, threads, random);
-        double pause = MAX(poller->seconds, (seconds_now() - started) / MOST_EFFORT);
+        double pause = MAX(poller->seconds, (effort_so_far() - effort) / MOST_EFFORT);
         g_usleep((gulong)(1e6 * pause * g_rand_double_range(random, 0.5, 1.5)));
     }
     return NULL;

@@ -69,8 +69,9 @@ def test_a_longer_wait_comes_first_and_idle_threads_do_not(project, flags, funct
 
 def test_a_wait_for_a_backend_is_not_taken_for_one_for_a_request(project):
     planted(project, "-DBACKEND=100", SERVER)
-    first = first_but_the_queue(explain(project, "b"))
-    assert first["cause"] == "network" and "ask_backend" in first["stack"]
+    found = explain(project, "b")
+    first = first_but_the_queue(found)
+    assert first["cause"] == "network" and "ask_backend" in first["stack"], found["paths"]
 
 
 @needs_root

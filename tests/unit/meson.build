@@ -8,7 +8,7 @@ test_environment = {
 # Simulations of error rates take minutes under the sanitizers, where other tests run the same code.
 simulates_error_rates = get_option('b_sanitize') == 'none'
 
-foreach name : ['counters', 'cpus', 'definition', 'earned', 'fuzz', 'histogram', 'keys', 'link_map', 'meant', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'snapshot', 'steps', 'waits', 'words']
+foreach name : ['counters', 'cpus', 'definition', 'earned', 'fuzz', 'histogram', 'keys', 'link_map', 'meant', 'passwords', 'procfs', 'reader', 'schedule', 'servers', 'snapshot', 'steps', 'wait_poller', 'waits', 'words']
   sources = ['test_@0@.c'.format(name)]
   if name == 'counters'
     sources += files('../../src/helper/launcher/counters.c')
