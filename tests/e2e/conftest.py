@@ -32,7 +32,8 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     """Files whose tests wait a lot go first. At the end they would keep one worker going alone."""
-    first = {"test_servers", "test_services", "test_sliced_servers", "test_store"}
+    first = {"test_long_starts", "test_servers", "test_services", "test_sliced_servers",
+             "test_store"}
     items.sort(key=lambda item: Path(item.fspath).stem not in first)
 
 

@@ -1,8 +1,10 @@
 """A verdict on a server holds for one that has been up for a while, and runs alone."""
 import json
+import signal
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -59,6 +61,24 @@ def test_a_run_that_ended_before_its_long_start_has_no_verdict_until_it_goes_on(
     cut = project.buildoff("report", "--format", "json").comparison()
     assert (cut["verdict"], cut["doubt"], cut["low"]) == ("unclear", "no-long-run", None)
     assert project.run().comparison()["verdict"] == "same"
+
+
+def test_the_fifteenth_start_stays_under_load_and_its_late_rounds_do_not_count(project, lasting):
+    """No answer is within reach, so the run goes on until it is interrupted after that start."""
+    study(project, lasting, "plain", {"rounds": "auto", "layouts": "auto", "precision": "0.0001%",
+                                      "margin": "0.0001%", "design": "interleaved", "warmup": 0},
+          run="sleep 0.05; ")
+    process = project.start("run")
+    while process.poll() is None and all(each["start"] <= 15 for each in project.records("round")):
+        time.sleep(0.5)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == -signal.SIGINT
+    rounds = project.records("round")
+    extended = [each for each in rounds if each["role"] == "extended"]
+    assert {each["start"] for each in extended} == {15}
+    assert sum(each["seconds"] for each in extended) > 20
+    comparison = project.buildoff("report", "--format", "json").comparison()
+    assert comparison["n"] == sum(each["role"] == "measure" for each in rounds)
 
 
 def test_bisect_finds_a_step_that_only_a_long_start_shows(project, lasting):
