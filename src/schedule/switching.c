@@ -14,6 +14,7 @@
 #define CLOSE_LOG_RATIO 0.08
 #define NOTABLE_GAIN 0.08
 #define NOTABLY_BUSIER 1.25
+#define LEAST_BUSY_SHARE 0.9
 
 double switching_stretch(int number, int position)
 {
@@ -31,19 +32,35 @@ static double step_in(const Series *series, const Round *round, int position)
     return series->higher_is_better ? -step : step;
 }
 
-static double busy_cpus(const Series *series, int position)
+typedef struct {
+    double cpu, wall;
+} Usage;
+
+static void usage_add(Usage *usage, const Sample *sample)
 {
-    double cpu = 0, wall = 0;
-    for (guint i = 0; i < series->rounds->len; i++) {
-        const Sample *sample = series_sample(series, ROUND(series, i), position);
-        if (!sample || ROUND(series, i)->kind != ROUND_PROBE)
-            continue;
-        cpu += sample_get(sample, METRIC_CPU_TIME) +
-               fmax(0, sample_get(sample, METRIC_SERVER_CPU_TIME)) +
-               sample_sum_of_services(sample, METRIC_CPU_TIME);
-        wall += sample_get(sample, METRIC_WALL_TIME);
-    }
-    return cpu / wall;
+    if (!sample)
+        return;
+    usage->cpu += sample_get(sample, METRIC_CPU_TIME) +
+                  fmax(0, sample_get(sample, METRIC_SERVER_CPU_TIME)) +
+                  sample_sum_of_services(sample, METRIC_CPU_TIME);
+    usage->wall += sample_get(sample, METRIC_WALL_TIME);
+}
+
+static double busy_cpus_in_probes(const Series *series, int position)
+{
+    Usage usage = {0};
+    for (guint i = 0; i < series->rounds->len; i++)
+        if (ROUND(series, i)->kind == ROUND_PROBE)
+            usage_add(&usage, series_sample(series, ROUND(series, i), position));
+    return usage.cpu / usage.wall;
+}
+
+static double busy_cpus_in_round(const Series *series, const Round *round)
+{
+    Usage usage = {0};
+    for (int position = 0; position < (int)series->variants->len; position++)
+        usage_add(&usage, series_sample(series, round, position));
+    return usage.cpu / usage.wall;
 }
 
 /* Then one variant alone pays for waking the CPUs that another left idle. That cost does not cancel
@@ -52,11 +69,26 @@ static bool busy_cpus_differ(const Series *series)
 {
     double least = NAN, most = NAN;
     for (int position = 0; position < (int)series->variants->len; position++) {
-        double busy = busy_cpus(series, position);
+        double busy = busy_cpus_in_probes(series, position);
         least = fmin(least, busy);
         most = fmax(most, busy);
     }
     return most > NOTABLY_BUSIER * least;
+}
+
+/* Frequent stops can lead the kernel to crowd threads onto one CPU while another idles, and the
+ * variants may then compare quite differently. This hits all variants at once, so the ratios of the
+ * probes do not show it. It also outlasts the slices, so later plain rounds do not either. It takes
+ * a while to set in, so the last probe is held against all that came before. */
+static bool slices_leave_cpus_idle(const Series *series)
+{
+    double most = NAN, in_last_probe = NAN;
+    for (guint i = 0; i < series->rounds->len; i++) {
+        double busy = busy_cpus_in_round(series, ROUND(series, i));
+        most = fmax(most, busy);
+        in_last_probe = ROUND(series, i)->kind == ROUND_PROBE ? busy : in_last_probe;
+    }
+    return in_last_probe < LEAST_BUSY_SHARE * most;
 }
 
 /* In a pair of probes, the variants' own difference and the luck of their starts stay, and the
@@ -84,7 +116,7 @@ Switching switching_estimate(const Series *series)
     double slowdown = summarize(DOUBLES(slowdowns), slowdowns->len).mean,
            cost = slowdown * SWITCHING_SLICE_SECONDS / (1 - 1 / LONG_STRETCH),
            needed = cost / (widest < CLOSE_LOG_RATIO ? TOLERATED_WHEN_CLOSE : TOLERATED_SLOWDOWN);
-    if (busy_cpus_differ(series))
+    if (busy_cpus_differ(series) || slices_leave_cpus_idle(series))
         needed = LONGEST_SECONDS;
     return (Switching){fmin(fmax(round(needed * 200) / 200, SHORTEST_SECONDS), LONGEST_SECONDS),
                        slowdown < -NOTABLE_GAIN};

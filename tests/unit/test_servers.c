@@ -13,6 +13,7 @@ typedef struct {
     double sliced_share;      /* of either's cost, in a sliced run; 0 for all */
     double hidden_cost;       /* the share that the second pays more in plain runs only */
     double more_cpus;         /* that the second keeps busy */
+    double idled_share;       /* of either's CPUs, once two rounds have passed */
     guint32 seed;
 } Server;
 
@@ -42,7 +43,8 @@ static void serve(Simulation *simulation, guint cell, int variant, const RoundPl
         cost *= 1 + server->hidden_cost;
     }
     sample_add(sample, NULL, METRIC_OWN, cost);
-    sample_add(sample, NULL, METRIC_SERVER_CPU_TIME, 1 + variant * server->more_cpus);
+    sample_add(sample, NULL, METRIC_SERVER_CPU_TIME,
+               1 + variant * server->more_cpus - (round >= 2 ? 2 * server->idled_share : 0));
 }
 
 static Simulation *simulate(Server *server, int rounds, double budget, bool relinked)
@@ -91,6 +93,12 @@ static void test_variants_that_keep_other_numbers_of_cpus_busy_get_long_slices(v
 {
     g_assert_cmpfloat(slice_for((Server){.cost = 1, .more_cpus = 0.2}), ==, 0.025);
     g_assert_cmpfloat(slice_for((Server){.cost = 1, .more_cpus = 1}), ==, 0.1);
+}
+
+static void test_slices_that_come_to_leave_cpus_idle_are_long(void)
+{
+    g_assert_cmpfloat(slice_for((Server){.cost = 1, .idled_share = 0.05}), ==, 0.025);
+    g_assert_cmpfloat(slice_for((Server){.cost = 1, .idled_share = 0.15}), ==, 0.1);
 }
 
 static void test_what_gets_time_free_is_interleaved(void)
@@ -151,6 +159,7 @@ int main(int argc, char **argv)
 #define ADD(test) g_test_add_func("/servers/" #test, test)
     ADD(test_slices_grow_with_their_cost_and_with_the_difference);
     ADD(test_variants_that_keep_other_numbers_of_cpus_busy_get_long_slices);
+    ADD(test_slices_that_come_to_leave_cpus_idle_are_long);
     ADD(test_what_gets_time_free_is_interleaved);
     ADD(test_a_cost_that_only_plain_rounds_show_is_not_denied);
     ADD(test_the_luck_of_starts_gives_few_false_verdicts);
