@@ -20,7 +20,7 @@ static double add_up(const ProcessList *tree)
         bool known =
             clock_getcpuclockid(process->pid, &clock) == 0 && clock_gettime(clock, &used) == 0;
         if (process_index)
-            seconds += known ? (double)used.tv_sec + (double)used.tv_nsec / 1e9 : (double)NAN;
+            seconds += known ? (double)nanoseconds(used) / 1e9 : (double)NAN;
     }
     return seconds;
 }

@@ -133,7 +133,7 @@ static double effort_so_far(void)
 {
     struct timespec used = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+    return (double)nanoseconds(used) / 1e9;
 }
 
 static void *keep_looking(void *data)
