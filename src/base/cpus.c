@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <unistd.h>
 
 enum { MOST_CPUS = 1 << 16 };
 
@@ -52,4 +53,15 @@ int cpus_available(void)
     g_autofree char *membership = file_text("/proc/self/cgroup");
     int quota = membership ? cpus_quota(membership, "/sys/fs/cgroup") : 0;
     return quota ? MIN(quota, count) : count;
+}
+
+CpuTimes cpus_times(void)
+{
+    enum { IDLE = 3, IO_WAIT = 4, STEAL = 7 };
+    char text[256] = "", *next = text + strlen("cpu");
+    file_peek("/proc/stat", 0, text, sizeof text - 1);
+    double fields[STEAL + 1], all = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        all += fields[i] = g_ascii_strtod(next, &next) / (double)sysconf(_SC_CLK_TCK);
+    return (CpuTimes){fields[IDLE] + fields[IO_WAIT], fields[STEAL], all};
 }

@@ -58,17 +58,6 @@ static const char *setting(Arena *arena, const char *name)
     return text ? g_strstrip(text) : "";
 }
 
-/* From the first line of /proc/stat. */
-static void read_ticks(double *stolen, double *all)
-{
-    enum { STEAL_FIELD = 7 };
-    char text[256] = "", *next = text + strlen("cpu");
-    file_peek("/proc/stat", 0, text, sizeof text - 1);
-    *all = 0;
-    for (int field = 0; field <= STEAL_FIELD; field++)
-        *all += *stolen = g_ascii_strtod(next, &next);
-}
-
 static void find_causes(Arena *arena, Strings *causes, double load, double stolen_share)
 {
     const char *governor = setting(arena, "cpu0/cpufreq/scaling_governor");
@@ -99,13 +88,14 @@ Noise *doctor_measure_noise(Arena *arena, double seconds, GError **error)
 {
     Noise *noise = arena_make(arena, Noise);
     noise->causes = arena_take_list(arena, strings_new());
-    double load = 0, stolen[2], all[2];
+    double load = 0;
     getloadavg(&load, 1);
-    read_ticks(&stolen[0], &all[0]);
+    CpuTimes before = cpus_times();
     if (!compare_with_itself(DESIGN_INTERLEAVED, seconds / 2, noise, error) ||
         !compare_with_itself(DESIGN_LOCKSTEP, seconds / 2, noise, error))
         return NULL;
-    read_ticks(&stolen[1], &all[1]);
-    find_causes(arena, noise->causes, load, (stolen[1] - stolen[0]) / (all[1] - all[0]));
+    CpuTimes after = cpus_times();
+    find_causes(arena, noise->causes, load,
+                (after.stolen - before.stolen) / (after.all - before.all));
     return noise;
 }
