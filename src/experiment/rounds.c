@@ -1,5 +1,6 @@
 #include "experiment/rounds.h"
 
+#include "base/cpus.h"
 #include "base/disk.h"
 #include "experiment/observed_run.h"
 #include "experiment/slice_length.h"
@@ -166,10 +167,12 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
         pages_move(((const RoundCell *)cell->handle)->moving);
     for (;;) {
         int resumes = interrupt_resume_count(), kills = launcher_kills();
-        double resets_before = starts_reset_seconds(cell);
+        double resets_before = starts_reset_seconds(cell), since = seconds_now(),
+               idle_before = cpus_times().idle;
         if (!(plan->design == DESIGN_LOCKSTEP ? run_in_slices : run_in_turn)(rounds, cell, plan,
                                                                              error))
             return false;
+        round.idle_cpus = (cpus_times().idle - idle_before) / (seconds_now() - since);
         const Sample *bad = find_bad_run(cell->state.series, round.samples);
         if (bad)
             disk_suspect(bad->problem, 0);

@@ -90,9 +90,10 @@ typedef struct {
     int start;      /* of its kept servers, counted within the series; 0 without any */
     double seconds; /* all that it cost */
     double chore_seconds[CHORE_COUNT]; /* parts of that */
-    bool killed;                       /* a run in it failed as launcher_kills describes */
-    bool closes;   /* it is the last of a long start, which came to its proper end */
-    bool filtered; /* its suite was asked for only some of its benchmarks */
+    double idle_cpus; /* of the whole machine, on average during its runs; not stored */
+    bool killed;      /* a run in it failed as launcher_kills describes */
+    bool closes;      /* it is the last of a long start, which came to its proper end */
+    bool filtered;    /* its suite was asked for only some of its benchmarks */
     bool in_turn; /* its variants had their long starts one after another, and so met other noise */
     guint first_sample, samples;
 } Round;

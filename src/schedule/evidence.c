@@ -239,11 +239,13 @@ static bool a_case_sees_stops(const Series *series)
 const char *evidence_doubt(const ScheduledCell *cell)
 {
     const char *found = find_in_variants(cell, doubt);
+    Switching switching = switching_estimate(cell->state.series);
     return found                                   ? found
            : a_case_sees_stops(cell->state.series) ? WORDS_CLOCK_UNSEEN
            : threads_differ(cell) ? "one variant has many more threads to stop than another"
-           : switching_estimate(cell->state.series).gains ? GETS_TIME_FREE
-                                                          : NULL;
+           : switching.gains      ? GETS_TIME_FREE
+           : switching.idles_cpus ? "slices leave CPUs idle that it otherwise uses"
+                                  : NULL;
 }
 
 static bool ratios_disagree(const Series *series, double alpha)

@@ -14,11 +14,17 @@
 #define CLOSE_LOG_RATIO 0.08
 #define NOTABLE_GAIN 0.08
 #define NOTABLY_BUSIER 1.25
-#define LEAST_BUSY_SHARE 0.9
+#define NOTABLY_IDLE 0.1
 
 double switching_stretch(int number, int position)
 {
     return (number + position) % 2 ? LONG_STRETCH : 1;
+}
+
+static bool ends_pair_of_probes(const Series *series, guint round)
+{
+    return round && ROUND(series, round - 1)->kind == ROUND_PROBE &&
+           ROUND(series, round)->kind == ROUND_PROBE;
 }
 
 /* The log of the cost of the variant at `position`, over that of the one before it. */
@@ -76,19 +82,32 @@ static bool busy_cpus_differ(const Series *series)
     return most > NOTABLY_BUSIER * least;
 }
 
+/* The largest share of its busy CPUs that any round has lost in `probe`. What other programs took
+ * does not count, so at least half of the loss must have been seen to go idle. */
+static double share_gone_idle(const Series *series, const Round *probe)
+{
+    double largest = 0, left = busy_cpus_in_round(series, probe);
+    for (guint i = 0; i < series->rounds->len; i++) {
+        double busy = busy_cpus_in_round(series, ROUND(series, i)),
+               idled = probe->idle_cpus - ROUND(series, i)->idle_cpus;
+        if (busy > left)
+            largest = fmax(largest, fmin(busy - left, 2 * idled) / busy);
+    }
+    return largest;
+}
+
 /* Frequent stops can lead the kernel to crowd threads onto one CPU while another idles, and the
  * variants may then compare quite differently. This hits all variants at once, so the ratios of the
  * probes do not show it. It also outlasts the slices, so later plain rounds do not either. It takes
- * a while to set in, so the last probe is held against all that came before. */
-static bool slices_leave_cpus_idle(const Series *series)
+ * a while to set in, so only the second probe of each pair is looked at. `extreme` is fmax to ask
+ * about any pair, and fmin about all. */
+static bool probes_idle_cpus(const Series *series, double (*extreme)(double, double))
 {
-    double most = NAN, in_last_probe = NAN;
-    for (guint i = 0; i < series->rounds->len; i++) {
-        double busy = busy_cpus_in_round(series, ROUND(series, i));
-        most = fmax(most, busy);
-        in_last_probe = ROUND(series, i)->kind == ROUND_PROBE ? busy : in_last_probe;
-    }
-    return in_last_probe < LEAST_BUSY_SHARE * most;
+    double share = NAN;
+    for (guint i = 0; i < series->rounds->len; i++)
+        if (ends_pair_of_probes(series, i))
+            share = extreme(share, share_gone_idle(series, ROUND(series, i)));
+    return share > NOTABLY_IDLE;
 }
 
 /* In a pair of probes, the variants' own difference and the luck of their starts stay, and the
@@ -98,7 +117,7 @@ Switching switching_estimate(const Series *series)
     g_autoptr(GArray) slowdowns = g_array_new(false, false, sizeof(double));
     double widest = 0;
     for (guint i = 1; i < series->rounds->len; i++) {
-        if (ROUND(series, i - 1)->kind != ROUND_PROBE || ROUND(series, i)->kind != ROUND_PROBE)
+        if (!ends_pair_of_probes(series, i))
             continue;
         double difference = 0;
         for (int position = 1; position < (int)series->variants->len; position++) {
@@ -116,8 +135,8 @@ Switching switching_estimate(const Series *series)
     double slowdown = summarize(DOUBLES(slowdowns), slowdowns->len).mean,
            cost = slowdown * SWITCHING_SLICE_SECONDS / (1 - 1 / LONG_STRETCH),
            needed = cost / (widest < CLOSE_LOG_RATIO ? TOLERATED_WHEN_CLOSE : TOLERATED_SLOWDOWN);
-    if (busy_cpus_differ(series) || slices_leave_cpus_idle(series))
+    if (busy_cpus_differ(series) || probes_idle_cpus(series, fmax))
         needed = LONGEST_SECONDS;
     return (Switching){fmin(fmax(round(needed * 200) / 200, SHORTEST_SECONDS), LONGEST_SECONDS),
-                       slowdown < -NOTABLE_GAIN};
+                       slowdown < -NOTABLE_GAIN, probes_idle_cpus(series, fmin)};
 }

@@ -13,8 +13,9 @@ enum { SWITCHING_PROBES = 2 };
 double switching_stretch(int number, int position);
 
 typedef struct {
-    double slice; /* seconds: the shortest at which the cost is small */
-    bool gains;   /* the shorter slices did better, as they do for what waits */
+    double slice;    /* seconds: the shortest at which the cost is small */
+    bool gains;      /* the shorter slices did better, as they do for what waits */
+    bool idles_cpus; /* every pair of probes came to leave CPUs idle that another round used */
 } Switching;
 
 /* From all the pairs of probes that `series` has. */

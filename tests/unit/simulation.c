@@ -81,6 +81,7 @@ static bool run_round(void *data, const ScheduledCell *cell, const RoundPlan *pl
                             .start = plan->start,
                             .closes = plan->closes,
                             .seconds = 1,
+                            .idle_cpus = simulation->idle_cpus,
                             .samples = (guint)plan->count});
     return note(simulation, *round_kind_names[plan->kind], index);
 }

@@ -17,6 +17,7 @@ struct Simulation {
     SimulatedRun *run;
     void *data;
     double relink_seconds;
+    double idle_cpus; /* of the machine in a round, as its runs leave this */
     /* All that the schedule asked for: "L3" is layout 3; "+0" and "-0" start and stop the servers
      * of cell 0; "m0", "c0", "r0" and "p0" are its rounds, by the first letter of their role. */
     GString *log;

@@ -13,7 +13,9 @@ typedef struct {
     double sliced_share;      /* of either's cost, in a sliced run; 0 for all */
     double hidden_cost;       /* the share that the second pays more in plain runs only */
     double more_cpus;         /* that the second keeps busy */
-    double idled_share;       /* of either's CPUs, once two rounds have passed */
+    double idled_share;       /* of either's CPUs, from the second probe on */
+    bool recovers;            /* from that, after one round */
+    bool has_neighbour;       /* which takes those CPUs */
     guint32 seed;
 } Server;
 
@@ -42,9 +44,11 @@ static void serve(Simulation *simulation, guint cell, int variant, const RoundPl
     } else if (variant) {
         cost *= 1 + server->hidden_cost;
     }
+    bool idles = server->recovers ? round == 2 : round >= 2;
+    double lost = idles ? 2 * server->idled_share : 0;
+    simulation->idle_cpus = server->has_neighbour ? 0 : lost;
     sample_add(sample, NULL, METRIC_OWN, cost);
-    sample_add(sample, NULL, METRIC_SERVER_CPU_TIME,
-               1 + variant * server->more_cpus - (round >= 2 ? 2 * server->idled_share : 0));
+    sample_add(sample, NULL, METRIC_SERVER_CPU_TIME, 1 + variant * server->more_cpus - lost);
 }
 
 static Simulation *simulate(Server *server, int rounds, double budget, bool relinked)
@@ -95,10 +99,17 @@ static void test_variants_that_keep_other_numbers_of_cpus_busy_get_long_slices(v
     g_assert_cmpfloat(slice_for((Server){.cost = 1, .more_cpus = 1}), ==, 0.1);
 }
 
-static void test_slices_that_come_to_leave_cpus_idle_are_long(void)
+static void test_what_comes_to_leave_cpus_idle_in_slices_is_interleaved(void)
 {
+    Server server = {.cost = 1, .idled_share = 0.15};
+    g_autoptr(Simulation) simulation = simulate(&server, 1, 100, false);
+    g_assert_cmpint(series_of(simulation)->design, ==, DESIGN_INTERLEAVED);
+    g_assert_nonnull(strstr(series_of(simulation)->design_reason, "leave CPUs idle"));
     g_assert_cmpfloat(slice_for((Server){.cost = 1, .idled_share = 0.05}), ==, 0.025);
-    g_assert_cmpfloat(slice_for((Server){.cost = 1, .idled_share = 0.15}), ==, 0.1);
+    g_assert_cmpfloat(slice_for((Server){.cost = 1, .idled_share = 0.15, .recovers = true}), ==,
+                      0.1);
+    g_assert_cmpfloat(slice_for((Server){.cost = 1, .idled_share = 0.3, .has_neighbour = true}), ==,
+                      0.025);
 }
 
 static void test_what_gets_time_free_is_interleaved(void)
@@ -159,7 +170,7 @@ int main(int argc, char **argv)
 #define ADD(test) g_test_add_func("/servers/" #test, test)
     ADD(test_slices_grow_with_their_cost_and_with_the_difference);
     ADD(test_variants_that_keep_other_numbers_of_cpus_busy_get_long_slices);
-    ADD(test_slices_that_come_to_leave_cpus_idle_are_long);
+    ADD(test_what_comes_to_leave_cpus_idle_in_slices_is_interleaved);
     ADD(test_what_gets_time_free_is_interleaved);
     ADD(test_a_cost_that_only_plain_rounds_show_is_not_denied);
     ADD(test_the_luck_of_starts_gives_few_false_verdicts);
