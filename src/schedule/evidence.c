@@ -243,8 +243,8 @@ const char *evidence_doubt(const ScheduledCell *cell)
     return found                                   ? found
            : a_case_sees_stops(cell->state.series) ? WORDS_CLOCK_UNSEEN
            : threads_differ(cell) ? "one variant has many more threads to stop than another"
-           : switching.gains      ? GETS_TIME_FREE
            : switching.idles_cpus ? "slices leave CPUs idle that it otherwise uses"
+           : switching.gains      ? GETS_TIME_FREE
                                   : NULL;
 }
 
